@@ -1,0 +1,113 @@
+/* What every other header shares: results, errors, ids and the allocator.
+ *
+ *     if (rm_handle_is_null(rm_acquire(rm, image, "../outside.png")))
+ *         printf("%s: %s\n", rm_result_name(rm_last_result()), rm_last_message());
+ *
+ * Conventions of the whole API:
+ * - A zeroed field means the default, and a NULL desc means all defaults. Strings and params are copied.
+ * - A call that returns a handle, a type or a pointer returns zero on failure. Every failing call sets
+ *   rm_last_result() and rm_last_message() for the calling thread (rm_get and rm_get_as set nothing).
+ * - "Thread: main" means the thread that called rm_create or rm_set_main_thread, outside any loader, finalize,
+ *   dispose or unload callback. Elsewhere such a call fails with RM_ERR_WRONG_THREAD.
+ * - A NULL where something is needed is RM_ERR_ARGUMENT, and any call that allocates can fail with RM_ERR_NO_MEMORY.
+ * - Structs and enums grow only at the end.
+ */
+#ifndef RESMGR_BASICS_H
+#define RESMGR_BASICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Lets the compiler check the arguments of a printf-like function. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define RM_PRINTF(format_at, arguments_at) __attribute__((format(gnu_printf, format_at, arguments_at)))
+#elif defined(__GNUC__)
+#define RM_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+#else
+#define RM_PRINTF(format_at, arguments_at)
+#endif
+
+typedef struct rm_manager rm_manager;
+typedef struct rm_load rm_load; /* one load in progress, as a callback sees it */
+typedef struct rm_stream rm_stream;
+
+typedef uint32_t rm_type; /* 0 is no type */
+typedef uint64_t rm_id;   /* a name's hash: the same in every run and on every platform; 0 is none */
+
+typedef struct rm_bytes {
+    const void *data;
+    size_t size;
+} rm_bytes;
+
+#define RM_ANY_TYPE UINT32_MAX /* for banks, globs, stats and reloads */
+#define RM_FOREVER UINT32_MAX  /* for times only */
+#define RM_MAX_NAME 1024       /* bytes in a name, without its NUL */
+
+typedef enum rm_result {
+    RM_OK = 0,
+    RM_PENDING,          /* not finished yet; no error */
+    RM_ERR_ARGUMENT,     /* the call was misused */
+    RM_ERR_NAME,         /* a name is empty, climbs above the root, or has a drive letter or a control character */
+    RM_ERR_STALE,        /* a handle is null, or no longer stands for anything */
+    RM_ERR_NOT_FOUND,    /* nothing has that name */
+    RM_ERR_AMBIGUOUS,    /* two things have it */
+    RM_ERR_EXISTS,       /* the name is taken */
+    RM_ERR_IO,           /* the system refused a read or a write */
+    RM_ERR_CORRUPT,      /* a file's content is damaged */
+    RM_ERR_NO_LOADER,    /* nothing reads that file as that type */
+    RM_ERR_UNSUPPORTED,  /* understood, but beyond this build or version */
+    RM_ERR_DEPENDENCY,   /* something that the resource needs has failed */
+    RM_ERR_CYCLE,        /* the resource needs itself */
+    RM_ERR_NO_MEMORY,    /* an allocator returned NULL */
+    RM_ERR_LIMIT,        /* a documented limit was reached */
+    RM_ERR_NETWORK,      /* a download failed */
+    RM_ERR_CANCELLED,    /* the work was given up */
+    RM_ERR_TIMEOUT,      /* a wait ran out of time */
+    RM_ERR_WRONG_THREAD, /* the call is not allowed on this thread, or inside this callback */
+    RM_ERR_DEVICE_LOST   /* the data died with its device, and has no file to come back from */
+} rm_result;
+
+/* The enumerator's name, such as "RM_ERR_NOT_FOUND", as a static string.
+ * Thread: any. */
+const char *rm_result_name(rm_result result);
+
+/* Why this thread's last failing call failed. Calls that succeed need not clear it.
+ * Thread: any. */
+rm_result rm_last_result(void);
+
+/* The same in words, valid until this thread's next call into the library.
+ * Thread: any. */
+const char *rm_last_message(void);
+
+/* Sets this thread's last result and message, and returns result: how a source or a module reports an error.
+ * The arguments may include rm_last_message().
+ * Thread: any. */
+rm_result rm_fail(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
+
+/* The id of a name: XXH3-64 of its canonical form in lower case, so every spelling gives the same id.
+ * Fails with RM_ERR_NAME, or RM_ERR_LIMIT beyond RM_MAX_NAME.
+ * Thread: any. */
+rm_id rm_hash_name(const char *name);
+
+/* Writes a file name's canonical form to out: `\` becomes `/`; `//`, `.` and inner `..` collapse; a leading `/` is
+ * dropped; letter case stays. Fails like rm_hash_name.
+ * Thread: any. */
+rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1]);
+
+/* Both functions may be called from any thread, and may not call the library. alloc returns NULL when it has no
+ * memory; align is a power of two. free is given the size that alloc was. */
+typedef struct rm_allocator {
+    void *(*alloc)(size_t size, size_t align, void *user);
+    void (*free)(void *block, size_t size, void *user);
+    void *user;
+} rm_allocator;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,112 @@
+/* What a loader, finalize, clone or restore callback can do with the load that it is given.
+ *
+ *     static rm_result load_material(rm_load *load, void *user)
+ *     {
+ *         material *m = rm_load_alloc(load, sizeof *m);
+ *         if (!m)
+ *             return RM_ERR_NO_MEMORY;
+ *         m->albedo = rm_load_depend(load, *(rm_type *)user, "./albedo.png");
+ *         rm_load_set_data(load, m, 0);
+ *         return RM_OK;
+ *     }
+ *
+ * Thread, for every call here: the one that runs the callback, until it returns.
+ */
+#ifndef RESMGR_LOAD_H
+#define RESMGR_LOAD_H
+
+#include <resmgr/resource.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The manager that the load belongs to. */
+rm_manager *rm_load_manager(rm_load *load);
+
+/* The resource's name, as rm_name gives it. */
+const char *rm_load_name(rm_load *load);
+
+/* The type that was asked for. */
+rm_type rm_load_type(rm_load *load);
+
+/* A param's value: "" for a key without one, and NULL if the request has none. Keys that start with "rm." belong to
+ * the library's loaders. A loader ignores keys that it doesn't know. */
+const char *rm_load_param(rm_load *load, const char *key);
+
+/* All the request's params, sorted by key, to pass on to a dependency; "" if it has none. */
+const char *rm_load_params(rm_load *load);
+
+/* The file: read-only, aligned to 16, and valid until the callback returns. Only a loader has a file. If it can't be
+ * read, data is NULL and the load fails. */
+rm_bytes rm_load_bytes(rm_load *load);
+
+/* The same bytes with no copy, valid as long as the data, and counted against the budget. */
+rm_bytes rm_load_keep_bytes(rm_load *load);
+
+/* The file as a stream, which the library closes when the callback returns. */
+rm_stream *rm_load_stream(rm_load *load);
+
+/* The file's path on disk, or NULL if it has none, as in an archive. Valid until the callback returns. */
+const char *rm_load_path(rm_load *load);
+
+/* Whether the file is in the cooked format that the loader named, and not its original bytes. It is then not read
+ * beforehand, so that rm_load_stream can decompress straight into the data. */
+bool rm_load_cooked(rm_load *load);
+
+/* Memory for the data: aligned to 16, counted against the budget, freed with the data or when the load fails. On
+ * NULL, return RM_ERR_NO_MEMORY: if the type has an allocator of its own, the load then starts over once the main
+ * thread has evicted something, and fails only when nothing can go. */
+void *rm_load_alloc(rm_load *load, size_t size);
+
+/* Working memory: aligned to 16, valid until the callback returns, and reused by later loads. */
+void *rm_load_scratch(rm_load *load, size_t size);
+
+/* Sets what rm_get will return. extra_bytes: memory that the data holds outside rm_load_alloc, e.g. on the GPU. */
+void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);
+
+/* The data set so far, or NULL. */
+void *rm_load_data(rm_load *load);
+
+/* Frees this load's data with another function than its loader's unload. For clone and restore, which have none. */
+void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user);
+
+/* Declares a hard dependency, and never blocks. The resource holds the reference, and is ready only when the
+ * dependency is. Declaring one again is harmless. Here and in rm_load_read, a name that starts with ./ or ../ is
+ * relative to the resource's folder. Fails like rm_acquire, and the load then fails too. Not for finalize. */
+rm_handle rm_load_depend(rm_load *load, rm_type type, const char *name);
+
+/* HARD: everything on a cycle fails with RM_ERR_CYCLE, and what only depends on one with RM_ERR_DEPENDENCY.
+ * OPTIONAL: waited for, unless it closes a cycle, but its failure isn't this one's.
+ * SOFT: loaded and held, not waited for; may form cycles. */
+typedef enum rm_depend_kind { RM_DEPEND_HARD = 0, RM_DEPEND_OPTIONAL, RM_DEPEND_SOFT } rm_depend_kind;
+
+/* rm_load_depend for a whole request, and any kind. Only a hard dependency that can't be declared fails the load. */
+rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind);
+
+/* A settled dependency's data. It lives as long as this load's own data, whatever reloads. NULL if the dependency
+ * is pending or has failed, which rm_last_result tells, or was not declared (RM_ERR_ARGUMENT). */
+const void *rm_load_get(rm_load *load, rm_handle dependency);
+
+/* Makes the resource stand for a hard dependency of its own type: it shows that one's data, and is not finalized. */
+rm_result rm_load_alias(rm_load *load, rm_handle dependency);
+
+/* Offers a part, which a request can then name. Its data belongs to the container, which every part holds, and is not
+ * finalized. A part's name that is taken for that type is RM_ERR_EXISTS, unless the data is the same. */
+rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data);
+
+/* Reads a side file, e.g. a shader include, whose bytes live until the callback returns. The resource reloads when it
+ * changes. RM_PENDING if it must be downloaded: return that, and be called again. Not for finalize. */
+rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out);
+
+/* Whether nobody wants the result any more, so that a long loader can stop. Once this has said true, the result is
+ * dropped, and the load starts over if the resource is acquired again. */
+bool rm_load_cancelled(rm_load *load);
+
+/* Says why the load fails, and returns result for the callback to return. The library adds the type and name. */
+rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...) RM_PRINTF(3, 4);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

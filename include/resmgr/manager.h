@@ -1,0 +1,116 @@
+/* The manager: making one, running it once a frame, and its threads.
+ *
+ *     rm_manager *rm = rm_create(&(rm_config){.workers = RM_WORKERS_AUTO});
+ *     while (playing)
+ *         rm_update(rm, 2000);
+ *     rm_destroy(rm);
+ */
+#ifndef RESMGR_MANAGER_H
+#define RESMGR_MANAGER_H
+
+#include <resmgr/handle.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RM_KEEP_NONE (UINT32_MAX - 1) /* for keep_ms: evict as soon as retire_updates allows */
+#define RM_WORKERS_AUTO UINT32_MAX    /* cores - 1, at least 1 */
+
+typedef enum rm_log_level { RM_LOG_DEBUG = 1, RM_LOG_INFO, RM_LOG_WARNING, RM_LOG_ERROR } rm_log_level;
+typedef enum rm_event_kind { RM_EVENT_READY = 1, RM_EVENT_FAILED, RM_EVENT_RELOADED, RM_EVENT_EVICTED } rm_event_kind;
+
+/* One for each outcome and none for a cache hit, in order for each resource. The handle is borrowed, and is stale if
+ * the resource has gone since. The name is valid during the callback. */
+typedef struct rm_event {
+    rm_event_kind kind;
+    rm_handle handle;
+    rm_type type;
+    const char *name;
+    rm_result result;
+} rm_event;
+
+/* What is larger fails with RM_ERR_LIMIT, before any large allocation. */
+typedef struct rm_limits {
+    uint64_t file_bytes;      /* one file loaded whole; 0: 2 GiB */
+    uint64_t xml_bytes;       /* one XML file; 0: 64 MiB */
+    uint32_t xml_depth;       /* its nesting; 0: 256 */
+    uint32_t image_side;      /* pixels; 0: 16,384 */
+    uint32_t archive_entries; /* 0: 4,000,000 */
+    /* These two refuse nothing: the rest waits in the queue, and one read is always admitted. */
+    uint32_t open_files;    /* files that loads have open at once; 0: 32 */
+    size_t bytes_in_flight; /* bytes read but not yet decoded; 0: 256 MiB */
+} rm_limits;
+
+/* The allocator, log, wake and now_us may be called from any thread, and may not call the library. */
+typedef struct rm_config {
+    /* 0: no threads; loads run inside rm_update, rm_wait and rm_work. Otherwise that many start, and one more for I/O
+     * once a mount watches or downloads. */
+    uint32_t workers;
+    size_t budget;           /* bytes of resource data, all types together; soft; 0: no budget */
+    uint32_t keep_ms;        /* how long an unreferenced resource stays cached; 0: 10 s */
+    uint32_t retire_updates; /* how many rm_update calls replaced or released data outlives; 0: 2 */
+    rm_allocator allocator;
+    void (*log)(rm_log_level level, const char *message, void *user); /* NULL: warnings and errors to stderr */
+    /* Inside rm_update, with no lock held. It may call anything but rm_update and rm_destroy. */
+    void (*on_event)(rm_manager *rm, const rm_event *event, void *user);
+    void (*wake)(void *user);       /* a job was queued: a host job system answers with rm_work */
+    uint64_t (*now_us)(void *user); /* the clock that ages the cache, e.g. game time; timeouts use real time */
+    void *user;
+    rm_limits limits;
+    rm_log_level log_level;  /* the least level that log is called for; 0: all */
+    bool log_blocking_loads; /* warn of each blocking acquire that had to load: a hitch to fix */
+} rm_config;
+
+/* Makes a manager, whose main thread is the caller. Fails with RM_ERR_UNSUPPORTED if it is asked for workers where
+ * there are no threads.
+ * Thread: any. */
+rm_manager *rm_create(const rm_config *config);
+
+/* Cancels loads, waits for running callbacks and frees everything, dependants first. Safe at any moment of any load,
+ * once none of the host's own threads or queued jobs will call this manager again. Logs the banks, references,
+ * streams and pins left behind, and closes them. Returns the number of resources that the caller had not released.
+ * NULL is ignored.
+ * Thread: main, and not inside on_event or a visit. */
+size_t rm_destroy(rm_manager *rm);
+
+/* Makes the calling thread the main thread.
+ * Thread: any, outside callbacks, while the old one is in no call that needs main. */
+rm_result rm_set_main_thread(rm_manager *rm);
+
+/* Call once a frame: finalizes, swaps in reloads, evicts and sends events. Runs one step if there is one, and more
+ * until the time is spent, so it overruns by one step at most; no kind of step starves. It runs main_thread loaders,
+ * and other loads only when workers is 0 and wake is NULL.
+ * Thread: main, and not inside on_event or a visit. */
+rm_result rm_update(rm_manager *rm, uint32_t time_us);
+
+/* Runs one queued job on the calling thread; false if there was none.
+ * Thread: any, outside loader, finalize, dispose and unload callbacks. */
+bool rm_work(rm_manager *rm);
+
+/* The limits in force, with defaults filled in.
+ * Thread: any. */
+rm_limits rm_get_limits(rm_manager *rm);
+
+/* The manager's allocator, with the default filled in, for sources and loaders that need memory of their own.
+ * Thread: any. */
+rm_allocator rm_get_allocator(rm_manager *rm);
+
+/* Writes a line to the manager's log.
+ * Thread: any. */
+void rm_log(rm_manager *rm, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
+
+/* Gives the manager a module's own state, under a key. cleanup may be NULL; it runs at the end of rm_destroy, after
+ * every other callback, the latest attached first, and may not call the manager. A taken key is RM_ERR_EXISTS, and on
+ * any failure the caller keeps the data.
+ * Thread: any. */
+rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)(void *data));
+
+/* What was attached under a key. Fails with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+void *rm_attached(rm_manager *rm, const char *key);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

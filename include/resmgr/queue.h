@@ -1,0 +1,37 @@
+/* Queues: finalizing and disposing of a type on a thread other than main, such as the one that owns the GPU.
+ *
+ *     rm_queue gpu = rm_queue_create(rm);
+ *     rm_register_type(rm, &(rm_type_desc){.name = "texture", .finalize = upload, .dispose = drop, .queue = gpu});
+ *     while (rendering) // on the render thread
+ *         rm_queue_pump(rm, gpu, 1000);
+ *
+ * For such a type, "main" means the thread of the queue in finalize, dispose and rm_device_lost. Waits on other
+ * threads block until the queue is pumped. rm_destroy disposes of what is left on its own caller.
+ */
+#ifndef RESMGR_QUEUE_H
+#define RESMGR_QUEUE_H
+
+#include <resmgr/basics.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Zero is the main thread's queue. */
+typedef struct rm_queue {
+    uint32_t bits;
+} rm_queue;
+
+/* Makes a queue, which lives as long as the manager. It belongs to the caller until another thread pumps it. Fails
+ * with RM_ERR_LIMIT beyond 7 queues.
+ * Thread: any. */
+rm_queue rm_queue_create(rm_manager *rm);
+
+/* Makes the queue the calling thread's, runs one of its steps if there is one, and more until the time is spent.
+ * Thread: any, one at a time, outside callbacks. */
+rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,52 @@
+/* Reloads: new data on the same handle, and keeping old data alive meanwhile.
+ *
+ *     if (rm_revision(rm, shader) != seen)
+ *         rebuild_pipeline(rm_get(rm, shader));
+ *
+ * A ready resource stays RM_OK through a reload. If that fails, the old data stays, rm_message says why and
+ * RM_EVENT_FAILED is sent. A failed resource becomes RM_PENDING; it holds nothing, but watches every name that it
+ * tried. Dependants reload once each, in order, and become visible together, inside rm_update.
+ */
+#ifndef RESMGR_RELOAD_H
+#define RESMGR_RELOAD_H
+
+#include <resmgr/handle.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rm_pin rm_pin;
+
+/* Loads a resource again in the background, and then its dependants. Adopted data is RM_ERR_UNSUPPORTED.
+ * Thread: any. */
+rm_result rm_reload(rm_manager *rm, rm_handle handle);
+
+/* rm_reload for every referenced resource of a type, or of RM_ANY_TYPE, but for unique and adopted ones.
+ * Thread: any. */
+rm_result rm_reload_type(rm_manager *rm, rm_type type);
+
+/* A number that grows each time rm_get's answer changes; 0 when stale.
+ * Thread: any. */
+uint32_t rm_revision(rm_manager *rm, rm_handle handle);
+
+/* Keeps today's data alive through reloads and releases, for a thread with its own pace, such as a mixer, and stores
+ * it in *data. The caller owns the pin. Fails with the resource's status unless it is ready.
+ * Thread: any. */
+rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
+
+/* Gives a pin back. Never runs a callback. NULL is ignored.
+ * Thread: any. */
+void rm_unpin(rm_pin *pin);
+
+/* Says that the finalized data of a type, or of RM_ANY_TYPE, is gone, as with a lost GL context. Before it returns,
+ * dispose is called with device_lost set, for live and replaced data, whatever pins and rm_load_get promised. The
+ * type's placeholders are cleared, since they died too, and its adopted resources fail with RM_ERR_DEVICE_LOST. The
+ * others load again on the same handles. RM_ANY_TYPE means every type with a finalize on the caller's queue.
+ * Thread: main, or that of the type's queue. */
+rm_result rm_device_lost(rm_manager *rm, rm_type type);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

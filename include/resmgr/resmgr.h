@@ -1,0 +1,19 @@
+/* libresmgr: the whole public API. Each topic's header stands alone too, and is its reference. */
+#ifndef RESMGR_RESMGR_H
+#define RESMGR_RESMGR_H
+
+#include <resmgr/basics.h>
+#include <resmgr/cache.h>
+#include <resmgr/handle.h>
+#include <resmgr/load.h>
+#include <resmgr/manager.h>
+#include <resmgr/mount.h>
+#include <resmgr/queue.h>
+#include <resmgr/reload.h>
+#include <resmgr/resource.h>
+#include <resmgr/source.h>
+#include <resmgr/stream.h>
+#include <resmgr/type.h>
+#include <resmgr/virtual.h>
+
+#endif

@@ -1,0 +1,164 @@
+/* Resources: acquiring them, using them and letting them go.
+ *
+ *     rm_handle logo = rm_acquire(rm, image, "ui/logo.png");
+ *     const rm_image *pixels = rm_get(rm, logo);
+ *     rm_release(rm, logo);
+ *
+ * Acquiring a resident resource, rm_get, rm_retain and rm_release allocate nothing, and take no lock unless they race
+ * with a change to the name index.
+ */
+#ifndef RESMGR_RESOURCE_H
+#define RESMGR_RESOURCE_H
+
+#include <resmgr/handle.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A resource's identity is its type, name, params, mimetype, subsystem and part, as asked for and not as resolved.
+ * The order of params doesn't count, and NULL equals empty. */
+typedef struct rm_request {
+    rm_type type;
+    const char *name;
+    const char *params; /* "key=value;key=value" */
+    const char *mimetype;
+    const char *subsystem;
+    const char *part; /* one named part of a container, e.g. a sprite of an atlas */
+    int priority;     /* higher first, and equals in the order asked for; an acquire only raises it */
+    /* A light stand-in of the same type, shown and held until this one is ready, and kept if it fails. The first one
+     * wins. */
+    rm_handle placeholder;
+    bool async;
+    /* A private, editable copy. It is never cached or shared, and only rm_reload or rm_device_lost reloads it. */
+    bool unique;
+} rm_request;
+
+/* Takes one reference, and returns when the resource has settled, working on its load meanwhile like rm_wait.
+ * A load that fails still gives a handle, which shows the failed placeholder and recovers on reload. Only misuse, a
+ * bad name, no memory or a full table gives the null handle. Acquiring a failure that is held doesn't retry it; one
+ * that is unreferenced is retried at once.
+ * Thread: any, outside loader, finalize, dispose and unload callbacks. */
+rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name);
+
+/* rm_acquire that returns at once, while the load goes on in the background.
+ * Thread: any. */
+rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const char *name);
+
+/* rm_acquire or rm_acquire_async for a whole request.
+ * Thread: as for those. */
+rm_handle rm_acquire_ex(rm_manager *rm, const rm_request *request);
+
+/* Remembers a name for as long as the manager lives, and returns its id. Fails like rm_hash_name, or with
+ * RM_ERR_EXISTS if another name has the same id.
+ * Thread: any. */
+rm_id rm_intern(rm_manager *rm, const char *name);
+
+/* rm_acquire for an interned name, with no text to hash or compare. Any other id is RM_ERR_NOT_FOUND.
+ * Thread: as for rm_acquire. */
+rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id);
+
+/* Takes over an object made in code, and takes one reference to it. It is never finalized, disposed of or reloaded.
+ * name may be NULL; otherwise acquiring that name gives the object, and a taken name is RM_ERR_EXISTS. bytes count
+ * against the budget. unload may be NULL, and may run on any thread. On any failure the caller keeps the data.
+ * Thread: any. */
+rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,
+                   void (*unload)(void *data, void *user), void *user);
+
+/* Takes one more reference to a resource that is referenced or held. Any other is RM_ERR_STALE.
+ * Thread: any. */
+rm_result rm_retain(rm_manager *rm, rm_handle handle);
+
+/* Drops one of the caller's references, and never the hold of a group or a dependant. Legal in every state; never
+ * blocks, never runs a callback. It only marks: an unreferenced load starts no further step, and age counts from the
+ * next rm_update. The null handle is RM_OK, one too many RM_ERR_STALE.
+ * Thread: any. */
+rm_result rm_release(rm_manager *rm, rm_handle handle);
+
+/* The data, a stand-in's or a placeholder, or NULL for a handle that is null, stale or unreferenced. Takes no lock.
+ * The pointer holds while the reference does; after a reload, for retire_updates more calls of rm_update.
+ * Thread: any. */
+const void *rm_get(rm_manager *rm, rm_handle handle);
+
+/* rm_get, but NULL unless the resource has that type, or one derived from it.
+ * Thread: any. */
+const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type);
+
+/* The data, to change. NULL unless it is ready, and unique or adopted.
+ * Thread: any; the host keeps its own edits and reads apart. */
+void *rm_edit(rm_manager *rm, rm_handle handle);
+
+/* RM_OK, RM_PENDING, why it failed, or RM_ERR_STALE for a handle that is null, stale or unreferenced.
+ * Thread: any. */
+rm_result rm_status(rm_manager *rm, rm_handle handle);
+
+/* Its last failure in words, with the chain down to the cause, or "". A copy, valid until this thread calls
+ * rm_message again.
+ * Thread: any. */
+const char *rm_message(rm_manager *rm, rm_handle handle);
+
+/* Its name, normalised, in the letter case first asked for. It lives as long as the reference; "" when stale.
+ * Thread: any. */
+const char *rm_name(rm_manager *rm, rm_handle handle);
+
+/* Its type. Fails with RM_ERR_STALE.
+ * Thread: any. */
+rm_type rm_type_of(rm_manager *rm, rm_handle handle);
+
+/* The caller's references plus the holds of groups, dependants and resources that it stands in for; 0 when stale.
+ * Thread: any. */
+uint32_t rm_refcount(rm_manager *rm, rm_handle handle);
+
+/* Waits for a resource to settle, and returns its status, or RM_ERR_TIMEOUT. A timeout of 0 only polls. Meanwhile it
+ * runs the steps of that load and its dependencies, and sends no events. Off the main thread it blocks until main has
+ * run any main-thread step, so main must not be waiting for that thread.
+ * Thread: any, outside loader, finalize, dispose and unload callbacks. */
+rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us);
+
+/* Sets the priority of a load in progress. A load runs at the highest of its own and its pending dependants'.
+ * Fails with RM_ERR_STALE.
+ * Thread: any. */
+rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
+
+/* Declares a handle type of its own for one kind of resource, so that passing a sound where a texture is wanted
+ * doesn't compile. RM_DECLARE_HANDLE(texture, rm_image) gives the struct `texture`, with the plain handle in its field
+ * `handle`, and texture_acquire, texture_acquire_async, texture_get, texture_retain and texture_release. */
+#define RM_DECLARE_HANDLE(handle_type, data_type)                                                                      \
+    typedef struct handle_type {                                                                                       \
+        rm_handle handle;                                                                                              \
+    } handle_type;                                                                                                     \
+    RM_HANDLE_FUNCTION handle_type handle_type##_acquire(rm_manager *rm, rm_type type, const char *name)               \
+    {                                                                                                                  \
+        handle_type typed = {rm_acquire(rm, type, name)};                                                              \
+        return typed;                                                                                                  \
+    }                                                                                                                  \
+    RM_HANDLE_FUNCTION handle_type handle_type##_acquire_async(rm_manager *rm, rm_type type, const char *name)         \
+    {                                                                                                                  \
+        handle_type typed = {rm_acquire_async(rm, type, name)};                                                        \
+        return typed;                                                                                                  \
+    }                                                                                                                  \
+    RM_HANDLE_FUNCTION const data_type *handle_type##_get(rm_manager *rm, handle_type typed)                           \
+    {                                                                                                                  \
+        return (const data_type *)rm_get(rm, typed.handle);                                                            \
+    }                                                                                                                  \
+    RM_HANDLE_FUNCTION rm_result handle_type##_retain(rm_manager *rm, handle_type typed)                               \
+    {                                                                                                                  \
+        return rm_retain(rm, typed.handle);                                                                            \
+    }                                                                                                                  \
+    RM_HANDLE_FUNCTION rm_result handle_type##_release(rm_manager *rm, handle_type typed)                              \
+    {                                                                                                                  \
+        return rm_release(rm, typed.handle);                                                                           \
+    }                                                                                                                  \
+    struct handle_type
+
+/* For the macro above: a host need not use every function that it declares. */
+#if defined(__GNUC__)
+#define RM_HANDLE_FUNCTION static inline __attribute__((unused))
+#else
+#define RM_HANDLE_FUNCTION static inline
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+#endif

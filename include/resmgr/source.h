@@ -1,0 +1,88 @@
+/* The source interface: a new kind of mount. Folders, archives and repositories are all written against it.
+ *
+ *     rm_source_desc wad = {.label = "doom.wad", .find = wad_find, .open = wad_open, .read = wad_read,
+ *                           .list = wad_list, .destroy = wad_free, .user = parsed};
+ *     rm_mount_source(rm, &wad, NULL);
+ *
+ * A source is given canonical names (see rm_normalize_name), without the mount point, in the letter case asked for.
+ * It ignores ASCII case, and answers RM_ERR_AMBIGUOUS, naming both, where two files differ only in that. It reports an
+ * error through rm_fail, except that RM_ERR_NOT_FOUND needs no message. Its functions are called from many threads at
+ * once with no lock held, but from one at a time for each open file, and for poll. Of the manager they may call only
+ * rm_log, rm_get_limits and rm_get_allocator.
+ */
+#ifndef RESMGR_SOURCE_H
+#define RESMGR_SOURCE_H
+
+#include <resmgr/mount.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What a source knows of a file. It arrives zeroed, and its strings live until the file is closed. */
+typedef struct rm_file_info {
+    uint64_t size;      /* bytes that read gives */
+    uint64_t stamp;     /* any number that changes when the content does, such as a checksum */
+    const char *path;   /* from open: where the file lies on disk, if it is a file of its own */
+    const char *cooked; /* from open: the format that it was cooked to; NULL for original bytes */
+} rm_file_info;
+
+typedef struct rm_file_request {
+    const char *name;
+    const char *urls; /* from "name(https://a;https://b)": where it may be downloaded; else NULL */
+} rm_file_request;
+
+typedef enum rm_change_kind {
+    RM_CHANGE_FILE = 1, /* the file was written, made or deleted, and is quiet now */
+    RM_CHANGE_ANY,      /* any file may have changed, and stamps tell which; name is unused */
+    RM_CHANGE_ARRIVED,  /* an open that answered RM_PENDING would now answer something else */
+    RM_CHANGE_PROGRESS  /* more of a pending file has come */
+} rm_change_kind;
+
+typedef struct rm_change {
+    rm_change_kind kind;
+    const char *name;
+    uint64_t done, total; /* bytes, for RM_CHANGE_PROGRESS; total is 0 if unknown */
+} rm_change;
+
+/* One call of a source's poll. */
+typedef struct rm_source_poll {
+    uint32_t wait_us; /* how long it may block for transfers under way; 0 inside rm_update */
+    void (*report)(const rm_change *change, void *context); /* copies the change */
+    void *context;
+} rm_source_poll;
+
+typedef struct rm_source_desc {
+    const char *label; /* what messages call it */
+    /* Whether it has a file, without opening or downloading it. */
+    rm_result (*find)(const char *name, rm_file_info *info, void *user);
+    /* RM_PENDING if the file must be fetched first: poll reports its arrival, and it is opened again. */
+    rm_result (*open)(const rm_file_request *request, rm_file_info *info, void **file, void *user);
+    /* Reads exactly size bytes, which lie inside the file. */
+    rm_result (*read)(void *file, uint64_t offset, void *buffer, size_t size, void *user);
+    /* Optional: the whole file with no copy, until it is closed. Leaves *data NULL if this one has to be read. The
+     * library copies what is not aligned to 16. */
+    rm_result (*view)(void *file, const void **data, void *user);
+    void (*close)(void *file, void *user); /* optional */
+    /* Calls visit for each file until it returns false, in any order. It may leave out those that are not under
+     * folder, which is "" or ends in '/'. */
+    rm_result (*list)(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context,
+                      void *user);
+    /* Optional, for watching and fetching. Runs on the I/O thread or, with no workers, in updates and waits. Returns
+     * the microseconds until it next wants to be called, or RM_FOREVER for not until an open answers RM_PENDING. */
+    uint32_t (*poll)(const rm_source_poll *poll, void *user);
+    void (*cancel)(const char *name, void *user); /* optional: nobody waits for a pending file any more */
+    void (*destroy)(void *user);                  /* optional; after the last file has closed */
+    bool fallback;                                /* ranks below all other mounts, whatever the priorities */
+    void *user;
+} rm_source_desc;
+
+/* Mounts a source. find, open, read and list are required. The mount owns source->user from here on: destroy is
+ * called even if this fails.
+ * Thread: any. */
+rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,101 @@
+/* Types and their loaders. A new type is one function and two calls:
+ *
+ *     rm_type level = rm_register_type(rm, &(rm_type_desc){.name = "level"});
+ *     rm_register_loader(rm, &(rm_loader_desc){.type = level, .extensions = "lvl", .load = load_level});
+ *
+ * Inside any callback of this header, a blocking acquire, a wait, rm_work and every main call fail with
+ * RM_ERR_WRONG_THREAD, even for a resident resource. load.h has what the callbacks can do.
+ */
+#ifndef RESMGR_TYPE_H
+#define RESMGR_TYPE_H
+
+#include <resmgr/queue.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rm_reader rm_reader;
+typedef struct rm_writer rm_writer;
+
+typedef struct rm_type_desc {
+    const char *name;
+    rm_type base; /* rm_get_as accepts the base type too */
+    /* Main, after the loader, once the dependencies are ready: the place for a GPU upload. If it sets new data, the
+     * loader's data, allocations and kept bytes go when it returns, and its own stay. RM_PENDING asks for another
+     * call, in a later update or wait. */
+    rm_result (*finalize)(rm_load *load, void *user);
+    void (*dispose)(void *data, bool device_lost, void *user); /* main; once for each finalize that succeeded */
+    size_t budget;                                             /* bytes; soft; 0: none of its own */
+    uint32_t keep_ms;                                          /* 0: the manager's */
+    rm_allocator allocator;                                    /* for rm_load_alloc; zeroed: the manager's */
+    void *user;
+    /* Makes a unique copy of a cached resource's data, as a loader makes data; without it, the loader runs again.
+     * Any thread. If the type has a finalize, it runs in its place instead: on main, on finalized data, and dispose
+     * follows it. */
+    rm_result (*clone)(rm_load *load, const void *original, void *user);
+    /* Writes the data of a unique or adopted resource into a saved bank, on the thread of rm_bank_save. */
+    rm_result (*save)(rm_writer *writer, const void *data, void *user);
+    /* Makes the data again from what save wrote, as a loader does. Any thread. For a unique resource, finalize
+     * follows. */
+    rm_result (*restore)(rm_load *load, rm_reader *reader, void *user);
+    rm_allocator unique_allocator; /* for rm_load_alloc in unique copies; zeroed: allocator */
+    rm_queue queue;                /* whose thread runs finalize and dispose; zeroed: main */
+} rm_type_desc;
+
+/* Adds a type. A taken name is RM_ERR_EXISTS, and more than 256 types RM_ERR_LIMIT. Letter case doesn't count.
+ * Thread: any. */
+rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc);
+
+/* The type with a name. Fails with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+rm_type rm_find_type(rm_manager *rm, const char *name);
+
+/* A type's name, which lives as long as the manager. Types count up from 1, and any other is RM_ERR_ARGUMENT.
+ * Thread: any. */
+const char *rm_type_name(rm_manager *rm, rm_type type);
+
+/* What rm_get returns for this type while a resource loads, and after it failed. The caller owns both.
+ * Thread: any. */
+rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);
+
+/* Chosen by the request's mimetype, else by probe, else by extension (the longest: "aamap.xml" over "xml"), else a
+ * loader with neither. Among equals the request's subsystem decides, else the latest registered. A mimetype or
+ * subsystem with no loader is RM_ERR_NO_LOADER, and a loader that fails doesn't fall through to another. */
+typedef struct rm_loader_desc {
+    rm_type type; /* RM_ANY_TYPE: for every type, on files that none of the type's own loaders claims */
+    const char *mimetype;
+    const char *subsystem;                    /* tells two loaders of one (type, mimetype) apart */
+    const char *extensions;                   /* "jpg;jpeg", any letter case */
+    bool (*probe)(rm_bytes head, void *user); /* head is the file's first 4 KiB, or all of a shorter one */
+    /* Any thread. RM_PENDING asks to be called again once the dependencies declared so far have settled; with no new
+     * dependency or pending side file, that is RM_ERR_ARGUMENT. Data, allocations and dependencies persist across
+     * the calls. If a hard dependency fails, the load fails with RM_ERR_DEPENDENCY without another call. */
+    rm_result (*load)(rm_load *load, void *user);
+    /* Optional; frees what rm_load_alloc didn't allocate. Once for data that load set, however the load ends. Any
+     * thread. */
+    void (*unload)(void *data, void *user);
+    bool main_thread; /* for script loaders: probe, load and unload run on main */
+    void *user;
+    bool stream;        /* the file is not read beforehand, and has no size limit: load uses rm_load_stream */
+    const char *cooked; /* a cooked format that it reads too; see rm_load_cooked */
+} rm_loader_desc;
+
+/* Adds a loader, for loads that start from now on.
+ * Thread: any. */
+rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc);
+
+/* Takes away every loader that was registered with this user pointer, and returns how many. A load that would call
+ * one of them again fails with RM_ERR_NO_LOADER. Data that they made stays, and still gets its unload.
+ * Thread: main. */
+size_t rm_unregister_loaders(rm_manager *rm, const void *user);
+
+/* The one type with a loader that claims a file name's extension. Fails with RM_ERR_NOT_FOUND, or RM_ERR_AMBIGUOUS
+ * where two types do.
+ * Thread: any. */
+rm_type rm_type_for_name(rm_manager *rm, const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

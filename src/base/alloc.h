@@ -1,0 +1,25 @@
+/* Memory from an rm_allocator. Each function that fails has set RM_ERR_NO_MEMORY as the last error. */
+#ifndef RMI_BASE_ALLOC_H
+#define RMI_BASE_ALLOC_H
+
+#include <resmgr/basics.h>
+
+#define RMI_ALIGN 16 /* of every block, unless more is asked for */
+
+/* The given allocator, or the C library's if it is NULL or zeroed. The functions below need the result of this. */
+rm_allocator rmi_allocator_or_default(const rm_allocator *allocator);
+
+void *rmi_alloc(const rm_allocator *allocator, size_t size);
+void *rmi_alloc_aligned(const rm_allocator *allocator, size_t size, size_t align);
+/* count * size zeroed bytes, checked for overflow. */
+void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size);
+/* NULL is ignored. */
+void rmi_free(const rm_allocator *allocator, void *block, size_t size);
+
+char *rmi_copy_string(const rm_allocator *allocator, const char *string);
+void rmi_free_string(const rm_allocator *allocator, char *string);
+
+#define RMI_NEW(allocator, type) ((type *)rmi_alloc_zeroed(allocator, 1, sizeof(type)))
+#define RMI_DELETE(allocator, pointer) rmi_free(allocator, pointer, sizeof *(pointer))
+
+#endif

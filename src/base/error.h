@@ -1,0 +1,13 @@
+/* The last error of each thread. rm_fail sets it. */
+#ifndef RMI_BASE_ERROR_H
+#define RMI_BASE_ERROR_H
+
+#include <resmgr/basics.h>
+
+#include <stdarg.h>
+
+#define RMI_MESSAGE_SIZE 4096 /* the NUL included; a longer message is cut */
+
+rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_PRINTF(2, 0);
+
+#endif

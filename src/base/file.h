@@ -1,0 +1,68 @@
+/* Files and folders of the operating system. Paths are UTF-8. A failure sets the last error, which names the path:
+ * RM_ERR_NOT_FOUND where there is no such file, else mostly RM_ERR_IO. */
+#ifndef RMI_BASE_FILE_H
+#define RMI_BASE_FILE_H
+
+#include <resmgr/basics.h>
+
+#define RMI_PATH_SIZE 4096 /* the NUL included */
+
+typedef enum rmi_file_kind { RMI_FILE_REGULAR = 1, RMI_FILE_FOLDER, RMI_FILE_LINK, RMI_FILE_SPECIAL } rmi_file_kind;
+
+typedef struct rmi_file_status {
+    rmi_file_kind kind;
+    uint64_t size;
+    int64_t modified_ns; /* since 1970 */
+    uint64_t identity;   /* of device and inode: equal for two paths to one file */
+    uint64_t stamp;      /* of identity, size and times: changes when the file is written or replaced */
+} rmi_file_status;
+
+typedef struct rmi_file {
+    intptr_t native;
+} rmi_file;
+
+rm_result rmi_path_status(const char *path, bool follow_links, rmi_file_status *status);
+/* The absolute path, with every link resolved and '/' between its parts. */
+rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE]);
+/* folder + '/' + name. RM_ERR_LIMIT if that doesn't fit. */
+rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char *name);
+
+/* Opens a regular file to read. Anything else, such as a FIFO or a device, is refused without being opened. */
+rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status);
+/* Reads exactly size bytes; a file that ends sooner is RM_ERR_IO. Threads may share a file. The message has no path. */
+rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t size);
+void rmi_file_close(rmi_file file);
+/* Maps the first size bytes, read-only. The mapping outlives the file's closing. */
+rm_result rmi_file_map(rmi_file file, size_t size, const void **data);
+void rmi_file_unmap(const void *data, size_t size);
+/* A whole file, followed by a NUL, for the caller to free with *size + 1. More than limit bytes is RM_ERR_LIMIT. */
+rm_result rmi_read_whole_file(const rm_allocator *allocator, const char *path, uint64_t limit, char **data,
+                              size_t *size);
+
+/* Visits a folder's entries, without "." and "..", until visit returns false. Links are not followed. */
+rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_file_kind kind, void *context),
+                          void *context);
+/* Makes a folder and those above it. One that is there is fine. */
+rm_result rmi_make_folders(const char *path);
+rm_result rmi_remove_file(const char *path);
+rm_result rmi_remove_empty_folder(const char *path);
+/* Replaces `to` in one step. */
+rm_result rmi_rename_file(const char *from, const char *to);
+
+/* A file written under a temporary name, then flushed and renamed, so that its path is never half-written. */
+typedef struct rmi_output {
+    rmi_file file;
+    char path[RMI_PATH_SIZE];
+    char temporary[RMI_PATH_SIZE];
+} rmi_output;
+
+/* If it succeeds, commit or abandon must follow. */
+rm_result rmi_output_open(rmi_output *output, const char *path);
+rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size);
+/* If it fails, the temporary file is gone and the old file is whole. */
+rm_result rmi_output_commit(rmi_output *output);
+void rmi_output_abandon(rmi_output *output);
+/* All of the above, for data that is at hand. */
+rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,19 @@
+/* Where log lines go. */
+#ifndef RMI_BASE_LOG_H
+#define RMI_BASE_LOG_H
+
+#include <resmgr/manager.h>
+
+#include <stdarg.h>
+
+typedef struct rmi_log {
+    void (*write)(rm_log_level level, const char *message, void *user); /* NULL: warnings and errors to stderr */
+    void *user;
+    rm_log_level least; /* lower levels are dropped before they are formatted */
+} rmi_log;
+
+/* Neither touches the last error. */
+void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
+void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments) RM_PRINTF(3, 0);
+
+#endif
