@@ -4,15 +4,19 @@
 
 #include <resmgr/basics.h>
 #include <resmgr/cache.h>
+#include <resmgr/cook.h>
 #include <resmgr/handle.h>
+#include <resmgr/image.h>
 #include <resmgr/load.h>
 #include <resmgr/manager.h>
 #include <resmgr/mount.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>
 #include <resmgr/resource.h>
+#include <resmgr/sound.h>
 #include <resmgr/source.h>
 #include <resmgr/stream.h>
+#include <resmgr/text.h>
 #include <resmgr/type.h>
 #include <resmgr/virtual.h>
 

@@ -1,0 +1,36 @@
+/* The two simplest ready-made types: a file's bytes, and its text.
+ *
+ *     rm_type text = rm_register_text(rm);
+ *     rm_handle credits = rm_acquire(rm, text, "credits.txt");
+ *     const rm_text *lines = rm_get(rm, credits);
+ */
+#ifndef RESMGR_TEXT_H
+#define RESMGR_TEXT_H
+
+#include <resmgr/basics.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rm_text {
+    const char *chars; /* UTF-8, NUL-terminated */
+    size_t length;     /* bytes, without that NUL */
+} rm_text;
+
+/* Registers the type "blob" and its loader, or returns the type of that name that is there. Its data is an rm_bytes,
+ * aligned to 16. It reads any file, and claims no extension.
+ * Thread: any. */
+rm_type rm_register_blob(rm_manager *rm);
+
+/* Registers the type "text" and its loader, or returns the type of that name that is there. Its data is an rm_text.
+ * It reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
+ * without one it is UTF-8, or Windows-1252 if it isn't valid as that. Line ends stay as they are, unless the request
+ * has the param "rm.newlines=lf".
+ * Thread: any. */
+rm_type rm_register_text(rm_manager *rm);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
