@@ -12,6 +12,7 @@
 #include <resmgr/mount.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>
+#include <resmgr/repository.h>
 #include <resmgr/resource.h>
 #include <resmgr/sound.h>
 #include <resmgr/source.h>
