@@ -2,6 +2,7 @@
 #ifndef RESMGR_RESMGR_H
 #define RESMGR_RESMGR_H
 
+#include <resmgr/archive.h>
 #include <resmgr/basics.h>
 #include <resmgr/cache.h>
 #include <resmgr/cook.h>
@@ -10,6 +11,7 @@
 #include <resmgr/load.h>
 #include <resmgr/manager.h>
 #include <resmgr/mount.h>
+#include <resmgr/pack.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>
 #include <resmgr/repository.h>
@@ -20,5 +22,6 @@
 #include <resmgr/text.h>
 #include <resmgr/type.h>
 #include <resmgr/virtual.h>
+#include <resmgr/zip.h>
 
 #endif

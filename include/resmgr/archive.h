@@ -1,0 +1,43 @@
+/* For tools and launchers: archives whose kind is not known beforehand, and what is inside them.
+ *
+ *     rm_mount_path(rm, argv[1], NULL);
+ *     rm_inspect_archive(rm, "game.rmpak", false, print_entry, NULL);
+ *
+ * The content decides whether a file is a zip or a pack, not its extension. Calling either function links both readers.
+ */
+#ifndef RESMGR_ARCHIVE_H
+#define RESMGR_ARCHIVE_H
+
+#include <resmgr/mount.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Mounts a folder, a zip or a pack, and fails like rm_mount_dir, rm_mount_zip or rm_mount_pack.
+ * Thread: any. */
+rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+
+/* Its strings are valid during the visit. */
+typedef struct rm_archive_entry {
+    const char *name;
+    uint64_t size;        /* bytes; of the cooked form, if it has one */
+    uint64_t stored_size; /* bytes in the archive, which equal files of a pack share */
+    uint64_t checksum;    /* of the content: CRC-32 in a zip, the low half of XXH3-128 in a pack */
+    const char *codec;    /* "store", "deflate", "lz4", "zstd" or "other" */
+    const char *cooked;   /* the format that it was cooked to, or NULL */
+    rm_result result;     /* RM_OK, or why it can't be read */
+    const char *message;  /* the same in words, or "" */
+} rm_archive_entry;
+
+/* Visits each file of an archive in the order stored, until visit returns false, and mounts nothing. With verify, each
+ * is first read through and checked, cooked ones too. A bad entry is no failure of the call, which fails as mounting
+ * would. The manager lends its allocator, limits and log.
+ * Thread: any. */
+rm_result rm_inspect_archive(rm_manager *rm, const char *path, bool verify,
+                             bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,82 @@
+/* Packs (.rmpak): the library's own archives, made for loading fast. `resmgr pack` writes them too.
+ *
+ *     rm_write_pack("game.rmpak", &(rm_pack_desc){.folder = "assets", .cooker = rm_cook_image}, NULL);
+ *     rm_mount_pack(rm, "game.rmpak", &(rm_mount_desc){.map = true});
+ *
+ * Every byte is checked before it is delivered. A stored entry of a mapped pack is loaded with no copy.
+ */
+#ifndef RESMGR_PACK_H
+#define RESMGR_PACK_H
+
+#include <resmgr/cook.h>
+#include <resmgr/manager.h>
+#include <resmgr/mount.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Mounts a pack. Fails with RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED for a newer version of the
+ * format, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
+ * Thread: any. */
+rm_mount rm_mount_pack(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+
+/* The same for size bytes of a file, from offset on; a size of 0 reaches to its end. A range that leaves the file is
+ * RM_ERR_ARGUMENT.
+ * Thread: any. */
+rm_mount rm_mount_pack_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
+                             const rm_mount_desc *desc);
+
+/* The same for a pack in memory, which is not copied, and must stay unchanged until the mount has closed (see
+ * rm_unmount). Align it to 16, or stored entries are copied.
+ * Thread: any. */
+rm_mount rm_mount_pack_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
+
+/* Whatever is chosen, what would not shrink by a sixteenth is stored. */
+typedef enum rm_codec {
+    RM_CODEC_AUTO = 0, /* LZ4, or Zstandard where that saves a further eighth; always LZ4 for cooked files */
+    RM_CODEC_STORE,
+    RM_CODEC_LZ4, /* the fastest to load */
+    RM_CODEC_ZSTD /* the smallest */
+} rm_codec;
+
+/* How far a pack has come, and in the end what it holds. */
+typedef struct rm_pack_progress {
+    size_t files, total_files;
+    uint64_t bytes, total_bytes; /* of the input */
+    uint64_t pack_bytes;         /* written */
+    size_t cooked_files;
+    size_t shared_files; /* equal to an earlier one, and so not stored again */
+} rm_pack_progress;
+
+typedef struct rm_pack_desc {
+    const char *folder;          /* every file that rm_mount_dir would show, but for the pack itself; may be NULL */
+    const rm_memory_file *files; /* these too; each replaces a file of the folder that has its name */
+    size_t file_count;
+    /* Names to store first, in this order, so that they are read in one sweep. Those that no file has are ignored.
+     * The other files follow by name. */
+    const char *const *order;
+    size_t order_count;
+    rm_codec codec;
+    uint32_t threads; /* the caller's included; 0: one for each core. The pack's bytes don't depend on it */
+    rm_cooker cooker; /* is offered each file of up to 1 GiB; NULL: none is cooked */
+    void *cooker_user;
+    /* These two are optional, and run on the calling thread. */
+    bool (*filter)(const char *name, void *user);                     /* false leaves a file out */
+    bool (*progress)(const rm_pack_progress *progress, void *user);   /* false cancels */
+    void (*log)(rm_log_level level, const char *message, void *user); /* as in rm_config */
+    void *user;
+    rm_allocator allocator;
+    bool confine; /* refuse symbolic links that leave the folder */
+} rm_pack_desc;
+
+/* Writes a pack under a temporary name, then renames it: on any failure, an old file at path stays whole. The same
+ * input gives the same bytes. totals may be NULL. Fails with RM_ERR_AMBIGUOUS where two names differ only in letter
+ * case, RM_ERR_CANCELLED, or the error of a file that can't be read or cooked, which the message names.
+ * Thread: any. */
+rm_result rm_write_pack(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
