@@ -5,12 +5,15 @@
 #include <resmgr/archive.h>
 #include <resmgr/basics.h>
 #include <resmgr/cache.h>
+#include <resmgr/catalog.h>
 #include <resmgr/cook.h>
 #include <resmgr/handle.h>
 #include <resmgr/image.h>
 #include <resmgr/load.h>
 #include <resmgr/manager.h>
+#include <resmgr/manifest.h>
 #include <resmgr/mount.h>
+#include <resmgr/moviepack.h>
 #include <resmgr/pack.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>
@@ -22,6 +25,7 @@
 #include <resmgr/text.h>
 #include <resmgr/type.h>
 #include <resmgr/virtual.h>
+#include <resmgr/xml.h>
 #include <resmgr/zip.h>
 
 #endif

@@ -1,0 +1,118 @@
+/* Manifests: XML resources that say who made them and which files they need.
+ *
+ *     <Resource author="Ann" category="maps" name="pit" version="1.2" type="level">
+ *       <Files><File id="floor" type="image" src="./floor.png"/></Files>
+ *     </Resource>
+ *
+ *     rm_handle pit = rm_acquire(rm, rm_register_manifest(rm), "Ann/maps/pit-1.2.level.xml");
+ *     const rm_image *floor = rm_get(rm, rm_manifest_handle(rm_get(rm, pit), "floor"));
+ *
+ * docs/formats/manifest.md has the format. In a build without XML, what would read one fails with RM_ERR_UNSUPPORTED.
+ */
+#ifndef RESMGR_MANIFEST_H
+#define RESMGR_MANIFEST_H
+
+#include <resmgr/load.h>
+#include <resmgr/xml.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What the library hands out has no NULL here. In what it is given, NULL means the default. */
+typedef struct rm_metadata {
+    const char *author;   /* default: "Anonymous" */
+    const char *category; /* default: "unsorted"; "" adds no folder, and "a/b" two */
+    const char *name;     /* required */
+    const char *version;  /* free text; default: "1.0" */
+    const char *type;     /* default: "" */
+} rm_metadata;
+
+typedef enum rm_manifest_tag { RM_TAG_FILE = 0, RM_TAG_RESOURCE_REF, RM_TAG_GRAPHIC } rm_manifest_tag;
+typedef enum rm_manifest_mode { RM_FILE_EAGER = 0, RM_FILE_LAZY, RM_FILE_STREAM } rm_manifest_mode;
+
+/* Something that a manifest refers to. A string that the file doesn't give is "". */
+typedef struct rm_manifest_file {
+    const char *id;
+    const char *type;
+    const char *name; /* to acquire: canonical and no longer relative, with any default or URLs in brackets */
+    const char *path; /* the file behind it: name without URLs, or a virtual's default; "" if that has none */
+    const char *mimetype;
+    const char *sha256; /* 64 lower-case hex digits */
+    rm_manifest_tag tag;
+    rm_manifest_mode mode; /* a moviepack's targets are lazy */
+    bool optional;
+    /* Borrowed from the resource. Null unless the file is eager and the manifest was loaded, and for an optional file
+     * whose type isn't registered. */
+    rm_handle handle;
+    const rm_xml *element;
+} rm_manifest_file;
+
+/* Only the library makes one. */
+typedef struct rm_manifest {
+    rm_metadata metadata;
+    const char *place;             /* where it belongs: "author/[category/]name-version.type.xml" */
+    const rm_xml *root;            /* <Resource> */
+    const rm_manifest_file *files; /* in the order of the document */
+    size_t file_count;
+} rm_manifest;
+
+/* Registers the type "manifest", whose data is an rm_manifest, or returns the one that is there. From then on a
+ * manifest that is acquired as a type with no loader for XML stands for its first file of that type.
+ * Thread: any. */
+rm_type rm_register_manifest(rm_manager *rm);
+
+/* Registers manifests, a type of the host's unless there is one of that name, and a loader that gets all its files. The
+ * loader starts with rm_load_manifest. For a finalize step or a budget, call rm_register_type first.
+ * Thread: any. */
+rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user),
+                             void *user);
+
+/* Reads the file of a load as a manifest, which lives as long as the loader's data, and declares its eager files as
+ * dependencies. Each call parses anew, so a loader that returns RM_PENDING keeps the result in its data. A sha256, and
+ * a <ResourceRef> of a type that isn't registered, need rm_register_manifest. Fails like rm_manifest_parse, or with
+ * RM_ERR_NO_LOADER for a required file whose type isn't registered: return rm_last_result().
+ * Thread: the one that runs the loader. */
+const rm_manifest *rm_load_manifest(rm_load *load);
+
+/* Reads a manifest with no manager and loads nothing; the caller gives it to rm_manifest_free. Relative names start
+ * from the folder of desc->name, or else of its place. Fails like rm_xml_parse, with RM_ERR_NO_LOADER for XML whose
+ * root is not <Resource>, RM_ERR_NAME for a field or name that would leave the tree, or RM_ERR_UNSUPPORTED for a newer
+ * format.
+ * Thread: any. */
+const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc);
+
+/* Frees what rm_manifest_parse returned. NULL is ignored.
+ * Thread: any. */
+void rm_manifest_free(const rm_manifest *manifest);
+
+/* Writes the place of the resource with this metadata. Fails with RM_ERR_NAME or RM_ERR_LIMIT.
+ * Thread: any. */
+rm_result rm_manifest_place(const rm_metadata *metadata, char out[RM_MAX_NAME + 1]);
+
+/* The file with an id, in any letter case. Fails with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+const rm_manifest_file *rm_manifest_find(const rm_manifest *manifest, const char *id);
+
+/* The file that an element of a manifest declares, such as a <Graphic>; NULL for any other element.
+ * Thread: any. */
+const rm_manifest_file *rm_manifest_file_of(const rm_xml *element);
+
+/* The borrowed handle of an eager file. Fails with RM_ERR_NOT_FOUND, also if the file has no handle.
+ * Thread: any. */
+rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id);
+
+/* Takes a reference to a file of any mode, as rm_acquire or rm_acquire_async does: how a lazy one is loaded. Fails like
+ * those, with RM_ERR_NOT_FOUND for an unknown id, or with RM_ERR_NO_LOADER if its type isn't registered.
+ * Thread: as for those. */
+rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id, bool async);
+
+/* Opens a file of any mode as rm_stream_open does. One with a sha256 is first read through once, and is RM_ERR_CORRUPT
+ * if that differs.
+ * Thread: any. */
+rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
