@@ -5,6 +5,8 @@
 
 #include <resmgr/basics.h>
 
+#include <stdio.h>
+
 #define RMI_PATH_SIZE 4096 /* the NUL included */
 
 typedef enum rmi_file_kind { RMI_FILE_REGULAR = 1, RMI_FILE_FOLDER, RMI_FILE_LINK, RMI_FILE_SPECIAL } rmi_file_kind;
@@ -48,6 +50,9 @@ rm_result rmi_remove_file(const char *path);
 rm_result rmi_remove_empty_folder(const char *path);
 /* Replaces `to` in one step. */
 rm_result rmi_rename_file(const char *from, const char *to);
+
+/* Opens a file to write as it goes, such as a log: at its end, or emptied. The caller closes it with fclose. */
+rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream);
 
 /* A file written under a temporary name, then flushed and renamed, so that its path is never half-written. */
 typedef struct rmi_output {

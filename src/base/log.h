@@ -12,6 +12,9 @@ typedef struct rmi_log {
     rm_log_level least; /* lower levels are dropped before they are formatted */
 } rmi_log;
 
+/* "debug", "info", "warning" or "error". */
+const char *rmi_log_level_name(rm_log_level level);
+
 /* Neither touches the last error. */
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
 void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments) RM_PRINTF(3, 0);

@@ -14,6 +14,14 @@ typedef struct rmi_map {
     size_t count, capacity;
 } rmi_map;
 
+/* Spreads every bit of a number over all 64, one to one: the finalizer of SplitMix64. */
+static inline uint64_t rmi_mix(uint64_t bits)
+{
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ (bits >> 31);
+}
+
 void *rmi_map_get(const rmi_map *map, uint64_t key);
 /* value is not NULL. False, with the last error set, without memory; replacing a key's value never fails. */
 bool rmi_map_put(const rm_allocator *allocator, rmi_map *map, uint64_t key, void *value);

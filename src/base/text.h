@@ -4,6 +4,8 @@
 
 #include "base/alloc.h"
 
+#include <stdarg.h>
+
 typedef struct rmi_text {
     char *chars;                   /* NUL-terminated, once there is any capacity */
     size_t length;                 /* of all that was appended, even what did not fit */
@@ -18,6 +20,9 @@ rmi_text rmi_text_fixed(char *buffer, size_t capacity);
 void rmi_text_append(rmi_text *text, const char *chars, size_t length);
 void rmi_text_printf(rmi_text *text, const char *format, ...) RM_PRINTF(2, 3);
 void rmi_text_free(rmi_text *text);
+
+/* vsnprintf for messages: what does not fit is cut between two UTF-8 characters. Returns the length written. */
+size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments) RM_PRINTF(3, 0);
 
 static inline char rmi_lower(char c)
 {

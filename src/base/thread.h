@@ -55,6 +55,8 @@ bool rmi_has_threads(void);
 /* name is a static string of at most 15 bytes, for debuggers and profilers. */
 rm_result rmi_thread_start(rmi_thread *thread, const char *name, void (*run)(void *argument), void *argument);
 void rmi_thread_join(rmi_thread *thread);
+/* Offers the rest of this time slice to other threads. */
+void rmi_thread_yield(void);
 /* Never 0, and different for any two threads that run at once. */
 uintptr_t rmi_thread_id(void);
 uint32_t rmi_core_count(void);

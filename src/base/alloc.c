@@ -1,0 +1,95 @@
+/* Memory from an rm_allocator, and the default allocator over the C library. */
+#include "base/posix.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(_WIN32)
+#include <malloc.h>
+#endif
+
+static void *system_alloc(size_t size, size_t align, void *user)
+{
+    (void)user;
+#if defined(_WIN32)
+    return _aligned_malloc(size, align);
+#else
+    /* Some mallocs align a block no further than its size, and none can be relied on beyond two pointers. */
+    if (align <= 2 * sizeof(void *) && align <= size)
+        return malloc(size);
+    void *block = NULL;
+    return posix_memalign(&block, align < sizeof(void *) ? sizeof(void *) : align, size) == 0 ? block : NULL;
+#endif
+}
+
+static void system_free(void *block, size_t size, void *user)
+{
+    (void)size;
+    (void)user;
+#if defined(_WIN32)
+    _aligned_free(block);
+#else
+    free(block);
+#endif
+}
+
+rm_allocator rmi_allocator_or_default(const rm_allocator *allocator)
+{
+    if (allocator && allocator->alloc)
+        return *allocator;
+    return (rm_allocator){.alloc = system_alloc, .free = system_free};
+}
+
+/* An allocator is never asked for nothing, since its NULL would then be ambiguous. */
+static size_t at_least_one(size_t size)
+{
+    return size ? size : 1;
+}
+
+void *rmi_alloc_aligned(const rm_allocator *allocator, size_t size, size_t align)
+{
+    void *block = NULL;
+    if (size <= PTRDIFF_MAX)
+        block = allocator->alloc(at_least_one(size), align < RMI_ALIGN ? RMI_ALIGN : align, allocator->user);
+    if (!block)
+        rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes", size);
+    return block;
+}
+
+void *rmi_alloc(const rm_allocator *allocator, size_t size)
+{
+    return rmi_alloc_aligned(allocator, size, RMI_ALIGN);
+}
+
+void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size)
+{
+    if (size != 0 && count > SIZE_MAX / size) {
+        rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu items of %zu bytes", count, size);
+        return NULL;
+    }
+    void *block = rmi_alloc(allocator, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void rmi_free(const rm_allocator *allocator, void *block, size_t size)
+{
+    if (!block)
+        return;
+    if (allocator->free) /* an arena may have none */
+        allocator->free(block, at_least_one(size), allocator->user);
+}
+
+char *rmi_copy_string(const rm_allocator *allocator, const char *string)
+{
+    size_t size = strlen(string) + 1;
+    char *copy = rmi_alloc(allocator, size);
+    return copy ? memcpy(copy, string, size) : NULL;
+}
+
+void rmi_free_string(const rm_allocator *allocator, char *string)
+{
+    if (string)
+        rmi_free(allocator, string, strlen(string) + 1);
+}

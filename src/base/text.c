@@ -1,0 +1,125 @@
+/* Building text, and comparing it without regard to ASCII letter case. */
+#include "base/text.h"
+
+#include "base/array.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define FIRST_CAPACITY 64
+
+rmi_text rmi_text_growing(const rm_allocator *allocator)
+{
+    return (rmi_text){.allocator = allocator};
+}
+
+rmi_text rmi_text_fixed(char *buffer, size_t capacity)
+{
+    if (capacity)
+        buffer[0] = '\0';
+    return (rmi_text){.chars = buffer, .capacity = capacity};
+}
+
+/* The bytes free at the end, the NUL's included. A text that was cut has none, so it stays a prefix of the whole. */
+static size_t room_in(const rmi_text *text)
+{
+    return text->cut || !text->capacity ? 0 : text->capacity - text->length;
+}
+
+/* Returns the room that there is afterwards, which may be less than was wanted. */
+static size_t make_room(rmi_text *text, size_t length)
+{
+    if (text->allocator && !text->cut && length >= room_in(text)) {
+        size_t needed = length < SIZE_MAX - text->length ? text->length + length + 1 : SIZE_MAX;
+        rmi_array_grow(text->allocator, (void *)&text->chars, &text->capacity,
+                       needed < FIRST_CAPACITY ? FIRST_CAPACITY : needed, 1);
+    }
+    return room_in(text);
+}
+
+static void advance(rmi_text *text, size_t length, size_t room)
+{
+    text->cut = text->cut || (length > 0 && length >= room);
+    text->length += length;
+}
+
+void rmi_text_append(rmi_text *text, const char *chars, size_t length)
+{
+    size_t room = make_room(text, length);
+    if (room) {
+        size_t taken = length < room ? length : room - 1;
+        if (taken)
+            memcpy(text->chars + text->length, chars, taken);
+        text->chars[text->length + taken] = '\0';
+    }
+    advance(text, length, room);
+}
+
+void rmi_text_printf(rmi_text *text, const char *format, ...)
+{
+    va_list arguments;
+    size_t room = room_in(text);
+    va_start(arguments, format);
+    int length = vsnprintf(room ? text->chars + text->length : NULL, room, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        if (room)
+            text->chars[text->length] = '\0';
+        text->cut = true;
+        return;
+    }
+    if (make_room(text, (size_t)length) > room) {
+        room = room_in(text);
+        va_start(arguments, format);
+        (void)vsnprintf(text->chars + text->length, room, format, arguments);
+        va_end(arguments);
+    }
+    advance(text, (size_t)length, room);
+}
+
+void rmi_text_free(rmi_text *text)
+{
+    if (text->allocator)
+        rmi_free(text->allocator, text->chars, text->capacity);
+    *text = rmi_text_growing(text->allocator);
+}
+
+/* The length without a last UTF-8 character that lacks some of its bytes. */
+static size_t whole_characters(const char *chars, size_t length)
+{
+    for (size_t back = 1; back <= 3 && back <= length; back++) {
+        unsigned char byte = (unsigned char)chars[length - back];
+        if (byte >= 0xC0) {
+            size_t needed = 2U + (byte >= 0xE0) + (byte >= 0xF0);
+            return needed > back ? length - back : length;
+        }
+        if (byte < 0x80)
+            break;
+    }
+    return length;
+}
+
+size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments)
+{
+    int wanted = format ? vsnprintf(buffer, capacity, format, arguments) : 0;
+    size_t length = wanted < 0 ? 0 : (size_t)wanted;
+    if (length >= capacity)
+        length = whole_characters(buffer, capacity - 1);
+    buffer[length] = '\0';
+    return length;
+}
+
+int rmi_compare_folded_n(const char *a, const char *b, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        int difference = (unsigned char)rmi_lower(a[i]) - (unsigned char)rmi_lower(b[i]);
+        if (difference != 0 || a[i] == '\0')
+            return difference;
+    }
+    return 0;
+}
+
+int rmi_compare_folded(const char *a, const char *b)
+{
+    return rmi_compare_folded_n(a, b, SIZE_MAX);
+}
