@@ -24,6 +24,7 @@
 #include <resmgr/stream.h>
 #include <resmgr/text.h>
 #include <resmgr/type.h>
+#include <resmgr/version.h>
 #include <resmgr/virtual.h>
 #include <resmgr/xml.h>
 #include <resmgr/zip.h>

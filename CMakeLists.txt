@@ -1,0 +1,47 @@
+# libresmgr. As a subproject this builds the static library and nothing else; docs/building.md lists the options.
+cmake_minimum_required(VERSION 3.21...3.25)
+
+file(STRINGS include/resmgr/version.h version_line REGEX "define RM_VERSION_STRING")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(resmgr VERSION ${version} DESCRIPTION "A resource manager for game engines" LANGUAGES C)
+
+# Raise it when a public struct grows: compatibility is of source only.
+set(RESMGR_SOVERSION 0)
+
+include(GNUInstallDirs)
+include(src/cmake/Options.cmake)
+include(src/cmake/Targets.cmake)
+
+add_library(resmgr STATIC)
+add_library(resmgr::resmgr ALIAS resmgr)
+resmgr_internal(resmgr)
+target_compile_features(resmgr PUBLIC c_std_11)
+target_include_directories(resmgr PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# So that the archive can go into a host's shared library, and into ours.
+if(NOT EMSCRIPTEN)
+    set_target_properties(resmgr PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+
+include(src/cmake/Dependencies.cmake)
+include(src/cmake/Modules.cmake)
+
+# A folder includes only those before it.
+foreach(folder base memory handle name vfs store bank load manager sources loaders bindings)
+    add_subdirectory(src/${folder})
+endforeach()
+
+if(RESMGR_TOOL)
+    add_subdirectory(src/cli)
+endif()
+if(RESMGR_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(RESMGR_FUZZ)
+    enable_testing()
+    add_subdirectory(tests/fuzz)
+endif()

@@ -1,0 +1,3 @@
+# Banks, groups, locators and their file format.
+resmgr_sources(
+)

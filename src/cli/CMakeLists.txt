@@ -1,0 +1,1 @@
+# The resmgr command, written against the public API.

@@ -1,0 +1,45 @@
+# What every build needs: the system's threads and maths, and the headers of xxHash and stb, fetched if missing.
+
+if(NOT WIN32 AND NOT EMSCRIPTEN)
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(THREADS_PREFER_PTHREAD_FLAG ON)
+    find_package(Threads REQUIRED QUIET)
+    target_link_libraries(resmgr PRIVATE Threads::Threads m)
+endif()
+if(MSVC AND CMAKE_C_COMPILER_ID STREQUAL "MSVC")
+    target_compile_options(resmgr PRIVATE /experimental:c11atomics)
+endif()
+
+option(RESMGR_FETCH "Fetch xxHash and stb even if they are installed" OFF)
+set(RESMGR_XXHASH_URL https://github.com/Cyan4973/xxHash.git CACHE STRING "The git repository to fetch xxHash from")
+set(RESMGR_XXHASH_TAG v0.8.1 CACHE STRING "The tag or commit of xxHash to fetch")
+set(RESMGR_STB_URL https://github.com/nothings/stb.git CACHE STRING "The git repository to fetch stb from")
+set(RESMGR_STB_TAG 31c1ad37456438565541f4919958214b6e762fb4 CACHE STRING "The tag or commit of stb to fetch")
+
+# Sets RESMGR_<NAME>_DIR to the folder that holds a header-only library, and puts it on the library's include path.
+function(resmgr_header_library name header)
+    string(TOLOWER ${name} lower)
+    if(NOT RESMGR_FETCH)
+        find_path(RESMGR_${name}_DIR ${header} PATH_SUFFIXES ${lower} DOC "The folder that holds ${header}")
+    endif()
+    set(folder ${RESMGR_${name}_DIR})
+    if(RESMGR_FETCH OR NOT folder)
+        if(PROJECT_IS_TOP_LEVEL)
+            message(STATUS "Fetching ${header} from ${RESMGR_${name}_URL} at ${RESMGR_${name}_TAG}")
+        endif()
+        include(FetchContent)
+        # Only the headers are wanted: SOURCE_SUBDIR keeps the repository's own CMake files out of the build.
+        FetchContent_Declare(resmgr_${lower}
+            GIT_REPOSITORY ${RESMGR_${name}_URL} GIT_TAG ${RESMGR_${name}_TAG} SOURCE_SUBDIR headers-only)
+        FetchContent_MakeAvailable(resmgr_${lower})
+        set(folder ${resmgr_${lower}_SOURCE_DIR})
+    endif()
+    if(NOT EXISTS ${folder}/${header})
+        message(FATAL_ERROR "There is no ${header} in ${folder}: set RESMGR_${name}_DIR to the folder that holds it")
+    endif()
+    target_include_directories(resmgr SYSTEM PRIVATE ${folder})
+    set(RESMGR_${name}_DIR ${folder} PARENT_SCOPE)
+endfunction()
+
+resmgr_header_library(XXHASH xxhash.h)
+resmgr_header_library(STB stb_image.h)

@@ -1,0 +1,3 @@
+# Handle managers: slots, magic and reference counts.
+resmgr_sources(
+)

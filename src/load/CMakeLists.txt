@@ -1,0 +1,3 @@
+# The loader registry, the scheduler, the life of one load, and reloads.
+resmgr_sources(
+)

@@ -1,0 +1,3 @@
+# The ready-made types, written against the public loader interface.
+resmgr_sources(
+)

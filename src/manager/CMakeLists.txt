@@ -1,0 +1,3 @@
+# The public calls of rm_manager, the update sequence and inspection.
+resmgr_sources(
+)

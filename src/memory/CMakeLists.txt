@@ -1,0 +1,3 @@
+# The free-list and buddy allocators.
+resmgr_sources(
+)

@@ -1,0 +1,3 @@
+# Canonical names and params, ids, interning and globs.
+resmgr_sources(
+)

@@ -1,0 +1,3 @@
+# Zip, pack and repository, written against the public source interface.
+resmgr_sources(
+)

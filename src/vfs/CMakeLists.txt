@@ -1,0 +1,3 @@
+# Mounts, the folder and memory sources, streams and the watcher.
+resmgr_sources(
+)

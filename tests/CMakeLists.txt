@@ -1,0 +1,49 @@
+# The cmocka suite. Each test_NAME.c of unit/ and stress/ is one program and one CTest test, through one line in its
+# folder's CMakeLists.txt:
+#
+#     resmgr_test(test_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [DEFINE NAME=VALUE...] [USES TARGET...])
+#
+# NEEDS leaves the test out when one of those modules is off. USES builds other targets first, such as the tool.
+# The tests are called NAME and stress_NAME; their programs test_NAME and test_stress_NAME.
+
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(STATUS "The tests are left out: there is no cmocka (on Debian, install libcmocka-dev)")
+    return()
+endif()
+
+enable_language(CXX)
+
+function(resmgr_test source)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "NEEDS;LINK;DEFINE;USES")
+    resmgr_modules_on(possible ${test_NEEDS})
+    if(NOT possible)
+        return()
+    endif()
+    cmake_path(GET source STEM name)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME kind)
+    string(REGEX REPLACE "^test_" "" name ${name})
+    if(NOT kind STREQUAL "unit")
+        set(name ${kind}_${name})
+    endif()
+
+    add_executable(test_${name} ${source} ${test_UNPARSED_ARGUMENTS})
+    resmgr_internal(test_${name})
+    target_link_libraries(test_${name} PRIVATE test_support resmgr::resmgr ${test_LINK})
+    target_compile_definitions(test_${name} PRIVATE ${test_DEFINE})
+    add_dependencies(suite test_${name})
+    if(test_USES)
+        add_dependencies(test_${name} ${test_USES})
+    endif()
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 300)
+endfunction()
+
+# Everything that CTest runs.
+add_custom_target(suite)
+
+add_subdirectory(support)
+add_subdirectory(unit)
+add_subdirectory(stress)
+add_subdirectory(bench)

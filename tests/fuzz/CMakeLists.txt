@@ -1,0 +1,36 @@
+# The libFuzzer targets, built with -DCMAKE_C_COMPILER=clang -DRESMGR_FUZZ=ON. `tests/run fuzz [SECONDS] [NAME...]`
+# builds and runs them. One fuzz_NAME.c, which includes "fuzz.h", is one target, through one line below:
+#
+#     resmgr_fuzzer(fuzz_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [SEEDS FILE_OR_FOLDER...])
+#
+# No corpus is kept in the repository. Seeds are made at run time by the target's own fuzz_make_seeds (see fuzz.h),
+# and SEEDS adds sample files that the project has anyway, named from the project's root.
+
+set(RESMGR_FUZZ_SECONDS 20 CACHE STRING "How long CTest runs each fuzz target")
+
+add_custom_target(fuzzers)
+
+function(resmgr_fuzzer source)
+    cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "NEEDS;LINK;SEEDS")
+    resmgr_modules_on(possible ${fuzzer_NEEDS})
+    if(NOT possible)
+        return()
+    endif()
+    cmake_path(GET source STEM name)
+    set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    file(MAKE_DIRECTORY ${corpus})
+    foreach(seed IN LISTS fuzzer_SEEDS)
+        file(COPY ${PROJECT_SOURCE_DIR}/${seed} DESTINATION ${corpus})
+    endforeach()
+
+    add_executable(${name} ${source} seeds.c ${fuzzer_UNPARSED_ARGUMENTS})
+    resmgr_internal(${name})
+    target_compile_definitions(${name} PRIVATE FUZZ_CORPUS="${corpus}")
+    target_link_libraries(${name} PRIVATE resmgr::resmgr ${fuzzer_LINK})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name})
+    add_test(NAME ${name}
+        COMMAND ${name} ${corpus} -max_total_time=${RESMGR_FUZZ_SECONDS} -timeout=25 -print_final_stats=1)
+    set_tests_properties(${name} PROPERTIES LABELS fuzz)
+endfunction()
+

@@ -1,0 +1,14 @@
+# Helpers for the tests, which include "support.h".
+add_library(test_support STATIC
+    allocator.c
+    fixture.c
+    gate.c
+    log_capture.c
+    scratch.c
+)
+resmgr_internal(test_support)
+target_include_directories(test_support PUBLIC .)
+target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+find_package(Threads REQUIRED)
+target_link_libraries(test_support PUBLIC resmgr::resmgr ${CMOCKA_LIBRARY} Threads::Threads m)

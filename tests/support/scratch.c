@@ -1,0 +1,202 @@
+/* Files for tests: temporary folders, and the public corpus. */
+#include "support.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATH_SIZE = 4096 };
+
+typedef struct kept_path {
+    struct kept_path *next;
+    char text[];
+} kept_path;
+
+struct scratch_folder {
+    scratch_folder *next;
+    kept_path *paths;
+    pid_t owner; /* a forked child must not remove its parent's files */
+    char root[PATH_SIZE];
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards live_folders and each folder's paths */
+static scratch_folder *live_folders;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+{
+    (void)status;
+    (void)kind;
+    (void)position;
+    return remove(path);
+}
+
+static bool remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
+}
+
+static void remove_live_folders(void)
+{
+    while (live_folders)
+        scratch_destroy(live_folders);
+}
+
+static void clean_up_at_exit(void)
+{
+    atexit(remove_live_folders);
+}
+
+scratch_folder *scratch_create(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, clean_up_at_exit);
+
+    scratch_folder *folder = calloc(1, sizeof *folder);
+    assert_non_null(folder);
+    const char *parent = getenv("TMPDIR");
+    snprintf(folder->root, sizeof folder->root, "%s/resmgr-test-XXXXXX", parent && *parent ? parent : "/tmp");
+    assert_non_null(mkdtemp(folder->root));
+    folder->owner = getpid();
+
+    pthread_mutex_lock(&mutex);
+    folder->next = live_folders;
+    live_folders = folder;
+    pthread_mutex_unlock(&mutex);
+    return folder;
+}
+
+void scratch_destroy(scratch_folder *folder)
+{
+    pthread_mutex_lock(&mutex);
+    scratch_folder **link = &live_folders;
+    while (*link != folder)
+        link = &(*link)->next;
+    *link = folder->next;
+    pthread_mutex_unlock(&mutex);
+
+    if (folder->owner == getpid())
+        remove_tree(folder->root);
+    while (folder->paths) {
+        kept_path *path = folder->paths;
+        folder->paths = path->next;
+        free(path);
+    }
+    free(folder);
+}
+
+const char *scratch_root(const scratch_folder *folder)
+{
+    return folder->root;
+}
+
+static char *keep_path(scratch_folder *folder, const char *name)
+{
+    size_t size = strlen(folder->root) + strlen(name) + 2;
+    kept_path *path = malloc(sizeof *path + size);
+    assert_non_null(path);
+    snprintf(path->text, size, "%s/%s", folder->root, name);
+
+    pthread_mutex_lock(&mutex);
+    path->next = folder->paths;
+    folder->paths = path;
+    pthread_mutex_unlock(&mutex);
+    return path->text;
+}
+
+const char *scratch_path(scratch_folder *folder, const char *name)
+{
+    return keep_path(folder, name);
+}
+
+static void make_folder(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        fail_msg("cannot make %s: %s", path, strerror(errno));
+}
+
+static const char *make_folders_above(scratch_folder *folder, const char *name)
+{
+    char *path = keep_path(folder, name);
+    for (char *slash = strchr(path + strlen(folder->root) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        make_folder(path);
+        *slash = '/';
+    }
+    return path;
+}
+
+const char *scratch_make_folder(scratch_folder *folder, const char *name)
+{
+    const char *path = make_folders_above(folder, name);
+    make_folder(path);
+    return path;
+}
+
+const char *scratch_write(scratch_folder *folder, const char *name, const void *data, size_t size)
+{
+    const char *path = make_folders_above(folder, name);
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        fail_msg("cannot write %s: %s", path, strerror(errno));
+    if (size > 0)
+        assert_int_equal(fwrite(data, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+const char *scratch_write_text(scratch_folder *folder, const char *name, const char *text)
+{
+    return scratch_write(folder, name, text, strlen(text));
+}
+
+void scratch_remove(scratch_folder *folder, const char *name)
+{
+    if (!remove_tree(scratch_path(folder, name)))
+        fail_msg("cannot remove %s: %s", name, strerror(errno));
+}
+
+int scratch_setup(void **state)
+{
+    *state = scratch_create();
+    return 0;
+}
+
+int scratch_teardown(void **state)
+{
+    scratch_destroy(*state);
+    return 0;
+}
+
+char *slurp_file(const char *path, size_t *size)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        fail_msg("cannot read %s: %s", path, strerror(errno));
+    struct stat status;
+    assert_int_equal(fstat(fileno(file), &status), 0);
+    size_t length = (size_t)status.st_size;
+    char *data = malloc(length + 1);
+    assert_non_null(data);
+    assert_int_equal(fread(data, 1, length, file), length);
+    fclose(file);
+    data[length] = '\0';
+    if (size)
+        *size = length;
+    return data;
+}
+
+const char *corpus_path(const char *name)
+{
+    static char paths[8][PATH_SIZE];
+    static unsigned calls;
+
+    const char *root = getenv("RESMGR_CORPUS");
+    if (!root || !*root) {
+        print_message("RESMGR_CORPUS is not set\n");
+        skip();
+    }
+    char *path = paths[calls++ % 8];
+    snprintf(path, PATH_SIZE, "%s/%s", root, name);
+    return path;
+}
