@@ -7,9 +7,8 @@ resmgr_sources(
     file_posix.c
     log.c
     map.c
-    sha256.c
-    sha256_off.c
     text.c
     thread_posix.c
     version.c
 )
+resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)
