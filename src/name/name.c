@@ -1,0 +1,137 @@
+/* The hit path of names: checking, folding, hashing and comparing them a block at a time. No byte beyond a string's
+ * NUL is read: the last block overlaps the one before it instead. */
+#include "name/name.h"
+
+#include "name/block.h"
+#include "name/canonical.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static rm_id id_of_folded(const char *folded, size_t length)
+{
+    rm_id id = XXH3_64bits(folded, length);
+    return id ? id : 1;
+}
+
+static inline void fold(char *out, const char *chars, size_t length)
+{
+    if (length >= RMI_BLOCK_SIZE) {
+        size_t last = length - RMI_BLOCK_SIZE;
+        for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE)
+            rmi_block_store(out + i, rmi_block_fold(rmi_block_load(chars + i)));
+        rmi_block_store(out + last, rmi_block_fold(rmi_block_load(chars + last)));
+    } else if (length >= 8) {
+        char halves[RMI_BLOCK_SIZE];
+        rmi_block_store(halves, rmi_block_fold(rmi_block_load_short(chars, length)));
+        memcpy(out, halves, 8);
+        memcpy(out + length - 8, halves + 8, 8);
+    } else {
+        for (size_t i = 0; i < length; i++)
+            out[i] = rmi_lower(chars[i]);
+    }
+}
+
+rm_id rmi_name_id(const char *canonical, size_t length)
+{
+    char folded[RM_MAX_NAME];
+    if (length > RM_MAX_NAME) /* not a name, so any id will do */
+        length = RM_MAX_NAME;
+    fold(folded, canonical, length);
+    return id_of_folded(length ? folded : "", length);
+}
+
+static rm_result parse_any(rmi_name *name, const char *text, const char *base)
+{
+    rm_result result = rmi_name_canonicalize(name, text, base);
+    if (result == RM_OK)
+        name->id = rmi_name_id(name->chars, name->length);
+    return result;
+}
+
+/* What the blocks cannot see. Like them it may err on the safe side: ".hidden" and "a (1)" take the general way. */
+static bool has_regular_ends(const char *text, size_t length)
+{
+    char last = text[length - 1];
+    return text[0] != '/' && text[0] != '.' && text[1] != ':' && last != '/' && last != ')';
+}
+
+rm_result rmi_name_parse(rmi_name *name, const char *text)
+{
+    size_t length = text ? strlen(text) : 0;
+    if (length == 0 || length > RM_MAX_NAME || !has_regular_ends(text, length))
+        return parse_any(name, text, NULL);
+
+    /* Each block is loaded again one byte on, where its last byte is at worst the NUL. */
+    size_t last = length > RMI_BLOCK_SIZE ? length - RMI_BLOCK_SIZE : 0;
+    rmi_block chars = last ? rmi_block_load(text + last) : rmi_block_load_short(text, length);
+    rmi_block next = last ? rmi_block_load(text + last + 1) : rmi_block_load_short(text + 1, length);
+    rmi_block irregular = rmi_block_irregular(chars, next);
+    rmi_block capitals = rmi_block_capitals(chars);
+    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE) {
+        chars = rmi_block_load(text + i);
+        irregular = rmi_block_or(irregular, rmi_block_irregular(chars, rmi_block_load(text + i + 1)));
+        capitals = rmi_block_or(capitals, rmi_block_capitals(chars));
+    }
+    if (rmi_block_any_marked(irregular))
+        return parse_any(name, text, NULL);
+
+    name->chars = text;
+    name->length = length;
+    name->urls = NULL;
+    name->urls_length = 0;
+    if (rmi_block_any_marked(capitals)) {
+        fold(name->storage, text, length);
+        text = name->storage;
+    }
+    name->id = id_of_folded(text, length);
+    return RM_OK;
+}
+
+rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *base)
+{
+    /* Only a name that starts with a dot, or has a default, can be relative. */
+    if (text && text[0] != '.' && !strchr(text, '('))
+        return rmi_name_parse(name, text);
+    return parse_any(name, text, base);
+}
+
+static inline bool blocks_equal(rmi_block a, rmi_block b)
+{
+    /* A program mostly spells a name the same way each time. */
+    return rmi_block_equal(a, b) || rmi_block_equal(rmi_block_fold(a), rmi_block_fold(b));
+}
+
+bool rmi_names_equal(const char *a, const char *b, size_t length)
+{
+    if (length < RMI_BLOCK_SIZE)
+        return length == 0 || blocks_equal(rmi_block_load_short(a, length), rmi_block_load_short(b, length));
+    size_t last = length - RMI_BLOCK_SIZE;
+    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE) {
+        if (!blocks_equal(rmi_block_load(a + i), rmi_block_load(b + i)))
+            return false;
+    }
+    return blocks_equal(rmi_block_load(a + last), rmi_block_load(b + last));
+}
+
+uint64_t rmi_hash_bytes(const void *data, size_t size)
+{
+    return XXH3_64bits(data, size);
+}
+
+rm_id rm_hash_name(const char *name)
+{
+    rmi_name parsed;
+    return rmi_name_parse(&parsed, name) == RM_OK ? parsed.id : 0;
+}
+
+rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1])
+{
+    if (!out)
+        return rm_fail(RM_ERR_ARGUMENT, "rm_normalize_name needs a buffer to write to");
+    rmi_name parsed;
+    rm_result result = rmi_name_parse(&parsed, name);
+    if (result == RM_OK)
+        memmove(out, parsed.chars, parsed.length + 1); /* out may be the name itself */
+    return result;
+}
