@@ -19,6 +19,7 @@
 #include <resmgr/reload.h>
 #include <resmgr/repository.h>
 #include <resmgr/resource.h>
+#include <resmgr/serial.h>
 #include <resmgr/sound.h>
 #include <resmgr/source.h>
 #include <resmgr/stream.h>
