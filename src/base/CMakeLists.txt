@@ -7,8 +7,10 @@ resmgr_sources(
     file_posix.c
     log.c
     map.c
+    reader.c
     text.c
     thread_posix.c
     version.c
+    writer.c
 )
 resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)
