@@ -40,9 +40,6 @@ function(resmgr_test source)
     set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 300)
 endfunction()
 
-# Everything that CTest runs.
-add_custom_target(suite)
-
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(stress)

@@ -1,6 +1,8 @@
 # The options that choose what is built and how. Modules.cmake has those of the optional modules.
 
-option(RESMGR_SHARED "Build the shared library beside the archive" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(RESMGR_SHARED "Build the shared library beside the archive" ${PROJECT_IS_TOP_LEVEL}
+    "NOT EMSCRIPTEN" OFF)
 option(RESMGR_TOOL "Build the resmgr command" ${PROJECT_IS_TOP_LEVEL})
 option(RESMGR_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESMGR_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
