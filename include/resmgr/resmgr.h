@@ -10,6 +10,7 @@
 #include <resmgr/handle.h>
 #include <resmgr/image.h>
 #include <resmgr/load.h>
+#include <resmgr/log.h>
 #include <resmgr/manager.h>
 #include <resmgr/manifest.h>
 #include <resmgr/mount.h>

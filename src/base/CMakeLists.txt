@@ -6,6 +6,7 @@ resmgr_sources(
     file.c
     file_posix.c
     log.c
+    log_sink.c
     map.c
     reader.c
     text.c

@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#include <stdio.h>
+#include <string.h>
+
+#define LONGEST_ESCAPE 16 /* with room to end the line after it */
 
 const char *rmi_log_level_name(rm_log_level level)
 {
@@ -12,6 +14,67 @@ const char *rmi_log_level_name(rm_log_level level)
     if (level >= RM_LOG_ERROR)
         return "error";
     return names[level <= RM_LOG_DEBUG ? 0 : level - RM_LOG_DEBUG];
+}
+
+static const char *entity_of(unsigned char c)
+{
+    switch (c) {
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '&':
+        return "&amp;";
+    case '"':
+        return "&quot;";
+    default:
+        return NULL;
+    }
+}
+
+/* Appends the character at `next`, and returns how many bytes it had. */
+static size_t append_escaped(rmi_text *line, const unsigned char *next, bool html)
+{
+    const char *entity = html ? entity_of(next[0]) : NULL;
+    if (entity) {
+        rmi_text_append(line, entity, strlen(entity));
+    } else if (next[0] == '\n') {
+        /* Indented, the rest cannot pass for an entry of its own. */
+        rmi_text_printf(line, "%s", next[1] ? "\n    " : "");
+    } else if ((next[0] < 0x20 && next[0] != '\t') || next[0] == 0x7F) {
+        rmi_text_printf(line, "\\x%02X", next[0]);
+    } else if (next[0] == 0xC2 && next[1] >= 0x80 && next[1] < 0xA0) {
+        rmi_text_printf(line, "\\u%04X", next[1]); /* the C1 controls, which terminals obey too */
+        return 2;
+    } else {
+        rmi_text_append(line, (const char *)next, 1);
+    }
+    return 1;
+}
+
+bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool html)
+{
+    char buffer[RMI_MESSAGE_SIZE];
+    rmi_text line = rmi_text_fixed(buffer, sizeof buffer);
+    rmi_text_append(&line, prefix, strlen(prefix));
+    bool written = true;
+    for (const unsigned char *next = (const unsigned char *)message; *next;) {
+        if (line.length > sizeof buffer - LONGEST_ESCAPE) {
+            written &= fputs(buffer, stream) >= 0;
+            line = rmi_text_fixed(buffer, sizeof buffer);
+        }
+        next += append_escaped(&line, next, html);
+    }
+    rmi_text_printf(&line, "%s\n", html ? "</p>" : "");
+    written &= fputs(buffer, stream) >= 0;
+    return fflush(stream) == 0 && written;
+}
+
+bool rmi_log_to_console(rm_log_level level, const char *message)
+{
+    char prefix[32];
+    snprintf(prefix, sizeof prefix, "resmgr: %s: ", rmi_log_level_name(level));
+    return rmi_log_print(stderr, prefix, message, false);
 }
 
 void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments)
@@ -23,7 +86,7 @@ void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_li
     if (log->write)
         log->write(level, message, log->user);
     else
-        (void)fprintf(stderr, "resmgr: %s: %s\n", rmi_log_level_name(level), message);
+        rmi_log_to_console(level, message);
 }
 
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...)

@@ -5,6 +5,7 @@
 #include <resmgr/manager.h>
 
 #include <stdarg.h>
+#include <stdio.h>
 
 typedef struct rmi_log {
     void (*write)(rm_log_level level, const char *message, void *user); /* NULL: warnings and errors to stderr */
@@ -14,6 +15,12 @@ typedef struct rmi_log {
 
 /* "debug", "info", "warning" or "error". */
 const char *rmi_log_level_name(rm_log_level level);
+
+/* Writes a short prefix, then the message so that it can only be read as text, then ends the line and flushes it.
+ * False if that failed. All but a very long line is one write, which other threads do not break into. */
+bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool html);
+/* The same, as a line on stderr that names the library and the level. */
+bool rmi_log_to_console(rm_log_level level, const char *message);
 
 /* Neither touches the last error. */
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
