@@ -2,6 +2,7 @@
 #ifndef RESMGR_RESMGR_H
 #define RESMGR_RESMGR_H
 
+#include <resmgr/allocators.h>
 #include <resmgr/archive.h>
 #include <resmgr/basics.h>
 #include <resmgr/cache.h>

@@ -1,0 +1,288 @@
+/* The size-class free list. Alloc pops a block and free pushes it; which chunk a block is in matters only to a trim. */
+#include "base/alloc.h"
+#include "memory/chain.h"
+#include "memory/ledger.h"
+
+#define LARGEST_BLOCK 4096
+#define CLASS_COUNT 28 /* 16 to 128 in steps of 16, then four to each doubling */
+#define SMALL_CHUNK ((size_t)16 << 10)
+#define LARGE_CHUNK ((size_t)64 << 10)
+#define LARGEST_IN_SMALL_CHUNK 512
+#define CHUNK_ALIGN 64
+
+/* A chunk has its link in its last bytes, so that its first block is as well aligned as the chunk. */
+typedef struct size_class {
+    rmi_link *free, *chunks;
+    size_t free_count;
+    size_t block_size;
+} size_class;
+
+struct rm_free_list {
+    rmi_ledger ledger;
+    size_t reserved_bytes;
+    size_class classes[CLASS_COUNT];
+    uint8_t class_by_size[LARGEST_BLOCK / RMI_ALIGN + 1]; /* in units of RMI_ALIGN, rounded up */
+    rm_allocator parent;
+};
+
+static size_class *class_for(rm_free_list *list, size_t size)
+{
+    return &list->classes[list->class_by_size[(size + RMI_ALIGN - 1) / RMI_ALIGN]];
+}
+
+static size_t chunk_size_of(const size_class *sized)
+{
+    return sized->block_size <= LARGEST_IN_SMALL_CHUNK ? SMALL_CHUNK : LARGE_CHUNK;
+}
+
+static size_t blocks_in_chunk(const size_class *sized)
+{
+    return (chunk_size_of(sized) - sizeof(rmi_link)) / sized->block_size;
+}
+
+static char *start_of_chunk(const size_class *sized, rmi_link *chunk)
+{
+    return (char *)(chunk + 1) - chunk_size_of(sized);
+}
+
+/* ---- Giving memory back ---- */
+
+static void release_chunk(rm_free_list *list, const size_class *sized, rmi_link *chunk)
+{
+    rmi_unpoison(start_of_chunk(sized, chunk), chunk_size_of(sized));
+    rmi_free(&list->parent, start_of_chunk(sized, chunk), chunk_size_of(sized));
+}
+
+/* Moves the blocks below an address from a sorted list to a chain. */
+static void move_blocks_below(const void *end, rmi_link **blocks, rmi_chain *chain)
+{
+    for (; *blocks && (uintptr_t)*blocks < (uintptr_t)end; *blocks = rmi_link_next(*blocks))
+        rmi_chain_append(chain, *blocks);
+}
+
+/* The lists are taken out, so that the lock is not held while they are sorted. Some of the blocks may then lie in
+ * chunks that another thread's trim has taken; they are kept. */
+static size_t trim_class(rm_free_list *list, size_class *sized)
+{
+    rmi_ledger_lock(&list->ledger);
+    size_class taken = *sized;
+    bool worthwhile = taken.free_count >= blocks_in_chunk(sized);
+    if (worthwhile) {
+        sized->free = sized->chunks = NULL;
+        sized->free_count = 0;
+    }
+    rmi_ledger_unlock(&list->ledger);
+    if (!worthwhile)
+        return 0;
+
+    size_t released = 0;
+    rmi_chain kept_blocks = {0}, kept_chunks = {0};
+    rmi_link *blocks = rmi_links_sort(taken.free);
+    for (rmi_link *chunk = rmi_links_sort(taken.chunks), *next; chunk; chunk = next) {
+        next = rmi_link_next(chunk);
+        move_blocks_below(start_of_chunk(sized, chunk), &blocks, &kept_blocks);
+        rmi_chain before = kept_blocks;
+        move_blocks_below(chunk, &blocks, &kept_blocks);
+        if (kept_blocks.count - before.count == blocks_in_chunk(sized)) {
+            kept_blocks = before;
+            release_chunk(list, sized, chunk);
+            released += chunk_size_of(sized);
+        } else {
+            rmi_chain_append(&kept_chunks, chunk);
+        }
+    }
+    for (; blocks; blocks = rmi_link_next(blocks))
+        rmi_chain_append(&kept_blocks, blocks);
+
+    rmi_ledger_lock(&list->ledger);
+    sized->free = rmi_chain_join(kept_blocks, sized->free);
+    sized->chunks = rmi_chain_join(kept_chunks, sized->chunks);
+    sized->free_count += kept_blocks.count;
+    list->reserved_bytes -= released;
+    rmi_ledger_unlock(&list->ledger);
+    return released;
+}
+
+size_t rm_free_list_trim(rm_free_list *list)
+{
+    size_t released = 0;
+    for (size_t i = 0; list && i < CLASS_COUNT; i++)
+        released += trim_class(list, &list->classes[i]);
+    return released;
+}
+
+/* ---- Allocating ---- */
+
+static void *ask_parent(rm_free_list *list, size_t size, size_t align)
+{
+    const rm_allocator *parent = &list->parent;
+    void *block = size <= PTRDIFF_MAX ? parent->alloc(size, align, parent->user) : NULL;
+    if (!block && size <= PTRDIFF_MAX && rm_free_list_trim(list))
+        block = parent->alloc(size, align, parent->user);
+    if (!block) {
+        rmi_ledger_lock(&list->ledger);
+        list->ledger.failures++;
+        rmi_ledger_unlock(&list->ledger);
+    }
+    return block;
+}
+
+static void *alloc_large(rm_free_list *list, size_t size, size_t align)
+{
+    void *block = ask_parent(list, size, align < RMI_ALIGN ? RMI_ALIGN : align);
+    if (block) {
+        rmi_ledger_lock(&list->ledger);
+        rmi_ledger_add(&list->ledger, size);
+        list->reserved_bytes += size;
+        rmi_ledger_unlock(&list->ledger);
+    }
+    return block;
+}
+
+/* Gives the first block of a new chunk, and lists the others as free. */
+static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t size, size_t align)
+{
+    size_t chunk_size = chunk_size_of(sized);
+    char *start = ask_parent(list, chunk_size, align < CHUNK_ALIGN ? CHUNK_ALIGN : align);
+    if (!start)
+        return NULL;
+    rmi_link *chunk = (rmi_link *)(void *)(start + chunk_size) - 1;
+    rmi_chain others = {0};
+    for (size_t i = 1, count = blocks_in_chunk(sized); i < count; i++)
+        rmi_chain_append(&others, (rmi_link *)(void *)(start + i * sized->block_size));
+    rmi_poison(start, chunk_size - sizeof *chunk);
+    rmi_unpoison(start, size);
+
+    rmi_ledger_lock(&list->ledger);
+    rmi_link_set_next(chunk, sized->chunks);
+    sized->chunks = chunk;
+    sized->free = rmi_chain_join(others, sized->free);
+    sized->free_count += others.count;
+    list->reserved_bytes += chunk_size;
+    rmi_ledger_add(&list->ledger, size);
+    rmi_ledger_unlock(&list->ledger);
+    return start;
+}
+
+/* free is told only the size, so a block that needs more than the usual alignment must still come from the class of
+ * its size. The first free block will do unless that size is no multiple of the alignment, or that is over 64. */
+static void *free_list_alloc(size_t size, size_t align, void *user)
+{
+    rm_free_list *list = user;
+    if (size > LARGEST_BLOCK)
+        return alloc_large(list, size, align);
+    size_class *sized = class_for(list, size);
+
+    rmi_ledger_lock(&list->ledger);
+    rmi_link *previous = NULL;
+    rmi_link *block = sized->free;
+    while (align > RMI_ALIGN && ((uintptr_t)block & (align - 1))) {
+        previous = block;
+        block = rmi_link_next(block);
+    }
+    if (!block) {
+        rmi_ledger_unlock(&list->ledger);
+        return alloc_from_new_chunk(list, sized, size, align);
+    }
+    if (previous)
+        rmi_link_set_next(previous, rmi_link_next(block));
+    else
+        sized->free = rmi_link_next(block);
+    sized->free_count--;
+    rmi_ledger_add(&list->ledger, size);
+    rmi_ledger_unlock(&list->ledger);
+    rmi_unpoison(block, size);
+    return block;
+}
+
+static void free_large(rm_free_list *list, void *block, size_t size)
+{
+    rmi_ledger_lock(&list->ledger);
+    rmi_ledger_remove(&list->ledger, size);
+    list->reserved_bytes -= size;
+    rmi_ledger_unlock(&list->ledger);
+    rmi_free(&list->parent, block, size);
+}
+
+static void free_list_free(void *block, size_t size, void *user)
+{
+    rm_free_list *list = user;
+    if (!block)
+        return;
+    if (size > LARGEST_BLOCK) {
+        free_large(list, block, size);
+        return;
+    }
+    size_class *sized = class_for(list, size);
+    rmi_poison(block, sized->block_size);
+
+    rmi_ledger_lock(&list->ledger);
+    rmi_link_set_next(block, sized->free);
+    sized->free = block;
+    sized->free_count++;
+    rmi_ledger_remove(&list->ledger, size);
+    rmi_ledger_unlock(&list->ledger);
+}
+
+/* ---- The list itself ---- */
+
+rm_free_list *rm_free_list_create(const rm_allocator *parent)
+{
+    rm_allocator allocator = rmi_allocator_or_default(parent);
+    rm_free_list *list = RMI_NEW(&allocator, rm_free_list);
+    if (!list)
+        return NULL;
+    list->parent = allocator;
+    size_t block_size = 0, step = RMI_ALIGN, units = 0;
+    for (uint8_t i = 0; i < CLASS_COUNT; i++) {
+        if (block_size == 8 * step)
+            step *= 2;
+        block_size += step;
+        list->classes[i].block_size = block_size;
+        while (units * RMI_ALIGN <= block_size)
+            list->class_by_size[units++] = i;
+    }
+    return list;
+}
+
+size_t rm_free_list_destroy(rm_free_list *list)
+{
+    if (!list)
+        return 0;
+    for (const size_class *sized = list->classes; sized < list->classes + CLASS_COUNT; sized++) {
+        for (rmi_link *chunk = sized->chunks, *next; chunk; chunk = next) {
+            next = rmi_link_next(chunk);
+            release_chunk(list, sized, chunk);
+        }
+    }
+    size_t blocks = rmi_ledger_stats(&list->ledger).blocks;
+    rm_allocator parent = list->parent;
+    RMI_DELETE(&parent, list);
+    return blocks;
+}
+
+rm_allocator rm_free_list_allocator(rm_free_list *list)
+{
+    if (list)
+        return (rm_allocator){free_list_alloc, free_list_free, list};
+    rm_fail(RM_ERR_ARGUMENT, "the free list is NULL");
+    return (rm_allocator){0};
+}
+
+rm_allocator_stats rm_free_list_stats(rm_free_list *list)
+{
+    if (!list) {
+        rm_fail(RM_ERR_ARGUMENT, "the free list is NULL");
+        return (rm_allocator_stats){0};
+    }
+    rmi_ledger_lock(&list->ledger);
+    rm_allocator_stats stats = rmi_ledger_stats(&list->ledger);
+    stats.reserved_bytes = list->reserved_bytes;
+    for (const size_class *sized = list->classes; sized < list->classes + CLASS_COUNT; sized++) {
+        stats.free_bytes += sized->free_count * sized->block_size;
+        if (sized->free_count)
+            stats.largest_free = sized->block_size;
+    }
+    rmi_ledger_unlock(&list->ledger);
+    return stats;
+}

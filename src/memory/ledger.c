@@ -1,0 +1,31 @@
+/* The slow side of the allocators' lock, and their statistics. */
+#include "memory/ledger.h"
+
+#include "base/thread.h"
+
+#define SPINS 128
+#define YIELDS 16
+#define NAP_US 50
+
+void rmi_ledger_wait_and_lock(rmi_ledger *ledger)
+{
+    /* A holder that is running is done within the spins. One that is not needs the core, and if its priority is lower
+     * only a sleep lets it have that. */
+    for (unsigned round = 0; rmi_load_relaxed(&ledger->locked) || !rmi_ledger_try_lock(ledger); round++) {
+        if (round >= SPINS + YIELDS)
+            rmi_sleep_us(NAP_US);
+        else if (round >= SPINS)
+            rmi_thread_yield();
+    }
+}
+
+rm_allocator_stats rmi_ledger_stats(const rmi_ledger *ledger)
+{
+    return (rm_allocator_stats){
+        .blocks = (size_t)(ledger->allocations - ledger->frees),
+        .used_bytes = ledger->used_bytes,
+        .peak_bytes = ledger->peak_bytes,
+        .allocations = ledger->allocations,
+        .failures = ledger->failures,
+    };
+}
