@@ -70,4 +70,14 @@ void rmi_output_abandon(rmi_output *output);
 /* All of the above, for data that is at hand. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 
+/* Opens a file to read and write, made if need be, and keeps every other claim out until it is closed or the process
+ * dies: RM_ERR_EXISTS while another has it. It can be renamed or removed meanwhile. */
+rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size);
+/* For a claimed file. path is only for messages. */
+rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size);
+rm_result rmi_file_empty(rmi_file file, const char *path);
+rm_result rmi_file_flush(rmi_file file, const char *path);
+/* Sets the time of modification to now, or to earliest_ns if that is later. */
+rm_result rmi_touch_file(const char *path, int64_t earliest_ns);
+
 #endif

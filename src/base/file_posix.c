@@ -13,8 +13,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #if defined(__APPLE__)
@@ -327,22 +329,27 @@ rm_result rmi_output_open(rmi_output *output, const char *path)
     return result;
 }
 
-rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
+rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size)
 {
     for (const char *next = data; size > 0;) {
         size_t chunk = size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER;
-        ssize_t put = pwrite((int)output->file.native, next, chunk, (off_t)offset);
+        ssize_t put = pwrite((int)file.native, next, chunk, (off_t)offset);
         if (put < 0 && errno == EINTR)
             continue;
         if (put == 0)
             errno = ENOSPC;
         if (put <= 0)
-            return fail_to("write", output->path);
+            return fail_to("write", path);
         next += put;
         offset += (uint64_t)put;
         size -= (size_t)put;
     }
     return RM_OK;
+}
+
+rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
+{
+    return rmi_file_write(output->file, output->path, offset, data, size);
 }
 
 /* A file system that cannot flush is no reason to lose the file. */
@@ -371,4 +378,47 @@ void rmi_output_abandon(rmi_output *output)
 {
     close((int)output->file.native);
     unlink(output->temporary);
+}
+
+/* ---- Files that processes share ---- */
+
+rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size)
+{
+    int descriptor = open_retrying(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail_to("write", path);
+    /* A file system with no locks is used without. The last holder may have renamed the file since it was opened. */
+    struct stat held, named;
+    bool taken = (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(descriptor, &held) != 0 ||
+                 lstat(path, &named) != 0 || held.st_ino != named.st_ino;
+    rm_result result = taken ? RM_ERR_EXISTS : require_regular("write", path, &held);
+    if (taken)
+        rm_fail(result, "\"%s\" is being written already", path);
+    if (result != RM_OK) {
+        close(descriptor);
+        return result;
+    }
+    file->native = descriptor;
+    *size = (uint64_t)held.st_size;
+    return RM_OK;
+}
+
+rm_result rmi_file_empty(rmi_file file, const char *path)
+{
+    return ftruncate((int)file.native, 0) == 0 ? RM_OK : fail_to("write", path);
+}
+
+rm_result rmi_file_flush(rmi_file file, const char *path)
+{
+    return flush((int)file.native) ? RM_OK : fail_to("write", path);
+}
+
+rm_result rmi_touch_file(const char *path, int64_t earliest_ns)
+{
+    /* The kernel's own idea of now is too coarse to order files by. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    if ((int64_t)nanoseconds_of(times[1]) < earliest_ns)
+        times[1] = (struct timespec){.tv_sec = (time_t)(earliest_ns / 1000000000), .tv_nsec = earliest_ns % 1000000000};
+    return utimensat(AT_FDCWD, path, times, 0) == 0 ? RM_OK : fail_to("set the time of", path);
 }
