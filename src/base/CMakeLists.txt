@@ -14,4 +14,9 @@ resmgr_sources(
     version.c
     writer.c
 )
+if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+    resmgr_sources(notify_inotify.c)
+else()
+    resmgr_sources(notify_none.c)
+endif()
 resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)
