@@ -1,3 +1,16 @@
 # The ready-made types, written against the public loader interface.
 resmgr_sources(
 )
+
+# XML resources, moviepacks and the catalog. Only the parser needs Expat.
+resmgr_sources(
+    manifest_load.c
+    manifest_names.c
+    manifest_read.c
+    manifest_stream.c
+    manifest_write.c
+    moviepack.c
+    xml_query.c
+    xml_tree.c
+)
+resmgr_module_sources(XML ON xml_expat.c xml_parse.c OFF xml_parse_off.c)

@@ -1,0 +1,98 @@
+/* Reads manifests and their files outside any load: from a mount, or from disk. */
+#include "loaders/manifest.h"
+
+#include <resmgr/stream.h>
+
+#include <string.h>
+
+static rm_result read_stream(const rm_allocator *allocator, rm_stream *stream, char **data, size_t size)
+{
+    *data = rmi_alloc(allocator, size + 1);
+    if (!*data)
+        return RM_ERR_NO_MEMORY;
+    size_t got;
+    rm_result result = rm_stream_read(stream, *data, size, &got);
+    if (result != RM_OK) {
+        rmi_free(allocator, *data, size + 1);
+        *data = NULL;
+    }
+    return result;
+}
+
+rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, char **data, size_t *size)
+{
+    rm_stream *stream = rm_stream_open(rm, name);
+    if (!stream)
+        return rm_last_result();
+    rm_allocator allocator = rm_get_allocator(rm);
+    uint64_t bytes = rm_stream_size(stream);
+    *size = (size_t)bytes;
+    rm_result result = bytes > limit || bytes >= SIZE_MAX
+                           ? rm_fail(RM_ERR_LIMIT, "\"%s\" has %llu bytes, more than the limit of %llu (rm_limits)",
+                                     name, (unsigned long long)bytes, (unsigned long long)limit)
+                           : read_stream(&allocator, stream, data, *size);
+    rm_stream_close(stream);
+    return result;
+}
+
+rm_result rmi_stream_check(rm_stream *stream, const char *sha256)
+{
+    rmi_sha256 hash;
+    rm_result result = rmi_sha256_start(&hash);
+    char buffer[16384];
+    for (size_t got = sizeof buffer; result == RM_OK && got == sizeof buffer;) {
+        result = rm_stream_read(stream, buffer, sizeof buffer, &got);
+        if (result == RM_OK)
+            rmi_sha256_add(&hash, buffer, got);
+    }
+    if (result != RM_OK)
+        return result;
+    char actual[RMI_SHA256_HEX];
+    rmi_sha256_finish(&hash, actual);
+    if (strcmp(actual, sha256) != 0)
+        return rm_fail(RM_ERR_CORRUPT, "its sha256 is %s, but the manifest expects %s", actual, sha256);
+    return RM_OK;
+}
+
+static const rm_manifest *parse_and_free(rm_manager *rm, char *data, size_t size, const char *label, const char *as)
+{
+    rm_xml_desc desc = {.name = label, .allocator = rm_get_allocator(rm), .limits = rm_get_limits(rm)};
+    const rm_manifest *manifest = rmi_manifest_parse((rm_bytes){data, size}, &desc, as ? as : label, !as);
+    rmi_free(&desc.allocator, data, size + 1);
+    return manifest;
+}
+
+const rm_manifest *rmi_manifest_from_mount(rm_manager *rm, const char *name, const char *as)
+{
+    char *data = NULL;
+    size_t size = 0;
+    if (rmi_read_mounted(rm, name, rm_get_limits(rm).xml_bytes, &data, &size) != RM_OK)
+        return NULL;
+    return parse_and_free(rm, data, size, name, as);
+}
+
+const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path)
+{
+    rm_allocator allocator = rm_get_allocator(rm);
+    char *data;
+    size_t size;
+    if (rmi_read_whole_file(&allocator, path, rm_get_limits(rm).xml_bytes, &data, &size) != RM_OK)
+        return NULL;
+    return parse_and_free(rm, data, size, path, NULL);
+}
+
+rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id)
+{
+    const rm_manifest_file *file = rm_manifest_find(manifest, id);
+    rm_stream *stream = file ? rm_stream_open(rm, file->name) : NULL;
+    if (!stream || !*file->sha256)
+        return stream;
+    rm_result result = rmi_stream_check(stream, file->sha256);
+    if (result == RM_OK)
+        result = rm_stream_seek(stream, 0);
+    if (result == RM_OK)
+        return stream;
+    rm_stream_close(stream);
+    rm_fail(result, "\"%s\": %s", file->path, rm_last_message());
+    return NULL;
+}

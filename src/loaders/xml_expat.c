@@ -1,0 +1,125 @@
+/* Sets Expat up: its memory and its encodings. */
+#include "loaders/xml_expat.h"
+
+#include "base/text.h"
+#include "base/thread.h"
+
+#include <string.h>
+
+#define DECLARATION_BYTES 256
+
+/* Expat's memory functions take no user pointer. */
+static RMI_THREAD_LOCAL rmi_expat *current;
+
+/* Our allocator wants a block's size back, so that stands in front of it. */
+static void *take(size_t size)
+{
+    size_t *block = size < SIZE_MAX - RMI_ALIGN ? rmi_alloc(current->allocator, size + RMI_ALIGN) : NULL;
+    if (!block) {
+        current->out_of_memory = true;
+        return NULL;
+    }
+    *block = size;
+    return (char *)block + RMI_ALIGN;
+}
+
+static size_t *header_of(void *memory)
+{
+    return (size_t *)(void *)((char *)memory - RMI_ALIGN);
+}
+
+static void give_back(void *memory)
+{
+    if (memory)
+        rmi_free(current->allocator, header_of(memory), *header_of(memory) + RMI_ALIGN);
+}
+
+static void *resize(void *memory, size_t size)
+{
+    void *resized = take(size);
+    if (resized && memory) {
+        memcpy(resized, memory, *header_of(memory) < size ? *header_of(memory) : size);
+        give_back(memory);
+    }
+    return resized;
+}
+
+static int XMLCALL describe_encoding(void *user, const XML_Char *name, XML_Encoding *encoding)
+{
+    static const int from_0x80[32] = {0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
+                                      0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008D, 0x017D, 0x008F,
+                                      0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
+                                      0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
+    (void)user;
+    if (rmi_compare_folded(name, "windows-1252") != 0)
+        return XML_STATUS_ERROR;
+    for (int byte = 0; byte < 256; byte++)
+        encoding->map[byte] = byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
+    return XML_STATUS_OK;
+}
+
+/* The encoding that the declaration of an 8-bit file names, in lower case and without punctuation, or "". */
+static void read_declared(rm_bytes bytes, char out[DECLARATION_BYTES])
+{
+    char head[DECLARATION_BYTES] = {0};
+    memcpy(head, bytes.data, bytes.size < sizeof head ? bytes.size : sizeof head - 1);
+    head[strcspn(head, ">")] = '\0';
+    const char *c = strncmp(head, "<?xml", 5) == 0 ? strstr(head, "encoding") : NULL;
+    c = c ? strpbrk(c, "\"'") : NULL;
+    size_t length = 0;
+    while (c && *++c && *c != '"' && *c != '\'')
+        if (*c != '-' && *c != '_')
+            out[length++] = rmi_lower(*c);
+    out[length] = '\0';
+}
+
+/* An editor that saves in another encoding leaves the declaration as it was, so the bytes are believed first. NULL
+ * leaves the choice to Expat. */
+static const char *choose_encoding(rm_bytes bytes)
+{
+    static const struct {
+        const char *declared, *meant;
+    } spellings[] = {{"utf8", "UTF-8"},
+                     {"utf16", "UTF-8"}, /* over 8-bit text, as .NET's StringWriter leaves it */
+                     {"ascii", "UTF-8"},
+                     {"usascii", "UTF-8"},
+                     {"iso88591", "windows-1252"}, /* as browsers do: nobody means its control characters */
+                     {"latin1", "windows-1252"},
+                     {"cp1252", "windows-1252"},
+                     {"windows1252", "windows-1252"}};
+    const unsigned char *b = bytes.data;
+    if (bytes.size < 3)
+        return NULL;
+    if (b[0] == 0xEF && b[1] == 0xBB && b[2] == 0xBF)
+        return "UTF-8";
+    if ((b[0] == 0xFF && b[1] == 0xFE) || b[1] == 0)
+        return "UTF-16LE";
+    if ((b[0] == 0xFE && b[1] == 0xFF) || b[0] == 0)
+        return "UTF-16BE";
+    char declared[DECLARATION_BYTES];
+    read_declared(bytes, declared);
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (strcmp(declared, spellings[i].declared) == 0)
+            return spellings[i].meant;
+    return NULL;
+}
+
+rm_result rmi_expat_open(rmi_expat *expat, const rm_allocator *allocator, rm_bytes bytes)
+{
+    static const XML_Memory_Handling_Suite memory = {take, resize, give_back};
+    *expat = (rmi_expat){.allocator = allocator};
+    current = expat;
+    expat->parser = XML_ParserCreate_MM(choose_encoding(bytes), &memory, NULL);
+    if (!expat->parser) {
+        current = NULL;
+        return rm_fail(RM_ERR_NO_MEMORY, "no memory for an XML parser");
+    }
+    XML_SetUnknownEncodingHandler(expat->parser, describe_encoding, NULL);
+    return RM_OK;
+}
+
+void rmi_expat_close(rmi_expat *expat)
+{
+    XML_ParserFree(expat->parser);
+    current = NULL;
+}
