@@ -1,6 +1,8 @@
 # Helpers for the tests, which include "support.h".
 add_library(test_support STATIC
     allocator.c
+    conformance.c
+    files.c
     fixture.c
     gate.c
     log_capture.c

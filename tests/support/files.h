@@ -1,0 +1,23 @@
+/* Looking at a manager's mounted files, for tests of sources. Each helper fails the test if what it expects is not so.
+ */
+#ifndef TESTS_SUPPORT_FILES_H
+#define TESTS_SUPPORT_FILES_H
+
+#include "support.h"
+
+/* An rm_memory_file that holds a string literal. */
+/* clang-format off */
+#define TEXT_FILE(name, text) {name, text, sizeof(text) - 1}
+/* clang-format on */
+
+/* Streaming the name gives exactly this text. */
+void assert_streams_as(rm_manager *rm, const char *name, const char *text);
+/* Opening the name fails. rm_last_message is left as that set it. */
+void assert_open_fails(rm_manager *rm, const char *name, rm_result expected);
+/* rm_list gives these names, in this order, with a blank between each two. */
+void assert_lists(rm_manager *rm, const char *glob, const char *names);
+size_t count_listed(rm_manager *rm, const char *glob);
+/* Fails the test with rm_last_message if the mount is null, and else returns it. */
+rm_mount must_mount(rm_mount mount);
+
+#endif
