@@ -81,14 +81,14 @@ typedef struct rm_publish_desc {
     rm_allocator allocator;
     void (*log)(rm_log_level level, const char *message, void *user); /* NULL: warnings to stderr */
     void (*on_file)(const rm_repository_file *file, void *user);      /* for each file, once the site is complete */
+    bool dot_files; /* take files and folders whose names start with a dot too, such as .git */
     void *user;
 } rm_publish_desc;
 
 /* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
- * place, and names that start with a dot are left out. Publishing again writes only what changed, replaces the index
- * last, and deletes nothing. Fails with RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest, or
- * RM_ERR_AMBIGUOUS where two files would have one name.
- * Thread: any. */
+ * place, with a copy of each file that it names relative to itself. Publishing again writes only what changed, replaces
+ * the index last, and deletes nothing. Fails with RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest,
+ * or RM_ERR_AMBIGUOUS where two files would have one name. Thread: any. */
 rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus

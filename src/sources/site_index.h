@@ -1,0 +1,43 @@
+/* A repository's index: the list of its files. docs/formats/repository-index.md describes the format. */
+#ifndef RMI_SOURCES_SITE_INDEX_H
+#define RMI_SOURCES_SITE_INDEX_H
+
+#include "base/array.h"
+#include "base/text.h"
+
+#include <resmgr/repository.h>
+
+#define RMI_INDEX_NAME "resmgr-index.txt"
+#define RMI_INDEX_LIMIT (256u << 20) /* bytes */
+
+typedef struct rmi_site_index {
+    char *text; /* the files' strings lie in it */
+    size_t size;
+    RMI_ARRAY(rm_repository_file) files; /* sorted by path, whatever its case */
+} rmi_site_index;
+
+/* Takes over text, which is size + 1 bytes with a NUL at the end, even if it fails. RM_ERR_NOT_FOUND if the text is no
+ * index at all; else RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED. */
+rm_result rmi_site_index_parse(const rm_allocator *allocator, char *text, size_t size, rmi_site_index *index);
+void rmi_site_index_free(const rm_allocator *allocator, rmi_site_index *index);
+/* RM_ERR_NOT_FOUND, with no message, or RM_ERR_AMBIGUOUS. */
+rm_result rmi_site_index_find(const rmi_site_index *index, const char *name, const rm_repository_file **file);
+
+/* Puts files in the order of an index. */
+void rmi_site_index_sort(rm_repository_file *files, size_t count);
+void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_text *out);
+
+/* A file with no metadata. */
+static inline rm_repository_file rmi_plain_file(const char *path, uint64_t size, const char *sha256)
+{
+    return (rm_repository_file){.path = path,
+                                .size = size,
+                                .sha256 = sha256,
+                                .type = "",
+                                .author = "",
+                                .category = "",
+                                .name = "",
+                                .version = ""};
+}
+
+#endif
