@@ -34,3 +34,5 @@ function(resmgr_fuzzer source)
     set_tests_properties(${name} PROPERTIES LABELS fuzz)
 endfunction()
 
+resmgr_fuzzer(fuzz_name.c)
+resmgr_fuzzer(fuzz_serial.c)

@@ -1,1 +1,2 @@
 # One line a program of threaded stress; ../CMakeLists.txt explains resmgr_test.
+resmgr_test(test_allocators.c)

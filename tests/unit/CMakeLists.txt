@@ -1,3 +1,13 @@
 # One line a test program; ../CMakeLists.txt explains resmgr_test.
 resmgr_test(test_support_helpers.c)
 resmgr_test(test_version.c)
+resmgr_test(test_allocators.c)
+resmgr_test(test_base.c)
+resmgr_test(test_file.c)
+resmgr_test(test_glob.c)
+resmgr_test(test_log_sink.c)
+resmgr_test(test_name.c)
+resmgr_test(test_name_model.c)
+resmgr_test(test_name_portable.c ${PROJECT_SOURCE_DIR}/src/name/name.c DEFINE RMI_PORTABLE_BLOCKS)
+target_include_directories(test_name_portable PRIVATE $<TARGET_PROPERTY:resmgr,INCLUDE_DIRECTORIES>)
+resmgr_test(test_serial.c)
