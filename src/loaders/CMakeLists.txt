@@ -4,6 +4,14 @@ resmgr_sources(
 
 # XML resources, moviepacks and the catalog. Only the parser needs Expat.
 resmgr_sources(
+    catalog_create.c
+    catalog_folder.c
+    catalog_install.c
+    catalog_list.c
+    catalog_needs.c
+    catalog_package.c
+    catalog_record.c
+    catalog_uninstall.c
     manifest_load.c
     manifest_names.c
     manifest_read.c

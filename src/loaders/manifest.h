@@ -17,6 +17,8 @@ size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata,
 rm_result rmi_graphic_place(const rm_metadata *metadata, const char *extension, char out[RMI_NAME_SIZE]);
 /* Appends the canonical form of what a manifest named `base` refers to, and writes the file behind it to path. */
 rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *name, char path[RMI_NAME_SIZE]);
+/* Whether a part is only dots and spaces. Windows drops both from the end of one, so ".. " may climb there too. */
+bool rmi_has_dots_for_a_part(const char *name);
 bool rmi_is_relative(const char *source);
 bool rmi_ends_with(const char *name, const char *ending); /* in any letter case */
 size_t rmi_folder_length(const char *name);               /* with the last '/' */

@@ -45,15 +45,21 @@ static rm_result check_no_folders(const char *field, const char *value)
     return RM_OK;
 }
 
-/* Windows drops dots and spaces from the end of a folder's name, so ".. " would climb there too. */
-static rm_result check_folders(const char *field, const char *value)
+bool rmi_has_dots_for_a_part(const char *name)
 {
-    for (const char *part = value; *part;) {
+    for (const char *part = name; *part;) {
         size_t length = strcspn(part, "/\\");
-        if (strspn(part, ". ") >= length && (length > 0 || part == value))
-            return rm_fail(RM_ERR_NAME, "%s=\"%s\" would lead out of its folder", field, value);
+        if (length > 0 && strspn(part, ". ") >= length)
+            return true;
         part += length + (part[length] != '\0');
     }
+    return false;
+}
+
+static rm_result check_folders(const char *field, const char *value)
+{
+    if (*value == '/' || *value == '\\' || rmi_has_dots_for_a_part(value))
+        return rm_fail(RM_ERR_NAME, "%s=\"%s\" would lead out of its folder", field, value);
     return RM_OK;
 }
 
