@@ -16,7 +16,7 @@ rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char 
                        RMI_PATH_SIZE - 1);
     /* In this order, out may be either argument. */
     memmove(out + name_at, name, name_length + 1);
-    memmove(out, folder, folder_length);
+    memmove(out, folder, folder_length); /* NOLINT(bugprone-not-null-terminated-result): the name has the NUL */
     if (name_at > folder_length)
         out[folder_length] = '/';
     return RM_OK;

@@ -184,8 +184,7 @@ rm_buddy *rm_buddy_create(const rm_buddy_desc *desc)
     *buddy = layout;
     if (buddy->owns_base)
         buddy->base = rmi_alloc_aligned(&buddy->parent, buddy->size, OWNED_ALIGN);
-    if (buddy->base)
-        buddy->listed = rmi_alloc_zeroed(&buddy->parent, buddy->listed_size, 1);
+    buddy->listed = buddy->base ? rmi_alloc_zeroed(&buddy->parent, buddy->listed_size, 1) : NULL;
     if (!buddy->listed) {
         rm_buddy_destroy(buddy);
         return NULL;

@@ -1,5 +1,6 @@
 /* The size-class free list. Alloc pops a block and free pushes it; which chunk a block is in matters only to a trim. */
 #include "base/alloc.h"
+#include "base/inlining.h"
 #include "memory/chain.h"
 #include "memory/ledger.h"
 
@@ -164,11 +165,20 @@ static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t 
     return start;
 }
 
+/* Entered with the lock, which it gives up. The block is off its list already. */
+static inline void *hand_out(rm_free_list *list, size_class *sized, rmi_link *block, size_t size)
+{
+    sized->free_count--;
+    rmi_ledger_add(&list->ledger, size);
+    rmi_ledger_unlock(&list->ledger);
+    rmi_unpoison(block, size);
+    return block;
+}
+
 /* free is told only the size, so a block that needs more than the usual alignment must still come from the class of
  * its size. The first free block will do unless that size is no multiple of the alignment, or that is over 64. */
-static void *free_list_alloc(size_t size, size_t align, void *user)
+RMI_OUT_OF_LINE static void *alloc_slowly(size_t size, size_t align, rm_free_list *list)
 {
-    rm_free_list *list = user;
     if (size > LARGEST_BLOCK)
         return alloc_large(list, size, align);
     size_class *sized = class_for(list, size);
@@ -188,16 +198,45 @@ static void *free_list_alloc(size_t size, size_t align, void *user)
         rmi_link_set_next(previous, rmi_link_next(block));
     else
         sized->free = rmi_link_next(block);
-    sized->free_count--;
-    rmi_ledger_add(&list->ledger, size);
-    rmi_ledger_unlock(&list->ledger);
-    rmi_unpoison(block, size);
-    return block;
+    return hand_out(list, sized, block, size);
 }
 
-static void free_large(rm_free_list *list, void *block, size_t size)
+static void *free_list_alloc(size_t size, size_t align, void *user)
+{
+    rm_free_list *list = user;
+    if (size <= LARGEST_BLOCK && align <= RMI_ALIGN && rmi_ledger_try_lock(&list->ledger)) {
+        size_class *sized = class_for(list, size);
+        rmi_link *block = sized->free;
+        if (block) {
+            sized->free = rmi_link_next(block);
+            return hand_out(list, sized, block, size);
+        }
+        rmi_ledger_unlock(&list->ledger);
+    }
+    return alloc_slowly(size, align, list);
+}
+
+/* ---- Freeing ---- */
+
+/* Entered with the lock, which it gives up. */
+static inline void take_back(rm_free_list *list, void *block, size_t size)
+{
+    size_class *sized = class_for(list, size);
+    rmi_poison(block, sized->block_size);
+    rmi_link_set_next(block, sized->free);
+    sized->free = block;
+    sized->free_count++;
+    rmi_ledger_remove(&list->ledger, size);
+    rmi_ledger_unlock(&list->ledger);
+}
+
+RMI_OUT_OF_LINE static void free_slowly(void *block, size_t size, rm_free_list *list)
 {
     rmi_ledger_lock(&list->ledger);
+    if (size <= LARGEST_BLOCK) {
+        take_back(list, block, size);
+        return;
+    }
     rmi_ledger_remove(&list->ledger, size);
     list->reserved_bytes -= size;
     rmi_ledger_unlock(&list->ledger);
@@ -209,19 +248,10 @@ static void free_list_free(void *block, size_t size, void *user)
     rm_free_list *list = user;
     if (!block)
         return;
-    if (size > LARGEST_BLOCK) {
-        free_large(list, block, size);
-        return;
-    }
-    size_class *sized = class_for(list, size);
-    rmi_poison(block, sized->block_size);
-
-    rmi_ledger_lock(&list->ledger);
-    rmi_link_set_next(block, sized->free);
-    sized->free = block;
-    sized->free_count++;
-    rmi_ledger_remove(&list->ledger, size);
-    rmi_ledger_unlock(&list->ledger);
+    if (size <= LARGEST_BLOCK && rmi_ledger_try_lock(&list->ledger))
+        take_back(list, block, size);
+    else
+        free_slowly(block, size, list);
 }
 
 /* ---- The list itself ---- */
