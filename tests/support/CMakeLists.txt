@@ -7,6 +7,7 @@ add_library(test_support STATIC
     gate.c
     log_capture.c
     scratch.c
+    studio.c
 )
 resmgr_internal(test_support)
 target_include_directories(test_support PUBLIC .)
