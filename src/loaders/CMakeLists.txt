@@ -1,5 +1,22 @@
 # The ready-made types, written against the public loader interface.
 resmgr_sources(
+    blob.c
+    canvas.c
+    encoding.c
+    image.c
+    image_cooked.c
+    image_formats.c
+    image_guards.c
+    image_pnm.c
+    image_stb.c
+    pixels.c
+    png_chunks.c
+    ready_made.c
+    sound.c
+    sound_decoder.c
+    sound_stream.c
+    sound_wav.c
+    text.c
 )
 
 # XML resources, moviepacks and the catalog. Only the parser needs Expat.
@@ -22,3 +39,5 @@ resmgr_sources(
     xml_tree.c
 )
 resmgr_module_sources(XML ON xml_expat.c xml_parse.c OFF xml_parse_off.c)
+resmgr_module_sources(FAST_PNG ON png_decode.c png_filter.c OFF png_off.c)
+resmgr_module_sources(VORBIS ON sound_vorbis.c OFF sound_vorbis_off.c)
