@@ -59,7 +59,7 @@ typedef struct rm_pack_desc {
     size_t order_count;
     rm_codec codec;
     uint32_t threads; /* the caller's included; 0: one for each core. The pack's bytes don't depend on it */
-    rm_cooker cooker; /* is offered each file of up to 1 GiB; NULL: none is cooked */
+    rm_cooker cooker; /* is offered each file of up to 256 MiB; NULL: none is cooked */
     void *cooker_user;
     /* These two are optional, and run on the calling thread. */
     bool (*filter)(const char *name, void *user);                     /* false leaves a file out */

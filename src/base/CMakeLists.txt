@@ -9,6 +9,7 @@ resmgr_sources(
     log_sink.c
     map.c
     reader.c
+    terminal.c
     text.c
     thread_posix.c
     version.c

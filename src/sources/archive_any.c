@@ -1,0 +1,95 @@
+/* Mounting and inspecting an archive of whichever format its first bytes show. */
+#include "sources/archive.h"
+
+#include "base/error.h"
+#include "sources/pack_format.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A zip may start with anything, so whatever is no pack is tried as one. */
+static const rmi_archive_format *format_of(const char *path)
+{
+    rmi_file file;
+    if (rmi_file_open(path, &file, NULL) != RM_OK)
+        return NULL;
+    char magic[RMI_PACK_MAGIC_SIZE];
+    bool pack =
+        rmi_file_read(file, 0, magic, sizeof magic) == RM_OK && memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0;
+    rmi_file_close(file);
+    return pack ? &rmi_pack_format : &rmi_zip_format;
+}
+
+rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc)
+{
+    if (!rm || !path) {
+        rm_fail(RM_ERR_ARGUMENT, "rm_mount_path needs a manager and a path");
+        return (rm_mount){0};
+    }
+    rmi_file_status status;
+    if (rmi_path_status(path, true, &status) != RM_OK)
+        return (rm_mount){0};
+    if (status.kind == RMI_FILE_FOLDER)
+        return rm_mount_dir(rm, path, desc);
+    const rmi_archive_format *format = format_of(path);
+    return format ? rmi_archive_mount_file(rm, format, path, 0, 0, desc) : (rm_mount){0};
+}
+
+static rm_result examine(rmi_archive *archive, uint32_t number, bool verify, rm_archive_entry *entry)
+{
+    const rmi_archive_format *format = archive->format;
+    rmi_archive_file *file;
+    rm_result result = rmi_archive_file_open(archive, number, entry, &file);
+    if (result != RM_OK)
+        return result;
+    if (verify)
+        result = format->verify ? format->verify(file) : rmi_archive_read_through(file, NULL, NULL);
+    rmi_archive_file_close(file);
+    if (result != RM_OK)
+        return result;
+
+    /* A file is of no use unless its name leads to it. */
+    uint32_t found;
+    result = format->find(archive, entry->name, &found);
+    if (result == RM_ERR_NOT_FOUND || (result == RM_OK && found != number))
+        return rm_fail(RM_ERR_CORRUPT, "the index is damaged: it does not lead to this entry");
+    return result;
+}
+
+static rm_result visit_entries(rmi_archive *archive, bool verify,
+                               bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
+{
+    for (uint32_t number = 0; number < archive->entry_count; number++) {
+        rm_archive_entry entry;
+        if (!rmi_archive_entry(archive, number, &entry))
+            continue;
+        rm_result result = examine(archive, number, verify, &entry);
+        if (result == RM_ERR_NO_MEMORY)
+            return result;
+        char message[RMI_MESSAGE_SIZE]; /* a copy, since visit may call the library */
+        (void)snprintf(message, sizeof message, "%s", result == RM_OK ? "" : rm_last_message());
+        entry.result = result;
+        entry.message = message;
+        if (!visit(&entry, user))
+            break;
+    }
+    return RM_OK;
+}
+
+rm_result rm_inspect_archive(rm_manager *rm, const char *path, bool verify,
+                             bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
+{
+    if (!rm || !path || !visit)
+        return rm_fail(RM_ERR_ARGUMENT, "rm_inspect_archive needs a manager, a path and a visitor");
+    const rmi_archive_format *format = format_of(path);
+    rmi_scratch_pool *pool = format ? rmi_scratch_pool_of(rm) : NULL;
+    if (!pool)
+        return rm_last_result();
+    rmi_archive *archive;
+    rm_result result = rmi_archive_open(rm, pool, format, &(rmi_archive_place){.path = path}, path, &archive);
+    if (result != RM_OK)
+        return result;
+    result = visit_entries(archive, verify, visit, user);
+    rmi_archive_release(archive);
+    return result;
+}
