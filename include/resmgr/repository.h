@@ -51,7 +51,7 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
  * files changed then reload, and cached files that no index lists are revalidated at their next use. A site with no
  * index is RM_OK. Fails with RM_ERR_STALE if the mount is not a repository, RM_ERR_TIMEOUT (the request goes on), or as
  * a download does; the last good index then stays in use.
- * Thread: any, outside loader, finalize, dispose and unload callbacks. */
+ * Thread: any. */
 rm_result rm_repository_refresh(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
 
 /* A file of a repository. Its strings are never NULL, and are valid during the visit. */

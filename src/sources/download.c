@@ -68,6 +68,14 @@ static rmi_download_place *next_place(const rmi_download *download)
     return next;
 }
 
+static bool is_believed_absent(const rmi_download *download)
+{
+    for (size_t i = 0; i < download->places.count && download->desc.may_be_absent; i++)
+        if (download->places.items[i].result == RM_ERR_NOT_FOUND)
+            return true;
+    return false;
+}
+
 /* It is "not found" only if every place said so. */
 static rm_result fail_everywhere(const rmi_download *download)
 {
@@ -259,6 +267,8 @@ rm_result rmi_download_step(rmi_download *download)
     rm_result result = download->place ? check_attempt(download) : RM_PENDING;
     while (result == RM_PENDING && !download->place) {
         rmi_download_place *place = next_place(download);
+        if ((!place || place->result != RM_OK) && is_believed_absent(download))
+            return RM_ERR_NOT_FOUND;
         if (!place)
             return fail_everywhere(download);
         if (place->not_before_us > rmi_now_us())

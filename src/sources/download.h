@@ -25,6 +25,7 @@ typedef struct rmi_download_desc {
     const char *sha256; /* what the index promises; or NULL */
     uint64_t size;      /* likewise */
     uint64_t max_bytes;
+    bool may_be_absent;           /* one "not found" is believed, once the other places have each had a chance */
     const rmi_cache_record *copy; /* a cached version, which is kept if the server says that it is current; or NULL */
     /* Optional: has the last word on a complete file, before it goes into the cache. */
     rm_result (*accept)(rmi_file file, uint64_t size, void *context);

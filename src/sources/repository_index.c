@@ -125,6 +125,7 @@ static rmi_download *start_check(rmi_repository *repository)
     bool cached = find_cached_index(repository, &record) && strcmp(record.sha256, repository->index_sha256) == 0;
     rmi_download_desc desc = {.name = "",
                               .max_bytes = RMI_INDEX_LIMIT,
+                              .may_be_absent = !repository->index_sha256[0],
                               .copy = cached ? &record : NULL,
                               .accept = read_index,
                               .context = repository};

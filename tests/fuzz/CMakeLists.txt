@@ -36,3 +36,5 @@ endfunction()
 
 resmgr_fuzzer(fuzz_name.c)
 resmgr_fuzzer(fuzz_serial.c)
+resmgr_fuzzer(fuzz_cache_record.c NEEDS DOWNLOADS)
+resmgr_fuzzer(fuzz_site_index.c NEEDS DOWNLOADS SEEDS tests/formats/repository-index-1.txt)
