@@ -55,7 +55,7 @@ endfunction()
 function(resmgr_internal target)
     resmgr_warnings(${target})
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:resmgr,RESMGR_MODULE_DEFINITIONS>)
+    target_compile_definitions(${target} PRIVATE $<GENEX_EVAL:$<TARGET_PROPERTY:resmgr,RESMGR_MODULE_DEFINITIONS>>)
     if(target STREQUAL "resmgr")
         return() # its few files that need POSIX ask for it themselves
     elseif(APPLE)

@@ -1,6 +1,8 @@
 /* The version's numbers and its string. */
 #include "support.h"
 
+_Static_assert(RMI_HAS_ZIP == 0 || RMI_HAS_ZIP == 1, "the build gives each module's switch as a number");
+
 static void the_version_string_spells_the_version_numbers(void **state)
 {
     (void)state;
