@@ -14,6 +14,7 @@ resmgr_sources(
     thread_posix.c
     version.c
     writer.c
+    heap.c
 )
 if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
     resmgr_sources(notify_inotify.c)

@@ -50,6 +50,12 @@ const char *rm_last_message(void)
     return last_message;
 }
 
+void rmi_forget_error(void)
+{
+    last_result = RM_OK;
+    last_message[0] = '\0';
+}
+
 rm_result rmi_vfail(rm_result result, const char *format, va_list arguments)
 {
     char message[RMI_MESSAGE_SIZE]; /* formatted aside, since an argument may be the last message */

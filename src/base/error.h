@@ -8,6 +8,8 @@
 
 #define RMI_MESSAGE_SIZE 4096 /* the NUL included; a longer message is cut */
 
+/* Clears it, so that what a callback leaves there is known to be its own. */
+void rmi_forget_error(void);
 rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_PRINTF(2, 0);
 
 #endif

@@ -1,0 +1,92 @@
+/* The index space behind handles. It is cut into pages, each lent to one pool, so slots never move and a type has its
+ * own free slots. Finding a slot takes no lock; the caller locks around taking and giving back. */
+#ifndef RMI_HANDLE_SLOTS_H
+#define RMI_HANDLE_SLOTS_H
+
+#include "base/array.h"
+#include "base/atomic.h"
+#include "base/list.h"
+
+#include <resmgr/handle.h>
+
+#define RMI_SLOT_SIZE 64 /* one cache line, of which the pool's user has what rmi_slot leaves */
+#define RMI_PAGE_SLOTS 128u
+#define RMI_MAX_PAGES ((1u << RM_HANDLE_INDEX_BITS) / RMI_PAGE_SLOTS)
+
+/* The state word. The bits above the magic are the user's. A free slot has its last tenant's magic and nothing else. */
+#define RMI_REFS UINT64_C(0xffffffff)
+#define RMI_MAGIC_SHIFT 32
+#define RMI_MAGIC (UINT64_C(0xfff) << RMI_MAGIC_SHIFT)
+#define RMI_USER_SHIFT 44
+
+typedef struct rmi_slot {
+    RMI_ATOMIC(uint64_t) state;
+    RMI_ATOMIC(void *) data;
+} rmi_slot;
+
+/* One type's handle manager. */
+typedef struct rmi_pool {
+    rmi_link open_pages; /* its pages that have a free slot */
+} rmi_pool;
+
+typedef struct rmi_page rmi_page;
+
+typedef struct rmi_slots {
+    rm_allocator allocator;
+    RMI_ARRAY(rmi_page *) pages;
+    rmi_link empty_pages; /* lent to no pool, and with a free slot */
+    /* Slots whose magic is used up, oldest first, as index + 1. Each one's data field leads to the next. */
+    uint32_t first_retired, last_retired;
+    RMI_ATOMIC(char *) memory[RMI_MAX_PAGES]; /* of each page; set once, with release, and freed only at the end */
+} rmi_slots;
+
+/* Both start from zeroed memory. */
+void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator);
+void rmi_pool_init(rmi_pool *pool);
+void rmi_slots_free(rmi_slots *slots);
+
+/* Gives a slot a new magic, with no references. Fails with RM_ERR_LIMIT or RM_ERR_NO_MEMORY. */
+rm_handle rmi_slots_take(rmi_slots *slots, rmi_pool *pool);
+void rmi_slots_give_back(rmi_slots *slots, uint32_t index);
+
+/* Every slot that was ever used has an index below this. */
+static inline uint32_t rmi_slots_end(const rmi_slots *slots)
+{
+    return (uint32_t)slots->pages.count * RMI_PAGE_SLOTS;
+}
+
+/* NULL if the index lies in a page that doesn't exist. */
+static inline rmi_slot *rmi_slot_at(rmi_slots *slots, uint32_t index)
+{
+    char *page = rmi_load_acquire(&slots->memory[index / RMI_PAGE_SLOTS]);
+    return page ? (rmi_slot *)(void *)(page + (size_t)(index % RMI_PAGE_SLOTS) * RMI_SLOT_SIZE) : NULL;
+}
+
+/* Whether a state has the handle's magic, and any of the bits that `alive` names. */
+static inline bool rmi_state_is(uint64_t state, rm_handle handle, uint64_t alive)
+{
+    return (state & RMI_MAGIC) >> RMI_MAGIC_SHIFT == rm_handle_magic(handle) && (state & alive);
+}
+
+static inline rm_handle rmi_handle_from(uint64_t state, uint32_t index)
+{
+    rm_handle handle = {(uint32_t)((state & RMI_MAGIC) >> RMI_MAGIC_SHIFT) << RM_HANDLE_INDEX_BITS | index};
+    return handle;
+}
+
+/* The data of a handle's slot, or NULL unless rmi_state_is. The state is read last, so that it vouches for the data. */
+static inline void *rmi_slot_data(rmi_slots *slots, rm_handle handle, uint64_t alive)
+{
+    rmi_slot *slot = rmi_slot_at(slots, rm_handle_index(handle));
+    if (!slot)
+        return NULL;
+    void *data = rmi_load_acquire(&slot->data);
+    return rmi_state_is(rmi_load_acquire(&slot->state), handle, alive) ? data : NULL;
+}
+
+/* Sets the last error for a handle that stands for nothing, and returns RM_ERR_STALE. */
+rm_result rmi_fail_stale(rm_handle handle);
+/* The same for a count that is full, with RM_ERR_LIMIT. */
+rm_result rmi_fail_too_many_references(void);
+
+#endif

@@ -1,0 +1,204 @@
+/* Evicting, on the main thread: by age, by budget, on request, and for loads that have run out of memory. */
+#include "load/load.h"
+#include "store/cache.h"
+
+#define CANDIDATES 32 /* looked at in one step */
+
+typedef struct eviction {
+    rm_evict_reason reason; /* 0: the hook isn't asked */
+    size_t goal;            /* bytes */
+    size_t bytes, count;    /* freed so far */
+} eviction;
+
+static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
+{
+    rmi_store *store = loads->store;
+    size_t bytes_before = store->stats.bytes;
+    for (rmi_resource *resource = rmi_cache_condemn(store, candidate), *next; resource; resource = next) {
+        next = rmi_cache_newer(store, resource);
+        if (rmi_resource_status(resource) == RM_OK) {
+            RMI_COUNT(store, rmi_resource_type(store, resource), evictions, 1);
+            rmi_event_tell(loads, resource, RM_EVENT_EVICTED, RM_OK);
+        }
+        rmi_resource_destroy(store, resource);
+        e->count++;
+    }
+    e->bytes += bytes_before - store->stats.bytes;
+}
+
+static void ask_hook(rmi_loads *loads, rm_eviction *candidates, size_t count, rm_evict_reason reason)
+{
+    rm_eviction_hook hook = loads->eviction_hook;
+    void *user = loads->eviction_user;
+    rmi_loads_unlock(loads);
+    const rm_manager *outer = rmi_enter_callback(loads);
+    hook(candidates, count, reason, user);
+    rmi_in_callback = outer;
+    rmi_loads_lock(loads);
+}
+
+/* Evicts candidates until the goal is met, and says whether there were any. */
+static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count, eviction *e)
+{
+    rmi_store *store = loads->store;
+    rm_eviction candidates[CANDIDATES];
+    for (size_t i = 0; i < count; i++) {
+        rmi_resource *resource = resources[i];
+        candidates[i] = (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type),
+                                      resource->record->name, rmi_resource_bytes(resource),
+                                      rmi_cache_idle_ms(store, resource)};
+    }
+    if (count && e->reason && loads->eviction_hook)
+        ask_hook(loads, candidates, count, e->reason);
+    for (size_t i = 0; i < count && e->bytes < e->goal; i++) {
+        /* It may have been acquired while the hook ran, or have gone with its ring. */
+        rmi_resource *resource = rmi_resource_find(store, candidates[i].handle);
+        if (!resource || resource->record->line >= RMI_TYPE_LINES)
+            continue;
+        if (candidates[i].veto)
+            rmi_cache_enter(store, resource, RMI_LINE_SPARED);
+        else
+            evict_one(loads, resource, e);
+    }
+    return count > 0;
+}
+
+static bool evict_oldest(rmi_loads *loads, const rmi_cache_filter *filter, eviction *e)
+{
+    rmi_resource *resources[CANDIDATES];
+    return evict_among(loads, resources, rmi_cache_oldest(loads->store, filter, resources, CANDIDATES), e);
+}
+
+static bool evict_over_budget(rmi_loads *loads, rm_type type, size_t bytes, size_t budget)
+{
+    eviction e = {RM_EVICT_BUDGET, bytes - budget};
+    return budget && bytes > budget && evict_oldest(loads, &(rmi_cache_filter){.type = type}, &e);
+}
+
+bool rmi_loads_evict_step(rmi_loads *loads)
+{
+    rmi_store *store = loads->store;
+    rmi_resource *expired[CANDIDATES];
+    if (evict_among(loads, expired, rmi_cache_expired(store, expired, CANDIDATES), &(eviction){RM_EVICT_AGE, SIZE_MAX}))
+        return true;
+    for (rm_type id = 1; id <= store->type_count; id++) {
+        const rmi_type *type = rmi_type_at(store, id);
+        if (evict_over_budget(loads, id, type->stats.bytes, type->desc.budget))
+            return true;
+    }
+    return evict_over_budget(loads, 0, store->stats.bytes, store->budget);
+}
+
+/* Lines up all that has just become unreferenced. */
+static void catch_up(rmi_loads *loads)
+{
+    rmi_loads_tidy(loads);
+    rmi_rings_find(loads->store);
+    rmi_cache_stamp(loads->store, RMI_LINE_FRESH, false);
+}
+
+/* Evicts at once until the goal is met, going on with what the evicted ones held. */
+static void evict_now(rmi_loads *loads, const rmi_cache_filter *filter, eviction *e)
+{
+    do
+        catch_up(loads);
+    while (e->bytes < e->goal && evict_oldest(loads, filter, e));
+}
+
+static void evict_on_request(rmi_loads *loads, eviction *e)
+{
+    rmi_cache_stamp(loads->store, RMI_LINE_SPARED, false);
+    size_t count;
+    do {
+        count = e->count;
+        evict_now(loads, &(rmi_cache_filter){.young = true}, e);
+        /* An unload may release what its data had acquired, which can then go too. */
+        while (rmi_loads_free_step(loads, RMI_MAIN_LANE) ||
+               (!rmi_loads_offloaded(loads) && rmi_loads_free_step(loads, RMI_ANY_LANE)))
+            continue;
+    } while (e->count > count);
+    rmi_buffers_drain(loads);
+}
+
+size_t rmi_loads_collect(rmi_loads *loads)
+{
+    eviction e = {.goal = SIZE_MAX};
+    evict_on_request(loads, &e);
+    return e.count;
+}
+
+size_t rmi_loads_trim(rmi_loads *loads, size_t bytes)
+{
+    eviction e = {RM_EVICT_TRIM, bytes};
+    evict_on_request(loads, &e);
+    return e.bytes;
+}
+
+/* Evicts for a starved load, and says whether anything went. A wait can't let updates pass, so it also takes what was
+ * only just released, unless a device may still be using it. */
+static bool evict_for(rm_load *load, bool in_wait)
+{
+    rmi_loads *loads = load->loads;
+    rmi_cache_filter filter = {.allocator = rmi_type_allocator(load->type, load->request.unique),
+                               .young_unless_finalized = in_wait};
+    eviction e = {RM_EVICT_NO_MEMORY, load->attempt.memory_wanted};
+    evict_now(loads, &filter, &e);
+    if (e.count)
+        return true;
+    /* The memory may be held by cached dependants of other types. */
+    filter = (rmi_cache_filter){.dependants = true, .young_unless_finalized = in_wait};
+    e.goal = 1;
+    evict_now(loads, &filter, &e);
+    return e.count > 0;
+}
+
+/* Whether a later update could evict or free something that this one may not. */
+static bool has_hope(rm_load *load)
+{
+    rmi_store *store = load->loads->store;
+    rmi_cache_filter own = {.allocator = rmi_type_allocator(load->type, load->request.unique), .young = true};
+    rmi_cache_filter dependants = {.dependants = true, .young = true};
+    rmi_resource *one;
+    return !load->attempt.was_vetoed && (!rmi_list_empty(&store->retired) || rmi_cache_oldest(store, &own, &one, 1) ||
+                                         rmi_cache_oldest(store, &dependants, &one, 1));
+}
+
+static rm_load *first_starved(rmi_loads *loads)
+{
+    return rmi_list_empty(&loads->starved) ? NULL : RMI_ITEM(loads->starved.next, rm_load, link);
+}
+
+bool rmi_loads_relieve(rmi_loads *loads, bool in_wait)
+{
+    rmi_store *store = loads->store;
+    if (!first_starved(loads))
+        return false;
+    catch_up(loads);
+    rm_load *load = first_starved(loads);
+    if (!load)
+        return true;
+    /* What has been evicted must be freed before anything can be judged. */
+    if (store->dying)
+        return in_wait && (rmi_loads_free_step(loads, RMI_MAIN_LANE) || rmi_loads_free_step(loads, RMI_ANY_LANE));
+    if (load->attempt.frees_seen != store->frees) {
+        rmi_load_detach(load);
+        load->attempt.error = RM_OK;
+        rmi_enqueue(load, RMI_ANY_LANE);
+        return true;
+    }
+
+    uint64_t order = load->place.order;
+    uint32_t spared = store->spared.last;
+    if (evict_for(load, in_wait))
+        return true;
+    /* The hook ran without the lock, so the load may have been cancelled. */
+    load = first_starved(loads);
+    if (!load || load->place.order != order)
+        return true;
+    load->attempt.was_vetoed |= store->spared.last != spared;
+    if (!in_wait && has_hope(load))
+        return false;
+    rmi_load_fail(load);
+    rmi_loads_tidy(loads);
+    return true;
+}

@@ -1,0 +1,199 @@
+/* The step that opens a load's file, reads it, and calls its loader. All of it runs without the lock. */
+#include "load/load.h"
+
+/* A file up to this size is read before its loader is known, which spares a second read for the probes. */
+#define SMALL_FILE ((uint64_t)256 * 1024)
+
+/* Records a file that was just opened, unless a sweep has started since the opening and may have missed it. */
+static rm_result record_read(rm_load *load, rmi_read read, bool *too_late)
+{
+    rmi_loads *loads = load->loads;
+    rmi_loads_lock(loads);
+    *too_late = load->attempt.sweeps_seen != loads->sweeps;
+    load->attempt.sweeps_seen = loads->sweeps;
+    const rmi_read *recorded = *too_late ? NULL : rmi_trail_add(loads->store, load->trail, read);
+    if (recorded && read.pending && !load->attempt.fetch_name) {
+        load->attempt.fetch_name = recorded->name;
+        load->attempt.fetch_id = recorded->id;
+    }
+    rmi_loads_unlock(loads);
+    return recorded || *too_late ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream, rmi_origin *origin)
+{
+    for (;;) {
+        *stream = NULL;
+        rm_result result = rmi_vfs_open(load->loads->vfs, request, stream, origin);
+        bool too_late;
+        rmi_read read = {(char *)request->name, id, .origin = *origin, .pending = result == RM_PENDING};
+        rm_result recorded = record_read(load, read, &too_late);
+        if (recorded == RM_OK && !too_late)
+            return result;
+        rm_stream_close(*stream);
+        *stream = NULL;
+        if (recorded != RM_OK)
+            return recorded;
+    }
+}
+
+static rm_result check_size(const rm_load *load, const rm_stream *stream)
+{
+    uint64_t size = rmi_stream_info(stream)->size, limit = load->loads->config.limits.file_bytes;
+    if (size <= limit && size < SIZE_MAX / 2)
+        return RM_OK;
+    return rm_fail(RM_ERR_LIMIT, "its %llu bytes are too many to load whole; stream it, or raise limits.file_bytes",
+                   (unsigned long long)size);
+}
+
+static rm_result read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_contents *contents)
+{
+    rmi_buffer buffer = rmi_buffer_take(loads, size, exact);
+    if (!buffer.memory)
+        return RM_ERR_NO_MEMORY;
+    *contents = (rmi_contents){{buffer.memory, size}, buffer.memory, buffer.capacity};
+    rm_result result = size ? rmi_stream_read_at(stream, 0, buffer.memory, size) : RM_OK;
+    if (result != RM_OK)
+        rmi_contents_free(loads, contents);
+    return result;
+}
+
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
+{
+    const void *view = NULL;
+    rm_result result = check_size(load, stream);
+    if (result == RM_OK)
+        result = rmi_stream_view(stream, &view);
+    if (result != RM_OK)
+        return result;
+    size_t size = (size_t)rmi_stream_info(stream)->size;
+    if (!view)
+        return read_start(load->loads, stream, size, may_stay, contents);
+    *contents = (rmi_contents){{view, size}};
+    return RM_OK;
+}
+
+static bool has_whole_file(const rm_load *load)
+{
+    return load->file.whole || load->links->draft->kept.bytes.data;
+}
+
+rm_result rmi_hold_whole_file(rm_load *load)
+{
+    if (has_whole_file(load))
+        return RM_OK;
+    rmi_contents_free(load->loads, &load->file.contents);
+    bool may_stay = rmi_load_relaxed(&load->loads->keeps_bytes[load->type->id]);
+    rm_result result = rmi_read_whole(load, load->file.stream, may_stay, &load->file.contents);
+    load->file.whole = result == RM_OK;
+    return result;
+}
+
+void rmi_close_file(rm_load *load)
+{
+    rmi_contents_free(load->loads, &load->file.contents);
+    if (load->file.stream != load->links->draft->kept.stream)
+        rm_stream_close(load->file.stream);
+    load->file.stream = NULL;
+    load->file.whole = false;
+}
+
+static rmi_outcome open_own_file(rm_load *load)
+{
+    rm_file_request request = {load->request.name, load->urls};
+    rm_id id = rmi_name_id(request.name, load->resource->name_length);
+    rmi_origin origin;
+    load->attempt.fetch_name = NULL;
+    rm_result result = rmi_load_open(load, &request, id, &load->file.stream, &origin);
+    if (result == RM_PENDING)
+        return RMI_STEP_FETCH;
+    rmi_origin first = load->attempt.origin;
+    if (load->attempt.opened && (origin.mount.bits != first.mount.bits || origin.stamp != first.stamp))
+        return RMI_STEP_OUTDATED;
+    load->attempt.opened = true;
+    load->attempt.origin = origin;
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+/* Reads the whole file if there is room for it among the bytes in flight. */
+static rmi_outcome read_if_room(rm_load *load)
+{
+    rmi_loads *loads = load->loads;
+    if (check_size(load, load->file.stream) != RM_OK)
+        return rmi_load_doom(load);
+    size_t size = (size_t)rmi_stream_info(load->file.stream)->size;
+    rmi_loads_lock(loads);
+    bool has_room = load->urgent || rmi_has_room(loads, size);
+    if (has_room) {
+        load->file.reserved = size;
+        loads->bytes_in_flight += size;
+    }
+    rmi_loads_unlock(loads);
+    load->attempt.room_wanted = size;
+    if (!has_room)
+        return RMI_STEP_REQUEUE;
+    return rmi_hold_whole_file(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
+{
+    uint64_t size = rmi_stream_info(load->file.stream)->size;
+    if (!needs.may_stream && (size <= SMALL_FILE || needs.main_thread))
+        return read_if_room(load);
+    size_t head = size < RMI_HEAD_SIZE ? (size_t)size : RMI_HEAD_SIZE;
+    rm_result result = read_start(load->loads, load->file.stream, head, true, &load->file.contents);
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome hand_over(rm_load *load, uint32_t lane)
+{
+    load->attempt.next_lane = lane;
+    return RMI_STEP_HAND_OVER;
+}
+
+static rmi_outcome find_loader(rm_load *load)
+{
+    rmi_choice_needs needs = rmi_choice_needs_of(load);
+    if (needs.head && !load->file.contents.bytes.data) {
+        rmi_outcome outcome = read_for_probes(load, needs);
+        if (outcome != RMI_STEP_GOES_ON)
+            return outcome;
+    }
+    if (needs.main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+        return hand_over(load, RMI_MAIN_LANE);
+    return rmi_choose_loader(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome call_loader(rm_load *load)
+{
+    const rm_loader_desc *desc = &load->attempt.loader->desc;
+    if (rmi_load_relaxed(&load->attempt.loader->removed)) {
+        rm_fail(RM_ERR_NO_LOADER, "its loader was unregistered");
+        return rmi_load_doom(load);
+    }
+    rmi_payload *payload = &load->links->draft->loaded;
+    if (!payload->unloader.unload)
+        payload->unloader = (rmi_unloader){desc->unload, desc->user, desc->main_thread};
+    rmi_call_begin(load);
+    return rmi_call_end(load, desc->load(load, desc->user));
+}
+
+rmi_outcome rmi_make_from_file(rm_load *load)
+{
+    rmi_outcome outcome = load->file.stream ? RMI_STEP_GOES_ON : open_own_file(load);
+    if (outcome == RMI_STEP_GOES_ON && !load->attempt.loader)
+        outcome = find_loader(load);
+    if (outcome != RMI_STEP_GOES_ON)
+        return outcome;
+
+    /* Where there are other threads, the main thread's own lane neither reads nor runs their loaders. */
+    const rm_loader_desc *desc = &load->attempt.loader->desc;
+    bool spare_main = load->lane == RMI_MAIN_LANE && rmi_loads_offloaded(load->loads);
+    if (!desc->stream && !rm_load_cooked(load) && !has_whole_file(load))
+        outcome = spare_main ? RMI_STEP_REQUEUE : read_if_room(load);
+    if (outcome != RMI_STEP_GOES_ON)
+        return outcome;
+    if (desc->main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+        return hand_over(load, RMI_MAIN_LANE);
+    return spare_main && !desc->main_thread ? hand_over(load, RMI_ANY_LANE) : call_loader(load);
+}

@@ -1,0 +1,281 @@
+/* One load in progress, and what the files of this folder do with it.
+ *
+ *     ORDER (a reload waits for the reloads of its old dependencies)
+ *       -> MAKE (open, read, choose a loader, call it; again after RM_PENDING)
+ *       -> FINISH (wait for the dependencies, finalize)
+ *       -> shown at once or, for a reload, staged until its batch is committed
+ *
+ * Every function needs the lock unless it says otherwise. */
+#ifndef RMI_LOAD_LOAD_H
+#define RMI_LOAD_LOAD_H
+
+#include "load/loads.h"
+#include "store/trail.h"
+
+#define RMI_HEAD_SIZE 4096 /* of a file, for probes */
+
+struct rmi_loader {
+    rmi_loader *earlier;
+    rm_loader_desc desc; /* its strings follow the struct */
+    size_t size;
+    RMI_ATOMIC(bool) removed;
+};
+
+typedef enum rmi_phase { RMI_PHASE_ORDER, RMI_PHASE_MAKE, RMI_PHASE_FINISH } rmi_phase;
+
+typedef enum rmi_load_state {
+    RMI_LOAD_IDLE,      /* between two of the others, or in the unblocked list */
+    RMI_LOAD_QUEUED,    /* in a lane's heap */
+    RMI_LOAD_RUNNING,   /* a thread has it, without the lock */
+    RMI_LOAD_WAITING,   /* for dependencies */
+    RMI_LOAD_FETCHING,  /* for a download */
+    RMI_LOAD_STARVED,   /* for memory */
+    RMI_LOAD_DEFERRED,  /* for a later update */
+    RMI_LOAD_STAGED     /* for the rest of its batch */
+} rmi_load_state;
+
+/* Where the data comes from. */
+typedef enum rmi_maker { RMI_FROM_FILE, RMI_FROM_TARGET, RMI_FROM_CONTAINER, RMI_FROM_TWIN, RMI_FROM_SAVE } rmi_maker;
+
+/* How a step ended. */
+typedef enum rmi_outcome {
+    RMI_STEP_GOES_ON, /* only between the parts of a step */
+    RMI_STEP_MADE,
+    RMI_STEP_FINALIZED,
+    RMI_STEP_FAILED,
+    RMI_STEP_AGAIN,     /* once the dependencies have settled */
+    RMI_STEP_LATER,     /* finalize wants another call */
+    RMI_STEP_FETCH,     /* once a download has ended */
+    RMI_STEP_HAND_OVER, /* to attempt.next_lane, with its file */
+    RMI_STEP_REQUEUE,   /* for any lane, without its file */
+    RMI_STEP_OUTDATED   /* the file changed between two calls of the loader */
+} rmi_outcome;
+
+typedef struct rmi_event_node rmi_event_node;
+typedef struct rmi_claim rmi_claim;
+
+/* What belongs to the thread that runs a step, and starts afresh when the load starts over. */
+typedef struct rmi_attempt {
+    rmi_maker maker;
+    const rmi_loader *loader;
+    bool opened;       /* origin is known */
+    rmi_origin origin;
+    uint32_t spent_us;
+    size_t room_wanted; /* by the read that found none */
+    size_t memory_wanted; /* by a call whose allocator had none; else 0 */
+    bool was_vetoed; /* an eviction for it was, so it has no reason to wait for more */
+    uint64_t frees_seen;
+
+    rm_result error;  /* a failure that stands, whatever the callback returns */
+    char *message;    /* why, from the manager's allocator */
+    bool saw_cancel;
+    bool news;        /* this call has declared a dependency */
+    bool finalizing, loader_made_parts;
+    uint32_t next_lane; /* for a hand-over */
+    const char *fetch_name; /* in the trail: the first file that this call found pending */
+    rm_id fetch_id;
+    uint64_t arrivals_seen, sweeps_seen;
+
+    rmi_edge *alias; /* whose data it shows; for a clone or a part, its twin or its container */
+    bool twin_holds_itself;
+    uint8_t tried_containers[RMI_MAX_TYPES / 8 + 1];
+} rmi_attempt;
+
+/* The load's own file, held from its opening to the end of the loader's call. */
+typedef struct rmi_held_file {
+    rm_stream *stream;
+    rmi_contents contents;
+    bool whole;      /* contents is more than the head */
+    bool admitted;   /* it counts among the open files */
+    size_t reserved; /* among the bytes in flight */
+} rmi_held_file;
+
+struct rm_load {
+    rmi_loads *loads;
+    rmi_resource *resource;
+    rmi_links *links;
+    rmi_type *type;
+    rm_request request; /* its strings are the record's */
+    char *params; /* the request's, with a NUL after each and one more at the end; NULL if it has none */
+    rmi_event_node *event;
+    void *saved; /* for the restore hook */
+    size_t saved_size;
+    bool adopted;
+
+    rmi_phase phase;
+    rmi_load_state state;
+    uint32_t lane;
+    rmi_heap_node place; /* while it is queued; the rank is its priority, negated */
+    rmi_link link;       /* while it is unblocked, starved or deferred */
+    rm_load *next_fetching;
+    rmi_link claims; /* of the threads that wait for it */
+    int own_priority;
+    bool has_own_priority;
+
+    size_t awaited;        /* edges */
+    rmi_edge *failed_edge; /* a hard dependency that failed, or */
+    rmi_trail *cycle;      /* the cycle that it is on */
+    rmi_map edges;         /* a handle -> the draft's edge to it */
+    rmi_trail *trail;      /* made with the draft */
+
+    rmi_batch *batch; /* if it is a reload of data that is still shown */
+    rmi_link in_batch, gathered;
+    bool is_reload;
+    bool own_change; /* it reloads even if none of its dependencies changes */
+    bool outdated;   /* it is running, and must start over */
+
+    /* For a search of the graph. */
+    rm_load *next_found;
+    rmi_edge *found_by;
+    bool listed;
+
+    /* The running thread's. */
+    bool urgent; /* a waiter runs it, so its read needs no room */
+    const char *urls;
+    rmi_attempt attempt;
+    rmi_held_file file;
+    RMI_ARRAY(rmi_contents) temporaries; /* side files and scratch memory of this call */
+};
+
+static inline int rmi_load_priority(const rm_load *load)
+{
+    return (int)-load->place.rank;
+}
+
+/* The edges that it waits on: the old ones while it orders itself after them. */
+static inline rmi_edge *rmi_load_edges(const rm_load *load)
+{
+    const rmi_version *version = load->phase == RMI_PHASE_ORDER ? load->links->current : load->links->draft;
+    return version ? version->edges : NULL;
+}
+
+/* Marks this thread as inside a callback, and returns what to put back in rmi_in_callback afterwards. */
+static inline const rm_manager *rmi_enter_callback(const rmi_loads *loads)
+{
+    const rm_manager *outer = rmi_in_callback;
+    rmi_in_callback = loads->manager;
+    return outer;
+}
+
+/* load.c: starting and ending. */
+rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource); /* idle; NULL without memory */
+void rmi_load_begin(rm_load *load);
+void rmi_load_detach(rm_load *load); /* from whatever it is queued or parked in */
+void rmi_load_reset(rm_load *load);  /* drops all that it has done; rmi_load_begin follows */
+void rmi_load_destroy(rm_load *load);
+bool rmi_load_cancel(rm_load *load); /* false, and nothing happens, if the resource is wanted */
+
+/* request.c */
+rmi_resource *rmi_loads_request_for(rm_load *dependant, const rmi_key *key, const rm_request *request);
+
+/* settle.c: waiting for dependencies, and outcomes. */
+void rmi_load_park(rm_load *load);
+void rmi_load_unblock(rm_load *load);
+void rmi_load_stop_awaiting(rm_load *load, rmi_edge *edge);
+void rmi_load_proceed(rm_load *load); /* for one that was unblocked */
+void rmi_load_complete(rm_load *load);
+void rmi_load_show(rm_load *load); /* makes the draft current */
+/* Ends it with attempt.error and attempt.message, or for the sake of failed_edge or cycle. */
+void rmi_load_fail(rm_load *load);
+rmi_version *rmi_latest_version(rmi_resource *resource); /* staged, else current; it has links */
+bool rmi_is_loading(const rmi_resource *resource);       /* and not staged yet */
+
+/* cycle.c */
+void rmi_break_cycles(rm_load *load);                       /* through a load that has just parked */
+void rmi_join_cycle(rm_load *load, rmi_trail *failure);     /* if that failure is of a cycle that it is on too */
+
+/* priority.c */
+void rmi_priority_review(rm_load *load);
+void rmi_priority_pass(rm_load *dependant, rm_load *dependency);
+
+/* scheduler.c */
+void rmi_enqueue(rm_load *load, uint32_t lane);
+rmi_heap *rmi_heap_of(rm_load *load); /* the one that it is queued in */
+rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane); /* that can run now; else NULL */
+bool rmi_has_room(const rmi_loads *loads, size_t bytes);
+bool rmi_must_wait_for_room(const rm_load *load);
+void rmi_give_back_room(rm_load *load);
+void rmi_wake_stalled(rmi_loads *loads);
+void rmi_wake_waiters(rmi_loads *loads);
+void rmi_loads_sleep(rmi_loads *loads, rmi_condition *condition, uint64_t deadline_us); /* unlocks */
+void rmi_notice(rmi_loads *loads, const char *message);
+
+/* step.c: runs the next step of a queued or deferred load. Unlocks. */
+void rmi_load_run(rm_load *load, bool urgent);
+
+/* wait.c: tells the threads that wait for a load that its state has changed, or that it is over. */
+void rmi_claims_notify(rm_load *load);
+void rmi_claims_end(rm_load *load);
+
+/* reload.c */
+bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource); /* before rmi_reload_start */
+void rmi_batch_merge(rm_load *a, rm_load *b);
+void rmi_batch_count(rm_load *load, bool finished);
+void rmi_batch_leave(rm_load *load);
+
+/* poll.c */
+void rmi_fetch_park(rm_load *load);
+void rmi_fetch_leave(rm_load *load);
+/* Sleeps until something happens or the deadline comes, and polls meanwhile if no thread does. Unlocks. */
+void rmi_poll_or_sleep(rmi_loads *loads, uint64_t deadline_us);
+
+/* event.c. A node is NULL if nobody listens, and making one is false without memory. */
+bool rmi_event_make(rmi_loads *loads, rmi_resource *resource, rmi_event_node **node);
+void rmi_event_post(rmi_loads *loads, rmi_event_node **node, rm_event_kind kind, rm_result result);
+void rmi_event_tell(rmi_loads *loads, rmi_resource *resource, rm_event_kind kind, rm_result result); /* both */
+void rmi_event_free(rmi_loads *loads, rmi_event_node *node);
+void rmi_events_free(rmi_loads *loads);
+
+/* The rest run without the lock, on the thread that runs the step. */
+
+/* registry.c and choose.c */
+const rmi_loader *rmi_first_loader(rmi_loads *loads, rm_type type);
+const rmi_loader *rmi_next_loader(const rmi_loader *loader);
+#define RMI_EACH_LOADER(loader, loads, type) for (const rmi_loader *loader = rmi_first_loader(loads, type); (loader) != NULL; (loader) = rmi_next_loader(loader))
+size_t rmi_extension_claimed(const rmi_loader *loader, const char *name); /* its length, or 0 */
+size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name); /* the longest that its loaders do */
+bool rmi_label_is(const char *label, const char *wanted);
+void rmi_loaders_free(rmi_loads *loads);
+typedef struct rmi_choice_needs {
+    bool head, main_thread, may_stream;
+} rmi_choice_needs;
+rmi_choice_needs rmi_choice_needs_of(rm_load *load);
+rm_result rmi_choose_loader(rm_load *load); /* sets attempt.loader, or the last error */
+
+/* file.c */
+rmi_outcome rmi_make_from_file(rm_load *load);
+/* Opens a file and records it in the trail. RM_PENDING sets attempt.fetch_name. */
+rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream, rmi_origin *origin);
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents);
+rm_result rmi_hold_whole_file(rm_load *load);
+void rmi_close_file(rm_load *load);
+
+/* derived.c */
+rmi_outcome rmi_make_from_target(rm_load *load);
+rmi_outcome rmi_make_from_container(rm_load *load);
+rmi_outcome rmi_make_from_twin(rm_load *load);
+rm_result rmi_clone_twin(rm_load *load);
+uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name); /* needs the lock */
+
+/* depend.c */
+rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kind, bool relative);
+rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind); /* needs the lock */
+/* NULL, with the last error set, if the dependency is pending or has failed. */
+const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge);
+
+/* context.c */
+bool rmi_check_load(const rm_load *load); /* false, with the last error set, for NULL */
+/* Makes the last error the load's own, for good. */
+rmi_outcome rmi_load_doom(rm_load *load);
+/* Comes before a callback, and turns its result into an outcome. */
+void rmi_call_begin(rm_load *load);
+rmi_outcome rmi_call_end(rm_load *load, rm_result result);
+
+/* memory.c */
+rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact); /* no memory in it, without memory */
+void rmi_contents_free(rmi_loads *loads, rmi_contents *contents);
+void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload *payload);
+void rmi_version_empty(rmi_loads *loads, rmi_version *version); /* both payloads and the kept bytes */
+void rmi_version_dispose(rmi_loads *loads, rmi_version *version); /* needs the lock, and unlocks */
+
+#endif

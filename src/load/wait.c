@@ -1,0 +1,202 @@
+/* A waiting thread works, but only on what it waits for.
+ *
+ * It lays a claim on each of those loads, and on their dependencies as they are declared. A load tells its claims when
+ * its state changes, so a waiter never searches the graph twice, however long it waits. */
+#include "load/load.h"
+
+#define GREEDY_NAP_US 1000
+
+typedef struct waiter {
+    rmi_loads *loads;
+    rmi_link changed, quiet; /* its claims, by whether they need a look; those in `runnable` are quiet */
+    rmi_heap runnable;
+    size_t roots;       /* claims on the resources that it was asked to wait for */
+    rm_handle squeezed; /* the load that it last read for without asking for room */
+    bool greedy;        /* it had no memory for a claim, so it works on any load */
+} waiter;
+
+struct rmi_claim {
+    waiter *waiter;
+    rm_load *load;
+    rmi_link of_load, of_waiter;
+    rmi_heap_node place;
+    bool runnable, root;
+};
+
+static void leave_runnable(rmi_claim *claim)
+{
+    if (claim->runnable)
+        rmi_heap_remove(&claim->waiter->runnable, &claim->place);
+    claim->runnable = false;
+}
+
+static void drop_claim(rmi_claim *claim)
+{
+    leave_runnable(claim);
+    claim->waiter->roots -= claim->root;
+    rmi_list_remove(&claim->of_load);
+    rmi_list_remove(&claim->of_waiter);
+    RMI_DELETE(&claim->load->loads->store->allocator, claim);
+}
+
+void rmi_claims_notify(rm_load *load)
+{
+    RMI_EACH (link, &load->claims) {
+        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
+        leave_runnable(claim);
+        rmi_list_append(&claim->waiter->changed, &claim->of_waiter);
+    }
+    if (!rmi_list_empty(&load->claims))
+        rmi_wake_waiters(load->loads);
+}
+
+void rmi_claims_end(rm_load *load)
+{
+    for (rmi_link *link; (link = rmi_list_pop(&load->claims)) != NULL;) {
+        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
+        if (claim->root && claim->waiter->roots == 1)
+            rmi_wake_waiters(load->loads);
+        drop_claim(claim);
+    }
+}
+
+static void lay_claim(waiter *w, rm_load *load, bool root)
+{
+    rmi_claim *claim = NULL;
+    RMI_EACH (link, &load->claims) {
+        if (RMI_ITEM(link, rmi_claim, of_load)->waiter == w)
+            claim = RMI_ITEM(link, rmi_claim, of_load);
+    }
+    if (!claim) {
+        claim = RMI_NEW(&w->loads->store->allocator, rmi_claim);
+        w->greedy |= !claim;
+        if (!claim)
+            return;
+        claim->waiter = w;
+        claim->load = load;
+        rmi_list_append(&load->claims, &claim->of_load);
+        rmi_list_append(&w->changed, &claim->of_waiter);
+    }
+    w->roots += root && !claim->root;
+    claim->root |= root;
+}
+
+static bool can_run_here(rm_load *load)
+{
+    return (load->state == RMI_LOAD_QUEUED || load->state == RMI_LOAD_DEFERRED) &&
+           rmi_loads_on_lane(load->loads, load->lane);
+}
+
+static void look_at_changes(waiter *w)
+{
+    for (rmi_link *link; (link = rmi_list_pop(&w->changed)) != NULL;) {
+        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_waiter);
+        rm_load *load = claim->load;
+        rmi_list_append(&w->quiet, link);
+        if (can_run_here(load)) {
+            /* A finalize that asks for call after call goes last, since it may be waiting for one of the others. */
+            bool deferred = load->state == RMI_LOAD_DEFERRED;
+            claim->place.rank = deferred ? INT64_MAX : load->place.rank;
+            claim->place.order = deferred ? w->loads->requests++ : load->place.order;
+            claim->runnable = true;
+            rmi_heap_insert(&w->runnable, &claim->place);
+        }
+        for (rmi_edge *edge = load->awaited ? rmi_load_edges(load) : NULL; edge; edge = edge->next) {
+            if (edge->awaited)
+                lay_claim(w, rmi_resource_load(edge->target), false);
+        }
+    }
+}
+
+/* The room for reads may be taken by loads that only an update would finish, so a waiter reads without asking. But it
+ * has one such file at a time. */
+static bool may_squeeze(waiter *w)
+{
+    rmi_resource *last = rmi_resource_find(w->loads->store, w->squeezed);
+    return !last || !rmi_resource_load(last) || !rmi_resource_load(last)->file.admitted;
+}
+
+static bool run_claimed(waiter *w)
+{
+    look_at_changes(w);
+    while (w->runnable.first) {
+        rmi_claim *claim = RMI_ITEM(w->runnable.first, rmi_claim, place);
+        rm_load *load = claim->load;
+        bool urgent = may_squeeze(w);
+        if (can_run_here(load) && !urgent && rmi_must_wait_for_room(load))
+            return false;
+        leave_runnable(claim);
+        if (!can_run_here(load))
+            continue;
+        if (urgent)
+            w->squeezed = rmi_resource_handle(load->resource);
+        w->loads->new_work -= load->lane == RMI_ANY_LANE && w->loads->new_work;
+        rmi_load_run(load, urgent);
+        return true;
+    }
+    return false;
+}
+
+static bool run_any(rmi_loads *loads)
+{
+    for (uint32_t lane = 0; lane < RMI_LANES; lane++) {
+        if (!rmi_loads_on_lane(loads, lane))
+            continue;
+        if (rmi_loads_step(loads, lane))
+            return true;
+        if (lane < RMI_QUEUES)
+            rmi_loads_resume_deferred(loads, lane);
+    }
+    return false;
+}
+
+static bool work(waiter *w)
+{
+    rmi_loads *loads = w->loads;
+    rmi_loads_tidy(loads);
+    return run_claimed(w) || (w->greedy && run_any(loads)) ||
+           (rmi_loads_on_lane(loads, RMI_MAIN_LANE) && rmi_loads_relieve(loads, true));
+}
+
+static void idle(waiter *w, uint64_t deadline_us)
+{
+    rmi_loads *loads = w->loads;
+    if (w->greedy && deadline_us > rmi_now_us() + GREEDY_NAP_US)
+        deadline_us = rmi_now_us() + GREEDY_NAP_US;
+    bool cramped = w->runnable.first != NULL;
+    loads->cramped_waiters += cramped;
+    rmi_poll_or_sleep(loads, deadline_us);
+    loads->cramped_waiters -= cramped;
+}
+
+/* Whether any of the resources is pending. If there is a waiter, it claims those that are. */
+static bool any_pending(rmi_loads *loads, const rm_handle *handles, size_t count, waiter *w)
+{
+    bool found = false;
+    for (size_t i = 0; i < count; i++) {
+        rmi_resource *resource = rmi_resource_find(loads->store, handles[i]);
+        if (!resource || rmi_resource_status(resource) != RM_PENDING || !rmi_resource_load(resource))
+            continue;
+        found = true;
+        if (w)
+            lay_claim(w, rmi_resource_load(resource), true);
+    }
+    return found;
+}
+
+rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t count, uint32_t timeout_us)
+{
+    uint64_t deadline_us = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us;
+    waiter w = {.loads = loads};
+    rmi_list_init(&w.changed);
+    rmi_list_init(&w.quiet);
+    /* However short its time, a wait that doesn't just poll gets one step done. */
+    for (bool has_time = timeout_us > 0; has_time && (w.roots || any_pending(loads, handles, count, &w));) {
+        if (!work(&w) && (w.roots || w.greedy))
+            idle(&w, deadline_us);
+        has_time = deadline_us == RMI_NO_DEADLINE || rmi_now_us() < deadline_us;
+    }
+    for (rmi_link *link; (link = rmi_list_pop(&w.changed)) != NULL || (link = rmi_list_pop(&w.quiet)) != NULL;)
+        drop_claim(RMI_ITEM(link, rmi_claim, of_waiter));
+    return any_pending(loads, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
+}

@@ -1,0 +1,83 @@
+/* The public calls on the cache policy. */
+#include "store/cache.h"
+#include "manager/manager.h"
+
+static rm_result check_type_or_any(rm_manager *rm, rm_type type)
+{
+    if (rmi_check_manager(rm) != RM_OK || (type != RM_ANY_TYPE && !rmi_type_check(&rm->store, type)))
+        return RM_ERR_ARGUMENT;
+    return RM_OK;
+}
+
+rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes)
+{
+    if (check_type_or_any(rm, type) != RM_OK)
+        return RM_ERR_ARGUMENT;
+    rmi_manager_lock(rm);
+    *(type == RM_ANY_TYPE ? &rm->store.budget : &rmi_type_at(&rm->store, type)->desc.budget) = bytes;
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
+rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms)
+{
+    if (!rmi_manager_lock(rm))
+        return RM_ERR_ARGUMENT;
+    rm_result result = rmi_store_set_keep(&rm->store, type, keep_ms);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+rm_result rm_keep(rm_manager *rm, rm_handle handle, uint32_t keep_ms)
+{
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return rm_last_result();
+    rm_result result = rmi_cache_set_keep(&rm->store, resource, keep_ms);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+size_t rm_collect(rm_manager *rm)
+{
+    if (rmi_check_main(rm, "rm_collect") != RM_OK)
+        return 0;
+    rmi_manager_lock(rm);
+    size_t count = rmi_loads_collect(&rm->loads);
+    rmi_manager_unlock(rm);
+    return count;
+}
+
+size_t rm_trim(rm_manager *rm, size_t bytes)
+{
+    if (rmi_check_main(rm, "rm_trim") != RM_OK)
+        return 0;
+    rmi_manager_lock(rm);
+    size_t freed = rmi_loads_trim(&rm->loads, bytes);
+    rmi_manager_unlock(rm);
+    return freed;
+}
+
+rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user)
+{
+    rm_result result = rmi_check_main(rm, "rm_set_eviction_hook");
+    if (result != RM_OK)
+        return result;
+    rmi_manager_lock(rm);
+    rm->loads.eviction_hook = hook;
+    rm->loads.eviction_user = user;
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
+rm_stats rm_get_stats(rm_manager *rm, rm_type type)
+{
+    if (check_type_or_any(rm, type) != RM_OK)
+        return (rm_stats){0};
+    rmi_manager_lock(rm);
+    rmi_loads_tidy(&rm->loads);
+    rmi_rings_find(&rm->store);
+    rm_stats stats = type == RM_ANY_TYPE ? rm->store.stats : rmi_type_at(&rm->store, type)->stats;
+    rmi_manager_unlock(rm);
+    return stats;
+}

@@ -1,0 +1,220 @@
+/* Making and destroying a manager, and what it says about itself. */
+#include "manager/manager.h"
+
+#include <string.h>
+
+#define LEAKS_NAMED 20
+
+RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
+
+struct rmi_attachment {
+    rmi_attachment *earlier;
+    char *key;
+    void *data;
+    void (*cleanup)(void *data);
+};
+
+rm_result rmi_check_manager(const rm_manager *rm)
+{
+    if (rm)
+        return RM_OK;
+    rm_fail(RM_ERR_ARGUMENT, "the manager is NULL");
+    return RM_ERR_ARGUMENT;
+}
+
+rm_result rmi_check_may_block(const rm_manager *rm, const char *call)
+{
+    if (rm && rmi_in_callback == rm)
+        return rm_fail(RM_ERR_WRONG_THREAD, "%s is not allowed inside a loader, finalize, dispose or unload callback",
+                       call);
+    return rmi_check_manager(rm);
+}
+
+rm_result rmi_check_main(rm_manager *rm, const char *call)
+{
+    rm_result result = rmi_check_may_block(rm, call);
+    if (result == RM_OK && !rmi_loads_on_lane(&rm->loads, RMI_MAIN_LANE))
+        return rm_fail(RM_ERR_WRONG_THREAD, "%s is for the main thread; rm_set_main_thread can change which", call);
+    return result;
+}
+
+rm_result rmi_check_outermost(rm_manager *rm, const char *call)
+{
+    rm_result result = rmi_check_main(rm, call);
+    if (result == RM_OK && rmi_in_visit == rm)
+        return rm_fail(RM_ERR_WRONG_THREAD, "%s is not allowed inside on_event or a visit", call);
+    return result;
+}
+
+rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle)
+{
+    if (!rmi_manager_lock(rm))
+        return NULL;
+    rmi_resource *resource = rmi_resource_check(&rm->store, handle);
+    if (!resource)
+        rmi_manager_unlock(rm);
+    return resource;
+}
+
+static void free_attachments(rm_manager *rm)
+{
+    for (rmi_attachment *attachment; (attachment = rm->attachments) != NULL;) {
+        rm->attachments = attachment->earlier;
+        if (attachment->cleanup)
+            attachment->cleanup(attachment->data);
+        rmi_free_string(&rm->store.allocator, attachment->key);
+        RMI_DELETE(&rm->store.allocator, attachment);
+    }
+}
+
+/* The threads have stopped. */
+static void free_manager(rm_manager *rm)
+{
+    rm_allocator allocator = rm->store.allocator;
+    rmi_loads_free(&rm->loads);
+    rmi_vfs_destroy(rm->vfs);
+    free_attachments(rm);
+    rmi_store_free(&rm->store);
+    RMI_DELETE(&allocator, rm);
+}
+
+rm_manager *rm_create(const rm_config *config)
+{
+    const rm_config defaults = {0};
+    config = config ? config : &defaults;
+    if (!config->allocator.alloc != !config->allocator.free) {
+        rm_fail(RM_ERR_ARGUMENT, "an allocator needs both alloc and free");
+        return NULL;
+    }
+    rm_allocator allocator = rmi_allocator_or_default(&config->allocator);
+    rm_manager *rm = RMI_NEW(&allocator, rm_manager);
+    if (!rm)
+        return NULL;
+    rm->log = (rmi_log){config->log, config->user, config->log_level};
+    rm->vfs = rmi_vfs_create(&allocator, &rm->log);
+    if (!rm->vfs) {
+        RMI_DELETE(&allocator, rm);
+        return NULL;
+    }
+    rmi_list_init(&rm->pins);
+    rmi_store_init(&rm->store, &allocator, config);
+    if (rmi_loads_start(&rm->loads, rm, &rm->store, rm->vfs, &rm->log, config) == RM_OK)
+        return rm;
+    rmi_loads_stop(&rm->loads);
+    free_manager(rm);
+    return NULL;
+}
+
+/* No other thread is left, so the log is written without the lock. */
+static size_t report_leaks(rm_manager *rm)
+{
+    size_t leaks = 0;
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
+        unsigned references = (unsigned)(rmi_resource_state(resource) & RMI_REFS);
+        if (!references || leaks++ >= LEAKS_NAMED)
+            continue;
+        char buffer[2 * RM_MAX_NAME];
+        rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
+        rmi_resource_describe(&rm->store, resource, &text);
+        rmi_logf(&rm->log, RM_LOG_WARNING, "%s was never released: %u reference%s left", buffer, references,
+                 references == 1 ? " is" : "s are");
+    }
+    if (leaks > LEAKS_NAMED)
+        rmi_logf(&rm->log, RM_LOG_WARNING, "%zu more resources were never released", leaks - LEAKS_NAMED);
+    return leaks;
+}
+
+size_t rm_destroy(rm_manager *rm)
+{
+    if (!rm)
+        return 0;
+    if (rmi_check_outermost(rm, "rm_destroy") != RM_OK) {
+        rmi_logf(&rm->log, RM_LOG_ERROR, "%s", rm_last_message());
+        return 0;
+    }
+    rmi_loads_stop(&rm->loads);
+    size_t leaks = report_leaks(rm);
+    rmi_manager_lock(rm);
+    rmi_close_pins(rm);
+    rmi_manager_unlock(rm);
+    free_manager(rm);
+    return leaks;
+}
+
+rm_result rm_set_main_thread(rm_manager *rm)
+{
+    rm_result result = rmi_check_may_block(rm, "rm_set_main_thread");
+    if (result != RM_OK)
+        return result;
+    /* The lock hands the old thread's work on the main thread's fields over to this one. */
+    rmi_manager_lock(rm);
+    rmi_store_relaxed(&rm->loads.lane_threads[RMI_MAIN_LANE], rmi_thread_id());
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
+rm_limits rm_get_limits(rm_manager *rm)
+{
+    return rmi_check_manager(rm) == RM_OK ? rm->loads.config.limits : (rm_limits){0};
+}
+
+rm_allocator rm_get_allocator(rm_manager *rm)
+{
+    return rmi_check_manager(rm) == RM_OK ? rm->store.allocator : rmi_allocator_or_default(NULL);
+}
+
+void rm_log(rm_manager *rm, rm_log_level level, const char *format, ...)
+{
+    if (!rm || !format)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    rmi_vlogf(&rm->log, level, format, arguments);
+    va_end(arguments);
+}
+
+static rmi_attachment *find_attachment(rm_manager *rm, const char *key)
+{
+    rmi_attachment *attachment = rm->attachments;
+    while (attachment && strcmp(attachment->key, key) != 0)
+        attachment = attachment->earlier;
+    return attachment;
+}
+
+static rm_result attach(rm_manager *rm, const char *key, void *data, void (*cleanup)(void *data))
+{
+    if (find_attachment(rm, key))
+        return rm_fail(RM_ERR_EXISTS, "something is attached as \"%s\" already", key);
+    rmi_attachment *attachment = RMI_NEW(&rm->store.allocator, rmi_attachment);
+    char *copy = attachment ? rmi_copy_string(&rm->store.allocator, key) : NULL;
+    if (!copy) {
+        RMI_DELETE(&rm->store.allocator, attachment);
+        return RM_ERR_NO_MEMORY;
+    }
+    *attachment = (rmi_attachment){rm->attachments, copy, data, cleanup};
+    rm->attachments = attachment;
+    return RM_OK;
+}
+
+rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)(void *data))
+{
+    if (!key || !data)
+        return rm_fail(RM_ERR_ARGUMENT, "an attachment needs a key and data");
+    if (!rmi_manager_lock(rm))
+        return RM_ERR_ARGUMENT;
+    rm_result result = attach(rm, key, data, cleanup);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+void *rm_attached(rm_manager *rm, const char *key)
+{
+    if (!rmi_manager_lock(rm))
+        return NULL;
+    const rmi_attachment *attachment = key ? find_attachment(rm, key) : NULL;
+    rmi_manager_unlock(rm);
+    if (!attachment)
+        rm_fail(key ? RM_ERR_NOT_FOUND : RM_ERR_ARGUMENT, "nothing is attached as \"%s\"", key ? key : "(null)");
+    return attachment ? attachment->data : NULL;
+}

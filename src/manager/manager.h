@@ -1,0 +1,67 @@
+/* The inside of an rm_manager, and the checks that its public calls share. */
+#ifndef RMI_MANAGER_MANAGER_H
+#define RMI_MANAGER_MANAGER_H
+
+#include "load/loads.h"
+
+#include <resmgr/resmgr.h>
+
+typedef struct rmi_attachment rmi_attachment;
+
+/* The store's mutex guards all that changes, unless it says otherwise. */
+struct rm_manager {
+    rmi_store store;
+    rmi_loads loads;
+    rmi_vfs *vfs;
+    rmi_log log;
+
+    /* The main thread's. */
+    bool has_clock;
+    uint64_t clock_us; /* what the cache's clock said at the last update */
+    uint32_t turn;     /* which kind of step an update tries first */
+
+    uint32_t open_mount_changes; /* rm_begin_mounts without its end */
+    rmi_link pins;
+    rmi_attachment *attachments; /* the latest first */
+};
+
+/* The manager whose on_event or visit this thread is inside; else NULL. */
+extern RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
+
+/* Marks this thread as inside a visit, and returns what to put back in rmi_in_visit afterwards. */
+static inline const rm_manager *rmi_enter_visit(const rm_manager *rm)
+{
+    const rm_manager *outer = rmi_in_visit;
+    rmi_in_visit = rm;
+    return outer;
+}
+
+/* Each sets the last error if it fails. `call` names the public function. */
+rm_result rmi_check_manager(const rm_manager *rm);
+rm_result rmi_check_may_block(const rm_manager *rm, const char *call);
+rm_result rmi_check_main(rm_manager *rm, const char *call);
+rm_result rmi_check_outermost(rm_manager *rm, const char *call); /* main, and inside no visit */
+
+/* Takes the lock, unless rm is NULL, which sets the last error. */
+static inline bool rmi_manager_lock(rm_manager *rm)
+{
+    if (!rm) {
+        rmi_check_manager(rm);
+        return false;
+    }
+    rmi_loads_lock(&rm->loads);
+    return true;
+}
+
+static inline void rmi_manager_unlock(rm_manager *rm)
+{
+    rmi_loads_unlock(&rm->loads);
+}
+
+/* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */
+rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle);
+
+/* For rm_destroy, with the lock. */
+void rmi_close_pins(rm_manager *rm);
+
+#endif

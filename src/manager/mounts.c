@@ -1,0 +1,127 @@
+/* The public calls on mounts and streams. */
+#include "manager/manager.h"
+
+#include <string.h>
+
+/* Reloads what a change of the mounts has made stale. The change itself stands, even if there is no memory for this. */
+static void mounts_changed(rm_manager *rm)
+{
+    rmi_manager_lock(rm);
+    rmi_poll_soon(&rm->loads);
+    rm_result result = rm->open_mount_changes ? RM_OK : rmi_sweep_files(&rm->loads, NULL);
+    rmi_manager_unlock(rm);
+    if (result != RM_OK)
+        rmi_logf(&rm->log, RM_LOG_WARNING, "%s", rm_last_message());
+}
+
+static rm_mount mounted(rm_manager *rm, rm_mount mount)
+{
+    if (mount.bits)
+        mounts_changed(rm);
+    return mount;
+}
+
+static rm_result changed(rm_manager *rm, rm_result result)
+{
+    if (result == RM_OK)
+        mounts_changed(rm);
+    return result;
+}
+
+rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc)
+{
+    if (rm)
+        return mounted(rm, rmi_vfs_mount_source(rm->vfs, source, desc));
+    if (source && source->destroy)
+        source->destroy(source->user);
+    rmi_check_manager(rm);
+    return (rm_mount){0};
+}
+
+rm_mount rm_mount_dir(rm_manager *rm, const char *path, const rm_mount_desc *desc)
+{
+    return rmi_check_manager(rm) == RM_OK ? mounted(rm, rmi_vfs_mount_dir(rm->vfs, path, desc)) : (rm_mount){0};
+}
+
+rm_mount rm_mount_memory(rm_manager *rm, const rm_memory_file *files, size_t count, const rm_mount_desc *desc)
+{
+    if (rmi_check_manager(rm) != RM_OK)
+        return (rm_mount){0};
+    return mounted(rm, rmi_vfs_mount_memory(rm->vfs, files, count, desc));
+}
+
+rm_result rm_unmount(rm_manager *rm, rm_mount mount)
+{
+    return rmi_check_manager(rm) == RM_OK ? changed(rm, rmi_vfs_unmount(rm->vfs, mount)) : RM_ERR_ARGUMENT;
+}
+
+rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority)
+{
+    if (rmi_check_manager(rm) != RM_OK)
+        return RM_ERR_ARGUMENT;
+    return changed(rm, rmi_vfs_set_priority(rm->vfs, mount, priority));
+}
+
+rm_result rm_begin_mounts(rm_manager *rm)
+{
+    if (!rmi_manager_lock(rm))
+        return RM_ERR_ARGUMENT;
+    rm->open_mount_changes++;
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
+rm_result rm_end_mounts(rm_manager *rm)
+{
+    if (!rmi_manager_lock(rm))
+        return RM_ERR_ARGUMENT;
+    bool begun = rm->open_mount_changes > 0;
+    rm->open_mount_changes -= begun;
+    rmi_manager_unlock(rm);
+    return changed(rm, begun ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "rm_end_mounts has no rm_begin_mounts to end"));
+}
+
+size_t rm_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity)
+{
+    return rmi_check_manager(rm) == RM_OK ? rmi_vfs_label(rm->vfs, mount, text, capacity) : 0;
+}
+
+size_t rm_mounts_of(rm_manager *rm, const char *name, rm_mount *out, size_t capacity)
+{
+    rmi_name parsed;
+    if (rmi_check_manager(rm) != RM_OK || rmi_name_parse(&parsed, name) != RM_OK)
+        return 0;
+    return rmi_vfs_mounts_of(rm->vfs, parsed.chars, out, capacity);
+}
+
+rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user)
+{
+    if (rmi_check_manager(rm) != RM_OK)
+        return RM_ERR_ARGUMENT;
+    const rm_manager *outer = rmi_enter_visit(rm);
+    rm_result result = rmi_vfs_list(rm->vfs, glob, visit, user);
+    rmi_in_visit = outer;
+    return result;
+}
+
+rm_stream *rm_stream_open(rm_manager *rm, const char *name)
+{
+    rmi_name parsed;
+    char *urls;
+    if (rmi_check_manager(rm) != RM_OK || rmi_name_parse(&parsed, name) != RM_OK ||
+        !rmi_name_copy_urls(&rm->store.allocator, &parsed, &urls))
+        return NULL;
+    rm_stream *stream = NULL;
+    rmi_manager_lock(rm);
+    rm_result result = rmi_loads_open(&rm->loads, &(rm_file_request){parsed.chars, urls}, &stream);
+    rmi_manager_unlock(rm);
+    rmi_free_string(&rm->store.allocator, urls);
+    if (result == RM_OK && !rmi_stream_info(stream)->cooked)
+        return stream;
+    if (result == RM_OK) {
+        rm_stream_close(stream);
+        result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
+    }
+    rm_fail(result, "stream \"%s\": %s", parsed.chars, rm_last_message());
+    return NULL;
+}

@@ -1,0 +1,159 @@
+/* The public calls on one handle. */
+#include "base/error.h"
+#include "manager/manager.h"
+#include "store/hit.h"
+
+/* Without the lock: the resource of a handle that is referenced or held, and its state. Sets the last error. */
+static rmi_resource *peek(rm_manager *rm, rm_handle handle, uint64_t *state)
+{
+    if (rmi_check_manager(rm) != RM_OK)
+        return NULL;
+    rmi_resource *resource = rmi_resource_at(&rm->store, rm_handle_index(handle));
+    *state = resource ? rmi_resource_state(resource) : 0;
+    if (rmi_state_is(*state, handle, RMI_WANTED))
+        return resource;
+    rmi_fail_stale(handle);
+    return NULL;
+}
+
+rm_result rm_retain(rm_manager *rm, rm_handle handle)
+{
+    rmi_resource *resource = rm ? rmi_resource_at(&rm->store, rm_handle_index(handle)) : NULL;
+    uint64_t state = resource ? rmi_resource_state(resource) : 0;
+    while (rmi_state_is(state, handle, state & RMI_OPEN ? RMI_WANTED : RMI_REFS) && (state & RMI_REFS) != RMI_REFS) {
+        if (rmi_try_retain(&rm->store, resource, rm_handle_index(handle), &state))
+            return RM_OK;
+    }
+    resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return rm_last_result();
+    rm_result result = rmi_resource_retain(&rm->store, resource);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+static rm_result refuse_release(rm_manager *rm, rm_handle handle)
+{
+    uint64_t state;
+    if (!peek(rm, handle, &state))
+        return rm_last_result();
+    return rm_fail(RM_ERR_STALE, "one release too many: only groups or other resources hold handle %u:%u",
+                   (unsigned)rm_handle_index(handle), (unsigned)rm_handle_magic(handle));
+}
+
+rm_result rm_release(rm_manager *rm, rm_handle handle)
+{
+    if (rm_handle_is_null(handle) || (rm && rmi_hit_release(&rm->store, handle)))
+        return RM_OK;
+    return refuse_release(rm, handle);
+}
+
+const void *rm_get(rm_manager *rm, rm_handle handle)
+{
+    return rm ? rmi_slot_data(&rm->store.slots, handle, RMI_WANTED) : NULL;
+}
+
+const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type)
+{
+    return rm && rmi_type_is(&rm->store, rmi_hit_type(&rm->store, handle), type) ? rm_get(rm, handle) : NULL;
+}
+
+void *rm_edit(rm_manager *rm, rm_handle handle)
+{
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return NULL;
+    void *data = NULL;
+    if (!(resource->record->flags & (RMI_UNIQUE | RMI_ADOPTED)))
+        rm_fail(RM_ERR_ARGUMENT, "\"%s\" is shared, and so const; acquire a unique copy", resource->record->name);
+    else if (rmi_resource_status(resource) != RM_OK)
+        rmi_resource_fail_as(&rm->store, resource);
+    else
+        data = rmi_load_relaxed(&resource->slot.data);
+    rmi_manager_unlock(rm);
+    return data;
+}
+
+rm_result rm_status(rm_manager *rm, rm_handle handle)
+{
+    uint64_t state;
+    return peek(rm, handle, &state) ? rmi_state_status(state) : rm_last_result();
+}
+
+const char *rm_message(rm_manager *rm, rm_handle handle)
+{
+    static RMI_THREAD_LOCAL char message[RMI_MESSAGE_SIZE];
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return "";
+    message[0] = '\0';
+    rmi_text text = rmi_text_fixed(message, sizeof message);
+    rmi_resource_explain(&rm->store, resource, &text);
+    rmi_manager_unlock(rm);
+    return message;
+}
+
+const char *rm_name(rm_manager *rm, rm_handle handle)
+{
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return "";
+    const char *name = resource->record->name;
+    rmi_manager_unlock(rm);
+    return name;
+}
+
+rm_type rm_type_of(rm_manager *rm, rm_handle handle)
+{
+    rm_type type = rmi_check_manager(rm) == RM_OK ? rmi_hit_type(&rm->store, handle) : 0;
+    if (rm && !type)
+        rmi_fail_stale(handle);
+    return type;
+}
+
+uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
+{
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return 0;
+    const rmi_links *links = resource->record->links;
+    uint64_t count = (rmi_resource_state(resource) & RMI_REFS) + (links ? links->holds : 0);
+    rmi_manager_unlock(rm);
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
+}
+
+uint32_t rm_revision(rm_manager *rm, rm_handle handle)
+{
+    uint64_t state;
+    rmi_resource *resource = peek(rm, handle, &state);
+    return resource ? rmi_load_acquire(&resource->revision) : 0;
+}
+
+rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us)
+{
+    rm_result result = rmi_check_may_block(rm, "rm_wait");
+    if (result != RM_OK || rm_status(rm, handle) == RM_OK)
+        return result;
+    if (!rmi_manager_lock_resource(rm, handle))
+        return rm_last_result();
+    result = rmi_loads_wait(&rm->loads, &handle, 1, timeout_us);
+    rmi_resource *resource = rmi_resource_check(&rm->store, handle);
+    if (!resource)
+        result = RM_ERR_STALE;
+    else if (result == RM_ERR_TIMEOUT)
+        rm_fail(result, "\"%s\" is still loading", resource->record->name);
+    else if (rmi_resource_status(resource) != RM_OK)
+        result = rmi_resource_fail_as(&rm->store, resource);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority)
+{
+    rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
+    if (!resource)
+        return rm_last_result();
+    rmi_loads_set_priority(resource, priority, false);
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}

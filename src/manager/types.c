@@ -1,0 +1,71 @@
+/* The public calls on types and loaders. */
+#include "manager/manager.h"
+
+rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc)
+{
+    if (!rmi_manager_lock(rm))
+        return 0;
+    rm_type type = 0;
+    if (desc && desc->queue.bits >= rm->loads.queue_count)
+        rm_fail(RM_ERR_ARGUMENT, "a type's queue must be one from rm_queue_create");
+    else
+        type = rmi_type_add(&rm->store, desc);
+    rmi_manager_unlock(rm);
+    return type;
+}
+
+rm_type rm_find_type(rm_manager *rm, const char *name)
+{
+    if (rmi_check_manager(rm) != RM_OK)
+        return 0;
+    rm_type type = name ? rmi_type_find(&rm->store, name) : 0;
+    if (!type)
+        rm_fail(name ? RM_ERR_NOT_FOUND : RM_ERR_ARGUMENT, "there is no type \"%s\"", name ? name : "(null)");
+    return type;
+}
+
+const char *rm_type_name(rm_manager *rm, rm_type type)
+{
+    const rmi_type *found = rmi_check_manager(rm) == RM_OK ? rmi_type_check(&rm->store, type) : NULL;
+    return found ? found->desc.name : NULL;
+}
+
+rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed)
+{
+    rmi_type *found = rmi_check_manager(rm) == RM_OK ? rmi_type_check(&rm->store, type) : NULL;
+    if (!found)
+        return RM_ERR_ARGUMENT;
+    rmi_manager_lock(rm);
+    found->loading_placeholder = loading;
+    found->failed_placeholder = failed;
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (found->stats.pending || found->stats.failed) &&
+                              (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
+        if (rmi_load_relaxed(&resource->type) == type && rmi_resource_status(resource) != RM_OK)
+            rmi_resource_show(&rm->store, resource);
+    }
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
+rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc)
+{
+    if (!rmi_manager_lock(rm))
+        return RM_ERR_ARGUMENT;
+    rm_result result = rmi_loader_add(&rm->loads, desc);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+size_t rm_unregister_loaders(rm_manager *rm, const void *user)
+{
+    return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->loads, user) : 0;
+}
+
+rm_type rm_type_for_name(rm_manager *rm, const char *name)
+{
+    rmi_name parsed;
+    if (rmi_check_manager(rm) != RM_OK || rmi_name_parse(&parsed, name) != RM_OK)
+        return 0;
+    return rmi_type_for_name(&rm->loads, parsed.chars);
+}

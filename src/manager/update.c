@@ -1,0 +1,135 @@
+/* The calls through which a host lends its threads: the update, the queues and rm_work. */
+#include "manager/manager.h"
+#include "store/cache.h"
+
+enum { SEND_EVENT, RUN_MAIN_STEP, COMMIT_RELOADS, EVICT, FREE_ON_MAIN, RELIEVE, RUN_OTHER_STEP, FREE_OTHER, STEP_KINDS };
+
+static bool run_step(rmi_loads *loads, uint32_t kind)
+{
+    switch (kind) {
+    case SEND_EVENT:
+        return rmi_loads_send_event(loads);
+    case RUN_MAIN_STEP:
+        return rmi_loads_step(loads, RMI_MAIN_LANE);
+    case COMMIT_RELOADS:
+        return rmi_loads_commit(loads);
+    case EVICT:
+        return rmi_loads_evict_step(loads);
+    case FREE_ON_MAIN:
+        return rmi_loads_free_step(loads, RMI_MAIN_LANE);
+    case RELIEVE:
+        return rmi_loads_relieve(loads, false);
+    case RUN_OTHER_STEP:
+        return !rmi_loads_offloaded(loads) && rmi_loads_step(loads, RMI_ANY_LANE);
+    default:
+        return !rmi_loads_offloaded(loads) && rmi_loads_free_step(loads, RMI_ANY_LANE);
+    }
+}
+
+static uint64_t deadline_after(uint32_t time_us)
+{
+    return time_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + time_us;
+}
+
+/* How far the cache's clock has moved. A game's clock may be set back, which ages nothing. */
+static uint64_t read_clock(rm_manager *rm)
+{
+    const rm_config *config = &rm->loads.config;
+    uint64_t now_us = config->now_us ? config->now_us(config->user) : rmi_now_us();
+    uint64_t elapsed_us = rm->has_clock && now_us > rm->clock_us ? now_us - rm->clock_us : 0;
+    rm->has_clock = true;
+    rm->clock_us = now_us;
+    return elapsed_us;
+}
+
+static void begin_update(rm_manager *rm, uint64_t elapsed_us)
+{
+    rmi_cache_tick(&rm->store, elapsed_us);
+    rmi_versions_expire(&rm->store, false);
+    rmi_loads_tidy(&rm->loads);
+    rmi_rings_find(&rm->store);
+    rmi_cache_stamp(&rm->store, RMI_LINE_FRESH, true);
+    rmi_cache_stamp(&rm->store, RMI_LINE_SPARED, true);
+    rmi_loads_resume_deferred(&rm->loads, RMI_MAIN_LANE);
+    rmi_poll_here(&rm->loads, 0);
+}
+
+rm_result rm_update(rm_manager *rm, uint32_t time_us)
+{
+    rm_result result = rmi_check_outermost(rm, "rm_update");
+    if (result != RM_OK)
+        return result;
+    uint64_t deadline_us = deadline_after(time_us);
+    uint64_t elapsed_us = read_clock(rm);
+    const rm_manager *outer = rmi_enter_visit(rm);
+    rmi_manager_lock(rm);
+    begin_update(rm, elapsed_us);
+    /* The kinds take turns, from one update to the next too, so that none starves. */
+    uint32_t idle_kinds = 0;
+    while (idle_kinds < STEP_KINDS) {
+        uint32_t kind = rm->turn;
+        rm->turn = (kind + 1) % STEP_KINDS;
+        if (!run_step(&rm->loads, kind))
+            idle_kinds++;
+        else if (rmi_now_us() < deadline_us)
+            idle_kinds = 0;
+        else
+            break;
+    }
+    bool at_rest = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
+    rmi_manager_unlock(rm);
+    if (at_rest)
+        rmi_buffers_shed(&rm->loads);
+    rmi_in_visit = outer;
+    return RM_OK;
+}
+
+bool rm_work(rm_manager *rm)
+{
+    if (rmi_check_may_block(rm, "rm_work") != RM_OK)
+        return false;
+    rmi_manager_lock(rm);
+    bool worked = rmi_loads_free_step(&rm->loads, RMI_ANY_LANE) || rmi_loads_step(&rm->loads, RMI_ANY_LANE);
+    rmi_manager_unlock(rm);
+    return worked;
+}
+
+rm_queue rm_queue_create(rm_manager *rm)
+{
+    rm_queue queue = {0};
+    if (!rmi_manager_lock(rm))
+        return queue;
+    if (rm->loads.queue_count < RMI_QUEUES)
+        queue.bits = rm->loads.queue_count++;
+    else
+        rm_fail(RM_ERR_LIMIT, "a manager has %u queues at most, besides the main thread's", RMI_QUEUES - 1);
+    rmi_manager_unlock(rm);
+    return queue;
+}
+
+static void pump(rmi_loads *loads, uint32_t lane, uint64_t deadline_us)
+{
+    rmi_store_relaxed(&loads->lane_threads[lane], rmi_thread_id());
+    rmi_loads_resume_deferred(loads, lane);
+    do {
+        bool frees_first = loads->frees_first[lane] = !loads->frees_first[lane];
+        if (!(frees_first && rmi_loads_free_step(loads, lane)) && !rmi_loads_step(loads, lane) &&
+            !rmi_loads_free_step(loads, lane))
+            return;
+    } while (rmi_now_us() < deadline_us);
+}
+
+rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us)
+{
+    rm_result result = rmi_check_may_block(rm, "rm_queue_pump");
+    if (result != RM_OK)
+        return result;
+    uint64_t deadline_us = deadline_after(time_us);
+    rmi_manager_lock(rm);
+    if (queue.bits == RMI_MAIN_LANE || queue.bits >= rm->loads.queue_count)
+        result = rm_fail(RM_ERR_ARGUMENT, "the queue is not one from rm_queue_create; rm_update pumps the main one");
+    else
+        pump(&rm->loads, queue.bits, deadline_us);
+    rmi_manager_unlock(rm);
+    return result;
+}

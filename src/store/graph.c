@@ -1,0 +1,139 @@
+/* Edges, and the review of resources whose references or holds have changed. */
+#include "store/graph.h"
+#include "store/cache.h"
+
+bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
+{
+    rmi_links *links = rmi_resource_unfold(store, target);
+    if (!links)
+        return false;
+    edge->target = target;
+    rmi_list_append(&links->holders, &edge->link);
+    if (links->holds++ == 0)
+        rmi_fetch_or(&target->slot.state, RMI_HELD);
+    rmi_ring_moor(store, target);
+    rmi_cache_leave(store, target);
+    rmi_set_counted(store, target, true);
+    return true;
+}
+
+void rmi_edge_let_go(rmi_store *store, rmi_edge *edge)
+{
+    rmi_resource *target = edge->target;
+    if (!target)
+        return;
+    edge->target = NULL;
+    rmi_list_remove(&edge->link);
+    if (--target->record->links->holds == 0)
+        rmi_fetch_and(&target->slot.state, ~RMI_HELD);
+    if (!(rmi_resource_state(target) & RMI_REFS))
+        rmi_touch(store, target);
+}
+
+void rmi_edge_drop(rmi_store *store, rmi_edge *edge)
+{
+    rmi_edge_let_go(store, edge);
+    if (edge->version)
+        rmi_version_release(store, edge->version);
+    edge->version = NULL;
+}
+
+rmi_edge *rmi_edge_add(rmi_store *store, rmi_version *from, rmi_resource *target, rmi_edge_kind kind)
+{
+    rmi_edge *edge = RMI_NEW(&store->allocator, rmi_edge);
+    if (!edge || !rmi_edge_hold(store, edge, target)) {
+        RMI_DELETE(&store->allocator, edge);
+        return NULL;
+    }
+    edge->kind = (uint8_t)kind;
+    edge->from = from;
+    *(from->edges ? &from->last_edge->next : &from->edges) = edge;
+    from->last_edge = edge;
+    from->type->has_dependencies = true;
+    return edge;
+}
+
+void rmi_edge_settle(rmi_edge *edge, rmi_version *version)
+{
+    if (edge->settled)
+        return;
+    edge->settled = true;
+    edge->version = version;
+    if (version)
+        version->users++;
+}
+
+void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted)
+{
+    if (counted == ((resource->record->flags & RMI_COUNTED) != 0))
+        return;
+    resource->record->flags ^= RMI_COUNTED;
+    RMI_COUNT(store, rmi_resource_type(store, resource), referenced, counted ? 1 : SIZE_MAX);
+}
+
+/* Appends a chain of stacked resources, whose last one ends it. */
+static void append_touched(rmi_store *store, uint32_t first, uint32_t last)
+{
+    if (store->touched.first)
+        rmi_resource_at(store, store->touched.last - 1)->next_touched = first;
+    else
+        store->touched.first = first;
+    store->touched.last = last;
+}
+
+void rmi_touch(rmi_store *store, rmi_resource *resource)
+{
+    if (rmi_fetch_or(&resource->slot.state, RMI_STACKED) & RMI_STACKED)
+        return;
+    resource->next_touched = 0;
+    append_touched(store, resource->record->index + 1, resource->record->index + 1);
+}
+
+void rmi_gather_touched(rmi_store *store)
+{
+    if (!rmi_load_relaxed(&store->stack))
+        return;
+    /* Turned around, the stack is in the order of release. */
+    uint32_t top = rmi_exchange(&store->stack, 0);
+    uint32_t turned = 0;
+    for (uint32_t number = top, below; number; number = below) {
+        rmi_resource *resource = rmi_resource_at(store, number - 1);
+        below = resource->next_touched;
+        resource->next_touched = turned;
+        turned = number;
+    }
+    append_touched(store, turned, top);
+}
+
+static void review_wanted(rmi_store *store, rmi_resource *resource, uint64_t state)
+{
+    rmi_ring_moor(store, resource);
+    rmi_cache_leave(store, resource);
+    rmi_set_counted(store, resource, true);
+    /* Only what both holds and is held can be in a ring. */
+    rmi_links *links = resource->record->links;
+    if (!(state & RMI_REFS) && (links->stand_in || (links->current && links->current->edges)))
+        rmi_list_append(&store->suspects, &links->suspect);
+}
+
+rmi_resource *rmi_review_touched(rmi_store *store)
+{
+    while (store->touched.first) {
+        rmi_resource *resource = rmi_resource_at(store, store->touched.first - 1);
+        store->touched.first = resource->next_touched;
+        uint64_t state = rmi_fetch_and(&resource->slot.state, ~RMI_STACKED);
+        if (state & RMI_WANTED) {
+            review_wanted(store, resource, state);
+            continue;
+        }
+        rmi_ring_moor(store, resource);
+        rmi_set_counted(store, resource, false);
+        if (rmi_resource_load(resource))
+            return resource;
+        if (rmi_state_status(state) == RM_OK)
+            rmi_cache_enter(store, resource, RMI_LINE_FRESH);
+        else
+            rmi_resource_destroy(store, resource);
+    }
+    return NULL;
+}

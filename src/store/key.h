@@ -1,0 +1,27 @@
+/* The identity of a resource, in canonical form. */
+#ifndef RMI_STORE_KEY_H
+#define RMI_STORE_KEY_H
+
+#include "name/name.h"
+
+#include <resmgr/resource.h>
+
+#define RMI_MAX_LABEL 255 /* bytes in a mimetype or a subsystem */
+#define RMI_MAX_VARIANT (2 * (RM_MAX_NAME + 1) + 2 * (RMI_MAX_LABEL + 1))
+
+/* It lives on the stack, and is not to be copied. */
+typedef struct rmi_key {
+    rm_type type;
+    uint64_t hash; /* the name's id, mixed with the variant if there is one */
+    /* Params, mimetype, subsystem and part, each followed by a NUL; or of length 0 if all four are empty. */
+    size_t variant_length;
+    char variant[RMI_MAX_VARIANT];
+    rmi_name name;
+} rmi_key;
+
+/* base is the name that a relative one starts from, or NULL. Allocates nothing, and doesn't check the type. */
+rm_result rmi_key_parse(rmi_key *key, const rm_request *request, const char *base);
+/* Fills in the four strings of a request from a variant; NULL for those that are empty. */
+void rmi_variant_split(const char *variant, size_t length, rm_request *request);
+
+#endif

@@ -1,0 +1,98 @@
+/* Folding a resource into its plain form, and unfolding it. */
+#include "store/version.h"
+
+/* The unloader's place among the type's, or RMI_MAX_UNLOADERS if there is none for it. */
+static uint8_t place_of(rmi_type *type, const rmi_unloader *unloader)
+{
+    uint8_t at = 0;
+    while (at < type->unloader_count &&
+           (type->unloaders[at].unload != unloader->unload || type->unloaders[at].user != unloader->user))
+        at++;
+    if (at == type->unloader_count && at < RMI_MAX_UNLOADERS)
+        type->unloaders[type->unloader_count++] = *unloader;
+    return at;
+}
+
+static bool is_plain(const rmi_links *links)
+{
+    const rmi_version *version = links->current;
+    if (!version || links->load || links->holds || links->trail || links->keep || links->urls || links->own_id)
+        return false;
+    if (version->users > 1 || version->blockers || version->edges || version->parts.count || version->kept.bytes.data ||
+        version->type->desc.finalize || version->loaded.unloader.main_thread)
+        return false;
+    const rmi_block *block = version->loaded.blocks;
+    return !block || (!block->next && block->memory == version->loaded.data && block->size == version->bytes);
+}
+
+void rmi_resource_fold(rmi_store *store, rmi_resource *resource)
+{
+    rmi_record *record = resource->record;
+    rmi_links *links = record->links;
+    if (!links || !is_plain(links))
+        return;
+    rmi_version *version = links->current;
+    record->unloader = place_of(version->type, &version->loaded.unloader);
+    if (record->unloader == RMI_MAX_UNLOADERS)
+        return;
+    record->bytes = version->bytes;
+    record->flags = (uint8_t)((record->flags & ~RMI_OWNS_BLOCK) | (version->loaded.blocks ? RMI_OWNS_BLOCK : 0));
+    record->links = NULL;
+    rmi_list_remove(&links->suspect);
+    RMI_DELETE(&store->allocator, version->loaded.blocks);
+    RMI_DELETE(&store->allocator, version);
+    RMI_DELETE(&store->allocator, links);
+}
+
+/* Describes a plain record's data in a zeroed version. block is NULL unless the record owns one. */
+static void fill_version(rmi_version *version, rmi_block *block, rmi_type *type, const rmi_record *record, void *data)
+{
+    version->type = type;
+    version->unique = (record->flags & RMI_UNIQUE) != 0;
+    version->was_shown = true;
+    version->bytes = record->bytes;
+    version->loaded = (rmi_payload){.data = data, .unloader = type->unloaders[record->unloader]};
+    if (block) {
+        *block = (rmi_block){.memory = data, .size = record->bytes};
+        version->loaded.blocks = block;
+        version->loaded.block_bytes = record->bytes;
+    } else {
+        version->loaded.extra_bytes = record->bytes;
+    }
+}
+
+rmi_links *rmi_resource_unfold(rmi_store *store, rmi_resource *resource)
+{
+    rmi_record *record = resource->record;
+    if (record->links)
+        return record->links;
+    bool owns_block = (record->flags & RMI_OWNS_BLOCK) != 0;
+    rmi_links *links = RMI_NEW(&store->allocator, rmi_links);
+    rmi_version *version = rmi_version_create(store, resource);
+    rmi_block *block = owns_block ? RMI_NEW(&store->allocator, rmi_block) : NULL;
+    if (!links || !version || (owns_block && !block)) {
+        RMI_DELETE(&store->allocator, links);
+        RMI_DELETE(&store->allocator, version);
+        RMI_DELETE(&store->allocator, block);
+        return NULL;
+    }
+    fill_version(version, block, version->type, record, rmi_load_relaxed(&resource->slot.data));
+    links->resource = resource;
+    links->current = version;
+    rmi_list_init(&links->holders);
+    record->links = links;
+    return links;
+}
+
+rmi_version *rmi_plain_take_dead(rmi_store *store, rmi_carrier *carrier)
+{
+    rmi_record *record = store->dead_plain;
+    if (!record)
+        return NULL;
+    store->dead_plain = record->next_dead;
+    carrier->version = (rmi_version){.on_stack = true};
+    fill_version(&carrier->version, record->flags & RMI_OWNS_BLOCK ? &carrier->block : NULL,
+                 rmi_type_at(store, record->dead.type), record, record->dead_data);
+    rmi_free(&store->allocator, record, record->dead.size);
+    return &carrier->version;
+}

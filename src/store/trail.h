@@ -1,0 +1,46 @@
+/* A trail: the names that one load tried and, if it failed, why. A failure shares the trail of its cause, so a long
+ * chain of failures watches every name below it in linear space. */
+#ifndef RMI_STORE_TRAIL_H
+#define RMI_STORE_TRAIL_H
+
+#include "store/resource.h"
+
+typedef struct rmi_read {
+    char *name;
+    rm_id id;
+    rm_type virtual_type; /* if the name is a virtual one, whose target's hash is then the origin's stamp; else 0 */
+    rmi_origin origin;
+    bool pending; /* it was still being fetched */
+} rmi_read;
+
+struct rmi_trail {
+    rmi_link link; /* in the store's trails, once its load has ended */
+    uint32_t users;
+    RMI_ARRAY(rmi_read) reads;
+    rm_result result;
+    char *text;       /* its own piece of the message */
+    rmi_trail *cause; /* the failure that this one comes from, or the cycle that it is on */
+    rmi_trail *root;  /* the end of that chain; NULL if it has no cause */
+    rm_handle handle; /* whose it was; null for a cycle's */
+    rmi_map ring;     /* a cycle's: the index hashes of its members, and of their hard dependencies */
+    bool stale;       /* trying again would give something else */
+};
+
+rmi_trail *rmi_trail_create(rmi_store *store);
+/* NULL is ignored. */
+void rmi_trail_release(rmi_store *store, rmi_trail *trail);
+/* Copies the read's name. A name that was read before keeps its first origin. NULL without memory. */
+const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read);
+/* Adds the names that a resource's last load tried, and those of its failure's causes. */
+bool rmi_trail_add_resource(rmi_store *store, rmi_trail *trail, rmi_resource *resource);
+/* Lists a finished trail in the store. cause may be NULL. */
+void rmi_trail_close(rmi_store *store, rmi_trail *trail, rmi_trail *cause);
+/* Makes every trail stale whose cause is. */
+void rmi_trails_spread_stale(rmi_store *store);
+/* Appends the message. A very long chain loses its middle. */
+void rmi_trail_explain(const rmi_trail *trail, rmi_text *text);
+
+/* A resource's own file, as a read whose name is borrowed. False for one that has none: adopted, or a part. */
+bool rmi_resource_own_read(rmi_resource *resource, rmi_read *read);
+
+#endif

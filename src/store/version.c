@@ -1,0 +1,179 @@
+/* The life and death of versions, and their parts. */
+#include "store/graph.h"
+
+#include <string.h>
+
+rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
+{
+    rmi_version *version = RMI_NEW(&store->allocator, rmi_version);
+    if (!version)
+        return NULL;
+    version->owner = owner;
+    version->type = rmi_resource_type(store, owner);
+    version->unique = (owner->record->flags & RMI_UNIQUE) != 0;
+    version->users = 1;
+    return version;
+}
+
+static void raise_peak(rm_stats *stats)
+{
+    if (stats->bytes > stats->peak_bytes)
+        stats->peak_bytes = stats->bytes;
+}
+
+static void set_bytes(rmi_store *store, rmi_version *version, size_t bytes)
+{
+    RMI_COUNT(store, version->type, bytes, bytes - version->bytes);
+    version->bytes = bytes;
+    raise_peak(&version->type->stats);
+    raise_peak(&store->stats);
+}
+
+void rmi_version_count(rmi_store *store, rmi_version *version)
+{
+    set_bytes(store, version,
+              version->loaded.block_bytes + version->loaded.extra_bytes + version->final.block_bytes +
+                  version->final.extra_bytes + version->kept.bytes.size);
+}
+
+void rmi_version_requeue(rmi_store *store, rmi_version *version)
+{
+    uint32_t lane = RMI_ANY_LANE;
+    if (version->finalized.next)
+        lane = version->type->desc.queue.bits;
+    else if (version->loaded.unloader.main_thread)
+        lane = RMI_MAIN_LANE;
+    else
+        store->newly_dead++;
+    rmi_list_append(&store->dead[lane], &version->link);
+}
+
+void rmi_version_release(rmi_store *store, rmi_version *version)
+{
+    if (--version->users > 0)
+        return;
+    rmi_list_append(&store->worklist, &version->link);
+    for (rmi_link *link; (link = rmi_list_pop(&store->worklist)) != NULL;) {
+        version = RMI_ITEM(link, rmi_version, link);
+        set_bytes(store, version, 0);
+        store->dying++;
+        for (rmi_edge *edge = version->edges; edge; edge = edge->next) {
+            rmi_edge_let_go(store, edge);
+            if (!edge->version)
+                continue;
+            edge->version->blockers++;
+            if (--edge->version->users == 0)
+                rmi_list_append(&store->worklist, &edge->version->link);
+        }
+        if (!version->blockers)
+            rmi_version_requeue(store, version);
+    }
+}
+
+void rmi_version_disown(rmi_store *store, rmi_version *version)
+{
+    if (!version)
+        return;
+    version->owner = NULL;
+    rmi_version_release(store, version);
+}
+
+void rmi_version_retire(rmi_store *store, rmi_version *version)
+{
+    if (!version)
+        return;
+    version->owner = NULL;
+    version->retired_at = store->updates;
+    rmi_list_append(&store->retired, &version->link);
+}
+
+void rmi_versions_expire(rmi_store *store, bool all)
+{
+    while (!rmi_list_empty(&store->retired)) {
+        rmi_version *oldest = RMI_ITEM(store->retired.next, rmi_version, link);
+        if (!all && store->updates - oldest->retired_at <= store->retire_updates)
+            return;
+        rmi_list_pop(&store->retired);
+        rmi_version_release(store, oldest);
+    }
+}
+
+rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier *carrier)
+{
+    rmi_link *link = rmi_list_pop(&store->dead[lane]);
+    if (link)
+        return RMI_ITEM(link, rmi_version, link);
+    return lane == RMI_ANY_LANE ? rmi_plain_take_dead(store, carrier) : NULL;
+}
+
+static size_t part_size(const char *name)
+{
+    return offsetof(rmi_part, name) + strlen(name) + 1;
+}
+
+void rmi_version_clear_parts(rmi_store *store, rmi_version *version)
+{
+    rmi_map *parts = &version->parts;
+    for (size_t i = 0; i < parts->capacity; i++) {
+        for (rmi_part *part = parts->entries[i].value, *next; part; part = next) {
+            next = part->next;
+            rmi_free(&store->allocator, part, part_size(part->name));
+        }
+    }
+    rmi_map_free(&store->allocator, parts);
+}
+
+void rmi_version_finish(rmi_store *store, rmi_version *version)
+{
+    store->dying--;
+    store->frees += version->was_shown;
+    if (version->on_stack)
+        return;
+    for (rmi_edge *edge = version->edges, *next; edge; edge = next) {
+        next = edge->next;
+        if (edge->version && --edge->version->blockers == 0 && edge->version->users == 0)
+            rmi_version_requeue(store, edge->version);
+        RMI_DELETE(&store->allocator, edge);
+    }
+    rmi_version_clear_parts(store, version);
+    RMI_DELETE(&store->allocator, version);
+}
+
+rm_result rmi_version_add_part(rmi_store *store, rmi_version *version, const char *name, rm_type type, void *data,
+                               bool replace)
+{
+    uint64_t hash = rmi_hash_bytes(name, strlen(name));
+    rmi_part *first = rmi_map_get(&version->parts, hash);
+    for (rmi_part *part = first; part; part = part->next) {
+        if (part->type != type || strcmp(part->name, name) != 0)
+            continue;
+        if (part->data != data && !replace)
+            return rm_fail(RM_ERR_EXISTS, "there is a part \"%s\" already", name);
+        part->data = data;
+        return RM_OK;
+    }
+    rmi_part *part = rmi_alloc(&store->allocator, part_size(name));
+    if (!part || !rmi_map_put(&store->allocator, &version->parts, hash, part)) {
+        rmi_free(&store->allocator, part, part_size(name));
+        return RM_ERR_NO_MEMORY;
+    }
+    part->next = first;
+    part->type = type;
+    part->data = data;
+    memcpy(part->name, name, strlen(name) + 1);
+    return RM_OK;
+}
+
+const rmi_part *rmi_version_find_part(rmi_store *store, const rmi_version *version, const char *name, rm_type type)
+{
+    const rmi_part *other = NULL;
+    for (const rmi_part *part = rmi_map_get(&version->parts, rmi_hash_bytes(name, strlen(name))); part;
+         part = part->next) {
+        if (strcmp(part->name, name) != 0)
+            continue;
+        if (rmi_type_is(store, part->type, type))
+            return part;
+        other = part;
+    }
+    return other;
+}
