@@ -24,11 +24,11 @@ struct rmi_edge {
     rmi_edge *next;       /* among its version's edges */
     rmi_version *version; /* the target's version that `from` was built on, and uses; NULL if there was none */
     uint8_t kind;
-    bool settled; /* version is final */
-    bool awaited; /* a parked load waits for the target */
-    bool used; /* the loader has asked for its data */
+    bool settled;  /* version is final */
+    bool awaited;  /* a parked load waits for the target */
+    bool used;     /* the loader has asked for its data */
     bool declared; /* by the loader, since it last started over */
-    bool skipped; /* optional, but it closed a cycle, so it counts as soft */
+    bool skipped;  /* optional, but it closed a cycle, so it counts as soft */
 };
 
 /* Whether its holder waits for the target, and reloads after it. */

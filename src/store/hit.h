@@ -99,6 +99,14 @@ static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_
     }
 }
 
+/* The type of a handle that is referenced or held; else 0. The state is read last, so that it vouches for the type. */
+static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
+{
+    rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
+    rm_type type = resource ? rmi_load_acquire(&resource->type) : 0;
+    return resource && rmi_state_is(rmi_resource_state(resource), handle, RMI_WANTED) ? type : 0;
+}
+
 /* Needs the lock, or a reference. */
 static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
 {

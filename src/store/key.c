@@ -50,6 +50,23 @@ rm_result rmi_key_parse(rmi_key *key, const rm_request *request, const char *bas
     return has_variant ? parse_variant(key, request) : RM_OK;
 }
 
+void rmi_key_nameless(rmi_key *key, rm_type type)
+{
+    key->type = type;
+    key->hash = key->name.id = 0;
+    key->variant_length = key->name.length = 0;
+    key->name.chars = "";
+    key->name.urls = NULL;
+}
+
+bool rmi_name_copy_urls(const rm_allocator *allocator, const rmi_name *name, char **urls)
+{
+    *urls = name->urls ? rmi_alloc_zeroed(allocator, 1, name->urls_length + 1) : NULL;
+    if (*urls)
+        memcpy(*urls, name->urls, name->urls_length);
+    return *urls || !name->urls;
+}
+
 void rmi_variant_split(const char *variant, size_t length, rm_request *request)
 {
     const char **fields[] = {&request->params, &request->mimetype, &request->subsystem, &request->part};

@@ -21,6 +21,10 @@ typedef struct rmi_key {
 
 /* base is the name that a relative one starts from, or NULL. Allocates nothing, and doesn't check the type. */
 rm_result rmi_key_parse(rmi_key *key, const rm_request *request, const char *base);
+/* The key of a resource that has no name. */
+void rmi_key_nameless(rmi_key *key, rm_type type);
+/* Stores a NUL-terminated copy of a name's URLs, or NULL if it has none. False without memory. */
+bool rmi_name_copy_urls(const rm_allocator *allocator, const rmi_name *name, char **urls);
 /* Fills in the four strings of a request from a variant; NULL for those that are empty. */
 void rmi_variant_split(const char *variant, size_t length, rm_request *request);
 

@@ -58,7 +58,7 @@ static rmi_resource *seat(rmi_store *store, const rmi_key *key, rmi_record *reco
     resource->name_length = (uint16_t)key->name.length;
     resource->variant_length = (uint16_t)key->variant_length;
     rmi_store_relaxed(&resource->hash, indexed ? key->hash : 0);
-    rmi_store_relaxed(&resource->type, (uint16_t)key->type);
+    rmi_store_release(&resource->type, (uint16_t)key->type);
     rmi_store_relaxed(&resource->revision, 1);
     rmi_store_release(&resource->slot.data, (void *)type->loading_placeholder);
     rmi_fetch_or(&resource->slot.state, (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);

@@ -57,7 +57,7 @@ struct rmi_version {
     rmi_link link;       /* among the retired or the dead */
     rmi_link finalized;  /* in its type's list, until it is disposed of */
     bool unique, was_shown;
-    bool lost; /* with its device */
+    bool lost;     /* with its device */
     bool on_stack; /* it only carries a dead plain resource's data to be freed */
 };
 
