@@ -68,7 +68,8 @@ void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);
 /* The data set so far, or NULL. */
 void *rm_load_data(rm_load *load);
 
-/* Frees this load's data with another function than its loader's unload. For clone and restore, which have none. */
+/* Frees this load's data with another function than its loader's unload. For clone and restore, which have none, and
+ * for a finalize that must clean up if it is cancelled between two calls. */
 void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user);
 
 /* Declares a hard dependency, and never blocks. The resource holds the reference, and is ready only when the

@@ -22,8 +22,8 @@ typedef struct rm_queue {
     uint32_t bits;
 } rm_queue;
 
-/* Makes a queue, which lives as long as the manager. It belongs to the caller until another thread pumps it. Fails
- * with RM_ERR_LIMIT beyond 7 queues.
+/* Makes a queue, which lives as long as the manager. It has no thread until it is first pumped, so pump
+ * it once before its own thread waits for anything. Fails with RM_ERR_LIMIT beyond 7 queues.
  * Thread: any. */
 rm_queue rm_queue_create(rm_manager *rm);
 

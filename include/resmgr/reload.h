@@ -35,7 +35,7 @@ uint32_t rm_revision(rm_manager *rm, rm_handle handle);
  * Thread: any. */
 rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
 
-/* Gives a pin back. Never runs a callback. NULL is ignored.
+/* Gives a pin back. It never runs an unload or a dispose itself. NULL is ignored.
  * Thread: any. */
 void rm_unpin(rm_pin *pin);
 

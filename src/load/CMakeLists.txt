@@ -1,3 +1,25 @@
 # The loader registry, the scheduler, the life of one load, and reloads.
 resmgr_sources(
+    choose.c
+    context.c
+    cycle.c
+    depend.c
+    derived.c
+    device.c
+    event.c
+    evict.c
+    file.c
+    lifetime.c
+    load.c
+    memory.c
+    poll.c
+    priority.c
+    registry.c
+    reload.c
+    request.c
+    scheduler.c
+    settle.c
+    step.c
+    sweep.c
+    wait.c
 )

@@ -237,10 +237,10 @@ rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *
 
 static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_contents *contents)
 {
-    char *urls = name->urls ? rmi_alloc_zeroed(&load->loads->store->allocator, 1, name->urls_length + 1) : NULL;
-    if (name->urls && !urls)
+    char *urls;
+    if (!rmi_name_copy_urls(&load->loads->store->allocator, name, &urls))
         return RM_ERR_NO_MEMORY;
-    rm_file_request request = {name->chars, urls ? memcpy(urls, name->urls, name->urls_length) : NULL};
+    rm_file_request request = {name->chars, urls};
     rm_stream *stream;
     rmi_origin origin;
     rm_result result = rmi_load_open(load, &request, name->id, &stream, &origin);

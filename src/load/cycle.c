@@ -42,7 +42,8 @@ static bool follow(search *s, rmi_edge *edge)
         rm_load *load = s->backward ? holder_of(edge) : rmi_resource_load(edge->target);
         if (load == s->start && !s->closing)
             s->closing = edge;
-        if (load->state == RMI_LOAD_WAITING && (s->within ? load->links->mark == s->within : load->links->mark != s->mark))
+        if (load->state == RMI_LOAD_WAITING &&
+            (s->within ? load->links->mark == s->within : load->links->mark != s->mark))
             add_found(s, load, edge);
     }
     return --s->edges_left > 0;

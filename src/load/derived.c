@@ -18,7 +18,9 @@ uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name)
     const char *target = chosen_target(loads, type, name);
     if (!target && !pieces.fallback)
         return 0;
-    return (uint32_t)(target ? rmi_name_id(target, strlen(target)) : rmi_name_id(pieces.fallback, pieces.fallback_length)) | 1;
+    return (uint32_t)(target ? rmi_name_id(target, strlen(target))
+                             : rmi_name_id(pieces.fallback, pieces.fallback_length)) |
+           1;
 }
 
 /* Appends the name that the virtual stands for now, and records the choice in the same hold of the lock. */

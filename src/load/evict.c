@@ -44,9 +44,9 @@ static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count
     rm_eviction candidates[CANDIDATES];
     for (size_t i = 0; i < count; i++) {
         rmi_resource *resource = resources[i];
-        candidates[i] = (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type),
-                                      resource->record->name, rmi_resource_bytes(resource),
-                                      rmi_cache_idle_ms(store, resource)};
+        candidates[i] =
+            (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type), resource->record->name,
+                          rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
     }
     if (count && e->reason && loads->eviction_hook)
         ask_hook(loads, candidates, count, e->reason);

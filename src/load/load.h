@@ -24,14 +24,14 @@ struct rmi_loader {
 typedef enum rmi_phase { RMI_PHASE_ORDER, RMI_PHASE_MAKE, RMI_PHASE_FINISH } rmi_phase;
 
 typedef enum rmi_load_state {
-    RMI_LOAD_IDLE,      /* between two of the others, or in the unblocked list */
-    RMI_LOAD_QUEUED,    /* in a lane's heap */
-    RMI_LOAD_RUNNING,   /* a thread has it, without the lock */
-    RMI_LOAD_WAITING,   /* for dependencies */
-    RMI_LOAD_FETCHING,  /* for a download */
-    RMI_LOAD_STARVED,   /* for memory */
-    RMI_LOAD_DEFERRED,  /* for a later update */
-    RMI_LOAD_STAGED     /* for the rest of its batch */
+    RMI_LOAD_IDLE,     /* between two of the others, or in the unblocked list */
+    RMI_LOAD_QUEUED,   /* in a lane's heap */
+    RMI_LOAD_RUNNING,  /* a thread has it, without the lock */
+    RMI_LOAD_WAITING,  /* for dependencies */
+    RMI_LOAD_FETCHING, /* for a download */
+    RMI_LOAD_STARVED,  /* for memory */
+    RMI_LOAD_DEFERRED, /* for a later update */
+    RMI_LOAD_STAGED    /* for the rest of its batch */
 } rmi_load_state;
 
 /* Where the data comes from. */
@@ -58,20 +58,20 @@ typedef struct rmi_claim rmi_claim;
 typedef struct rmi_attempt {
     rmi_maker maker;
     const rmi_loader *loader;
-    bool opened;       /* origin is known */
+    bool opened; /* origin is known */
     rmi_origin origin;
     uint32_t spent_us;
-    size_t room_wanted; /* by the read that found none */
+    size_t room_wanted;   /* by the read that found none */
     size_t memory_wanted; /* by a call whose allocator had none; else 0 */
-    bool was_vetoed; /* an eviction for it was, so it has no reason to wait for more */
+    bool was_vetoed;      /* an eviction for it was, so it has no reason to wait for more */
     uint64_t frees_seen;
 
-    rm_result error;  /* a failure that stands, whatever the callback returns */
-    char *message;    /* why, from the manager's allocator */
+    rm_result error; /* a failure that stands, whatever the callback returns */
+    char *message;   /* why, from the manager's allocator */
     bool saw_cancel;
-    bool news;        /* this call has declared a dependency */
+    bool news; /* this call has declared a dependency */
     bool finalizing, loader_made_parts;
-    uint32_t next_lane; /* for a hand-over */
+    uint32_t next_lane;     /* for a hand-over */
     const char *fetch_name; /* in the trail: the first file that this call found pending */
     rm_id fetch_id;
     uint64_t arrivals_seen, sweeps_seen;
@@ -96,7 +96,7 @@ struct rm_load {
     rmi_links *links;
     rmi_type *type;
     rm_request request; /* its strings are the record's */
-    char *params; /* the request's, with a NUL after each and one more at the end; NULL if it has none */
+    char *params;       /* the request's, with a NUL after each and one more at the end; NULL if it has none */
     rmi_event_node *event;
     void *saved; /* for the restore hook */
     size_t saved_size;
@@ -181,8 +181,8 @@ rmi_version *rmi_latest_version(rmi_resource *resource); /* staged, else current
 bool rmi_is_loading(const rmi_resource *resource);       /* and not staged yet */
 
 /* cycle.c */
-void rmi_break_cycles(rm_load *load);                       /* through a load that has just parked */
-void rmi_join_cycle(rm_load *load, rmi_trail *failure);     /* if that failure is of a cycle that it is on too */
+void rmi_break_cycles(rm_load *load);                   /* through a load that has just parked */
+void rmi_join_cycle(rm_load *load, rmi_trail *failure); /* if that failure is of a cycle that it is on too */
 
 /* priority.c */
 void rmi_priority_review(rm_load *load);
@@ -190,7 +190,7 @@ void rmi_priority_pass(rm_load *dependant, rm_load *dependency);
 
 /* scheduler.c */
 void rmi_enqueue(rm_load *load, uint32_t lane);
-rmi_heap *rmi_heap_of(rm_load *load); /* the one that it is queued in */
+rmi_heap *rmi_heap_of(rm_load *load);                    /* the one that it is queued in */
 rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane); /* that can run now; else NULL */
 bool rmi_has_room(const rmi_loads *loads, size_t bytes);
 bool rmi_must_wait_for_room(const rm_load *load);
@@ -231,7 +231,8 @@ void rmi_events_free(rmi_loads *loads);
 /* registry.c and choose.c */
 const rmi_loader *rmi_first_loader(rmi_loads *loads, rm_type type);
 const rmi_loader *rmi_next_loader(const rmi_loader *loader);
-#define RMI_EACH_LOADER(loader, loads, type) for (const rmi_loader *loader = rmi_first_loader(loads, type); (loader) != NULL; (loader) = rmi_next_loader(loader))
+#define RMI_EACH_LOADER(loader, loads, type)                                                                           \
+    for (const rmi_loader *loader = rmi_first_loader(loads, type); (loader) != NULL; (loader) = rmi_next_loader(loader))
 size_t rmi_extension_claimed(const rmi_loader *loader, const char *name); /* its length, or 0 */
 size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name); /* the longest that its loaders do */
 bool rmi_label_is(const char *label, const char *wanted);
@@ -245,7 +246,8 @@ rm_result rmi_choose_loader(rm_load *load); /* sets attempt.loader, or the last 
 /* file.c */
 rmi_outcome rmi_make_from_file(rm_load *load);
 /* Opens a file and records it in the trail. RM_PENDING sets attempt.fetch_name. */
-rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream, rmi_origin *origin);
+rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream,
+                        rmi_origin *origin);
 rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents);
 rm_result rmi_hold_whole_file(rm_load *load);
 void rmi_close_file(rm_load *load);
@@ -275,7 +277,7 @@ rmi_outcome rmi_call_end(rm_load *load, rm_result result);
 rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact); /* no memory in it, without memory */
 void rmi_contents_free(rmi_loads *loads, rmi_contents *contents);
 void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload *payload);
-void rmi_version_empty(rmi_loads *loads, rmi_version *version); /* both payloads and the kept bytes */
+void rmi_version_empty(rmi_loads *loads, rmi_version *version);   /* both payloads and the kept bytes */
 void rmi_version_dispose(rmi_loads *loads, rmi_version *version); /* needs the lock, and unlocks */
 
 #endif

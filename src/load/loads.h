@@ -8,6 +8,7 @@
 #include "store/preferences.h"
 
 #include <resmgr/load.h>
+#include <resmgr/stream.h>
 
 #define RMI_POOLED_BUFFERS 16
 
@@ -43,21 +44,21 @@ typedef struct rmi_loads {
     rmi_buffers buffers;
 
     uint32_t started_workers, queue_count;
-    uint64_t requests;            /* numbers the loads in the order asked for */
-    rmi_heap queued[RMI_LANES];   /* loads whose next step can run */
-    rmi_heap holding;             /* the same for any lane, but with their file, so that they never wait for room */
+    uint64_t requests;             /* numbers the loads in the order asked for */
+    rmi_heap queued[RMI_LANES];    /* loads whose next step can run */
+    rmi_heap holding;              /* the same for any lane, but with their file, so that they never wait for room */
     rmi_link deferred[RMI_QUEUES]; /* their finalize asked for a later update */
-    bool frees_first[RMI_QUEUES]; /* a queue's finalizes and disposes take turns */
-    rmi_link starved;             /* their type's allocator had no memory */
-    rmi_link unblocked;           /* their dependencies have just settled; empty after rmi_loads_tidy */
+    bool frees_first[RMI_QUEUES];  /* a queue's finalizes and disposes take turns */
+    rmi_link starved;              /* their type's allocator had no memory */
+    rmi_link unblocked;            /* their dependencies have just settled; empty after rmi_loads_tidy */
     uint32_t open_files;
     size_t bytes_in_flight;
-    size_t new_work;  /* steps for any lane that no thread has been woken for */
-    size_t stalled;   /* threads that were woken, but found no room for a read */
+    size_t new_work; /* steps for any lane that no thread has been woken for */
+    size_t stalled;  /* threads that were woken, but found no room for a read */
     uint32_t idle_workers, sleeping_waiters;
     uint32_t cramped_waiters; /* those of them that wait for room */
-    rmi_condition work;     /* for the workers */
-    rmi_condition progress; /* for the waiters */
+    rmi_condition work;       /* for the workers */
+    rmi_condition progress;   /* for the waiters */
 
     rmi_link gathered;         /* the loads of a reload that is being put together */
     rmi_batch *gathering;      /* and their batch */

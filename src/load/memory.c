@@ -1,8 +1,6 @@
 /* Buffers for files, and freeing what loads have made. */
 #include "load/load.h"
 
-#include <resmgr/stream.h>
-
 #define LEAST_POOLED ((size_t)32 * 1024) /* allocators reuse smaller blocks well enough themselves */
 #define MOST_POOLED ((size_t)32 * 1024 * 1024)
 
@@ -19,7 +17,8 @@ static size_t smallest_pooled(const rmi_buffers *pool, size_t size)
 {
     size_t best = pool->count;
     for (size_t at = 0; at < pool->count; at++) {
-        if (pool->kept[at].capacity >= size && (best == pool->count || pool->kept[at].capacity < pool->kept[best].capacity))
+        if (pool->kept[at].capacity >= size &&
+            (best == pool->count || pool->kept[at].capacity < pool->kept[best].capacity))
             best = at;
     }
     return best;

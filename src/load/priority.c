@@ -41,7 +41,8 @@ static void follow(rm_load *dependency, int dependant_priority, rm_load **list)
 {
     int priority = rmi_load_priority(dependency);
     if (dependant_priority != priority)
-        change(dependency, dependant_priority > priority ? dependant_priority : due_priority(dependency, priority), list);
+        change(dependency, dependant_priority > priority ? dependant_priority : due_priority(dependency, priority),
+               list);
 }
 
 static void pass_down(rm_load *list)

@@ -21,12 +21,9 @@ static rm_load *create_loading(rmi_loads *loads, const rmi_key *key, uint8_t fla
 
 static bool remember_urls(rmi_store *store, rmi_resource *resource, const rmi_name *name)
 {
-    if (!name->urls || rmi_resource_status(resource) == RM_OK || resource->record->links->urls)
+    if (rmi_resource_status(resource) == RM_OK || resource->record->links->urls)
         return true;
-    char *urls = rmi_alloc_zeroed(&store->allocator, 1, name->urls_length + 1);
-    if (urls)
-        resource->record->links->urls = memcpy(urls, name->urls, name->urls_length);
-    return urls != NULL;
+    return rmi_name_copy_urls(&store->allocator, name, &resource->record->links->urls);
 }
 
 static bool check_stand_in(rmi_store *store, const rmi_key *key, rm_handle placeholder)

@@ -88,7 +88,8 @@ void rmi_loads_tidy(rmi_loads *loads)
 rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane)
 {
     rmi_loads_tidy(loads);
-    rmi_heap_node *first = lane == RMI_ANY_LANE && loads->holding.first ? loads->holding.first : loads->queued[lane].first;
+    rmi_heap_node *first =
+        lane == RMI_ANY_LANE && loads->holding.first ? loads->holding.first : loads->queued[lane].first;
     if (!first)
         return NULL;
     rm_load *load = RMI_ITEM(first, rm_load, place);

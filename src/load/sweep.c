@@ -1,8 +1,8 @@
 /* Finding what a change has made stale.
  *
  * Every load leaves a record of the names that it tried and the files that they led to. A sweep collects those names,
- * asks the mounts without the lock where each leads now, and reloads what differs. Changes are rare, so it reads all the
- * records, and no resource pays for an index by file. */
+ * asks the mounts without the lock where each leads now, and reloads what differs. Changes are rare, so it reads all
+ * the records, and no resource pays for an index by file. */
 #include "load/load.h"
 
 #include <string.h>
@@ -41,8 +41,9 @@ static bool collect(sweep *s, const rmi_read *read)
         return false;
     file_now file = {read->id, s->names.length};
     rmi_text_append(&s->names, read->name, strlen(read->name) + 1);
-    s->failed |= s->names.cut || !RMI_PUSH(allocator, &s->files, file) ||
-                 !rmi_map_put(allocator, &s->places, read->id, (void *)(uintptr_t)s->files.count); /* NOLINT(*-int-to-ptr) */
+    s->failed |=
+        s->names.cut || !RMI_PUSH(allocator, &s->files, file) ||
+        !rmi_map_put(allocator, &s->places, read->id, (void *)(uintptr_t)s->files.count); /* NOLINT(*-int-to-ptr) */
     return false;
 }
 

@@ -2,16 +2,9 @@
 #include "store/cache.h"
 #include "manager/manager.h"
 
-static rm_result check_type_or_any(rm_manager *rm, rm_type type)
-{
-    if (rmi_check_manager(rm) != RM_OK || (type != RM_ANY_TYPE && !rmi_type_check(&rm->store, type)))
-        return RM_ERR_ARGUMENT;
-    return RM_OK;
-}
-
 rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes)
 {
-    if (check_type_or_any(rm, type) != RM_OK)
+    if (rmi_check_type_or_any(rm, type) != RM_OK)
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
     *(type == RM_ANY_TYPE ? &rm->store.budget : &rmi_type_at(&rm->store, type)->desc.budget) = bytes;
@@ -72,7 +65,7 @@ rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user
 
 rm_stats rm_get_stats(rm_manager *rm, rm_type type)
 {
-    if (check_type_or_any(rm, type) != RM_OK)
+    if (rmi_check_type_or_any(rm, type) != RM_OK)
         return (rm_stats){0};
     rmi_manager_lock(rm);
     rmi_loads_tidy(&rm->loads);

@@ -22,6 +22,13 @@ rm_result rmi_check_manager(const rm_manager *rm)
     return RM_ERR_ARGUMENT;
 }
 
+rm_result rmi_check_type_or_any(rm_manager *rm, rm_type type)
+{
+    if (rmi_check_manager(rm) != RM_OK || (type != RM_ANY_TYPE && !rmi_type_check(&rm->store, type)))
+        return RM_ERR_ARGUMENT;
+    return RM_OK;
+}
+
 rm_result rmi_check_may_block(const rm_manager *rm, const char *call)
 {
     if (rm && rmi_in_callback == rm)

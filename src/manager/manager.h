@@ -38,6 +38,7 @@ static inline const rm_manager *rmi_enter_visit(const rm_manager *rm)
 
 /* Each sets the last error if it fails. `call` names the public function. */
 rm_result rmi_check_manager(const rm_manager *rm);
+rm_result rmi_check_type_or_any(rm_manager *rm, rm_type type);
 rm_result rmi_check_may_block(const rm_manager *rm, const char *call);
 rm_result rmi_check_main(rm_manager *rm, const char *call);
 rm_result rmi_check_outermost(rm_manager *rm, const char *call); /* main, and inside no visit */

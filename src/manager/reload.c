@@ -13,7 +13,7 @@ struct rm_pin {
 static bool add_to_reload(rm_manager *rm, rmi_resource *resource, bool *added)
 {
     rmi_trail *trail = resource->record->links ? resource->record->links->trail : NULL;
-    /* A failure is retried from its cause on, which a parent that was the only holder would do by itself. */
+    /* A failure is retried from its cause on, since that may be a failure that something else still holds. */
     bool shared = trail && trail->result != RM_OK && (trail->users > 1 || trail->cause);
     if (shared)
         (trail->root ? trail->root : trail)->stale = true;
@@ -53,7 +53,8 @@ rm_result rm_reload_type(rm_manager *rm, rm_type type)
     bool added = true, retry_failures = false;
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        if ((type == RM_ANY_TYPE || rmi_load_relaxed(&resource->type) == type) && !(resource->record->flags & RMI_UNIQUE))
+        if ((type == RM_ANY_TYPE || rmi_load_relaxed(&resource->type) == type) &&
+            !(resource->record->flags & RMI_UNIQUE))
             retry_failures |= add_to_reload(rm, resource, &added);
     }
     rm_result result = start_reload(rm, added, retry_failures);

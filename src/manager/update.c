@@ -2,7 +2,17 @@
 #include "manager/manager.h"
 #include "store/cache.h"
 
-enum { SEND_EVENT, RUN_MAIN_STEP, COMMIT_RELOADS, EVICT, FREE_ON_MAIN, RELIEVE, RUN_OTHER_STEP, FREE_OTHER, STEP_KINDS };
+enum {
+    SEND_EVENT,
+    RUN_MAIN_STEP,
+    COMMIT_RELOADS,
+    EVICT,
+    FREE_ON_MAIN,
+    RELIEVE,
+    RUN_OTHER_STEP,
+    FREE_OTHER,
+    STEP_KINDS
+};
 
 static bool run_step(rmi_loads *loads, uint32_t kind)
 {
