@@ -128,7 +128,7 @@ static rm_result gather_entry(const entry *found, const char *path, void *contex
     sweep *s = context;
     if (found->kind == RECORD) {
         /* A record goes with its data. Only old ones are read, to catch those that lost it in some other way. */
-        if (rmi_cache_expired(s->cache, found->used_ns) && is_useless_record(s->cache, &found->key))
+        if (rmi_cache_too_old(s->cache, found->used_ns) && is_useless_record(s->cache, &found->key))
             (void)rmi_remove_file(path);
         return RM_OK;
     }
@@ -164,7 +164,7 @@ rm_result rmi_cache_sweep(const rmi_cache *cache, const rm_allocator *allocator,
         uint64_t goal = s.bytes > cache->max_bytes ? cache->max_bytes - cache->max_bytes / 16 : cache->max_bytes;
         for (size_t i = 0; i < s.files.count; i++) {
             const entry *file = &s.files.items[i];
-            if (s.bytes <= goal && !rmi_cache_expired(cache, file->used_ns))
+            if (s.bytes <= goal && !rmi_cache_too_old(cache, file->used_ns))
                 break;
             if (!keep(&file->key, context) && evict(cache, file))
                 s.bytes -= file->size;

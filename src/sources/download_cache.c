@@ -32,7 +32,7 @@ void rmi_cache_path(const rmi_cache *cache, const rmi_cache_key *key, const char
                     suffix);
 }
 
-bool rmi_cache_expired(const rmi_cache *cache, int64_t used_ns)
+bool rmi_cache_too_old(const rmi_cache *cache, int64_t used_ns)
 {
     return cache->max_age_s != RM_FOREVER && rmi_wall_ms() - used_ns / 1000000 > (int64_t)cache->max_age_s * 1000;
 }
@@ -68,7 +68,7 @@ rm_result rmi_cache_find(const rmi_cache *cache, const rmi_cache_key *key, rmi_c
     rmi_file_status status;
     result = rmi_path_status(path, true, &status);
     /* The index outlives max_age_s, since the files that are still in use need it. */
-    return result == RM_OK && record->name[0] && rmi_cache_expired(cache, status.modified_ns) ? RM_ERR_NOT_FOUND
+    return result == RM_OK && record->name[0] && rmi_cache_too_old(cache, status.modified_ns) ? RM_ERR_NOT_FOUND
                                                                                               : result;
 }
 

@@ -28,7 +28,7 @@ rmi_cache_key rmi_cache_key_of(const rmi_cache *cache, const char *name);
 /* hash is NULL for a record. */
 void rmi_cache_path(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, const char *suffix,
                     char path[RMI_PATH_SIZE]);
-bool rmi_cache_expired(const rmi_cache *cache, int64_t used_ns);
+bool rmi_cache_too_old(const rmi_cache *cache, int64_t used_ns);
 
 /* A record of any site, whether its data is there or not. */
 rm_result rmi_cache_read_record(const rmi_cache *cache, const rmi_cache_key *key, rmi_cache_record *record);
