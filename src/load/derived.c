@@ -53,11 +53,11 @@ rmi_outcome rmi_make_from_target(rm_load *load)
 {
     rmi_text target = rmi_text_growing(&load->loads->store->allocator);
     rm_request request = load->request;
+    rmi_call_begin(load);
     rm_result result = resolve(load, &target);
     request.name = target.chars;
     /* Copies are never found again, so a loop of them would not be seen as one. The shared target goes first. */
     request.unique = false;
-    rmi_call_begin(load);
     rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
     rmi_text_free(&target);
     if (!edge)
