@@ -91,7 +91,7 @@ typedef enum rm_install_action { RM_INSTALL_WRITTEN = 1, RM_INSTALL_UNCHANGED, R
 
 typedef struct rm_install_desc {
     const char *folder; /* the user's folder on disk; required, and made if need be */
-    bool force;         /* replace files that differ; uninstall what another resource needs */
+    bool force;         /* replace files that differ, do without missing ones, and uninstall what is needed */
     void (*on_file)(const char *name, rm_install_action action, void *user); /* for each file, once it is done */
     void *user;
 } rm_install_desc;
@@ -104,8 +104,8 @@ typedef struct rm_install_desc {
  * RM_ERR_CORRUPT or RM_ERR_IO. */
 rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 
-/* rm_install_file for a mounted name, such as a repository's: a package, or any other file with all that it needs, but
- * for what a local mount has in the right place already. */
+/* rm_install_file for a mounted name, such as a repository's: a .rmpak or .zip as a package, or any other file with
+ * what it needs from the same mount or from a repository. */
 rm_result rm_install(rm_manager *rm, const char *name, const rm_install_desc *desc);
 
 /* Removes a file from the user's folder, with those that were installed only for its sake and that nothing else there

@@ -85,11 +85,6 @@ rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id)
 
 /* ---- Loaders ---- */
 
-static rm_result fail_load(rm_load *load)
-{
-    return rm_load_fail(load, rm_last_result(), "%s", rm_last_message());
-}
-
 static void note_if_misplaced(rm_load *load, const rm_manifest *manifest)
 {
     const char *name = rm_load_name(load);
@@ -134,7 +129,7 @@ static rm_result load_manifest(rm_load *load, void *user)
     (void)user;
     const rm_manifest *manifest = rm_load_manifest(load);
     if (!manifest)
-        return fail_load(load);
+        return rm_last_result();
     rm_load_set_data(load, (void *)manifest, 0);
     return RM_OK;
 }
@@ -175,7 +170,7 @@ static rm_result load_wrapper(rm_load *load, void *user)
     rm_xml_desc desc = {.allocator = rm_get_allocator(rm), .limits = rm_get_limits(rm)};
     const rm_manifest *manifest = bytes.data ? rmi_manifest_parse(bytes, &desc, rm_load_name(load), false) : NULL;
     if (!manifest)
-        return fail_load(load);
+        return rm_last_result();
     note_if_misplaced(load, manifest);
 
     const rm_manifest_file *file = find_wrapped(load, manifest);
@@ -185,7 +180,7 @@ static rm_result load_wrapper(rm_load *load, void *user)
     if (result == RM_OK)
         result = stand_for(load, &wanted.request);
     rm_manifest_free(manifest);
-    return result == RM_OK ? RM_OK : fail_load(load);
+    return result;
 }
 
 /* The load's params without the two that are meant for load_checked. */
@@ -210,14 +205,14 @@ static rm_result load_checked(rm_load *load, void *user)
         return rm_load_fail(load, RM_ERR_NO_LOADER, "no loader of this type reads the file");
     rm_stream *stream = rm_load_stream(load);
     if (!stream || rmi_stream_check(stream, sha256) != RM_OK)
-        return fail_load(load);
+        return rm_last_result();
     char params[RMI_NAME_SIZE];
     params_to_pass_on(load, params);
     rm_request plain = {.type = rm_load_type(load),
                         .name = rm_load_name(load),
                         .params = params,
                         .mimetype = rm_load_param(load, MIMETYPE_PARAM)};
-    return stand_for(load, &plain) == RM_OK ? RM_OK : fail_load(load);
+    return stand_for(load, &plain);
 }
 
 /* ---- Registering ---- */

@@ -110,13 +110,14 @@ size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata,
 
     /* A version may hold dots, as in "pit-1.beta.xml", so it is skipped where the name has it. */
     size_t name_length = strlen(metadata->name);
-    if (starts_with(start, metadata->name) && start[name_length] == '-' &&
-        starts_with(start + name_length + 1, metadata->version))
+    bool has_version = starts_with(start, metadata->name) && start[name_length] == '-' &&
+                       starts_with(start + name_length + 1, metadata->version);
+    if (has_version)
         start += name_length + 1 + strlen(metadata->version);
     const char *word = end;
     while (word > start && word[-1] != '.')
         word--;
-    if (word <= start || (*word >= '0' && *word <= '9'))
+    if (word <= start || (!has_version && *word >= '0' && *word <= '9'))
         return 0;
     *type = word;
     return (size_t)(end - word);

@@ -197,8 +197,9 @@ static rm_result read_sha256(reader *r, rm_manifest_file *file)
     if (strlen(given) != length || strspn(given, "0123456789abcdefABCDEF") != length)
         return rm_xml_fail(file->element, RM_ERR_CORRUPT, "sha256=\"%s\" is not 64 hex digits", given);
     size_t path_length = strlen(file->path);
-    if (path_length == 0 || strncmp(file->name, file->path, path_length) != 0 || is_preferred(file->element))
-        return rm_xml_fail(file->element, RM_ERR_CORRUPT, "a virtual resource or its target can't have a sha256");
+    if (path_length == 0 || strncmp(file->name, file->path, path_length) != 0)
+        return rm_xml_fail(file->element, RM_ERR_CORRUPT,
+                           "a virtual resource can't have a sha256: the player chooses its file");
     char *lower = rmi_xml_copy(r->tree, given, length);
     if (!lower)
         return RM_ERR_NO_MEMORY;

@@ -23,11 +23,6 @@ typedef struct choices {
 
 /* ---- Reading ---- */
 
-static bool is_name(const char *name)
-{
-    return rm_hash_name(name) != 0;
-}
-
 static rm_result read_choice(const rm_xml *prefer, choice *out)
 {
     const rm_manifest_file *target = NULL;
@@ -40,12 +35,15 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
     }
     if (targets != 1)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs one <ResourceRef> or <File> inside, and has %zu", targets);
+    if (*target->sha256 || *target->mimetype)
+        return rm_xml_fail(target->element, RM_ERR_CORRUPT,
+                           "a target is only a name: give the sha256 or mimetype in a manifest of its own");
     const char *name = rm_xml_get(prefer, "virtual", "");
     const char *type = rm_xml_get(prefer, "type", target->type);
     const char *layer = rm_xml_get(prefer, "layer", "player");
     if (!*name || !*type)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs both, as in virtual=\"cycle-wall\" type=\"texture\"");
-    if (!is_name(name))
+    if (!rm_hash_name(name))
         return rm_xml_fail(prefer, rm_last_result(), "%s", rm_last_message());
     bool of_moviepack = rmi_compare_folded(layer, "moviepack") == 0;
     if (!of_moviepack && rmi_compare_folded(layer, "player") != 0)

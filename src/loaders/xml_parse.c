@@ -276,6 +276,8 @@ static rm_result explain_error(const builder *b, rm_bytes bytes)
     bool beyond_ascii = at >= 0 && (size_t)at < bytes.size && ((const unsigned char *)bytes.data)[at] >= 0x80;
     const rm_xml *inside = b->open.count > 0 ? b->open.items[b->open.count - 1].element : NULL;
 
+    if (bytes.size == 0)
+        return rm_fail(RM_ERR_CORRUPT, "the file is empty");
     if (error == XML_ERROR_AMPLIFICATION_LIMIT_BREACH)
         return fail_for_growth();
     if (error == XML_ERROR_UNKNOWN_ENCODING)

@@ -38,3 +38,5 @@ resmgr_fuzzer(fuzz_name.c)
 resmgr_fuzzer(fuzz_serial.c)
 resmgr_fuzzer(fuzz_cache_record.c NEEDS DOWNLOADS)
 resmgr_fuzzer(fuzz_site_index.c NEEDS DOWNLOADS SEEDS tests/formats/repository-index-1.txt)
+resmgr_fuzzer(fuzz_manifest.c NEEDS XML
+    SEEDS tests/formats/manifest-1/Ann/maps/pit-1.2.level.xml tests/formats/manifest-1/Bob/plain-1.moviepack.xml)

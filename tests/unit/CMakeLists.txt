@@ -12,3 +12,8 @@ resmgr_test(test_name_portable.c ${PROJECT_SOURCE_DIR}/src/name/name.c DEFINE RM
 target_include_directories(test_name_portable PRIVATE $<TARGET_PROPERTY:resmgr,INCLUDE_DIRECTORIES>)
 resmgr_test(test_serial.c)
 resmgr_test(test_watcher.c)
+resmgr_test(test_manifest_parse.c NEEDS XML)
+resmgr_test(test_xml.c NEEDS XML)
+resmgr_test(test_catalog.c NEEDS XML)
+resmgr_test(test_manifest_load.c NEEDS XML)
+resmgr_test(test_virtual_resources.c NEEDS XML)

@@ -1,0 +1,56 @@
+/* Manifests: any bytes give an error, or a place and names that stay inside the tree. */
+#include "fuzz.h"
+
+#include <resmgr/resmgr.h>
+
+#include <string.h>
+
+static void check_canonical(const char *name)
+{
+    char canonical[RM_MAX_NAME + 1];
+    FUZZ_CHECK(rm_normalize_name(name, canonical) == RM_OK);
+    FUZZ_CHECK(strcmp(name, canonical) == 0);
+}
+
+static void check_file(const rm_manifest *manifest, const rm_manifest_file *file)
+{
+    FUZZ_CHECK(rm_hash_name(file->name) != 0);
+    if (*file->path)
+        check_canonical(file->path);
+    FUZZ_CHECK(!*file->id || rm_manifest_find(manifest, file->id) == file);
+    FUZZ_CHECK(rm_manifest_file_of(file->element) == file);
+    FUZZ_CHECK(!*file->sha256 || strspn(file->sha256, "0123456789abcdef") == 64);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    rm_xml_desc desc = {.name = size % 2 ? "Ann/maps/pit-1.2.level.xml" : NULL};
+    const rm_manifest *manifest = rm_manifest_parse((rm_bytes){data, size}, &desc);
+    if (!manifest) {
+        FUZZ_CHECK(rm_last_result() > RM_PENDING && strstr(rm_last_message(), "line "));
+        return 0;
+    }
+    char place[RM_MAX_NAME + 1];
+    check_canonical(manifest->place);
+    FUZZ_CHECK(rm_manifest_place(&manifest->metadata, place) == RM_OK && strcmp(place, manifest->place) == 0);
+    for (size_t i = 0; i < manifest->file_count; i++)
+        check_file(manifest, &manifest->files[i]);
+    double number;
+    rm_xml_number(manifest->root, "version", &number);
+    rm_manifest_free(manifest);
+    return 0;
+}
+
+void fuzz_make_seeds(void)
+{
+    fuzz_add_seed_text("<?xml version='1.0' encoding='windows-1252'?><!DOCTYPE Resource SYSTEM 'a.dtd' ["
+                       "<!ENTITY me 'Ann\x80'><!ATTLIST File optional CDATA 'yes'>]>"
+                       "<Resource author='&me;' name='a' version='-1.5e3'><Files>"
+                       "<File src='virtual/a(local/virtual/b(../c.png(https://h.invalid/c)))'/></Files>"
+                       "<Graphic name='g' uri='http://h.invalid/(g)'/><![CDATA[&]]></Resource>");
+    static const char text[] = "<Resource name='a'/>";
+    char wide[2 * sizeof text] = {(char)0xFF, (char)0xFE};
+    for (size_t i = 0; text[i]; i++)
+        wide[2 + 2 * i] = text[i];
+    fuzz_add_seed(wide, sizeof wide);
+}

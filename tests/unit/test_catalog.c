@@ -1,0 +1,531 @@
+/* The catalog: creating, listing, packaging, installing and uninstalling resources. */
+#include "support.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <dirent.h>
+#include <signal.h>
+
+#define PIT "Ann/maps/pit-1.level.xml"
+#define HUM "Bob/hum-1.song.xml"
+#define PIT_TAG "author='Ann' category='maps' name='pit' version='1' type='level'"
+#define HUM_TAG "author='Bob' category='' name='hum' version='1' type='song'"
+#define PIT_FILES "Ann/maps/floor.txt " PIT " " HUM " Bob/hum.txt std/wall.txt "
+#define RECORD ".resmgr/brought "
+#define ZEROS "0000000000000000000000000000000000000000000000000000000000000000"
+
+/* The fixture's folder is the game's; the rest of the disk is another scratch folder, with the user's in it. */
+typedef struct world {
+    fixture *f;
+    rm_manager *rm;
+    scratch_folder *disk;
+    rm_install_desc install;
+    char text[4096];
+} world;
+
+static int world_setup(void **state)
+{
+    world *w = calloc(1, sizeof *w);
+    fixture_setup(state);
+    w->f = *state;
+    w->rm = w->f->rm;
+    w->disk = scratch_create();
+    w->install = (rm_install_desc){.folder = scratch_make_folder(w->disk, "user"), .user = w};
+    *state = w;
+    return 0;
+}
+
+static int world_teardown(void **state)
+{
+    world *w = *state;
+    *state = w->f;
+    scratch_destroy(w->disk);
+    free(w);
+    return fixture_teardown(state);
+}
+
+#define WITH_WORLD(test) WORKERS_CASE(test, 0, world_setup, world_teardown)
+
+static void say(world *w, const char *format, ...) RM_PRINTF(2, 3);
+
+static void say(world *w, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = strlen(w->text);
+    vsnprintf(w->text + length, sizeof w->text - length, format, arguments);
+    va_end(arguments);
+}
+
+static void say_tree(world *w, const char *path, size_t root_length)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count <= 2 && strlen(path) > root_length)
+        say(w, "%s%s ", path + root_length + 1, count < 0 ? "" : "/");
+    for (int i = 0; i < count; i++) {
+        char child[4096];
+        snprintf(child, sizeof child, "%s/%s", path, entries[i]->d_name);
+        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
+            say_tree(w, child, root_length);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+}
+
+/* The files and empty folders in the user's folder, each followed by a blank. */
+static const char *installed(world *w)
+{
+    w->text[0] = '\0';
+    say_tree(w, w->install.folder, strlen(w->install.folder));
+    return w->text;
+}
+
+static const char *write_manifest(scratch_folder *folder, const char *name, const char *tag, const char *files)
+{
+    char text[1024];
+    snprintf(text, sizeof text, "<Resource %s><Files>%s</Files></Resource>", tag, files);
+    return scratch_write_text(folder, name, text);
+}
+
+static void assert_file_is(world *w, const char *name, const char *text)
+{
+    char *actual = slurp_file(scratch_path(w->disk, name), NULL);
+    assert_string_equal(actual, text);
+    free(actual);
+}
+
+/* A map that needs a file, a virtual's default and a song, which needs a lazy file; and a graphic that nobody has. */
+static void write_pit(scratch_folder *folder)
+{
+    write_manifest(
+        folder, PIT, PIT_TAG,
+        "<File id='floor' type='text' src='./floor.txt'/><File type='text' src='virtual/wall(std/wall.txt)'/>"
+        "<ResourceRef " HUM_TAG "/><Graphic name='sky'/>");
+    write_manifest(folder, HUM, HUM_TAG, "<File type='text' src='./hum.txt' load='lazy'/>");
+    scratch_write_text(folder, "Ann/maps/floor.txt", "floor");
+    scratch_write_text(folder, "Bob/hum.txt", "hum");
+    scratch_write_text(folder, "std/wall.txt", "wall");
+    scratch_write_text(folder, "std/unrelated.txt", "");
+}
+
+static const char *write_pit_download(world *w)
+{
+    scratch_folder *tree = scratch_create();
+    write_pit(tree);
+    assert_int_equal(rename(scratch_root(tree), scratch_path(w->disk, "download")), 0);
+    mkdir(scratch_root(tree), 0700);
+    scratch_destroy(tree);
+    return scratch_path(w->disk, "download/" PIT);
+}
+
+/* ---- Listing ---- */
+
+static bool say_entry(const rm_catalog_entry *entry, void *w)
+{
+    say(w, "%s-%s%s ", entry->metadata.name, entry->metadata.version, entry->origin == RM_ORIGIN_INSTALLED ? "*" : "");
+    return true;
+}
+
+static const char *listed(world *w, rm_catalog_query query)
+{
+    w->text[0] = '\0';
+    assert_ok(rm_catalog_list(w->rm, &query, say_entry, w));
+    return w->text;
+}
+
+static void the_catalog_filters_and_sorts_without_loading(void **state)
+{
+    world *w = *state;
+    scratch_folder *game = w->f->folder;
+    write_manifest(game, "a.xml", "author='Zoe' category='maps' name='arena' version='1.10' type='level'", "");
+    write_manifest(game, "b.XML", "author='Zoe' category='maps' name='arena' version='1.9' type='level'", "");
+    write_manifest(game, "c/c.xml", "author='Bob' category='mapsy' name='Zig' type='cockpit'", "<File src='gone'/>");
+    write_manifest(game, "d.xml", "name='shadowed'", "");
+    write_manifest(w->disk, "user/d.xml", "author='ann' category='maps/small' name='pit' type='LEVEL'", "");
+    scratch_write_text(game, "logo.xml", "<svg/>");
+    scratch_write_text(game, "torn.xml", "<Resource name='torn'>");
+    rm_mount user = rm_mount_dir(w->rm, w->install.folder, NULL);
+
+    assert_string_equal(listed(w, (rm_catalog_query){.installed = user}), "arena-1.9 arena-1.10 pit-1.0* Zig-1.0 ");
+    assert_int_equal(log_capture_count(&w->f->log, RM_LOG_WARNING, ""), 1);
+    assert_logged(&w->f->log, "torn.xml: line 1");
+    assert_string_equal(listed(w, (rm_catalog_query){.order = RM_SORT_BY_AUTHOR}),
+                        "pit-1.0 Zig-1.0 arena-1.9 arena-1.10 ");
+    assert_string_equal(listed(w, (rm_catalog_query){.order = RM_SORT_BY_PATH}),
+                        "arena-1.10 arena-1.9 Zig-1.0 pit-1.0 ");
+    assert_string_equal(listed(w, (rm_catalog_query){.order = RM_SORT_BY_TYPE}),
+                        "Zig-1.0 arena-1.9 arena-1.10 pit-1.0 ");
+    assert_string_equal(listed(w, (rm_catalog_query){.category = "maps"}), "arena-1.9 arena-1.10 pit-1.0 ");
+    assert_string_equal(listed(w, (rm_catalog_query){.type = "level", .author = "Ann"}), "pit-1.0 ");
+    assert_string_equal(listed(w, (rm_catalog_query){.origins = RM_ORIGIN_INSTALLED, .installed = user}), "pit-1.0* ");
+    assert_int_equal(rm_get_stats(w->rm, RM_ANY_TYPE).loads, 0);
+}
+
+static bool say_need(const rm_need *need, void *w)
+{
+    say(w, "%s<%s%s %s;", need->path, need->needed_by, need->optional ? "?" : "", rm_result_name(need->result));
+    return true;
+}
+
+static void needs_are_listed_once_with_what_is_missing(void **state)
+{
+    world *w = *state;
+    write_manifest(w->f->folder, "a.xml", "name='a'",
+                   "<File src='c' optional='true'/><File src='b.xml'/><File src='o.xml' optional='true'/>"
+                   "<File src='virtual/none'/>");
+    write_manifest(w->f->folder, "b.xml", "name='b'", "<File src='C'/><File src='a.xml' load='lazy'/>");
+    write_manifest(w->f->folder, "o.xml", "name='o'", "<File src='p'/>");
+    assert_ok(rm_list_needs(w->rm, "a.xml", say_need, w));
+    assert_string_equal(w->text, "a.xml< RM_OK;o.xml<a.xml? RM_OK;p<o.xml? RM_ERR_NOT_FOUND;b.xml<a.xml RM_OK;"
+                                 "c<b.xml RM_ERR_NOT_FOUND;");
+}
+
+/* ---- Creating ---- */
+
+static void a_created_manifest_loads_with_its_files(void **state)
+{
+    world *w = *state;
+    rm_register_text(w->rm);
+    const char *files[] = {scratch_write_text(w->disk, "art/R&D.txt", "abc"),
+                           scratch_write_text(w->disk, "b.de.txt", ""), scratch_write_text(w->disk, "b.en.txt", "")};
+    rm_new_manifest desc = {.metadata = {.author = "<Ann>", .name = "\"pit\"", .type = "level"},
+                            .files = files,
+                            .file_count = 3,
+                            .sha256 = RMI_HAS_SHA256};
+    char place[RM_MAX_NAME + 1];
+    assert_ok(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, place));
+    assert_string_equal(place, "<Ann>/unsorted/\"pit\"-1.0.level.xml");
+    assert_result(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, NULL), RM_ERR_EXISTS);
+
+    const rm_manifest *pit = rm_get(w->rm, rm_acquire(w->rm, rm_register_manifest(w->rm), place));
+    assert_non_null(pit);
+    assert_string_equal(((const rm_text *)rm_get(w->rm, rm_manifest_handle(pit, "R&D")))->chars, "abc");
+    assert_int_equal(strlen(rm_manifest_find(pit, "b.en.txt")->sha256), RMI_HAS_SHA256 ? 64 : 0);
+}
+
+static void a_manifest_that_cannot_be_created_leaves_nothing(void **state)
+{
+    world *w = *state;
+    const char *files[] = {scratch_write_text(w->disk, "a/x.txt", "1"), scratch_write_text(w->disk, "b/X.txt", "2"),
+                           scratch_path(w->disk, "gone.txt")};
+    rm_new_manifest desc = {.metadata.name = "pit", .files = files, .file_count = 2};
+    assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_AMBIGUOUS);
+    desc.files++;
+    assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_NOT_FOUND);
+    assert_contains(rm_last_message(), "gone.txt");
+    desc = (rm_new_manifest){.metadata = {.name = "pit", .category = "../.."}};
+    assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_NAME);
+    assert_string_equal(installed(w), "");
+}
+
+/* ---- Installing ---- */
+
+static void say_file(const char *name, rm_install_action action, void *w)
+{
+    say(w, "%c%s ", action == RM_INSTALL_WRITTEN ? '+' : action == RM_INSTALL_REMOVED ? '-' : '=', name);
+}
+
+#if RMI_HAS_PACK
+static void a_resource_is_packaged_installed_listed_loaded_and_uninstalled(void **state)
+{
+    world *w = *state;
+    write_pit(w->f->folder);
+    const char *package = scratch_path(w->disk, "pit.rmpak");
+    assert_ok(rm_package(w->rm, PIT, package));
+    assert_logged(&w->f->log, "sky-1.0.aatex.png");
+    assert_ok(rm_unmount(w->rm, w->f->mount));
+
+    rm_mount user = rm_mount_dir(w->rm, w->install.folder, NULL);
+    w->install.on_file = say_file;
+    assert_ok(rm_install_file(w->rm, package, &w->install));
+    assert_string_equal(w->text, "+Ann/maps/floor.txt +std/wall.txt +Bob/hum.txt +" HUM " +" PIT " ");
+    assert_string_equal(installed(w), RECORD PIT_FILES);
+    assert_string_equal(listed(w, (rm_catalog_query){.installed = user}), "hum-1* pit-1* ");
+    rm_register_text(w->rm);
+    assert_ok(rm_status(w->rm, rm_acquire(w->rm, rm_register_manifest(w->rm), PIT)));
+
+    w->text[0] = '\0';
+    assert_ok(rm_install_file(w->rm, package, &w->install));
+    assert_null(strchr(w->text, '+'));
+    w->text[0] = '\0';
+    assert_ok(rm_uninstall(w->rm, "ANN/maps/pit-1.level.xml", &w->install));
+    assert_string_equal(w->text, "-ANN/maps/pit-1.level.xml -" HUM " -Bob/hum.txt -std/wall.txt -ANN/maps/floor.txt ");
+    assert_string_equal(installed(w), "");
+    assert_result(rm_uninstall(w->rm, PIT, &w->install), RM_ERR_NOT_FOUND);
+}
+
+static void a_package_is_refused_without_a_required_file(void **state)
+{
+    world *w = *state;
+    write_pit(w->f->folder);
+    scratch_remove(w->f->folder, "Bob/hum.txt");
+    const char *package = scratch_write_text(w->disk, "pit.rmpak", "old");
+    assert_result(rm_package(w->rm, PIT, package), RM_ERR_DEPENDENCY);
+    assert_contains(rm_last_message(), "\"" HUM "\" needs \"Bob/hum.txt\"");
+    assert_result(rm_package(w->rm, "std/wall.txt", package), RM_ERR_NO_LOADER);
+    assert_file_is(w, "pit.rmpak", "old");
+    assert_result(rm_install_file(w->rm, package, &w->install), RM_ERR_CORRUPT);
+}
+
+static void a_package_that_people_put_together_is_sorted_into_place(void **state)
+{
+    world *w = *state;
+    write_manifest(w->disk, "made/My map/map.xml", PIT_TAG,
+                   "<File src='./art/floor.txt'/><File src='./wall.xml'/><ResourceRef " HUM_TAG
+                   "/><Graphic name='sky'/>");
+    write_manifest(w->disk, "made/My map/wall.xml", "name='wall'", "<File src='./art/wall.txt'/>");
+    write_manifest(w->disk, "made/extras/song.xml", HUM_TAG, "<File src='./hum.txt'/>");
+    static const char *const others[] = {"My map/art/floor.txt", "My map/art/wall.txt", "My map/sky-1.0.aatex.png",
+                                         "extras/hum.txt",       "README.txt",          "__MACOSX/._map.xml"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "made/%s", others[i]);
+        scratch_write_text(w->disk, name, others[i]);
+    }
+    const char *package = scratch_path(w->f->folder, "made.rmpak");
+    assert_ok(rm_write_pack(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
+
+    assert_ok(rm_install(w->rm, "made.rmpak", &w->install));
+    assert_string_equal(installed(w), RECORD "Ann/maps/art/floor.txt Ann/maps/art/wall.txt " PIT
+                                             " Ann/maps/sky-1.0.aatex.png Ann/maps/wall.xml " HUM " Bob/hum.txt ");
+    assert_int_equal(log_capture_count(&w->f->log, RM_LOG_WARNING, ""), 1);
+    assert_logged(&w->f->log, "README.txt");
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), "");
+
+    write_manifest(w->disk, "made/copy.xml", PIT_TAG, "");
+    assert_ok(rm_write_pack(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
+    assert_result(rm_install_file(w->rm, package, &w->install), RM_ERR_AMBIGUOUS);
+}
+#endif
+
+#if RMI_HAS_ZIP
+static void a_zip_with_no_manifest_is_installed_as_it_lies(void **state)
+{
+    world *w = *state;
+    assert_ok(rm_install_file(w->rm, corpus_path("zips/go/test.zip"), &w->install));
+    assert_string_equal(installed(w), "gophercolor16x16.png test.txt ");
+}
+#endif
+
+static void a_loose_manifest_brings_its_neighbours_and_nothing_from_further_away(void **state)
+{
+    world *w = *state;
+    scratch_write_text(w->disk, "downloads/floor.txt", "floor");
+    scratch_write_text(w->disk, "secret.txt", "secret");
+    const char *draft = write_manifest(w->disk, "downloads/draft.xml", PIT_TAG, "<File src='../secret.txt'/>");
+    assert_result(rm_install_file(w->rm, draft, &w->install), RM_ERR_DEPENDENCY);
+
+    write_manifest(w->disk, "downloads/draft.xml", PIT_TAG, "<File src='./floor.txt'/><File src='std/wall.txt'/>");
+    assert_result(rm_install_file(w->rm, draft, &w->install), RM_ERR_DEPENDENCY);
+    assert_contains(rm_last_message(), "needs \"std/wall.txt\"");
+    assert_string_equal(installed(w), "");
+    scratch_write_text(w->f->folder, "std/wall.txt", "the game's own");
+    assert_ok(rm_install_file(w->rm, draft, &w->install));
+    assert_string_equal(installed(w), RECORD "Ann/maps/floor.txt " PIT " ");
+}
+
+static void a_mounted_resource_is_installed_without_what_the_game_has(void **state)
+{
+    world *w = *state;
+    write_pit_download(w);
+    rm_mount_dir(w->rm, scratch_path(w->disk, "download"), &(rm_mount_desc){.priority = -1});
+    scratch_write_text(w->f->folder, "std/wall.txt", "the game's own");
+    assert_ok(rm_install(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), RECORD "Ann/maps/floor.txt " PIT " " HUM " Bob/hum.txt ");
+    assert_result(rm_install(w->rm, "gone.xml", &w->install), RM_ERR_NOT_FOUND);
+}
+
+static void other_content_is_replaced_only_by_force_and_in_its_own_spelling(void **state)
+{
+    world *w = *state;
+    const char *pit = write_pit_download(w);
+    scratch_write_text(w->disk, "user/BOB/Hum.txt", "mine");
+    assert_result(rm_install_file(w->rm, pit, &w->install), RM_ERR_EXISTS);
+    assert_contains(rm_last_message(), "BOB/Hum.txt");
+    assert_string_equal(installed(w), "BOB/Hum.txt ");
+    assert_file_is(w, "user/BOB/Hum.txt", "mine");
+
+    w->install.force = true;
+    assert_ok(rm_install_file(w->rm, pit, &w->install));
+    assert_contains(installed(w), " BOB/Hum.txt BOB/hum-1.song.xml ");
+    assert_file_is(w, "user/BOB/Hum.txt", "hum");
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), "BOB/Hum.txt ");
+}
+
+static void nothing_is_written_or_removed_outside_the_folder(void **state)
+{
+    world *w = *state;
+    const char *pit = write_pit_download(w);
+    scratch_write_text(w->disk, "outside/hum.txt", "outside");
+    w->install.force = true;
+    static const char *const links[] = {"user/bob", "user/.resmgr"};
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(symlink(scratch_path(w->disk, "outside"), scratch_path(w->disk, links[i])), 0);
+        assert_result(rm_install_file(w->rm, pit, &w->install), RM_ERR_NAME);
+        assert_contains(rm_last_message(), "is a link");
+        assert_int_not_equal(rm_uninstall(w->rm, "Bob/hum.txt", &w->install), RM_OK);
+        assert_int_equal(unlink(scratch_path(w->disk, links[i])), 0);
+    }
+    assert_result(rm_uninstall(w->rm, "../outside/hum.txt", &w->install), RM_ERR_NAME);
+    assert_file_is(w, "outside/hum.txt", "outside");
+
+    static const char *const tags[] = {"name='a' author='.resmgr'", "name='a' version='1:stream'",
+                                       "name='a' author='..'"};
+    for (size_t i = 0; i < 3; i++)
+        assert_result(rm_install_file(w->rm, write_manifest(w->disk, "a.xml", tags[i], ""), &w->install), RM_ERR_NAME);
+    assert_string_equal(installed(w), "");
+}
+
+#if RMI_HAS_SHA256
+static void a_file_with_the_wrong_sha256_is_not_installed(void **state)
+{
+    world *w = *state;
+    scratch_write_text(w->disk, "a.txt", "abc");
+    const char *path =
+        write_manifest(w->disk, "a.xml", PIT_TAG, "<File src='./a.txt' load='lazy' sha256='" ZEROS "'/>");
+    w->install.force = true;
+    assert_result(rm_install_file(w->rm, path, &w->install), RM_ERR_DEPENDENCY);
+    assert_contains(rm_last_message(), "expects " ZEROS);
+    assert_string_equal(installed(w), "");
+}
+#endif
+
+static void a_rename_that_fails_takes_back_those_before_it(void **state)
+{
+    world *w = *state;
+    /* Only the renames find out that "Ann/maps" can't be both a file and a folder. */
+    scratch_write_text(w->disk, "in/Ann/maps", "a file");
+    scratch_write_text(w->disk, "in/std/new.txt", "new");
+    scratch_write_text(w->disk, "in/std/old.txt", "newer");
+    scratch_write_text(w->disk, "user/std/old.txt", "old");
+    write_manifest(w->disk, "in/a.xml", PIT_TAG,
+                   "<File src='std/new.txt'/><File src='std/old.txt'/><File src='Ann/maps'/>");
+    w->install.force = true;
+    assert_result(rm_install_file(w->rm, scratch_path(w->disk, "in/a.xml"), &w->install), RM_ERR_EXISTS);
+    assert_contains(rm_last_message(), "needs a folder");
+    assert_string_equal(installed(w), "std/old.txt ");
+    assert_file_is(w, "user/std/old.txt", "old");
+}
+
+static void a_full_disk_leaves_the_folder_as_it_was(void **state)
+{
+    world *w = *state;
+    const char *pit = write_pit_download(w);
+    struct rlimit before, small;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    small = (struct rlimit){.rlim_cur = 200, .rlim_max = before.rlim_max};
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &small), 0);
+    rm_result result = rm_install_file(w->rm, pit, &w->install);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_result(result, RM_ERR_IO);
+    assert_string_equal(installed(w), "");
+}
+
+static void what_a_killed_install_left_aside_goes_after_a_day(void **state)
+{
+    world *w = *state;
+    scratch_write_text(w->disk, "user/.resmgr/aside-1/0", "abandoned");
+    scratch_write_text(w->disk, "user/.resmgr/aside-2/0", "under way");
+    assert_int_equal(utimes(scratch_path(w->disk, "user/.resmgr/aside-1"), (struct timeval[2]){{1, 0}, {1, 0}}), 0);
+    assert_ok(rm_install_file(w->rm, write_manifest(w->disk, "a.xml", PIT_TAG, ""), &w->install));
+    assert_string_equal(installed(w), ".resmgr/aside-2/0 " PIT " ");
+}
+
+/* ---- Uninstalling ---- */
+
+static void uninstalling_keeps_what_others_need_and_what_was_asked_for(void **state)
+{
+    world *w = *state;
+    assert_ok(rm_install_file(w->rm, write_pit_download(w), &w->install));
+    assert_result(rm_uninstall(w->rm, HUM, &w->install), RM_ERR_DEPENDENCY);
+    assert_contains(rm_last_message(), "\"" PIT "\" needs");
+
+    assert_ok(rm_install_file(w->rm, scratch_path(w->disk, "download/" HUM), &w->install));
+    write_manifest(w->disk, "user/mine.xml", "name='mine'", "<File src='std/wall.txt'/>");
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), RECORD HUM " Bob/hum.txt mine.xml std/wall.txt ");
+    assert_ok(rm_uninstall(w->rm, "mine.xml", &w->install));
+    w->install.force = true;
+    assert_ok(rm_uninstall(w->rm, "Bob/hum.txt", &w->install));
+    assert_string_equal(installed(w), HUM " ");
+}
+
+static void the_version_1_record_is_read_and_a_newer_one_refused(void **state)
+{
+    world *w = *state;
+    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./intro.txt'/><File src='./mine.txt'/>");
+    scratch_write_text(w->disk, "user/Ann/maps/intro.txt", "");
+    scratch_write_text(w->disk, "user/Ann/maps/mine.txt", "");
+    scratch_write_text(w->disk, "user/.resmgr/brought", "resmgr-brought 2\n");
+    assert_result(rm_uninstall(w->rm, PIT, &w->install), RM_ERR_UNSUPPORTED);
+    char *sample = slurp_file(PROJECT_ROOT "/tests/formats/brought-1.txt", NULL);
+    scratch_write_text(w->disk, "user/.resmgr/brought", sample);
+    free(sample);
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), "Ann/maps/mine.txt ");
+}
+
+static void any_allocation_of_an_install_or_a_listing_may_fail(void **state)
+{
+    world *w = *state;
+    scratch_write_text(w->disk, "in/floor.txt", "floor");
+    const char *pit = write_manifest(w->disk, "in/pit.xml", PIT_TAG, "<File src='./floor.txt'/><Graphic name='sky'/>");
+    rm_mount_dir(w->rm, w->install.folder, NULL);
+    for (int call = 0; call < 3; call++) {
+        char before[sizeof w->text];
+        snprintf(before, sizeof before, "%s", installed(w));
+        rm_result result = RM_ERR_NO_MEMORY;
+        for (size_t allowed = 0; result != RM_OK; allowed++) {
+            assert_result(result, RM_ERR_NO_MEMORY);
+            assert_string_equal(installed(w), before);
+            w->text[0] = '\0';
+            counting_allocator_refuse(&w->f->memory, allowed, 1);
+            result = call == 0   ? rm_install_file(w->rm, pit, &w->install)
+                     : call == 1 ? rm_catalog_list(w->rm, NULL, say_entry, w)
+                                 : rm_uninstall(w->rm, PIT, &w->install);
+            counting_allocator_refuse(&w->f->memory, 0, 0);
+        }
+        assert_string_equal(w->text, call == 1 ? "pit-1 " : "");
+        assert_string_equal(installed(w), call < 2 ? RECORD "Ann/maps/floor.txt " PIT " " : "");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_WORLD(the_catalog_filters_and_sorts_without_loading),
+        WITH_WORLD(needs_are_listed_once_with_what_is_missing),
+        WITH_WORLD(a_created_manifest_loads_with_its_files),
+        WITH_WORLD(a_manifest_that_cannot_be_created_leaves_nothing),
+#if RMI_HAS_PACK
+        EACH_WORKERS_CASE(a_resource_is_packaged_installed_listed_loaded_and_uninstalled, world_setup, world_teardown),
+        WITH_WORLD(a_package_is_refused_without_a_required_file),
+        WITH_WORLD(a_package_that_people_put_together_is_sorted_into_place),
+#endif
+#if RMI_HAS_ZIP
+        WITH_WORLD(a_zip_with_no_manifest_is_installed_as_it_lies),
+#endif
+        WITH_WORLD(a_loose_manifest_brings_its_neighbours_and_nothing_from_further_away),
+        WITH_WORLD(a_mounted_resource_is_installed_without_what_the_game_has),
+        WITH_WORLD(other_content_is_replaced_only_by_force_and_in_its_own_spelling),
+        WITH_WORLD(nothing_is_written_or_removed_outside_the_folder),
+#if RMI_HAS_SHA256
+        WITH_WORLD(a_file_with_the_wrong_sha256_is_not_installed),
+#endif
+        WITH_WORLD(a_rename_that_fails_takes_back_those_before_it),
+        WITH_WORLD(a_full_disk_leaves_the_folder_as_it_was),
+        WITH_WORLD(what_a_killed_install_left_aside_goes_after_a_day),
+        WITH_WORLD(uninstalling_keeps_what_others_need_and_what_was_asked_for),
+        WITH_WORLD(the_version_1_record_is_read_and_a_newer_one_refused),
+        WITH_WORLD(any_allocation_of_an_install_or_a_listing_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
