@@ -4,6 +4,7 @@
 
 #include <resmgr/allocators.h>
 #include <resmgr/archive.h>
+#include <resmgr/bank.h>
 #include <resmgr/basics.h>
 #include <resmgr/cache.h>
 #include <resmgr/catalog.h>

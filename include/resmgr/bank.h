@@ -1,0 +1,195 @@
+/* Banks and groups: resources that are loaded, kept and dropped together. A bank is a named set of groups.
+ *
+ *     rm_bank levels = rm_bank_create(rm, "levels", RM_ANY_TYPE);
+ *     rm_group caves = rm_group_create(rm, levels, "caves");
+ *     rm_group_load_glob(rm, caves, RM_ANY_TYPE, "caves/tile_*.png");
+ *     rm_group_destroy(rm, forest); // afterwards, so that what both levels use stays
+ *     while (rm_update(rm, 4000) == RM_OK && rm_group_progress(rm, caves).fraction < 1)
+ *         draw_loading_screen();
+ *
+ * Banks and groups are named by the rules for resources, so letter case doesn't count, and the id of each is
+ * rm_hash_name of its name. One that is null or was destroyed is RM_ERR_STALE in every call. A "borrowed" handle comes
+ * with no reference: it is good while the group holds it, and is not to be released.
+ */
+#ifndef RESMGR_BANK_H
+#define RESMGR_BANK_H
+
+#include <resmgr/resource.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rm_bank {
+    uint32_t bits;
+} rm_bank;
+
+typedef struct rm_group {
+    uint32_t bits;
+} rm_group;
+
+/* ---- Banks ---- */
+
+typedef struct rm_bank_info {
+    const char *name; /* lives as long as the bank */
+    rm_id id;
+    rm_type type; /* or RM_ANY_TYPE */
+    size_t groups;
+} rm_bank_info;
+
+/* An empty bank for resources of one type and those derived from it, or of RM_ANY_TYPE. A taken name is RM_ERR_EXISTS.
+ * Thread: any. */
+rm_bank rm_bank_create(rm_manager *rm, const char *name, rm_type type);
+
+/* Fails with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+rm_bank rm_bank_find(rm_manager *rm, const char *name);
+
+/* Destroys a bank and its groups, as rm_group_destroy does.
+ * Thread: any. */
+rm_result rm_bank_destroy(rm_manager *rm, rm_bank bank);
+
+/* Copies out up to capacity banks, the oldest first, and returns how many there are.
+ * Thread: any. */
+size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity);
+
+/* The same for the groups of a bank.
+ * Thread: any. */
+size_t rm_bank_groups(rm_manager *rm, rm_bank bank, rm_group *out, size_t capacity);
+
+/* Zeroed on failure.
+ * Thread: any. */
+rm_bank_info rm_bank_get_info(rm_manager *rm, rm_bank bank);
+
+/* ---- Groups ---- */
+
+typedef struct rm_group_info {
+    const char *name; /* lives as long as the group */
+    rm_id id;
+    rm_bank bank;
+    size_t members;
+    int priority;
+    bool recording;
+} rm_group_info;
+
+/* An empty group. A name that is taken within the bank is RM_ERR_EXISTS.
+ * Thread: any. */
+rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name);
+
+/* Fails with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
+
+/* Lets go of all members, and logs at RM_LOG_INFO those that are still held elsewhere.
+ * Thread: any. */
+rm_result rm_group_destroy(rm_manager *rm, rm_group group);
+
+/* Zeroed on failure.
+ * Thread: any. */
+rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
+
+/* ---- Members. They are in the order added; a removal moves the last into the gap. ---- */
+
+/* A group holds one reference to each member, however often it is added; the caller keeps its own. A type that the
+ * bank doesn't take is RM_ERR_ARGUMENT.
+ * Thread: any. */
+rm_result rm_group_add(rm_manager *rm, rm_group group, rm_handle handle);
+
+/* Adds all of them or, on failure, none.
+ * Thread: any. */
+rm_result rm_group_add_many(rm_manager *rm, rm_group group, const rm_handle *handles, size_t count);
+
+/* Starts a load as rm_acquire_async does, and adds it. The handle is borrowed.
+ * Thread: any. */
+rm_handle rm_group_load(rm_manager *rm, rm_group group, rm_type type, const char *name);
+
+/* The same for a whole request. It never waits, whatever `async` says, and priority 0 means the group's.
+ * Thread: any. */
+rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *request);
+
+/* Loads every file that rm_list finds, or on failure none; finding none is no error. With RM_ANY_TYPE a file's
+ * extension gives its type: files that no loader claims, or none for a type that the bank takes, are skipped, and one
+ * that two types claim is RM_ERR_AMBIGUOUS.
+ * Thread: any. */
+rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
+
+/* Both take constant time, and fail with RM_ERR_NOT_FOUND for what is no member. A move may cross banks, and if it
+ * fails the member stays where it was.
+ * Thread: any. */
+rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
+rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
+
+/* Copies out up to capacity members, borrowed, and returns how many there are.
+ * Thread: any. */
+size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t capacity);
+
+/* While it is on, the group gains whatever any thread acquires, in the order of first use, if its bank takes the type.
+ * Saved, it preloads the same play next time. Adopted resources are left out, and a unique copy is recorded as the
+ * shared resource that it is cloned from, if its type has a clone hook. Each acquire takes a lock meanwhile.
+ * Thread: any. */
+rm_result rm_group_record(rm_manager *rm, rm_group group, bool on);
+
+/* ---- Loading ---- */
+
+typedef struct rm_progress {
+    size_t total, ready, failed; /* hard and optional dependencies included, each once */
+    /* For a progress bar. It falls only when members are added or a settled one becomes pending again, and is 1 only
+     * when all have settled, as in an empty group. */
+    float fraction;
+    uint64_t downloaded, download_size; /* bytes, of the downloads that have begun */
+} rm_progress;
+
+/* Allocates nothing, and takes time in proportion to `total` at worst. Zeroed on failure.
+ * Thread: any. */
+rm_progress rm_group_progress(rm_manager *rm, rm_group group);
+
+/* Works on the members' loads until all have settled, as rm_wait does. Returns RM_OK, the failure of the first member
+ * that failed, or RM_ERR_TIMEOUT. A timeout of 0 only polls.
+ * Thread: any, outside a loader, finalize, dispose or unload callback. */
+rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us);
+
+/* Sets the priority of the members that are loading, but not below that of another group that they are in. Those that
+ * join later are raised to it.
+ * Thread: any. */
+rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority);
+
+/* ---- Locators ---- */
+
+/* Plain data that may be saved. A zero field matches anything, and the group is only a hint. For a plain request each
+ * field is rm_hash_name of a name; a unique or nameless resource gets an id of its own, which a saved bank keeps. */
+typedef struct rm_locator {
+    rm_id bank, type, group, resource;
+} rm_locator;
+
+/* Zeroed on failure: RM_ERR_NOT_FOUND for what is no member.
+ * Thread: any. */
+rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
+
+/* The first member that matches, borrowed: in the hinted group, else in the oldest bank and group that has one. Fails
+ * with RM_ERR_NOT_FOUND.
+ * Thread: any. */
+rm_handle rm_locate(rm_manager *rm, rm_locator locator);
+
+/* ---- Saving ---- */
+
+/* Writes the groups, their members' requests and, through the type's save hook, the data of unique and adopted members,
+ * for which it waits if they are loading. Without save and restore hooks those are RM_ERR_UNSUPPORTED, and one that
+ * failed fails the save. On any failure an older file at the path stays whole.
+ * Thread: any, outside a loader, finalize, dispose or unload callback. */
+rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
+
+/* Makes a saved bank again, whole or not at all; its members load in the background. Fails with RM_ERR_CORRUPT for a
+ * cut or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no restore hook, RM_ERR_NOT_FOUND for a
+ * missing file or type, and RM_ERR_EXISTS if the bank's name, or an adopted member's, is taken.
+ * Thread: any. */
+rm_bank rm_bank_load(rm_manager *rm, const char *path);
+
+/* Visits the files that the members of a saved bank are loaded from, each once and in their order, until visit returns
+ * false. It needs no manager, and takes memory from the C library. Fails as rm_bank_load does for a bad file.
+ * Thread: any. */
+rm_result rm_bank_file_names(const char *path, bool (*visit)(const char *name, void *user), void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
