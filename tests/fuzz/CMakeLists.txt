@@ -40,3 +40,10 @@ resmgr_fuzzer(fuzz_cache_record.c NEEDS DOWNLOADS)
 resmgr_fuzzer(fuzz_site_index.c NEEDS DOWNLOADS SEEDS tests/formats/repository-index-1.txt)
 resmgr_fuzzer(fuzz_manifest.c NEEDS XML
     SEEDS tests/formats/manifest-1/Ann/maps/pit-1.2.level.xml tests/formats/manifest-1/Bob/plain-1.moviepack.xml)
+
+include(../support/Samples.cmake)
+resmgr_fuzzer(fuzz_text.c)
+resmgr_fuzzer(fuzz_png.c NEEDS FAST_PNG LINK test_samples)
+resmgr_fuzzer(fuzz_image.c LINK test_samples)
+resmgr_fuzzer(fuzz_cooked_image.c LINK test_samples)
+resmgr_fuzzer(fuzz_wav.c LINK test_samples)
