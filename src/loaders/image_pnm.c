@@ -50,7 +50,7 @@ rm_result rmi_decode_pnm(rm_bytes file, rmi_canvas *canvas)
     if (result != RM_OK)
         return result;
     size_t row_size = width * rmi_layout_size(layout);
-    if (cursor.left / row_size < height)
+    if (cursor.left < (uint64_t)row_size * height)
         return rmi_cut_short("PNM");
     void *row = canvas->scratch(row_size, canvas->context);
     if (!row)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define GAMMA 2.2f /* between integer samples and linear light */
-#define BATCH 256  /* pixels that pass through the stack at a time */
+#define BATCH 64   /* pixels that pass through the stack at a time */
 
 /* rm_pixel_format has one run of four values for each depth, from the most channels to the fewest. */
 rm_pixel_format rmi_format_of(rmi_layout layout)
@@ -152,10 +152,10 @@ static void widen(void *out, rmi_layout to, const uint8_t *in, size_t samples, f
 static void change_depth(uint8_t *out, rmi_layout to, const uint8_t *in, rmi_layout from, size_t count)
 {
     union {
-        uint8_t bytes[BATCH * 4];
-        uint16_t words[BATCH * 4];
         float light[BATCH * 4];
-    } mixed;
+        uint16_t words[BATCH * 4];
+        uint8_t bytes[BATCH * 4];
+    } mixed = {{0}};
     uint8_t narrowed[BATCH * 4];
     float linear[256] = {0};
     rmi_layout between = {to.channels, from.sample_size};

@@ -145,11 +145,11 @@ static rm_result decode_pass(const decoder *d, const rmi_png_pass *pass, const u
         if (done == 0)
             return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown filter, %d, in row %" PRIu32, in[0],
                            pass->y + y * pass->step_y);
-        for (uint32_t i = 0; i < done && !direct; i++)
-            deliver_row(d, pass, target_row(d, pass, y + i), rows[i]);
-        above = rows[done - 1];
-        in += done * (1 + row_size);
-        y += done;
+        for (uint32_t i = 0; i < 2 && i < done; i++, y++, in += 1 + row_size) {
+            above = rows[i];
+            if (!direct)
+                deliver_row(d, pass, target_row(d, pass, y), above);
+        }
     }
     return RM_OK;
 }

@@ -137,28 +137,27 @@ static rm_result read_chunks(rmi_sound_decoder *decoder, wav *file)
     uint32_t riff_size = rmi_next_le32(&cursor);
 
     uint64_t offset = 12;
-    for (int chunks = 0; result == RM_OK && (!file->sample_size || !file->data_offset); chunks++) {
+    for (int chunks = 0; !file->sample_size || !file->data_offset; chunks++) {
         if (offset + 8 > decoder->size || chunks == MAX_CHUNKS)
             return rm_fail(RM_ERR_CORRUPT, "the WAV file has no %s chunk, or is cut short",
                            file->sample_size ? "data" : "format");
         result = read_chunk(decoder, file, riff_size, &offset);
+        if (result != RM_OK)
+            return result;
     }
-    return result;
+    decoder->info.frames = file->data_size / file->sample_size / decoder->info.channels;
+    return RM_OK;
 }
 
 static rm_result open_wav(rmi_sound_decoder *decoder)
 {
-    wav *file = RMI_NEW(&decoder->allocator, wav);
+    wav *file = decoder->state = RMI_NEW(&decoder->allocator, wav);
     if (!file)
         return RM_ERR_NO_MEMORY;
     rm_result result = read_chunks(decoder, file);
-    if (result != RM_OK) {
+    if (result != RM_OK)
         RMI_DELETE(&decoder->allocator, file);
-        return result;
-    }
-    decoder->state = file;
-    decoder->info.frames = file->data_size / ((uint64_t)file->sample_size * decoder->info.channels);
-    return RM_OK;
+    return result;
 }
 
 static void close_wav(rmi_sound_decoder *decoder)
