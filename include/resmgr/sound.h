@@ -44,7 +44,7 @@ rm_sound rm_sound_info(rm_sound_stream *stream);
  * with RM_ERR_IO or RM_ERR_CORRUPT, and then does so again until a seek succeeds. */
 rm_result rm_sound_read(rm_sound_stream *stream, int16_t *samples, size_t frames, size_t *got);
 
-/* Moves to exactly that frame. One past the end is RM_ERR_ARGUMENT. */
+/* Moves to a frame. One past the end is RM_ERR_ARGUMENT. */
 rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame);
 
 /* The frame that the next read starts at. */

@@ -52,7 +52,7 @@ static void encode_tones(rm_writer *file, vorbis_dsp_state *encoder, ogg_stream_
         step = frames - done < 4096 ? frames - done : 4096;
         float **buffer = vorbis_analysis_buffer(encoder, 4096);
         for (int channel = 0; channel < encoder->vi->channels; channel++)
-            for (long i = 0; i < step; i++) /* low enough for a low-frequency channel */
+            for (long i = 0; i < step; i++)
                 buffer[channel][i] = (float)(sin((double)(done + i) / 70) * (channel + 1) / 10);
         vorbis_analysis_wrote(encoder, (int)step);
         for (ogg_packet packet; vorbis_analysis_blockout(encoder, &block) == 1;) {
@@ -72,7 +72,10 @@ void append_ogg(rm_writer *file, int channels, long frames)
     ogg_stream_state stream;
     ogg_packet headers[3];
     vorbis_info_init(&info);
-    vorbis_encode_init_vbr(&info, channels, 44100, 0.6f);
+    vorbis_encode_setup_vbr(&info, channels, 44100, 0.6f);
+    /* The encoder's coupled mode for 5.1 codes the low-frequency channel too coarsely to keep its loudness. */
+    vorbis_encode_ctl(&info, OV_ECTL_COUPLING_SET, &(int){0});
+    vorbis_encode_setup_init(&info);
     vorbis_comment_init(&comment);
     vorbis_analysis_init(&encoder, &info);
     ogg_stream_init(&stream, (int)file->size + 1);
