@@ -37,7 +37,7 @@ static rm_result merge_files(rmi_publication *publication)
     for (size_t i = 0; i < publication->files.count; i++) {
         const rmi_site_file *twin =
             kept > 0 && rmi_compare_folded(files[kept - 1].path, files[i].path) == 0 ? &files[kept - 1] : NULL;
-        if (!twin || strcmp(twin->source, files[i].source) != 0) {
+        if (!twin || rmi_compare_folded(twin->source, files[i].source) != 0) {
             rm_result result = read_through(publication, &files[i], NULL);
             if (result != RM_OK)
                 return result;

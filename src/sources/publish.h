@@ -14,6 +14,7 @@ typedef struct rmi_site_file {
     char *source;                /* its name in the folder */
     char *path;                  /* and in the site */
     const rm_manifest *manifest; /* if it is one, in its place */
+    bool referred;               /* it is here because a manifest names it, in whatever letter case */
     uint64_t size;
     char sha256[RMI_SHA256_HEX];
 } rmi_site_file;

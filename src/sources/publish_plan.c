@@ -39,6 +39,7 @@ static rm_result add_references(rmi_publication *publication, const rm_manifest 
         rm_result result = add_file(publication, source, placed->files[i].path, NULL);
         if (result != RM_OK)
             return result;
+        publication->files.items[publication->files.count - 1].referred = true;
     }
     return RM_OK;
 }
@@ -125,7 +126,7 @@ static int compare_files(const void *left, const void *right)
     if (order == 0)
         order = (b->manifest != NULL) - (a->manifest != NULL);
     if (order == 0)
-        order = (strcmp(b->source, b->path) == 0) - (strcmp(a->source, a->path) == 0);
+        order = a->referred - b->referred;
     return order ? order : strcmp(a->path, b->path);
 }
 

@@ -29,8 +29,9 @@ typedef struct rmi_fetch {
     struct rmi_fetch *next;
     bool wanted;     /* it is in the map */
     bool in_hand;    /* it is queued or running, or its arrival is still to be reported */
-    bool settled;    /* the next three are set */
+    bool settled;    /* the next four are set */
     bool downloaded; /* its data is fresh from a server */
+    uint64_t settled_us;
     rm_result result;
     char *message; /* NULL if there was no memory for it */
 

@@ -41,6 +41,7 @@ static void settle(rmi_repository *repository, rmi_fetch *fetch, rm_result resul
 
     rmi_lock(&repository->lock);
     fetch->settled = true;
+    fetch->settled_us = rmi_now_us();
     fetch->downloaded = downloaded;
     fetch->result = result;
     fetch->message = message;
@@ -128,6 +129,9 @@ static bool has_room_for_check(const rmi_repository *repository)
 /* Under the lock. NULL if none can start now. */
 static rmi_fetch_queue *ready_queue(rmi_repository *repository)
 {
+    /* A load that settled while the manager was still taking in a new index would be started over. */
+    if (repository->index_changed)
+        return NULL;
     bool awaited = rmi_index_awaited(repository), silent = rmi_server_silent(repository);
     if (repository->checks.first && (silent || (!awaited && has_room_for_check(repository))))
         return &repository->checks;
@@ -263,7 +267,7 @@ static uint32_t take_turn(rmi_repository *repository, uint32_t wait_us)
 {
     step_all(repository);
     rmi_lock(&repository->lock);
-    if (repository->arrived.first || ready_queue(repository))
+    if (repository->arrived.first || repository->index_changed || ready_queue(repository))
         wait_us = 0;
     rmi_unlock(&repository->lock);
     rmi_http_run(&repository->downloader.http, wait_us < LONGEST_WAIT_US ? wait_us : LONGEST_WAIT_US);
@@ -302,7 +306,8 @@ static void report_progress(const rmi_repository *repository, const rm_source_po
     }
 }
 
-static void report_arrivals(rmi_repository *repository, const rm_source_poll *poll)
+/* True if the index has changed. */
+static bool report_arrivals(rmi_repository *repository, const rm_source_poll *poll)
 {
     rmi_lock(&repository->lock);
     rmi_fetch_queue arrived = repository->arrived;
@@ -322,6 +327,7 @@ static void report_arrivals(rmi_repository *repository, const rm_source_poll *po
         rmi_fetch_let_go(repository, fetch);
         rmi_unlock(&repository->lock);
     }
+    return index_changed;
 }
 
 uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user)
@@ -333,8 +339,7 @@ uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user)
         report_progress(repository, poll);
         end_driving(repository);
     }
-    report_arrivals(repository, poll);
-    return next_us;
+    return report_arrivals(repository, poll) ? 0 : next_us;
 }
 
 static rm_result await_index(rmi_repository *repository, uint32_t timeout_us)

@@ -8,6 +8,8 @@
 
 /* A name that the index lacks may have been published since. This is how often that is asked. */
 #define MISS_RECHECK_US 10000000u
+/* A failure that nobody came back for, since another mount had the file by then, is not news for ever. */
+#define FAILURE_LIFE_US 60000000u
 
 typedef struct open_file {
     rmi_file file;
@@ -176,9 +178,10 @@ static rm_result take_outcome(rmi_repository *repository, const rm_file_request 
     } else if (fetch && !fetch->settled) {
         result = RM_PENDING;
     } else if (fetch) {
+        bool knows_more_places = request->urls && !fetch->urls;
         if (fetch->result == RM_OK)
             *taken = fetch->downloaded ? DOWNLOADED : USE_CACHE;
-        else if (fetch->urls || !request->urls) /* else this request knows of places that were not tried */
+        else if (!knows_more_places && rmi_now_us() - fetch->settled_us < FAILURE_LIFE_US)
             result = rm_fail(fetch->result, "%s", fetch->message ? fetch->message : "the download failed");
         forget_fetch(repository, fetch);
     }
