@@ -7,6 +7,8 @@ add_library(test_support STATIC
     gate.c
     log_capture.c
     scratch.c
+    site.c
+    web_server.c
     studio.c
 )
 resmgr_internal(test_support)

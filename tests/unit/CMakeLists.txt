@@ -26,4 +26,20 @@ resmgr_test(test_sound.c LINK test_samples)
 resmgr_test(test_game_media.c NEEDS VORBIS LINK test_samples)
 if(TEST game_media) # too slow under the sanitizers, which pick their tests by label
     set_tests_properties(game_media PROPERTIES LABELS games)
+resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
+resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
+resmgr_test(test_publish.c NEEDS DOWNLOADS XML)
+resmgr_test(test_repository.c NEEDS DOWNLOADS)
+resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap, and for two sockets on one port
+    resmgr_test(test_download_processes.c NEEDS DOWNLOADS
+        LINK -Wl,--wrap=rmi_file_write,--wrap=rmi_file_flush,--wrap=rmi_rename_file,--wrap=rmi_touch_file)
+    find_program(NGINX_PROGRAM nginx PATHS /usr/sbin)
+    find_program(OPENSSL_PROGRAM openssl)
+    if(NGINX_PROGRAM AND OPENSSL_PROGRAM)
+        resmgr_test(test_repository_nginx.c NEEDS DOWNLOADS XML
+            DEFINE NGINX="${NGINX_PROGRAM}" OPENSSL="${OPENSSL_PROGRAM}")
+    else()
+        message(STATUS "The test against a real web server is left out: it needs nginx and openssl")
+    endif()
 endif()
