@@ -1,1 +1,3 @@
 # The benchmarks. They are built with the tests, and never run by CTest.
+resmgr_program(bench_hot_reload bench_hot_reload.c)
+target_link_libraries(bench_hot_reload PRIVATE test_support)

@@ -1,2 +1,4 @@
 # One line a program of threaded stress; ../CMakeLists.txt explains resmgr_test.
 resmgr_test(test_allocators.c)
+resmgr_test(test_live_editing.c)
+resmgr_test(test_branch_switch.c)

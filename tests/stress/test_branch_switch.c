@@ -1,0 +1,42 @@
+/* Hot reload when thousands of files change at once. */
+#include "studio.h"
+
+#define BRANCH_FILES 2000
+
+/* As git does it: each file is deleted and made again, while the game goes on. */
+static void check_out(studio *s, const char *branch)
+{
+    for (int i = 0; i < BRANCH_FILES; i++) {
+        char path[1024];
+        (void)snprintf(path, sizeof path, "assets/%d", i / 50);
+        if (i % 50 == 0) {
+            scratch_make_folder(s->folder, path);
+            assert_ok(rm_update(s->rm, 1000));
+        }
+        (void)snprintf(path, sizeof path, "%s/assets/%d/%d.txt", scratch_root(s->folder), i / 50, i);
+        (void)remove(path);
+        FILE *file = fopen(path, "wb");
+        assert_true(file && fputs(branch, file) >= 0 && fclose(file) == 0);
+    }
+}
+
+static void a_branch_switch_reloads_thousands_of_files(void **state)
+{
+    static rm_handle notes[BRANCH_FILES];
+    studio *s = *state;
+    check_out(s, "main");
+    for (int i = 0; i < BRANCH_FILES; i++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "%d/%d.txt", i / 50, i);
+        notes[i] = studio_hold(s, name, "main");
+    }
+    check_out(s, "next");
+    for (int i = 0; i < BRANCH_FILES; i++)
+        AWAIT_TEXT(s, notes[i], "next");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {WITH_EACH_WATCHER(a_branch_switch_reloads_thousands_of_files)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
