@@ -26,6 +26,7 @@ resmgr_test(test_sound.c LINK test_samples)
 resmgr_test(test_game_media.c NEEDS VORBIS LINK test_samples)
 if(TEST game_media) # too slow under the sanitizers, which pick their tests by label
     set_tests_properties(game_media PROPERTIES LABELS games)
+endif()
 resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
 resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
 resmgr_test(test_publish.c NEEDS DOWNLOADS XML)
