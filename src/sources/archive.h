@@ -27,6 +27,7 @@ typedef struct rmi_archive {
     rmi_scratch_pool *pool;
     const char *label; /* for messages */
     RMI_ATOMIC(size_t) references;
+    uintptr_t generation; /* how many readings of a watched file came before it */
 
     uint64_t size;
     const uint8_t *bytes; /* all of it, if it is mapped or in memory; else it is read from file */

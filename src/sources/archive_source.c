@@ -19,8 +19,9 @@ typedef struct archive_source {
     char *label;
     char *watched_path; /* NULL if it is not watched; current then never changes, and needs no lock */
     rmi_archive_place place;
-    rmi_mutex mutex; /* guards current, which only poll writes */
+    rmi_mutex mutex; /* guards the next two; only poll writes current */
     rmi_archive *current;
+    rmi_map failures; /* a name's hash -> 1 + the latest generation in which reading it failed */
 
     /* Poll's own. */
     uint64_t seen_stamp; /* of the file, at the last look */
@@ -45,6 +46,41 @@ static void leave(archive_source *source, rmi_archive *archive)
         rmi_archive_release(archive);
 }
 
+/* ---- Stamps ----
+ *
+ * A stamp is the content's checksum, so that a new archive reloads only what differs. But a file that was damaged, or
+ * read while its archive was half-written, has the same checksum once it is whole. So a failure changes its stamp in
+ * the generations that follow. */
+
+static uint64_t hash_of(const rm_archive_entry *entry)
+{
+    return rmi_archive_hash_name(entry->name, strlen(entry->name), 0);
+}
+
+static void note_failure(archive_source *source, const rmi_archive *archive, const rm_archive_entry *entry,
+                         rm_result result)
+{
+    if (!source->watched_path || (result != RM_ERR_IO && result != RM_ERR_CORRUPT))
+        return;
+    void *mark = (void *)(archive->generation + 1); /* NOLINT(*-int-to-ptr) */
+    rmi_lock(&source->mutex);
+    (void)rmi_map_put(&source->allocator, &source->failures, hash_of(entry), mark);
+    rmi_unlock(&source->mutex);
+}
+
+static void set_info(archive_source *source, const rmi_archive *archive, const rm_archive_entry *entry,
+                     rm_file_info *info)
+{
+    uintptr_t mark = 0;
+    if (source->watched_path) {
+        rmi_lock(&source->mutex);
+        mark = (uintptr_t)rmi_map_get(&source->failures, hash_of(entry));
+        rmi_unlock(&source->mutex);
+    }
+    info->size = entry->size;
+    info->stamp = rmi_mix(entry->checksum + (mark <= archive->generation ? mark : 0)) ^ entry->size;
+}
+
 /* ---- The source interface ---- */
 
 static rm_result name_the_archive(const archive_source *source, rm_result result)
@@ -54,12 +90,6 @@ static rm_result name_the_archive(const archive_source *source, rm_result result
     return rm_fail(result, "in \"%s\": %s", source->label, rm_last_message());
 }
 
-static void set_info(rm_file_info *info, const rm_archive_entry *entry)
-{
-    info->size = entry->size;
-    info->stamp = rmi_mix(entry->checksum) ^ entry->size;
-}
-
 static rm_result find_file(const char *name, rm_file_info *info, void *user)
 {
     rmi_archive *archive = enter(user);
@@ -67,7 +97,7 @@ static rm_result find_file(const char *name, rm_file_info *info, void *user)
     rm_archive_entry entry;
     rm_result result = archive->format->find(archive, name, &number);
     if (result == RM_OK && archive->format->describe(archive, number, &entry))
-        set_info(info, &entry);
+        set_info(user, archive, &entry, info);
     leave(user, archive);
     return name_the_archive(user, result);
 }
@@ -81,7 +111,8 @@ static rm_result open_file(const rm_file_request *request, rm_file_info *info, v
         rm_archive_entry entry;
         rmi_archive_file *file = NULL;
         result = rmi_archive_file_open(archive, number, &entry, &file);
-        set_info(info, &entry);
+        set_info(user, archive, &entry, info);
+        note_failure(user, archive, &entry, result);
         info->cooked = file ? entry.cooked : NULL;
         *out = file;
     }
@@ -92,7 +123,9 @@ static rm_result open_file(const rm_file_request *request, rm_file_info *info, v
 static rm_result read_file(void *opened, uint64_t offset, void *buffer, size_t size, void *user)
 {
     rmi_archive_file *file = opened;
-    return size ? name_the_archive(user, file->archive->format->read(file, offset, buffer, size)) : RM_OK;
+    rm_result result = size ? file->archive->format->read(file, offset, buffer, size) : RM_OK;
+    note_failure(user, file->archive, &file->entry, result);
+    return name_the_archive(user, result);
 }
 
 static rm_result view_file(void *opened, const void **data, void *user)
@@ -101,7 +134,9 @@ static rm_result view_file(void *opened, const void **data, void *user)
     *data = NULL;
     if (!file->archive->bytes || file->entry.size == 0)
         return RM_OK;
-    return name_the_archive(user, file->archive->format->view(file, data));
+    rm_result result = file->archive->format->view(file, data);
+    note_failure(user, file->archive, &file->entry, result);
+    return name_the_archive(user, result);
 }
 
 static void close_file(void *file, void *user)
@@ -132,6 +167,7 @@ static void destroy_source(void *user)
     if (source->current)
         rmi_archive_release(source->current);
     rmi_mutex_destroy(&source->mutex);
+    rmi_map_free(&allocator, &source->failures);
     rmi_free_string(&allocator, source->label);
     rmi_free_string(&allocator, source->watched_path);
     RMI_DELETE(&allocator, source);
@@ -160,6 +196,7 @@ static bool swap_index(archive_source *source)
         rmi_archive_release(fresh);
         return false;
     }
+    fresh->generation = old->generation + 1;
     rmi_lock(&source->mutex);
     source->current = fresh;
     rmi_unlock(&source->mutex);
