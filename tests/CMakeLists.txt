@@ -40,6 +40,14 @@ function(resmgr_test source)
     set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 300)
 endfunction()
 
+# resmgr_test for a program that runs the tool, through "tool.h".
+function(resmgr_tool_test source)
+    if(RESMGR_TOOL)
+        resmgr_test(${source} ${PROJECT_SOURCE_DIR}/tests/support/tool.c ${ARGN}
+            DEFINE TOOL_PATH="$<TARGET_FILE:resmgr_tool>" USES resmgr_tool)
+    endif()
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(stress)

@@ -1,0 +1,121 @@
+/* What the commands of the resmgr tool share. A command is one file that defines a cli_command, and a line each here,
+ * in main.c's table and in CMakeLists.txt. It gets --help, --json and --quiet, and its exit code, from main.c. */
+#ifndef RMI_CLI_CLI_H
+#define RMI_CLI_CLI_H
+
+#include "base/array.h"
+
+#include <resmgr/resmgr.h>
+
+#define CLI_MOST_OPTIONS 12
+#define CLI_DEEPEST_JSON 16
+#define CLI_SIZE_TEXT 16
+
+typedef struct cli cli;
+
+typedef struct cli_option {
+    const char *name;  /* without its dashes */
+    char letter;       /* optional */
+    const char *value; /* what the help calls its value; NULL if it takes none */
+    const char *help;
+    bool required;
+} cli_option;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* for the help: "ARCHIVE [GLOB...]" */
+    size_t least_operands, most_operands;
+    const char *summary; /* one line */
+    const char *details; /* optional */
+    cli_option options[CLI_MOST_OPTIONS];
+    /* RM_OK if it got to its end, whatever problems it reported on the way. Otherwise the last message is shown. */
+    rm_result (*run)(cli *tool);
+} cli_command;
+
+extern const cli_command cli_pack;
+extern const cli_command cli_list;
+extern const cli_command cli_extract;
+extern const cli_command cli_verify;
+extern const cli_command cli_check;
+
+typedef struct cli_argument {
+    const cli_option *option; /* NULL for an operand */
+    const char *text;
+} cli_argument;
+
+typedef struct cli_note {
+    char *name; /* NULL for a warning */
+    rm_result result;
+    char *message;
+} cli_note;
+
+struct cli {
+    const cli_command *command;
+    rm_allocator allocator;
+    bool json, quiet;
+    size_t problems;
+
+    /* The rest belongs to the helpers. */
+    RMI_ARRAY(cli_argument) arguments;
+    bool help, misused;
+    RMI_ARRAY(cli_note) notes; /* kept for the JSON */
+    char json_closers[CLI_DEEPEST_JSON];
+    size_t json_depth;
+    bool json_needs_comma;
+    bool has_terminal;
+    size_t bar_width; /* 0: no bar is showing */
+    uint64_t bar_due_us;
+};
+
+/* ---- arguments.c ---- */
+
+rm_result cli_parse(cli *tool, int count, char **words);
+void cli_print_help(const cli_command *command);
+/* NULL past the last. */
+const char *cli_operand(const cli *tool, size_t index);
+/* An option's last value, "" for one that takes none, or NULL if it was not given. */
+const char *cli_value(const cli *tool, const char *option);
+/* Each value of an option that may be repeated; NULL past the last. */
+const char *cli_value_at(const cli *tool, const char *option, size_t index);
+/* Leaves *number alone if the option was not given. */
+rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number);
+/* Fails with RM_ERR_ARGUMENT, and makes the exit code that of a wrong command line. */
+rm_result cli_misuse(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
+
+/* ---- output.c. Control characters are escaped, so names are safe to print. ---- */
+
+/* A line of the result, for people: nothing with --json or --quiet. */
+void cli_say(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
+/* Something wrong with one file, which makes the exit code 1. */
+void cli_problem(cli *tool, const char *name, rm_result result, const char *message);
+/* For rm_config.log, with the tool as user: warnings and errors become the tool's warnings. */
+void cli_log(rm_log_level level, const char *message, void *tool);
+/* A manager without workers that logs through cli_log. */
+rm_manager *cli_manager(cli *tool);
+/* Destroys a manager, and returns result with its message intact. */
+rm_result cli_close_manager(rm_manager *rm, rm_result result);
+/* "1.5 MiB" */
+const char *cli_size_text(uint64_t bytes, char text[CLI_SIZE_TEXT]);
+/* "s", or "" for one. */
+const char *cli_plural(uint64_t count);
+/* For main: adds the problems and warnings to the JSON, and frees them. */
+void cli_flush_notes(cli *tool);
+
+/* ---- json.c. Without --json these do nothing. A command starts inside the one object that is printed, and need not
+ * close what it opened if it fails. key is NULL inside an array. ---- */
+
+void cli_json_object(cli *tool, const char *key);
+void cli_json_array(cli *tool, const char *key);
+void cli_json_end(cli *tool);
+void cli_json_string(cli *tool, const char *key, const char *value); /* NULL is null */
+void cli_json_number(cli *tool, const char *key, uint64_t value);
+void cli_json_bool(cli *tool, const char *key, bool value);
+
+/* ---- progress.c ---- */
+
+/* Shows a bar if stderr is a terminal. From the first call on, SIGINT and SIGTERM don't end the program, but make
+ * this fail with RM_ERR_CANCELLED, so that the command can clean up. */
+rm_result cli_progress(cli *tool, uint64_t done, uint64_t total);
+void cli_hide_progress(cli *tool);
+
+#endif

@@ -1,0 +1,62 @@
+/* resmgr list: shows what an archive holds, from its index. */
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct listing {
+    cli *tool;
+    uint64_t files, bytes;
+} listing;
+
+static bool show_entry(const rm_archive_entry *entry, void *user)
+{
+    listing *l = user;
+    cli *tool = l->tool;
+    if (l->files++ == 0)
+        cli_say(tool, "%12s %12s  %-7s %-6s %s", "Size", "Stored", "Codec", "Cooked", "Name");
+    l->bytes += entry->size;
+    cli_say(tool, "%12" PRIu64 " %12" PRIu64 "  %-7s %-6s %s", entry->size, entry->stored_size, entry->codec,
+            entry->cooked ? entry->cooked : "-", entry->name);
+
+    char checksum[17]; /* as text, since JSON's readers round large numbers */
+    snprintf(checksum, sizeof checksum, "%08" PRIx64, entry->checksum);
+    cli_json_object(tool, NULL);
+    cli_json_string(tool, "name", entry->name);
+    cli_json_number(tool, "size", entry->size);
+    cli_json_number(tool, "stored_size", entry->stored_size);
+    cli_json_string(tool, "codec", entry->codec);
+    cli_json_string(tool, "cooked", entry->cooked);
+    cli_json_string(tool, "checksum", checksum);
+    cli_json_end(tool);
+    if (entry->result != RM_OK)
+        cli_problem(tool, entry->name, entry->result, entry->message);
+    return true;
+}
+
+static rm_result run(cli *tool)
+{
+    rm_manager *rm = cli_manager(tool);
+    if (!rm)
+        return rm_last_result();
+    listing l = {.tool = tool};
+    cli_json_array(tool, "entries");
+    rm_result result = rm_inspect_archive(rm, cli_operand(tool, 0), false, show_entry, &l);
+    cli_json_end(tool);
+    if (result == RM_OK) {
+        char size[CLI_SIZE_TEXT];
+        cli_say(tool, "%" PRIu64 " file%s, %s", l.files, cli_plural(l.files), cli_size_text(l.bytes, size));
+        cli_json_number(tool, "files", l.files);
+        cli_json_number(tool, "bytes", l.bytes);
+    }
+    return cli_close_manager(rm, result);
+}
+
+const cli_command cli_list = {
+    .name = "list",
+    .operands = "ARCHIVE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "List the files of a zip or a pack, in the order stored",
+    .run = run,
+};

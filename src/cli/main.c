@@ -1,0 +1,126 @@
+/* The resmgr tool: finds the command, runs it, and turns its outcome into messages and an exit code. */
+#include "cli/cli.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/terminal.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_FINE = 0, EXIT_PROBLEMS = 1, EXIT_MISUSED = 2, EXIT_FAILED = 3, EXIT_INTERRUPTED = 130 };
+
+/* clang-format off */
+static const cli_command *const commands[] = {
+    &cli_pack,
+    &cli_list,
+    &cli_extract,
+    &cli_verify,
+    &cli_check,
+};
+/* clang-format on */
+
+#define COMMAND_COUNT (sizeof commands / sizeof commands[0])
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: resmgr COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`resmgr COMMAND --help` describes one, and `resmgr --version` gives the version.\n"
+          "Exit codes: 0 fine, 1 some files have problems, 2 wrong command line, 3 failed, 130 interrupted.\n",
+          stream);
+}
+
+static const cli_command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    }
+    return NULL;
+}
+
+static int exit_code_of(const cli *tool, rm_result result)
+{
+    if (result == RM_OK)
+        return tool->problems ? EXIT_PROBLEMS : EXIT_FINE;
+    if (result == RM_ERR_CANCELLED)
+        return EXIT_INTERRUPTED;
+    return tool->misused ? EXIT_MISUSED : EXIT_FAILED;
+}
+
+static int conclude(cli *tool, rm_result result)
+{
+    char message[RMI_MESSAGE_SIZE];
+    snprintf(message, sizeof message, "%s", rm_last_message());
+    cli_hide_progress(tool);
+    while (tool->json_depth > 1)
+        cli_json_end(tool);
+    cli_flush_notes(tool);
+    if (result != RM_OK) {
+        rmi_log_print(stderr, "resmgr: ", message, false);
+        cli_json_object(tool, "error");
+        cli_json_string(tool, "result", rm_result_name(result));
+        cli_json_string(tool, "message", message);
+        cli_json_end(tool);
+    }
+    if (tool->misused)
+        fprintf(stderr, "Try `resmgr %s --help`.\n", tool->command->name);
+    int code = exit_code_of(tool, result);
+    cli_json_bool(tool, "ok", code == EXIT_FINE);
+    cli_json_end(tool);
+    return code;
+}
+
+static int run(const cli_command *command, int count, char **words)
+{
+    cli tool = {.command = command, .allocator = rmi_allocator_or_default(NULL)};
+    tool.has_terminal = rmi_is_terminal(stderr);
+    rm_result result = cli_parse(&tool, count, words);
+    int code = EXIT_FINE;
+    if (tool.help) {
+        cli_print_help(command);
+    } else {
+        cli_json_object(&tool, NULL);
+        code = conclude(&tool, result == RM_OK ? command->run(&tool) : result);
+    }
+    RMI_ARRAY_FREE(&tool.allocator, &tool.arguments);
+    return code;
+}
+
+static int dispatch(int count, char **words)
+{
+    if (count == 0) {
+        print_overview(stderr);
+        return EXIT_MISUSED;
+    }
+    const cli_command *command = find_command(words[0]);
+    if (command)
+        return run(command, count - 1, words + 1);
+    if (strcmp(words[0], "--version") == 0) {
+        printf("resmgr %s\n", rm_version());
+        return EXIT_FINE;
+    }
+    if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 && strcmp(words[0], "help") != 0) {
+        rmi_log_print(stderr, "resmgr: there is no command ", words[0], false);
+        print_overview(stderr);
+        return EXIT_MISUSED;
+    }
+    command = count > 1 ? find_command(words[1]) : NULL;
+    if (command)
+        cli_print_help(command);
+    else
+        print_overview(stdout);
+    return EXIT_FINE;
+}
+
+int main(int argc, char **argv)
+{
+    int code = dispatch(argc > 0 ? argc - 1 : 0, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fputs("resmgr: cannot write to the standard output\n", stderr);
+        return EXIT_FAILED;
+    }
+    return code;
+}
