@@ -2,3 +2,4 @@
 resmgr_test(test_allocators.c)
 resmgr_test(test_live_editing.c)
 resmgr_test(test_branch_switch.c)
+resmgr_test(test_archives.c NEEDS ZIP LINK test_archives)

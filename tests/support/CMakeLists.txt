@@ -18,3 +18,10 @@ target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DI
 find_package(Threads REQUIRED)
 target_link_libraries(test_support PUBLIC resmgr::resmgr ${CMOCKA_LIBRARY} Threads::Threads m)
 include(Samples.cmake)
+
+# For tests that make archives, which include "archives.h" and LINK this.
+if(RESMGR_ZIP)
+    add_library(test_archives STATIC archives.c zip_builder.c)
+    resmgr_internal(test_archives)
+    target_link_libraries(test_archives PUBLIC test_support resmgr::z $<TARGET_NAME_IF_EXISTS:resmgr::zstd>)
+endif()

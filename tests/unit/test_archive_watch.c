@@ -1,0 +1,90 @@
+/* A watched archive that is replaced. */
+#include "archives.h"
+
+static const rm_memory_file before[] = {{"same.txt", "same", 4}, {"changed.txt", "old", 3}, {"gone.txt", "gone", 4}};
+static const rm_memory_file after[] = {{"added.txt", "added", 5}, {"changed.txt", "new", 3}, {"same.txt", "same", 4}};
+
+static bool shows(rm_manager *rm, rm_handle handle, const char *text)
+{
+    const rm_bytes *bytes = rm_get(rm, handle);
+    return bytes && bytes->size == strlen(text) && memcmp(bytes->data, text, bytes->size) == 0;
+}
+
+static const char *watch_first_version(fixture *f, const archive_kind *kind, bool map)
+{
+    fixture_restart(f, NULL, NULL);
+    const char *path = scratch_path(f->folder, "archive");
+    assert_ok(write_archive(kind, path, before, COUNT_OF(before)));
+    must_mount(rm_mount_path(f->rm, path, &(rm_mount_desc){.watch = true, .map = map}));
+    return path;
+}
+
+static void only_what_changed_reloads_and_open_streams_keep_the_old_file(void **state)
+{
+    fixture *f = *state;
+    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
+        const char *path = watch_first_version(f, kind, (kind - archive_kinds) % 2 == 1);
+        rm_type blob = rm_register_blob(f->rm);
+        rm_handle same = rm_acquire(f->rm, blob, "same.txt"), changed = rm_acquire(f->rm, blob, "changed.txt");
+        rm_handle added = rm_acquire(f->rm, blob, "added.txt");
+        uint32_t revision = rm_revision(f->rm, same);
+        rm_stream *stream = rm_stream_open(f->rm, "changed.txt");
+        assert_result(rm_status(f->rm, added), RM_ERR_NOT_FOUND);
+
+        assert_ok(write_archive(kind, path, after, COUNT_OF(after)));
+        UPDATE_UNTIL(f->rm, shows(f->rm, changed, "new") && shows(f->rm, added, "added"));
+        assert_int_equal(rm_revision(f->rm, same), revision);
+        assert_int_equal(rm_mounts_of(f->rm, "gone.txt", NULL, 0), 0);
+        char text[4] = "";
+        size_t got;
+        assert_ok(rm_stream_read(stream, text, 3, &got));
+        assert_string_equal(text, "old");
+        rm_stream_close(stream);
+    }
+}
+
+static void a_half_written_archive_is_waited_for(void **state)
+{
+    fixture *f = *state;
+    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
+        size_t size;
+        assert_ok(write_archive(kind, scratch_path(f->folder, "next"), after, COUNT_OF(after)));
+        char *next = slurp_file(scratch_path(f->folder, "next"), &size);
+        watch_first_version(f, kind, false);
+        log_capture_clear(&f->log);
+        rm_handle changed = rm_acquire(f->rm, rm_register_blob(f->rm), "changed.txt");
+
+        scratch_remove(f->folder, "archive");
+        scratch_write(f->folder, "archive", next, size - 5);
+        UPDATE_UNTIL(f->rm, log_capture_count(&f->log, RM_LOG_WARNING, "until it is whole") > 0);
+        assert_true(shows(f->rm, changed, "old"));
+        assert_streams_as(f->rm, "gone.txt", "gone");
+
+        scratch_write(f->folder, "archive", next, size);
+        UPDATE_UNTIL(f->rm, shows(f->rm, changed, "new"));
+        free(next);
+    }
+}
+
+static void a_load_that_failed_during_a_rewrite_recovers_though_its_file_is_the_same(void **state)
+{
+    fixture *f = *state;
+    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
+        const char *path = watch_first_version(f, kind, false);
+        scratch_write_text(f->folder, "archive", "");
+        rm_handle same = rm_acquire(f->rm, rm_register_blob(f->rm), "same.txt");
+        assert_result(rm_status(f->rm, same), RM_ERR_IO);
+        assert_ok(write_archive(kind, path, after, COUNT_OF(after)));
+        UPDATE_UNTIL(f->rm, shows(f->rm, same, "same"));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_EACH_MANAGER(only_what_changed_reloads_and_open_streams_keep_the_old_file),
+        WITH_EACH_MANAGER(a_half_written_archive_is_waited_for),
+        WITH_EACH_MANAGER(a_load_that_failed_during_a_rewrite_recovers_though_its_file_is_the_same),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
