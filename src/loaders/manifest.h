@@ -10,7 +10,7 @@
 
 /* ---- Names: manifest_names.c ---- */
 
-rm_metadata rmi_metadata_or_default(const rm_metadata *metadata);
+rm_metadata rmi_metadata_or_default(const rm_metadata *given);
 /* The type that a file's name gives a resource which names none: its length, and its start in *type. */
 size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata, const char **type);
 /* The place of a <Graphic>: "author/[category/]name-version.aatex.extension". */

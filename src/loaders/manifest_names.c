@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MOST_SOURCE_BYTES 16384
+
 bool rmi_ends_with(const char *name, const char *ending)
 {
     size_t length = strlen(name), ending_length = strlen(ending);
@@ -187,6 +189,8 @@ rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *nam
 {
     piece text = {source, strlen(source)}, urls = {"", 0};
     size_t start = name->length, depth = 0;
+    if (text.length > MOST_SOURCE_BYTES)
+        return rm_fail(RM_ERR_LIMIT, "a name and its URLs are longer than %d bytes", MOST_SOURCE_BYTES);
     for (split_urls(&text, &urls); split_default(&text, base, path); split_urls(&text, &urls), depth++) {
         rmi_text_printf(name, "%s(", path);
         if (name->length - start > RM_MAX_NAME)

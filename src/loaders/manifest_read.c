@@ -4,17 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct manifest {
+/* A short tag can inherit a long name, so the size of the file doesn't bound that of the names. */
+#define MOST_NAME_BYTES ((size_t)64 << 20)
+
+typedef struct indexed_manifest {
     rm_manifest shown;              /* first, so that every rm_manifest is one of these */
     const rm_manifest_file **by_id; /* those that have one, sorted */
     size_t id_count;
-} manifest;
+} indexed_manifest;
 
 typedef struct reader {
     rmi_xml_tree *tree;
-    manifest *manifest;
+    indexed_manifest *manifest;
     const char *base; /* the name that relative ones start from */
     rmi_text name;    /* scratch */
+    size_t name_bytes;
+    const rm_xml *prefer; /* the last <Prefer>, and its type */
+    const char *preferred_type;
 } reader;
 
 static bool is(const rm_xml *element, const char *name)
@@ -178,6 +184,9 @@ static rm_result read_names(reader *r, rm_manifest_file *file)
     rm_result result = file->tag == RM_TAG_FILE           ? name_file(r, file->element, path)
                        : file->tag == RM_TAG_RESOURCE_REF ? name_resource(r, file, path)
                                                           : name_graphic(r, file->element, path);
+    r->name_bytes += r->name.length;
+    if (result == RM_OK && r->name_bytes > MOST_NAME_BYTES)
+        result = rm_fail(RM_ERR_LIMIT, "the names in the manifest come to more than %zu MiB", MOST_NAME_BYTES >> 20);
     if (result != RM_OK)
         return blame(file->element, result);
     if (rmi_text_result(&r->name) != RM_OK || keep(r, r->name.chars, r->name.length, &file->name) != RM_OK)
@@ -226,12 +235,24 @@ static rm_result read_options(reader *r, rm_manifest_file *file)
     return rm_xml_bool(element, "optional", &file->optional);
 }
 
+static rm_result inherit_type(reader *r, const rm_xml *prefer, const char **type)
+{
+    if (r->prefer != prefer) {
+        r->prefer = prefer;
+        r->preferred_type = "";
+        if (read_word(r, prefer, "type", &r->preferred_type) != RM_OK)
+            return RM_ERR_NO_MEMORY;
+    }
+    *type = r->preferred_type;
+    return RM_OK;
+}
+
 static rm_result read_reference(reader *r, const rm_xml *element, rm_manifest_file *file)
 {
     *file = (rm_manifest_file){.id = "", .type = "", .mimetype = "", .sha256 = "", .element = element};
     file->tag = is(element, "File") ? RM_TAG_FILE : is(element, "Graphic") ? RM_TAG_GRAPHIC : RM_TAG_RESOURCE_REF;
     ((rmi_xml_node *)element)->file = file;
-    if ((is_preferred(element) && read_word(r, element->parent, "type", &file->type)) ||
+    if ((is_preferred(element) && inherit_type(r, element->parent, &file->type)) ||
         read_word(r, element, "type", &file->type) || read_word(r, element, "id", &file->id))
         return RM_ERR_NO_MEMORY;
     if (file->tag == RM_TAG_GRAPHIC) {
@@ -269,7 +290,7 @@ static int compare_ids(const void *a, const void *b)
 
 static rm_result index_ids(reader *r)
 {
-    manifest *m = r->manifest;
+    indexed_manifest *m = r->manifest;
     m->by_id = rmi_xml_alloc(r->tree, m->shown.file_count, sizeof(const rm_manifest_file *));
     if (!m->by_id)
         return RM_ERR_NO_MEMORY;
@@ -286,18 +307,18 @@ static rm_result index_ids(reader *r)
     return RM_OK;
 }
 
-const rm_manifest_file *rm_manifest_find(const rm_manifest *shown, const char *id)
+const rm_manifest_file *rm_manifest_find(const rm_manifest *manifest, const char *id)
 {
-    if (!shown || !id) {
+    if (!manifest || !id) {
         rm_fail(RM_ERR_ARGUMENT, "the manifest or the id is NULL");
         return NULL;
     }
-    const manifest *m = (const manifest *)shown;
+    const indexed_manifest *m = (const indexed_manifest *)manifest;
     const rm_manifest_file *wanted = &(rm_manifest_file){.id = id};
     const rm_manifest_file *const *found =
         bsearch(&wanted, m->by_id, m->id_count, sizeof(const rm_manifest_file *), compare_ids);
     if (!found)
-        rm_fail(RM_ERR_NOT_FOUND, "\"%s\" has no file with the id \"%s\"", shown->place, id);
+        rm_fail(RM_ERR_NOT_FOUND, "\"%s\" has no file with the id \"%s\"", manifest->place, id);
     return found ? *found : NULL;
 }
 
@@ -317,7 +338,7 @@ const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, 
     r.manifest = rmi_xml_alloc(r.tree, 1, sizeof *r.manifest);
     if (!r.manifest)
         return NULL;
-    *r.manifest = (manifest){.shown.root = root};
+    *r.manifest = (indexed_manifest){.shown.root = root};
     rm_result result = read_header(&r, file_name);
     r.base = file_name && !in_place ? file_name : r.manifest->shown.place;
     if (result == RM_OK)
@@ -346,8 +367,8 @@ const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc)
     return rmi_manifest_parse(bytes, desc, name, name && rm_normalize_name(name, canonical) != RM_OK);
 }
 
-void rm_manifest_free(const rm_manifest *m)
+void rm_manifest_free(const rm_manifest *manifest)
 {
-    if (m)
-        rm_xml_free(m->root);
+    if (manifest)
+        rm_xml_free(manifest->root);
 }

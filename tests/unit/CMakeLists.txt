@@ -14,7 +14,14 @@ resmgr_test(test_serial.c)
 resmgr_test(test_watcher.c)
 resmgr_test(test_manifest_parse.c NEEDS XML)
 resmgr_test(test_xml.c NEEDS XML)
+if(NOT RESMGR_XML)
+    resmgr_test(test_xml_off.c)
+endif() # RESMGR_XML
 resmgr_test(test_catalog.c NEEDS XML)
+resmgr_test(test_catalog_downloads.c NEEDS XML DOWNLOADS)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # to stand in for rename
+    resmgr_test(test_catalog_kill.c NEEDS XML LINK -Wl,--wrap=rename)
+endif() # Linux
 resmgr_test(test_manifest_load.c NEEDS XML)
 resmgr_test(test_virtual_resources.c NEEDS XML)
 resmgr_test(test_text_type.c LINK test_samples)

@@ -160,6 +160,35 @@ static void a_manifest_stands_for_its_first_file_of_the_type(void **state)
     assert_contains(rm_message(f->rm, empty), "<File type=\"word\">");
 }
 
+static rm_result upload(rm_load *load, void *uploads)
+{
+    const rm_image *image = rm_load_data(load);
+    uint32_t *width = rm_load_alloc(load, sizeof *width);
+    if (!width)
+        return RM_ERR_NO_MEMORY;
+    *width = image->width;
+    ++*(int *)uploads;
+    rm_load_set_data(load, width, 0);
+    return RM_OK;
+}
+
+static void a_wrapped_image_and_a_graphic_are_textures_to_the_game(void **state)
+{
+    fixture *f = *state;
+    int uploads = 0;
+    rm_type texture = rm_register_type(f->rm, &(rm_type_desc){.name = "texture", .finalize = upload, .user = &uploads});
+    assert_ok(rm_register_image_loaders(f->rm, texture));
+    scratch_write_text(f->folder, "Ann/wall-1.aatex.ppm", "P6 2 1 255 abcdef");
+    const rm_manifest *m = ready(
+        f, acquire_manifest(f, "Ann/wall.texture.xml",
+                            "<File type='texture' src='./wall-1.aatex.ppm'/>"
+                            "<Graphic id='g' author='Ann' category='' name='wall' version='1' extension='ppm'/>"));
+    const uint32_t *width = rm_get(f->rm, rm_acquire(f->rm, texture, "Ann/wall.texture.xml"));
+    assert_int_equal(*width, 2);
+    assert_ptr_equal(rm_get_as(f->rm, rm_manifest_handle(m, "g"), texture), width);
+    assert_int_equal(uploads, 1);
+}
+
 #if RMI_HAS_SHA256
 static void a_sha256_is_checked_however_the_file_is_loaded(void **state)
 {
@@ -334,6 +363,7 @@ int main(void)
         WITH_EACH_MANAGER(a_missing_file_fails_its_manifest_unless_it_is_optional),
         WITH_EACH_MANAGER(a_mimetype_chooses_the_loader_and_an_extension_the_type),
         WITH_EACH_MANAGER(a_manifest_stands_for_its_first_file_of_the_type),
+        WITH_EACH_MANAGER(a_wrapped_image_and_a_graphic_are_textures_to_the_game),
 #if RMI_HAS_SHA256
         WITH_EACH_MANAGER(a_sha256_is_checked_however_the_file_is_loaded),
         WITH_EACH_MANAGER(a_checked_file_keeps_its_data_when_it_changes_on_disk),

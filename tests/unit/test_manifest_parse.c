@@ -146,6 +146,22 @@ static void a_bad_reference_is_refused_with_its_line(void **state)
     }
 }
 
+static void short_tags_cannot_multiply_a_long_name_without_bound(void **state)
+{
+    (void)state;
+    static char text[3 << 19];
+    char *end = text + sprintf(text, "<Resource name='r' author='%0990d'>", 0);
+    for (int i = 0; i < 70000; i++)
+        end += sprintf(end, "<Graphic name='g'/>");
+    sprintf(end, "</Resource>");
+    assert_null(try_parse(NULL, text));
+    assert_result(rm_last_result(), RM_ERR_LIMIT);
+
+    sprintf(text, "<Resource name='r'><Files><File src='a(http://%020000d)'/></Files></Resource>", 0);
+    assert_null(try_parse(NULL, text));
+    assert_result(rm_last_result(), RM_ERR_LIMIT);
+}
+
 static void other_xml_and_newer_formats_are_told_apart(void **state)
 {
     (void)state;
@@ -186,6 +202,7 @@ int main(void)
         cmocka_unit_test(references_resolve_as_the_manager_would),
         cmocka_unit_test(other_tags_belong_to_the_type),
         cmocka_unit_test(a_bad_reference_is_refused_with_its_line),
+        cmocka_unit_test(short_tags_cannot_multiply_a_long_name_without_bound),
         cmocka_unit_test(other_xml_and_newer_formats_are_told_apart),
         cmocka_unit_test(the_version_1_sample_reads_as_ever),
     };
