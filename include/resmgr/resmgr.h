@@ -27,6 +27,7 @@
 #include <resmgr/source.h>
 #include <resmgr/stream.h>
 #include <resmgr/text.h>
+#include <resmgr/trace.h>
 #include <resmgr/type.h>
 #include <resmgr/version.h>
 #include <resmgr/virtual.h>

@@ -21,5 +21,6 @@ resmgr_sources(
     settle.c
     step.c
     sweep.c
+    trace.c
     wait.c
 )

@@ -92,6 +92,7 @@ const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge)
 {
     rmi_loads_lock(load->loads);
     edge->used = true;
+    rmi_resource_use(edge->target);
     if (!edge->version && !rmi_is_loading(edge->target) && rmi_latest_version(edge->target)) {
         edge->settled = false;
         rmi_edge_settle(edge, rmi_latest_version(edge->target));

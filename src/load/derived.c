@@ -211,6 +211,10 @@ rmi_outcome rmi_make_from_twin(rm_load *load)
     }
     if (load->type->desc.finalize)
         return RMI_STEP_MADE;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_DECODE);
     rmi_call_begin(load);
-    return rmi_call_end(load, rmi_clone_twin(load));
+    rm_result result = rmi_clone_twin(load);
+    rmi_span_end(&span, 0);
+    return rmi_call_end(load, result);
 }

@@ -19,6 +19,8 @@ static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
         if (rmi_resource_status(resource) == RM_OK) {
             RMI_COUNT(store, rmi_resource_type(store, resource), evictions, 1);
             rmi_event_tell(loads, resource, RM_EVENT_EVICTED, RM_OK);
+            if (rmi_tracing(&loads->tracer))
+                rmi_trace_eviction(loads, resource, e->reason);
         }
         rmi_resource_destroy(store, resource);
         e->count++;

@@ -24,7 +24,10 @@ rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id,
 {
     for (;;) {
         *stream = NULL;
+        rmi_span span;
+        rmi_span_begin(&span, load, RMI_TRACE_OPEN);
         rm_result result = rmi_vfs_open(load->loads->vfs, request, stream, origin);
+        rmi_span_end(&span, 0);
         bool too_late;
         rmi_read read = {(char *)request->name, id, .origin = *origin, .pending = result == RM_PENDING};
         rm_result recorded = record_read(load, read, &too_late);
@@ -58,7 +61,7 @@ static rm_result read_start(rmi_loads *loads, rm_stream *stream, size_t size, bo
     return result;
 }
 
-rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
+static rm_result view_or_read(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
 {
     const void *view = NULL;
     rm_result result = check_size(load, stream);
@@ -71,6 +74,15 @@ rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_co
         return read_start(load->loads, stream, size, may_stay, contents);
     *contents = (rmi_contents){{view, size}};
     return RM_OK;
+}
+
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
+{
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_READ);
+    rm_result result = view_or_read(load, stream, may_stay, contents);
+    rmi_span_end(&span, result == RM_OK ? contents->bytes.size : 0);
+    return result;
 }
 
 static bool has_whole_file(const rm_load *load)
@@ -141,7 +153,10 @@ static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
     if (!needs.may_stream && (size <= SMALL_FILE || needs.main_thread))
         return read_if_room(load);
     size_t head = size < RMI_HEAD_SIZE ? (size_t)size : RMI_HEAD_SIZE;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_READ);
     rm_result result = read_start(load->loads, load->file.stream, head, true, &load->file.contents);
+    rmi_span_end(&span, head);
     return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
 }
 
@@ -174,8 +189,12 @@ static rmi_outcome call_loader(rm_load *load)
     rmi_payload *payload = &load->links->draft->loaded;
     if (!payload->unloader.unload)
         payload->unloader = (rmi_unloader){desc->unload, desc->user, desc->main_thread};
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_DECODE);
     rmi_call_begin(load);
-    return rmi_call_end(load, desc->load(load, desc->user));
+    rm_result result = desc->load(load, desc->user);
+    rmi_span_end(&span, 0);
+    return rmi_call_end(load, result);
 }
 
 rmi_outcome rmi_make_from_file(rm_load *load)

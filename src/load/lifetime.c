@@ -7,6 +7,7 @@
 static void work(void *argument)
 {
     rmi_loads *loads = argument;
+    rmi_is_worker = true;
     rmi_loads_lock(loads);
     while (!rmi_load_relaxed(&loads->stopping)) {
         /* Freeing goes first: it is quick, and makes room for the loads. */
@@ -80,6 +81,7 @@ rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *stor
     loads->notices = loads->cancels = rmi_text_growing(&store->allocator);
     rmi_store_relaxed(&loads->lane_threads[RMI_MAIN_LANE], rmi_thread_id());
     rmi_mutex_init(&loads->buffers.mutex);
+    rmi_mutex_init(&loads->tracer.mutex);
     rmi_condition_init(&loads->work);
     rmi_condition_init(&loads->progress);
     rmi_condition_init(&loads->io);
@@ -134,6 +136,7 @@ static void let_go_of_everything(rmi_loads *loads)
 void rmi_loads_free(rmi_loads *loads)
 {
     const rm_allocator *allocator = &loads->store->allocator;
+    rmi_trace_free(allocator, rmi_tracer_swap(&loads->tracer, NULL));
     rmi_loads_lock(loads);
     loads->config.on_event = NULL;
     /* An unload may acquire or adopt, so one round need not be the last. */
@@ -151,6 +154,7 @@ void rmi_loads_free(rmi_loads *loads)
     rmi_text_free(&loads->cancels);
     rmi_free(allocator, loads->workers, loads->config.workers * sizeof(rmi_thread));
     rmi_mutex_destroy(&loads->buffers.mutex);
+    rmi_mutex_destroy(&loads->tracer.mutex);
     rmi_condition_destroy(&loads->work);
     rmi_condition_destroy(&loads->progress);
     rmi_condition_destroy(&loads->io);

@@ -107,6 +107,7 @@ struct rm_load {
     uint32_t lane;
     rmi_heap_node place; /* while it is queued; the rank is its priority, negated */
     rmi_link link;       /* while it is unblocked, starved or deferred */
+    uint64_t queued_us;  /* since when it is queued, if there is a trace; else 0 */
     rm_load *next_fetching;
     rmi_link claims; /* of the threads that wait for it */
     int own_priority;

@@ -4,6 +4,7 @@
 #define RMI_LOAD_LOADS_H
 
 #include "base/log.h"
+#include "load/trace.h"
 #include "store/graph.h"
 #include "store/preferences.h"
 
@@ -42,6 +43,7 @@ typedef struct rmi_loads {
     RMI_ATOMIC(uintptr_t) lane_threads[RMI_QUEUES];
     RMI_ATOMIC(bool) stopping;
     rmi_buffers buffers;
+    rmi_tracer tracer;
 
     uint32_t started_workers, queue_count;
     uint64_t requests;             /* numbers the loads in the order asked for */

@@ -14,6 +14,7 @@ void rmi_enqueue(rm_load *load, uint32_t lane)
 {
     load->state = RMI_LOAD_QUEUED;
     load->lane = lane;
+    load->queued_us = rmi_tracing(&load->loads->tracer) ? rmi_now_us() : 0;
     rmi_heap_insert(rmi_heap_of(load), &load->place);
     load->loads->new_work += lane == RMI_ANY_LANE;
     rmi_claims_notify(load);
@@ -115,6 +116,8 @@ void rmi_notice(rmi_loads *loads, const char *message)
 
 void rmi_loads_unlock(rmi_loads *loads)
 {
+    if (rmi_tracing(&loads->tracer))
+        rmi_trace_memory(loads);
     size_t new_work = loads->new_work + loads->store->newly_dead;
     loads->new_work = loads->store->newly_dead = 0;
     size_t workers = new_work < loads->idle_workers ? new_work : loads->idle_workers;

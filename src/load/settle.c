@@ -108,6 +108,8 @@ static void count_outcome(rm_load *load)
         RMI_COUNT(load->loads->store, load->type, reloads, 1);
     else
         RMI_COUNT(load->loads->store, load->type, loads, 1);
+    if (rmi_tracing(&load->loads->tracer))
+        rmi_trace_outcome(load);
 }
 
 void rmi_load_show(rm_load *load)
@@ -115,6 +117,8 @@ void rmi_load_show(rm_load *load)
     rmi_store *store = load->loads->store;
     rmi_links *links = load->links;
     rm_event_kind kind = links->current ? RM_EVENT_RELOADED : RM_EVENT_READY;
+    if (!links->current && rmi_tracing(&load->loads->tracer))
+        rmi_fetch_or(&load->resource->slot.state, RMI_UNUSED);
     rmi_version_retire(store, links->current);
     links->current = links->draft;
     links->draft = NULL;
@@ -227,6 +231,7 @@ static void finish(rm_load *load)
     rmi_version *draft = load->links->draft;
     if (load->attempt.alias && load->attempt.maker != RMI_FROM_TWIN) {
         draft->shows = load->attempt.alias->version;
+        rmi_resource_use(load->attempt.alias->target);
         if (load->attempt.maker != RMI_FROM_CONTAINER)
             draft->final.data = rmi_version_data(draft->shows);
     }

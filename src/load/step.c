@@ -7,9 +7,12 @@ static rmi_outcome make_from_save(rm_load *load)
 {
     const rm_type_desc *desc = &load->type->desc;
     rm_reader reader = rm_reader_over((rm_bytes){load->saved, load->saved_size});
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_DECODE);
     rmi_call_begin(load);
     rm_result result = desc->restore ? desc->restore(load, &reader, desc->user)
                                      : rm_load_fail(load, RM_ERR_UNSUPPORTED, "its type has no restore hook");
+    rmi_span_end(&span, 0);
     return rmi_call_end(load, result == RM_OK ? rm_reader_status(&reader) : result);
 }
 
@@ -42,8 +45,11 @@ static rmi_outcome finalize(rm_load *load)
     bool loader_made_parts = load->attempt.finalizing ? load->attempt.loader_made_parts : draft->parts.count > 0;
     load->attempt.loader_made_parts = loader_made_parts;
     load->attempt.finalizing = true;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_FINALIZE);
     rmi_call_begin(load);
     rm_result result = load->attempt.maker == RMI_FROM_TWIN ? rmi_clone_twin(load) : desc->finalize(load, desc->user);
+    rmi_span_end(&span, 0);
     rmi_outcome outcome = rmi_call_end(load, result);
     /* The loader's parts point into its data, which then has to stay. */
     if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load)) {
@@ -184,6 +190,8 @@ void rmi_load_run(rm_load *load, bool urgent)
     } else if (!rmi_load_cancel(load)) {
         load->state = RMI_LOAD_RUNNING;
         load->urgent = urgent;
+        if (rmi_tracing(&loads->tracer))
+            rmi_trace_dequeued(load);
         rmi_loads_unlock(loads);
         rmi_outcome outcome = run_step(load);
         rmi_loads_lock(loads);

@@ -187,6 +187,9 @@ static bool any_pending(rmi_loads *loads, const rm_handle *handles, size_t count
 rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t count, uint32_t timeout_us)
 {
     uint64_t deadline_us = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us;
+    rmi_trace_event traced = {0};
+    if (timeout_us && rmi_tracing(&loads->tracer))
+        traced = rmi_trace_wait_begin(loads, handles, count);
     waiter w = {.loads = loads};
     rmi_list_init(&w.changed);
     rmi_list_init(&w.quiet);
@@ -198,5 +201,6 @@ rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t coun
     }
     for (rmi_link *link; (link = rmi_list_pop(&w.changed)) != NULL || (link = rmi_list_pop(&w.quiet)) != NULL;)
         drop_claim(RMI_ITEM(link, rmi_claim, of_waiter));
+    rmi_trace_wait_end(loads, traced);
     return any_pending(loads, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
 }

@@ -2,10 +2,12 @@
 resmgr_sources(
     acquire.c
     cache.c
+    json.c
     manager.c
     mounts.c
     reload.c
     resources.c
+    trace.c
     types.c
     update.c
     virtual.c

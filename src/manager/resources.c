@@ -1,5 +1,6 @@
 /* The public calls on one handle. */
 #include "base/error.h"
+#include "base/inlining.h"
 #include "manager/manager.h"
 #include "store/hit.h"
 
@@ -48,9 +49,29 @@ rm_result rm_release(rm_manager *rm, rm_handle handle)
     return refuse_release(rm, handle);
 }
 
+/* The rest of rm_get, for a handle that is stale or whose data is asked for the first time since a trace saw it load.
+ */
+static RMI_OUT_OF_LINE const void *get_unused(rmi_slot *slot, rm_handle handle, const void *data)
+{
+    uint64_t state = rmi_load_acquire(&slot->state);
+    while (rmi_state_is(state, handle, RMI_WANTED)) {
+        if (rmi_compare_swap(&slot->state, &state, state & ~RMI_UNUSED))
+            return data;
+    }
+    return NULL;
+}
+
 const void *rm_get(rm_manager *rm, rm_handle handle)
 {
-    return rm ? rmi_slot_data(&rm->store.slots, handle, RMI_WANTED) : NULL;
+    rmi_slot *slot = rm ? rmi_slot_at(&rm->store.slots, rm_handle_index(handle)) : NULL;
+    if (!slot)
+        return NULL;
+    /* The state is read last, so that it vouches for the data. One comparison tests both the magic and the flag. */
+    const void *data = rmi_load_acquire(&slot->data);
+    uint64_t state = rmi_load_acquire(&slot->state);
+    if ((state & (RMI_MAGIC | RMI_UNUSED)) >> RMI_MAGIC_SHIFT != rm_handle_magic(handle))
+        return get_unused(slot, handle, data);
+    return state & RMI_WANTED ? data : NULL;
 }
 
 const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type)
@@ -70,6 +91,7 @@ void *rm_edit(rm_manager *rm, rm_handle handle)
         rmi_resource_fail_as(&rm->store, resource);
     else
         data = rmi_load_relaxed(&resource->slot.data);
+    rmi_resource_use(resource);
     rmi_manager_unlock(rm);
     return data;
 }

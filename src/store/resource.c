@@ -177,8 +177,10 @@ static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_res
     if (links->current)
         return rmi_version_data(links->current);
     rmi_resource *stand_in = links->stand_in ? links->stand_in->target : NULL;
-    if (stand_in && rmi_resource_status(stand_in) == RM_OK)
+    if (stand_in && rmi_resource_status(stand_in) == RM_OK) {
+        rmi_resource_use(stand_in);
         return rmi_load_relaxed(&stand_in->slot.data);
+    }
     const rmi_type *type = rmi_resource_type(store, resource);
     return status == RM_PENDING ? type->loading_placeholder : type->failed_placeholder;
 }

@@ -9,13 +9,15 @@
 #include "store/store.h"
 #include "vfs/vfs.h"
 
-/* The state word, above the references and the magic. Only STACKED and the references change without the lock. */
+/* The state word, above the references and the magic. Only STACKED, UNUSED and the references change without the
+ * lock. */
 #define RMI_STATUS_SHIFT RMI_USER_SHIFT
 #define RMI_STATUS (UINT64_C(0x1f) << RMI_STATUS_SHIFT)
 #define RMI_HELD (UINT64_C(1) << 49)     /* an edge leads to it */
 #define RMI_OPEN (UINT64_C(1) << 50)     /* it is ready, and may gain its first reference without the lock */
 #define RMI_STACKED (UINT64_C(1) << 51)  /* next_touched is in use: it awaits review, and its slot can't be freed */
 #define RMI_INTERNED (UINT64_C(1) << 52) /* its hash is an interned id, so that no name needs comparing */
+#define RMI_UNUSED (UINT64_C(1) << 53)   /* it was loaded during a trace, and nobody has asked for its data since */
 #define RMI_WANTED (RMI_REFS | RMI_HELD)
 
 /* A record's flags. */
@@ -115,6 +117,13 @@ static inline rm_result rmi_resource_status(rmi_resource *resource)
 static inline bool rmi_resource_wanted(rmi_resource *resource)
 {
     return (rmi_resource_state(resource) & RMI_WANTED) != 0;
+}
+
+/* Notes that its data was asked for. Needs the lock, or a reference. */
+static inline void rmi_resource_use(rmi_resource *resource)
+{
+    if (rmi_load_relaxed(&resource->slot.state) & RMI_UNUSED)
+        rmi_fetch_and(&resource->slot.state, ~RMI_UNUSED);
 }
 
 static inline rm_handle rmi_resource_handle(rmi_resource *resource)
