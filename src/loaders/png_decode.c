@@ -37,7 +37,8 @@ static void fill_table(decoder *d)
         uint8_t *entry = d->table[i];
         if (png->colour == RMI_PNG_GRAY) {
             memset(entry, (int)(i * scale), 3);
-            entry[3] = transparency && (transparency[1] & (count - 1)) == i ? 0 : 255;
+            /* Compared after scaling, so that a key with stray upper bits means what it does to stb_image. */
+            entry[3] = transparency && (uint8_t)(transparency[1] * scale) == entry[0] ? 0 : 255;
         } else {
             memset(entry, 0, 3); /* an index beyond the palette is black */
             if (i < png->palette.size / 3)

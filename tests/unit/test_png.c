@@ -138,6 +138,16 @@ static void a_wrong_checksum_matters_only_in_a_critical_chunk(void **state)
         assert_failed(f->rm, load_png(f, "fast", file), RM_ERR_UNSUPPORTED, "RESMGR_FAST_PNG");
 }
 
+static void a_transparent_gray_beyond_the_depth_gives_stb_images_pixels(void **state)
+{
+    fixture *f = *state;
+    rm_writer file = sample_png((png_shape){.width = 9, .height = 5, .bits = 1, .transparent = true});
+    png_chunk_data(&file, "tRNS")[1] = 0x4c;
+    rm_request request = {.type = rm_register_image(f->rm), .name = "a.png"};
+    assert_like_stb(f->rm, load_bytes(f->rm, request, bytes_of(&file)), bytes_of(&file), DEFAULT_PIXELS);
+    rm_writer_free(&file);
+}
+
 static void a_little_data_after_the_last_row_is_ignored(void **state)
 {
     assert_shape_like_stb(*state, (png_shape){SMALL_RGBA, .surplus = 1000}, DEFAULT_PIXELS);
@@ -185,6 +195,7 @@ int main(void)
         WITH_MANAGER(every_kind_filter_and_width_gives_stb_images_pixels),
         WITH_MANAGER(runs_of_paeth_rows_give_stb_images_pixels_whether_empty_or_busy),
         WITH_MANAGER(a_wrong_checksum_matters_only_in_a_critical_chunk),
+        WITH_MANAGER(a_transparent_gray_beyond_the_depth_gives_stb_images_pixels),
         WITH_MANAGER(a_little_data_after_the_last_row_is_ignored),
         WITH_MANAGER(damaged_rows_are_refused_with_the_cause),
         WITH_MANAGER(a_size_that_the_data_cannot_hold_is_refused_before_it_is_allocated),
