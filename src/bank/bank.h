@@ -64,6 +64,16 @@ static inline rmi_resource *rmi_group_member(const rmi_group *group, size_t plac
     return group->members.items[place]->edge.target;
 }
 
+typedef struct rmi_checkpoint {
+    size_t members;
+    rmi_bar bar;
+} rmi_checkpoint;
+
+static inline rmi_checkpoint rmi_group_checkpoint(const rmi_group *group)
+{
+    return (rmi_checkpoint){group->members.count, group->bar};
+}
+
 /* bank.c. banks starts zeroed; freeing it destroys those that are left. */
 void rmi_banks_init(rmi_banks *banks, rmi_store *store);
 void rmi_banks_free(rmi_banks *banks);
@@ -83,8 +93,9 @@ rm_result rmi_bank_check_takes(rmi_banks *banks, const rmi_bank *bank, rm_type t
 rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resource);
 rmi_member *rmi_group_check_member(rmi_banks *banks, const rmi_group *group, rm_handle handle);
 void rmi_group_remove(rmi_banks *banks, rmi_group *group, rmi_member *member);
-/* Removes the latest members, until `count` are left. */
-void rmi_group_truncate(rmi_banks *banks, rmi_group *group, size_t count);
+/* Takes back the additions since a checkpoint, in the same hold of the lock. */
+void rmi_group_roll_back(rmi_banks *banks, rmi_group *group, const rmi_checkpoint *checkpoint);
+void rmi_group_free_members(rmi_banks *banks, rmi_group *group);
 /* The highest priority of the groups that hold a resource, of which there is one at least. */
 int rmi_groups_priority(const rmi_resource *resource);
 

@@ -179,13 +179,13 @@ bool rmi_loads_commit(rmi_loads *loads)
     /* The last load to go takes the batch with it. */
     for (size_t left = batch->count; left > 0; left--) {
         rm_load *load = RMI_ITEM(batch->loads.previous, rm_load, in_batch);
-        load->links->next_shown = shown;
+        load->links->next_listed = shown;
         shown = load->resource;
         rmi_load_destroy(load);
     }
 
     bool gathered = true;
-    for (rmi_resource *resource = shown; resource; resource = resource->record->links->next_shown) {
+    for (rmi_resource *resource = shown; resource; resource = resource->record->links->next_listed) {
         gathered &= rmi_reload_outdated_holders(loads, resource);
         rmi_touch(loads->store, resource);
     }

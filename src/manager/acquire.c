@@ -33,6 +33,13 @@ static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_req
     return handle;
 }
 
+static inline rm_handle recorded(rm_manager *rm, rm_handle handle)
+{
+    if (rmi_load_relaxed(&rm->banks.recording))
+        rmi_record_use(rm, handle);
+    return handle;
+}
+
 static bool may_acquire(const rm_manager *rm, bool async)
 {
     if (rm && (async || rmi_in_callback != rm))
@@ -50,7 +57,7 @@ static inline rm_handle acquire_by_name(rm_manager *rm, rm_type type, const char
     key.hash = key.name.id;
     key.variant_length = 0;
     rm_handle handle = rmi_hit_key(&rm->store, &key);
-    return handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false);
+    return recorded(rm, handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false));
 }
 
 rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name)
@@ -81,7 +88,7 @@ rm_handle rm_acquire_ex(rm_manager *rm, const rm_request *request)
     if (!may_acquire(rm, request->async) || rmi_key_parse(&key, request, NULL) != RM_OK)
         return rm_null_handle();
     rm_handle handle = may_hit(rm, request) ? rmi_hit_key(&rm->store, &key) : rm_null_handle();
-    return handle.bits ? handle : acquire_slowly(rm, &key, request, false);
+    return recorded(rm, handle.bits ? handle : acquire_slowly(rm, &key, request, false));
 }
 
 rm_id rm_intern(rm_manager *rm, const char *name)
@@ -107,9 +114,10 @@ static rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
 rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
 {
     rm_handle handle = rm_null_handle();
-    if (!may_acquire(rm, false) || rmi_hit_hash(&rm->store, type, id, RMI_OPEN | RMI_INTERNED, &handle))
+    if (!may_acquire(rm, false))
         return handle;
-    return acquire_id_slowly(rm, type, id);
+    bool hit = rmi_hit_hash(&rm->store, type, id, RMI_OPEN | RMI_INTERNED, &handle) != NULL;
+    return recorded(rm, hit ? handle : acquire_id_slowly(rm, type, id));
 }
 
 rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,

@@ -105,6 +105,7 @@ rm_manager *rm_create(const rm_config *config)
     }
     rmi_list_init(&rm->pins);
     rmi_store_init(&rm->store, &allocator, config);
+    rmi_banks_init(&rm->banks, &rm->store);
     if (rmi_loads_start(&rm->loads, rm, &rm->store, rm->vfs, &rm->log, config) == RM_OK)
         return rm;
     rmi_loads_stop(&rm->loads);
@@ -144,6 +145,7 @@ size_t rm_destroy(rm_manager *rm)
     size_t leaks = report_leaks(rm);
     rmi_manager_lock(rm);
     rmi_close_pins(rm);
+    rmi_close_banks(rm);
     rmi_manager_unlock(rm);
     free_manager(rm);
     return leaks;

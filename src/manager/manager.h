@@ -2,6 +2,7 @@
 #ifndef RMI_MANAGER_MANAGER_H
 #define RMI_MANAGER_MANAGER_H
 
+#include "bank/bank.h"
 #include "load/loads.h"
 
 #include <resmgr/resmgr.h>
@@ -14,6 +15,7 @@ struct rm_manager {
     rmi_loads loads;
     rmi_vfs *vfs;
     rmi_log log;
+    rmi_banks banks;
 
     /* The main thread's. */
     bool has_clock;
@@ -62,7 +64,18 @@ static inline void rmi_manager_unlock(rm_manager *rm)
 /* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */
 rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle);
 
+/* The same for a bank and a group. */
+rmi_bank *rmi_manager_lock_bank(rm_manager *rm, rm_bank bank);
+rmi_group *rmi_manager_lock_group(rm_manager *rm, rm_group group);
+
+/* With the lock: adds a resource that has no reference yet, or NULL for a failure to get one, and gives it the group's
+ * priority. If it can't be added, it is let go. */
+rm_result rmi_group_take(rm_manager *rm, rmi_group *group, rmi_resource *resource);
+/* Adds what was just acquired to the groups that record. Takes the lock. */
+void rmi_record_use(rm_manager *rm, rm_handle handle);
+
 /* For rm_destroy, with the lock. */
 void rmi_close_pins(rm_manager *rm);
+void rmi_close_banks(rm_manager *rm);
 
 #endif

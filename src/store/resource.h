@@ -47,11 +47,11 @@ typedef struct rmi_links {
     rmi_edge *stand_in;
     rmi_trail *trail; /* its last load's, if that failed or read more than its own file */
     rmi_keep *keep;
-    char *urls;               /* set once */
-    rm_id own_id;             /* for locators, if it is unique or nameless; else 0 */
-    rmi_link suspect;         /* in the store's suspects */
-    uint64_t mark;            /* for any one walk of the graph; see the store's marks */
-    rmi_resource *next_shown; /* while a batch of reloads is committed */
+    char *urls;                /* set once */
+    rm_id own_id;              /* for locators, if it is unique or nameless; else 0 */
+    rmi_link suspect;          /* in the store's suspects */
+    uint64_t mark;             /* for any one walk of the graph; see the store's marks */
+    rmi_resource *next_listed; /* for any one list that ends with its hold of the lock */
 } rmi_links;
 
 struct rmi_record {

@@ -1,0 +1,272 @@
+/* The public calls that save a bank, load one, and read the names in its file. */
+#include "bank/saved.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "manager/manager.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define DEFAULT_FILE_LIMIT (UINT64_C(2) << 30)
+
+/* ---- Saving ---- */
+
+/* Unlocks. */
+static rm_result await_contents(rm_manager *rm, const rmi_bank *bank)
+{
+    RMI_ARRAY(rm_handle) pending = {0};
+    bool listed = true;
+    RMI_EACH (link, &bank->groups) {
+        const rmi_group *group = RMI_ITEM(link, rmi_group, link);
+        for (size_t i = 0; listed && i < group->members.count; i++) {
+            rmi_resource *resource = rmi_group_member(group, i);
+            if (rmi_is_saved_whole(resource) && rmi_resource_status(resource) == RM_PENDING)
+                listed = RMI_PUSH(&rm->store.allocator, &pending, rmi_resource_handle(resource));
+        }
+    }
+    if (listed)
+        rmi_loads_wait(&rm->loads, pending.items, pending.count, RM_FOREVER);
+    RMI_ARRAY_FREE(&rm->store.allocator, &pending);
+    return listed ? RM_PENDING : RM_ERR_NO_MEMORY;
+}
+
+static rm_result take_snapshot(rm_manager *rm, rm_bank handle, rmi_bank_image *image)
+{
+    rm_result result = RM_PENDING;
+    rmi_manager_lock(rm);
+    while (result == RM_PENDING) {
+        const rmi_bank *bank = rmi_bank_check(&rm->banks, handle);
+        result = bank ? rmi_bank_snapshot(&rm->store, bank, image) : RM_ERR_STALE;
+        if (result == RM_PENDING) {
+            rmi_bank_image_free(&rm->store, image);
+            result = await_contents(rm, bank);
+        }
+    }
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+static rm_result call_save_hook(rm_manager *rm, const rmi_kept_version *kept, rm_writer *writer)
+{
+    const rm_type_desc *desc = &kept->version->type->desc;
+    const rm_manager *outer = rmi_in_callback;
+    rmi_in_callback = rm;
+    rmi_forget_error();
+    rm_result result = desc->save(writer, kept->data, desc->user);
+    rmi_in_callback = outer;
+    if (result == RM_OK && (result = rm_writer_status(writer)) == RM_OK)
+        return RM_OK;
+
+    const char *cause = rm_last_result() == result ? rm_last_message() : rm_result_name(result);
+    rmi_manager_lock(rm);
+    const rmi_resource *resource = rmi_resource_find(&rm->store, kept->handle);
+    result = rm_fail(result == RM_PENDING ? RM_ERR_ARGUMENT : result, "the save hook failed for %s \"%s\": %s",
+                     desc->name, resource ? resource->record->name : "", cause);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+/* Each hook gets an empty writer of its own, so that it can't spoil what another wrote. */
+static rm_result add_contents(rm_manager *rm, rmi_bank_image *image)
+{
+    rm_result result = RM_OK;
+    for (size_t i = 0; result == RM_OK && i < image->kept.count; i++) {
+        rm_writer writer = rm_writer_growing(&rm->store.allocator);
+        result = call_save_hook(rm, &image->kept.items[i], &writer);
+        rmi_bank_image_add_contents(image, (rm_bytes){writer.data, writer.size});
+        rm_writer_free(&writer);
+    }
+    return result;
+}
+
+static rm_result write_image(rm_manager *rm, const rmi_bank_image *image, const char *path)
+{
+    uint64_t limit = rm->loads.config.limits.file_bytes;
+    if (image->file.size <= limit)
+        return rmi_write_whole_file(path, image->file.data, image->file.size);
+    return rm_fail(RM_ERR_LIMIT, "its %zu bytes could not be loaded again, with limits.file_bytes at %" PRIu64,
+                   image->file.size, limit);
+}
+
+rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path)
+{
+    rm_result result = rmi_check_may_block(rm, "rm_bank_save");
+    if (result != RM_OK)
+        return result;
+    if (!path)
+        return rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
+    rmi_bank_image image = {0};
+    result = take_snapshot(rm, bank, &image);
+    if (result == RM_OK)
+        result = add_contents(rm, &image);
+    if (result == RM_OK)
+        result = rmi_bank_image_seal(&image);
+    if (result == RM_OK)
+        result = write_image(rm, &image, path);
+    if (result != RM_OK)
+        rm_fail(result, "the bank was not saved as \"%s\": %s", path, rm_last_message());
+    rmi_manager_lock(rm);
+    rmi_bank_image_free(&rm->store, &image);
+    rmi_manager_unlock(rm);
+    return result;
+}
+
+/* ---- Reading ---- */
+
+typedef struct bank_file {
+    rm_allocator allocator;
+    const char *path;
+    char *bytes;
+    size_t size;
+    rmi_saved_bank saved;
+} bank_file;
+
+static rm_result blame_file(const bank_file *file, rm_result result)
+{
+    return result == RM_OK ? RM_OK : rm_fail(result, "saved bank \"%s\": %s", file->path, rm_last_message());
+}
+
+/* The file is to be closed even if this fails. */
+static rm_result open_file(bank_file *file, uint64_t limit)
+{
+    if (!file->path)
+        return rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
+    rm_result result = rmi_read_whole_file(&file->allocator, file->path, limit, &file->bytes, &file->size);
+    if (result != RM_OK)
+        return result;
+    return blame_file(file, rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
+}
+
+static void close_file(bank_file *file)
+{
+    rmi_saved_bank_free(&file->allocator, &file->saved);
+    rmi_free(&file->allocator, file->bytes, file->size + 1);
+}
+
+/* ---- Loading ---- */
+
+typedef struct revival {
+    rm_manager *rm;
+    const rmi_saved_bank *saved;
+    rmi_bank *bank;
+    RMI_ARRAY(rmi_resource *) resources; /* those made so far, each of which a group holds */
+} revival;
+
+static rm_type find_type(rm_manager *rm, const char *name)
+{
+    rm_type type = rmi_type_find(&rm->store, name);
+    if (!type)
+        rm_fail(RM_ERR_NOT_FOUND, "it needs the type \"%s\"; register that first", name);
+    return type;
+}
+
+static rmi_resource *revive_resource(rm_manager *rm, const rmi_saved_resource *saved, int priority)
+{
+    rm_type type = find_type(rm, saved->type);
+    rmi_key key;
+    if (!type || rmi_saved_key(saved, type, &key) != RM_OK)
+        return NULL;
+    if (saved->kind == RMI_SAVED_SHARED)
+        return rmi_loads_request(&rm->loads, &key, &(rm_request){.priority = priority});
+    if (!rmi_type_at(&rm->store, type)->desc.restore) {
+        rm_fail(RM_ERR_UNSUPPORTED, "it has the data of %s \"%s\", but the type has no restore hook", saved->type,
+                saved->name);
+        return NULL;
+    }
+    uint8_t flags = saved->kind == RMI_SAVED_UNIQUE ? RMI_UNIQUE : RMI_ADOPTED;
+    rmi_resource *resource = rmi_loads_restore(&rm->loads, &key, flags, saved->contents);
+    if (resource)
+        resource->record->links->own_id = saved->own_id;
+    return resource;
+}
+
+static rm_result revive_group(revival *r, const rmi_saved_group *saved)
+{
+    rmi_group *group = rmi_group_create(&r->rm->banks, r->bank, saved->name);
+    if (!group)
+        return rm_last_result();
+    group->priority = saved->priority;
+    rm_result result = RM_OK;
+    for (rm_reader members = rm_reader_over(saved->members); result == RM_OK && rm_reader_left(&members);) {
+        uint32_t place = rm_read_u32(&members);
+        if (place == r->resources.count)
+            r->resources.items[r->resources.count++] =
+                revive_resource(r->rm, &r->saved->resources.items[place], group->priority);
+        result = rmi_group_take(r->rm, group, r->resources.items[place]);
+    }
+    return result;
+}
+
+/* In one hold of the lock, so that no thread sees half a bank, and no load of a refused one starts. */
+static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *handle)
+{
+    revival r = {.rm = rm, .saved = saved};
+    rmi_manager_lock(rm);
+    rm_type type = *saved->type ? find_type(rm, saved->type) : RM_ANY_TYPE;
+    if (type && RMI_RESERVE(&rm->store.allocator, &r.resources, saved->resources.count))
+        r.bank = rmi_bank_create(&rm->banks, saved->name, type);
+    rm_result result = r.bank ? RM_OK : rm_last_result();
+    for (size_t i = 0; result == RM_OK && i < saved->groups.count; i++)
+        result = revive_group(&r, &saved->groups.items[i]);
+    if (r.bank && result == RM_OK) {
+        *handle = r.bank->handle;
+    } else if (r.bank) {
+        rmi_bank_destroy(&rm->banks, r.bank);
+        rmi_loads_tidy(&rm->loads);
+    }
+    rmi_manager_unlock(rm);
+    RMI_ARRAY_FREE(&rm->store.allocator, &r.resources);
+    return result;
+}
+
+rm_bank rm_bank_load(rm_manager *rm, const char *path)
+{
+    rm_bank bank = {0};
+    if (rmi_check_manager(rm) != RM_OK)
+        return bank;
+    bank_file file = {.allocator = rm->store.allocator, .path = path};
+    if (open_file(&file, rm->loads.config.limits.file_bytes) == RM_OK)
+        blame_file(&file, revive(rm, &file.saved, &bank));
+    close_file(&file);
+    return bank;
+}
+
+/* ---- The files behind a saved bank ---- */
+
+/* False for a resource that has none. A virtual one is taken to stand for its default. */
+static bool file_of(const rmi_saved_resource *resource, char name[RM_MAX_NAME + 1])
+{
+    rmi_name parsed;
+    if (resource->kind != RMI_SAVED_SHARED || rmi_name_parse(&parsed, resource->name) != RM_OK)
+        return false;
+    memcpy(name, parsed.chars, parsed.length + 1);
+    for (rmi_virtual_name pieces; rmi_name_split_virtual(name, &pieces);) {
+        if (!pieces.fallback)
+            return false;
+        memmove(name, pieces.fallback, pieces.fallback_length);
+        name[pieces.fallback_length] = '\0';
+    }
+    return true;
+}
+
+rm_result rm_bank_file_names(const char *path, bool (*visit)(const char *name, void *user), void *user)
+{
+    if (!visit)
+        return rm_fail(RM_ERR_ARGUMENT, "visit is NULL");
+    bank_file file = {.allocator = rmi_allocator_or_default(NULL), .path = path};
+    rmi_map seen = {0};
+    rm_result result = open_file(&file, DEFAULT_FILE_LIMIT);
+    for (size_t i = 0; result == RM_OK && i < file.saved.resources.count; i++) {
+        char name[RM_MAX_NAME + 1];
+        rm_id id = file_of(&file.saved.resources.items[i], name) ? rmi_name_id(name, strlen(name)) : 0;
+        if (!id || rmi_map_get(&seen, id))
+            continue;
+        if (!rmi_map_put(&file.allocator, &seen, id, &file))
+            result = RM_ERR_NO_MEMORY;
+        else if (!visit(name, user))
+            break;
+    }
+    rmi_map_free(&file.allocator, &seen);
+    close_file(&file);
+    return result;
+}
