@@ -112,6 +112,10 @@ rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const
  * Thread: any. */
 rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id);
 
+/* The same for one of a manifest's files, which need not have an id.
+ * Thread: any. */
+rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,13 +1,18 @@
 # The resmgr command, written against the public API. cli.h says how to add a command.
 resmgr_program(resmgr_tool
     arguments.c
+    catalog.c
     check.c
+    content.c
+    create.c
     extract.c
+    install.c
     json.c
     list.c
     main.c
     output.c
     pack.c
+    package.c
     progress.c
     verify.c
 )

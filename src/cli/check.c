@@ -31,29 +31,62 @@ static void log_unless_loading(rm_log_level level, const char *message, void *us
         cli_log(level, message, c->tool);
 }
 
+static rm_type type_of(const checker *c, const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return extension && rmi_compare_folded(extension, ".xml") == 0 ? c->manifest : rm_type_for_name(c->rm, name);
+}
+
 /* ---- Manifests ---- */
 
-static void report_missing_files(checker *c, const char *name, const rm_manifest *manifest)
+static void report_missing(checker *c, const char *name, const rm_manifest_file *file)
 {
-    for (size_t i = 0; i < manifest->file_count; i++) {
-        const rm_manifest_file *file = &manifest->files[i];
-        bool downloadable = strstr(file->name, "://") != NULL;
-        if (file->optional || downloadable || !file->path[0] || rm_mounts_of(c->rm, file->path, NULL, 0) > 0)
-            continue;
+    const char *excuse = !*file->path                ? "a virtual with no default"
+                         : file->optional            ? "optional, and missing"
+                         : strstr(file->name, "://") ? "missing, and left to be downloaded"
+                                                     : NULL;
+    if (excuse) {
+        rm_fail(RM_ERR_NOT_FOUND, "%s: line %lu: \"%s\" is %s", name, (unsigned long)file->element->line,
+                *file->path ? file->path : file->name, excuse);
+        cli_log(RM_LOG_WARNING, rm_last_message(), c->tool);
+    } else {
         rm_fail(RM_ERR_DEPENDENCY, "it needs \"%s\": %s", file->path, rm_last_message());
         cli_problem(c->tool, name, RM_ERR_DEPENDENCY, rm_last_message());
     }
 }
 
+/* Every file is loaded anyway, as the type of its extension. A manifest may expect more of it. */
+static void report_if_unfit(checker *c, const char *name, const rm_manifest_file *file)
+{
+    rm_stream *stream = *file->sha256 ? rm_manifest_open_file(c->rm, file) : NULL;
+    if (*file->sha256 && !stream)
+        cli_problem(c->tool, name, rm_last_result(), rm_last_message());
+    rm_stream_close(stream);
+
+    rm_type type = *file->type ? rm_find_type(c->rm, file->type) : 0;
+    if (!type || type == c->blob || type == type_of(c, file->path) || file->mode == RM_FILE_STREAM)
+        return;
+    rm_handle handle =
+        rm_acquire_ex(c->rm, &(rm_request){.type = type, .name = file->path, .mimetype = file->mimetype});
+    if (rm_status(c->rm, handle) != RM_OK)
+        cli_problem(c->tool, name, RM_ERR_DEPENDENCY, rm_message(c->rm, handle));
+    rm_release(c->rm, handle);
+}
+
 /* Loading one stops at its first missing file, skips lazy files, and can't succeed with types that only the game has.
- * So its list of files is checked too. Other XML is fine if it is well-formed. */
+ * So its files are checked one by one instead. Other XML is fine if it is well-formed. */
 static void check_manifest(checker *c, const char *name)
 {
     rm_handle blob = rm_acquire(c->rm, c->blob, name);
     const rm_bytes *bytes = rm_get(c->rm, blob);
     const rm_manifest *manifest = bytes ? rm_manifest_parse(*bytes, &(rm_xml_desc){.name = name}) : NULL;
-    if (manifest)
-        report_missing_files(c, name, manifest);
+    for (size_t i = 0; manifest && i < manifest->file_count; i++) {
+        const rm_manifest_file *file = &manifest->files[i];
+        if (*file->path && rm_mounts_of(c->rm, file->path, NULL, 0) > 0)
+            report_if_unfit(c, name, file);
+        else
+            report_missing(c, name, file);
+    }
     rm_manifest_free(manifest);
     rm_release(c->rm, blob);
 }
@@ -69,18 +102,13 @@ static void settle_oldest(checker *c)
     bool is_xml = rm_type_of(c->rm, handle) == c->manifest;
     if (is_xml)
         check_manifest(c, name);
+    bool excused = is_xml && (status == RM_ERR_NO_LOADER || status == RM_ERR_DEPENDENCY);
     if (status == RM_OK)
         c->loaded++;
-    else if (!(is_xml && status == RM_ERR_NO_LOADER) && c->tool->problems == problems)
+    else if (!excused && c->tool->problems == problems)
         cli_problem(c->tool, name, status, rm_message(c->rm, handle));
     rm_release(c->rm, handle);
     rm_collect(c->rm);
-}
-
-static rm_type type_of(const checker *c, const char *name)
-{
-    const char *extension = strrchr(name, '.');
-    return extension && rmi_compare_folded(extension, ".xml") == 0 ? c->manifest : rm_type_for_name(c->rm, name);
 }
 
 static void start_loading(checker *c, rm_type type, const char *name)

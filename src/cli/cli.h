@@ -37,6 +37,11 @@ extern const cli_command cli_list;
 extern const cli_command cli_extract;
 extern const cli_command cli_verify;
 extern const cli_command cli_check;
+extern const cli_command cli_catalog;
+extern const cli_command cli_create;
+extern const cli_command cli_package;
+extern const cli_command cli_install;
+extern const cli_command cli_uninstall;
 
 typedef struct cli_argument {
     const cli_option *option; /* NULL for an operand */

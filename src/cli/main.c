@@ -17,6 +17,11 @@ static const cli_command *const commands[] = {
     &cli_extract,
     &cli_verify,
     &cli_check,
+    &cli_catalog,
+    &cli_create,
+    &cli_package,
+    &cli_install,
+    &cli_uninstall,
 };
 /* clang-format on */
 

@@ -81,11 +81,10 @@ const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path)
     return parse_and_free(rm, data, size, path, NULL);
 }
 
-rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id)
+rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file)
 {
-    const rm_manifest_file *file = rm_manifest_find(manifest, id);
-    rm_stream *stream = file ? rm_stream_open(rm, file->name) : NULL;
-    if (!stream || !*file->sha256)
+    rm_stream *stream = rm_stream_open(rm, file ? file->name : NULL);
+    if (!stream || !file || !*file->sha256)
         return stream;
     rm_result result = rmi_stream_check(stream, file->sha256);
     if (result == RM_OK)
@@ -95,4 +94,10 @@ rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const c
     rm_stream_close(stream);
     rm_fail(result, "\"%s\": %s", file->path, rm_last_message());
     return NULL;
+}
+
+rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id)
+{
+    const rm_manifest_file *file = rm_manifest_find(manifest, id);
+    return file ? rm_manifest_open_file(rm, file) : NULL;
 }

@@ -22,6 +22,7 @@ resmgr_test(test_catalog_downloads.c NEEDS XML DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # to stand in for rename
     resmgr_test(test_catalog_kill.c NEEDS XML LINK -Wl,--wrap=rename)
 endif() # Linux
+resmgr_tool_test(test_catalog_tool.c NEEDS XML ZIP PACK LINK test_archives)
 resmgr_test(test_manifest_load.c NEEDS XML)
 resmgr_test(test_virtual_resources.c NEEDS XML)
 resmgr_test(test_text_type.c LINK test_samples)

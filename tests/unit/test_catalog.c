@@ -225,12 +225,12 @@ static void a_manifest_that_cannot_be_created_leaves_nothing(void **state)
 
 /* ---- Installing ---- */
 
+#if RMI_HAS_PACK
 static void say_file(const char *name, rm_install_action action, void *w)
 {
     say(w, "%c%s ", action == RM_INSTALL_WRITTEN ? '+' : action == RM_INSTALL_REMOVED ? '-' : '=', name);
 }
 
-#if RMI_HAS_PACK
 static void a_resource_is_packaged_installed_listed_loaded_and_uninstalled(void **state)
 {
     world *w = *state;

@@ -1,0 +1,20 @@
+/* What the catalog's commands share: the mounts that their options name, and their reports. */
+#ifndef RMI_CLI_CONTENT_H
+#define RMI_CLI_CONTENT_H
+
+#include "cli/cli.h"
+
+/* clang-format off */
+#define CLI_WITH_OPTION {"with", 0, "PATH", "a folder or archive of the game's; may be repeated"}
+#define CLI_REPOSITORY_OPTIONS                                                                                         \
+    {"repository", 0, "URL", "a repository to download from"},                                                         \
+    {"cache", 0, "FOLDER", "the download cache, which --repository needs"},                                            \
+    {"offline", 0, NULL, "use only what is in the cache"}
+/* clang-format on */
+
+/* Runs a command's work with a manager that has mounted what --with and --repository name. */
+rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *rm));
+/* From --user and --force. It reports each file, as an item of the JSON array that is open. */
+rm_install_desc cli_install_desc(cli *tool);
+
+#endif

@@ -1,0 +1,61 @@
+/* resmgr install and uninstall: put resources into the user's folder, and take them out. */
+#include "cli/content.h"
+
+static rm_result install(cli *tool, rm_manager *rm)
+{
+    rm_install_desc desc = cli_install_desc(tool);
+    const char *what = cli_operand(tool, 0);
+    cli_json_array(tool, "files");
+    rm_result result = cli_value(tool, "repository") ? rm_install(rm, what, &desc) : rm_install_file(rm, what, &desc);
+    cli_json_end(tool);
+    if (result == RM_ERR_EXISTS)
+        return rm_fail(result, "%s; --force replaces a file", rm_last_message());
+    if (result == RM_ERR_DEPENDENCY && !cli_value(tool, "with"))
+        return rm_fail(result, "%s; if the game has it, name the game's files with --with", rm_last_message());
+    return result;
+}
+
+static rm_result run_install(cli *tool)
+{
+    return cli_with_content(tool, install);
+}
+
+const cli_command cli_install = {
+    .name = "install",
+    .operands = "FILE_OR_NAME",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Put a manifest, a package or a download into its place in the user's folder",
+    .details = "The operand is a manifest, pack or zip on disk or, with --repository, a name in that repository.\n"
+               "What it needs comes too, and either all is installed or nothing.",
+    .options = {{"user", 'u', "FOLDER", "the user's folder", true},
+                {"force", 'f', NULL, "replace files that differ, and do without missing ones"},
+                CLI_WITH_OPTION,
+                CLI_REPOSITORY_OPTIONS},
+    .run = run_install,
+};
+
+static rm_result uninstall(cli *tool, rm_manager *rm)
+{
+    rm_install_desc desc = cli_install_desc(tool);
+    cli_json_array(tool, "files");
+    rm_result result = rm_uninstall(rm, cli_operand(tool, 0), &desc);
+    cli_json_end(tool);
+    return result;
+}
+
+static rm_result run_uninstall(cli *tool)
+{
+    return cli_with_content(tool, uninstall);
+}
+
+const cli_command cli_uninstall = {
+    .name = "uninstall",
+    .operands = "NAME",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Remove a resource from the user's folder, with what came only for its sake",
+    .options = {{"user", 'u', "FOLDER", "the user's folder", true},
+                {"force", 'f', NULL, "even if another resource needs it"}},
+    .run = run_uninstall,
+};
