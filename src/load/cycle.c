@@ -153,7 +153,11 @@ static rmi_trail *describe(const search *s)
 static void skip(rmi_edge *edge)
 {
     rm_load *holder = holder_of(edge);
-    edge->skipped = holder->phase != RMI_PHASE_ORDER;
+    /* A reload that can't wait to see whether a dependency changes must assume that it does. */
+    if (holder->phase == RMI_PHASE_ORDER)
+        holder->own_change = true;
+    else
+        edge->skipped = true;
     rmi_load_stop_awaiting(holder, edge);
 }
 

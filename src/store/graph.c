@@ -7,11 +7,11 @@ bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
     rmi_links *links = rmi_resource_unfold(store, target);
     if (!links)
         return false;
+    rmi_ring_moor(store, target); /* before the edge, which the caller has yet to fill in, is among the holders */
     edge->target = target;
     rmi_list_append(&links->holders, &edge->link);
     if (links->holds++ == 0)
         rmi_fetch_or(&target->slot.state, RMI_HELD);
-    rmi_ring_moor(store, target);
     rmi_cache_leave(store, target);
     rmi_set_counted(store, target, true);
     return true;
