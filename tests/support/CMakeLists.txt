@@ -6,6 +6,7 @@ add_library(test_support STATIC
     fixture.c
     gate.c
     log_capture.c
+    nodes.c
     scratch.c
     site.c
     web_server.c
@@ -14,7 +15,8 @@ add_library(test_support STATIC
 resmgr_internal(test_support)
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+string(REPLACE "," "+" sanitizers "${RESMGR_SANITIZE}")
+target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}" SANITIZED=$<IF:$<STREQUAL:${sanitizers},>,0,1>)
 find_package(Threads REQUIRED)
 target_link_libraries(test_support PUBLIC resmgr::resmgr ${CMOCKA_LIBRARY} Threads::Threads m)
 include(Samples.cmake)

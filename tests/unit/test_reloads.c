@@ -1,0 +1,237 @@
+/* Reloads on request, pins, lost devices and the render queue. */
+#include "nodes.h"
+
+static void change(world *w, rm_handle handle, const char *commands)
+{
+    put(w, rm_name(w->rm, handle), commands);
+    assert_ok(rm_reload(w->rm, handle));
+}
+
+static void old_data_stays_until_an_update_and_outlives_two_more(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    rm_handle a = take(w, "a");
+    const node *old = rm_get(w->rm, a);
+    uint32_t revision = rm_revision(w->rm, a);
+    change(w, a, "value 2");
+    assert_ok(rm_wait(w->rm, a, RM_FOREVER));
+    assert_int_equal(value_of(w, a), 1);
+    UPDATE_UNTIL(w->rm, value_of(w, a) == 2);
+    assert_true(rm_revision(w->rm, a) > revision);
+    run_updates(w, 2);
+    assert_int_equal(old->value, 1);
+    assert_int_equal(times(w, "unload a"), 0);
+    run_updates(w, 1);
+    WAIT_UNTIL(times(w, "unload a") == 1);
+    assert_int_equal(times(w, "reloaded a"), 1);
+    assert_int_equal(rm_get_stats(w->rm, w->node).reloads, 1);
+}
+
+static void a_failed_reload_keeps_the_old_data_and_leaves_dependants_alone(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    put(w, "user", "hard a; use");
+    rm_handle a = take(w, "a"), user = take(w, "user");
+    change(w, a, "fail");
+    UPDATE_UNTIL(w->rm, times(w, "failed a") == 1);
+    assert_ok(rm_status(w->rm, a));
+    assert_int_equal(value_of(w, a), 1);
+    assert_contains(rm_message(w->rm, a), "told to fail");
+    change(w, a, "value 3");
+    UPDATE_UNTIL(w->rm, value_of(w, user) == 3);
+    assert_string_equal(rm_message(w->rm, a), "");
+    assert_int_equal(times(w, "load user"), 2);
+}
+
+static void dependants_reload_once_each_in_order_and_show_together(void **state)
+{
+    world *w = *state;
+    put(w, "top", "hard left; hard right.gpu; use");
+    put(w, "left", "hard leaf; use");
+    put(w, "right.gpu", "optional leaf; use; stall 2");
+    put(w, "leaf", "value 1");
+    put(w, "neighbour", "soft leaf");
+    rm_handle top = take(w, "top"), leaf = take(w, "leaf");
+    take(w, "neighbour");
+    run_updates(w, 1);
+    w->journal_length = 0;
+    change(w, leaf, "value 10");
+    for (test_wait wait = {0, 0}; value_of(w, top) != 20; rm_update(w->rm, 0)) {
+        assert_int_equal(value_of(w, leaf), 1);
+        keep_waiting(&wait, "the top has reloaded", __FILE__, __LINE__);
+    }
+    assert_int_equal(value_of(w, leaf), 10);
+    assert_int_equal(strlen(story(w, "load")), strlen("leaf left right.gpu top "));
+    assert_before(w, "load leaf", "load left");
+    assert_before(w, "unload right.gpu", "load top");
+}
+
+static void a_slow_reload_holds_up_no_other_and_a_change_meanwhile_is_not_lost(void **state)
+{
+    world *w = *state;
+    put(w, "slow", "value 1");
+    put(w, "quick", "value 1");
+    rm_handle slow = take(w, "slow"), quick = take(w, "quick");
+    change(w, slow, "value 2; gate");
+    gate_await(&w->gate, 1);
+    change(w, quick, "value 2");
+    for (test_wait wait = {0, 0}; value_of(w, quick) != 2; rm_update(w->rm, 0)) {
+        rm_work(w->rm);
+        keep_waiting(&wait, "the quick one has reloaded", __FILE__, __LINE__);
+    }
+    change(w, slow, "value 3");
+    gate_open(&w->gate);
+    UPDATE_UNTIL(w->rm, value_of(w, slow) != 1);
+    assert_int_equal(value_of(w, slow), 3);
+}
+
+static void a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it(void **state)
+{
+    world *w = *state;
+    put(w, "a", "fail");
+    put(w, "needs", "hard a; use");
+    put(w, "likes", "optional a; use");
+    rm_handle a = take(w, "a"), needs = take(w, "needs"), likes = take(w, "likes");
+    change(w, a, "value 4");
+    assert_ok(rm_wait(w->rm, a, RM_FOREVER));
+    assert_ok(rm_wait(w->rm, needs, RM_FOREVER));
+    UPDATE_UNTIL(w->rm, value_of(w, likes) == 4);
+}
+
+static void a_reload_that_would_close_a_cycle_fails_and_changes_nothing(void **state)
+{
+    world *w = *state;
+    put(w, "a", "hard b; use");
+    put(w, "b", "value 1");
+    rm_handle a = take(w, "a"), b = take(w, "b");
+    change(w, b, "value 2; hard a");
+    UPDATE_UNTIL(w->rm, times(w, "failed b") == 1);
+    assert_contains(rm_message(w->rm, b), "cycle");
+    assert_int_equal(value_of(w, a) + value_of(w, b), 2);
+}
+
+static void what_is_only_cached_is_loaded_anew_when_it_is_next_acquired(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    visit_once(w, "a");
+    put(w, "a", "value 2");
+    assert_ok(rm_reload_type(w->rm, RM_ANY_TYPE));
+    run_updates(w, 3);
+    assert_int_equal(times(w, "load a"), 1);
+    assert_int_equal(value_of(w, take(w, "a")), 2);
+}
+
+static void a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction(void **state)
+{
+    world *w = *state;
+    put(w, "song", "value 1; hard sample");
+    put(w, "sample", "value 5");
+    rm_handle song = take(w, "song");
+    const void *data;
+    rm_pin *pin = rm_pin_data(w->rm, song, &data);
+    change(w, song, "value 2");
+    UPDATE_UNTIL(w->rm, value_of(w, song) == 2);
+    assert_ok(rm_release(w->rm, song));
+    run_updates(w, 4);
+    assert_int_equal(rm_collect(w->rm), 1);
+    assert_int_equal(((const node *)data)->value, 1);
+    assert_int_equal(value_of(w, ((const node *)data)->dependencies[0]), 5);
+    rm_unpin(pin);
+    assert_int_equal(rm_collect(w->rm), 1);
+    UPDATE_UNTIL(w->rm, w->live == 0);
+
+    assert_null(rm_pin_data(w->rm, take(w, "missing"), &data));
+    assert_result(rm_last_result(), RM_ERR_NOT_FOUND);
+    assert_non_null(rm_pin_data(w->rm, take(w, "sample"), &data));
+    world_destroy_manager(w);
+    assert_logged(&w->f->log, "a pin on node \"sample\"");
+}
+
+static void a_lost_device_disposes_of_everything_at_once_and_loads_it_again(void **state)
+{
+    world *w = *state;
+    node placeholder = {.value = 100}, made = {.value = 50};
+    assert_ok(rm_set_placeholders(w->rm, w->gpu, &placeholder, &placeholder));
+    put(w, "a.gpu", "value 1");
+    put(w, "cached.gpu", "");
+    put(w, "material", "hard a.gpu; use");
+    visit_once(w, "cached.gpu");
+    rm_handle a = take(w, "a.gpu"), material = take(w, "material"),
+              alias = rm_acquire(w->rm, w->gpu, "virtual/v(a.gpu)");
+    rm_handle adopted = rm_adopt(w->rm, w->gpu, "made.gpu", &made, 0, NULL, NULL);
+    rm_pin *pin = rm_pin_data(w->rm, a, NULL);
+    change(w, a, "value 2");
+    UPDATE_UNTIL(w->rm, value_of(w, material) == 2);
+
+    put(w, "a.gpu", "value 3");
+    assert_ok(rm_device_lost(w->rm, w->gpu));
+    assert_int_equal(times(w, "lose a.gpu"), 2);
+    assert_int_equal(times(w, "lose cached.gpu"), 1);
+    assert_result(rm_status(w->rm, a), RM_PENDING);
+    assert_null(rm_get(w->rm, a));
+    assert_null(rm_get(w->rm, alias));
+    assert_result(rm_status(w->rm, adopted), RM_ERR_DEVICE_LOST);
+    assert_null(rm_get(w->rm, adopted));
+    UPDATE_UNTIL(w->rm, value_of(w, material) == 3 && value_of(w, alias) == 3);
+    take(w, "cached.gpu");
+    assert_int_equal(times(w, "finalize cached.gpu"), 2);
+    rm_unpin(pin);
+    world_destroy_manager(w);
+    assert_int_equal(times(w, "dispose a.gpu"), 1);
+}
+
+static void *render(void *argument)
+{
+    world *w = argument;
+    const rm_queue queue = {1};
+    while (w->wakes == 0) {
+        rm_queue_pump(w->rm, queue, 1000);
+        sched_yield();
+    }
+    bool lost = rm_device_lost(w->rm, RM_ANY_TYPE) == RM_OK;
+    return lost && value_of(w, take(w, "a.gpu")) == 1 ? w : NULL;
+}
+
+static void a_type_with_a_queue_is_finalized_and_lost_on_its_thread(void **state)
+{
+    world *w = *state;
+    world_restart(w, NULL, NULL, &(rm_type_desc){.queue = {1}});
+    put(w, "a.gpu", "value 1; stall 1");
+    rm_handle a = take_async(w, "a.gpu");
+    assert_result(rm_wait(w->rm, a, 2000), RM_ERR_TIMEOUT);
+    run_updates(w, 2);
+    assert_int_equal(times(w, "finalize a.gpu"), 0);
+    assert_result(rm_device_lost(w->rm, w->gpu), RM_ERR_WRONG_THREAD);
+
+    pthread_t thread;
+    void *outcome;
+    assert_int_equal(pthread_create(&thread, NULL, render, w), 0);
+    rm_result result = rm_wait(w->rm, a, RM_FOREVER);
+    w->wakes = 1;
+    pthread_join(thread, &outcome);
+    assert_ok(result);
+    assert_ptr_equal(outcome, w);
+    assert_int_equal(w->foreign_uploads, 5);
+    world_destroy_manager(w);
+    assert_int_equal(times(w, "dispose a.gpu"), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_EACH_WORLD(old_data_stays_until_an_update_and_outlives_two_more),
+        IN_EACH_WORLD(a_failed_reload_keeps_the_old_data_and_leaves_dependants_alone),
+        IN_EACH_WORLD(dependants_reload_once_each_in_order_and_show_together),
+        IN_THREADED_WORLDS(a_slow_reload_holds_up_no_other_and_a_change_meanwhile_is_not_lost),
+        IN_EACH_WORLD(a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it),
+        IN_EACH_WORLD(a_reload_that_would_close_a_cycle_fails_and_changes_nothing),
+        IN_EACH_WORLD(what_is_only_cached_is_loaded_anew_when_it_is_next_acquired),
+        IN_EACH_WORLD(a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction),
+        IN_EACH_WORLD(a_lost_device_disposes_of_everything_at_once_and_loads_it_again),
+        IN_EACH_WORLD(a_type_with_a_queue_is_finalized_and_lost_on_its_thread),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
