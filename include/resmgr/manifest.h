@@ -116,6 +116,15 @@ rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const c
  * Thread: any. */
 rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file);
 
+#ifdef RM_TRACKING /* see inspect.h */
+RM_HANDLE_FUNCTION rm_handle rm_tracked_manifest_acquire(const char *file, int line, rm_manager *rm,
+                                                         const rm_manifest *manifest, const char *id, bool async)
+{
+    return rm_taken_at(rm, rm_manifest_acquire(rm, manifest, id, async), file, line);
+}
+#define rm_manifest_acquire(...) rm_tracked_manifest_acquire(__FILE__, __LINE__, __VA_ARGS__)
+#endif
+
 #ifdef __cplusplus
 }
 #endif

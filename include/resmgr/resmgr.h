@@ -11,6 +11,7 @@
 #include <resmgr/cook.h>
 #include <resmgr/handle.h>
 #include <resmgr/image.h>
+#include <resmgr/inspect.h>
 #include <resmgr/load.h>
 #include <resmgr/log.h>
 #include <resmgr/manager.h>

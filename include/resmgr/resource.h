@@ -161,4 +161,8 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef RM_TRACK_REFERENCES
+#include <resmgr/inspect.h>
+#endif
 #endif

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define LEAKS_NAMED 20
-
 RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
 
 struct rmi_attachment {
@@ -81,6 +79,7 @@ static void free_manager(rm_manager *rm)
     rmi_loads_free(&rm->loads);
     rmi_vfs_destroy(rm->vfs);
     free_attachments(rm);
+    rmi_sites_free(&allocator, &rm->sites);
     rmi_store_free(&rm->store);
     RMI_DELETE(&allocator, rm);
 }
@@ -113,26 +112,6 @@ rm_manager *rm_create(const rm_config *config)
     return NULL;
 }
 
-/* No other thread is left, so the log is written without the lock. */
-static size_t report_leaks(rm_manager *rm)
-{
-    size_t leaks = 0;
-    rmi_resource *resource;
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        unsigned references = (unsigned)(rmi_resource_state(resource) & RMI_REFS);
-        if (!references || leaks++ >= LEAKS_NAMED)
-            continue;
-        char buffer[2 * RM_MAX_NAME];
-        rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
-        rmi_resource_describe(&rm->store, resource, &text);
-        rmi_logf(&rm->log, RM_LOG_WARNING, "%s was never released: %u reference%s left", buffer, references,
-                 references == 1 ? " is" : "s are");
-    }
-    if (leaks > LEAKS_NAMED)
-        rmi_logf(&rm->log, RM_LOG_WARNING, "%zu more resources were never released", leaks - LEAKS_NAMED);
-    return leaks;
-}
-
 size_t rm_destroy(rm_manager *rm)
 {
     if (!rm)
@@ -142,7 +121,7 @@ size_t rm_destroy(rm_manager *rm)
         return 0;
     }
     rmi_loads_stop(&rm->loads);
-    size_t leaks = report_leaks(rm);
+    size_t leaks = rmi_report_leaks(rm);
     rmi_manager_lock(rm);
     rmi_close_pins(rm);
     rmi_close_banks(rm);

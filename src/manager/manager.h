@@ -4,6 +4,7 @@
 
 #include "bank/bank.h"
 #include "load/loads.h"
+#include "manager/sites.h"
 
 #include <resmgr/resmgr.h>
 
@@ -24,6 +25,7 @@ struct rm_manager {
 
     uint32_t open_mount_changes; /* rm_begin_mounts without its end */
     rmi_link pins;
+    rmi_sites sites;
     rmi_attachment *attachments; /* the latest first */
 };
 
@@ -73,6 +75,12 @@ rmi_group *rmi_manager_lock_group(rm_manager *rm, rm_group group);
 rm_result rmi_group_take(rm_manager *rm, rmi_group *group, rmi_resource *resource);
 /* Adds what was just acquired to the groups that record. Takes the lock. */
 void rmi_record_use(rm_manager *rm, rm_handle handle);
+
+/* Says why a handle had no reference to release. Needs no lock. */
+rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle);
+
+/* For rm_destroy, once the threads have stopped: logs the leaks and their chains, and returns how many there are. */
+size_t rmi_report_leaks(rm_manager *rm);
 
 /* For rm_destroy, with the lock. */
 void rmi_close_pins(rm_manager *rm);

@@ -33,7 +33,7 @@ rm_result rm_retain(rm_manager *rm, rm_handle handle)
     return result;
 }
 
-static rm_result refuse_release(rm_manager *rm, rm_handle handle)
+rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle)
 {
     uint64_t state;
     if (!peek(rm, handle, &state))
@@ -46,7 +46,7 @@ rm_result rm_release(rm_manager *rm, rm_handle handle)
 {
     if (rm_handle_is_null(handle) || (rm && rmi_hit_release(&rm->store, handle)))
         return RM_OK;
-    return refuse_release(rm, handle);
+    return rmi_refuse_release(rm, handle);
 }
 
 /* The rest of rm_get, for a handle that is stale or whose data is asked for the first time since a trace saw it load.

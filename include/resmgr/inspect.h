@@ -1,0 +1,156 @@
+/* Inspection: what is loaded, and why.
+ *
+ *     char why[1024];
+ *     rm_why(rm, wall, why, sizeof why); // group "pit" of bank "levels" -> level "pit.lvl" -> image "wall.png"
+ *     rm_snapshot_save(rm, "snapshot.json"); // for `resmgr report`
+ *
+ * Compile the host with RM_TRACK_REFERENCES defined, and its acquires and releases record their file and line, which
+ * the report of leaks in rm_destroy then shows. The library needs no rebuild.
+ */
+#ifndef RESMGR_INSPECT_H
+#define RESMGR_INSPECT_H
+
+#include <resmgr/mount.h>
+#include <resmgr/resource.h>
+#include <resmgr/serial.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Writes the chains of groups and resources that hold a resource: a line for each root, such as the caller or a group,
+ * with the shortest way from there. It answers for a resource that is only cached too. A chain of more than 24
+ * resources loses its middle, and beyond 100 chains the rest are counted. Returns the length needed, like snprintf;
+ * text may be NULL if capacity is 0. On failure, such as RM_ERR_STALE, the text is empty and the length 0.
+ * Thread: any. */
+size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
+
+/* The first three are those of rm_depend_kind. */
+typedef enum rm_hold_kind {
+    RM_HOLD_HARD = 0,
+    RM_HOLD_OPTIONAL,
+    RM_HOLD_SOFT,
+    RM_HOLD_STAND_IN,
+    RM_HOLD_GROUP
+} rm_hold_kind;
+
+/* The other end of a hold. A group has no handle and no type. Data that was replaced, but is still pinned or in use,
+ * holds its dependencies too: it has a type, but no handle, and its name is "". */
+typedef struct rm_hold {
+    rm_hold_kind kind;
+    rm_handle handle;
+    rm_type type;
+    const char *name; /* of the resource or the group */
+    const char *bank; /* of a group; else NULL */
+} rm_hold;
+
+/* What one line of the host has done to a resource since it last had no reference. */
+typedef struct rm_call_site {
+    const char *file;
+    int line;
+    uint64_t taken, released; /* references */
+} rm_call_site;
+
+/* All that it points to is valid during the visit. */
+typedef struct rm_resource_info {
+    rm_handle handle; /* borrowed; of a cached resource, it is good only for rm_why */
+    rm_type type;
+    const char *name;                                 /* "" if it has none */
+    const char *params, *mimetype, *subsystem, *part; /* as asked for, or NULL */
+    rm_result status;
+    const char *message; /* as rm_message */
+    uint32_t references; /* the caller's */
+    size_t bytes;
+    rm_mount mount;   /* that its file came from; zeroed if there is none */
+    uint32_t load_us; /* the time of its last load's steps, without the waits between them */
+    bool unique, adopted;
+    bool cached; /* unreferenced, and so free to be evicted */
+    bool unused; /* it was loaded during a trace, and neither the host nor a dependant has asked for its data */
+    const rm_hold *dependencies, *holders;
+    size_t dependency_count, holder_count;
+    const rm_call_site *sites; /* with RM_TRACK_REFERENCES */
+    size_t site_count;
+} rm_resource_info;
+
+/* Visits each resource of a type, or with RM_ANY_TYPE all, cached ones included, until visit returns false. No lock is
+ * held meanwhile, so each is shown as it was at its turn, and one that comes or goes may be left out. visit may call
+ * anything but rm_update and rm_destroy.
+ * Thread: any. */
+rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resource_info *info, void *user), void *user);
+
+/* Saves what rm_inspect shows as JSON, with the statistics and budgets. The file is replaced in one step. Fails with
+ * RM_ERR_NOT_FOUND if there is no such folder, or with RM_ERR_IO.
+ * Thread: any. */
+rm_result rm_snapshot_save(rm_manager *rm, const char *path);
+
+/* rm_snapshot_save that appends to a writer, with no NUL. Fails like rm_writer_status too.
+ * Thread: any. */
+rm_result rm_snapshot_write(rm_manager *rm, rm_writer *writer);
+
+/* ---- Tracking references. Both calls take the lock. A host's own wrappers can pass them their caller's line. ---- */
+
+/* Records that a reference which the caller has just taken comes from that file and line, and returns the handle. It
+ * ignores the null handle, and without memory it records nothing.
+ * Thread: any. */
+rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line);
+
+/* rm_release that records its file and line.
+ * Thread: any. */
+rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int line);
+
+#if defined(RM_TRACK_REFERENCES) && !defined(RMI_BUILDING_LIBRARY)
+#define RM_TRACKING
+
+/* Functions, so that each argument is evaluated once. The macros are variadic for the commas of compound literals. */
+RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire(const char *file, int line, rm_manager *rm, rm_type type,
+                                                const char *name)
+{
+    return rm_taken_at(rm, rm_acquire(rm, type, name), file, line);
+}
+
+RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_async(const char *file, int line, rm_manager *rm, rm_type type,
+                                                      const char *name)
+{
+    return rm_taken_at(rm, rm_acquire_async(rm, type, name), file, line);
+}
+
+RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_ex(const char *file, int line, rm_manager *rm,
+                                                   const rm_request *request)
+{
+    return rm_taken_at(rm, rm_acquire_ex(rm, request), file, line);
+}
+
+RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_id(const char *file, int line, rm_manager *rm, rm_type type, rm_id id)
+{
+    return rm_taken_at(rm, rm_acquire_id(rm, type, id), file, line);
+}
+
+RM_HANDLE_FUNCTION rm_handle rm_tracked_adopt(const char *file, int line, rm_manager *rm, rm_type type,
+                                              const char *name, void *data, size_t bytes,
+                                              void (*unload)(void *data, void *user), void *user)
+{
+    return rm_taken_at(rm, rm_adopt(rm, type, name, data, bytes, unload, user), file, line);
+}
+
+RM_HANDLE_FUNCTION rm_result rm_tracked_retain(const char *file, int line, rm_manager *rm, rm_handle handle)
+{
+    rm_result result = rm_retain(rm, handle);
+    if (result == RM_OK)
+        rm_taken_at(rm, handle, file, line);
+    return result;
+}
+
+#define rm_acquire(...) rm_tracked_acquire(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_acquire_async(...) rm_tracked_acquire_async(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_acquire_ex(...) rm_tracked_acquire_ex(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_acquire_id(...) rm_tracked_acquire_id(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_adopt(...) rm_tracked_adopt(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_retain(...) rm_tracked_retain(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_release(...) rm_release_at(__VA_ARGS__, __FILE__, __LINE__)
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+#endif
