@@ -8,6 +8,7 @@ resmgr_sources(
     log.c
     log_sink.c
     map.c
+    pages.c
     reader.c
     terminal.c
     text.c

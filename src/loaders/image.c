@@ -1,6 +1,7 @@
 /* The type "image": its params, its loaders, and its copies. */
 #include <resmgr/image.h>
 
+#include "base/pages.h"
 #include "base/text.h"
 #include "loaders/image_cooked.h"
 #include "loaders/image_formats.h"
@@ -54,7 +55,8 @@ static rm_result read_params(rm_load *load, rmi_canvas *canvas)
 static void *keep_pixels(size_t size, void *load)
 {
     void *pixels = NULL;
-    rmi_load_new_data(load, sizeof(rm_image), size, &pixels);
+    if (rmi_load_new_data(load, sizeof(rm_image), size, &pixels))
+        rmi_prepare_pages(pixels, size);
     return pixels;
 }
 

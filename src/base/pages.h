@@ -1,0 +1,11 @@
+/* Hints to the system about memory. */
+#ifndef RMI_BASE_PAGES_H
+#define RMI_BASE_PAGES_H
+
+#include <stddef.h>
+
+/* Says that all of a block is about to be written, so that its fresh pages can come in one call instead of a fault
+ * each. It changes no byte, and does nothing where the system has no such call. */
+void rmi_prepare_pages(void *block, size_t size);
+
+#endif
