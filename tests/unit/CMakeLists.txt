@@ -31,6 +31,7 @@ resmgr_test(test_png.c LINK test_samples)
 resmgr_test(test_png_plain.c test_png.c NEEDS FAST_PNG LINK test_samples)
 resmgr_test(test_cooked_image.c LINK test_samples)
 resmgr_test(test_sound.c LINK test_samples)
+resmgr_test(test_media_copies.c LINK test_samples)
 resmgr_test(test_game_media.c NEEDS VORBIS LINK test_samples)
 if(TEST game_media) # too slow under the sanitizers, which pick their tests by label
     set_tests_properties(game_media PROPERTIES LABELS games)
