@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The length of the character that text starts with, or 0 if it is cut short, overlong, a surrogate or beyond
  * U+10FFFF. size is at least 1. */
@@ -29,7 +30,13 @@ static inline size_t rmi_utf8_length(const uint8_t *text, size_t size)
 
 static inline bool rmi_is_utf8(const uint8_t *text, size_t size)
 {
-    for (size_t at = 0, length; at < size; at += length) {
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= size; at += sizeof word) { /* most text is ASCII throughout */
+        memcpy(&word, text + at, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    for (size_t length; at < size; at += length) {
         length = rmi_utf8_length(text + at, size - at);
         if (length == 0)
             return false;

@@ -134,11 +134,27 @@ rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, ui
     return buffer ? rmi_archive_read(archive, offset, buffer, size) : RM_ERR_NO_MEMORY;
 }
 
+/* Eight bytes at once. A byte's top bit ends up saying whether it is from 'A' to 'Z', and moves down to the case bit.
+ */
+static uint64_t lower_word(uint64_t word)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t low = word & 0x7F * each;
+    uint64_t upper = (low + (0x80 - 'A') * each) & ~(low + (0x7F - 'Z') * each) & ~word & 0x80 * each;
+    return word | upper >> 2;
+}
+
 uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
 {
     char folded[RM_MAX_NAME];
-    for (size_t i = 0; i < length; i++)
-        folded[i] = rmi_lower(name[i]);
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, name + at, sizeof word);
+        word = lower_word(word);
+        memcpy(folded + at, &word, sizeof word);
+    }
+    for (; at < length; at++)
+        folded[at] = rmi_lower(name[at]);
     return XXH3_64bits_withSeed(folded, length, seed);
 }
 

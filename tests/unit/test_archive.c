@@ -45,6 +45,19 @@ static void an_archive_mounts_from_memory_and_from_a_range_of_a_file(void **stat
     }
 }
 
+static void only_the_letters_from_a_to_z_have_another_case(void **state)
+{
+    fixture *f = *state;
+    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
+        const rm_memory_file files[] = {TEXT_FILE("@AZ[\xC3\x81\xC3\x9A-AZ", "1"),
+                                        TEXT_FILE("`az{\xC3\xA1\xC3\xBA-az", "2")};
+        rm_mount mount = must_mount(rm_mount_path(f->rm, archive_of(f, kind, files, 2), NULL));
+        assert_streams_as(f->rm, "@az[\xC3\x81\xC3\x9A-az", "1");
+        assert_streams_as(f->rm, "`AZ{\xC3\xA1\xC3\xBA-AZ", "2");
+        assert_ok(rm_unmount(f->rm, mount));
+    }
+}
+
 static void a_stream_seeks_anywhere_in_bounded_memory(void **state)
 {
     fixture *f = *state;
@@ -219,6 +232,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(an_archive_mounts_from_memory_and_from_a_range_of_a_file),
+        WITH_MANAGER(only_the_letters_from_a_to_z_have_another_case),
         WITH_MANAGER(a_stream_seeks_anywhere_in_bounded_memory),
         WITH_MANAGER(reading_again_reuses_buffers_and_decompressors),
         WITH_MANAGER(no_flipped_byte_or_cut_gives_wrong_bytes),

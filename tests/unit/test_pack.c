@@ -1,6 +1,8 @@
 /* Writing packs, and what is particular to reading them. */
 #include "archives.h"
 
+#include "base/endian.h"
+
 #include <unistd.h>
 
 #define KIB ((size_t)1 << 10)
@@ -318,6 +320,15 @@ static void a_pack_of_version_1_is_still_read(void **state)
     free(zeros);
 }
 
+static void the_key_of_a_name_is_its_id(void **state)
+{
+    const char *name = "@AZ[`az{/\xC3\x81\xC3\x9A/Long Name.PNG";
+    rm_pack_desc desc = {.files = &(rm_memory_file){name, "", 0}, .file_count = 1};
+    uint8_t *pack = (uint8_t *)slurp_file(write_pack(*state, desc, NULL), NULL);
+    assert_true(rmi_get_le64(pack + 64 + 32) == rm_hash_name(name)); /* after the header and one entry */
+    free(pack);
+}
+
 static void a_newer_version_or_another_format_is_refused_by_name(void **state)
 {
     fixture *f = *state;
@@ -368,6 +379,7 @@ int main(void)
         WITH_MANAGER(a_stored_file_of_a_pack_in_memory_is_loaded_with_no_copy),
         WITH_EACH_MANAGER(a_cooked_file_goes_only_to_a_loader_of_its_format),
         WITH_MANAGER(a_pack_of_version_1_is_still_read),
+        WITH_MANAGER(the_key_of_a_name_is_its_id),
         WITH_MANAGER(a_newer_version_or_another_format_is_refused_by_name),
         WITH_MANAGER(a_file_past_four_gib_is_packed_and_streamed),
     };
