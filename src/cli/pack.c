@@ -26,6 +26,16 @@ static rm_result parse_codec(cli *tool, rm_codec *codec)
     return cli_misuse(tool, "--codec is auto, store, lz4 or zstd, not \"%s\"", name);
 }
 
+static bool add_to_order(const char *name, void *user)
+{
+    packer *p = user;
+    char *copy = rmi_copy_string(&p->tool->allocator, name);
+    p->out_of_memory = !copy || !RMI_PUSH(&p->tool->allocator, &p->order, copy);
+    if (p->out_of_memory)
+        rmi_free_string(&p->tool->allocator, copy);
+    return !p->out_of_memory;
+}
+
 static bool exclude(const rm_entry *entry, void *user)
 {
     packer *p = user;
@@ -76,6 +86,8 @@ static rm_result prepare(packer *p, rm_pack_desc *desc)
     rm_result result = parse_codec(tool, &desc->codec);
     if (result == RM_OK)
         result = cli_number(tool, "threads", 1, MOST_THREADS, &threads);
+    if (result == RM_OK && cli_value(tool, "order"))
+        result = rm_bank_file_names(cli_value(tool, "order"), add_to_order, p);
     if (result == RM_OK && cli_value(tool, "exclude"))
         result = find_excluded(p, desc->folder);
     desc->threads = (uint32_t)threads;
@@ -123,6 +135,7 @@ const cli_command cli_pack = {
             {"output", 'o', "FILE", "the pack to write, such as game.rmpak", true},
             {"cook", 0, NULL, "store images decoded, to load faster"},
             {"codec", 0, "CODEC", "auto (the default), store, lz4 or zstd"},
+            {"order", 0, "SAVED_BANK", "store that bank's files first, in its order"},
             {"exclude", 'x', "GLOB", "leave out these files, such as '**/*.psd'; may be repeated"},
             {"threads", 'j', "COUNT", "the default is one for each core"},
         },

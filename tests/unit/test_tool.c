@@ -49,7 +49,7 @@ static void write_zip(scratch_folder *folder, const zip_item *items, int count, 
 static void help_and_version_succeed(void **state)
 {
     assert_contains(TOOL(0, *state, "--help")->out, "extract");
-    assert_contains(TOOL(0, *state, "pack", "--help")->out, "--codec CODEC");
+    assert_contains(TOOL(0, *state, "pack", "--help")->out, "--order SAVED_BANK");
     assert_contains(TOOL(0, *state, "help", "extract")->out, "--force");
     assert_string_equal(TOOL(0, *state, "--version")->out, "resmgr " RM_VERSION_STRING "\n");
 }
@@ -114,6 +114,26 @@ static void cooked_images_list_verify_and_check_but_do_not_extract(void **state)
 
     scratch_write_text(*state, "in/broken.png", "no image");
     assert_contains(TOOL(3, *state, "pack", "in", "-o", "a.rmpak", "--cook")->err, "broken.png");
+}
+
+static void a_saved_bank_orders_a_pack(void **state)
+{
+    fixture *f = *state;
+    const char *const names[] = {"c.txt", "a.txt", "b.txt"};
+    for (size_t i = 0; i < 3; i++)
+        scratch_write_text(f->folder, names[i], names[i]);
+    rm_bank bank = rm_bank_create(f->rm, "level", RM_ANY_TYPE);
+    rm_group group = rm_group_create(f->rm, bank, "start");
+    for (size_t i = 0; i < 2; i++)
+        rm_group_load(f->rm, group, rm_register_text(f->rm), names[i]);
+    assert_ok(rm_group_wait(f->rm, group, RM_FOREVER));
+    assert_ok(rm_bank_save(f->rm, bank, scratch_path(f->folder, "level.bank")));
+
+    TOOL(0, f->folder, "pack", ".", "-o", "a.rmpak", "--order", "level.bank");
+    const char *listed = TOOL(0, f->folder, "list", "a.rmpak")->out;
+    for (size_t i = 0; i < 3; i++)
+        assert_non_null(listed = strstr(listed, names[i]));
+    assert_contains(TOOL(3, f->folder, "pack", ".", "-o", "a.rmpak", "--order", "a.txt")->err, "a.txt");
 }
 
 static void an_interrupted_pack_leaves_the_old_file_and_nothing_else(void **state)
@@ -275,6 +295,7 @@ int main(void)
         WITH_SCRATCH(what_cannot_be_done_exits_with_3_and_still_gives_whole_json),
         WITH_SCRATCH(a_folder_survives_pack_verify_and_extract),
         WITH_SCRATCH(cooked_images_list_verify_and_check_but_do_not_extract),
+        WITH_MANAGER(a_saved_bank_orders_a_pack),
         WITH_SCRATCH(an_interrupted_pack_leaves_the_old_file_and_nothing_else),
         WITH_SCRATCH(a_terminal_gets_a_progress_bar),
         WITH_SCRATCH(json_keeps_odd_names_as_text),
