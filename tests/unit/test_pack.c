@@ -2,6 +2,7 @@
 #include "archives.h"
 
 #include "base/endian.h"
+#include "name/name.h"
 
 #include <unistd.h>
 
@@ -329,6 +330,43 @@ static void the_key_of_a_name_is_its_id(void **state)
     free(pack);
 }
 
+/* Mounts a pack of "up/file" and "zeros" with some bytes of its index replaced, and its checksums made to match. */
+static void mount_forged(fixture *f, size_t at, const void *bytes, size_t count)
+{
+    static const char zeros[300 * KIB];
+    const rm_memory_file files[] = {TEXT_FILE("up/file", "text"), {"zeros", zeros, sizeof zeros}};
+    size_t size;
+    uint8_t *pack = (uint8_t *)slurp_file(write_pack(f, (rm_pack_desc){.files = files, .file_count = 2}, NULL), &size);
+    size_t index = (size_t)rmi_get_le64(pack + 16);
+    memcpy(pack + index + at, bytes, count);
+    rmi_put_le64(pack + 48, rmi_hash_bytes(pack + index, size - index));
+    rmi_put_le64(pack + 56, rmi_hash_bytes(pack, 56));
+    rm_unmount(f->rm, f->mount);
+    f->mount = must_mount(rm_mount_pack(f->rm, scratch_write(f->folder, "forged", pack, size), NULL));
+    free(pack);
+}
+
+static void a_forged_index_spoils_only_the_entry_that_lies(void **state)
+{
+    fixture *f = *state;
+    const size_t second_entry = 32, third_chunk = 2 * 32 + 2 * 24, first_name = 2 * 32 + 3 * 24 + 2 * 12 + 1;
+    mount_forged(f, first_name, "..", 2);
+    assert_lists(f->rm, NULL, "zeros");
+    assert_logged(&f->log, "../file");
+
+    mount_forged(f, second_entry + 5, "\1", 1); /* a size of 1 TiB */
+    assert_unreadable(f->rm, "zeros", RM_ERR_CORRUPT, "index");
+    mount_forged(f, third_chunk, "\x50", 1); /* the offset of the chunk before it */
+    assert_unreadable(f->rm, "zeros", RM_ERR_CORRUPT, "index");
+    mount_forged(f, third_chunk + 20, "\7", 1);
+    assert_unreadable(f->rm, "zeros", RM_ERR_UNSUPPORTED, "codec 7");
+    assert_streams_as(f->rm, "up/file", "text");
+
+    mount_forged(f, 8, "checksum", 8);
+    assert_holds(f, scratch_path(f->folder, "forged"),
+                 "up/file:it is damaged: its chunks don't add up to its checksum zeros:zstd");
+}
+
 static void a_newer_version_or_another_format_is_refused_by_name(void **state)
 {
     fixture *f = *state;
@@ -380,6 +418,7 @@ int main(void)
         WITH_EACH_MANAGER(a_cooked_file_goes_only_to_a_loader_of_its_format),
         WITH_MANAGER(a_pack_of_version_1_is_still_read),
         WITH_MANAGER(the_key_of_a_name_is_its_id),
+        WITH_MANAGER(a_forged_index_spoils_only_the_entry_that_lies),
         WITH_MANAGER(a_newer_version_or_another_format_is_refused_by_name),
         WITH_MANAGER(a_file_past_four_gib_is_packed_and_streamed),
     };
