@@ -14,6 +14,7 @@ resmgr_program(resmgr_tool
     pack.c
     package.c
     progress.c
+    publish.c
     verify.c
 )
 target_include_directories(resmgr_tool PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -42,6 +42,8 @@ extern const cli_command cli_create;
 extern const cli_command cli_package;
 extern const cli_command cli_install;
 extern const cli_command cli_uninstall;
+extern const cli_command cli_publish;
+extern const cli_command cli_empty_cache;
 
 typedef struct cli_argument {
     const cli_option *option; /* NULL for an operand */

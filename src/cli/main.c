@@ -22,6 +22,8 @@ static const cli_command *const commands[] = {
     &cli_package,
     &cli_install,
     &cli_uninstall,
+    &cli_publish,
+    &cli_empty_cache,
 };
 /* clang-format on */
 
@@ -31,7 +33,7 @@ static void print_overview(FILE *stream)
 {
     fputs("Usage: resmgr COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`resmgr COMMAND --help` describes one, and `resmgr --version` gives the version.\n"
           "Exit codes: 0 fine, 1 some files have problems, 2 wrong command line, 3 failed, 130 interrupted.\n",
           stream);

@@ -97,7 +97,7 @@ static inline const rm_allocator *rmi_repository_allocator(const rmi_repository 
 /* ---- repository_mount.c ---- */
 
 /* Gives up one use of the repository. It is the source's destroy. */
-void rmi_repository_release(void *repository);
+void rmi_repository_release(void *user);
 /* The repository behind a mount, to be released. */
 rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount);
 
@@ -136,7 +136,7 @@ void rmi_index_step(rmi_repository *repository);
 void rmi_index_ask(rmi_repository *repository, uint64_t age_us);
 /* NULL if there is none. */
 rmi_shared_index *rmi_index_acquire(rmi_repository *repository);
-void rmi_index_release(rmi_repository *repository, rmi_shared_index *index);
+void rmi_index_release(rmi_repository *repository, rmi_shared_index *shared);
 
 /* These two under the lock. */
 static inline bool rmi_index_awaited(const rmi_repository *repository)
@@ -151,7 +151,7 @@ static inline bool rmi_server_silent(const rmi_repository *repository)
 
 /* ---- repository_driver.c ---- */
 
-uint32_t rmi_repository_poll(const rm_source_poll *poll, void *repository);
+uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user);
 /* Whether the server has had its chance to answer: it is then taken to be silent for a while. */
 bool rmi_repository_out_of_patience(rmi_repository *repository, const rmi_download *download);
 void rmi_repository_set_silent(rmi_repository *repository, bool silent);

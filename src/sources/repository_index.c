@@ -151,7 +151,8 @@ static void end_check(rmi_repository *repository, rm_result result)
     char message[sizeof repository->index_message];
     (void)snprintf(message, sizeof message, "%s", rm_last_message());
     bool answered = result == RM_OK || result == RM_ERR_NOT_FOUND || repository->incoming;
-    take_result(repository, result);
+    if (repository->index_download)
+        take_result(repository, result);
     rmi_download_free(repository->index_download);
     repository->index_download = NULL;
     rmi_repository_set_silent(repository, !answered);

@@ -39,6 +39,7 @@ endif()
 resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
 resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
 resmgr_test(test_publish.c NEEDS DOWNLOADS XML)
+resmgr_tool_test(test_publish_tool.c NEEDS DOWNLOADS)
 resmgr_test(test_repository.c NEEDS DOWNLOADS)
 resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap, and for two sockets on one port
