@@ -268,6 +268,24 @@ static void unmounting_settles_a_load_that_waits_for_a_download(void **state)
     UPDATE_UNTIL(s->f->rm, rm_status(s->f->rm, handle) == RM_ERR_NOT_FOUND && web_server_held(s->server) == 0);
 }
 
+static void a_group_s_progress_moves_with_the_bytes(void **state)
+{
+    site *s = *state;
+    serve_file(s, true);
+    web_server_break(s->server, (web_fault){"a.bin", WEB_STALL, SIZE / 2});
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    rm_group group = rm_group_create(rm, rm_bank_create(rm, "level", RM_ANY_TYPE), "all");
+    rm_group_load(rm, group, s->blob, "a.bin");
+    UPDATE_UNTIL(rm, rm_group_progress(rm, group).downloaded == SIZE / 2);
+    assert_int_equal(rm_group_progress(rm, group).download_size, SIZE);
+    assert_true(rm_group_progress(rm, group).fraction > 0);
+    assert_int_equal(rm_group_progress(rm, group).ready, 0);
+    web_server_heal(s->server);
+    assert_ok(rm_group_wait(rm, group, RM_FOREVER));
+    assert_int_equal(rm_group_progress(rm, group).downloaded, SIZE);
+}
+
 static void nothing_is_taken_unverified_from_a_site_whose_index_fails(void **state)
 {
     site *s = *state;
@@ -313,6 +331,7 @@ int main(void)
         WITH_EACH_SITE(a_cached_file_does_not_wait_long_for_a_mute_server),
         WITH_EACH_SITE(the_last_release_ends_a_download_and_the_next_run_resumes_it),
         WITH_EACH_SITE(unmounting_settles_a_load_that_waits_for_a_download),
+        WITH_EACH_SITE(a_group_s_progress_moves_with_the_bytes),
         WITH_EACH_SITE(nothing_is_taken_unverified_from_a_site_whose_index_fails),
         WITH_SITE(a_login_page_does_not_replace_the_index),
     };
