@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+#ifndef CURLU_ALLOW_SPACE /* before libcurl 7.78, which allowed them unasked */
+#define CURLU_ALLOW_SPACE 0
+#endif
+
 static CURLUcode get_part(CURLU *parsed, CURLUPart which, unsigned flags, char *out, size_t capacity)
 {
     char *part = NULL;
