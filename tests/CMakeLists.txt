@@ -4,6 +4,7 @@
 #     resmgr_test(test_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [DEFINE NAME=VALUE...] [USES TARGET...])
 #
 # NEEDS leaves the test out when one of those modules is off. USES builds other targets first, such as the tool.
+# `VARIANT WORD FLAGS FLAG...` builds a file a second time, with other compiler flags.
 # The tests are called NAME and stress_NAME; their programs test_NAME and test_stress_NAME.
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
@@ -16,7 +17,7 @@ endif()
 enable_language(CXX)
 
 function(resmgr_test source)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "NEEDS;LINK;DEFINE;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "VARIANT" "NEEDS;LINK;DEFINE;USES;FLAGS")
     resmgr_modules_on(possible ${test_NEEDS})
     if(NOT possible)
         return()
@@ -24,6 +25,9 @@ function(resmgr_test source)
     cmake_path(GET source STEM name)
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME kind)
     string(REGEX REPLACE "^test_" "" name ${name})
+    if(test_VARIANT)
+        string(APPEND name _${test_VARIANT})
+    endif()
     if(NOT kind STREQUAL "unit")
         set(name ${kind}_${name})
     endif()
@@ -32,6 +36,7 @@ function(resmgr_test source)
     resmgr_internal(test_${name})
     target_link_libraries(test_${name} PRIVATE test_support resmgr::resmgr ${test_LINK})
     target_compile_definitions(test_${name} PRIVATE ${test_DEFINE})
+    target_compile_options(test_${name} PRIVATE ${test_FLAGS})
     add_dependencies(suite test_${name})
     if(test_USES)
         add_dependencies(test_${name} ${test_USES})

@@ -61,7 +61,7 @@ function(resmgr_internal target)
     elseif(APPLE)
         target_compile_definitions(${target} PRIVATE _DARWIN_C_SOURCE)
     elseif(NOT WIN32)
-        target_compile_definitions(${target} PRIVATE _GNU_SOURCE= _FILE_OFFSET_BITS=64)
+        target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
     endif()
 endfunction()
 

@@ -1,0 +1,139 @@
+/* Ties a C++ type to a resource type, by name.
+ *
+ *     RM_DECLARE_RESOURCE(Weapon, "weapon");
+ *
+ *     template <> struct resmgr::Resource<Sword> {
+ *         static constexpr const char *name = "sword";
+ *         using Base = Weapon;
+ *     };
+ */
+#ifndef RESMGR_CPP_RESOURCE_HPP
+#define RESMGR_CPP_RESOURCE_HPP
+
+#include <resmgr/image.h>
+#include <resmgr/sound.h>
+#include <resmgr/text.h>
+#include <resmgr/type.h>
+
+#include <string>
+#include <type_traits>
+
+/* Specialises resmgr::Resource for a type that needs only a name. Use it outside any namespace. */
+#define RM_DECLARE_RESOURCE(type, type_name)                                                                           \
+    template <> struct resmgr::Resource<type> {                                                                        \
+        static constexpr const char *name = type_name;                                                                 \
+    }
+
+namespace resmgr
+{
+
+/* A specialisation has `name`, and may have:
+ *     using Base = ...;     a resource type that T derives from, publicly and not virtually
+ *     using Decoded = ...;  what T's loaders make, if a finalize step turns that into the T */
+template <class T> struct Resource {
+};
+
+/* The ready-made types register themselves when they are first used. */
+template <> struct Resource<rm_bytes> {
+    static constexpr const char *name = "blob";
+    static constexpr auto ready_made = rm_register_blob;
+};
+
+template <> struct Resource<rm_text> {
+    static constexpr const char *name = "text";
+    static constexpr auto ready_made = rm_register_text;
+};
+
+template <> struct Resource<rm_image> {
+    static constexpr const char *name = "image";
+    static constexpr auto ready_made = rm_register_image;
+};
+
+template <> struct Resource<rm_sound> {
+    static constexpr const char *name = "sound";
+    static constexpr auto ready_made = rm_register_sound;
+};
+
+/* A parameter that takes a C string or a std::string, and copies neither. */
+class Name
+{
+public:
+    Name(const char *chars) noexcept : chars_(chars)
+    {
+    }
+    Name(const std::string &string) noexcept : chars_(string.c_str())
+    {
+    }
+    operator const char *() const noexcept
+    {
+        return chars_;
+    }
+
+private:
+    const char *chars_;
+};
+
+namespace detail
+{
+
+template <class T, class = void> struct Lineage {
+    using Base = void;
+    using Root = T;
+};
+
+template <class T> struct Lineage<T, std::void_t<typename Resource<T>::Base>> {
+    using Base = typename Resource<T>::Base;
+    using Root = typename Lineage<Base>::Root;
+};
+
+template <class T, class = void> struct Decoding {
+    using Decoded = T;
+};
+
+template <class T> struct Decoding<T, std::void_t<typename Resource<T>::Decoded>> {
+    using Decoded = typename Resource<T>::Decoded;
+};
+
+template <class T> using Decoded = typename Decoding<T>::Decoded;
+template <class T> inline constexpr bool is_finalized = !std::is_same_v<T, Decoded<T>>;
+
+template <class T, class = void> inline constexpr bool is_ready_made = false;
+template <class T> inline constexpr bool is_ready_made<T, std::void_t<decltype(Resource<T>::ready_made)>> = true;
+
+/* Whether Ancestor is T, or is reached from it through Resource<>::Base. */
+template <class T, class Ancestor> constexpr bool descends_from() noexcept
+{
+    using Base = typename Lineage<T>::Base;
+    if constexpr (std::is_same_v<T, Ancestor>)
+        return true;
+    else if constexpr (std::is_void_v<Base>)
+        return false;
+    else
+        return descends_from<Base, Ancestor>();
+}
+
+/* The C API's data pointer always points at the root of an object's lineage. A base need not lie at the start of its
+ * object, and this way every type of the lineage finds its own part. */
+template <class T> void *to_data(const T *object) noexcept
+{
+    const typename Lineage<T>::Root *root = object;
+    return const_cast<typename Lineage<T>::Root *>(root);
+}
+
+template <class T> T *from_data(const void *data) noexcept
+{
+    return static_cast<T *>(static_cast<typename Lineage<T>::Root *>(const_cast<void *>(data)));
+}
+
+template <class T> rm_type find_type(rm_manager *rm) noexcept
+{
+    if constexpr (is_ready_made<T>)
+        return Resource<T>::ready_made(rm);
+    else
+        return rm_find_type(rm, Resource<T>::name);
+}
+
+} // namespace detail
+} // namespace resmgr
+
+#endif
