@@ -1,1 +1,31 @@
 # The examples. Each is built as a host would build it: with the public headers only.
+#
+#     resmgr_example(NAME FILE... [ARGUMENTS ...] [PRINTS REGEX] [LINK LIBRARY...] [NEEDS MODULE...])
+#
+# With PRINTS, CTest runs it from the project's root, and it must succeed and print a match.
+
+function(resmgr_example name)
+    cmake_parse_arguments(PARSE_ARGV 1 example "" "PRINTS" "ARGUMENTS;LINK;NEEDS")
+    resmgr_modules_on(possible ${example_NEEDS})
+    if(NOT possible)
+        return()
+    endif()
+    resmgr_program(${name} ${example_UNPARSED_ARGUMENTS})
+    target_link_libraries(${name} PRIVATE ${example_LINK})
+    if(example_PRINTS AND TARGET suite AND NOT CMAKE_CROSSCOMPILING)
+        add_dependencies(suite ${name})
+        add_test(NAME example_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+            COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:${name}>;${example_ARGUMENTS}"
+                "-DPRINTS=${example_PRINTS}" -P ${PROJECT_SOURCE_DIR}/src/cmake/ExpectOutput.cmake)
+        set_tests_properties(example_${name} PROPERTIES LABELS example TIMEOUT 300)
+    endif()
+endfunction()
+
+resmgr_example(01_first_program 01_first_program.c PRINTS "is 192 x 192")
+resmgr_example(02_custom_loader 02_custom_loader.c PRINTS "cave.map: 20 x 7, 3 coins.*torn.map.*line 3")
+if(TARGET Threads::Threads)
+    resmgr_example(03_job_system 03_job_system.c LINK Threads::Threads PRINTS "8 of 8 sprites")
+endif()
+resmgr_example(gallery gallery/main.c gallery/contact_sheet.c gallery/pace.c
+    ARGUMENTS examples/assets ${CMAKE_CURRENT_BINARY_DIR} PRINTS "images +13 .*texts +2 .*sounds +1 .*failed +0")
+target_include_directories(gallery SYSTEM PRIVATE ${RESMGR_STB_DIR})
