@@ -304,6 +304,37 @@ static void a_cooked_file_goes_only_to_a_loader_of_its_format(void **state)
     free(letters);
 }
 
+static const rm_image *image_of(fixture *f, const char *folder, const char *file, const char *params)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s/%s", folder, file);
+    rm_handle handle =
+        rm_acquire_ex(f->rm, &(rm_request){.type = rm_register_image(f->rm), .name = name, .params = params});
+    assert_ok(rm_status(f->rm, handle));
+    return rm_get(f->rm, handle);
+}
+
+static void a_cooked_image_gives_the_same_pixels_with_the_same_params(void **state)
+{
+    fixture *f = *state;
+    const rm_memory_file files[] = {
+        TEXT_FILE("plain.ppm", "P6 1 2 255\nabcxyz"),
+        TEXT_FILE("deep.pgm", "P5 1 2 65535\n\x12\x34\xAB\xCD"),
+        TEXT_FILE("bright.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 1\n\x90\x50\x30\x85\x81\x82\x83\x7C"),
+    };
+    const char *const params[] = {NULL, "rm.depth=file;rm.channels=file", "rm.depth=16;rm.flip", "rm.depth=float"};
+    const char *path = write_pack(f, (rm_pack_desc){.files = files, .file_count = 3, .cooker = rm_cook_image}, NULL);
+    must_mount(rm_mount_pack(f->rm, path, &(rm_mount_desc){.at = "cooked"}));
+    must_mount(rm_mount_memory(f->rm, files, 3, &(rm_mount_desc){.at = "raw"}));
+    assert_open_fails(f->rm, "cooked/bright.hdr", RM_ERR_UNSUPPORTED);
+    for (size_t i = 0; i < COUNT_OF(files) * COUNT_OF(params); i++) {
+        const rm_image *raw = image_of(f, "raw", files[i % 3].name, params[i / 3]);
+        const rm_image *cooked = image_of(f, "cooked", files[i % 3].name, params[i / 3]);
+        assert_true(raw->format == cooked->format && raw->size == cooked->size);
+        assert_memory_equal(raw->pixels, cooked->pixels, raw->size);
+    }
+}
+
 static void a_pack_of_version_1_is_still_read(void **state)
 {
     fixture *f = *state;
@@ -416,6 +447,7 @@ int main(void)
         WITH_EACH_MANAGER(each_allocation_of_the_writer_may_fail),
         WITH_MANAGER(a_stored_file_of_a_pack_in_memory_is_loaded_with_no_copy),
         WITH_EACH_MANAGER(a_cooked_file_goes_only_to_a_loader_of_its_format),
+        WITH_MANAGER(a_cooked_image_gives_the_same_pixels_with_the_same_params),
         WITH_MANAGER(a_pack_of_version_1_is_still_read),
         WITH_MANAGER(the_key_of_a_name_is_its_id),
         WITH_MANAGER(a_forged_index_spoils_only_the_entry_that_lies),
