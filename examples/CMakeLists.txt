@@ -26,6 +26,7 @@ resmgr_example(02_custom_loader 02_custom_loader.c PRINTS "cave.map: 20 x 7, 3 c
 if(TARGET Threads::Threads)
     resmgr_example(03_job_system 03_job_system.c LINK Threads::Threads PRINTS "8 of 8 sprites")
 endif()
+resmgr_example(04_xml_type 04_xml_type.c NEEDS XML PRINTS "corner #5c4646.*at 2.5, 1.*corner #84c8f4")
 resmgr_example(gallery gallery/main.c gallery/contact_sheet.c gallery/pace.c
     ARGUMENTS examples/assets ${CMAKE_CURRENT_BINARY_DIR} PRINTS "images +13 .*texts +2 .*sounds +1 .*failed +0")
 target_include_directories(gallery SYSTEM PRIVATE ${RESMGR_STB_DIR})
