@@ -47,12 +47,15 @@ static uint8_t *pixel_at(contact_sheet *sheet, size_t cell, size_t x, size_t y)
 static void sample(const rm_image *image, size_t x, size_t y, size_t width, size_t height, uint8_t *out)
 {
     unsigned backdrop = (x / 6 + y / 6) % 2 ? 0x40 : 0x4a;
+    size_t columns[SAMPLES];
+    for (size_t across = 0; across < SAMPLES; across++)
+        columns[across] = (x * SAMPLES + across) * image->width / (width * SAMPLES);
+
     unsigned sums[3] = {0};
     for (size_t down = 0; down < SAMPLES; down++) {
         size_t row = (y * SAMPLES + down) * image->height / (height * SAMPLES);
         for (size_t across = 0; across < SAMPLES; across++) {
-            size_t column = (x * SAMPLES + across) * image->width / (width * SAMPLES);
-            const uint8_t *rgba = (const uint8_t *)image->pixels + (row * image->width + column) * 4;
+            const uint8_t *rgba = (const uint8_t *)image->pixels + (row * image->width + columns[across]) * 4;
             for (int channel = 0; channel < 3; channel++)
                 sums[channel] += rgba[channel] * rgba[3] + backdrop * (255 - rgba[3]);
         }
