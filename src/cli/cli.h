@@ -37,6 +37,7 @@ extern const cli_command cli_list;
 extern const cli_command cli_extract;
 extern const cli_command cli_verify;
 extern const cli_command cli_check;
+extern const cli_command cli_report;
 extern const cli_command cli_catalog;
 extern const cli_command cli_create;
 extern const cli_command cli_package;

@@ -17,6 +17,7 @@ static const cli_command *const commands[] = {
     &cli_extract,
     &cli_verify,
     &cli_check,
+    &cli_report,
     &cli_catalog,
     &cli_create,
     &cli_package,
