@@ -172,6 +172,20 @@ static bool save_sheet(const gallery *g, const char *folder)
     return true;
 }
 
+/* What `resmgr report` makes its page from. */
+static bool save_measurements(const gallery *g, const char *folder)
+{
+    char trace[4096], snapshot[4096];
+    snprintf(trace, sizeof trace, "%s/trace.json", folder);
+    snprintf(snapshot, sizeof snapshot, "%s/snapshot.json", folder);
+    if (rm_trace_save(g->rm, trace) != RM_OK || rm_snapshot_save(g->rm, snapshot) != RM_OK) {
+        fprintf(stderr, "%s\n", rm_last_message());
+        return false;
+    }
+    printf("trace, for Perfetto: %s\n", trace);
+    return true;
+}
+
 /* False if it could not start, with the reason in rm_last_message. */
 static bool load_everything(gallery *g, const char *source)
 {
@@ -202,9 +216,9 @@ int main(int argc, char **argv)
         .workers = RM_WORKERS_AUTO, .budget = BUDGET, .log = log_warning, .on_event = on_event, .user = &g});
 
     int status = 2;
-    if (g.rm && load_everything(&g, argv[1])) {
+    if (g.rm && rm_trace_start(g.rm, 0) == RM_OK && load_everything(&g, argv[1])) {
         print_summary(&g, argv[1]);
-        if (g.kinds[IMAGES].asked_for == 0 || save_sheet(&g, argv[2]))
+        if (save_measurements(&g, argv[2]) && (g.kinds[IMAGES].asked_for == 0 || save_sheet(&g, argv[2])))
             status = g.failed > 0;
     } else {
         fprintf(stderr, "%s\n", rm_last_message());
