@@ -12,6 +12,7 @@ struct rmi_ring_step {
 };
 
 #define NO_RING SIZE_MAX
+#define NO_MEMORY (SIZE_MAX - 1)
 
 static bool is_rooted(rmi_resource *resource)
 {
@@ -27,14 +28,16 @@ static bool visit(rmi_store *store, rmi_resource *resource, size_t parent)
     return RMI_PUSH(&store->allocator, &store->ring_search, step);
 }
 
-/* Searches from a resource, and returns where in ring_search the ring that it found starts, or NO_RING. Whatever has a
- * mark above `known` was searched before, and so is known to be held, or to be adrift already. */
+/* Searches from a resource, and returns where in ring_search the ring that it found starts. Whatever has a mark above
+ * `known` was searched before, and so is known to be held, or to be adrift already. */
 static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
 {
     uint64_t first_mark = store->marks + 1;
     store->ring_search.count = 0;
-    if (is_rooted(start) || start->record->links->mark > known || !visit(store, start, 0))
+    if (is_rooted(start) || start->record->links->mark > known)
         return NO_RING;
+    if (!visit(store, start, 0))
+        return NO_MEMORY;
     for (size_t at = 0;;) {
         rmi_ring_step *step = &store->ring_search.items[at];
         step->holder = step->holder->next;
@@ -53,8 +56,10 @@ static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
         if (mark >= first_mark) {
             if (mark - first_mark < step->lowest)
                 step->lowest = (size_t)(mark - first_mark);
-        } else if (mark > known || !visit(store, holder, at)) {
+        } else if (mark > known) {
             return NO_RING;
+        } else if (!visit(store, holder, at)) {
+            return NO_MEMORY;
         } else {
             at = store->ring_search.count - 1;
         }
@@ -66,6 +71,10 @@ void rmi_rings_find(rmi_store *store)
     uint64_t known = store->marks;
     for (rmi_link *link; (link = rmi_list_pop(&store->suspects)) != NULL;) {
         size_t first = search(store, RMI_ITEM(link, rmi_links, suspect)->resource, known);
+        if (first == NO_MEMORY) {
+            rmi_list_append(&store->suspects, link);
+            return;
+        }
         for (size_t at = first; at < store->ring_search.count; at++) {
             rmi_resource *member = store->ring_search.items[at].links->resource;
             if (member->record->flags & RMI_ADRIFT)

@@ -179,7 +179,7 @@ static void *alloc_scarce(size_t size, size_t align, void *user)
 {
     _Atomic size_t *used = user;
     (void)align;
-    if ((*used += size) <= 2500)
+    if (atomic_fetch_add(used, size) + size <= 2500)
         return malloc(size);
     *used -= size;
     return NULL;
