@@ -116,8 +116,9 @@ bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource)
     bool gathered = true;
     const rmi_links *links = resource->record->links;
     RMI_EACH (link, &links->holders) {
-        const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
-        rmi_resource *holder = follower(edge);
+        rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
+        rmi_resource *holder = edge->tried ? NULL : follower(edge);
+        edge->tried = false;
         if (!holder || edge->version == links->current)
             continue;
         /* A holder that is loading will see the new version, unless its draft has taken the old one. */

@@ -39,6 +39,7 @@ void rmi_load_park(rm_load *load)
             rmi_batch_merge(load, rmi_resource_load(edge->target));
         if (edge->settled && load->phase != RMI_PHASE_ORDER)
             continue;
+        edge->tried = false;
         edge->awaited = rmi_is_loading(edge->target);
         load->awaited += edge->awaited;
         if (!edge->awaited)
@@ -212,6 +213,8 @@ void rmi_load_fail(rm_load *load)
     keep_trail(load, cause);
     if (!load->links->current)
         rmi_resource_set_status(load->loads->store, load->resource, result);
+    for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
+        edge->tried = edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
     count_outcome(load);
     rmi_event_post(load->loads, &load->event, RM_EVENT_FAILED, result);
     end(load);

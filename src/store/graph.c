@@ -33,8 +33,10 @@ void rmi_edge_let_go(rmi_store *store, rmi_edge *edge)
 void rmi_edge_drop(rmi_store *store, rmi_edge *edge)
 {
     rmi_edge_let_go(store, edge);
-    if (edge->version)
-        rmi_version_release(store, edge->version);
+    if (!edge->version)
+        return;
+    edge->version->builders--;
+    rmi_version_release(store, edge->version);
     edge->version = NULL;
 }
 
@@ -50,6 +52,7 @@ rmi_edge *rmi_edge_add(rmi_store *store, rmi_version *from, rmi_resource *target
     *(from->edges ? &from->last_edge->next : &from->edges) = edge;
     from->last_edge = edge;
     from->type->has_dependencies = true;
+    from->owner->record->links->had_edges = true;
     return edge;
 }
 
@@ -59,8 +62,10 @@ void rmi_edge_settle(rmi_edge *edge, rmi_version *version)
         return;
     edge->settled = true;
     edge->version = version;
-    if (version)
+    if (version) {
         version->users++;
+        version->builders++;
+    }
 }
 
 void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted)
@@ -112,7 +117,7 @@ static void review_wanted(rmi_store *store, rmi_resource *resource, uint64_t sta
     rmi_set_counted(store, resource, true);
     /* Only what both holds and is held can be in a ring. */
     rmi_links *links = resource->record->links;
-    if (!(state & RMI_REFS) && (links->stand_in || (links->current && links->current->edges)))
+    if (!(state & RMI_REFS) && (links->stand_in || links->had_edges))
         rmi_list_append(&store->suspects, &links->suspect);
 }
 

@@ -14,6 +14,16 @@ struct rmi_ring_step {
 #define NO_RING SIZE_MAX
 #define NO_MEMORY (SIZE_MAX - 1)
 
+/* The resource that answers for a hold; NULL if it comes from outside the graph. An old version that only other
+ * versions use, as when their own reloads have failed, lives no longer than the resource that it was made for. */
+static rmi_resource *holder_at(rmi_store *store, rmi_link *link)
+{
+    const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
+    if (edge->kind <= RMI_EDGE_SOFT && !edge->from->owner && edge->from->users == edge->from->builders)
+        return rmi_resource_find(store, edge->from->made_for);
+    return rmi_edge_holder(edge);
+}
+
 static bool is_rooted(rmi_resource *resource)
 {
     return !resource || (rmi_resource_state(resource) & RMI_REFS) || rmi_resource_load(resource) ||
@@ -49,7 +59,7 @@ static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
                 store->ring_search.items[at].lowest = step->lowest;
             continue;
         }
-        rmi_resource *holder = rmi_edge_holder(RMI_ITEM(step->holder, rmi_edge, link));
+        rmi_resource *holder = holder_at(store, step->holder);
         if (is_rooted(holder))
             return NO_RING;
         uint64_t mark = holder->record->links->mark;
@@ -104,7 +114,7 @@ void rmi_ring_moor(rmi_store *store, rmi_resource *resource)
         /* The ring may have been broken, and not held, so the next search looks at every member again. */
         rmi_list_append(&store->suspects, link);
         RMI_EACH (holder, &links->holders)
-            moor_one(store, rmi_edge_holder(RMI_ITEM(holder, rmi_edge, link)));
+            moor_one(store, holder_at(store, holder));
     }
 }
 

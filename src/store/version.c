@@ -9,6 +9,7 @@ rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
     if (!version)
         return NULL;
     version->owner = owner;
+    version->made_for = rmi_resource_handle(owner);
     version->type = rmi_resource_type(store, owner);
     version->unique = (owner->record->flags & RMI_UNIQUE) != 0;
     version->users = 1;
@@ -50,8 +51,13 @@ void rmi_version_requeue(rmi_store *store, rmi_version *version)
 
 void rmi_version_release(rmi_store *store, rmi_version *version)
 {
-    if (--version->users > 0)
+    if (--version->users > 0) {
+        /* What only other versions use can be part of a ring. */
+        rmi_resource *maker = version->users == version->builders ? rmi_resource_find(store, version->made_for) : NULL;
+        if (maker)
+            rmi_touch(store, maker);
         return;
+    }
     rmi_list_append(&store->worklist, &version->link);
     for (rmi_link *link; (link = rmi_list_pop(&store->worklist)) != NULL;) {
         version = RMI_ITEM(link, rmi_version, link);
@@ -62,6 +68,7 @@ void rmi_version_release(rmi_store *store, rmi_version *version)
             if (!edge->version)
                 continue;
             edge->version->blockers++;
+            edge->version->builders--;
             if (--edge->version->users == 0)
                 rmi_list_append(&store->worklist, &edge->version->link);
         }

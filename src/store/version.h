@@ -42,6 +42,7 @@ typedef struct rmi_part {
 /* While a load is running a step, its draft's payloads, kept bytes and parts are that thread's, without the lock. */
 struct rmi_version {
     rmi_resource *owner; /* while it is a draft or current; else NULL */
+    rm_handle made_for;  /* its owner, now or once */
     rmi_type *type;
     rmi_payload loaded, final;
     rmi_contents kept;
@@ -52,6 +53,7 @@ struct rmi_version {
     size_t bytes;                /* as the statistics have it */
     uint64_t downloaded, download_size;
     uint32_t users;      /* its owner or the retired list, pins, and living versions built on it */
+    uint32_t builders;   /* the last of those, each of which holds the resource that it was made for too */
     uint32_t blockers;   /* dead versions built on it that are not freed yet */
     uint64_t retired_at; /* the update that replaced it */
     rmi_link link;       /* among the retired or the dead */

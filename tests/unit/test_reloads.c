@@ -112,6 +112,23 @@ static void a_reload_that_would_close_a_cycle_fails_and_changes_nothing(void **s
     assert_int_equal(value_of(w, a) + value_of(w, b), 2);
 }
 
+static void a_ring_is_freed_though_a_failed_reload_left_it_an_old_version(void **state)
+{
+    world *w = *state;
+    put(w, "town", "hard gate");
+    put(w, "gate", "soft town");
+    rm_handle town = take(w, "town"), gate = take(w, "gate");
+    put(w, "town", "fail");
+    change(w, gate, "value 2; soft town");
+    UPDATE_UNTIL(w->rm, value_of(w, gate) == 2);
+    assert_int_equal(times(w, "load town"), 2);
+    assert_ok(rm_release(w->rm, town));
+    assert_ok(rm_release(w->rm, gate));
+    assert_int_equal(rm_collect(w->rm), 0);
+    run_updates(w, 3);
+    assert_int_equal(rm_collect(w->rm), 2);
+}
+
 static void what_is_only_cached_is_loaded_anew_when_it_is_next_acquired(void **state)
 {
     world *w = *state;
@@ -228,6 +245,7 @@ int main(void)
         IN_THREADED_WORLDS(a_slow_reload_holds_up_no_other_and_a_change_meanwhile_is_not_lost),
         IN_EACH_WORLD(a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it),
         IN_EACH_WORLD(a_reload_that_would_close_a_cycle_fails_and_changes_nothing),
+        IN_EACH_WORLD(a_ring_is_freed_though_a_failed_reload_left_it_an_old_version),
         IN_EACH_WORLD(what_is_only_cached_is_loaded_anew_when_it_is_next_acquired),
         IN_EACH_WORLD(a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction),
         IN_EACH_WORLD(a_lost_device_disposes_of_everything_at_once_and_loads_it_again),
