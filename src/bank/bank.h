@@ -28,6 +28,9 @@ typedef struct rmi_bar {
     double fraction;
     double done; /* resources, with a share for each download under way */
     size_t settled_members;
+    /* The last answer. If all had settled, it stands until the store's status_changes moves on. */
+    rm_progress answer;
+    uint64_t status_changes;
 } rmi_bar;
 
 typedef struct rmi_group {

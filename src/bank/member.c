@@ -106,6 +106,7 @@ void rmi_group_remove(rmi_banks *banks, rmi_group *group, rmi_member *member)
     free_member(banks->store, member);
     /* Or the bar would take the loss for a member that is pending again. */
     group->bar.settled_members -= group->bar.settled_members > 0;
+    group->bar.answer = (rm_progress){0};
 }
 
 void rmi_group_roll_back(rmi_banks *banks, rmi_group *group, const rmi_checkpoint *checkpoint)

@@ -69,6 +69,8 @@ static void advance(rmi_bar *bar, double done, double total, size_t settled_memb
 
 rm_progress rmi_group_progress(rmi_banks *banks, rmi_group *group)
 {
+    if (group->bar.answer.fraction == 1 && group->bar.status_changes == banks->store->status_changes)
+        return group->bar.answer;
     census c = {.mark = ++banks->store->marks};
     size_t settled_members = 0;
     for (size_t i = 0; i < group->members.count; i++) {
@@ -86,5 +88,7 @@ rm_progress rmi_group_progress(rmi_banks *banks, rmi_group *group)
     else
         advance(&group->bar, (double)settled + c.downloads, (double)c.progress.total, settled_members);
     c.progress.fraction = (float)group->bar.fraction;
+    group->bar.answer = c.progress;
+    group->bar.status_changes = banks->store->status_changes;
     return c.progress;
 }

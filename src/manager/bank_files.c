@@ -129,8 +129,10 @@ static rm_result blame_file(const bank_file *file, rm_result result)
 /* The file is to be closed even if this fails. */
 static rm_result open_file(bank_file *file, uint64_t limit)
 {
-    if (!file->path)
-        return rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
+    if (!file->path) {
+        rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
+        return RM_ERR_ARGUMENT;
+    }
     rm_result result = rmi_read_whole_file(&file->allocator, file->path, limit, &file->bytes, &file->size);
     if (result != RM_OK)
         return result;
@@ -149,7 +151,7 @@ typedef struct revival {
     rm_manager *rm;
     const rmi_saved_bank *saved;
     rmi_bank *bank;
-    RMI_ARRAY(rmi_resource *) resources; /* those made so far, each of which a group holds */
+    rmi_resource **resources; /* by their place in the file; a group holds each that is made */
 } revival;
 
 static rm_type find_type(rm_manager *rm, const char *name)
@@ -189,10 +191,9 @@ static rm_result revive_group(revival *r, const rmi_saved_group *saved)
     rm_result result = RM_OK;
     for (rm_reader members = rm_reader_over(saved->members); result == RM_OK && rm_reader_left(&members);) {
         uint32_t place = rm_read_u32(&members);
-        if (place == r->resources.count)
-            r->resources.items[r->resources.count++] =
-                revive_resource(r->rm, &r->saved->resources.items[place], group->priority);
-        result = rmi_group_take(r->rm, group, r->resources.items[place]);
+        if (!r->resources[place])
+            r->resources[place] = revive_resource(r->rm, &r->saved->resources.items[place], group->priority);
+        result = rmi_group_take(r->rm, group, r->resources[place]);
     }
     return result;
 }
@@ -200,10 +201,14 @@ static rm_result revive_group(revival *r, const rmi_saved_group *saved)
 /* In one hold of the lock, so that no thread sees half a bank, and no load of a refused one starts. */
 static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *handle)
 {
+    size_t places = saved->resources.count + 1;
     revival r = {.rm = rm, .saved = saved};
+    r.resources = rmi_alloc_zeroed(&rm->store.allocator, places, sizeof(rmi_resource *));
+    if (!r.resources)
+        return RM_ERR_NO_MEMORY;
     rmi_manager_lock(rm);
     rm_type type = *saved->type ? find_type(rm, saved->type) : RM_ANY_TYPE;
-    if (type && RMI_RESERVE(&rm->store.allocator, &r.resources, saved->resources.count))
+    if (type)
         r.bank = rmi_bank_create(&rm->banks, saved->name, type);
     rm_result result = r.bank ? RM_OK : rm_last_result();
     for (size_t i = 0; result == RM_OK && i < saved->groups.count; i++)
@@ -215,7 +220,7 @@ static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *ha
         rmi_loads_tidy(&rm->loads);
     }
     rmi_manager_unlock(rm);
-    RMI_ARRAY_FREE(&rm->store.allocator, &r.resources);
+    rmi_free(&rm->store.allocator, (void *)r.resources, places * sizeof(rmi_resource *));
     return result;
 }
 

@@ -204,8 +204,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
     uint64_t state = rmi_resource_state(resource);
     count_status(store, type, rmi_state_status(state), SIZE_MAX);
     count_status(store, type, status, 1);
-    if (status == RM_PENDING && rmi_state_status(state) != RM_PENDING)
-        store->unsettlings++;
+    store->status_changes++;
 
     /* The data goes first, so whoever sees the new status gets what belongs to it. */
     if (status == RM_OK) {

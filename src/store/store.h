@@ -88,9 +88,9 @@ typedef struct rmi_store {
     rmi_link suspects; /* resources that may be held only by a ring */
     rmi_link worklist; /* in place of recursion; empty between calls */
     RMI_ARRAY(rmi_ring_step) ring_search;
-    uint64_t marks;       /* the last value given to any resource's mark */
-    uint64_t unsettlings; /* how often a settled resource became pending again */
-    rmi_link trails;      /* each after its cause */
+    uint64_t marks;          /* the last value given to any resource's mark */
+    uint64_t status_changes; /* how often any resource was given a status, even the same one by a reload */
+    rmi_link trails;         /* each after its cause */
 
     size_t budget;
     uint32_t keep_ms, retire_updates;

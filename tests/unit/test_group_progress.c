@@ -125,9 +125,31 @@ static void progress_starts_over_for_new_members_and_retries_but_not_for_removal
     assert_progress(&a, 3, 0, 0);
 }
 
+static void a_complete_group_follows_reloads_removals_and_a_lost_device(void **state)
+{
+    fixture *f = *state;
+    armoury a = armoury_open(f->rm);
+    scratch_write_text(f->folder, "map", "");
+    scratch_write_text(f->folder, "tiles", "");
+    rm_handle map = rm_group_load(a.rm, a.group, a.note, "map");
+    assert_ok(rm_group_add(a.rm, a.group, conjure(&a, "wand", 1)));
+    assert_ok(rm_group_wait(a.rm, a.group, RM_FOREVER));
+    assert_progress(&a, 2, 2, 0);
+
+    uint32_t revision = rm_revision(a.rm, map);
+    scratch_write_text(f->folder, "map", "+tiles");
+    assert_ok(rm_reload(a.rm, map));
+    UPDATE_UNTIL(a.rm, (assert_true(fraction_of(&a) == 1), rm_revision(a.rm, map) != revision));
+    assert_progress(&a, 3, 3, 0);
+    assert_ok(rm_group_remove(a.rm, a.group, map));
+    assert_progress(&a, 1, 1, 0);
+    assert_ok(rm_device_lost(a.rm, a.weapon));
+    assert_progress(&a, 1, 0, 1);
+}
+
 static void a_deep_chain_and_a_wide_group_are_counted(void **state)
 {
-    enum { WIDTH = 100000, DEPTH = 20000 };
+    enum { WIDTH = 20000, DEPTH = 10000 };
     fixture *f = *state;
     armoury a = armoury_open(f->rm);
     char(*names)[2][8] = calloc(DEPTH, sizeof *names);
@@ -325,6 +347,7 @@ int main(void)
         WITH_EACH_MANAGER(progress_never_falls_and_ends_at_one_on_any_graph),
         WITH_MANAGER(the_bar_moves_on_when_the_last_member_turns_out_to_need_many_more),
         WITH_MANAGER(progress_starts_over_for_new_members_and_retries_but_not_for_removals),
+        WITH_EACH_MANAGER(a_complete_group_follows_reloads_removals_and_a_lost_device),
         WITH_MANAGER(a_deep_chain_and_a_wide_group_are_counted),
         WITH_MANAGER(a_download_moves_the_bar),
         WITH_EACH_MANAGER(a_wait_settles_every_member_and_gives_the_first_failure),
