@@ -19,9 +19,9 @@ function showFigures({totals, trace, resources, loads, blocking, unused, again})
     const add = (title, value, note, isBad) => byId("figures").append(
         element("div", "", element("dt", "", title), element("dd", isBad ? "bad" : "", value), element("dd", "", note)));
     if (totals) {
-        const budget = totals.budget ? `budget ${formatBytes(totals.budget)}` : "no budget";
+        const budget = totals.budget ? ` (budget ${formatBytes(totals.budget)})` : "";
         add("Resources", formatCount(resources.length), `${formatCount(totals.referenced)} in use, ${formatCount(totals.failed)} failed`);
-        add("Memory", formatBytes(totals.bytes), `peak ${formatBytes(totals.peak_bytes)}, ${budget}`,
+        add(`Memory${budget}`, formatBytes(totals.bytes), `${formatBytes(totals.peak_bytes)} at the peak`,
             totals.budget && totals.bytes > totals.budget);
     }
     if (trace) {

@@ -39,7 +39,7 @@ class MemoryChart {
         };
         for (const sample of this.levels) {
             const x = Math.min(Math.round(this.axis.x(sample.start)), right);
-            if (x > column)
+            if (x > Math.max(column, GUTTER) && sample[field] !== level)
                 advance(x);
             level = sample[field];
             peak = Math.max(peak, level);

@@ -29,7 +29,7 @@ function formatBytes(bytes) {
     let unit = 0;
     for (; bytes >= 1024 && unit < units.length - 1; unit++)
         bytes /= 1024;
-    return `${Number(bytes.toFixed(1))} ${units[unit]}`;
+    return `${Number(bytes.toFixed(bytes < 100 ? 1 : 0))} ${units[unit]}`;
 }
 
 function formatTime(us) {

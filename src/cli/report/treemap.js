@@ -4,8 +4,9 @@
 "use strict";
 
 const HUES = [214, 164, 36, 264, 340, 190, 96, 8];
-const MOST_TILES = 80; /* in one folder */
+const MOST_TILES = 400; /* in the open folder; those inside it get fewer */
 const SHOWN_LEVELS = 4;
+const LEAST_OPEN_WIDTH = 110; /* of a folder that shows what is in it */
 const TITLE = 20;
 
 function makeNode(name, parent) {
@@ -52,10 +53,10 @@ function joinLoneFolders(node) {
 }
 
 /* The largest first, and the smallest as one. */
-function tilesOf(node) {
+function tilesOf(node, level) {
     const file = resource => ({name: fileOf(resource), bytes: resource.bytes, count: 1, resource});
     const tiles = [...node.folders.values()].map(joinLoneFolders).concat(node.files.map(file)).sort((a, b) => b.bytes - a.bytes);
-    const rest = tiles.splice(MOST_TILES);
+    const rest = tiles.splice(Math.max(MOST_TILES / 4 ** level, 50));
     const sum = field => rest.reduce((total, tile) => total + tile[field], 0);
     if (rest.length)
         tiles.push({name: plural(rest.length, "smaller one"), bytes: sum("bytes"), count: sum("count")});
@@ -95,13 +96,17 @@ class Treemap {
 
     open(node) {
         this.node = node;
+        showTip(null, "");
         this.draw();
     }
 
     addTile(tile, [x, y, width, height], level, parent) {
         const box = element("div", "tile");
-        if (width > 36 && height > 16)
-            box.append(tile.name, element("small", "", formatBytes(tile.bytes)));
+        const isNarrow = width <= LEAST_OPEN_WIDTH;
+        if (width > 36 && height > 18)
+            box.append(tile.name);
+        if (width > 54 && height > (isNarrow ? 34 : 18))
+            box.append(element("small", isNarrow ? "below" : "", formatBytes(tile.bytes)));
         const background = `hsl(${hueOf(tile.folder || parent)} ${tile.folder || tile.resource ? 62 : 20}% ${66 + 7 * level}%)`;
         Object.assign(box.style, {left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`, background});
         const tip = tile.resource ? `${tile.resource.type} ${tile.resource.label}\n` : `${tile.name}\n${plural(tile.count, "resource")}, `;
@@ -111,13 +116,13 @@ class Treemap {
     }
 
     fill(node, area, level) {
-        const tiles = tilesOf(node);
+        const tiles = tilesOf(node, level);
         layOut(tiles, area).forEach((box, index) => {
             const [x, y, width, height] = box;
             if (width < 2 || height < 2)
                 return;
             this.addTile(tiles[index], box, level, node);
-            if (tiles[index].folder && level + 1 < SHOWN_LEVELS && width > 90 && height > TITLE + 40)
+            if (tiles[index].folder && level + 1 < SHOWN_LEVELS && width > LEAST_OPEN_WIDTH && height > TITLE + 40)
                 this.fill(tiles[index].folder, [x + 3, y + TITLE + 1, width - 6, height - TITLE - 4], level + 1);
         });
     }
