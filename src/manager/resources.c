@@ -49,10 +49,10 @@ rm_result rm_release(rm_manager *rm, rm_handle handle)
     return rmi_refuse_release(rm, handle);
 }
 
-/* The rest of rm_get, for a handle that is stale or whose data is asked for the first time since a trace saw it load.
- */
-static RMI_OUT_OF_LINE const void *get_unused(rmi_slot *slot, rm_handle handle, const void *data)
+/* The rest of rm_get: the handle is stale, or this is the first use of what a trace saw load. */
+static RMI_OUT_OF_LINE const void *get_unused(rmi_slot *slot, rm_handle handle)
 {
+    const void *data = rmi_load_acquire(&slot->data);
     uint64_t state = rmi_load_acquire(&slot->state);
     while (rmi_state_is(state, handle, RMI_WANTED)) {
         if (rmi_compare_swap(&slot->state, &state, state & ~RMI_UNUSED))
@@ -70,7 +70,7 @@ const void *rm_get(rm_manager *rm, rm_handle handle)
     const void *data = rmi_load_acquire(&slot->data);
     uint64_t state = rmi_load_acquire(&slot->state);
     if ((state & (RMI_MAGIC | RMI_UNUSED)) >> RMI_MAGIC_SHIFT != rm_handle_magic(handle))
-        return get_unused(slot, handle, data);
+        return get_unused(slot, handle);
     return state & RMI_WANTED ? data : NULL;
 }
 
