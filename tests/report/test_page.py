@@ -11,6 +11,8 @@ from pathlib import Path
 from browser import Browser
 
 TOOL, RECORD, SUPERTUX = sys.argv[1:4]
+FORMATS = Path(__file__).resolve().parents[1] / "formats"
+OLD_SNAPSHOT, OLD_TRACE = f"{FORMATS}/snapshot-1.json", f"{FORMATS}/trace-1.json"
 ODD_NAMES = [
     "<script>window.attacked=1</script>",
     "</script><img src=x onerror=window.attacked=1>/<!--<script>",
@@ -73,9 +75,10 @@ class SuperTux(PageTest):
         record(SUPERTUX)
         cls.resources = json.loads((scratch / "snapshot.json").read_text("utf-8"))["resources"]
         cls.events = json.loads((scratch / "trace.json").read_text("utf-8"))["traceEvents"]
+        open_report("snapshot.json", "trace.json")
 
     def setUp(self) -> None:
-        open_report("snapshot.json", "trace.json")
+        browser.type("#search", " ")
 
     def of_kind(self, kind: str) -> list[dict]:
         return [event for event in self.events if event.get("cat") == kind]
@@ -147,19 +150,19 @@ class SuperTux(PageTest):
         self.assertTrue(browser.texts("#crumbs")[0].startswith("All › image › images, "))
         self.assertTrue(any(text.startswith("creatures") for text in browser.texts(".tile")))
 
-    def test_either_file_will_do_alone(self) -> None:
-        open_report("snapshot.json")
-        self.assertEqual([is_shown(part) for part in ("#timeline", ".no-trace", ".tile")], [False, True, True])
-        self.tearDown()
-        open_report("trace.json")
-        self.assertEqual([is_shown(part) for part in ("#timeline", "#notice", "#resources")], [True, True, False])
-
 
 class FirstVersion(PageTest):
     def test_the_page_still_shows_it(self) -> None:
-        formats = Path(__file__).resolve().parents[1] / "formats"
-        open_report(f"{formats}/snapshot-1.json", f"{formats}/trace-1.json")
+        open_report(OLD_SNAPSHOT, OLD_TRACE)
         self.assertEqual([row_count(table) for table in ("resources", "slowest", "blocking", "unused")], [2, 2, 1, 2])
+
+    def test_a_snapshot_will_do_alone(self) -> None:
+        open_report(OLD_SNAPSHOT)
+        self.assertEqual([is_shown(part) for part in ("#timeline", ".no-trace", ".tile")], [False, True, True])
+
+    def test_a_trace_will_do_alone(self) -> None:
+        open_report(OLD_TRACE)
+        self.assertEqual([is_shown(part) for part in ("#timeline", "#notice", "#resources")], [True, True, False])
 
 
 class HundredThousand(PageTest):
