@@ -14,11 +14,11 @@ typedef struct rmi_cache_filter {
 } rmi_cache_filter;
 
 /* Puts a resource at the end of RMI_LINE_FRESH or RMI_LINE_SPARED, from wherever it was. */
-void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_line_kind line);
+void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_line_kind kind);
 /* Takes it out of its line, if it is in one. */
 void rmi_cache_leave(rmi_store *store, rmi_resource *resource);
 /* Starts the age of all in one of those two lines. Outside an update, they count as released in the next one. */
-void rmi_cache_stamp(rmi_store *store, rmi_line_kind line, bool in_update);
+void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update);
 /* Begins an update, some time after the last. */
 void rmi_cache_tick(rmi_store *store, uint64_t elapsed_us);
 rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms);

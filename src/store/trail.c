@@ -112,7 +112,7 @@ void rmi_trail_explain(const rmi_trail *trail, rmi_text *text)
     for (const rmi_trail *cause = trail->cause; cause; cause = cause->cause) {
         const size_t joint_room = 32;
         length += strlen(text_of(cause)) + sizeof ": needs ";
-        if (cause != trail->root && length + joint_room >= RMI_MESSAGE_SIZE) {
+        if (trail->root && cause != trail->root && length + joint_room >= RMI_MESSAGE_SIZE) {
             rmi_text_printf(text, ": ...");
             cause = trail->root;
         }
