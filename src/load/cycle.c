@@ -153,9 +153,10 @@ static rmi_trail *describe(const search *s)
 static void skip(rmi_edge *edge)
 {
     rm_load *holder = holder_of(edge);
-    /* A reload that can't wait to see whether a dependency changes must assume that it does. */
+    /* A reload that can't wait to see whether a dependency changes must assume that it does. Should it fail, a retry
+     * would only take the dependency round the cycle again. */
     if (holder->phase == RMI_PHASE_ORDER)
-        holder->own_change = true;
+        holder->own_change = edge->tried = true;
     else
         edge->skipped = true;
     rmi_load_stop_awaiting(holder, edge);

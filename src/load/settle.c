@@ -214,7 +214,7 @@ void rmi_load_fail(rm_load *load)
     if (!load->links->current)
         rmi_resource_set_status(load->loads->store, load->resource, result);
     for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
-        edge->tried = edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
+        edge->tried |= edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
     count_outcome(load);
     rmi_event_post(load->loads, &load->event, RM_EVENT_FAILED, result);
     end(load);

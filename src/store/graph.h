@@ -28,7 +28,7 @@ struct rmi_edge {
     bool awaited;  /* a parked load waits for the target */
     bool used;     /* the loader has asked for its data */
     bool declared; /* by the loader, since it last started over */
-    bool tried;    /* its holder has failed to reload with the target's staged version, so the commit won't retry it */
+    bool tried;    /* its holder's reload has allowed for the target's, so the commit won't retry it if it failed */
     bool skipped;  /* optional, but it closed a cycle, so it counts as soft */
 };
 

@@ -236,6 +236,23 @@ static void a_type_with_a_queue_is_finalized_and_lost_on_its_thread(void **state
     assert_int_equal(times(w, "dispose a.gpu"), 1);
 }
 
+static void a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever(void **state)
+{
+    world *w = *state;
+    put(w, "a", "hard b");
+    put(w, "b", "value 1");
+    rm_handle a = take(w, "a"), b = take(w, "b");
+    put(w, "a", "fail");
+    change(w, b, "value 2; hard a");
+    for (int i = 0; i < 200; i++)
+        assert_ok(rm_update(w->rm, 0));
+    assert_int_equal(value_of(w, b), 2);
+    assert_int_equal(times(w, "failed a"), 1);
+    assert_int_equal(times(w, "reloaded b"), 1);
+    change(w, a, "value 3");
+    UPDATE_UNTIL(w->rm, value_of(w, a) == 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +267,7 @@ int main(void)
         IN_EACH_WORLD(a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction),
         IN_EACH_WORLD(a_lost_device_disposes_of_everything_at_once_and_loads_it_again),
         IN_EACH_WORLD(a_type_with_a_queue_is_finalized_and_lost_on_its_thread),
+        IN_WORLD(a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
