@@ -253,6 +253,8 @@ void rmi_load_proceed(rm_load *load)
     } else if (load->phase == RMI_PHASE_ORDER && !load->own_change && !has_changed_dependency(load)) {
         end(load);
     } else {
+        /* Sweeps now count on it to read its files, so it must, even if it starts over and no dependency changes. */
+        load->own_change = true;
         load->phase = RMI_PHASE_MAKE;
         rmi_enqueue(load, RMI_ANY_LANE);
     }

@@ -253,6 +253,20 @@ static void a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for
     UPDATE_UNTIL(w->rm, value_of(w, a) == 3);
 }
 
+static void a_dependants_own_change_is_not_lost_when_its_reload_starts_over(void **state)
+{
+    world *w = *state;
+    put(w, "leaf", "value 1");
+    put(w, "user", "hard leaf; use");
+    rm_handle user = take(w, "user"), leaf = take(w, "leaf");
+    change(w, leaf, "value 2");
+    assert_true(rm_work(w->rm)); /* the leaf has reloaded, and its dependant is about to */
+    assert_int_not_equal(rm_mount_memory(w->rm, &(rm_memory_file){"user", "value 7", 7}, 1, NULL).bits, 0);
+    change(w, leaf, "fail");
+    run_updates(w, 2);
+    assert_int_equal(value_of(w, user), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +282,7 @@ int main(void)
         IN_EACH_WORLD(a_lost_device_disposes_of_everything_at_once_and_loads_it_again),
         IN_EACH_WORLD(a_type_with_a_queue_is_finalized_and_lost_on_its_thread),
         IN_WORLD(a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever, 0),
+        IN_WORLD(a_dependants_own_change_is_not_lost_when_its_reload_starts_over, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
