@@ -42,11 +42,18 @@ static void lose(rmi_loads *loads, rmi_resource *resource)
     }
 }
 
-/* Whether a load has made anything on the lost device. A running one is on another thread, and so has not. */
+/* Whether a load has made anything on the lost device, or would go on from a dependency's data that was. A running one
+ * is on another thread, and so has made nothing there. */
 static bool has_lost_work(const rm_load *load, const bool types[RMI_MAX_TYPES + 1])
 {
-    return load && load->state != RMI_LOAD_RUNNING &&
-           (is_lost(load->links->draft) || (types[load->type->id] && load->attempt.finalizing));
+    const rmi_version *draft = load ? load->links->draft : NULL;
+    if (!draft)
+        return false;
+    for (const rmi_edge *edge = draft->edges; edge; edge = edge->next) {
+        if (is_lost(edge->version))
+            return true;
+    }
+    return load->state != RMI_LOAD_RUNNING && (is_lost(draft) || (types[load->type->id] && load->attempt.finalizing));
 }
 
 static void mark_lost(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])

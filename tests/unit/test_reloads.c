@@ -267,6 +267,21 @@ static void a_dependants_own_change_is_not_lost_when_its_reload_starts_over(void
     assert_int_equal(value_of(w, user), 7);
 }
 
+static void a_load_is_not_finalized_on_a_dependency_that_was_lost(void **state)
+{
+    world *w = *state;
+    put(w, "texture.gpu", "");
+    put(w, "material.gpu", "hard texture.gpu");
+    take(w, "texture.gpu");
+    rm_handle material = take_async(w, "material.gpu");
+    assert_true(rm_work(w->rm)); /* only its finalize is left */
+    w->journal_length = 0;
+    assert_ok(rm_device_lost(w->rm, w->gpu));
+    assert_ok(rm_wait(w->rm, material, RM_FOREVER));
+    run_updates(w, 1);
+    assert_string_equal(story(w, "finalize"), "texture.gpu material.gpu ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +298,7 @@ int main(void)
         IN_EACH_WORLD(a_type_with_a_queue_is_finalized_and_lost_on_its_thread),
         IN_WORLD(a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever, 0),
         IN_WORLD(a_dependants_own_change_is_not_lost_when_its_reload_starts_over, 0),
+        IN_WORLD(a_load_is_not_finalized_on_a_dependency_that_was_lost, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
