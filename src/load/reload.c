@@ -77,7 +77,7 @@ static bool gather(rmi_loads *loads, rmi_resource *resource, bool own_change)
 {
     rm_load *load = rmi_resource_load(resource);
     /* What is only cached isn't worth a load. It is hidden, and the next acquire loads it anew. */
-    if ((resource->record->flags & RMI_ADOPTED) || (!load && rmi_resource_hide(loads->store, resource)))
+    if (!load && ((resource->record->flags & RMI_ADOPTED) || rmi_resource_hide(loads->store, resource)))
         return true;
     bool shown = rmi_resource_status(resource) == RM_OK;
     if (shown && !has_gathering_batch(loads))

@@ -66,13 +66,13 @@ static bool visit_trail(sweep *s, const rmi_trail *trail, read_visitor *visit)
 
 static bool visit_resource(sweep *s, rmi_resource *resource, read_visitor *visit)
 {
-    if (resource->record->flags & RMI_UNIQUE)
-        return false;
     /* What a load has yet to read, it will read as it is now. But one that waits to see whether its dependencies change
      * may read nothing at all. */
     const rm_load *load = rmi_resource_load(resource);
     if (load && (load->phase != RMI_PHASE_ORDER || load->own_change))
         return visit_trail(s, load->trail, visit);
+    if (resource->record->flags & RMI_UNIQUE)
+        return false;
     const rmi_trail *trail = resource->record->links ? resource->record->links->trail : NULL;
     rmi_read read;
     return trail ? trail->stale : rmi_resource_own_read(resource, &read) && visit(s, &read);

@@ -282,6 +282,56 @@ static void a_load_is_not_finalized_on_a_dependency_that_was_lost(void **state)
     assert_string_equal(story(w, "finalize"), "texture.gpu material.gpu ");
 }
 
+/* A source whose every file is being downloaded for ever. */
+static rm_result find_anything(const char *name, rm_file_info *info, void *user)
+{
+    (void)name, (void)info, (void)user;
+    return RM_OK;
+}
+
+static rm_result open_later(const rm_file_request *request, rm_file_info *info, void **file, void *user)
+{
+    (void)request, (void)info, (void)file;
+    ((world *)user)->wakes++;
+    return RM_PENDING;
+}
+
+static rm_result read_nothing(void *file, uint64_t offset, void *buffer, size_t size, void *user)
+{
+    (void)file, (void)offset, (void)buffer, (void)size, (void)user;
+    return RM_ERR_IO;
+}
+
+static rm_result list_nothing(const char *folder, bool (*visit)(const char *, uint64_t, void *), void *context,
+                              void *user)
+{
+    (void)folder, (void)visit, (void)context, (void)user;
+    return RM_OK;
+}
+
+static uint32_t poll_never(const rm_source_poll *poll, void *user)
+{
+    (void)poll, (void)user;
+    return RM_FOREVER;
+}
+
+static void a_unique_copy_settles_when_the_source_of_its_download_is_unmounted(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    rm_source_desc source = {"slow", find_anything, open_later, read_nothing};
+    source.list = list_nothing;
+    source.poll = poll_never;
+    source.user = w;
+    rm_mount slow = rm_mount_source(w->rm, &source, NULL);
+    rm_handle copy = rm_acquire_ex(w->rm, &(rm_request){w->node, "a", .async = true, .unique = true});
+    run_updates(w, 2);
+    assert_int_equal(w->wakes, 1);
+    assert_ok(rm_unmount(w->rm, slow));
+    run_updates(w, 2);
+    assert_int_equal(value_of(w, copy), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +349,7 @@ int main(void)
         IN_WORLD(a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever, 0),
         IN_WORLD(a_dependants_own_change_is_not_lost_when_its_reload_starts_over, 0),
         IN_WORLD(a_load_is_not_finalized_on_a_dependency_that_was_lost, 0),
+        IN_WORLD(a_unique_copy_settles_when_the_source_of_its_download_is_unmounted, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
