@@ -170,6 +170,16 @@ static rm_load *first_starved(rmi_loads *loads)
     return rmi_list_empty(&loads->starved) ? NULL : RMI_ITEM(loads->starved.next, rm_load, link);
 }
 
+/* One step of freeing, on any lane that this thread serves. */
+static bool free_here(rmi_loads *loads)
+{
+    for (uint32_t lane = 0; lane < RMI_LANES; lane++) {
+        if (rmi_loads_on_lane(loads, lane) && rmi_loads_free_step(loads, lane))
+            return true;
+    }
+    return false;
+}
+
 bool rmi_loads_relieve(rmi_loads *loads, bool in_wait)
 {
     rmi_store *store = loads->store;
@@ -181,7 +191,7 @@ bool rmi_loads_relieve(rmi_loads *loads, bool in_wait)
         return true;
     /* What has been evicted must be freed before anything can be judged. */
     if (store->dying)
-        return in_wait && (rmi_loads_free_step(loads, RMI_MAIN_LANE) || rmi_loads_free_step(loads, RMI_ANY_LANE));
+        return in_wait && free_here(loads);
     if (load->attempt.frees_seen != store->frees) {
         rmi_load_detach(load);
         load->attempt.error = RM_OK;

@@ -122,14 +122,23 @@ void rmi_version_dispose(rmi_loads *loads, rmi_version *version)
     rmi_list_remove(&version->finalized);
 }
 
+/* A wait for a load that has no memory sleeps until what is dying is freed, or is its own to free. */
+static void wake_starved(rmi_loads *loads)
+{
+    if (!rmi_list_empty(&loads->starved))
+        rmi_wake_waiters(loads);
+}
+
 bool rmi_loads_free_step(rmi_loads *loads, uint32_t lane)
 {
     rmi_carrier carrier;
     rmi_version *version = rmi_version_take_dead(loads->store, lane, &carrier);
     if (!version)
         return false;
-    if (version->finalized.next)
+    if (version->finalized.next) {
         rmi_version_dispose(loads, version);
+        wake_starved(loads);
+    }
     /* The rest is for the main thread if its loader says so, and else for a worker if there are any. */
     uint32_t due = version->loaded.unloader.main_thread ? RMI_MAIN_LANE : RMI_ANY_LANE;
     if (due != lane && (due == RMI_MAIN_LANE || rmi_loads_offloaded(loads))) {
@@ -143,7 +152,6 @@ bool rmi_loads_free_step(rmi_loads *loads, uint32_t lane)
     rmi_in_callback = outer;
     rmi_loads_lock(loads);
     rmi_version_finish(loads->store, version);
-    if (!rmi_list_empty(&loads->starved))
-        rmi_wake_waiters(loads);
+    wake_starved(loads);
     return true;
 }

@@ -297,6 +297,20 @@ static void a_clone_comes_from_the_cached_object_and_holds_its_dependencies(void
     assert_all_freed(&copies);
 }
 
+static void a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps(void **state)
+{
+    world *w = *state;
+    static _Atomic size_t used;
+    world_restart(w, NULL, NULL, &(rm_type_desc){.allocator = {alloc_scarce, free_scarce, &used}, .queue = {1}});
+    assert_ok(rm_queue_pump(w->rm, (rm_queue){1}, 0));
+    put(w, "old.gpu", "");
+    put(w, "huge.gpu", "size 3000");
+    visit_once(w, "old.gpu");
+    assert_int_equal(rm_collect(w->rm), 1);
+    assert_result(rm_wait(w->rm, take_async(w, "huge.gpu"), PATIENCE_SECONDS * SECOND), RM_ERR_NO_MEMORY);
+    assert_int_equal(times(w, "dispose old.gpu"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +329,7 @@ int main(void)
         IN_EACH_WORLD(memory_that_a_cached_dependant_holds_is_found_too),
         IN_EACH_WORLD(a_unique_copy_is_private_editable_and_never_cached),
         IN_EACH_WORLD(a_clone_comes_from_the_cached_object_and_holds_its_dependencies),
+        IN_EACH_WORLD(a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
