@@ -13,8 +13,9 @@ typedef struct eviction {
 static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
 {
     rmi_store *store = loads->store;
+    bool by_age = e->reason == RM_EVICT_AGE;
     size_t bytes_before = store->stats.bytes;
-    for (rmi_resource *resource = rmi_cache_condemn(store, candidate), *next; resource; resource = next) {
+    for (rmi_resource *resource = rmi_cache_condemn(store, candidate, by_age), *next; resource; resource = next) {
         next = rmi_cache_newer(store, resource);
         if (rmi_resource_status(resource) == RM_OK) {
             RMI_COUNT(store, rmi_resource_type(store, resource), evictions, 1);
@@ -39,6 +40,23 @@ static void ask_hook(rmi_loads *loads, rm_eviction *candidates, size_t count, rm
     rmi_loads_lock(loads);
 }
 
+/* NULL if it was acquired while the hook ran, or has gone with its ring. */
+static rmi_resource *still_in_line(rmi_store *store, const rm_eviction *candidate)
+{
+    rmi_resource *resource = rmi_resource_find(store, candidate->handle);
+    return resource && resource->record->line < RMI_TYPE_LINES ? resource : NULL;
+}
+
+/* These vetoes come first, or an earlier candidate would take the vetoed one along. */
+static void spare_ring_members(rmi_store *store, const rm_eviction *candidates, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        rmi_resource *resource = candidates[i].veto ? still_in_line(store, &candidates[i]) : NULL;
+        if (resource && (resource->record->flags & RMI_ADRIFT))
+            rmi_cache_enter(store, resource, RMI_LINE_SPARED);
+    }
+}
+
 /* Evicts candidates until the goal is met, and says whether there were any. */
 static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count, eviction *e)
 {
@@ -52,10 +70,10 @@ static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count
     }
     if (count && e->reason && loads->eviction_hook)
         ask_hook(loads, candidates, count, e->reason);
+    spare_ring_members(store, candidates, count);
     for (size_t i = 0; i < count && e->bytes < e->goal; i++) {
-        /* It may have been acquired while the hook ran, or have gone with its ring. */
-        rmi_resource *resource = rmi_resource_find(store, candidates[i].handle);
-        if (!resource || resource->record->line >= RMI_TYPE_LINES)
+        rmi_resource *resource = still_in_line(store, &candidates[i]);
+        if (!resource)
             continue;
         if (candidates[i].veto)
             rmi_cache_enter(store, resource, RMI_LINE_SPARED);

@@ -38,6 +38,11 @@ static int64_t keep_time(uint32_t keep_ms)
     return keep_ms < LONGEST_MS ? keep_ms : LONGEST_MS;
 }
 
+static int64_t usual_keep_time(const rmi_store *store, const rmi_type *type)
+{
+    return keep_time(type->desc.keep_ms ? type->desc.keep_ms : store->keep_ms);
+}
+
 void rmi_cache_leave(rmi_store *store, rmi_resource *resource)
 {
     rmi_line_kind kind = (rmi_line_kind)resource->record->line;
@@ -151,7 +156,7 @@ size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t capacity)
     size_t count = take_own_expired(store, out, capacity);
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
-        int64_t keep = keep_time(type->desc.keep_ms ? type->desc.keep_ms : store->keep_ms);
+        int64_t keep = usual_keep_time(store, type);
         count += take_expired(store, &type->lines[RMI_LINE_BRIEF], 0, out + count, capacity - count);
         count += take_expired(store, &type->lines[RMI_LINE_USUAL], keep, out + count, capacity - count);
     }
@@ -223,13 +228,23 @@ static void reopen(rmi_resource *resource)
         rmi_fetch_or(&resource->slot.state, RMI_OPEN);
 }
 
-rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource)
+bool rmi_cache_keeps_ring(rmi_store *store, rmi_resource *member, bool by_age)
+{
+    rmi_line_kind kind = (rmi_line_kind)member->record->line;
+    if (!by_age || (kind != RMI_LINE_USUAL && kind != RMI_LINE_OWN))
+        return kind == RMI_LINE_SPARED;
+    int64_t keep = kind == RMI_LINE_OWN ? keep_time(keep_of(member)->keep_ms)
+                                        : usual_keep_time(store, rmi_resource_type(store, member));
+    return rmi_cache_idle_ms(store, member) < keep;
+}
+
+rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource, bool by_age)
 {
     rmi_cache_leave(store, resource);
     resource->newer = 0;
     if (rmi_resource_load(resource) && !(resource->record->flags & RMI_ADRIFT))
         return NULL;
-    rmi_resource *first = resource->record->flags & RMI_ADRIFT ? rmi_ring_take(store, resource) : resource;
+    rmi_resource *first = resource->record->flags & RMI_ADRIFT ? rmi_ring_take(store, resource, by_age) : resource;
     rmi_resource *busy = first;
     while (busy && close_resource(busy))
         busy = rmi_cache_newer(store, busy);

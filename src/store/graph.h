@@ -72,8 +72,8 @@ void rmi_rings_find(rmi_store *store);
 /* Says that a resource, and so all of its ring, is not adrift any more. */
 void rmi_ring_moor(rmi_store *store, rmi_resource *resource);
 /* The members of the adrift resource's ring, chained through `newer` and in no line; NULL, and all moored, if the ring
- * turns out to be held after all. */
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource);
+ * turns out to be held after all. NULL too if some members keep the ring: they alone stay in line, to stand for it. */
+rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource, bool by_age);
 void rmi_rings_free(rmi_store *store);
 
 #endif

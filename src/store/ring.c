@@ -118,20 +118,25 @@ void rmi_ring_moor(rmi_store *store, rmi_resource *resource)
     }
 }
 
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource)
+rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource, bool by_age)
 {
     if (search(store, resource, store->marks) != 0) {
         rmi_ring_moor(store, resource);
         return NULL;
     }
     uint32_t next = 0;
+    bool kept = false;
     for (size_t at = store->ring_search.count; at-- > 0;) {
         rmi_resource *member = store->ring_search.items[at].links->resource;
+        if (rmi_cache_keeps_ring(store, member, by_age)) {
+            kept = true;
+            continue;
+        }
         rmi_cache_leave(store, member);
         member->newer = next;
         next = member->record->index + 1;
     }
-    return resource;
+    return kept ? NULL : resource;
 }
 
 void rmi_rings_free(rmi_store *store)

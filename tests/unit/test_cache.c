@@ -311,6 +311,42 @@ static void a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps(
     assert_int_equal(times(w, "dispose old.gpu"), 1);
 }
 
+static void put_ring(world *w)
+{
+    put(w, "a", "soft b");
+    put(w, "b", "soft a");
+}
+
+static void a_ring_stays_as_long_as_the_member_that_is_kept_longest(void **state)
+{
+    world *w = *state;
+    put_ring(w);
+    rm_handle a = take(w, "a");
+    visit_once(w, "b");
+    assert_ok(rm_keep(w->rm, a, 100 * 1000));
+    assert_ok(rm_release(w->rm, a));
+    pass(w, 0);
+    pass(w, 60 * SECOND);
+    assert_int_equal(rm_get_stats(w->rm, w->node).resident, 2);
+    pass(w, 60 * SECOND);
+    assert_int_equal(rm_get_stats(w->rm, w->node).resident, 0);
+}
+
+static void a_veto_of_one_member_keeps_its_ring(void **state)
+{
+    world *w = *state;
+    rm_evict_reason reason = 0;
+    assert_ok(rm_set_eviction_hook(w->rm, spare_a_and_reverse, &reason));
+    put_ring(w);
+    for (int i = 0; i < 2; i++) {
+        rm_handle members[] = {take(w, "a"), take(w, "b")};
+        assert_ok(rm_release(w->rm, members[i]));
+        assert_ok(rm_release(w->rm, members[1 - i]));
+        assert_int_equal(rm_trim(w->rm, SIZE_MAX), 0);
+        assert_int_equal(rm_collect(w->rm), 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -330,6 +366,8 @@ int main(void)
         IN_EACH_WORLD(a_unique_copy_is_private_editable_and_never_cached),
         IN_EACH_WORLD(a_clone_comes_from_the_cached_object_and_holds_its_dependencies),
         IN_EACH_WORLD(a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps),
+        IN_WORLD(a_ring_stays_as_long_as_the_member_that_is_kept_longest, 0),
+        IN_WORLD(a_veto_of_one_member_keeps_its_ring, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
