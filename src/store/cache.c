@@ -56,6 +56,12 @@ void rmi_cache_leave(rmi_store *store, rmi_resource *resource)
     resource->record->line = RMI_LINE_NONE;
 }
 
+static void set_expiry(rmi_store *store, rmi_keep *keep)
+{
+    keep->expiry.rank = (int64_t)(store->clock_us / 1000) + keep_time(keep->keep_ms);
+    rmi_heap_insert(&store->expiries, &keep->expiry);
+}
+
 void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_line_kind kind)
 {
     rmi_cache_leave(store, resource);
@@ -66,11 +72,8 @@ void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_line_kind kin
     *(line->last ? &numbered(store, line->last)->newer : &line->first) = number;
     line->last = number;
     resource->record->line = (uint8_t)kind;
-    if (kind == RMI_LINE_OWN) {
-        rmi_keep *keep = keep_of(resource);
-        keep->expiry.rank = (int64_t)(store->clock_us / 1000) + keep_time(keep->keep_ms);
-        rmi_heap_insert(&store->expiries, &keep->expiry);
-    }
+    if (kind == RMI_LINE_OWN)
+        set_expiry(store, keep_of(resource));
 }
 
 void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update)
@@ -81,6 +84,7 @@ void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update)
         resource->released_update = (uint16_t)(store->updates + !in_update);
         resource->released_ms = now_ms(store);
         resource->released_order = store->releases++;
+        store->early_releases += !in_update;
         /* A ring goes as one, so a member that nobody can ask for must not hurry the others. */
         if (!(resource->record->flags & (RMI_INDEXED | RMI_ADRIFT)))
             rmi_cache_enter(store, resource, RMI_LINE_BRIEF);
@@ -89,11 +93,30 @@ void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update)
     }
 }
 
+/* What was lined up between two updates, for a trim say, has the earlier one's time, but ages from the later. */
+static void restart_early_ages(rmi_store *store, const rmi_line *line)
+{
+    for (rmi_resource *resource = numbered(store, line->last);
+         resource && store->releases - resource->released_order <= store->early_releases;
+         resource = numbered(store, resource->older)) {
+        resource->released_ms = now_ms(store);
+        if (resource->record->line != RMI_LINE_OWN)
+            continue;
+        rmi_heap_remove(&store->expiries, &keep_of(resource)->expiry);
+        set_expiry(store, keep_of(resource));
+    }
+}
+
 void rmi_cache_tick(rmi_store *store, uint64_t elapsed_us)
 {
     const uint64_t longest_us = (uint64_t)LONGEST_MS * 1000;
     store->clock_us += elapsed_us < longest_us ? elapsed_us : longest_us;
     store->updates++;
+    for (rm_type id = 1; store->early_releases && id <= store->type_count; id++) {
+        for (int kind = 0; kind < RMI_TYPE_LINES; kind++)
+            restart_early_ages(store, &rmi_type_at(store, id)->lines[kind]);
+    }
+    store->early_releases = 0;
 }
 
 rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms)

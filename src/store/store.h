@@ -94,9 +94,10 @@ typedef struct rmi_store {
 
     size_t budget;
     uint32_t keep_ms, retire_updates;
-    uint64_t updates;  /* calls of rm_update so far */
-    uint64_t clock_us; /* the cache's time, which never runs backwards */
-    uint32_t releases; /* numbers the resources as they start to age */
+    uint64_t updates;        /* calls of rm_update so far */
+    uint64_t clock_us;       /* the cache's time, which never runs backwards */
+    uint32_t releases;       /* numbers the resources as they start to age */
+    uint32_t early_releases; /* the last of those, numbered since the last update and not in it */
     rmi_line fresh, spared;
     rmi_heap expiries;
 

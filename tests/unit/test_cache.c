@@ -347,6 +347,22 @@ static void a_veto_of_one_member_keeps_its_ring(void **state)
     }
 }
 
+static void a_trim_between_updates_does_not_start_the_age_of_what_it_leaves(void **state)
+{
+    world *w = *state;
+    pass(w, 0);
+    put(w, "kept", "");
+    rm_handle kept = take(w, "kept");
+    assert_ok(rm_keep(w->rm, kept, 5000));
+    cache(w, "ab");
+    assert_ok(rm_release(w->rm, kept));
+    assert_int_equal(rm_trim(w->rm, 1), 1000);
+    pass(w, 60 * SECOND);
+    assert_string_equal(story(w, "evicted"), "a ");
+    pass(w, 60 * SECOND);
+    assert_int_equal(rm_get_stats(w->rm, w->node).resident, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +384,7 @@ int main(void)
         IN_EACH_WORLD(a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps),
         IN_WORLD(a_ring_stays_as_long_as_the_member_that_is_kept_longest, 0),
         IN_WORLD(a_veto_of_one_member_keeps_its_ring, 0),
+        IN_WORLD(a_trim_between_updates_does_not_start_the_age_of_what_it_leaves, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
