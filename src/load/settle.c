@@ -198,6 +198,14 @@ static void record_failure(rm_load *load, rm_result result, const rmi_trail *cau
         watch_dependencies(load, cause != NULL);
 }
 
+/* That a copy is cloned from a twin is the library's own affair, so it fails as its loader would have. */
+static rm_result result_of_failed_edge(const rm_load *load)
+{
+    rm_result cause = rmi_resource_status(load->failed_edge->target);
+    bool of_twin = load->attempt.maker == RMI_FROM_TWIN && load->failed_edge == load->attempt.alias;
+    return of_twin && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
+}
+
 void rmi_load_fail(rm_load *load)
 {
     rm_result result = load->attempt.error;
@@ -206,7 +214,7 @@ void rmi_load_fail(rm_load *load)
         result = RM_ERR_CYCLE;
         cause = load->cycle;
     } else if (load->failed_edge) {
-        result = RM_ERR_DEPENDENCY;
+        result = result_of_failed_edge(load);
         cause = load->failed_edge->target->record->links->trail;
     }
     record_failure(load, result, cause);

@@ -363,6 +363,20 @@ static void a_trim_between_updates_does_not_start_the_age_of_what_it_leaves(void
     assert_int_equal(rm_get_stats(w->rm, w->node).resident, 0);
 }
 
+static void a_copy_fails_for_the_same_reason_with_a_clone_hook_as_without(void **state)
+{
+    world *w = *state;
+    world_restart(w, NULL, &(rm_type_desc){.clone = clone_node}, NULL);
+    put(w, "broken", "fail");
+    put(w, "user", "hard broken");
+    assert_result(rm_status(w->rm, take_copy(w, "missing.gpu")), RM_ERR_NOT_FOUND);
+    assert_result(rm_status(w->rm, take_copy(w, "missing")), RM_ERR_NOT_FOUND);
+    assert_result(rm_status(w->rm, take_copy(w, "user")), RM_ERR_DEPENDENCY);
+    rm_handle broken = take_copy(w, "broken");
+    assert_result(rm_status(w->rm, broken), RM_ERR_CORRUPT);
+    assert_contains(rm_message(w->rm, broken), "told to fail");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -385,6 +399,7 @@ int main(void)
         IN_WORLD(a_ring_stays_as_long_as_the_member_that_is_kept_longest, 0),
         IN_WORLD(a_veto_of_one_member_keeps_its_ring, 0),
         IN_WORLD(a_trim_between_updates_does_not_start_the_age_of_what_it_leaves, 0),
+        IN_EACH_WORLD(a_copy_fails_for_the_same_reason_with_a_clone_hook_as_without),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
