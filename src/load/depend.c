@@ -2,16 +2,29 @@
 #include "load/load.h"
 #include "store/hit.h"
 
-/* A unique copy that this load has asked for before. The index doesn't know it, but asking again must be harmless. */
+/* Among a load's edges, where no handle has the top bit. */
+static uint64_t unique_hash(const rmi_key *key)
+{
+    return rmi_index_hash(key->hash, key->type) | UINT64_C(1) << 63;
+}
+
+/* A unique copy that this load has asked for before. The index doesn't know it, but asking again must be harmless. The
+ * map has the first edge with each hash, so only a collision leads past it. */
 static rmi_edge *find_unique(rm_load *load, const rmi_key *key)
 {
-    for (rmi_edge *edge = load->links->draft->edges; edge; edge = edge->next) {
+    for (rmi_edge *edge = rmi_map_get(&load->edges, unique_hash(key)); edge; edge = edge->next) {
         rmi_resource *target = edge->target;
         if (target && (target->record->flags & RMI_UNIQUE) && rmi_load_relaxed(&target->type) == key->type &&
             rmi_resource_has_key(target, key))
             return edge;
     }
     return NULL;
+}
+
+static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
+{
+    return rmi_map_get(&load->edges, unique_hash(key)) ||
+           rmi_map_put(&load->loads->store->allocator, &load->edges, unique_hash(key), edge);
 }
 
 rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind)
@@ -57,6 +70,8 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
     if (!edge) {
         rmi_resource *target = rmi_loads_request_for(load, &key, request);
         edge = target ? rmi_edge_to(load, target, kind) : NULL;
+        if (edge && request->unique && !remember_unique(load, &key, edge))
+            edge = NULL;
     }
     if (edge)
         declare(load, edge, kind);

@@ -116,7 +116,7 @@ struct rm_load {
     size_t awaited;        /* edges */
     rmi_edge *failed_edge; /* a hard dependency that failed, or */
     rmi_trail *cycle;      /* the cycle that it is on */
-    rmi_map edges;         /* a handle -> the draft's edge to it */
+    rmi_map edges;         /* a handle, or the hash of a unique request -> the draft's edge to it */
     rmi_trail *trail;      /* made with the draft */
 
     rmi_batch *batch; /* if it is a reload of data that is still shown */

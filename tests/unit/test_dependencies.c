@@ -299,6 +299,29 @@ static void a_very_long_cycle_is_found(void **state)
     assert_result(c.status, RM_ERR_CYCLE);
 }
 
+#define COPIES SCALED(100000)
+
+static rm_result load_army(rm_load *load, void *user)
+{
+    world *w = user;
+    for (int i = 0; i < 2 * COPIES; i++) {
+        char params[32];
+        snprintf(params, sizeof params, "add=%d", i % COPIES);
+        rm_load_depend_ex(load, &(rm_request){w->node, "soldier", params, .unique = true}, RM_DEPEND_SOFT);
+    }
+    return RM_OK;
+}
+
+static void very_many_unique_dependencies_can_each_be_declared_twice(void **state)
+{
+    world *w = *state;
+    w->quiet = true;
+    put(w, "army", "");
+    assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){.type = w->part, .load = load_army, .user = w}));
+    assert_ok(rm_status(w->rm, rm_acquire(w->rm, w->part, "army")));
+    assert_int_equal(rm_get_stats(w->rm, w->node).pending, COPIES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -318,6 +341,7 @@ int main(void)
         IN_EACH_WORLD(a_very_deep_chain_loads_and_frees_on_a_small_stack),
         IN_WORLD(a_very_deep_chain_fails_with_its_cause, 1),
         IN_WORLD(a_very_long_cycle_is_found, 1),
+        IN_WORLD(very_many_unique_dependencies_can_each_be_declared_twice, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
