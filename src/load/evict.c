@@ -128,15 +128,14 @@ static void evict_now(rmi_loads *loads, const rmi_cache_filter *filter, eviction
 static void evict_on_request(rmi_loads *loads, eviction *e)
 {
     rmi_cache_stamp(loads->store, RMI_LINE_SPARED, false);
-    size_t count;
-    do {
-        count = e->count;
+    for (bool freed = true; freed;) {
+        freed = false;
         evict_now(loads, &(rmi_cache_filter){.young = true}, e);
         /* An unload may release what its data had acquired, which can then go too. */
         while (rmi_loads_free_step(loads, RMI_MAIN_LANE) ||
                (!rmi_loads_offloaded(loads) && rmi_loads_free_step(loads, RMI_ANY_LANE)))
-            continue;
-    } while (e->count > count);
+            freed = true;
+    }
     rmi_buffers_drain(loads);
 }
 

@@ -109,28 +109,43 @@ void rmi_loads_stop(rmi_loads *loads)
         rmi_thread_join(&loads->io_thread);
 }
 
-static void let_go_of_everything(rmi_loads *loads)
+void rmi_loads_free_unwanted(rmi_loads *loads)
 {
-    rmi_store *store = loads->store;
+    loads->config.on_event = NULL;
+    rmi_versions_expire(loads->store, true);
+    do {
+        while (loads->store->dying) {
+            for (uint32_t lane = 0; lane < RMI_LANES; lane++)
+                rmi_loads_free_step(loads, lane);
+        }
+        rmi_loads_collect(loads);
+    } while (loads->store->dying);
+}
+
+/* Ends every load and drops every reference, and says whether there were any. */
+static bool let_go_of_everything(rmi_store *store)
+{
+    bool found = false;
     rmi_gather_touched(store);
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
+        found |= (rmi_fetch_and(&resource->slot.state, ~RMI_REFS) & RMI_REFS) || rmi_resource_load(resource);
         if (rmi_resource_load(resource))
             rmi_load_destroy(rmi_resource_load(resource));
-        rmi_fetch_and(&resource->slot.state, ~RMI_REFS);
         rmi_touch(store, resource);
     }
-    rmi_versions_expire(store, true);
-    rmi_loads_collect(loads);
-    /* Only a ring that there was no memory to search for is still here. */
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
+    return found;
+}
+
+/* For the rings that there was no memory to search for. STACKED keeps each from being touched as the others go. */
+static void destroy_the_rest(rmi_store *store)
+{
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
+        rmi_fetch_or(&resource->slot.state, RMI_STACKED);
+    store->touched = (rmi_line){0};
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
         rmi_resource_destroy(store, resource);
-        rmi_loads_collect(loads);
-    }
-    while (store->dying) {
-        for (uint32_t lane = 0; lane < RMI_LANES; lane++)
-            rmi_loads_free_step(loads, lane);
-    }
 }
 
 void rmi_loads_free(rmi_loads *loads)
@@ -138,11 +153,12 @@ void rmi_loads_free(rmi_loads *loads)
     const rm_allocator *allocator = &loads->store->allocator;
     rmi_trace_free(allocator, rmi_tracer_swap(&loads->tracer, NULL));
     rmi_loads_lock(loads);
-    loads->config.on_event = NULL;
     /* An unload may acquire or adopt, so one round need not be the last. */
-    do
-        let_go_of_everything(loads);
-    while (loads->store->resource_count);
+    for (bool first = true; first || loads->store->resource_count; first = false) {
+        if (!let_go_of_everything(loads->store) && !first)
+            destroy_the_rest(loads->store);
+        rmi_loads_free_unwanted(loads);
+    }
     rmi_loads_unlock(loads);
 
     rmi_events_free(loads);

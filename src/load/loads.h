@@ -84,13 +84,15 @@ typedef struct rmi_loads {
 /* The manager whose loader, finalize, dispose or unload this thread is inside; else NULL. */
 extern RMI_THREAD_LOCAL const rm_manager *rmi_in_callback;
 
-/* ---- Life. None of these needs the lock. ---- */
+/* ---- Life, without the lock ---- */
 
 /* loads starts zeroed. Even if this fails, stop and free must follow. */
 rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *store, rmi_vfs *vfs, const rmi_log *log,
                           const rm_config *config);
 /* Ends the threads, once their callbacks have returned. */
 void rmi_loads_stop(rmi_loads *loads);
+/* Once they have ended: frees all that is unreferenced, on this thread. It alone needs the lock, and unlocks. */
+void rmi_loads_free_unwanted(rmi_loads *loads);
 /* Cancels all loads and frees all resources, dependants first. Groups and pins are gone by now. */
 void rmi_loads_free(rmi_loads *loads);
 

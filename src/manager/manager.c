@@ -77,6 +77,7 @@ static void free_manager(rm_manager *rm)
 {
     rm_allocator allocator = rm->store.allocator;
     rmi_loads_free(&rm->loads);
+    rmi_free_pins(rm);
     rmi_vfs_destroy(rm->vfs);
     free_attachments(rm);
     rmi_sites_free(&allocator, &rm->sites);
@@ -121,6 +122,10 @@ size_t rm_destroy(rm_manager *rm)
         return 0;
     }
     rmi_loads_stop(&rm->loads);
+    /* What cached data gives back in its unload is no leak. */
+    rmi_manager_lock(rm);
+    rmi_loads_free_unwanted(&rm->loads);
+    rmi_manager_unlock(rm);
     size_t leaks = rmi_report_leaks(rm);
     rmi_manager_lock(rm);
     rmi_close_pins(rm);

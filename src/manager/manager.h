@@ -25,6 +25,7 @@ struct rm_manager {
 
     uint32_t open_mount_changes; /* rm_begin_mounts without its end */
     rmi_link pins;
+    bool pins_closed;
     rmi_sites sites;
     rmi_attachment *attachments; /* the latest first */
 };
@@ -85,5 +86,7 @@ size_t rmi_report_leaks(rm_manager *rm);
 /* For rm_destroy, with the lock. */
 void rmi_close_pins(rm_manager *rm);
 void rmi_close_banks(rm_manager *rm);
+/* After the last unload, which may still give a closed pin back. */
+void rmi_free_pins(rm_manager *rm);
 
 #endif

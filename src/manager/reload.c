@@ -5,7 +5,7 @@
 struct rm_pin {
     rmi_link link;
     rm_manager *rm;
-    rmi_version *version;
+    rmi_version *version; /* NULL once rm_destroy has closed it */
     rm_handle handle;
 };
 
@@ -70,7 +70,9 @@ rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data)
     if (!resource)
         return NULL;
     rm_pin *pin = NULL;
-    if (rmi_resource_status(resource) != RM_OK)
+    if (rm->pins_closed)
+        rm_fail(RM_ERR_CANCELLED, "nothing can be pinned while the manager is destroyed");
+    else if (rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
     else if (rmi_resource_unfold(&rm->store, resource))
         pin = RMI_NEW(&rm->store.allocator, rm_pin);
@@ -86,10 +88,11 @@ rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data)
     return pin;
 }
 
-static void close_pin(rm_manager *rm, rm_pin *pin)
+static void free_pin(rm_manager *rm, rm_pin *pin)
 {
     rmi_list_remove(&pin->link);
-    rmi_version_release(&rm->store, pin->version);
+    if (pin->version)
+        rmi_version_release(&rm->store, pin->version);
     RMI_DELETE(&rm->store.allocator, pin);
 }
 
@@ -99,19 +102,27 @@ void rm_unpin(rm_pin *pin)
         return;
     rm_manager *rm = pin->rm;
     rmi_manager_lock(rm);
-    close_pin(rm, pin);
+    free_pin(rm, pin);
     rmi_manager_unlock(rm);
 }
 
 void rmi_close_pins(rm_manager *rm)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&rm->pins)) != NULL;) {
+    rm->pins_closed = true;
+    RMI_EACH (link, &rm->pins) {
         rm_pin *pin = RMI_ITEM(link, rm_pin, link);
         const rmi_resource *resource = rmi_resource_find(&rm->store, pin->handle);
         rmi_logf(&rm->log, RM_LOG_WARNING, "a pin on %s \"%s\" was never given back", pin->version->type->desc.name,
                  resource ? resource->record->name : "(evicted)");
-        close_pin(rm, pin);
+        rmi_version_release(&rm->store, pin->version);
+        pin->version = NULL;
     }
+}
+
+void rmi_free_pins(rm_manager *rm)
+{
+    while (!rmi_list_empty(&rm->pins))
+        free_pin(rm, RMI_ITEM(rm->pins.next, rm_pin, link));
 }
 
 rm_result rm_device_lost(rm_manager *rm, rm_type type)
