@@ -221,7 +221,7 @@ static void a_failed_save_leaves_the_old_file_whole(void **state)
          "note \"map\" is unique, so its type needs both a save and a restore hook"},
         {rm_adopt(a.rm, a.note, NULL, f, 0, NULL, NULL), RM_ERR_UNSUPPORTED, "a nameless note is adopted"},
         {forge(&a, "sword.wpn", UNSAVEABLE_DAMAGE), RM_ERR_LIMIT, "weapon \"sword.wpn\": it is cursed"},
-        {rm_acquire_ex(a.rm, &(rm_request){.type = a.weapon, .name = "lost.wpn", .unique = true}), RM_ERR_DEPENDENCY,
+        {rm_acquire_ex(a.rm, &(rm_request){.type = a.weapon, .name = "lost.wpn", .unique = true}), RM_ERR_NOT_FOUND,
          "lost.wpn"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
