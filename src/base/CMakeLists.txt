@@ -4,7 +4,6 @@ resmgr_sources(
     array.c
     error.c
     file.c
-    file_posix.c
     log.c
     log_sink.c
     map.c
@@ -12,14 +11,15 @@ resmgr_sources(
     reader.c
     terminal.c
     text.c
-    thread_posix.c
     version.c
     writer.c
     heap.c
 )
-if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
-    resmgr_sources(notify_inotify.c)
+if(WIN32)
+    resmgr_sources(file_win32.c file_write_win32.c notify_win32.c thread_win32.c win32.c)
+elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+    resmgr_sources(file_posix.c notify_inotify.c thread_posix.c)
 else()
-    resmgr_sources(notify_none.c)
+    resmgr_sources(file_posix.c notify_none.c thread_posix.c)
 endif()
 resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)

@@ -1,10 +1,18 @@
 /* The file operations that are the same on every platform, built on those that are not. */
-#include "base/file.h"
+#include "base/file_shared.h"
 
 #include "base/alloc.h"
+#include "base/map.h"
+#include "base/thread.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+#if defined(_WIN32)
+#define SEPARATORS "/\\:"
+#else
+#define SEPARATORS "/"
+#endif
 
 rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char *name)
 {
@@ -20,6 +28,32 @@ rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char 
     if (name_at > folder_length)
         out[folder_length] = '/';
     return RM_OK;
+}
+
+void rmi_stamp_status(rmi_file_status *status, uint64_t changed)
+{
+    /* The time of the last change catches a copy that restores the time of modification. */
+    status->stamp = rmi_mix(status->identity ^ status->size);
+    status->stamp = rmi_mix(status->stamp ^ (uint64_t)status->modified_ns);
+    status->stamp = rmi_mix(status->stamp ^ changed);
+}
+
+/* ---- Reading ---- */
+
+rm_result rmi_require_regular(const char *verb, const char *path, rmi_file_kind kind)
+{
+    if (kind == RMI_FILE_REGULAR)
+        return RM_OK;
+    const char *what = kind == RMI_FILE_FOLDER ? "a folder"
+                       : kind == RMI_FILE_LINK ? "a link"
+                                               : "a FIFO, socket or device";
+    return rm_fail(RM_ERR_IO, "cannot %s \"%s\": it is %s, not a regular file", verb, path, what);
+}
+
+rm_result rmi_fail_short_file(uint64_t wanted_end)
+{
+    return rm_fail(RM_ERR_IO, "the file ends before byte %" PRIu64 ": it is cut short, or was changed while open",
+                   wanted_end);
 }
 
 static rm_result read_all(const rm_allocator *allocator, rmi_file file, size_t size, char **data)
@@ -59,6 +93,33 @@ rm_result rmi_read_whole_file(const rm_allocator *allocator, const char *path, u
         return rm_fail(result, "cannot read \"%s\": %s", path, rm_last_message());
     *size = (size_t)status.size;
     return RM_OK;
+}
+
+/* ---- Writing ---- */
+
+/* Up to and with the last separator. */
+static size_t folder_length_of(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && !strchr(SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
+/* Beside the final path, so that the rename stays on one file system; short, so that a long final name still works. */
+rm_result rmi_name_temporary(rmi_output *output, uint64_t salt)
+{
+    uint64_t number = rmi_mix(rmi_mix(rmi_mix(rmi_now_us()) ^ rmi_thread_id()) ^ salt);
+    int length = snprintf(output->temporary, sizeof output->temporary, "%.*s.resmgr-%016" PRIx64 ".tmp",
+                          (int)folder_length_of(output->path), output->path, number);
+    if (length < 0 || length >= RMI_PATH_SIZE)
+        return rm_fail(RM_ERR_LIMIT, "cannot write \"%.200s\": the path is too long", output->path);
+    return RM_OK;
+}
+
+rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
+{
+    return rmi_file_write(output->file, output->path, offset, data, size);
 }
 
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size)

@@ -26,6 +26,9 @@ typedef struct rmi_file {
 rm_result rmi_path_status(const char *path, bool follow_links, rmi_file_status *status);
 /* The absolute path, with every link resolved and '/' between its parts. */
 rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE]);
+/* Whether some program has a file open to write. Only Windows can tell; elsewhere it is false. For that instant it
+ * keeps writers out, so it is for files that have been quiet. */
+bool rmi_file_has_writer(const char *path);
 /* folder + '/' + name. RM_ERR_LIMIT if that doesn't fit. */
 rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char *name);
 

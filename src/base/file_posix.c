@@ -1,15 +1,13 @@
 /* Files and folders on POSIX systems. */
 #include "base/posix.h"
 
-#include "base/file.h"
+#include "base/file_shared.h"
 
 #include "base/map.h"
-#include "base/thread.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +25,14 @@
 #define CHANGED(status) ((status)->st_ctim)
 #endif
 
+/* Emscripten 3.1.6 drops the upper half of an offset, and would read or write somewhere else. */
+#if defined(__EMSCRIPTEN__)
+#define LARGEST_OFFSET ((uint64_t)INT32_MAX)
+#else
+#define LARGEST_OFFSET ((uint64_t)INT64_MAX)
+#endif
+
 #define LARGEST_TRANSFER ((size_t)1 << 30) /* macOS refuses more than INT_MAX in one call */
-#define TEMPORARY_NAME_TRIES 16
 
 _Static_assert(sizeof(off_t) == 8, "file offsets must have 64 bits");
 #if defined(PATH_MAX)
@@ -69,6 +73,15 @@ static int open_retrying(const char *path, int flags)
     }
 }
 
+/* Sets errno if not. */
+static bool is_in_reach(uint64_t offset, size_t size)
+{
+    if (offset <= LARGEST_OFFSET && size <= LARGEST_OFFSET - offset)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
 /* ---- Status ---- */
 
 static rmi_file_kind kind_of(mode_t mode)
@@ -94,10 +107,7 @@ static rmi_file_status status_of(const struct stat *native)
         .modified_ns = (int64_t)nanoseconds_of(MODIFIED(native)),
         .identity = rmi_mix(rmi_mix((uint64_t)native->st_dev + 1) ^ (uint64_t)native->st_ino),
     };
-    /* The time of the last change catches a copy that restores the time of modification. */
-    status.stamp = rmi_mix(status.identity ^ status.size);
-    status.stamp = rmi_mix(status.stamp ^ nanoseconds_of(MODIFIED(native)));
-    status.stamp = rmi_mix(status.stamp ^ nanoseconds_of(CHANGED(native)));
+    rmi_stamp_status(&status, nanoseconds_of(CHANGED(native)));
     return status;
 }
 
@@ -115,14 +125,17 @@ rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE])
     return realpath(path, out) ? RM_OK : fail_to("find", path);
 }
 
+bool rmi_file_has_writer(const char *path)
+{
+    (void)path;
+    return false;
+}
+
 /* ---- Reading ---- */
 
 static rm_result require_regular(const char *verb, const char *path, const struct stat *native)
 {
-    if (S_ISREG(native->st_mode))
-        return RM_OK;
-    return rm_fail(RM_ERR_IO, "cannot %s \"%s\": it is %s, not a regular file", verb, path,
-                   S_ISDIR(native->st_mode) ? "a folder" : "a FIFO, socket or device");
+    return rmi_require_regular(verb, path, kind_of(native->st_mode));
 }
 
 rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status)
@@ -150,6 +163,8 @@ rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *statu
 
 rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t size)
 {
+    if (!is_in_reach(offset, size))
+        return fail_to("read the file", NULL);
     for (char *next = buffer; size > 0;) {
         ssize_t got = pread((int)file.native, next, size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER, (off_t)offset);
         if (got < 0 && errno == EINTR)
@@ -157,9 +172,7 @@ rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t siz
         if (got < 0)
             return fail_to("read the file", NULL);
         if (got == 0)
-            return rm_fail(RM_ERR_IO,
-                           "the file ends before byte %" PRIu64 ": it is cut short, or was changed while open",
-                           offset + size);
+            return rmi_fail_short_file(offset + size);
         next += got;
         offset += (uint64_t)got;
         size -= (size_t)got;
@@ -258,7 +271,14 @@ rm_result rmi_make_folders(const char *path)
 
 rm_result rmi_remove_file(const char *path)
 {
-    return unlink(path) == 0 ? RM_OK : fail_to("remove", path);
+    if (unlink(path) != 0)
+        return fail_to("remove", path);
+#if defined(__EMSCRIPTEN__)
+    /* In 3.1.6, each file that a rename replaced comes back under that name, though no listing shows it. */
+    while (unlink(path) == 0)
+        continue;
+#endif
+    return RM_OK;
 }
 
 rm_result rmi_remove_empty_folder(const char *path)
@@ -289,22 +309,12 @@ rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
     return result;
 }
 
-/* Up to and with the last slash. */
-static size_t folder_length_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
-}
-
-/* Beside the final path, so that the rename stays on one file system; short, so that a long final name still works. */
 static rm_result create_temporary(rmi_output *output)
 {
-    uint64_t seed = rmi_mix(rmi_mix(rmi_now_us()) ^ rmi_thread_id()) ^ (uint64_t)getpid();
-    for (int tries = 0; tries < TEMPORARY_NAME_TRIES; tries++) {
-        int length = snprintf(output->temporary, sizeof output->temporary, "%.*s.resmgr-%016" PRIx64 ".tmp",
-                              (int)folder_length_of(output->path), output->path, rmi_mix(seed + (uint64_t)tries));
-        if (length < 0 || length >= RMI_PATH_SIZE)
-            return rm_fail(RM_ERR_LIMIT, "cannot write \"%.200s\": the path is too long", output->path);
+    for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
+        rm_result result = rmi_name_temporary(output, (uint64_t)getpid() << 8 | (uint64_t)tries);
+        if (result != RM_OK)
+            return result;
         output->file.native = open_retrying(output->temporary, O_RDWR | O_CREAT | O_EXCL);
         if (output->file.native >= 0)
             return RM_OK;
@@ -331,6 +341,8 @@ rm_result rmi_output_open(rmi_output *output, const char *path)
 
 rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size)
 {
+    if (!is_in_reach(offset, size))
+        return fail_to("write", path);
     for (const char *next = data; size > 0;) {
         size_t chunk = size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER;
         ssize_t put = pwrite((int)file.native, next, chunk, (off_t)offset);
@@ -345,11 +357,6 @@ rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const
         size -= (size_t)put;
     }
     return RM_OK;
-}
-
-rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
-{
-    return rmi_file_write(output->file, output->path, offset, data, size);
 }
 
 /* A file system that cannot flush is no reason to lose the file. */

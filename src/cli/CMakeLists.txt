@@ -1,5 +1,6 @@
 # The resmgr command, written against the public API. cli.h says how to add a command.
 resmgr_program(resmgr_tool
+    ../base/program.c
     arguments.c
     catalog.c
     check.c
@@ -22,6 +23,9 @@ resmgr_program(resmgr_tool
 target_include_directories(resmgr_tool PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(resmgr_tool PROPERTIES OUTPUT_NAME resmgr RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     PDB_NAME resmgr_tool)
+if(EMSCRIPTEN) # a command for Node, on the real file system
+    target_link_options(resmgr_tool PRIVATE -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=1MB)
+endif()
 if(RESMGR_INSTALL)
     install(TARGETS resmgr_tool)
 endif()

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/program.h"
 #include "base/terminal.h"
 
 #include <stdio.h>
@@ -123,7 +124,7 @@ static int dispatch(int count, char **words)
     return EXIT_FINE;
 }
 
-int main(int argc, char **argv)
+static int run_tool(int argc, char **argv)
 {
     int code = dispatch(argc > 0 ? argc - 1 : 0, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
@@ -131,4 +132,9 @@ int main(int argc, char **argv)
         return EXIT_FAILED;
     }
     return code;
+}
+
+int main(int argc, char **argv)
+{
+    return rmi_run_program(argc, argv, run_tool);
 }

@@ -30,10 +30,11 @@ function(resmgr_modules_on result)
     endforeach()
 endfunction()
 
-# resmgr_warnings(TARGET): the project's warnings. In somebody else's build, their flags decide.
+# resmgr_warnings(TARGET): the project's warnings, and what MSVC needs to read its code.
+# In somebody else's build, their flags decide.
 function(resmgr_warnings target)
     if(MSVC)
-        target_compile_options(${target} PRIVATE /utf-8)
+        target_compile_options(${target} PRIVATE /utf-8 $<$<COMPILE_LANG_AND_ID:C,MSVC>:/experimental:c11atomics>)
         target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
     endif()
     if(NOT PROJECT_IS_TOP_LEVEL)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define HASHED_BYTES ((uint64_t)1 << 20)
+#define LULL_US 15000 /* before asking for a writer, which may get in its way; less than a report waits */
 
 void rmi_watched_init(rmi_watched_set *set, const rm_allocator *allocator)
 {
@@ -135,24 +136,33 @@ static void end_doubt(rmi_watched_set *set, rmi_watched *watched, const char *pa
     rmi_unlock(&set->lock);
 }
 
+static void look_again(rmi_watched_set *set, rmi_watched *watched, bool held_open)
+{
+    rmi_lock(&set->lock);
+    watched->noticed = true;
+    watched->held_open = held_open;
+    rmi_watched_activate(set, watched);
+    rmi_unlock(&set->lock);
+}
+
 void rmi_watched_examine(rmi_watched_set *set, rmi_watched *watched, rmi_tree *tree, rmi_notify *notify)
 {
     rmi_lock(&set->lock);
     uint64_t doubt_until = watched->doubt_until;
-    watched->noticed = false;
+    bool in_a_lull = watched->changed && rmi_now_us() >= watched->stirred_at + LULL_US;
+    watched->noticed = watched->held_open = false;
     rmi_unlock(&set->lock);
     bool doubt_is_over = doubt_until && rmi_now_us() >= doubt_until;
 
     rmi_found found;
     rm_result result = rmi_tree_find(tree, watched->name, notify, &found);
     if (result == RM_ERR_NO_MEMORY) { /* which says nothing about the file: look again in the next poll */
-        rmi_lock(&set->lock);
-        watched->noticed = true;
-        rmi_watched_activate(set, watched);
-        rmi_unlock(&set->lock);
+        look_again(set, watched, false);
         return;
     }
     rmi_watched_saw(set, watched, result, &found, NULL);
+    if (in_a_lull && result == RM_OK && rmi_file_has_writer(found.path)) /* no notice will come when it closes */
+        look_again(set, watched, true);
     if (doubt_is_over)
         end_doubt(set, watched, result == RM_OK ? found.path : NULL, doubt_until);
 }

@@ -19,6 +19,7 @@ typedef struct rmi_watched {
     bool noticed;         /* a notice came, and nobody has looked since */
     bool active;          /* it is on the active list, or on the part of it that a poll has taken */
     bool writing;         /* a writer has it open */
+    bool held_open;       /* the same, found by asking, where no notice tells */
     bool made;            /* it was made, and not closed since */
     bool empty;
     bool linked; /* reached through a link, whose target may be replaced with no notice */

@@ -178,7 +178,7 @@ static bool is_stirring(const rmi_watcher *watcher, const rmi_watched *watched, 
 /* Under the lock. */
 static bool is_ready(const rmi_watcher *watcher, const rmi_watched *watched, uint64_t now)
 {
-    bool open = watched->writing || (watched->made && watched->empty);
+    bool open = watched->writing || watched->held_open || (watched->made && watched->empty);
     return watched->changed && !is_stirring(watcher, watched, now) &&
            (!open || now >= watched->stirred_at + OPEN_QUIET_US);
 }

@@ -1,0 +1,17 @@
+/* What the platforms' implementations of file.h have in common. */
+#ifndef RMI_BASE_FILE_SHARED_H
+#define RMI_BASE_FILE_SHARED_H
+
+#include "base/file.h"
+
+#define RMI_TEMPORARY_NAME_TRIES 16
+
+/* Sets the stamp from the other fields, and from the time of the last change, in any unit. */
+void rmi_stamp_status(rmi_file_status *status, uint64_t changed);
+/* Fails with RM_ERR_IO for any other kind. */
+rm_result rmi_require_regular(const char *verb, const char *path, rmi_file_kind kind);
+rm_result rmi_fail_short_file(uint64_t wanted_end);
+/* Chooses output->temporary for output->path. salt differs between processes, and between tries. */
+rm_result rmi_name_temporary(rmi_output *output, uint64_t salt);
+
+#endif
