@@ -7,6 +7,8 @@
 # `VARIANT WORD FLAGS FLAG...` builds a file a second time, with other compiler flags.
 # The tests are called NAME and stress_NAME; their programs test_NAME and test_stress_NAME.
 
+add_subdirectory(platform)
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)

@@ -8,7 +8,7 @@ add_library(test_samples STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/refer
 resmgr_internal(test_samples)
 target_include_directories(test_samples PUBLIC ${CMAKE_CURRENT_LIST_DIR})
 target_include_directories(test_samples SYSTEM PRIVATE ${RESMGR_STB_DIR})
-target_link_libraries(test_samples PUBLIC resmgr::resmgr m)
+target_link_libraries(test_samples PUBLIC resmgr::resmgr $<$<NOT:$<BOOL:${WIN32}>>:m>)
 if(RESMGR_SANITIZE) # stb_image_write shifts into the sign bit, and the reference is not what is being tested
     target_compile_options(test_samples PRIVATE -fno-sanitize=all)
 endif()
