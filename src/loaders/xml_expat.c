@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/thread.h"
+#include "base/utf8.h"
 
 #include <string.h>
 
@@ -98,6 +99,8 @@ static const char *choose_encoding(rm_bytes bytes)
         return "UTF-16BE";
     char declared[DECLARATION_BYTES];
     read_declared(bytes, declared);
+    if (!*declared)
+        return rmi_is_utf8(b, bytes.size) ? "UTF-8" : "windows-1252";
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
         if (strcmp(declared, spellings[i].declared) == 0)
             return spellings[i].meant;

@@ -123,6 +123,7 @@ static void every_encoding_and_line_end_gives_the_same_tree(void **state)
                      {UTF_16_LE, "", NULL},
                      {UTF_16_BE, "B", NULL},
                      {UTF_16_BE, "", "utf-16"},
+                     {WINDOWS_1252, "", NULL},
                      {WINDOWS_1252, "", "Windows-1252"},
                      {WINDOWS_1252, "", "cp1252"},
                      {WINDOWS_1252, "", "ISO-8859-1"}};
@@ -150,7 +151,8 @@ static void an_error_gives_the_file_line_column_and_cure(void **state)
     assert_refused("<a>\n<b>\n  </a>", RM_ERR_CORRUPT, "a.xml: line 3, column 5: <b> of line 2 is not closed");
     assert_refused("<a>\n<b/>", RM_ERR_CORRUPT, "<a> of line 1 is not closed");
     assert_refused("<a v='R & D'/>", RM_ERR_CORRUPT, "&amp;");
-    assert_refused("<a v='caf\xE9 noir'/>", RM_ERR_CORRUPT, "save as UTF-8");
+    assert_refused("<?xml version='1.0' encoding='UTF-8'?><a v='caf\xE9 noir'/>", RM_ERR_CORRUPT, "save as UTF-8");
+    assert_refused("<a v=\x93noir\x94/>", RM_ERR_CORRUPT, "straight quotes");
     assert_refused("<?xml version='1.0' encoding='Shift_JIS'?><a/>", RM_ERR_UNSUPPORTED, "encoding");
     assert_refused("", RM_ERR_CORRUPT, "the file is empty");
     assert_null(rm_xml_parse((rm_bytes){NULL, 0}, NULL));
