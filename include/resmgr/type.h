@@ -55,6 +55,10 @@ rm_type rm_find_type(rm_manager *rm, const char *name);
  * Thread: any. */
 const char *rm_type_name(rm_manager *rm, rm_type type);
 
+/* The base that a type was registered with, or 0 if it has none. Fails like rm_type_name.
+ * Thread: any. */
+rm_type rm_type_base(rm_manager *rm, rm_type type);
+
 /* What rm_get returns for this type while a resource loads, and after it failed. The caller owns both.
  * Thread: any. */
 rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);

@@ -30,6 +30,12 @@ const char *rm_type_name(rm_manager *rm, rm_type type)
     return found ? found->desc.name : NULL;
 }
 
+rm_type rm_type_base(rm_manager *rm, rm_type type)
+{
+    const rmi_type *found = rmi_check_manager(rm) == RM_OK ? rmi_type_check(&rm->store, type) : NULL;
+    return found ? found->desc.base : 0;
+}
+
 rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed)
 {
     rmi_type *found = rmi_check_manager(rm) == RM_OK ? rmi_type_check(&rm->store, type) : NULL;

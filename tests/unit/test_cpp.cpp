@@ -198,6 +198,23 @@ static void a_recast_is_checked_before_the_resource_has_loaded(void **state)
     assert_true(sword.as<Sabre>().is_null());
 }
 
+static void a_recast_knows_the_base_of_a_type_that_c_code_registered(void **state)
+{
+    World world(state);
+    rm_type_desc desc{};
+    desc.name = "sabre";
+    desc.base = world.manager.add_type<Sword>();
+    assert_int_equal(rm_type_base(world.manager, rm_register_type(world.manager, &desc)), desc.base);
+    assert_int_equal(rm_type_base(world.manager, world.manager.type<Weapon>()), 0);
+    assert_int_equal(rm_type_base(world.manager, 200), 0);
+    assert_result(rm_last_result(), RM_ERR_ARGUMENT);
+
+    add_weapon_loader<Sabre>(world.manager);
+    Ref<Weapon> sabre = world.manager.acquire_async<Sabre>("a.note");
+    assert_result(sabre.status(), RM_PENDING);
+    assert_true(sabre.as<Sword>() == sabre);
+}
+
 static void a_placeholder_shows_until_the_data_is_there_and_cannot_be_edited(void **state)
 {
     const Sword loading, failed;
@@ -420,6 +437,7 @@ int main()
         WITH_MANAGER(references_to_one_resource_are_equal_and_hash_alike),
         WITH_EACH_MANAGER(a_recast_finds_a_base_that_is_not_at_the_start_of_the_object),
         WITH_MANAGER(a_recast_is_checked_before_the_resource_has_loaded),
+        WITH_MANAGER(a_recast_knows_the_base_of_a_type_that_c_code_registered),
         WITH_MANAGER(a_placeholder_shows_until_the_data_is_there_and_cannot_be_edited),
         WITH_EACH_MANAGER(editing_a_unique_copy_leaves_the_shared_one_alone),
         WITH_EACH_MANAGER(clone_by_copy_makes_a_unique_copy_without_the_loader),

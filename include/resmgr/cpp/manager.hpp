@@ -14,6 +14,7 @@
 #include <resmgr/mount.h>
 
 #include <atomic>
+#include <cstdio>
 
 namespace resmgr
 {
@@ -259,9 +260,7 @@ private:
             return rm_register_type(rm_, &desc);
         } else {
             desc.base = type_or_add<Base>();
-            rm_type added = desc.base ? rm_register_type(rm_, &desc) : 0;
-            void *base_name = const_cast<char *>(Resource<Base>::name);
-            return added && rm_attach(rm_, detail::BaseKey(added).text, base_name, nullptr) == RM_OK ? added : 0;
+            return desc.base ? rm_register_type(rm_, &desc) : 0;
         }
     }
 

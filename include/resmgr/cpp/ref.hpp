@@ -14,7 +14,6 @@
 #include <resmgr/reload.h>
 #include <resmgr/resource.h>
 
-#include <cstdio>
 #include <functional>
 #include <utility>
 
@@ -28,25 +27,11 @@ namespace detail
 
 template <class From, class To> using IfDescends = std::enable_if_t<descends_from<From, To>()>;
 
-/* Under this key, Manager::add_type attaches the name of a type's base: the C API tells lineage only through data,
- * which a pending resource has none of. */
-struct BaseKey {
-    char text[32];
-    explicit BaseKey(rm_type type) noexcept
-    {
-        std::snprintf(text, sizeof text, "c++ base of %lu", static_cast<unsigned long>(type));
-    }
-};
-
 inline bool is_of_type(rm_manager *rm, rm_handle handle, rm_type wanted) noexcept
 {
-    if (rm_get_as(rm, handle, wanted))
-        return true;
     rm_type type = rm_type_of(rm, handle);
-    while (type && type != wanted) {
-        const void *base = rm_attached(rm, BaseKey(type).text);
-        type = base ? rm_find_type(rm, static_cast<const char *>(base)) : 0;
-    }
+    while (type && type != wanted)
+        type = rm_type_base(rm, type);
     return type != 0;
 }
 
