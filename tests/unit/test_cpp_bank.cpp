@@ -1,6 +1,7 @@
 /* The C++ header's banks and groups. It is built with -fno-exceptions -fno-rtti. */
 #include "cpp_fixture.hpp"
 
+using resmgr::Any;
 using resmgr::Bank;
 using resmgr::Group;
 using resmgr::Load;
@@ -102,6 +103,28 @@ static void a_saved_bank_loads_as_its_own_type_only(void **state)
     assert_true(Bank<rm_text>(world.manager, "texts").locate(locator).is_null());
 }
 
+static void a_bank_of_any_type_gives_each_member_as_its_own(void **state)
+{
+    World world(state);
+    std::string path = scratch_path(world.f->folder, "level.bank"), notes;
+    assert_ok(world.manager.add_loader<Letter>(nullptr, [](Load<Letter> &) { return Letter{{}, {"dear"}}; }));
+    Bank<Any> bank(world.manager, "level");
+    Group<Any> group = bank.create_group("all");
+    assert_ok(group.load_glob("*.note"));
+    assert_ok(group.add(world.manager.acquire<Letter>("a.note")));
+    rm_locator text = group.locator_of(group.load<rm_text>("b.note"));
+    assert_ok(bank.save(path));
+    bank.reset();
+
+    assert_false(static_cast<bool>(Bank<Note>::load(world.manager, path)));
+    bank = Bank<Any>::load(world.manager, path);
+    assert_ok(bank.find_group("all").wait());
+    for (View<Any> member : bank.find_group("all"))
+        notes += member.as<Note>() ? member.as<Note>()->text + " " : "-";
+    assert_string_equal(notes.c_str(), "alpha beta dear -");
+    assert_true(bank.locate(text) && bank.locate(text).as<rm_text>().ready());
+}
+
 static void a_loop_with_no_memory_says_so_in_the_log(void **state)
 {
     World world(state);
@@ -119,6 +142,7 @@ int main()
         WITH_EACH_MANAGER(a_loop_may_move_and_remove_what_it_runs_over),
         WITH_EACH_MANAGER(a_bank_lets_go_of_its_members_when_its_last_owner_goes),
         WITH_EACH_MANAGER(a_saved_bank_loads_as_its_own_type_only),
+        WITH_EACH_MANAGER(a_bank_of_any_type_gives_each_member_as_its_own),
         WITH_MANAGER(a_loop_with_no_memory_says_so_in_the_log),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

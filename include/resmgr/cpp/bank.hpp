@@ -119,6 +119,7 @@ public:
     }
     template <class Member = T> View<Member> load(rm_request request) const noexcept
     {
+        static_assert(!std::is_same_v<Member, Any>, "name the member's type, as in load<rm_image>(name)");
         request.type = type_of<Member>();
         return {rm_, request.type ? rm_group_load_ex(rm_, group_, &request) : rm_null_handle()};
     }

@@ -54,6 +54,17 @@ template <> struct Resource<rm_sound> {
     static constexpr auto ready_made = rm_register_sound;
 };
 
+/* In place of a type, for every type: a Bank<Any> takes them all, and a View<Any> gives its data through as<T>(). */
+struct Any;
+
+template <> struct Resource<Any> {
+    static constexpr const char *name = "mixed types";
+    static rm_type ready_made(rm_manager *) noexcept
+    {
+        return RM_ANY_TYPE;
+    }
+};
+
 /* A parameter that takes a C string or a std::string, and copies neither. */
 class Name
 {
@@ -100,11 +111,11 @@ template <class T> inline constexpr bool is_finalized = !std::is_same_v<T, Decod
 template <class T, class = void> inline constexpr bool is_ready_made = false;
 template <class T> inline constexpr bool is_ready_made<T, std::void_t<decltype(Resource<T>::ready_made)>> = true;
 
-/* Whether Ancestor is T, or is reached from it through Resource<>::Base. */
+/* Whether Ancestor is T or Any, or is reached from it through Resource<>::Base. */
 template <class T, class Ancestor> constexpr bool descends_from() noexcept
 {
     using Base = typename Lineage<T>::Base;
-    if constexpr (std::is_same_v<T, Ancestor>)
+    if constexpr (std::is_same_v<T, Ancestor> || std::is_same_v<Ancestor, Any>)
         return true;
     else if constexpr (std::is_void_v<Base>)
         return false;
