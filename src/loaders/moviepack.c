@@ -41,7 +41,8 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
     const char *name = rm_xml_get(prefer, "virtual", "");
     const char *type = rm_xml_get(prefer, "type", target->type);
     const char *layer = rm_xml_get(prefer, "layer", "player");
-    if (!*name || !*type)
+    size_t type_length = rmi_xml_trim(&type, strlen(type));
+    if (!*name || type_length == 0)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs both, as in virtual=\"cycle-wall\" type=\"texture\"");
     if (!rm_hash_name(name))
         return rm_xml_fail(prefer, rm_last_result(), "%s", rm_last_message());
@@ -49,7 +50,6 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
     if (!of_moviepack && rmi_compare_folded(layer, "player") != 0)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "layer=\"%s\" must be player or moviepack", layer);
 
-    size_t type_length = rmi_xml_trim(&type, strlen(type));
     type = rmi_xml_copy(rmi_xml_tree_of(prefer), type, type_length);
     *out = (choice){{type, name, target->name}, of_moviepack ? RM_PREFER_MOVIEPACK : RM_PREFER_PLAYER, prefer};
     return type ? RM_OK : RM_ERR_NO_MEMORY;
@@ -109,9 +109,12 @@ static rm_result sort_into_layers(choices *all, bool as_moviepack)
     return RM_OK;
 }
 
-static rm_result set_layer(rm_manager *rm, const choices *all, rm_preference_layer layer)
+static rm_result set_layers(rm_manager *rm, const choices *all, bool as_moviepack)
 {
-    return rm_set_preferences(rm, layer, all->layers[layer].items, all->layers[layer].count);
+    const rm_preference *pack = all->layers[RM_PREFER_MOVIEPACK].items, *own = all->layers[RM_PREFER_PLAYER].items;
+    size_t pack_count = all->layers[RM_PREFER_MOVIEPACK].count, own_count = all->layers[RM_PREFER_PLAYER].count;
+    return as_moviepack ? rm_set_preferences(rm, RM_PREFER_MOVIEPACK, pack, pack_count)
+                        : rm_set_all_preferences(rm, own, own_count, pack, pack_count);
 }
 
 /* Frees the manifest, which is NULL if it could not be read. */
@@ -123,11 +126,8 @@ static rm_result apply(rm_manager *rm, const rm_manifest *manifest, bool as_movi
     rm_result result = read_choices(&all, manifest);
     if (result == RM_OK)
         result = sort_into_layers(&all, as_moviepack);
-    /* The player's first, so that no virtual switches to a moviepack's target that is about to be overridden. */
-    if (result == RM_OK && !as_moviepack)
-        result = set_layer(rm, &all, RM_PREFER_PLAYER);
     if (result == RM_OK)
-        result = set_layer(rm, &all, RM_PREFER_MOVIEPACK);
+        result = set_layers(rm, &all, as_moviepack);
     RMI_ARRAY_FREE(&all.allocator, &all.read);
     for (size_t i = 0; i < LAYERS; i++)
         RMI_ARRAY_FREE(&all.allocator, &all.layers[i]);

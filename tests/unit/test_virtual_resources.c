@@ -271,6 +271,31 @@ static void any_allocation_for_preferences_may_fail(void **state)
                    "not-registered horn=neon/horn.wav;texture cycle-wall=neon/wall.tex;texture floor=neon/floor.tex;");
 }
 
+static void a_restore_that_fails_changes_neither_layer(void **state)
+{
+    fixture *f = *state;
+    assert_ok(rm_set_all_preferences(f->rm, &(rm_preference){"texture", "wall", "mine.tex"}, 1,
+                                     &(rm_preference){"texture", "wall", "theirs.tex"}, 1));
+    write_moviepack(f, "blank.xml", "<Prefer virtual='b' type=' ' layer='moviepack'><File src='b.tex'/></Prefer>");
+    assert_result(rm_restore_preferences(f->rm, scratch_path(f->folder, "blank.xml")), RM_ERR_CORRUPT);
+    assert_contains(rm_last_message(), "line 2");
+
+    write_moviepack(f, "look.xml",
+                    "<Prefer virtual='a' type='texture'><File src='a.tex'/></Prefer>"
+                    "<Prefer virtual='b' type='texture' layer='moviepack'><File src='b.tex'/></Prefer>");
+    rm_result result = RM_ERR_NO_MEMORY;
+    for (size_t allowed = 0; result != RM_OK; allowed++) {
+        assert_result(result, RM_ERR_NO_MEMORY);
+        assert_choices(f->rm, RM_PREFER_PLAYER, "texture wall=mine.tex;");
+        assert_choices(f->rm, RM_PREFER_MOVIEPACK, "texture wall=theirs.tex;");
+        counting_allocator_refuse(&f->memory, allowed, 1);
+        result = rm_restore_preferences(f->rm, scratch_path(f->folder, "look.xml"));
+        counting_allocator_refuse(&f->memory, 0, 0);
+    }
+    assert_choices(f->rm, RM_PREFER_PLAYER, "texture a=a.tex;");
+    assert_choices(f->rm, RM_PREFER_MOVIEPACK, "texture b=b.tex;");
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3)
@@ -286,6 +311,7 @@ int main(int argc, char **argv)
         WITH_MANAGER(preferences_are_restored_in_a_new_process),
         WITH_MANAGER(version_1_preferences_restore_save_and_serve_as_a_moviepack),
         WITH_MANAGER(any_allocation_for_preferences_may_fail),
+        WITH_MANAGER(a_restore_that_fails_changes_neither_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
