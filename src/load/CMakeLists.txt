@@ -1,17 +1,20 @@
 # The loader registry, the scheduler, the life of one load, and reloads.
 resmgr_sources(
+    buffers.c
+    call.c
     choose.c
+    clone.c
     context.c
     cycle.c
     depend.c
-    derived.c
     device.c
     event.c
     evict.c
     file.c
     lifetime.c
     load.c
-    memory.c
+    part.c
+    payload.c
     poll.c
     priority.c
     registry.c
@@ -22,5 +25,7 @@ resmgr_sources(
     step.c
     sweep.c
     trace.c
+    unload.c
+    virtual.c
     wait.c
 )

@@ -1,69 +1,7 @@
-/* What a callback can do with its load, dependencies apart. It runs without the lock. */
-#include "base/error.h"
+/* What a callback is given: its request, its files and scratch memory. It runs without the lock. */
 #include "load/load.h"
 
 #include <string.h>
-
-static void set_message(rm_load *load, const char *message)
-{
-    const rm_allocator *allocator = &load->loads->store->allocator;
-    rmi_free_string(allocator, load->attempt.message);
-    load->attempt.message = message ? rmi_copy_string(allocator, message) : NULL;
-}
-
-rmi_outcome rmi_load_doom(rm_load *load)
-{
-    if (load->attempt.error == RM_OK) {
-        load->attempt.error = rm_last_result();
-        set_message(load, rm_last_message());
-    }
-    return RMI_STEP_FAILED;
-}
-
-void rmi_call_begin(rm_load *load)
-{
-    set_message(load, NULL);
-    load->attempt.news = false;
-    load->attempt.fetch_name = NULL;
-    load->attempt.memory_wanted = 0;
-    rmi_forget_error();
-}
-
-static rmi_outcome pending_outcome(rm_load *load)
-{
-    if (load->attempt.finalizing)
-        return RMI_STEP_LATER;
-    if (load->attempt.fetch_name)
-        return RMI_STEP_FETCH;
-    if (load->attempt.news)
-        return RMI_STEP_AGAIN;
-    rm_fail(RM_ERR_ARGUMENT, "its loader returned RM_PENDING with no new dependency or pending side file to wait for");
-    return rmi_load_doom(load);
-}
-
-rmi_outcome rmi_call_end(rm_load *load, rm_result result)
-{
-    /* A finalize that succeeded is owed its dispose, whatever it was refused on the way. */
-    if (result == RM_OK && load->attempt.finalizing) {
-        load->attempt.error = RM_OK;
-        return RMI_STEP_FINALIZED;
-    }
-    if (load->attempt.error != RM_OK)
-        return RMI_STEP_FAILED;
-    if (result == RM_OK)
-        return RMI_STEP_MADE;
-    if (result == RM_PENDING)
-        return pending_outcome(load);
-    if ((unsigned)result > RM_ERR_DEVICE_LOST) {
-        rm_fail(RM_ERR_ARGUMENT, "its callback returned %d, which is no rm_result", (int)result);
-        return rmi_load_doom(load);
-    }
-    load->attempt.error = result;
-    /* A callback that passes on the result of a call means its message too. */
-    if (!load->attempt.message && rm_last_result() == result)
-        set_message(load, rm_last_message());
-    return RMI_STEP_FAILED;
-}
 
 bool rmi_check_load(const rm_load *load)
 {
@@ -154,32 +92,6 @@ bool rm_load_cooked(rm_load *load)
     return load && load->file.stream && rmi_stream_info(load->file.stream)->cooked;
 }
 
-static rmi_payload *payload_of(rm_load *load)
-{
-    return load->attempt.finalizing ? &load->links->draft->final : &load->links->draft->loaded;
-}
-
-void *rm_load_alloc(rm_load *load, size_t size)
-{
-    if (!rmi_check_load(load))
-        return NULL;
-    const rm_allocator *allocator = &load->loads->store->allocator;
-    rmi_payload *payload = payload_of(load);
-    size += size == 0;
-    rmi_block *block = RMI_NEW(allocator, rmi_block);
-    void *memory = block ? rmi_alloc(rmi_type_allocator(load->type, load->request.unique), size) : NULL;
-    if (!memory) {
-        if (block && (load->request.unique ? load->type->own_unique_allocator : load->type->own_allocator))
-            load->attempt.memory_wanted = size;
-        RMI_DELETE(allocator, block);
-        return NULL;
-    }
-    *block = (rmi_block){payload->blocks, memory, size};
-    payload->blocks = block;
-    payload->block_bytes += size;
-    return memory;
-}
-
 /* Room for one more thing that lives until the callback returns. */
 static rmi_contents *add_temporary(rm_load *load)
 {
@@ -196,43 +108,6 @@ void *rm_load_scratch(rm_load *load, size_t size)
     rmi_buffer buffer = rmi_buffer_take(load->loads, size, false);
     *temporary = (rmi_contents){.buffer = buffer.memory, .capacity = buffer.capacity};
     return buffer.memory;
-}
-
-void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes)
-{
-    if (!rmi_check_load(load))
-        return;
-    rmi_payload *payload = payload_of(load);
-    /* A finalize that sets the loader's data again only says how large it has become. */
-    if (data && data == load->links->draft->loaded.data) {
-        load->links->draft->final.data = NULL;
-        load->links->draft->final.extra_bytes = 0;
-        payload = &load->links->draft->loaded;
-    }
-    payload->data = data;
-    payload->extra_bytes = extra_bytes;
-}
-
-void *rm_load_data(rm_load *load)
-{
-    return rmi_check_load(load) ? rmi_version_data(load->links->draft) : NULL;
-}
-
-void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user)
-{
-    if (!rmi_check_load(load))
-        return;
-    payload_of(load)->unloader.unload = unload;
-    payload_of(load)->unloader.user = user;
-}
-
-rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data)
-{
-    if (!rmi_check_load(load) || !rmi_type_check(load->loads->store, type))
-        return RM_ERR_ARGUMENT;
-    if (!part || !*part || !data)
-        return rm_fail(RM_ERR_ARGUMENT, "a part needs a name and data");
-    return rmi_version_add_part(load->loads->store, load->links->draft, part, type, data, load->attempt.finalizing);
 }
 
 static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_contents *contents)
@@ -272,30 +147,5 @@ rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out)
     result = contents ? read_side_file(load, &parsed, contents) : RM_ERR_NO_MEMORY;
     if (result == RM_OK)
         *out = contents->bytes;
-    return result;
-}
-
-bool rm_load_cancelled(rm_load *load)
-{
-    if (!rmi_check_load(load))
-        return false;
-    rmi_loads *loads = load->loads;
-    rmi_loads_lock(loads);
-    rmi_loads_tidy(loads);
-    load->attempt.saw_cancel |=
-        load->outdated || !rmi_resource_wanted(load->resource) || rmi_load_relaxed(&loads->stopping);
-    rmi_loads_unlock(loads);
-    return load->attempt.saw_cancel;
-}
-
-rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (format)
-        rmi_vfail(result, format, arguments);
-    va_end(arguments);
-    if (format && load && load->attempt.error == RM_OK)
-        set_message(load, rm_last_message());
     return result;
 }

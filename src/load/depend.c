@@ -79,6 +79,14 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
     return edge;
 }
 
+void rmi_undepend(rm_load *load, rmi_edge *edge)
+{
+    rmi_loads_lock(load->loads);
+    rmi_map_remove(&load->edges, rmi_resource_handle(edge->target).bits);
+    rmi_edge_drop(load->loads->store, edge);
+    rmi_loads_unlock(load->loads);
+}
+
 rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind)
 {
     if (!rmi_check_load(load))

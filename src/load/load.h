@@ -253,7 +253,7 @@ rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_co
 rm_result rmi_hold_whole_file(rm_load *load);
 void rmi_close_file(rm_load *load);
 
-/* derived.c */
+/* virtual.c, part.c and clone.c */
 rmi_outcome rmi_make_from_target(rm_load *load);
 rmi_outcome rmi_make_from_container(rm_load *load);
 rmi_outcome rmi_make_from_twin(rm_load *load);
@@ -262,21 +262,26 @@ uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name); /*
 
 /* depend.c */
 rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kind, bool relative);
+void rmi_undepend(rm_load *load, rmi_edge *edge);
 rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind); /* needs the lock */
 /* NULL, with the last error set, if the dependency is pending or has failed. */
 const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge);
 
 /* context.c */
 bool rmi_check_load(const rm_load *load); /* false, with the last error set, for NULL */
+
+/* call.c */
 /* Makes the last error the load's own, for good. */
 rmi_outcome rmi_load_doom(rm_load *load);
 /* Comes before a callback, and turns its result into an outcome. */
 void rmi_call_begin(rm_load *load);
 rmi_outcome rmi_call_end(rm_load *load, rm_result result);
 
-/* memory.c */
+/* buffers.c */
 rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact); /* no memory in it, without memory */
 void rmi_contents_free(rmi_loads *loads, rmi_contents *contents);
+
+/* unload.c */
 void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload *payload);
 void rmi_version_empty(rmi_loads *loads, rmi_version *version);   /* both payloads and the kept bytes */
 void rmi_version_dispose(rmi_loads *loads, rmi_version *version); /* needs the lock, and unlocks */
