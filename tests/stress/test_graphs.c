@@ -4,6 +4,7 @@
 
 #define NODES 24
 #define EDGES 3
+#define SEEDS SCALED(200)
 
 typedef struct graph {
     char names[NODES][16];
@@ -89,6 +90,75 @@ static void any_graph_finishes_as_the_model_says_and_is_freed(void **state)
             assert_ok(rm_release(w->rm, handles[i]));
         free_everything(w);
         assert_ok(rm_unmount(w->rm, mount));
+    }
+}
+
+/* Mounts new scripts over some of the nodes. Those with dependencies use them, and so keep their versions. */
+static void rewrite_some(world *w, graph *g, uint64_t *seed)
+{
+    for (size_t count = 1 + roll(seed, 4); count > 0; count--) {
+        uint32_t i = (uint32_t)roll(seed, NODES);
+        write_script(g, i, seed, false);
+        char *script = g->scripts[i];
+        size_t length = strlen(script);
+        length += (size_t)sprintf(script + length, "; hard %s; use", g->names[roll(seed, NODES)]);
+        rm_memory_file file = {g->names[i], script, roll(seed, 2) ? length : strlen("value 0")};
+        if (roll(seed, 4) == 0)
+            file = (rm_memory_file){g->names[i], "fail", 4};
+        assert_int_not_equal(rm_mount_memory(w->rm, &file, 1, NULL).bits, 0);
+    }
+}
+
+/* With no workers, so that an update with no time is one step. */
+static void step_until_quiet(world *w, uint64_t seed)
+{
+    uint64_t first = rm_get_stats(w->rm, RM_ANY_TYPE).reloads, last = first;
+    for (int quiet = 0; quiet < 10 * NODES; quiet++) {
+        assert_ok(rm_update(w->rm, 0));
+        uint64_t reloads = rm_get_stats(w->rm, RM_ANY_TYPE).reloads;
+        if (reloads - first > (uint64_t)NODES * NODES)
+            fail_msg("seed %d: the reloads never end", (int)seed);
+        quiet = reloads == last ? quiet : 0;
+        last = reloads;
+    }
+}
+
+static void reloads_end_however_a_graph_changes_and_a_sound_one_mends_it_all(void **state)
+{
+    world *w = *state;
+    static graph g;
+    w->quiet = true;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        world_restart(w, &(rm_config){.log_level = RM_LOG_ERROR}, NULL, NULL);
+        mount_graph(w, &g, seed, false);
+        rm_handle handles[NODES];
+        for (int i = 0; i < NODES; i++)
+            handles[i] = take_async(w, g.names[i]);
+        uint64_t dice = seed;
+        for (int round = 0; round < 12; round++) {
+            rewrite_some(w, &g, &dice);
+            for (size_t steps = roll(&dice, 40); steps > 0; steps--)
+                assert_ok(rm_update(w->rm, 0));
+            if (roll(&dice, 8) == 0)
+                assert_ok(rm_device_lost(w->rm, w->gpu));
+            if (round % 3 == 2)
+                step_until_quiet(w, seed);
+        }
+        assert_int_equal(rm_get_stats(w->rm, RM_ANY_TYPE).pending, 0);
+
+        /* A chain against the direction of most old edges, in which each adds one to the last. */
+        for (int i = 0; i < NODES; i++) {
+            int length = sprintf(g.scripts[i], "value 1; hard %s; use", g.names[i ? i - 1 : 0]);
+            rm_memory_file file = {g.names[i], g.scripts[i], i ? (size_t)length : strlen("value 1")};
+            assert_int_not_equal(rm_mount_memory(w->rm, &file, 1, NULL).bits, 0);
+        }
+        step_until_quiet(w, seed);
+        for (int i = 0; i < NODES; i++) {
+            if (value_of(w, handles[i]) != i + 1)
+                fail_msg("seed %d: %s has the value %d", (int)seed, g.names[i], value_of(w, handles[i]));
+            assert_ok(rm_release(w->rm, handles[i]));
+        }
+        free_everything(w);
     }
 }
 
@@ -231,6 +301,7 @@ int main(void)
         IN_EACH_WORLD(any_graph_finishes_as_the_model_says_and_is_freed),
         IN_EACH_WORLD(threads_may_do_anything_while_main_evicts_and_loses_the_device),
         IN_EACH_WORLD(any_allocation_may_fail_and_the_manager_still_works),
+        IN_WORLD(reloads_end_however_a_graph_changes_and_a_sound_one_mends_it_all, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
