@@ -92,7 +92,8 @@ typedef enum rm_install_action { RM_INSTALL_WRITTEN = 1, RM_INSTALL_UNCHANGED, R
 typedef struct rm_install_desc {
     const char *folder; /* the user's folder on disk; required, and made if need be */
     bool force;         /* replace files that differ, do without missing ones, and uninstall what is needed */
-    void (*on_file)(const char *name, rm_install_action action, void *user); /* for each file, once it is done */
+    /* For each file, once it is done. rm_uninstall still has the folder locked then. */
+    void (*on_file)(const char *name, rm_install_action action, void *user);
     void *user;
 } rm_install_desc;
 
@@ -101,7 +102,8 @@ typedef struct rm_install_desc {
  * All is checked and written aside first; a failure leaves the folder as it was, and a kill leaves no manifest without
  * its files. Nothing is written outside the folder, or through a link in it. Fails with RM_ERR_EXISTS if another file
  * has one of the names, RM_ERR_DEPENDENCY if a required file is neither there nor in a mount, RM_ERR_NAME,
- * RM_ERR_CORRUPT or RM_ERR_IO. */
+ * RM_ERR_CORRUPT or RM_ERR_IO. Installs and uninstalls in one folder take turns, also between processes; one that
+ * has waited for a minute fails with RM_ERR_TIMEOUT. */
 rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 
 /* rm_install_file for a mounted name, such as a repository's: a .rmpak or .zip as a package, or any other file with

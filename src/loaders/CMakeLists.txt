@@ -25,6 +25,7 @@ resmgr_sources(
     catalog_folder.c
     catalog_install.c
     catalog_list.c
+    catalog_lock.c
     catalog_needs.c
     catalog_package.c
     catalog_record.c

@@ -322,7 +322,7 @@ rm_result rmi_staging_commit(rmi_staging *staging)
     return RM_OK;
 }
 
-void rmi_staging_end(rmi_staging *staging)
+void rmi_staging_clear(rmi_staging *staging)
 {
     rm_result result = rm_last_result();
     char message[RMI_MESSAGE_SIZE], path[RMI_PATH_SIZE];
@@ -331,8 +331,14 @@ void rmi_staging_end(rmi_staging *staging)
         remove_aside(path);
         prune(path, staging->aside);
     }
+    *staging->aside = '\0';
+    rm_fail(result, "%s", message);
+}
+
+void rmi_staging_end(rmi_staging *staging)
+{
+    rmi_staging_clear(staging);
     for (size_t i = 0; i < staging->files.count; i++)
         rmi_free_string(&staging->allocator, staging->files.items[i].name);
     RMI_ARRAY_FREE(&staging->allocator, &staging->files);
-    rm_fail(result, "%s", message);
 }

@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-#define RMI_OWN_FOLDER ".resmgr" /* in the user's folder: the record, and files on their way in */
+#define RMI_OWN_FOLDER ".resmgr" /* in the user's folder: the record, the lock, and files on their way in */
 
 /* ---- Paths: catalog_folder.c ---- */
 
@@ -47,7 +47,23 @@ rm_result rmi_staging_add_own(rmi_staging *staging, const char *name, rmi_conten
 /* Renames the files into place: our own first, then the rest as they were added. If that fails, it is undone. */
 rm_result rmi_staging_commit(rmi_staging *staging);
 /* Removes what is left aside, and keeps the last error. */
+void rmi_staging_clear(rmi_staging *staging);
+/* The same, and frees the list of files. */
 void rmi_staging_end(rmi_staging *staging);
+
+/* ---- One change at a time: catalog_lock.c ---- */
+
+typedef struct rmi_folder_lock {
+    bool held;
+    const char *made; /* the folder, if it was made for the lock: it goes again unless it is used */
+    rmi_file file;
+    char path[RMI_PATH_SIZE];
+} rmi_folder_lock;
+
+/* Makes the folder if need be, and waits until no other has its lock. A process that dies lets go. */
+rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder);
+/* Does nothing with a lock that isn't held, and keeps the last error. */
+void rmi_folder_let_go(rmi_folder_lock *lock);
 
 /* ---- The record of the files that were installed only for the sake of others: catalog_record.c ---- */
 

@@ -70,9 +70,10 @@ static rm_result stage_need(installer *in, const rmi_need *need)
     return RM_OK;
 }
 
-static rm_result install_needs(installer *in)
+/* Under the folder's lock. Stores how many files of the staging are the resource's. */
+static rm_result change_folder(installer *in, size_t *staged)
 {
-    rm_result result = rmi_needs_finish(&in->needs, true);
+    rm_result result = RM_OK;
     rmi_need **needs = in->needs.all.items;
     size_t count = in->needs.all.count;
     for (size_t i = 0; result == RM_OK && i < count; i++)
@@ -84,11 +85,24 @@ static rm_result install_needs(installer *in)
         if (needs[i]->result == RM_OK && !is_in_local_mount(in, needs[i]))
             result = stage_need(in, needs[i]);
 
-    size_t staged = in->staging.files.count;
+    *staged = in->staging.files.count;
     if (result == RM_OK)
         result = rmi_record_stage(&in->record, &in->staging);
+    return result == RM_OK ? rmi_staging_commit(&in->staging) : result;
+}
+
+static rm_result install_needs(installer *in)
+{
+    rmi_folder_lock lock = {0};
+    size_t staged = 0;
+    /* The downloads come first, so that nobody waits for the lock meanwhile. */
+    rm_result result = rmi_needs_finish(&in->needs, true);
     if (result == RM_OK)
-        result = rmi_staging_commit(&in->staging);
+        result = rmi_folder_take(&lock, in->desc->folder);
+    if (result == RM_OK)
+        result = change_folder(in, &staged);
+    rmi_staging_clear(&in->staging);
+    rmi_folder_let_go(&lock);
     for (size_t i = 0; result == RM_OK && in->desc->on_file && i < staged; i++) {
         const rmi_staged_file *file = &in->staging.files.items[i];
         in->desc->on_file(file->name, file->unchanged ? RM_INSTALL_UNCHANGED : RM_INSTALL_WRITTEN, in->desc->user);

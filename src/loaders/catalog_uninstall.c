@@ -8,6 +8,7 @@ typedef struct remover {
     rm_manager *host;
     const rm_install_desc *desc;
     char name[RMI_NAME_SIZE];
+    rmi_folder_lock lock;
     rmi_record record;
     rmi_needs leaving; /* the resource and all that it needs */
     rmi_needs staying; /* all that the other resources need */
@@ -38,7 +39,8 @@ static rm_result survey(remover *r)
     if (!exists)
         return rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is not installed in \"%s\"", r->name, r->desc->folder);
     r->staying.opaque = r->name;
-    if (!rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.confine = true}).bits ||
+    if (rmi_folder_take(&r->lock, r->desc->folder) ||
+        !rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.confine = true}).bits ||
         rmi_record_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
         rmi_needs_finish(&r->leaving, false) || rm_list(r->staying.rm, "**.xml", add_if_staying, r) || r->result ||
         rmi_needs_finish(&r->staying, false))
@@ -95,6 +97,7 @@ rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *
         result = remove_files(&r);
     if (result == RM_OK)
         result = write_record(&r);
+    rmi_folder_let_go(&r.lock);
     rmi_record_free(&r.record);
     rmi_needs_free(&r.leaving);
     rmi_needs_free(&r.staying);

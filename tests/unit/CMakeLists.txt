@@ -20,7 +20,7 @@ endif() # RESMGR_XML
 resmgr_test(test_catalog.c NEEDS XML)
 resmgr_test(test_catalog_downloads.c NEEDS XML DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # to stand in for rename
-    resmgr_test(test_catalog_kill.c NEEDS XML LINK -Wl,--wrap=rename)
+    resmgr_test(test_catalog_kill.c NEEDS XML LINK -Wl,--wrap=rename,--wrap=rmi_sleep_us)
 endif() # Linux
 resmgr_tool_test(test_catalog_tool.c NEEDS XML ZIP PACK LINK test_archives)
 resmgr_test(test_manifest_load.c NEEDS XML)

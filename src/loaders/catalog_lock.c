@@ -1,0 +1,65 @@
+/* Lets one install or uninstall at a time change a folder, among all threads and processes. */
+#include "loaders/catalog_folder.h"
+
+#include "base/error.h"
+#include "base/thread.h"
+
+#include <string.h>
+
+#define LOCK_NAME RMI_OWN_FOLDER "/lock"
+#define RETRY_US 10000
+#define PATIENCE_S 60
+#define MOST_MISSES 8 /* whoever lets go removes empty folders, which another may have been about to use */
+
+/* RM_PENDING if another has the lock. */
+static rm_result try_lock(rmi_folder_lock *lock, const char *folder)
+{
+    bool exists;
+    rm_result result = rmi_folder_locate(folder, LOCK_NAME, lock->path, &exists);
+    if (result != RM_OK)
+        return result;
+    char *slash = strrchr(lock->path, '/');
+    *slash = '\0';
+    result = rmi_make_folders(lock->path);
+    *slash = '/';
+    if (result != RM_OK)
+        return result;
+    uint64_t size;
+    result = rmi_file_claim(lock->path, &lock->file, &size);
+    lock->held = result == RM_OK;
+    return result == RM_ERR_EXISTS ? RM_PENDING : result;
+}
+
+rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder)
+{
+    uint64_t deadline_us = rmi_now_us() + PATIENCE_S * UINT64_C(1000000);
+    rmi_file_status status;
+    lock->made = rmi_path_status(folder, false, &status) == RM_ERR_NOT_FOUND ? folder : NULL;
+    for (int misses = 0;;) {
+        rm_result result = try_lock(lock, folder);
+        if (result != RM_PENDING && (result != RM_ERR_NOT_FOUND || ++misses > MOST_MISSES))
+            return result;
+        if (rmi_now_us() > deadline_us)
+            return rm_fail(RM_ERR_TIMEOUT,
+                           "another install or uninstall has been changing \"%s\" for %d s; try again later", folder,
+                           PATIENCE_S);
+        rmi_sleep_us(RETRY_US);
+    }
+}
+
+void rmi_folder_let_go(rmi_folder_lock *lock)
+{
+    if (!lock->held)
+        return;
+    rm_result result = rm_last_result();
+    char message[RMI_MESSAGE_SIZE];
+    snprintf(message, sizeof message, "%s", rm_last_message());
+    rmi_remove_file(lock->path);
+    rmi_file_close(lock->file);
+    *strrchr(lock->path, '/') = '\0';
+    rmi_remove_empty_folder(lock->path);
+    if (lock->made)
+        rmi_remove_empty_folder(lock->made);
+    lock->held = false;
+    rm_fail(result, "%s", message);
+}
