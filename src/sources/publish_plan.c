@@ -44,15 +44,19 @@ static rm_result add_references(rmi_publication *publication, const rm_manifest 
     return RM_OK;
 }
 
-/* NULs are passed over, for UTF-16. */
+/* Whether there is a <Resource> tag, in any letter case. NULs are passed over, for UTF-16. */
 static bool mentions_resource(rm_bytes bytes)
 {
-    static const char tag[] = "<Resource";
+    static const char tag[] = "<resource";
     const char *chars = bytes.data;
     size_t matched = 0;
-    for (size_t i = 0; i < bytes.size && tag[matched]; i++)
-        if (chars[i])
-            matched = chars[i] == tag[matched] ? matched + 1 : chars[i] == tag[0];
+    for (size_t i = 0; i < bytes.size; i++) {
+        if (!chars[i])
+            continue;
+        if (!tag[matched] && strchr(" \t\r\n/>", chars[i]))
+            return true;
+        matched = rmi_lower(chars[i]) == tag[matched] ? matched + 1 : chars[i] == tag[0];
+    }
     return !tag[matched];
 }
 

@@ -119,11 +119,13 @@ static void bad_input_is_named_and_nothing_is_written(void **state)
     assert_refused(disk, RM_ERR_AMBIGUOUS, "Ann/maps/pit-1.2.level.xml");
     scratch_write_text(disk, "in/two.xml", "<Resource name='cut'>");
     assert_refused(disk, RM_ERR_CORRUPT, "two.xml");
+    scratch_write_text(disk, "in/two.xml", "<resource name='cut'>");
+    assert_refused(disk, RM_ERR_CORRUPT, "two.xml");
     scratch_write_text(disk, "in/two.xml", "<Resource author='..' name='out'/>");
     assert_refused(disk, RM_ERR_NAME, "two.xml");
     assert_result(rm_publish(NULL, "", NULL), RM_ERR_ARGUMENT);
 
-    scratch_write_text(disk, "in/two.xml", "<Settings> & not even well-formed");
+    scratch_write_text(disk, "in/two.xml", "<Resources> & not even well-formed");
     assert_publishes(disk, "site", "a Ann/maps/pit-1.2.level.xml* two.xml");
 }
 
