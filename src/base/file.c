@@ -117,6 +117,12 @@ rm_result rmi_name_temporary(rmi_output *output, uint64_t salt)
     return RM_OK;
 }
 
+bool rmi_is_temporary(const char *path)
+{
+    const char *leaf = path + folder_length_of(path);
+    return strncmp(leaf, ".resmgr-", strlen(".resmgr-")) == 0 && strcmp(strrchr(leaf, '.'), ".tmp") == 0;
+}
+
 rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
 {
     return rmi_file_write(output->file, output->path, offset, data, size);

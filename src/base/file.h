@@ -70,7 +70,9 @@ rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data
 /* If it fails, the temporary file is gone and the old file is whole. */
 rm_result rmi_output_commit(rmi_output *output);
 void rmi_output_abandon(rmi_output *output);
-/* All of the above, for data that is at hand. */
+/* Whether a path has the form of an output's temporary one, which a killed process leaves behind. */
+bool rmi_is_temporary(const char *path);
+/* Open, write and commit, for data that is at hand. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 
 /* Opens a file to read and write, made if need be, and keeps every other claim out until it is closed or the process

@@ -22,9 +22,7 @@ static bool is_own_output(const gathering *g, const rm_entry *entry)
 {
     if (entry->mount.bits != g->folder.bits)
         return false;
-    const char *slash = strrchr(entry->name, '/');
-    const char *leaf = slash ? slash + 1 : entry->name;
-    if (strncmp(leaf, ".resmgr-", strlen(".resmgr-")) == 0 && strcmp(strrchr(leaf, '.'), ".tmp") == 0)
+    if (rmi_is_temporary(entry->name))
         return true;
     char path[RMI_PATH_SIZE];
     rmi_file_status status;
