@@ -89,6 +89,7 @@ rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *stor
         rmi_list_init(&loads->deferred[lane]);
     rmi_list_init(&loads->starved);
     rmi_list_init(&loads->unblocked);
+    rmi_list_init(&loads->doubted);
     rmi_list_init(&loads->gathered);
     rmi_list_init(&loads->finished_batches);
     rmi_list_init(&loads->events);

@@ -105,7 +105,7 @@ static void drop_draft(rm_load *load)
     load->links->draft = NULL;
     for (rmi_edge *edge = draft->edges; edge; edge = edge->next) {
         if (edge->target && edge->target != load->resource && rmi_resource_load(edge->target))
-            rmi_priority_review(rmi_resource_load(edge->target));
+            rmi_priority_doubt(rmi_resource_load(edge->target));
     }
     rmi_version_disown(load->loads->store, draft);
 }
@@ -131,6 +131,7 @@ void rmi_load_destroy(rm_load *load)
     rmi_load_reset(load);
     rmi_batch_leave(load);
     rmi_claims_end(load);
+    rmi_list_remove(&load->doubted);
     load->links->load = NULL;
     rmi_event_free(load->loads, load->event);
     rmi_free(&store->allocator, load->params, params_size(load));

@@ -109,7 +109,8 @@ struct rm_load {
     rmi_link link;       /* while it is unblocked, starved or deferred */
     uint64_t queued_us;  /* since when it is queued, if there is a trace; else 0 */
     rm_load *next_fetching;
-    rmi_link claims; /* of the threads that wait for it */
+    rmi_link claims;  /* of the threads that wait for it */
+    rmi_link doubted; /* while its priority awaits a review */
     int own_priority;
     bool has_own_priority;
 
@@ -186,7 +187,8 @@ void rmi_break_cycles(rm_load *load);                   /* through a load that h
 void rmi_join_cycle(rm_load *load, rmi_trail *failure); /* if that failure is of a cycle that it is on too */
 
 /* priority.c */
-void rmi_priority_review(rm_load *load);
+void rmi_priority_doubt(rm_load *load); /* it may be higher than is due */
+void rmi_priorities_review(rmi_loads *loads);
 void rmi_priority_pass(rm_load *dependant, rm_load *dependency);
 
 /* scheduler.c */

@@ -53,6 +53,7 @@ typedef struct rmi_loads {
     bool frees_first[RMI_QUEUES];  /* a queue's finalizes and disposes take turns */
     rmi_link starved;              /* their type's allocator had no memory */
     rmi_link unblocked;            /* their dependencies have just settled; empty after rmi_loads_tidy */
+    rmi_link doubted;              /* their priority may have to fall; the same */
     uint32_t open_files;
     size_t bytes_in_flight;
     size_t new_work; /* steps for any lane that no thread has been woken for */

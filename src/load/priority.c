@@ -1,4 +1,7 @@
-/* Priorities: a load runs at the highest of its own and its pending dependants'. */
+/* Priorities: a load runs at the highest of its own and its pending dependants'.
+ *
+ * A rise takes effect at once. A fall means a look at every dependant, so it waits for the next tidying, which sees to
+ * many in one. */
 #include "load/load.h"
 
 #define NO_PRIORITY INT64_MIN
@@ -37,12 +40,17 @@ static void change(rm_load *load, int priority, rm_load **list)
     }
 }
 
+void rmi_priority_doubt(rm_load *load)
+{
+    rmi_list_append(&load->loads->doubted, &load->doubted);
+}
+
 static void follow(rm_load *dependency, int dependant_priority, rm_load **list)
 {
-    int priority = rmi_load_priority(dependency);
-    if (dependant_priority != priority)
-        change(dependency, dependant_priority > priority ? dependant_priority : due_priority(dependency, priority),
-               list);
+    if (dependant_priority > rmi_load_priority(dependency))
+        change(dependency, dependant_priority, list);
+    else if (dependant_priority < rmi_load_priority(dependency))
+        rmi_priority_doubt(dependency);
 }
 
 static void pass_down(rm_load *list)
@@ -58,11 +66,17 @@ static void pass_down(rm_load *list)
     }
 }
 
-void rmi_priority_review(rm_load *load)
+static void review(rm_load *load)
 {
     rm_load *list = NULL;
     change(load, due_priority(load, rmi_load_priority(load)), &list);
     pass_down(list);
+}
+
+void rmi_priorities_review(rmi_loads *loads)
+{
+    for (rmi_link *link; (link = rmi_list_pop(&loads->doubted)) != NULL;)
+        review(RMI_ITEM(link, rm_load, doubted));
 }
 
 void rmi_priority_pass(rm_load *dependant, rm_load *dependency)
@@ -79,5 +93,5 @@ void rmi_loads_set_priority(rmi_resource *resource, int priority, bool only_rais
         return;
     load->own_priority = priority;
     load->has_own_priority = true;
-    rmi_priority_review(load);
+    review(load);
 }

@@ -79,11 +79,12 @@ void rmi_loads_tidy(rmi_loads *loads)
         }
         rmi_resource *unwanted = rmi_review_touched(loads->store);
         if (!unwanted)
-            return;
+            break;
         /* One that is running finds out when its step ends. */
         if (rmi_resource_load(unwanted)->state != RMI_LOAD_RUNNING)
             rmi_load_cancel(rmi_resource_load(unwanted));
     }
+    rmi_priorities_review(loads);
 }
 
 rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane)

@@ -322,6 +322,23 @@ static void very_many_unique_dependencies_can_each_be_declared_twice(void **stat
     assert_int_equal(rm_get_stats(w->rm, w->node).pending, COPIES);
 }
 
+static void very_many_dependants_of_different_priorities_can_be_cancelled_at_once(void **state)
+{
+    world *w = *state;
+    static rm_handle parents[COPIES];
+    w->quiet = true;
+    put(w, "shared.gpu", "");
+    assert_int_not_equal(rm_mount_memory(w->rm, &(rm_memory_file){"parent", "hard shared.gpu", 15}, 1, NULL).bits, 0);
+    for (int i = 0; i < COPIES; i++)
+        parents[i] =
+            rm_acquire_ex(w->rm, &(rm_request){w->node, "parent", .priority = -i, .async = true, .unique = true});
+    while (rm_work(w->rm))
+        continue;
+    for (int i = 0; i < COPIES; i++)
+        assert_ok(rm_release(w->rm, parents[i]));
+    assert_int_equal(rm_get_stats(w->rm, RM_ANY_TYPE).pending, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -342,6 +359,7 @@ int main(void)
         IN_WORLD(a_very_deep_chain_fails_with_its_cause, 1),
         IN_WORLD(a_very_long_cycle_is_found, 1),
         IN_WORLD(very_many_unique_dependencies_can_each_be_declared_twice, 0),
+        IN_WORLD(very_many_dependants_of_different_priorities_can_be_cancelled_at_once, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
