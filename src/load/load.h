@@ -105,12 +105,12 @@ struct rm_load {
     rmi_phase phase;
     rmi_load_state state;
     uint32_t lane;
-    rmi_heap_node place; /* while it is queued; the rank is its priority, negated */
-    rmi_link link;       /* while it is unblocked, starved or deferred */
-    uint64_t queued_us;  /* since when it is queued, if there is a trace; else 0 */
-    rm_load *next_fetching;
-    rmi_link claims;  /* of the threads that wait for it */
-    rmi_link doubted; /* while its priority awaits a review */
+    rmi_heap_node place;                        /* while it is queued; the rank is its priority, negated */
+    rmi_link link;                              /* while it is unblocked, starved or deferred */
+    uint64_t queued_us;                         /* since when it is queued, if there is a trace; else 0 */
+    rm_load *previous_fetching, *next_fetching; /* among those that wait for one download */
+    rmi_link claims;                            /* of the threads that wait for it */
+    rmi_link doubted;                           /* while its priority awaits a review */
     int own_priority;
     bool has_own_priority;
 

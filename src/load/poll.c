@@ -21,24 +21,28 @@ void rmi_fetch_park(rm_load *load)
         return;
     }
     load->next_fetching = rmi_map_get(&loads->fetching, load->attempt.fetch_id);
-    if (rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, load))
-        load->state = RMI_LOAD_FETCHING;
-    else
+    if (!rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, load)) {
         fail_to_park(load);
+        return;
+    }
+    load->state = RMI_LOAD_FETCHING;
+    load->previous_fetching = NULL;
+    if (load->next_fetching)
+        load->next_fetching->previous_fetching = load;
 }
 
 void rmi_fetch_leave(rm_load *load)
 {
     rmi_loads *loads = load->loads;
-    rm_load *first = rmi_map_get(&loads->fetching, load->attempt.fetch_id);
-    rm_load **link = &first;
-    while (*link != load)
-        link = &(*link)->next_fetching;
-    *link = load->next_fetching;
-    if (first) {
-        rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, first);
+    rm_load *previous = load->previous_fetching, *next = load->next_fetching;
+    if (next)
+        next->previous_fetching = previous;
+    if (previous)
+        previous->next_fetching = next;
+    else if (next)
+        rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, next);
+    if (previous || next)
         return;
-    }
     rmi_map_remove(&loads->fetching, load->attempt.fetch_id);
     rmi_text_append(&loads->cancels, load->attempt.fetch_name, strlen(load->attempt.fetch_name) + 1);
     rmi_poll_soon(loads);

@@ -315,21 +315,41 @@ static uint32_t poll_never(const rm_source_poll *poll, void *user)
     return RM_FOREVER;
 }
 
-static void a_unique_copy_settles_when_the_source_of_its_download_is_unmounted(void **state)
+static rm_mount mount_endless_downloads(world *w)
 {
-    world *w = *state;
-    put(w, "a", "value 1");
     rm_source_desc source = {"slow", find_anything, open_later, read_nothing};
     source.list = list_nothing;
     source.poll = poll_never;
     source.user = w;
-    rm_mount slow = rm_mount_source(w->rm, &source, NULL);
+    return rm_mount_source(w->rm, &source, NULL);
+}
+
+static void a_unique_copy_settles_when_the_source_of_its_download_is_unmounted(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    rm_mount slow = mount_endless_downloads(w);
     rm_handle copy = rm_acquire_ex(w->rm, &(rm_request){w->node, "a", .async = true, .unique = true});
     run_updates(w, 2);
     assert_int_equal(w->wakes, 1);
     assert_ok(rm_unmount(w->rm, slow));
     run_updates(w, 2);
     assert_int_equal(value_of(w, copy), 1);
+}
+
+static void very_many_loads_of_one_download_can_be_cancelled_at_once(void **state)
+{
+    world *w = *state;
+    static rm_handle copies[SCALED(100000)];
+    const size_t count = sizeof copies / sizeof *copies;
+    mount_endless_downloads(w);
+    for (size_t i = 0; i < count; i++)
+        copies[i] = rm_acquire_ex(w->rm, &(rm_request){w->node, "a", .async = true, .unique = true});
+    run_updates(w, 1);
+    assert_int_equal(w->wakes, count);
+    for (size_t i = 0; i < count; i++)
+        assert_ok(rm_release(w->rm, copies[i]));
+    assert_int_equal(rm_get_stats(w->rm, w->node).pending, 0);
 }
 
 int main(void)
@@ -350,6 +370,7 @@ int main(void)
         IN_WORLD(a_dependants_own_change_is_not_lost_when_its_reload_starts_over, 0),
         IN_WORLD(a_load_is_not_finalized_on_a_dependency_that_was_lost, 0),
         IN_WORLD(a_unique_copy_settles_when_the_source_of_its_download_is_unmounted, 0),
+        IN_WORLD(very_many_loads_of_one_download_can_be_cancelled_at_once, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
