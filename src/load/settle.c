@@ -163,7 +163,8 @@ static void watch_dependencies(rm_load *load, bool only_used)
             if (!rmi_edge_binds(edge) || (at == 0 && only_used && !edge->used))
                 continue;
             rmi_links *links = edge->target->record->links;
-            if (links->mark == mark)
+            /* One that has never settled has no record of its files, and can't be to blame. */
+            if (links->mark == mark || (!edge->settled && rmi_resource_status(edge->target) == RM_PENDING))
                 continue;
             links->mark = mark;
             going = rmi_trail_add_resource(store, load->trail, edge->target) &&

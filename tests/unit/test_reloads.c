@@ -352,6 +352,17 @@ static void very_many_loads_of_one_download_can_be_cancelled_at_once(void **stat
     assert_int_equal(rm_get_stats(w->rm, w->node).pending, 0);
 }
 
+static void a_failure_whose_dependency_never_loaded_is_not_retried_by_an_unrelated_mount(void **state)
+{
+    world *w = *state;
+    put(w, "a", "hard b; fail");
+    put(w, "b", "");
+    assert_result(rm_status(w->rm, take(w, "a")), RM_ERR_CORRUPT);
+    assert_int_not_equal(rm_mount_memory(w->rm, &(rm_memory_file){"other", "value 1", 7}, 1, NULL).bits, 0);
+    run_updates(w, 1);
+    assert_int_equal(times(w, "load a"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -371,6 +382,7 @@ int main(void)
         IN_WORLD(a_load_is_not_finalized_on_a_dependency_that_was_lost, 0),
         IN_WORLD(a_unique_copy_settles_when_the_source_of_its_download_is_unmounted, 0),
         IN_WORLD(very_many_loads_of_one_download_can_be_cancelled_at_once, 0),
+        IN_WORLD(a_failure_whose_dependency_never_loaded_is_not_retried_by_an_unrelated_mount, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
