@@ -1,0 +1,173 @@
+"""Runs the library and its peers in turns, each round in a fresh process, and prints tables in Markdown.
+
+It fails if a run does, or if two contenders give different bytes, but never because of a time."""
+
+import argparse
+import os
+import platform
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import chart
+from inputs import Inputs, Missing
+from plan import BENCHMARKS, Benchmark, Grid, Row, Run
+
+Rounds = list[dict[str, str]]  # what a run printed, each time
+UNITS = {"ns": " ns", "us": " µs", "ms": " ms", "B": " B"}
+ROW_COLUMNS = ["Work", "libresmgr", "Peer", "Its time", "Ratio"]
+
+
+def output_of(command: list[str]) -> str:
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"error: this ended with {done.returncode}: {' '.join(command)}")
+    return done.stdout
+
+
+def command_of(run: Run, programs: Path, inputs: Inputs) -> list[str]:
+    program = programs / f"bench_{run.contender}"
+    if not program.exists():
+        raise Missing(f"{program.name} was not built, since its library is not installed")
+    options = [(key, getattr(inputs, value[1:]) if str(value)[0] == "@" else value) for key, value in run.options]
+    return [str(program), run.work, *(f"{key}={value}" for key, value in options)]
+
+
+def measure(benchmark: Benchmark, arguments: argparse.Namespace, inputs: Inputs, skips: set[str]) -> dict[Run, Rounds]:
+    commands = {}
+    for run in benchmark.runs():
+        try:
+            commands[run] = command_of(run, arguments.programs, inputs) + (["passes=1"] if arguments.quick else [])
+        except Missing as missing:
+            skips.add(str(missing))
+    if not arguments.quick:
+        os.sync()  # or new inputs would be written to disk during the rounds
+    results: dict[Run, Rounds] = {run: [] for run in commands}
+    for number in range(1 if arguments.quick else benchmark.rounds):
+        for run in reversed(commands) if number % 2 else commands:  # so that none always goes first
+            results[run].append(dict(line.split() for line in output_of(commands[run]).splitlines()))
+    return results
+
+
+def check_bytes(benchmark: Benchmark, results: dict[Run, Rounds]) -> None:
+    alike = [[row.ours, row.peer] for row in benchmark.rows if row.same_bytes]
+    if benchmark.grid and benchmark.grid.same_bytes:
+        alike += [[cell[0] for cell in line if cell] for line in benchmark.grid.lines.values()]
+    for runs in alike:
+        if len({printed["digest"] for run in runs for printed in results.get(run, [])}) > 1:
+            sys.exit(f"error: these gave different bytes: {runs}")
+
+
+def values(rounds: Rounds, figure: str) -> list[float]:
+    return [float(printed[figure]) for printed in rounds]
+
+
+def summary(benchmark: Benchmark, rounds: Rounds, figure: str) -> float:
+    pick = max if figure.startswith("worst") else min if benchmark.best else statistics.median
+    return pick(values(rounds, figure))
+
+
+def shown(benchmark: Benchmark, rounds: Rounds | None, figure: str) -> str:
+    if not rounds:
+        return "skipped"
+    value = summary(benchmark, rounds, figure)
+    return f"{value:,.{0 if value >= 100 else 1}f}" + UNITS.get(figure.rpartition("_")[2], "")
+
+
+def ratio_of(benchmark: Benchmark, row: Row, results: dict[Run, Rounds]) -> float | None:
+    if row.ours not in results or row.peer not in results:
+        return None
+    ours, peer = values(results[row.ours], row.figure), values(results[row.peer], row.figure)
+    return min(peer) / min(ours) if benchmark.best else statistics.median(p / o for p, o in zip(peer, ours))
+
+
+def table(columns: list[str], lines: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(line)} |\n" for line in [columns, ["---"] * len(columns), *lines]) if lines else ""
+
+
+class Report:
+    def __init__(self) -> None:
+        self.targeted: list[list[str]] = []
+        self.others: list[list[str]] = []
+        self.grids: list[str] = []
+        self.bars: list[chart.Bar] = []
+
+    def add_row(self, benchmark: Benchmark, row: Row, results: dict[Run, Rounds]) -> None:
+        ours, peer = (shown(benchmark, results.get(run), row.figure) for run in (row.ours, row.peer))
+        ratio = ratio_of(benchmark, row, results)
+        line = [row.label, ours, row.peer_label, peer, chart.times(ratio) if ratio else "skipped"]
+        if not row.target:
+            self.others.append(line)
+            return
+        self.targeted.append([*line, f"{row.target:g}x" + (", **short**" if ratio and ratio < row.target else "")])
+        if ratio:
+            self.bars.append(chart.Bar(row.label, row.peer_label, ratio, row.target))
+
+    def add_grid(self, benchmark: Benchmark, grid: Grid, results: dict[Run, Rounds]) -> None:
+        lines = [
+            [label, *(shown(benchmark, results.get(cell[0]), cell[1]) if cell else "" for cell in cells)]
+            for label, cells in grid.lines.items()
+        ]
+        self.grids.append(table(grid.columns, lines))
+
+    def tables(self) -> list[str]:
+        return [table([*ROW_COLUMNS, "Target"], self.targeted), table(ROW_COLUMNS, self.others), *self.grids]
+
+
+def circumstances(programs: Path, inputs: Inputs, load: float) -> list[str]:
+    processor = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    notes = [
+        f"{processor[1] if processor else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
+        f"{platform.system()} {platform.release()}; load average {load:.2f} at the start"
+    ]
+    contenders = dict.fromkeys(run.contender for benchmark in BENCHMARKS.values() for run in benchmark.runs())
+    built = filter(Path.exists, (programs / f"bench_{contender}" for contender in contenders))
+    notes += [output_of([str(program), "version"]).strip() for program in built]
+    sizes = inputs.archive_sizes()
+    notes += [f"The {name.replace('_', ' ')} has {size / 1e6:.1f} MB" for name, size in sizes.items()]
+    if "images_pack" in sizes:
+        notes.append(f"The cooked pack is {sizes['images_pack'] / sizes['images_zip']:.2f} times its zip; target 1.75")
+    return notes
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tests/run bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"run only some of: {', '.join(BENCHMARKS)}")
+    parser.add_argument("--quick", action="store_true", help="one short round, to see that it works")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the rows that have a target, as SVG")
+    parser.add_argument("--game", type=Path, default="/usr/share/games/supertux2", help="SuperTux's data folder")
+    parser.add_argument("--programs", type=Path, help=argparse.SUPPRESS)  # without it, only the arguments are checked
+    arguments = parser.parse_args()
+    for name in set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark called {name}; there are: {', '.join(BENCHMARKS)}")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if not arguments.programs:
+        return
+    report, load = Report(), os.getloadavg()[0]
+    skips: set[str] = set()
+    with tempfile.TemporaryDirectory(prefix="resmgr-") as scratch:
+        inputs = Inputs(arguments.game, Path(scratch), arguments.programs / "bench_resmgr")
+        for name in arguments.names or BENCHMARKS:
+            print(f"bench: {name}", file=sys.stderr, flush=True)
+            benchmark = BENCHMARKS[name]
+            results = measure(benchmark, arguments, inputs, skips)
+            check_bytes(benchmark, results)
+            for row in benchmark.rows:
+                report.add_row(benchmark, row, results)
+            if benchmark.grid:
+                report.add_grid(benchmark, benchmark.grid, results)
+        notes = circumstances(arguments.programs, inputs, load) + [f"Skipped: {why}" for why in sorted(skips)]
+    print("", *filter(None, report.tables()), "\n".join(f"- {note}" for note in notes), sep="\n")
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw(report.bars))
+
+
+if __name__ == "__main__":
+    main()

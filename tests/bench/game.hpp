@@ -1,0 +1,92 @@
+/* The works on a game's files, as far as they are the same for every contender. */
+#ifndef BENCH_GAME_HPP
+#define BENCH_GAME_HPP
+
+#include "trial.hpp"
+
+#include <fstream>
+#include <sstream>
+
+namespace bench
+{
+
+/* The lines of the file that the option "names" gives. */
+inline std::vector<std::string> listed_names(const Options &options)
+{
+    std::ifstream list(options.text("names"));
+    std::vector<std::string> names;
+    for (std::string name; std::getline(list, name);)
+        names.push_back(name);
+    require(!names.empty(), "the list of names is missing or empty");
+    return names;
+}
+
+/* The bytes of those files, from the option "folder". */
+inline std::vector<std::string> read_files(const Options &options, const std::vector<std::string> &names)
+{
+    std::vector<std::string> files;
+    for (const std::string &name : names) {
+        std::ifstream file(options.text("folder") + "/" + name, std::ios::binary);
+        std::ostringstream bytes;
+        if (!(bytes << file.rdbuf()))
+            fail("could not read " + name);
+        files.push_back(bytes.str());
+    }
+    return files;
+}
+
+struct Bytes {
+    const void *data;
+    size_t size;
+};
+
+/* Times produce(i), which gives Bytes, and discard(), for each item in turn. The digest is taken off the clock. */
+template <class Produce, class Discard>
+void time_each(double setup_seconds, size_t count, Produce produce, Discard discard)
+{
+    Digest digest;
+    double seconds = setup_seconds;
+    for (size_t item = 0; item < count; item++) {
+        Bytes bytes{};
+        seconds += seconds_of([&] { bytes = produce(item); });
+        digest.add(item, bytes.data, bytes.size);
+        seconds += seconds_of(discard);
+    }
+    report("ms", seconds * 1e3);
+    digest.report();
+}
+
+/* These two take a class whose mount(options) opens the option "archive", and whose read(name, buffer) gives a whole
+ * file's Bytes, in a buffer that only grows. */
+
+template <class Archive> void read_every_file(const Options &options)
+{
+    std::vector<std::string> names = listed_names(options);
+    std::vector<char> buffer;
+    Archive archive;
+    double seconds = seconds_of([&] { archive.mount(options); });
+    time_each(
+        seconds, names.size(), [&](size_t item) { return archive.read(names[item], buffer); }, [] {});
+}
+
+/* The first file is read on the clock too, so that no work on the index can be put off. */
+template <class Archive> void mount_archive(const Options &options)
+{
+    std::vector<std::string> names = listed_names(options);
+    std::vector<char> buffer;
+    Archive archive;
+    report("ms", 1e3 * seconds_of([&] {
+                     archive.mount(options);
+                     archive.read(names[0], buffer);
+                 }));
+    Digest digest;
+    for (size_t item = 0; item < names.size(); item++) {
+        Bytes bytes = archive.read(names[item], buffer);
+        digest.add(item, bytes.data, bytes.size);
+    }
+    digest.report();
+}
+
+} // namespace bench
+
+#endif

@@ -1,0 +1,98 @@
+"""The archives and lists of names that the runs read. Each is made when it is first asked for."""
+
+import subprocess
+import zipfile
+from functools import cached_property
+from pathlib import Path
+
+CROWD = 100_000
+JPEG_SUFFIXES = (".jpg", ".jpeg")
+
+
+class Missing(Exception):
+    """Something is not installed, so the runs that need it are skipped."""
+
+
+def crowded_name(number: int) -> str:
+    return f"assets/set_{number % 100:02}/item_{number:06}.txt"
+
+
+class Inputs:
+    def __init__(self, game: Path, scratch: Path, packer: Path) -> None:
+        self._game, self._scratch, self._packer = game, scratch, packer
+
+    def _list(self, title: str, names: list[str]) -> Path:
+        path = self._scratch / f"{title}.txt"
+        path.write_text("".join(f"{name}\n" for name in names))
+        return path
+
+    def _list_folder(self, title: str, folder: Path, suffixes: tuple[str, ...] = ("",)) -> Path:
+        files = (file for file in folder.rglob("*") if file.is_file() and file.name.lower().endswith(suffixes))
+        return self._list(title, sorted(file.relative_to(folder).as_posix() for file in files))
+
+    def _zip(self, folder: Path) -> Path:
+        """Every entry is deflated, at zlib's usual level, in the order of the names."""
+        path = self._scratch / f"{folder.name}.zip"
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+                archive.write(file, file.relative_to(folder))
+        return path
+
+    def _pack(self, folder: Path, cook: bool) -> Path:
+        path = self._scratch / f"{folder.name}.rmpak"
+        subprocess.run([self._packer, "write_pack", f"folder={folder}", f"archive={path}", f"cook={cook:d}"], check=True)
+        return path
+
+    def archive_sizes(self) -> dict[str, int]:
+        """Of those that have been made."""
+        return {name: path.stat().st_size for name, path in vars(self).items() if name.endswith(("_zip", "_pack"))}
+
+    @cached_property
+    def game(self) -> Path:
+        if not (self._game / "images").is_dir():
+            raise Missing(f"SuperTux's data is not in {self._game}")
+        return self._game
+
+    @cached_property
+    def files(self) -> Path:
+        return self._list_folder("files", self.game)
+
+    @cached_property
+    def pngs(self) -> Path:
+        return self._list_folder("pngs", self.game, (".png",))
+
+    @cached_property
+    def jpegs(self) -> Path:
+        return self._list_folder("jpegs", self.game, JPEG_SUFFIXES)
+
+    @cached_property
+    def images(self) -> Path:
+        return self._list_folder("images", self.game / "images", (".png", *JPEG_SUFFIXES))
+
+    @cached_property
+    def game_zip(self) -> Path:
+        return self._zip(self.game)
+
+    @cached_property
+    def game_pack(self) -> Path:
+        return self._pack(self.game, cook=False)
+
+    @cached_property
+    def images_zip(self) -> Path:
+        return self._zip(self.game / "images")
+
+    @cached_property
+    def images_pack(self) -> Path:
+        return self._pack(self.game / "images", cook=True)
+
+    @cached_property
+    def crowded_zip(self) -> Path:
+        path = self._scratch / "crowded.zip"
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for number in range(CROWD):
+                archive.writestr(crowded_name(number), f"This is item {number}.\n")
+        return path
+
+    @cached_property
+    def crowded_sample(self) -> Path:
+        return self._list("crowded", [crowded_name(number) for number in range(0, CROWD, 101)])

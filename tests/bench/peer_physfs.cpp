@@ -1,0 +1,69 @@
+/* PhysicsFS as a peer, with stb_image behind it for images. */
+#include "stb.hpp"
+
+#include <atomic>
+#include <physfs.h>
+
+using namespace bench;
+
+namespace
+{
+
+void check(bool succeeded)
+{
+    if (!succeeded)
+        fail(PHYSFS_getErrorByCode(PHYSFS_getLastErrorCode()));
+}
+
+struct Archive {
+    Archive()
+    {
+        check(PHYSFS_init(nullptr));
+        PHYSFS_permitSymbolicLinks(1); /* or each open looks for links in every folder of its path */
+    }
+
+    static void mount(const Options &options)
+    {
+        check(PHYSFS_mount(options.text("archive").c_str(), nullptr, 1));
+    }
+
+    static Bytes read(const std::string &name, std::vector<char> &buffer)
+    {
+        PHYSFS_File *file = PHYSFS_openRead(name.c_str());
+        check(file);
+        PHYSFS_sint64 length = PHYSFS_fileLength(file);
+        auto size = static_cast<size_t>(length);
+        buffer.resize(std::max(buffer.size(), size));
+        check(PHYSFS_readBytes(file, buffer.data(), size) == length);
+        PHYSFS_close(file);
+        return {buffer.data(), size};
+    }
+};
+
+/* Each thread takes the next name until none is left, and has a read buffer of its own. */
+void load_images(const Options &options)
+{
+    std::vector<std::string> names = listed_names(options);
+    std::vector<StbImage> images(names.size());
+    std::atomic<size_t> next{0};
+    Archive archive;
+    double seconds = seconds_of([&] { archive.mount(options); });
+    seconds += seconds_on_threads(options.number("threads", 1), [&](size_t) {
+        std::vector<char> buffer;
+        for (size_t item = next++; item < names.size(); item = next++)
+            images[item].decode(archive.read(names[item], buffer));
+    });
+    report("ms", seconds * 1e3);
+    Digest digest;
+    for (size_t item = 0; item < images.size(); item++)
+        digest.add(item, images[item].pixels().data, images[item].pixels().size);
+    digest.report();
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    return run(argc, argv, "PhysicsFS " BENCH_PEER_VERSION,
+               {{"images", load_images}, {"read", read_every_file<Archive>}, {"mount", mount_archive<Archive>}});
+}
