@@ -128,16 +128,19 @@ rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data
     return rmi_file_write(output->file, output->path, offset, data, size);
 }
 
+rm_result rmi_output_finish(rmi_output *output, rm_result result)
+{
+    if (result == RM_OK)
+        return rmi_output_commit(output);
+    rmi_output_abandon(output);
+    return result;
+}
+
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size)
 {
     rmi_output output;
     rm_result result = rmi_output_open(&output, path);
     if (result != RM_OK)
         return result;
-    result = rmi_output_write(&output, 0, data, size);
-    if (result != RM_OK) {
-        rmi_output_abandon(&output);
-        return result;
-    }
-    return rmi_output_commit(&output);
+    return rmi_output_finish(&output, rmi_output_write(&output, 0, data, size));
 }

@@ -70,6 +70,8 @@ rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data
 /* If it fails, the temporary file is gone and the old file is whole. */
 rm_result rmi_output_commit(rmi_output *output);
 void rmi_output_abandon(rmi_output *output);
+/* Commits if the writing's result is RM_OK; else abandons, and returns that result. */
+rm_result rmi_output_finish(rmi_output *output, rm_result result);
 /* Whether a path has the form of an output's temporary one, which a killed process leaves behind. */
 bool rmi_is_temporary(const char *path);
 /* Open, write and commit, for data that is at hand. */

@@ -72,10 +72,7 @@ static rm_result copy_stream(extractor *e, rm_stream *stream, const char *path)
         if (result == RM_OK)
             result = rmi_output_write(&output, offset, e->buffer, got);
     }
-    if (result == RM_OK)
-        return rmi_output_commit(&output);
-    rmi_output_abandon(&output);
-    return result;
+    return rmi_output_finish(&output, result);
 }
 
 static bool extract_file(const rm_entry *entry, void *user)

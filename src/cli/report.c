@@ -89,12 +89,9 @@ static rm_result write_page(cli *tool, const char *path, const input inputs[CLI_
         if (inputs[kind].path)
             put_data(&p, kind_names[kind], inputs[kind].file + inputs[kind].start);
     }
-    if (p.result == RM_OK)
-        p.result = rmi_output_commit(&p.output);
-    else
-        rmi_output_abandon(&p.output);
-    if (p.result != RM_OK)
-        return p.result;
+    result = rmi_output_finish(&p.output, p.result);
+    if (result != RM_OK)
+        return result;
 
     char size[CLI_SIZE_TEXT];
     cli_say(tool, "%s: %s; open it in a browser", path, cli_size_text(p.size, size));

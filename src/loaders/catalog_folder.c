@@ -143,10 +143,7 @@ static rm_result copy(const input *in, const char *path)
         if (result == RM_OK)
             result = rmi_output_write(&output, at, block, size);
     }
-    if (result == RM_OK)
-        return rmi_output_commit(&output);
-    rmi_output_abandon(&output);
-    return result;
+    return rmi_output_finish(&output, result);
 }
 
 /* ---- The folder aside ---- */

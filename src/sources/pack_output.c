@@ -205,10 +205,7 @@ rm_result rmi_pack_output_close(rmi_pack_output *output, rm_result result)
 {
     if (result == RM_OK)
         result = write_index(output);
-    if (result == RM_OK)
-        result = rmi_output_commit(&output->file);
-    else
-        rmi_output_abandon(&output->file);
+    result = rmi_output_finish(&output->file, result);
     RMI_ARRAY_FREE(output->allocator, &output->entries);
     RMI_ARRAY_FREE(output->allocator, &output->chunk_table);
     RMI_ARRAY_FREE(output->allocator, &output->strings);

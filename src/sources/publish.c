@@ -86,11 +86,7 @@ static rm_result write_file(rmi_publication *publication, rmi_site_file *file)
         result = rmi_output_open(&output, path);
     if (result != RM_OK)
         return result;
-    result = read_through(publication, file, &output);
-    if (result == RM_OK)
-        return rmi_output_commit(&output);
-    rmi_output_abandon(&output);
-    return result;
+    return rmi_output_finish(&output, read_through(publication, file, &output));
 }
 
 static rm_repository_file describe(const rmi_site_file *file)
