@@ -1,4 +1,4 @@
-/* Telling well-formed UTF-8 from other bytes. */
+/* Telling well-formed UTF-8 from other bytes, and writing it. */
 #ifndef RMI_BASE_UTF8_H
 #define RMI_BASE_UTF8_H
 
@@ -42,6 +42,17 @@ static inline bool rmi_is_utf8(const uint8_t *text, size_t size)
             return false;
     }
     return true;
+}
+
+/* Writes a code point as one to four bytes, and returns how many. */
+static inline size_t rmi_encode_utf8(uint32_t code, char *out)
+{
+    static const uint8_t lead[] = {0x00, 0xc0, 0xe0, 0xf0};
+    size_t more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    for (size_t i = more; i > 0; i--, code >>= 6)
+        out[i] = (char)(0x80 | (code & 0x3f));
+    out[0] = (char)(lead[more] | code);
+    return more + 1;
 }
 
 #endif

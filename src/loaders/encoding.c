@@ -95,16 +95,6 @@ rmi_encoded_text rmi_detect_encoding(rm_bytes file)
     return (rmi_encoded_text){rmi_is_utf8(file.data, file.size) ? RMI_VALID_UTF8 : RMI_WINDOWS_1252, file};
 }
 
-static size_t encode_utf8(uint32_t code, char out[4])
-{
-    static const uint8_t lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    size_t more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    for (size_t i = more; i > 0; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3f));
-    out[0] = (char)(lead[more] | code);
-    return more + 1;
-}
-
 rmi_transcoding rmi_transcode(rmi_encoded_text text, char *out, size_t capacity)
 {
     if (text.encoding == RMI_VALID_UTF8) {
@@ -118,7 +108,7 @@ rmi_transcoding rmi_transcode(rmi_encoded_text text, char *out, size_t capacity)
         done.first_line += code == '\n' && done.replaced == 0;
         done.replaced += code == INVALID;
         char bytes[4];
-        size_t size = encode_utf8(code == INVALID ? REPLACEMENT : code, bytes);
+        size_t size = rmi_encode_utf8(code == INVALID ? REPLACEMENT : code, bytes);
         for (size_t i = 0; i < size; i++, done.length++)
             if (done.length < capacity)
                 out[done.length] = bytes[i];

@@ -77,22 +77,12 @@ static span prefer_unicode_path(span name, span extra)
     return rmi_is_utf8(unicode.bytes, unicode.size) ? unicode : name;
 }
 
-static size_t decode_cp437(span name, uint8_t *out)
+static size_t decode_cp437(span name, char *out)
 {
     size_t length = 0;
     for (size_t i = 0; i < name.size; i++) {
-        unsigned code = name.bytes[i] < 0x80 ? name.bytes[i] : cp437_upper_half[name.bytes[i] - 0x80];
-        if (code < 0x80) {
-            out[length++] = (uint8_t)code;
-            continue;
-        }
-        if (code < 0x800) {
-            out[length++] = (uint8_t)(0xC0 | code >> 6);
-        } else {
-            out[length++] = (uint8_t)(0xE0 | code >> 12);
-            out[length++] = (uint8_t)(0x80 | (code >> 6 & 0x3F));
-        }
-        out[length++] = (uint8_t)(0x80 | (code & 0x3F));
+        uint8_t byte = name.bytes[i];
+        length += rmi_encode_utf8(byte < 0x80 ? byte : cp437_upper_half[byte - 0x80], out + length);
     }
     return length;
 }
@@ -104,7 +94,7 @@ static size_t decode_name(span name, char out[DECODED_NAME_SIZE])
     if (rmi_is_utf8(name.bytes, name.size))
         memcpy(out, name.bytes, name.size);
     else
-        length = decode_cp437(name, (uint8_t *)out);
+        length = decode_cp437(name, out);
     out[length] = '\0';
     return length;
 }
