@@ -62,6 +62,7 @@ typedef struct rmi_output {
     rmi_file file;
     char path[RMI_PATH_SIZE];
     char temporary[RMI_PATH_SIZE];
+    bool expendable; /* set after opening: the commit need not wait for the disk, so a power cut may spoil the file */
 } rmi_output;
 
 /* If it succeeds, commit or abandon must follow. */

@@ -326,6 +326,7 @@ static rm_result create_temporary(rmi_output *output)
 
 rm_result rmi_output_open(rmi_output *output, const char *path)
 {
+    output->expendable = false;
     rm_result result = rmi_join_path(output->path, "", path);
     /* The rename would replace a device such as /dev/null. */
     struct stat old;
@@ -371,7 +372,7 @@ static bool flush(int descriptor)
 
 rm_result rmi_output_commit(rmi_output *output)
 {
-    rm_result result = flush((int)output->file.native) ? RM_OK : fail_to("write", output->path);
+    rm_result result = output->expendable || flush((int)output->file.native) ? RM_OK : fail_to("write", output->path);
     if (close((int)output->file.native) != 0 && errno != EINTR && result == RM_OK)
         result = fail_to("write", output->path);
     if (result == RM_OK && rename(output->temporary, output->path) != 0)

@@ -23,9 +23,10 @@ typedef struct extractor {
 /* ---- Where a file goes ---- */
 
 /* A name is canonical, so it can only lead outside through what is in the target already, or through a part like
- * ".. ", which Windows reads as "..". */
-static rm_result check_step(const char *path, const char *part, bool is_last, bool replace)
+ * ".. ", which Windows reads as "..". kind is that of what is there, or 0. */
+static rm_result check_step(const char *path, const char *part, rmi_file_kind *kind)
 {
+    *kind = (rmi_file_kind)0;
     if (part[strspn(part, ". ")] == '\0')
         return rm_fail(RM_ERR_NAME, "\"%s\" is no safe name on every system", part);
     rmi_file_status status;
@@ -34,36 +35,42 @@ static rm_result check_step(const char *path, const char *part, bool is_last, bo
         return result == RM_ERR_NOT_FOUND ? RM_OK : result;
     if (status.kind == RMI_FILE_LINK)
         return rm_fail(RM_ERR_EXISTS, "\"%s\" is a symbolic link, which may lead out of the target", path);
-    if (is_last && !replace)
-        return rm_fail(RM_ERR_EXISTS, "\"%s\" exists; --force replaces it", path);
+    *kind = status.kind;
     return RM_OK;
 }
 
-static rm_result make_way(const extractor *e, const char *name, char path[RMI_PATH_SIZE])
+static rm_result make_way(const extractor *e, const char *name, char path[RMI_PATH_SIZE], bool *replaces)
 {
     rm_result result = rmi_join_path(path, e->target, name);
     if (result != RM_OK)
         return result;
     char *part = path + strlen(path) - strlen(name);
+    rmi_file_kind kind = (rmi_file_kind)0;
     for (char *slash; result == RM_OK && (slash = strchr(part, '/')) != NULL; part = slash + 1) {
         *slash = '\0';
-        result = check_step(path, part, false, false);
-        if (result == RM_OK)
+        result = check_step(path, part, &kind);
+        if (result == RM_OK && kind != RMI_FILE_FOLDER)
             result = rmi_make_folders(path);
         *slash = '/';
     }
-    return result == RM_OK ? check_step(path, part, true, cli_value(e->tool, "force") != NULL) : result;
+    if (result == RM_OK)
+        result = check_step(path, part, &kind);
+    *replaces = kind != 0;
+    if (result == RM_OK && *replaces && !cli_value(e->tool, "force"))
+        return rm_fail(RM_ERR_EXISTS, "\"%s\" exists; --force replaces it", path);
+    return result;
 }
 
 /* ---- Copying ---- */
 
 /* A file gets its name only once all of it has passed its checksum. */
-static rm_result copy_stream(extractor *e, rm_stream *stream, const char *path)
+static rm_result copy_stream(extractor *e, rm_stream *stream, const char *path, bool replaces)
 {
     rmi_output output;
     rm_result result = rmi_output_open(&output, path);
     if (result != RM_OK)
         return result;
+    output.expendable = !replaces; /* a new file can be extracted again, and waiting for the disk is most of the time */
     size_t got = BUFFER_SIZE;
     for (uint64_t offset = 0; result == RM_OK && got == BUFFER_SIZE; offset += got) {
         result = cli_progress(e->tool, e->passed_bytes + offset, e->total_bytes);
@@ -81,10 +88,11 @@ static bool extract_file(const rm_entry *entry, void *user)
     if (!rmi_map_get(&e->wanted, rm_hash_name(entry->name)))
         return true;
     char path[RMI_PATH_SIZE];
+    bool replaces = false;
     rm_stream *stream = rm_stream_open(e->rm, entry->name);
-    rm_result result = stream ? make_way(e, entry->name, path) : rm_last_result();
+    rm_result result = stream ? make_way(e, entry->name, path, &replaces) : rm_last_result();
     if (stream && result == RM_OK)
-        result = copy_stream(e, stream, path);
+        result = copy_stream(e, stream, path, replaces);
     e->passed_bytes += entry->size;
     if (result == RM_OK) {
         e->files++;

@@ -112,6 +112,30 @@ static void the_old_file_stays_whole_until_the_commit(void **state)
     assert_int_equal(entries_in(*state), 1);
 }
 
+static int flushes;
+
+/* Stands in for the C library's. */
+int fsync(int fd)
+{
+    (void)fd;
+    flushes++;
+    return 0;
+}
+
+static void a_commit_waits_for_the_disk_unless_the_file_is_expendable(void **state)
+{
+    rmi_output output;
+    flushes = 0;
+    assert_ok(rmi_output_open(&output, scratch_path(*state, "copy")));
+    output.expendable = true;
+    assert_ok(rmi_output_commit(&output));
+    assert_int_equal(flushes, 0);
+    assert_ok(rmi_output_open(&output, scratch_path(*state, "save")));
+    assert_ok(rmi_output_commit(&output));
+    assert_int_equal(flushes, 1);
+    assert_int_equal(entries_in(*state), 2);
+}
+
 static void a_failed_commit_leaves_no_temporary_file(void **state)
 {
     rmi_output output;
@@ -175,6 +199,7 @@ int main(void)
         WITH_SCRATCH(a_mapping_outlives_its_file_and_may_be_empty),
         WITH_SCRATCH(only_regular_files_are_opened_or_replaced),
         WITH_SCRATCH(the_old_file_stays_whole_until_the_commit),
+        WITH_SCRATCH(a_commit_waits_for_the_disk_unless_the_file_is_expendable),
         WITH_SCRATCH(a_failed_commit_leaves_no_temporary_file),
         WITH_SCRATCH(links_are_listed_as_links_and_followed_on_request),
         WITH_SCRATCH(folders_are_made_to_any_depth_but_not_over_a_file),
