@@ -109,8 +109,9 @@ run_tests() {
     local launcher=(env)
     if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
     "${launcher[@]}" ctest --test-dir "$tree" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
-    skipped=$(sed -n 's/^\[  SKIPPED \] \([a-z_]\)/    \1/p' "$tree/Testing/Temporary/LastTest.log" | sort -u)
-    [[ -z $skipped ]] || printf '\nSkipped (those on public test files need RESMGR_CORPUS):\n%s\n' "$skipped"
+    skipped=$(awk '/^\[ RUN +\]/ { name = $NF }
+        sub(/^Skipped because /, "") { print "    " name ": " $0 }' "$tree/Testing/Temporary/LastTest.log" | sort -u)
+    [[ -z $skipped ]] || printf '\nSkipped:\n%s\n' "$skipped"
 }
 
 # Sets $scratch to a new folder outside the checkout, which goes when the script ends.

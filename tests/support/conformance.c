@@ -158,7 +158,7 @@ static void files_that_differ_only_in_case_are_ambiguous(void **state)
     scratch_write_text(t->f->folder, "probe", "");
     FILE *folded = fopen(scratch_path(t->f->folder, "PROBE"), "rb");
     if (folded && fclose(folded) == 0)
-        skip(); /* this file system can't hold both */
+        skip_because("this file system ignores letter case");
 
     rm_mount mount = try_mount(t, twins, COUNT(twins), &defaults);
     if (t->source->refuses_case_twins) {

@@ -192,10 +192,8 @@ const char *corpus_path(const char *name)
     static unsigned calls;
 
     const char *root = getenv("RESMGR_CORPUS");
-    if (!root || !*root) {
-        print_message("RESMGR_CORPUS is not set\n");
-        skip();
-    }
+    if (!root || !*root)
+        skip_because("RESMGR_CORPUS is not set");
     char *path = paths[calls++ % 8];
     snprintf(path, PATH_SIZE, "%s/%s", root, name);
     return path;

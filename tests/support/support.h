@@ -80,6 +80,9 @@ int scratch_teardown(void **state);
 /* A whole file, followed by a NUL, for the caller to free. size may be NULL. */
 char *slurp_file(const char *path, size_t *size);
 
+/* Skips the test. tests/run lists it with the reason. */
+#define skip_because(reason) (print_message("Skipped because %s\n", reason), skip())
+
 /* $RESMGR_CORPUS/name, valid for the next seven calls. Without that variable it skips the test, so call it first. */
 const char *corpus_path(const char *name);
 

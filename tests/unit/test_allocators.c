@@ -242,7 +242,7 @@ static void freed_blocks_and_slack_are_poisoned(void **state)
     rm_free_list_destroy(list);
     rm_buddy_destroy(buddy);
 #else
-    skip();
+    skip_because("it needs AddressSanitizer: tests/run sanitizers");
 #endif
 }
 

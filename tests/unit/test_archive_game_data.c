@@ -21,7 +21,7 @@ static bool is_sampled(const char *name, void *user)
 static comparison start(fixture *f)
 {
     if (access(GAME_FOLDER, R_OK) != 0)
-        skip();
+        skip_because("supertux-data is not installed");
     assert_ok(rm_unmount(f->rm, f->mount));
     comparison c = {.folder = rm_create(NULL), .archive = f->rm};
     must_mount(rm_mount_dir(c.folder, GAME_FOLDER, NULL));
@@ -84,7 +84,7 @@ static void files_read_the_same_from_a_zip(void **state)
 {
     fixture *f = *state;
     if (system("command -v zip >/dev/null") != 0)
-        skip();
+        skip_because("zip is not installed");
     comparison c = start(f);
     const char *path = scratch_path(f->folder, "game.zip");
     assert_int_equal(setenv("TEST_ZIP", path, 1), 0);

@@ -176,7 +176,7 @@ static void a_thread_has_its_own_id_and_last_error(void **state)
 {
     (void)state;
     if (!rmi_has_threads())
-        skip();
+        skip_because("this build has no threads");
     meeting place = {.guest = 0};
     rmi_mutex_init(&place.mutex);
     rmi_condition_init(&place.changed);

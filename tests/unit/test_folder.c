@@ -23,7 +23,7 @@ static void skip_unless_case_counts(fixture *f)
     bool folded = access(scratch_path(f->folder, "PROBE"), F_OK) == 0;
     scratch_remove(f->folder, "probe");
     if (folded)
-        skip();
+        skip_because("this file system ignores letter case");
 }
 
 static void what_is_not_a_folder_does_not_mount(void **state)

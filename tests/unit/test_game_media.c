@@ -16,7 +16,7 @@ static game mount_game(void **state, const char *folder)
 {
     fixture *f = *state;
     if (access(folder, R_OK) != 0)
-        skip();
+        skip_because("supertux-data or pingus-data is not installed");
     assert_true(rm_mount_dir(f->rm, folder, NULL).bits);
     return (game){f->rm, folder, 0};
 }

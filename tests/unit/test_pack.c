@@ -413,7 +413,7 @@ static void a_file_past_four_gib_is_packed_and_streamed(void **state)
 {
     fixture *f = *state;
     if (!wants_long_tests())
-        skip();
+        skip_because("RESMGR_LONG_TESTS is not set");
     const uint64_t hole = (uint64_t)4200 << 20;
     const char *path = scratch_write_text(f->folder, "in/movie", "");
     assert_int_equal(truncate(path, (off_t)hole), 0);

@@ -157,7 +157,7 @@ static void damaged_rows_are_refused_with_the_cause(void **state)
 {
     fixture *f = *state;
     if (!RMI_HAS_FAST_PNG)
-        skip();
+        skip_because("RESMGR_FAST_PNG is off");
     assert_failed(f->rm, load_png(f, "fast", sample_png((png_shape){SMALL_RGBA, .filter = 5})), RM_ERR_CORRUPT,
                   "unknown filter, 5, in row 0");
     assert_failed(f->rm, load_png(f, "fast", sample_png((png_shape){SMALL_RGBA, .surplus = -1})), RM_ERR_CORRUPT,

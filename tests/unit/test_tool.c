@@ -162,7 +162,7 @@ static void a_terminal_gets_a_progress_bar(void **state)
 {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     if (terminal < 0)
-        skip();
+        skip_because("there is no pseudo-terminal");
     assert_true(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY);
     scratch_write_text(*state, "in/a.txt", "a");
@@ -268,7 +268,7 @@ static void check_reports_broken_files_and_case_twins_in_folders_and_archives(vo
 static void check_reports_what_a_manifest_lacks(void **state)
 {
     if (!RMI_HAS_XML)
-        skip();
+        skip_because("RESMGR_XML is off");
     scratch_write_text(*state, "in/dot.ppm", PIXEL);
     scratch_write_text(*state, "in/settings.xml", "<Settings/>");
     scratch_write_text(*state, "in/pit.xml",

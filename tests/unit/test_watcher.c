@@ -263,7 +263,7 @@ static void a_change_lost_in_an_overflow_is_found(void **state)
     if (setting)
         fclose(setting);
     if (!known || queue > 100000)
-        skip();
+        skip_because("inotify's queue is too long to fill, or its length is unknown");
     mount_files(b);
     assert_nothing_else(b);
     /* Two files in turn, since the kernel merges a notice with an equal one before it. */
