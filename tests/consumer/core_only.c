@@ -1,5 +1,5 @@
-/* A host of the core alone, with blob and text. It must link with libresmgr.a -lpthread -lm, whatever modules are on.
- */
+/* A host of the core alone, with blob, text and banks. It must link with libresmgr.a -lpthread -lm, whatever modules
+ * are on. */
 #include "expect.h"
 
 #include <resmgr/resmgr.h>
@@ -22,6 +22,9 @@ int main(void)
     rm_bank bank = rm_bank_create(rm, "levels", RM_ANY_TYPE);
     EXPECT(rm_group_add(rm, rm_group_create(rm, bank, "cave"), map) == RM_OK);
     EXPECT(rm_bank_save(rm, bank, "levels.bank") == RM_OK && rm_bank_destroy(rm, bank) == RM_OK);
+    bank = rm_bank_load(rm, "levels.bank");
+    EXPECT(rm_group_wait(rm, rm_group_find(rm, bank, "cave"), RM_FOREVER) == RM_OK);
+    EXPECT(rm_bank_destroy(rm, bank) == RM_OK);
 
     EXPECT(rm_release(rm, story) == RM_OK && rm_release(rm, map) == RM_OK);
     EXPECT(rm_destroy(rm) == 0);
