@@ -157,6 +157,7 @@ static rm_result create_temporary(rmi_output *output)
 
 rm_result rmi_output_open(rmi_output *output, const char *path)
 {
+    output->expendable = false;
     rm_result result = rmi_join_path(output->path, "", path);
     rmi_file_status old;
     if (result == RM_OK && rmi_path_status(path, true, &old) == RM_OK)
@@ -195,7 +196,7 @@ static void remove_temporary(const rmi_output *output)
 
 rm_result rmi_output_commit(rmi_output *output)
 {
-    rm_result result = rmi_file_flush(output->file, output->path);
+    rm_result result = output->expendable ? RM_OK : rmi_file_flush(output->file, output->path);
     rmi_file_close(output->file);
     if (result == RM_OK && !rename_path(output->temporary, output->path))
         result = rmi_fail_to("replace", output->path);
