@@ -56,6 +56,14 @@ rm_result rmi_fail_short_file(uint64_t wanted_end)
                    wanted_end);
 }
 
+rm_result rmi_absolute_path(const char *path, char out[RMI_PATH_SIZE])
+{
+    bool absolute = path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
+    char working[RMI_PATH_SIZE] = "";
+    rm_result result = absolute ? RM_OK : rmi_real_path(".", working);
+    return result == RM_OK ? rmi_join_path(out, working, path) : result;
+}
+
 static rm_result read_all(const rm_allocator *allocator, rmi_file file, size_t size, char **data)
 {
     char *bytes = rmi_alloc(allocator, size + 1);

@@ -29,6 +29,8 @@ rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE]);
 /* Whether some program has a file open to write. Only Windows can tell; elsewhere it is false. For that instant it
  * keeps writers out, so it is for files that have been quiet. */
 bool rmi_file_has_writer(const char *path);
+/* A path that stays where it is when the working folder changes. Its own links are not resolved. */
+rm_result rmi_absolute_path(const char *path, char out[RMI_PATH_SIZE]);
 /* folder + '/' + name. RM_ERR_LIMIT if that doesn't fit. */
 rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char *name);
 

@@ -224,12 +224,8 @@ static uint32_t poll_file(const rm_source_poll *poll, void *user)
 /* The path is made absolute, since the working folder may change. Its links stay, since they may be what changes. */
 static rm_result start_watching(archive_source *source)
 {
-    const char *path = source->place.path;
-    bool absolute = path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
-    char full[RMI_PATH_SIZE] = "";
-    rm_result result = absolute ? RM_OK : rmi_real_path(".", full);
-    if (result == RM_OK)
-        result = rmi_join_path(full, full, path);
+    char full[RMI_PATH_SIZE];
+    rm_result result = rmi_absolute_path(source->place.path, full);
     if (result != RM_OK)
         return result;
     source->watched_path = rmi_copy_string(&source->allocator, full);

@@ -5,26 +5,11 @@
 
 #include <string.h>
 
-/* So that the mount stays where it is when the host changes its working folder. */
-static rm_result make_absolute(const char *path, char out[RMI_PATH_SIZE])
-{
-    if (path[0] != '/' && path[0] != '\\' && path[1] != ':') {
-        char working[RMI_PATH_SIZE];
-        rm_result result = rmi_real_path(".", working);
-        return result == RM_OK ? rmi_join_path(out, working, path) : result;
-    }
-    size_t size = strlen(path) + 1;
-    if (size > RMI_PATH_SIZE)
-        return rm_fail(RM_ERR_LIMIT, "the path is longer than %d bytes", RMI_PATH_SIZE - 1);
-    memcpy(out, path, size);
-    return RM_OK;
-}
-
 rm_result rmi_tree_init(rmi_tree *tree, const rm_allocator *allocator, const char *path, bool confine)
 {
     char root[RMI_PATH_SIZE];
     rmi_file_status status;
-    rm_result result = make_absolute(path, root);
+    rm_result result = rmi_absolute_path(path, root);
     if (result == RM_OK)
         result = rmi_path_status(root, true, &status);
     if (result != RM_OK)
