@@ -63,13 +63,20 @@ static void write_header(void *file, const rmi_canvas *canvas)
     rm_write_u32(&writer, canvas->height);
 }
 
+/* Where a disk or a zip can't hold a file's attributes, macOS puts those of "a.png" into "._a.png". */
+static bool is_apple_double(rm_bytes file)
+{
+    rmi_cursor cursor = rmi_cursor_at(file, 0);
+    return rmi_next_be32(&cursor) == 0x00051607;
+}
+
 rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user)
 {
     if (!name || !out || (!file.data && file.size > 0))
         return rm_fail(RM_ERR_ARGUMENT, "rm_cook_image needs a name, the file's bytes and a place for the result");
     *out = (rm_cooked){0};
     const rmi_image_format *format = rmi_image_format_for(name, file);
-    if (!format)
+    if (!format || is_apple_double(file))
         return RM_OK;
 
     const rm_limits *limits = user;

@@ -287,6 +287,16 @@ static void check_reports_what_a_manifest_lacks(void **state)
     assert_contains(TOOL(1, *state, "check", "in")->err, "settings.xml: ");
 }
 
+static void the_attribute_files_of_macos_are_not_taken_for_images(void **state)
+{
+    static const char apple_double[] = "\0\5\26\7\0\2\0\0Mac OS X        \0\0";
+    scratch_write_text(*state, "in/dot.ppm", PIXEL);
+    scratch_write(*state, "in/._dot.ppm", apple_double, sizeof apple_double - 1);
+    scratch_write(*state, "in/__MACOSX/._dot.ppm", apple_double, sizeof apple_double - 1);
+    assert_contains(TOOL(0, *state, "check", "in")->out, "3 files, 1 loaded, 0 problems");
+    assert_contains(TOOL(0, *state, "pack", "in", "-o", "a.rmpak", "--cook")->out, "3 files (1 cooked");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +314,7 @@ int main(void)
         WITH_SCRATCH(extract_takes_globs_and_replaces_files_only_with_force),
         WITH_SCRATCH(check_reports_broken_files_and_case_twins_in_folders_and_archives),
         WITH_SCRATCH(check_reports_what_a_manifest_lacks),
+        WITH_SCRATCH(the_attribute_files_of_macos_are_not_taken_for_images),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
