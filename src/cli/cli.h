@@ -9,6 +9,7 @@
 
 #define CLI_MOST_OPTIONS 12
 #define CLI_DEEPEST_JSON 16
+#define CLI_NO_MATCH "no file matches it; a whole folder is FOLDER/**, and a name in any folder is **/NAME"
 #define CLI_SIZE_TEXT 16
 
 typedef struct cli cli;

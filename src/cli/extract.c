@@ -143,7 +143,7 @@ static rm_result choose_files(extractor *e)
         choice c = {e};
         result = visit_files(e, glob, choose_file, &c);
         if (result == RM_OK && !c.matched)
-            cli_problem(e->tool, glob, RM_ERR_NOT_FOUND, "no file matches it");
+            cli_problem(e->tool, glob, RM_ERR_NOT_FOUND, CLI_NO_MATCH);
     }
     return result;
 }

@@ -10,6 +10,7 @@ typedef struct packer {
     cli *tool;
     rmi_map excluded; /* the ids of names */
     RMI_ARRAY(char *) order;
+    bool matched; /* the glob being listed has excluded a file */
     bool out_of_memory;
 } packer;
 
@@ -39,8 +40,19 @@ static bool add_to_order(const char *name, void *user)
 static bool exclude(const rm_entry *entry, void *user)
 {
     packer *p = user;
+    p->matched = true;
     p->out_of_memory |= !rmi_map_put(&p->tool->allocator, &p->excluded, rm_hash_name(entry->name), p);
     return !p->out_of_memory;
+}
+
+/* A glob that misses would ship what was meant to stay at home. */
+static rm_result exclude_matches(packer *p, rm_manager *rm, const char *glob)
+{
+    p->matched = false;
+    rm_result result = rm_list(rm, glob, exclude, p);
+    if (result == RM_OK && !p->matched)
+        rm_log(rm, RM_LOG_WARNING, "--exclude \"%s\": " CLI_NO_MATCH, glob);
+    return result;
 }
 
 static rm_result find_excluded(packer *p, const char *folder)
@@ -49,7 +61,7 @@ static rm_result find_excluded(packer *p, const char *folder)
     rm_result result = rm && rm_mount_dir(rm, folder, NULL).bits ? RM_OK : rm_last_result();
     const char *glob;
     for (size_t i = 0; result == RM_OK && (glob = cli_value_at(p->tool, "exclude", i)) != NULL; i++)
-        result = rm_list(rm, glob, exclude, p);
+        result = exclude_matches(p, rm, glob);
     return cli_close_manager(rm, result);
 }
 

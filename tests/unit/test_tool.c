@@ -297,6 +297,15 @@ static void the_attribute_files_of_macos_are_not_taken_for_images(void **state)
     assert_contains(TOOL(0, *state, "pack", "in", "-o", "a.rmpak", "--cook")->out, "3 files (1 cooked");
 }
 
+static void an_exclusion_that_matches_nothing_is_a_warning(void **state)
+{
+    scratch_write_text(*state, "in/art/hero.psd", "layers");
+    const tool_run *run = TOOL(0, *state, "pack", "in", "-o", "a.rmpak", "-x", "art/**", "-x", "*.psd", "-x", "art");
+    assert_contains(run->err, "--exclude \"*.psd\": no file matches");
+    assert_contains(run->err, "--exclude \"art\": no file matches");
+    assert_null(strstr(run->err, "art/**"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +324,7 @@ int main(void)
         WITH_SCRATCH(check_reports_broken_files_and_case_twins_in_folders_and_archives),
         WITH_SCRATCH(check_reports_what_a_manifest_lacks),
         WITH_SCRATCH(the_attribute_files_of_macos_are_not_taken_for_images),
+        WITH_SCRATCH(an_exclusion_that_matches_nothing_is_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
