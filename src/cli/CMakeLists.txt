@@ -18,6 +18,7 @@ resmgr_program(resmgr_tool
     report.c
     report_input.c
     publish.c
+    unreachable.c
     verify.c
 )
 target_include_directories(resmgr_tool PRIVATE ${PROJECT_SOURCE_DIR}/src)

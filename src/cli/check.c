@@ -189,6 +189,8 @@ static rm_result check_all(checker *c, const char *path)
         return rm_last_result();
     c->is_folder = status.kind == RMI_FILE_FOLDER;
     rm_result result = rm_list(c->rm, NULL, count_file, c);
+    if (result == RM_OK && c->is_folder)
+        cli_warn_of_unreachable(c->rm, path);
     c->loading = true;
     if (result == RM_OK && !c->is_folder)
         result = rm_inspect_archive(c->rm, path, true, note_entry, c);

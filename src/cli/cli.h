@@ -99,6 +99,8 @@ void cli_say(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
 void cli_problem(cli *tool, const char *name, rm_result result, const char *message);
 /* For rm_config.log, with the tool as user: warnings and errors become the tool's warnings. */
 void cli_log(rm_log_level level, const char *message, void *tool);
+/* Logs a warning for each entry of a folder that a mount of it would not show. */
+void cli_warn_of_unreachable(rm_manager *rm, const char *folder);
 /* A manager without workers that logs through cli_log. */
 rm_manager *cli_manager(cli *tool);
 /* Destroys a manager, and returns result with its message intact. */
