@@ -3,6 +3,8 @@
 
 #include "base/endian.h"
 
+#include <string.h>
+
 #define END_SIGNATURE 0x06054B50u
 #define END_SIZE 22
 #define LOCATOR_SIGNATURE 0x07064B50u
@@ -102,6 +104,28 @@ static rm_result try_candidate(const rmi_archive *archive, const uint8_t *record
     return found ? RM_OK : RM_ERR_NOT_FOUND;
 }
 
+/* Mods come in whatever their authors had at hand, and are often just renamed. */
+static rm_result fail_as_no_zip(const rmi_archive *archive)
+{
+    static const struct {
+        const char *start, *remark;
+    } others[] = {
+        {"7z\xBC\xAF", "a 7z archive; unpack it, and zip its files"},
+        {"Rar!", "a RAR archive; unpack it, and zip its files"},
+        {"\x1F\x8B", "a gzip file; unpack it, and zip its files"},
+        {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
+    };
+    if (archive->size == 0)
+        return rm_fail(RM_ERR_CORRUPT, "it is not a zip archive: the file is empty");
+    char head[32] = "";
+    rm_result result = rmi_archive_read(archive, 0, head, rmi_at_most(archive->size, sizeof head));
+    for (size_t i = 0; result == RM_OK && i < sizeof others / sizeof *others; i++) {
+        if (memcmp(head, others[i].start, strlen(others[i].start)) == 0)
+            return rm_fail(RM_ERR_CORRUPT, "it is not a zip archive, but %s", others[i].remark);
+    }
+    return result == RM_OK ? rm_fail(RM_ERR_CORRUPT, "it is not a zip archive") : result;
+}
+
 rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratch, rmi_zip_directory *out)
 {
     size_t candidates = 0;
@@ -124,5 +148,5 @@ rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratc
     }
     if (has_signature(archive, 0, RMI_ZIP_LOCAL_SIGNATURE))
         return rm_fail(RM_ERR_CORRUPT, "it is cut short or damaged: it has no central directory");
-    return rm_fail(RM_ERR_CORRUPT, "it is not a zip archive");
+    return fail_as_no_zip(archive);
 }

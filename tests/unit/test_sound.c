@@ -183,6 +183,9 @@ static void a_stream_that_cannot_be_opened_says_why(void **state)
     assert_null(rm_sound_open(f->rm, "song.ogg"));
     assert_result(rm_last_result(), RM_ERR_UNSUPPORTED);
     assert_contains(rm_last_message(), "sound \"song.ogg\": it is an MP3 file");
+    scratch_write_text(f->folder, "big.wav", "version https://git-lfs.github.com/spec/v1\n");
+    assert_null(rm_sound_open(f->rm, "big.wav"));
+    assert_contains(rm_last_message(), "git lfs pull");
     assert_null(rm_sound_open(f->rm, "missing.ogg"));
     assert_result(rm_last_result(), RM_ERR_NOT_FOUND);
     size_t got;

@@ -141,8 +141,15 @@ static void what_is_no_whole_zip_is_refused_clearly(void **state)
     fixture *f = *state;
     assert_not_mounted(rm_mount_zip(f->rm, scratch_path(f->folder, "none.zip"), NULL), RM_ERR_NOT_FOUND, "none.zip");
     assert_not_mounted(rm_mount_zip(f->rm, scratch_root(f->folder), NULL), RM_ERR_IO, "folder");
-    assert_not_mounted(rm_mount_zip(f->rm, scratch_write_text(f->folder, "e.zip", ""), NULL), RM_ERR_CORRUPT,
-                       "not a zip");
+    assert_not_mounted(rm_mount_zip(f->rm, scratch_write_text(f->folder, "e.zip", ""), NULL), RM_ERR_CORRUPT, "empty");
+    const char *const others[][2] = {{"7z\xBC\xAF\x27\x1C", "7z archive"},
+                                     {"Rar!\x1A\7", "RAR"},
+                                     {"\x1F\x8B\x08", "gzip"},
+                                     {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
+                                     {"notes", "not a zip"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_not_mounted(rm_mount_zip(f->rm, scratch_write_text(f->folder, "mod.zip", others[i][0]), NULL),
+                           RM_ERR_CORRUPT, others[i][1]);
     assert_not_mounted(rm_mount_zip(f->rm, NULL, NULL), RM_ERR_ARGUMENT, "path");
     byte_buffer part = zip_of_files(&(rm_memory_file){"a", "a", 1}, 1, ZIP_STORED);
     part.bytes[part.size - 18] = 2; /* the number of this disk */
