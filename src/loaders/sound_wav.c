@@ -93,6 +93,14 @@ static rm_result place_data(wav *file, uint64_t offset, uint32_t declared, uint3
     return RM_OK;
 }
 
+/* A byte should follow a chunk of an odd size. It is told by its looks, because some writers leave it out, and others
+ * don't zero it. */
+static bool starts_with_padding(rm_bytes start)
+{
+    uint8_t first = *(const uint8_t *)start.data;
+    return first <= ' ' || first > '~' || rmi_has_text_at(start, 1, "fmt ") || rmi_has_text_at(start, 1, "data");
+}
+
 /* Reads the chunk at *offset, and moves that to the next. */
 static rm_result read_chunk(rmi_sound_decoder *decoder, wav *file, uint32_t riff_size, uint64_t *offset)
 {
@@ -102,7 +110,7 @@ static rm_result read_chunk(rmi_sound_decoder *decoder, wav *file, uint32_t riff
     rm_result result = rmi_sound_fetch(decoder, *offset, buffer, start.size);
     if (result != RM_OK)
         return result;
-    if (buffer[0] == 0) { /* The padding after an odd size. It is found this way because some writers leave it out. */
+    if (starts_with_padding(start)) {
         ++*offset;
         return RM_OK;
     }

@@ -66,6 +66,8 @@ static void other_chunks_are_skipped_with_or_without_their_padding(void **state)
     assert_samples(*state, sample_wav(padded, five, sizeof five), five, 5);
     wav_shape unpadded = {MONO_16, .before_data = BYTES("LIST\3\0\0\0abc")};
     assert_samples(*state, sample_wav(unpadded, five, sizeof five), five, 5);
+    wav_shape unzeroed = {MONO_16, .before_data = BYTES("bext\1\0\0\0a LIST\3\0\0\0abcx")};
+    assert_samples(*state, sample_wav(unzeroed, five, sizeof five), five, 5);
     wav_shape empty = {MONO_16, .after_data = BYTES("LIST\2\0\0\0ab")};
     assert_samples(*state, sample_wav(empty, five, 0), five, 0);
 }
