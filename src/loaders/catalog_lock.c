@@ -9,7 +9,8 @@
 #define LOCK_NAME RMI_OWN_FOLDER "/lock"
 #define RETRY_US 10000
 #define PATIENCE_S 60
-#define MOST_MISSES 8 /* whoever lets go removes empty folders, which another may have been about to use */
+/* Whoever lets go removes the file and its empty folder, which for a moment fails another's try. */
+#define MOST_MISSES 8
 
 /* RM_PENDING if another has the lock. */
 static rm_result try_lock(rmi_folder_lock *lock, const char *folder)
@@ -37,7 +38,8 @@ rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder)
     lock->made = rmi_path_status(folder, false, &status) == RM_ERR_NOT_FOUND ? folder : NULL;
     for (int misses = 0;;) {
         rm_result result = try_lock(lock, folder);
-        if (result != RM_PENDING && (result != RM_ERR_NOT_FOUND || ++misses > MOST_MISSES))
+        bool missed = result == RM_ERR_NOT_FOUND || result == RM_ERR_IO;
+        if (result != RM_PENDING && (!missed || ++misses > MOST_MISSES))
             return result;
         if (rmi_now_us() > deadline_us)
             return rm_fail(RM_ERR_TIMEOUT,
