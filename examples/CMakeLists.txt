@@ -36,3 +36,4 @@ resmgr_example(07_role_playing_game 07_role_playing_game.c ARGUMENTS ${CMAKE_CUR
 resmgr_example(gallery gallery/main.c gallery/contact_sheet.c gallery/pace.c
     ARGUMENTS examples/assets ${CMAKE_CURRENT_BINARY_DIR} PRINTS "images +13 .*texts +2 .*sounds +1 .*failed +0")
 target_include_directories(gallery SYSTEM PRIVATE ${RESMGR_STB_DIR})
+add_subdirectory(game)
