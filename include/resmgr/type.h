@@ -59,6 +59,11 @@ const char *rm_type_name(rm_manager *rm, rm_type type);
  * Thread: any. */
 rm_type rm_type_base(rm_manager *rm, rm_type type);
 
+/* Whether a type is the library's blob, text, image, sound or manifest, and not one of the host's with such a name:
+ * what a binding must know before it reads the data.
+ * Thread: any. */
+bool rm_is_ready_made(rm_manager *rm, rm_type type);
+
 /* What rm_get returns for this type while a resource loads, and after it failed. The caller owns both.
  * Thread: any. */
 rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);

@@ -1,11 +1,10 @@
 /* Manifests in a manager: their type, their files as dependencies, and manifests that stand for a file. */
 #include "loaders/manifest.h"
+#include "loaders/ready_made.h"
 
 #include <resmgr/type.h>
 
 #include <string.h>
-
-#define REGISTERED_KEY "resmgr.manifest"
 
 /* A file with a sha256 is asked for under this mimetype. Its loader hashes the file, and only then asks for the plain
  * resource, which it stands for. So the check is the same for eager, optional and lazy files, and runs on reloads. */
@@ -51,7 +50,7 @@ static rm_result make_request(rm_manager *rm, const rm_manifest_file *file, rm_t
         return RM_ERR_NO_LOADER;
     if (!*file->sha256)
         return RM_OK;
-    if (!rm_attached(rm, REGISTERED_KEY))
+    if (!rm_attached(rm, RMI_MANIFEST_KEY))
         return rm_xml_fail(file->element, RM_ERR_NO_LOADER, "call rm_register_manifest, so that a sha256 is checked");
     rmi_text text = rmi_text_fixed(out->params, sizeof out->params);
     rmi_text_printf(&text, SHA256_PARAM "=%s;" MIMETYPE_PARAM "=%s;%s", file->sha256, file->mimetype, params);
@@ -236,7 +235,7 @@ rm_type rm_register_manifest(rm_manager *rm)
     if (rmi_xml_available() != RM_OK)
         return 0;
     rm_type type = find_or_register(rm, "manifest");
-    if (!type || rm_attached(rm, REGISTERED_KEY))
+    if (!type || rm_attached(rm, RMI_MANIFEST_KEY))
         return type;
     /* The mark comes last: after a failure, or in a race, the loaders are registered again, which does no harm. The
      * checking loader has an extension only so that it is no type's default. */
@@ -249,7 +248,7 @@ rm_type rm_register_manifest(rm_manager *rm)
     if (register_twice(rm, (rm_loader_desc){.type = type, .load = load_manifest}, "xml") != RM_OK ||
         rm_register_loader(rm, &wrapper) != RM_OK || rm_register_loader(rm, &checked) != RM_OK)
         return 0;
-    rm_result result = rm_attach(rm, REGISTERED_KEY, rm, NULL);
+    rm_result result = rm_attach(rm, RMI_MANIFEST_KEY, rm, NULL);
     return result == RM_OK || result == RM_ERR_EXISTS ? type : 0;
 }
 

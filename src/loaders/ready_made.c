@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define MAX_TYPES 256
+#define REGISTRY_KEY "rm.ready-made"
 
 static void free_attachment(void *data)
 {
@@ -46,7 +47,8 @@ void *rmi_attachment_of(rm_manager *rm, const char *key, size_t size, void (*clo
 
 typedef struct registry {
     rmi_attachment attachment;
-    bool lacks_loaders[MAX_TYPES]; /* by type - 1: made here, and memory ran out before all were registered */
+    bool made_here[MAX_TYPES];     /* by type - 1 */
+    bool lacks_loaders[MAX_TYPES]; /* made here, and memory ran out before all were registered */
 } registry;
 
 static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_desc *desc,
@@ -57,7 +59,7 @@ static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_de
         type = rm_register_type(rm, desc);
         if (!type) /* the host may just have taken the name */
             return rm_last_result() == RM_ERR_EXISTS ? rm_find_type(rm, desc->name) : 0;
-        types->lacks_loaders[type - 1] = true;
+        types->made_here[type - 1] = types->lacks_loaders[type - 1] = true;
     }
     if (types->lacks_loaders[type - 1] && register_loaders(rm, type) != RM_OK)
         return 0;
@@ -68,13 +70,28 @@ static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_de
 rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
                           rm_result (*register_loaders)(rm_manager *rm, rm_type type))
 {
-    registry *types = rmi_attachment_of(rm, "rm.ready-made", sizeof *types, NULL);
+    registry *types = rmi_attachment_of(rm, REGISTRY_KEY, sizeof *types, NULL);
     if (!types)
         return 0;
     rmi_lock(&types->attachment.mutex);
     rm_type type = register_locked(rm, types, desc, register_loaders);
     rmi_unlock(&types->attachment.mutex);
     return type;
+}
+
+bool rm_is_ready_made(rm_manager *rm, rm_type type)
+{
+    if (!rm_type_name(rm, type))
+        return false;
+    if (rm_attached(rm, RMI_MANIFEST_KEY) && type == rm_find_type(rm, "manifest"))
+        return true;
+    registry *types = rm_attached(rm, REGISTRY_KEY);
+    if (!types)
+        return false;
+    rmi_lock(&types->attachment.mutex);
+    bool made_here = types->made_here[type - 1];
+    rmi_unlock(&types->attachment.mutex);
+    return made_here;
 }
 
 rm_result rmi_load_outcome(rm_load *load, rm_result result)

@@ -8,6 +8,8 @@
 #include <resmgr/serial.h>
 #include <resmgr/type.h>
 
+#define RMI_MANIFEST_KEY "resmgr.manifest" /* attached once rm_register_manifest has succeeded */
+
 /* Registers a type and its loaders, or returns the type of that name that is there. No thread gets the type before it
  * has its loaders, and after a failure the next call carries on. */
 rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
