@@ -14,6 +14,7 @@
 #include <resmgr/inspect.h>
 #include <resmgr/load.h>
 #include <resmgr/log.h>
+#include <resmgr/lua.h>
 #include <resmgr/manager.h>
 #include <resmgr/manifest.h>
 #include <resmgr/mount.h>

@@ -1,0 +1,57 @@
+/* Lua 5.4: a host hands its manager to its scripts. docs/lua.md has what they can do with it.
+ *
+ *     rm_manager *rm = rm_create(&(rm_config){.on_event = rm_lua_send_event});
+ *     if (rm_lua_push(L, rm) == RM_OK)
+ *         lua_setglobal(L, "rm");
+ *     luaL_dofile(L, "game.lua");
+ *     rm_lua_detach(L, rm);
+ *     lua_close(L);
+ *
+ * Scripts' loaders run inside updates and waits, so use the state on the manager's main thread only. L may be any
+ * coroutine of the state. No Lua error leaves these calls, but for rm_lua_open. In a build without Lua they fail with
+ * RM_ERR_UNSUPPORTED. This header needs none of Lua's.
+ */
+#ifndef RESMGR_LUA_H
+#define RESMGR_LUA_H
+
+#include <resmgr/manager.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct lua_State;
+
+/* Pushes the manager as a Lua object, the same one each time, or nothing on failure. The host still owns the manager,
+ * and may destroy it before or after it closes the state, though not from a __gc.
+ * Thread: main. */
+rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
+
+/* Takes away the state's loaders, hooks and listener, and releases its handles; its objects are harmless from then on.
+ * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same.
+ * Fails with RM_ERR_NOT_FOUND if the state doesn't have the manager.
+ * Thread: main, and not inside a callback of that state's. */
+rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm);
+
+/* Passes an event to the listener of each state. Make it rm_config.on_event, or call it from there; user is ignored.
+ * Thread: main. */
+void rm_lua_send_event(rm_manager *rm, const rm_event *event, void *user);
+
+/* Pushes a handle with a reference of its own, or nothing on failure. Fails like rm_retain, or with RM_ERR_NOT_FOUND if
+ * the state doesn't have the manager.
+ * Thread: main, callbacks included. */
+rm_result rm_lua_push_handle(struct lua_State *L, rm_manager *rm, rm_handle handle);
+
+/* The handle at an index of the stack, borrowed from the script. Fails with RM_ERR_ARGUMENT for any other value or
+ * another manager's handle, and with RM_ERR_STALE for one that the script has released.
+ * Thread: main, callbacks included. */
+rm_handle rm_lua_to_handle(struct lua_State *L, rm_manager *rm, int index);
+
+/* Opens the module with which scripts make managers of their own: luaL_requiref(L, "resmgr", rm_lua_open, 0).
+ * Thread: the state's. */
+int rm_lua_open(struct lua_State *L);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,361 @@
+"""libresmgr for asset tools: mounting, listing, decoding, packing and manifests.
+
+    with resmgr.Manager() as manager:
+        manager.mount("assets")
+        logo = manager.image("ui/logo.png")
+        print(logo.width, logo.height, logo.pixels[0, 0, 3])
+
+Everything that is returned is Python's own, and stays valid after its manager is closed.
+"""
+
+import contextlib
+import ctypes
+import logging
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Any, Literal
+from xml.etree.ElementTree import Element, SubElement
+
+from . import _native as c
+
+StrPath = str | os.PathLike[str]
+Codec = Literal["auto", "store", "lz4", "zstd"]
+
+_CODECS = ("auto", "store", "lz4", "zstd")
+_MODES = ("eager", "lazy", "stream")
+_ACTIONS = {1: "written", 2: "unchanged", 3: "removed"}
+_LOG_LEVELS = {1: logging.DEBUG, 2: logging.INFO, 3: logging.WARNING, 4: logging.ERROR}
+_SAMPLES = {1: "B", 2: "H", 4: "f"}  # struct's format for a sample of that many bytes
+
+_lib = c.library()
+__version__: str = _lib.rm_version().decode()
+
+
+class Error(Exception):
+    """A failure of the library. `code` is its rm_result in lower case, such as "not_found"."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message, code)
+        self.code = code
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    size: int
+    mount: int
+
+
+@dataclass(frozen=True)
+class Image:
+    width: int
+    height: int
+    channels: int
+    pixels: memoryview  # [row, column, channel] of uint8, uint16 or float32; the top row first
+
+
+@dataclass(frozen=True)
+class Sound:
+    sample_rate: int
+    channels: int
+    frames: int
+    samples: memoryview  # int16, interleaved
+
+
+@dataclass(frozen=True)
+class PackTotals:
+    files: int
+    bytes: int
+    pack_bytes: int
+    cooked_files: int
+    shared_files: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    author: str = "Anonymous"
+    category: str = "unsorted"
+    name: str
+    version: str = "1.0"
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class ManifestFile:
+    id: str
+    type: str
+    name: str
+    path: str
+    mimetype: str
+    sha256: str
+    mode: str
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Manifest:
+    metadata: Metadata
+    place: str
+    files: tuple[ManifestFile, ...]
+    root: Element
+
+
+def _encode(text: StrPath) -> bytes:
+    encoded = os.fspath(text).encode("utf-8", "surrogateescape")
+    if b"\0" in encoded:
+        raise ValueError(f"{text!r} has a zero byte in it")
+    return encoded
+
+
+def _encode_all(texts: Sequence[StrPath]) -> Any:
+    if isinstance(texts, str):
+        raise TypeError(f"expected a list of names, not the string {texts!r}")
+    return (ctypes.c_char_p * len(texts))(*map(_encode, texts))
+
+
+def _decode(text: bytes) -> str:
+    return text.decode("utf-8", "surrogateescape")
+
+
+def _in_range(what: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:  # ctypes would wrap it silently
+        raise ValueError(f"{what} must be from {least} to {most}, not {value}")
+    return value
+
+
+def _error(result: int, message: bytes) -> Error:
+    return Error(_decode(message), _lib.rm_result_name(result).decode().removeprefix("RM_ERR_").lower())
+
+
+def _check(succeeded: object) -> None:
+    if not succeeded:
+        raise _error(_lib.rm_last_result(), _lib.rm_last_message())
+
+
+def _copy(address: int, size: int) -> bytearray:
+    return bytearray((ctypes.c_char * size).from_address(address)) if size else bytearray()
+
+
+def _write_log(level: int, message: bytes, _user: object) -> None:
+    logging.getLogger("resmgr").log(_LOG_LEVELS[level], "%s", _decode(message))
+
+
+_log = c.Log(_write_log)
+
+
+def _destroy(manager: int) -> None:
+    _lib.rm_set_main_thread(manager)
+    _lib.rm_destroy(manager)
+
+
+class Manager:
+    """Mounts, and what is read from them. Threads may share one, and take turns; give each its own to overlap."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pointer = _lib.rm_create(c.rm_config(log=_log))
+        _check(self._pointer)
+        self._close: Any = weakref.finalize(self, _destroy, self._pointer)
+        self._close.atexit = False  # a daemon thread may still be inside a call
+        self._types: dict[str, int] = {}
+        for name in ("blob", "text", "image", "sound"):
+            self._types[name] = getattr(_lib, f"rm_register_{name}")(self._pointer)
+            _check(self._types[name])
+
+    def close(self) -> None:
+        with self._lock:
+            self._close()
+
+    def __enter__(self) -> "Manager":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[int]:
+        with self._lock:
+            if not self._close.alive:
+                raise ValueError("the manager is closed")
+            _lib.rm_set_main_thread(self._pointer)
+            yield self._pointer
+
+    def mount(self, path: StrPath, *, at: str = "", priority: int = 0, confine: bool = False) -> int:
+        """Mounts a folder, zip or pack, and returns a number for unmount."""
+        priority = _in_range("priority", priority, -(2**31), 2**31 - 1)
+        desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, confine=confine)
+        with self._open() as rm:
+            mount: int = _lib.rm_mount_path(rm, _encode(path), desc).bits
+            _check(mount)
+        return mount
+
+    def unmount(self, mount: int) -> None:
+        with self._open() as rm:
+            _check(_lib.rm_unmount(rm, c.rm_mount(mount)) == 0)
+
+    def list(self, glob: str = "**") -> Sequence[Entry]:
+        """The winning file of each name that matches, sorted by name."""
+        entries = []
+
+        def visit(entry: Any, _user: object) -> bool:
+            entries.append(Entry(_decode(entry[0].name), entry[0].size, entry[0].mount.bits))
+            return True
+
+        with self._open() as rm:
+            _check(_lib.rm_list(rm, _encode(glob), c.visitor(c.rm_entry)(visit), None) == 0)
+        return entries
+
+    @contextlib.contextmanager
+    def _acquire(self, kind: str, struct: Any, name: str, params: str = "") -> Iterator[Any]:
+        request = c.rm_request(type=self._types[kind], name=_encode(name), params=_encode(params))
+        with self._open() as rm:
+            handle = _lib.rm_acquire_ex(rm, request)
+            _check(handle.bits)
+            try:
+                if status := _lib.rm_status(rm, handle):
+                    raise _error(status, _lib.rm_message(rm, handle))
+                yield struct.from_address(_lib.rm_get(rm, handle))
+            finally:
+                # A tool has no frames to age a cache, and expects to see a file as it is now.
+                _lib.rm_release(rm, handle)
+                _lib.rm_collect(rm)
+
+    def blob(self, name: str) -> bytes:
+        with self._acquire("blob", c.rm_bytes, name) as blob:
+            return bytes(_copy(blob.data, blob.size))
+
+    def text(self, name: str) -> str:
+        """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+        with self._acquire("text", c.rm_text, name) as text:
+            return _copy(text.chars, text.length).decode()
+
+    def image(
+        self,
+        name: str,
+        *,
+        channels: Literal[1, 2, 3, 4, "file"] = 4,
+        depth: Literal[8, 16, "float", "file"] = 8,
+        flip: bool = False,
+        premultiply: bool = False,
+    ) -> Image:
+        params = f"rm.channels={channels};rm.depth={depth};rm.flip={flip:d};rm.premultiply={premultiply:d}"
+        with self._acquire("image", c.rm_image, name, params) as image:
+            count = _lib.rm_pixel_channels(image.format)
+            sample: Any = _SAMPLES[_lib.rm_pixel_size(image.format) // count]
+            pixels = memoryview(_copy(image.pixels, image.size)).cast(sample, (image.height, image.width, count))
+            return Image(image.width, image.height, count, pixels)
+
+    def sound(self, name: str) -> Sound:
+        with self._acquire("sound", c.rm_sound, name) as sound:
+            samples = memoryview(_copy(sound.samples, sound.frames * sound.channels * 2)).cast("h")
+            return Sound(sound.sample_rate, sound.channels, sound.frames, samples)
+
+    def manifest(self, name: str) -> Manifest:
+        """Reads a mounted manifest, and loads none of its files."""
+        return parse_manifest(self.blob(name), name)
+
+    def create_manifest(
+        self, folder: StrPath, metadata: Metadata, files: Sequence[StrPath] = (), *, sha256: bool = False
+    ) -> str:
+        """Writes a manifest into its place under a folder, with copies of the files, and returns that place."""
+        fields = c.rm_metadata(*map(_encode, astuple(metadata)))
+        desc = c.rm_new_manifest(fields, _encode_all(files), len(files), sha256)
+        place = ctypes.create_string_buffer(c.RM_MAX_NAME + 1)
+        with self._open() as rm:
+            _check(_lib.rm_create_manifest(rm, _encode(folder), desc, place) == 0)
+        return _decode(place.value)
+
+    def package(self, name: str, path: StrPath) -> None:
+        """Writes a mounted manifest and all that it needs into a pack."""
+        with self._open() as rm:
+            _check(_lib.rm_package(rm, _encode(name), _encode(path)) == 0)
+
+    def install(self, path: StrPath, folder: StrPath, *, force: bool = False) -> Mapping[str, str]:
+        """Installs a manifest, pack or zip on disk. Returns each file's name with "written" or "unchanged"."""
+        return self._change_folder(_lib.rm_install_file, path, folder, force)
+
+    def uninstall(self, name: str, folder: StrPath, *, force: bool = False) -> Mapping[str, str]:
+        """Removes a manifest, and what was installed only for its sake. Returns each file's name with "removed"."""
+        return self._change_folder(_lib.rm_uninstall, name, folder, force)
+
+    def _change_folder(self, function: Any, what: StrPath, folder: StrPath, force: bool) -> Mapping[str, str]:
+        done: dict[str, str] = {}
+        on_file = c.OnFile(lambda name, action, _user: done.update({_decode(name): _ACTIONS[action]}))
+        with self._open() as rm:
+            _check(function(rm, _encode(what), c.rm_install_desc(_encode(folder), force, on_file)) == 0)
+        return done
+
+
+def pack(
+    folder: StrPath,
+    path: StrPath,
+    *,
+    codec: Codec = "auto",
+    cook: bool = False,
+    order: Sequence[str] = (),
+    include: Callable[[str], bool] | None = None,
+    threads: int = 0,
+) -> PackTotals:
+    """Writes a folder as a pack. If it fails, or `include` raises, an old file at path stays whole."""
+    if codec not in _CODECS:
+        raise ValueError(f"codec must be one of {', '.join(_CODECS)}, not {codec!r}")
+    desc = c.rm_pack_desc(folder=_encode(folder), order=_encode_all(order), order_count=len(order), log=_log)
+    desc.codec = _CODECS.index(codec)
+    desc.threads = _in_range("threads", threads, 0, 1024)
+    desc.cooker = ctypes.cast(_lib.rm_cook_image, ctypes.c_void_p) if cook else None
+    if include:
+        # Asked beforehand, since an exception can't pass through C.
+        with Manager() as manager:
+            manager.mount(folder)
+            left_out = {_encode(entry.name) for entry in manager.list() if not include(entry.name)}
+        desc.filter = c.Filter(lambda name, _user: name not in left_out)
+    totals = c.rm_pack_progress()
+    _check(_lib.rm_write_pack(_encode(path), desc, totals) == 0)
+    return PackTotals(totals.files, totals.bytes, totals.pack_bytes, totals.cooked_files, totals.shared_files)
+
+
+def _copy_tree(address: int, parent: Element | None = None) -> Element:
+    node = c.rm_xml.from_address(address)
+    attributes = {_decode(item.name): _decode(item.value) for item in node.attributes[: node.attribute_count]}
+    tag = _decode(node.name)
+    element = Element(tag, attributes) if parent is None else SubElement(parent, tag, attributes)
+    element.text = _decode(node.text) or None
+    child = node.first_child
+    while child:
+        _copy_tree(child, element)
+        child = c.rm_xml.from_address(child).next
+    return element
+
+
+def _copy_file(file: Any) -> ManifestFile:
+    texts = {key: _decode(getattr(file, key)) for key in ("id", "type", "name", "path", "mimetype", "sha256")}
+    return ManifestFile(**texts, mode=_MODES[file.mode], optional=file.optional)
+
+
+def parse_manifest(data: bytes, name: str | None = None) -> Manifest:
+    """Parses a manifest. Relative names start from the folder of `name`, or else from that of its place."""
+    source = c.rm_bytes(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p), len(data))
+    parsed = _lib.rm_manifest_parse(source, c.rm_xml_desc(name=_encode(name) if name else None))
+    _check(parsed)
+    try:
+        manifest = parsed[0]
+        metadata = Metadata(**{key: _decode(getattr(manifest.metadata, key)) for key, _ in c.rm_metadata._fields_})
+        files = tuple(map(_copy_file, manifest.files[: manifest.file_count]))
+        return Manifest(metadata, _decode(manifest.place), files, _copy_tree(manifest.root))
+    finally:
+        _lib.rm_manifest_free(parsed)
+
+
+def read_manifest(path: StrPath) -> Manifest:
+    """Reads a manifest on disk, as if it lay in its place."""
+    try:
+        return parse_manifest(Path(path).read_bytes())
+    except Error as error:
+        raise Error(f"{os.fspath(path)}: {error}", error.code) from None

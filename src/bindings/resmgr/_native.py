@@ -1,0 +1,134 @@
+"""The C side: the structs and functions of the shared library, under their names in the headers."""
+
+import ctypes
+import functools
+import os
+import sys
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+SOVERSION = 0
+RM_MAX_NAME = 1024
+
+STRUCTS: dict[str, Any] = {}
+
+
+def struct(name: str, /, **fields: Any) -> Any:
+    STRUCTS[name] = type(name, (ctypes.Structure,), {"_fields_": list(fields.items())})
+    return STRUCTS[name]
+
+
+def each(kind: Any, names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), kind)
+
+
+def visitor(item: Any) -> Any:
+    return CFUNCTYPE(c_bool, POINTER(item), c_void_p)
+
+
+Log = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
+Filter = CFUNCTYPE(c_bool, c_char_p, c_void_p)
+OnFile = CFUNCTYPE(None, c_char_p, c_int, c_void_p)
+
+rm_handle = struct("rm_handle", bits=c_uint32)
+rm_mount = struct("rm_mount", bits=c_uint32)
+rm_bytes = struct("rm_bytes", data=c_void_p, size=c_size_t)
+rm_allocator = struct("rm_allocator", **each(c_void_p, "alloc free user"))
+rm_limits = struct(
+    "rm_limits", **each(c_uint64, "file_bytes xml_bytes"),
+    **each(c_uint32, "xml_depth image_side archive_entries open_files"), bytes_in_flight=c_size_t,
+)  # fmt: skip
+rm_config = struct(
+    "rm_config", workers=c_uint32, budget=c_size_t, **each(c_uint32, "keep_ms retire_updates"), allocator=rm_allocator,
+    log=Log, **each(c_void_p, "on_event wake now_us user"), limits=rm_limits, log_level=c_int,
+    log_blocking_loads=c_bool,
+)  # fmt: skip
+rm_request = struct(
+    "rm_request", type=c_uint32, **each(c_char_p, "name params mimetype subsystem part"), priority=c_int,
+    placeholder=rm_handle, **each(c_bool, "async unique"),
+)  # fmt: skip
+rm_mount_desc = struct("rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map confine poll"))
+rm_entry = struct("rm_entry", name=c_char_p, size=c_uint64, mount=rm_mount)
+rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
+rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)
+rm_sound = struct("rm_sound", sample_rate=c_uint32, channels=c_uint32, frames=c_uint64, samples=c_void_p)
+rm_pack_progress = struct(
+    "rm_pack_progress", **each(c_size_t, "files total_files"), **each(c_uint64, "bytes total_bytes pack_bytes"),
+    **each(c_size_t, "cooked_files shared_files"),
+)  # fmt: skip
+rm_pack_desc = struct(
+    "rm_pack_desc", folder=c_char_p, files=c_void_p, file_count=c_size_t, order=POINTER(c_char_p), order_count=c_size_t,
+    codec=c_int, threads=c_uint32, cooker=c_void_p, cooker_user=c_void_p, filter=Filter, progress=c_void_p, log=Log,
+    user=c_void_p, allocator=rm_allocator, confine=c_bool,
+)  # fmt: skip
+rm_xml_desc = struct("rm_xml_desc", name=c_char_p, allocator=rm_allocator, limits=rm_limits)
+rm_xml_attribute = struct("rm_xml_attribute", name=c_char_p, value=c_char_p)
+rm_xml = struct(
+    "rm_xml", name=c_char_p, text=c_char_p, attributes=POINTER(rm_xml_attribute), attribute_count=c_size_t,
+    **each(c_void_p, "parent first_child next"), line=c_uint32, column=c_uint32,
+)  # fmt: skip
+rm_metadata = struct("rm_metadata", **each(c_char_p, "author category name version type"))
+rm_manifest_file = struct(
+    "rm_manifest_file", **each(c_char_p, "id type name path mimetype sha256"), tag=c_int, mode=c_int, optional=c_bool,
+    handle=rm_handle, element=c_void_p,
+)  # fmt: skip
+rm_manifest = struct(
+    "rm_manifest", metadata=rm_metadata, place=c_char_p, root=c_void_p, files=POINTER(rm_manifest_file),
+    file_count=c_size_t,
+)  # fmt: skip
+rm_new_manifest = struct(
+    "rm_new_manifest", metadata=rm_metadata, files=POINTER(c_char_p), file_count=c_size_t, sha256=c_bool
+)
+rm_install_desc = struct("rm_install_desc", folder=c_char_p, force=c_bool, on_file=OnFile, user=c_void_p)
+
+# Each function's result, then its arguments.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "rm_version": (c_char_p,),
+    "rm_result_name": (c_char_p, c_int),
+    "rm_last_result": (c_int,),
+    "rm_last_message": (c_char_p,),
+    "rm_create": (c_void_p, POINTER(rm_config)),
+    "rm_destroy": (c_size_t, c_void_p),
+    "rm_set_main_thread": (c_int, c_void_p),
+    "rm_collect": (c_size_t, c_void_p),
+    "rm_mount_path": (rm_mount, c_void_p, c_char_p, POINTER(rm_mount_desc)),
+    "rm_unmount": (c_int, c_void_p, rm_mount),
+    "rm_list": (c_int, c_void_p, c_char_p, visitor(rm_entry), c_void_p),
+    **each((c_uint32, c_void_p), "rm_register_blob rm_register_text rm_register_image rm_register_sound"),
+    "rm_acquire_ex": (rm_handle, c_void_p, POINTER(rm_request)),
+    "rm_release": (c_int, c_void_p, rm_handle),
+    "rm_status": (c_int, c_void_p, rm_handle),
+    "rm_message": (c_char_p, c_void_p, rm_handle),
+    "rm_get": (c_void_p, c_void_p, rm_handle),
+    "rm_pixel_channels": (c_uint32, c_int),
+    "rm_pixel_size": (c_size_t, c_int),
+    "rm_write_pack": (c_int, c_char_p, POINTER(rm_pack_desc), POINTER(rm_pack_progress)),
+    "rm_manifest_parse": (POINTER(rm_manifest), rm_bytes, POINTER(rm_xml_desc)),
+    "rm_manifest_free": (None, POINTER(rm_manifest)),
+    "rm_create_manifest": (c_int, c_void_p, c_char_p, POINTER(rm_new_manifest), c_char_p),
+    "rm_package": (c_int, c_void_p, c_char_p, c_char_p),
+    **each((c_int, c_void_p, c_char_p, POINTER(rm_install_desc)), "rm_install_file rm_uninstall"),
+}
+
+
+def find_library() -> str:
+    if named := os.environ.get("RESMGR_LIBRARY"):
+        return named
+    names = {"win32": "libresmgr.dll", "darwin": f"libresmgr.{SOVERSION}.dylib"}
+    name = names.get(sys.platform, f"libresmgr.so.{SOVERSION}")
+    installed = Path(__file__).resolve().parent.parent.parent / name
+    return str(installed) if installed.exists() else name
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    path = find_library()
+    try:
+        loaded = ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(f"{error}; set RESMGR_LIBRARY to the path of libresmgr's shared library") from error
+    for name, (result, *arguments) in FUNCTIONS.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
