@@ -109,7 +109,7 @@ run_tests() {
     local launcher=(env)
     if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
     "${launcher[@]}" ctest --test-dir "$tree" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
-    skipped=$(awk '/^\[ RUN +\]/ { name = $NF }
+    skipped=$(awk '/^\[ RUN +\]/ { name = $4 }
         sub(/^Skipped because /, "") { print "    " name ": " $0 }' "$tree/Testing/Temporary/LastTest.log" | sort -u)
     [[ -z $skipped ]] || printf '\nSkipped:\n%s\n' "$skipped"
 }
