@@ -17,7 +17,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 from xml.etree.ElementTree import Element, SubElement
 
 from . import _native as c
@@ -162,8 +162,8 @@ class Manager:
         self._lock = threading.Lock()
         self._pointer = _lib.rm_create(c.rm_config(log=_log))
         _check(self._pointer)
-        self._close: Any = weakref.finalize(self, _destroy, self._pointer)
-        self._close.atexit = False  # a daemon thread may still be inside a call
+        self._close = weakref.finalize(self, _destroy, self._pointer)
+        cast(Any, self._close).atexit = False  # a daemon thread may still be inside a call
         self._types: dict[str, int] = {}
         for name in ("blob", "text", "image", "sound"):
             self._types[name] = getattr(_lib, f"rm_register_{name}")(self._pointer)
