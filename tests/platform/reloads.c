@@ -22,6 +22,19 @@ static void write_in_place(stage *s, const char *name, const char *text)
     CHECK(fclose(start_writing(s, name, text)) == 0);
 }
 
+/* Without NTFS, Windows replaces no file while the watcher is looking at it, and deletes it only afterwards. */
+static void replace(stage *s, const char *name, const char *text)
+{
+    UPDATE_UNTIL(s, rmi_write_whole_file(path_of(s, name), text, strlen(text)) == RM_OK);
+}
+
+static void delete_file(stage *s, const char *name)
+{
+    rmi_file_status status;
+    CHECK_OK(rmi_remove_file(path_of(s, name)));
+    UPDATE_UNTIL(s, rmi_path_status(s->path, false, &status) == RM_ERR_NOT_FOUND);
+}
+
 static void move(stage *s, const char *from, const char *to)
 {
     char old[RMI_PATH_SIZE];
@@ -55,9 +68,9 @@ static void save_in_every_way(stage *s, rm_mount_desc desc)
     rm_handle handle = rm_acquire(s->rm, s->text, name);
     write_in_place(s, name, "in place");
     UPDATE_UNTIL(s, reads(s, handle, "in place"));
-    put_text(s, name, "by renaming");
+    replace(s, name, "by renaming");
     UPDATE_UNTIL(s, reads(s, handle, "by renaming"));
-    CHECK_OK(rmi_remove_file(path_of(s, name)));
+    delete_file(s, name);
     write_in_place(s, name, "deleted and made");
     UPDATE_UNTIL(s, reads(s, handle, "deleted and made"));
 
@@ -108,7 +121,7 @@ static void a_file_is_not_reloaded_while_its_writer_has_it_open(stage *s)
     uint64_t opened_at = rmi_now_us();
     FILE *stream = start_writing(s, "slow.txt", "half");
     for (char round[] = "1"; round[0] < '3'; round[0]++) {
-        put_text(s, "other.txt", round);
+        replace(s, "other.txt", round);
         UPDATE_UNTIL(s, reads(s, other, round));
     }
     CHECK(reads(s, slow, "old") || rmi_now_us() - opened_at > 5000000); /* after which the watcher stops waiting */

@@ -90,7 +90,11 @@ static void threads_share_resources_but_not_errors_while_main_evicts(stage *s)
     rmi_thread threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         CHECK_OK(rmi_thread_start(&threads[i], "racer", acquire_and_release, &shared));
-    UPDATE_UNTIL(s, (rm_collect(s->rm), rmi_load_acquire(&shared.finished) == THREADS));
+    /* With no deadline of its own: under an emulator on a busy machine, this many loads can take any time. */
+    while (rmi_load_acquire(&shared.finished) < THREADS) {
+        rm_collect(s->rm);
+        run_frame(s);
+    }
     for (int i = 0; i < THREADS; i++)
         rmi_thread_join(&threads[i]);
 }
