@@ -153,6 +153,8 @@ static bool run_any(rmi_loads *loads)
 static bool work(waiter *w)
 {
     rmi_loads *loads = w->loads;
+    /* Downloads go on between steps too, or a long queue would hold them up. */
+    rmi_poll_here(loads, 0);
     rmi_loads_tidy(loads);
     return run_claimed(w) || (w->greedy && run_any(loads)) ||
            (rmi_loads_on_lane(loads, RMI_MAIN_LANE) && rmi_loads_relieve(loads, true));
