@@ -28,8 +28,9 @@ struct lua_State;
 rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
 
 /* Takes away the state's loaders, hooks and listener, and releases its handles; its objects are harmless from then on.
- * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same.
- * Fails with RM_ERR_NOT_FOUND if the state doesn't have the manager.
+ * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same,
+ * but through a __gc, which Lua skips when it has no memory. Fails with RM_ERR_NOT_FOUND if the state doesn't have the
+ * manager.
  * Thread: main, and not inside a callback of that state's. */
 rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm);
 

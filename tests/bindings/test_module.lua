@@ -262,6 +262,35 @@ function tests.an_xml_type_gets_its_manifest(rm)
     equal(#rm:acquire("tree", "pit.level.xml"):get(), 4)
 end
 
+function tests.a_finalizer_cannot_free_what_get_is_copying(rm)
+    write("wide.xml", '<Resource name="wide">' .. ("<a>"):rep(250) .. ("<b/>"):rep(5000) .. ("</a>"):rep(250)
+        .. "</Resource>")
+    local handle, refusals = rm:acquire("manifest", "wide.xml"), {}
+    -- The second frees what the first finalized. The heap is then so small that the copy takes several cycles.
+    collectgarbage()
+    collectgarbage()
+    setmetatable({}, { __gc = function()
+        handle:release()
+        refusals = { select(2, pcall(rm.collect, rm)), select(2, pcall(rm.close, rm)) }
+    end })
+    local element = handle:get().root
+    contains(refusals[1], "interrupts get")
+    contains(refusals[2], "can't be closed")
+    for _ = 1, 250 do element = element[1] end
+    equal(#element, 5000)
+end
+
+function tests.a_listener_may_load_from_inside_a_coroutine(rm)
+    define(rm, "note", function(load) return load:bytes() end)
+    local seen
+    rm:on_event(function(event)
+        if event.type == "text" then seen = coroutine.wrap(rm.acquire)(rm, "note", event.name):get() end
+    end)
+    local text <close> = rm:acquire_async("text", "b.txt")
+    coroutine.wrap(update_until)(rm, function() return seen end)
+    equal(seen, text:get())
+end
+
 function tests.groups_load_hold_and_are_saved(rm)
     local bank = rm:create_bank("levels")
     local first, second = bank:create_group("first"), bank:create_group("second")
