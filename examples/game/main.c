@@ -75,9 +75,10 @@ static void on_key(game *g, SDL_Keycode key)
 static void on_resource_event(rm_manager *rm, const rm_event *event, void *user)
 {
     game *g = user;
+    bool is_image_file = event->type != g->land_type && SDL_strncmp(event->name, "virtual/", 8) != 0;
     if (event->kind == RM_EVENT_FAILED)
         notify(g, "%s", rm_message(rm, event->handle));
-    else if (event->kind == RM_EVENT_RELOADED && event->type != g->land_type && !g->loading)
+    else if (event->kind == RM_EVENT_RELOADED && is_image_file && !g->loading)
         notify(g, "Reloaded %s", event->name);
 }
 

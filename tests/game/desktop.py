@@ -80,13 +80,16 @@ def running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[by
 @contextmanager
 def desktop(folder: Path, command: list[str]) -> Iterator[Desktop]:
     # Xvfb picks a free display, and prints its number once it is ready.
-    xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", str(folder)]
+    screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", str(folder)]
+    xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen]
     with running(xvfb, stdout=subprocess.PIPE) as server, (folder / "output").open("wb") as output:
         display = server.stdout.readline().decode().strip() if server.stdout else ""
         if not display:
             raise AssertionError("Xvfb did not start")
         environment = os.environ | {
             "DISPLAY": f":{display}",
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # keep SDL away from the real desktop
+            "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
             "SDL_VIDEODRIVER": "x11",
             "SDL_AUDIODRIVER": "dummy",
             "SDL_RENDER_DRIVER": "software",

@@ -74,8 +74,11 @@ def the_world_streams_in(game: Desktop, assets: Path) -> None:
 
 def saved_ground_tiles_repaint_every_land(game: Desktop, ground: Path) -> None:
     assert game.share(MAGENTA) == 0
+    original = ground.read_bytes()
     paint(ground, MAGENTA)
     game.until("the ground turns magenta", lambda: game.share(MAGENTA) > 0.4 and game.share(ROAD) == 0)
+    ground.write_bytes(original)
+    game.until("it turns back", lambda: game.share(MAGENTA) == 0 and game.share(SUMMER_GRASS) > SOME)
 
 
 def it_quits_with_nothing_leaked(game: Desktop) -> None:
@@ -97,8 +100,8 @@ def main() -> None:
             the_moviepack_key_changes_the_season(game)
             a_saved_texture_appears(game, props)
             only_a_lost_device_takes_the_last_good_texture(game, props, original)
-            the_world_streams_in(game, assets)
             saved_ground_tiles_repaint_every_land(game, assets / "summer/ground.png")
+            the_world_streams_in(game, assets)  # last: a reload drops cached lands, and only the budget must
             it_quits_with_nothing_leaked(game)
 
 
