@@ -98,7 +98,7 @@ template <class Cache, class Key> void time_hits(const Options &options, Cache &
         report("ns", best_seconds_of(options, [&] { acquire_each(cache, keys, orders[0]); }) * 1e9 / hits_a_pass);
     } else {
         /* All passes count: the best would be one in which the threads happened not to meet. */
-        size_t passes = options.number("passes", 8);
+        size_t passes = options.number("passes", 4);
         double seconds = seconds_on_threads(threads, [&](size_t thread) {
             for (size_t pass = 0; pass < passes; pass++)
                 acquire_each(cache, keys, orders[thread]);
@@ -136,7 +136,7 @@ template <class Cache> void acquire_under_churn(const Options &options)
     std::vector<uint32_t> order = random_numbers(hits_a_pass, names.size(), 0);
     Cache cache(Kind::plain);
     load_all(cache, names);
-    size_t passes = options.number("passes", 8), churned = 0;
+    size_t passes = options.number("passes", 4), churned = 0;
     std::atomic<bool> hitting{true};
     double seconds = seconds_on_threads(2, [&](size_t thread) {
         if (thread == 0) {

@@ -81,7 +81,7 @@ def hits() -> Benchmark:
             "ns",
         ),
     )
-    return Benchmark(9, rows, best=True)
+    return Benchmark(7, rows, best=True)
 
 
 def bookkeeping() -> Benchmark:
