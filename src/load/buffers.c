@@ -3,6 +3,7 @@
 
 #define LEAST_POOLED ((size_t)32 * 1024) /* allocators reuse smaller blocks well enough themselves */
 #define MOST_POOLED ((size_t)32 * 1024 * 1024)
+#define RESTS_BEFORE_SHEDDING 60 /* a game that streams has many idle frames between two loads */
 
 static rmi_buffer remove_pooled(rmi_buffers *pool, size_t at)
 {
@@ -30,6 +31,7 @@ rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact)
     rmi_buffer buffer = {NULL, size ? size : 1};
     if (size >= LEAST_POOLED && !exact) {
         rmi_lock(&pool->mutex);
+        pool->rests = 0;
         size_t at = smallest_pooled(pool, size);
         if (at < pool->count)
             buffer = remove_pooled(pool, at);
@@ -60,7 +62,8 @@ static void give_back_buffer(rmi_loads *loads, rmi_buffer buffer)
     rmi_free(&loads->store->allocator, buffer.memory, buffer.capacity);
 }
 
-bool rmi_buffers_shed(rmi_loads *loads)
+/* Frees one pooled buffer, and says whether there was one. */
+static bool shed_one(rmi_loads *loads)
 {
     rmi_buffers *pool = &loads->buffers;
     rmi_lock(&pool->mutex);
@@ -70,9 +73,19 @@ bool rmi_buffers_shed(rmi_loads *loads)
     return buffer.memory != NULL;
 }
 
+void rmi_buffers_rest(rmi_loads *loads)
+{
+    rmi_buffers *pool = &loads->buffers;
+    rmi_lock(&pool->mutex);
+    bool unwanted = pool->count && ++pool->rests > RESTS_BEFORE_SHEDDING;
+    rmi_unlock(&pool->mutex);
+    if (unwanted)
+        shed_one(loads);
+}
+
 void rmi_buffers_drain(rmi_loads *loads)
 {
-    while (rmi_buffers_shed(loads))
+    while (shed_one(loads))
         continue;
 }
 

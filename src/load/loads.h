@@ -26,6 +26,7 @@ typedef struct rmi_buffers {
     rmi_mutex mutex;
     rmi_buffer kept[RMI_POOLED_BUFFERS];
     size_t count, bytes;
+    uint32_t rests; /* updates with nothing to do since a load last wanted one */
 } rmi_buffers;
 
 typedef struct rmi_loads {
@@ -152,8 +153,9 @@ rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t coun
 /* For the main thread. Both unlock. */
 size_t rmi_loads_collect(rmi_loads *loads);
 size_t rmi_loads_trim(rmi_loads *loads, size_t bytes);
-/* Frees one pooled buffer, and says whether there was one; or all of them. Neither needs the lock. */
-bool rmi_buffers_shed(rmi_loads *loads);
+/* For an update with nothing to do: frees one pooled buffer, once none has been wanted for a while. Or frees them all
+ * now. Neither needs the lock. */
+void rmi_buffers_rest(rmi_loads *loads);
 void rmi_buffers_drain(rmi_loads *loads);
 
 /* ---- Reloading ---- */

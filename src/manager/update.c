@@ -89,7 +89,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     bool at_rest = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
     rmi_manager_unlock(rm);
     if (at_rest)
-        rmi_buffers_shed(&rm->loads);
+        rmi_buffers_rest(&rm->loads);
     rmi_in_visit = outer;
     return RM_OK;
 }

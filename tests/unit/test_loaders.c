@@ -224,6 +224,33 @@ static void a_main_thread_loader_probes_loads_and_unloads_on_main(void **state)
     assert_int_equal(w->foreign_uploads, 0);
 }
 
+#define SCRATCH_SIZE ((size_t)1 << 20)
+
+static rm_result use_scratch(rm_load *load, void *user)
+{
+    rm_load_set_data(load, user, 0);
+    return rm_load_scratch(load, SCRATCH_SIZE) ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+static size_t bytes_after_updates(world *w, int updates)
+{
+    while (updates-- > 0)
+        assert_ok(rm_update(w->rm, RM_FOREVER));
+    return counting_allocator_counts(&w->f->memory).live_bytes;
+}
+
+static void scratch_memory_outlasts_a_short_rest_but_not_a_long_one(void **state)
+{
+    world *w = *state;
+    assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = use_scratch, .user = w}));
+    for (char name[] = "a"; name[0] <= 'c'; name[0]++) {
+        put(w, name, "");
+        assert_ok(rm_status(w->rm, rm_acquire(w->rm, w->part, name)));
+        assert_in_range(bytes_after_updates(w, 40), SCRATCH_SIZE, 2 * SCRATCH_SIZE - 1);
+    }
+    assert_in_range(bytes_after_updates(w, 40), 0, SCRATCH_SIZE - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +263,7 @@ int main(void)
         IN_EACH_WORLD(kept_bytes_are_not_copied_count_and_outlive_their_mount),
         IN_EACH_WORLD(a_file_over_the_limit_is_refused_unless_its_loader_streams),
         IN_EACH_WORLD(a_main_thread_loader_probes_loads_and_unloads_on_main),
+        IN_WORLD(scratch_memory_outlasts_a_short_rest_but_not_a_long_one, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
