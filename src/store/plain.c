@@ -19,7 +19,8 @@ static bool is_plain(const rmi_links *links)
     if (!version || links->load || links->holds || links->trail || links->keep || links->urls || links->own_id)
         return false;
     if (version->users > 1 || version->blockers || version->edges || version->parts.count || version->kept.bytes.data ||
-        version->type->desc.finalize || version->loaded.unloader.main_thread)
+        version->type->desc.finalize || version->loaded.unloader.main_thread ||
+        version->bytes != (uint32_t)version->bytes)
         return false;
     const rmi_block *block = version->loaded.blocks;
     return !block || (!block->next && block->memory == version->loaded.data && block->size == version->bytes);
@@ -35,7 +36,7 @@ void rmi_resource_fold(rmi_store *store, rmi_resource *resource)
     record->unloader = place_of(version->type, &version->loaded.unloader);
     if (record->unloader == RMI_MAX_UNLOADERS)
         return;
-    record->bytes = version->bytes;
+    record->bytes = (uint32_t)version->bytes;
     record->flags = (uint8_t)((record->flags & ~RMI_OWNS_BLOCK) | (version->loaded.blocks ? RMI_OWNS_BLOCK : 0));
     record->links = NULL;
     rmi_list_remove(&links->suspect);

@@ -127,7 +127,7 @@ static void free_links(rmi_store *store, rmi_links *links)
 static void bury_plain(rmi_store *store, rmi_resource *resource, rmi_type *type)
 {
     rmi_record *record = resource->record;
-    RMI_COUNT(store, type, bytes, 0 - record->bytes);
+    RMI_COUNT(store, type, bytes, 0 - (size_t)record->bytes);
     record->dead_data = rmi_load_relaxed(&resource->slot.data);
     record->dead.type = (uint16_t)type->id;
     record->dead.size = (uint16_t)record_size(resource);

@@ -64,7 +64,7 @@ struct rmi_record {
         rmi_origin origin; /* the file that its last load tried */
         void *dead_data;
     };
-    size_t bytes; /* plain only */
+    uint32_t bytes; /* plain only */
     union {
         uint32_t index;
         struct {
