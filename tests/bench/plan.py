@@ -136,11 +136,17 @@ def images() -> Benchmark:
 
 
 def reading() -> Benchmark:
-    def row(label: str, archive: str, target: float) -> Row:
-        ours = run("resmgr", "read", archive=archive, names="@files")
+    def row(label: str, archive: str, target: float | None, mapped: bool = False) -> Row:
+        ours = run("resmgr", "read", archive=archive, names="@files", map=int(mapped))
         return Row(label, ours, "PhysicsFS, zip", run("physfs", "read", archive="@game_zip", names="@files"), "ms", target)
 
-    return Benchmark(7, (row("Read every file, zip", "@game_zip", 1.6), row("Read every file, LZ4 pack", "@game_pack", 8)))
+    rows = (
+        row("Read every file, zip", "@game_zip", 1.6),
+        row("Read every file, LZ4 pack", "@game_pack", 8),
+        row("Read every file, zip with `map`", "@game_zip", None, mapped=True),
+        row("Read every file, LZ4 pack with `map`", "@game_pack", None, mapped=True),
+    )
+    return Benchmark(7, rows)
 
 
 def mounting() -> Benchmark:
