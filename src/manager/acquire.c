@@ -1,4 +1,5 @@
 /* The public calls that give a reference. Each tries the hit path first. */
+#include "base/inlining.h"
 #include "manager/manager.h"
 #include "store/hit.h"
 
@@ -48,24 +49,33 @@ static bool may_acquire(const rm_manager *rm, bool async)
     return false;
 }
 
-static inline rm_handle acquire_by_name(rm_manager *rm, rm_type type, const char *name, bool async)
+/* For a name that is not resident, or not spelt canonically. */
+static RMI_OUT_OF_LINE rm_handle parse_and_acquire(rm_manager *rm, rm_type type, const char *name, bool async)
 {
     rmi_key key;
-    if (!may_acquire(rm, async) || rmi_name_parse(&key.name, name) != RM_OK)
+    if (rmi_name_parse(&key.name, name) != RM_OK)
         return rm_null_handle();
     key.type = type;
     key.hash = key.name.id;
     key.variant_length = 0;
     rm_handle handle = rmi_hit_key(&rm->store, &key);
-    return recorded(rm, handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false));
+    return handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false);
 }
 
-rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name)
+static inline rm_handle acquire_by_name(rm_manager *rm, rm_type type, const char *name, bool async)
+{
+    if (!may_acquire(rm, async))
+        return rm_null_handle();
+    rm_handle handle = name ? rmi_hit_text(&rm->store, type, name) : rm_null_handle();
+    return recorded(rm, handle.bits ? handle : parse_and_acquire(rm, type, name, async));
+}
+
+RMI_FLATTENED rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name)
 {
     return acquire_by_name(rm, type, name, false);
 }
 
-rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const char *name)
+RMI_FLATTENED rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const char *name)
 {
     return acquire_by_name(rm, type, name, true);
 }
@@ -100,7 +110,7 @@ rm_id rm_intern(rm_manager *rm, const char *name)
     return id;
 }
 
-static rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
+static RMI_OUT_OF_LINE rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
 {
     rmi_manager_lock(rm);
     rm_request request = {.type = type, .name = rmi_interned_name(&rm->store, id)};
@@ -111,7 +121,7 @@ static rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
     return acquire_slowly(rm, &key, &request, true);
 }
 
-rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
+RMI_FLATTENED rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
 {
     rm_handle handle = rm_null_handle();
     if (!may_acquire(rm, false))

@@ -33,7 +33,7 @@ rm_result rm_retain(rm_manager *rm, rm_handle handle)
     return result;
 }
 
-rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle)
+RMI_OUT_OF_LINE rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle)
 {
     uint64_t state;
     if (!peek(rm, handle, &state))
@@ -42,7 +42,7 @@ rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle)
                    (unsigned)rm_handle_index(handle), (unsigned)rm_handle_magic(handle));
 }
 
-rm_result rm_release(rm_manager *rm, rm_handle handle)
+RMI_FLATTENED rm_result rm_release(rm_manager *rm, rm_handle handle)
 {
     if (rm_handle_is_null(handle) || (rm && rmi_hit_release(&rm->store, handle)))
         return RM_OK;

@@ -2,11 +2,14 @@
  * NUL is read: the last block overlaps the one before it instead. */
 #include "name/name.h"
 
+#include "base/inlining.h"
 #include "name/block.h"
 #include "name/canonical.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#define LONGEST_USUAL_NAME 128
 
 static rm_id id_of_folded(const char *folded, size_t length)
 {
@@ -32,13 +35,25 @@ static inline void fold(char *out, const char *chars, size_t length)
     }
 }
 
-rm_id rmi_name_id(const char *canonical, size_t length)
+static RMI_OUT_OF_LINE RMI_FLATTENED rm_id fold_and_hash(const char *chars, size_t length)
 {
     char folded[RM_MAX_NAME];
     if (length > RM_MAX_NAME) /* not a name, so any id will do */
         length = RM_MAX_NAME;
-    fold(folded, canonical, length);
+    fold(folded, chars, length);
     return id_of_folded(length ? folded : "", length);
+}
+
+RMI_FLATTENED rm_id rmi_name_id(const char *canonical, size_t length)
+{
+    /* Most names are of a middling length, for which XXH3 is a few multiplications, and need no folding. */
+    if (length <= RMI_BLOCK_SIZE || length > LONGEST_USUAL_NAME)
+        return fold_and_hash(canonical, length);
+    size_t last = length - RMI_BLOCK_SIZE;
+    rmi_block capitals = rmi_block_capitals(rmi_block_load(canonical + last));
+    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE)
+        capitals = rmi_block_or(capitals, rmi_block_capitals(rmi_block_load(canonical + i)));
+    return rmi_block_any_marked(capitals) ? fold_and_hash(canonical, length) : id_of_folded(canonical, length);
 }
 
 static rm_result parse_any(rmi_name *name, const char *text, const char *base)
@@ -67,12 +82,9 @@ rm_result rmi_name_parse(rmi_name *name, const char *text)
     rmi_block chars = last ? rmi_block_load(text + last) : rmi_block_load_short(text, length);
     rmi_block next = last ? rmi_block_load(text + last + 1) : rmi_block_load_short(text + 1, length);
     rmi_block irregular = rmi_block_irregular(chars, next);
-    rmi_block capitals = rmi_block_capitals(chars);
-    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE) {
-        chars = rmi_block_load(text + i);
-        irregular = rmi_block_or(irregular, rmi_block_irregular(chars, rmi_block_load(text + i + 1)));
-        capitals = rmi_block_or(capitals, rmi_block_capitals(chars));
-    }
+    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE)
+        irregular =
+            rmi_block_or(irregular, rmi_block_irregular(rmi_block_load(text + i), rmi_block_load(text + i + 1)));
     if (rmi_block_any_marked(irregular))
         return parse_any(name, text, NULL);
 
@@ -80,11 +92,7 @@ rm_result rmi_name_parse(rmi_name *name, const char *text)
     name->length = length;
     name->urls = NULL;
     name->urls_length = 0;
-    if (rmi_block_any_marked(capitals)) {
-        fold(name->storage, text, length);
-        text = name->storage;
-    }
-    name->id = id_of_folded(text, length);
+    name->id = rmi_name_id(text, length);
     return RM_OK;
 }
 

@@ -23,7 +23,7 @@ rm_result rmi_name_parse(rmi_name *name, const char *text);
 /* The same, but a text that starts with ./ or ../ (or .\ or ..\) is relative to the folder of the canonical name
  * `base`, and so is such a default of a virtual. */
 rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *base);
-/* The id of a name that is canonical already. */
+/* On the hit path: the id of a name that is canonical already. Any other text gives a number that means nothing. */
 rm_id rmi_name_id(const char *canonical, size_t length);
 /* On the hit path: whether two canonical names of one length are the same but for letter case. */
 bool rmi_names_equal(const char *a, const char *b, size_t length);

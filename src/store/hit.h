@@ -107,13 +107,18 @@ static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
     return resource && rmi_state_is(rmi_resource_state(resource), handle, RMI_WANTED) ? type : 0;
 }
 
-/* Needs the lock, or a reference. */
+/* These two need the lock, or a reference. */
+static inline bool rmi_resource_has_name(const rmi_resource *resource, const char *name, size_t length)
+{
+    return resource->name_length == length && rmi_names_equal(resource->record->name, name, length);
+}
+
 static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
 {
-    const char *name = resource->record->name;
-    return resource->name_length == key->name.length && resource->variant_length == key->variant_length &&
-           rmi_names_equal(name, key->name.chars, key->name.length) &&
-           (!key->variant_length || memcmp(name + key->name.length + 1, key->variant, key->variant_length) == 0);
+    const char *variant = resource->record->name + resource->name_length + 1;
+    return resource->variant_length == key->variant_length &&
+           rmi_resource_has_name(resource, key->name.chars, key->name.length) &&
+           (!key->variant_length || memcmp(variant, key->variant, key->variant_length) == 0);
 }
 
 /* Takes a reference to the ready resource with this key. Null on a miss. */
@@ -122,6 +127,19 @@ static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
     rm_handle handle = rm_null_handle();
     rmi_resource *resource = rmi_hit_hash(store, key->type, key->hash, RMI_OPEN, &handle);
     if (!resource || rmi_resource_has_key(resource, key))
+        return handle;
+    rmi_hit_release(store, handle);
+    return rm_null_handle();
+}
+
+/* The same for a text that nobody has checked, and no variant. It needs no parsing: only canonical names are indexed,
+ * so a text that equals one is canonical itself, and any other misses. */
+static inline rm_handle rmi_hit_text(rmi_store *store, rm_type type, const char *text)
+{
+    size_t length = strlen(text);
+    rm_handle handle = rm_null_handle();
+    rmi_resource *resource = rmi_hit_hash(store, type, rmi_name_id(text, length), RMI_OPEN, &handle);
+    if (!resource || (resource->variant_length == 0 && rmi_resource_has_name(resource, text, length)))
         return handle;
     rmi_hit_release(store, handle);
     return rm_null_handle();

@@ -18,6 +18,21 @@ static void every_spelling_of_a_name_is_one_resource(void **state)
     assert_string_equal(story(w, "load"), "UI/Logo ");
 }
 
+static void a_long_name_is_found_in_any_spelling_but_not_in_a_bad_one(void **state)
+{
+    world *w = *state;
+    put(w, "textures/world/props/crate", "value 3");
+    rm_handle first = take(w, "textures/world/props/crate");
+    const char *spellings[] = {"textures/world/props/crate", "Textures/world/props/crate", "textures/world/props/cratE",
+                               "textures\\world/props/crate", "textures/world/./props//crate"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        assert_int_equal(rm_acquire(w->rm, w->node, spellings[i]).bits, first.bits);
+    assert_int_equal(rm_acquire(w->rm, w->node, "../textures/world/props/crate").bits, 0);
+    assert_int_equal(rm_acquire(w->rm, w->node, "textures\x0Fworld/props/crate").bits, 0);
+    assert_int_equal(rm_last_result(), RM_ERR_NAME);
+    assert_int_equal(rm_refcount(w->rm, first), 6);
+}
+
 static void params_are_part_of_the_identity_but_their_order_is_not(void **state)
 {
     world *w = *state;
@@ -235,6 +250,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_EACH_WORLD(every_spelling_of_a_name_is_one_resource),
+        IN_WORLD(a_long_name_is_found_in_any_spelling_but_not_in_a_bad_one, 0),
         IN_EACH_WORLD(params_are_part_of_the_identity_but_their_order_is_not),
         IN_EACH_WORLD(a_released_handle_is_stale_but_its_resource_stays_cached),
         IN_EACH_WORLD(the_hit_path_allocates_nothing),
