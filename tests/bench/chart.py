@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 WIDTH, AXIS_LEFT, AXIS_RIGHT, TOP, LINE = 920, 470, 850, 58, 24
 TICKS = (0.5, 1, 2, 3, 5, 10, 20)
-MET, SHORT, INK, FAINT = "#2f6fb0", "#d9822b", "#1f2328", "#656d76"
+MET, SHORT, INK, FAINT, RULE = "#2f6fb0", "#d9822b", "#1f2328", "#656d76", "#d8dee4"
 
 
 class Bar(NamedTuple):
@@ -58,7 +58,8 @@ def draw(bars: list[Bar]) -> str:
         text(WIDTH - 12, 24, "A black mark is the target; an orange bar is short of it", "end", FAINT),
     ]
     for tick in TICKS:
-        shapes += [box(place(tick) - 0.5, TOP, 1, bottom - TOP, "#d8dee4"), text(place(tick), TOP - 6, f"{tick}x", "middle", FAINT)]  # fmt: skip
+        shapes.append(box(place(tick) - 0.5, TOP, 1, bottom - TOP, RULE))
+        shapes.append(text(place(tick), TOP - 6, f"{tick}x", "middle", FAINT))
     for number, bar in enumerate(bars):
         shapes += draw_bar(bar, TOP + LINE * number)
     size = f'viewBox="0 0 {WIDTH} {bottom + 12}" width="{WIDTH}"'

@@ -40,7 +40,8 @@ class Inputs:
 
     def _pack(self, folder: Path, cook: bool) -> Path:
         path = self._scratch / f"{folder.name}.rmpak"
-        subprocess.run([self._packer, "write_pack", f"folder={folder}", f"archive={path}", f"cook={cook:d}"], check=True)
+        options = [f"folder={folder}", f"archive={path}", f"cook={cook:d}"]
+        subprocess.run([self._packer, "write_pack", *options], check=True)
         return path
 
     def archive_sizes(self) -> dict[str, int]:

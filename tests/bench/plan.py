@@ -55,8 +55,8 @@ class Benchmark:
 PEERS = {"std": "map + mutex", "ogre": "OGRE", "entt": "EnTT"}
 
 
-def hit(label: str, peer: str, target: float | None, work: str = "acquire", peer_label: str = "", **options: int) -> Row:
-    return Row(label, run("resmgr", work, **options), peer_label or PEERS[peer], run(peer, work, **options), "ns", target)
+def hit(label: str, peer: str, target: float | None, work: str = "acquire", called: str = "", **options: int) -> Row:
+    return Row(label, run("resmgr", work, **options), called or PEERS[peer], run(peer, work, **options), "ns", target)
 
 
 def hits() -> Benchmark:
@@ -66,7 +66,7 @@ def hits() -> Benchmark:
         hit(by_name, "std", 2),
         hit(f"{by_name}, two threads", "std", 5, threads=2),
         hit(by_name, "ogre", 3),
-        hit(by_name, "entt", 1.7, peer_label="EnTT, hashing"),
+        hit(by_name, "entt", 1.7, called="EnTT, hashing"),
         hit("`rm_acquire_id` + release, 60,000", "entt", 1.2, "acquire_id", "EnTT, hashed before"),
         hit("`rm_get`, 1,000", "std", 3, "get", "`weak_ptr::lock`", resident=1000),
         hit("Mixed-case names, 1,000", "std", None, resident=1000, mixed_case=1),
@@ -126,19 +126,26 @@ def images() -> Benchmark:
     def load(contender: str, archive: str, threads: int) -> Run:
         return run(contender, "images", archive=archive, names="@images", threads=threads)
 
-    rows = [
-        Row(f"{label}, {words}", load("resmgr", archive, n), "PhysicsFS + stb_image", load("physfs", "@images_zip", n), "ms", goal)
-        for label, archive, goal in (("All images from a zip", "@images_zip", 2), ("From a cooked LZ4 pack", "@images_pack", 4))
-        for n, words in ((1, "one thread"), (2, "two threads"))
-    ]  # fmt: skip
+    def row(label: str, archive: str, threads: int, target: float) -> Row:
+        peer = load("physfs", "@images_zip", threads)
+        return Row(label, load("resmgr", archive, threads), "PhysicsFS + stb_image", peer, "ms", target)
+
     one, two = (load("resmgr", "@images_zip", threads) for threads in (1, 2))
-    return Benchmark(7, (*rows, Row("Two loading threads", two, "one", one, "ms", 1.8)))
+    rows = (
+        row("All images from a zip, one thread", "@images_zip", 1, 2),
+        row("All images from a zip, two threads", "@images_zip", 2, 2),
+        row("All from a cooked LZ4 pack, one thread", "@images_pack", 1, 4),
+        row("All from a cooked LZ4 pack, two threads", "@images_pack", 2, 4),
+        Row("All from the zip on two loading threads", two, "libresmgr on one", one, "ms", 1.8),
+    )
+    return Benchmark(7, rows)
 
 
 def reading() -> Benchmark:
     def row(label: str, archive: str, target: float | None, mapped: bool = False) -> Row:
         ours = run("resmgr", "read", archive=archive, names="@files", map=int(mapped))
-        return Row(label, ours, "PhysicsFS, zip", run("physfs", "read", archive="@game_zip", names="@files"), "ms", target)
+        peer = run("physfs", "read", archive="@game_zip", names="@files")
+        return Row(label, ours, "PhysicsFS, zip", peer, "ms", target)
 
     rows = (
         row("Read every file, zip", "@game_zip", 1.6),

@@ -65,7 +65,7 @@ template <class Work> double seconds_of(Work &&work)
 template <class Work> double best_seconds_of(const Options &options, Work &&work)
 {
     double best = seconds_of(work);
-    for (size_t pass = options.number("passes", 10); pass > 1; pass--)
+    for (size_t pass = options.number("passes", 5); pass > 1; pass--)
         best = std::min(best, seconds_of(work));
     return best;
 }
