@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -124,6 +125,21 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
+/* The signals that ask a program to stop are the host's, so its handlers should not run on our threads, least of all on
+ * one that is still being set up. A thread inherits its mask, which leaves no such moment. */
+static int create_without_stop_signals(rmi_thread *thread, const pthread_attr_t *attributes)
+{
+    const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigaddset(&blocked, numbers[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    int error = pthread_create(&thread->native, attributes, run_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
 rm_result rmi_thread_start(rmi_thread *thread, const char *name, void (*run)(void *argument), void *argument)
 {
     *thread = (rmi_thread){.run = run, .argument = argument, .name = name};
@@ -133,7 +149,7 @@ rm_result rmi_thread_start(rmi_thread *thread, const char *name, void (*run)(voi
         size_t stack_bytes = 0;
         if (pthread_attr_getstacksize(&attributes, &stack_bytes) == 0 && stack_bytes < LEAST_STACK_BYTES)
             pthread_attr_setstacksize(&attributes, LEAST_STACK_BYTES);
-        error = pthread_create(&thread->native, &attributes, run_thread, thread);
+        error = create_without_stop_signals(thread, &attributes);
         pthread_attr_destroy(&attributes);
     }
     if (error == 0)

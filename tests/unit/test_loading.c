@@ -1,6 +1,8 @@
 /* Loading in the background: threads, finalize, stand-ins, priorities, cancellation, events and shutdown. */
 #include "nodes.h"
 
+#include <signal.h>
+
 static rm_handle take_at(world *w, const char *name, int priority)
 {
     put(w, name, "");
@@ -321,6 +323,29 @@ static void destroy_tells_a_running_loader_to_stop(void **state)
     assert_int_equal(world_destroy_manager(w), 1);
 }
 
+static bool blocks_interrupts(void)
+{
+    sigset_t blocked;
+    return pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && sigismember(&blocked, SIGINT);
+}
+
+static rm_result load_if_deaf(rm_load *load, void *user)
+{
+    rm_load_set_data(load, user, 0);
+    return blocks_interrupts() ? RM_OK : RM_ERR_IO;
+}
+
+static void workers_leave_interrupts_to_the_hosts_threads(void **state)
+{
+    world *w = *state;
+    assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = load_if_deaf, .user = w}));
+    put(w, "a", "");
+    rm_handle a = rm_acquire_async(w->rm, w->part, "a");
+    WAIT_UNTIL(rm_status(w->rm, a) != RM_PENDING);
+    assert_ok(rm_status(w->rm, a));
+    assert_false(blocks_interrupts());
+}
+
 static void a_blocking_load_can_be_logged_as_a_hitch(void **state)
 {
     world *w = *state;
@@ -354,6 +379,7 @@ int main(void)
         IN_EACH_WORLD(an_event_may_call_the_api_and_each_outcome_has_one),
         IN_EACH_WORLD(destroy_is_safe_at_any_moment_and_unloads_dependants_first),
         IN_THREADED_WORLDS(destroy_tells_a_running_loader_to_stop),
+        IN_THREADED_WORLDS(workers_leave_interrupts_to_the_hosts_threads),
         IN_WORLD(a_blocking_load_can_be_logged_as_a_hitch, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
