@@ -274,7 +274,7 @@ static void describe(rm_manager *rm, const model *mesh)
 int main(int argc, char **argv)
 {
     rm_manager *rm = rm_create(NULL);
-    rm_mount_dir(rm, argc == 3 ? argv[1] : "examples/game", NULL);
+    rm_mount_dir(rm, argc == 3 ? argv[1] : "examples/adventure", NULL);
     if (argc != 3)
         rm_mount_dir(rm, "examples/assets", NULL);
 

@@ -119,7 +119,7 @@ static game start(void)
     game g = {.rm = rm_create(NULL),
               .arena = rm_buddy_create(&(rm_buddy_desc){.size = 64 << 10}),
               .copies = rm_free_list_create(NULL)};
-    check(g.rm && g.arena && g.copies && rm_mount_dir(g.rm, "examples/game", NULL).bits);
+    check(g.rm && g.arena && g.copies && rm_mount_dir(g.rm, "examples/adventure", NULL).bits);
     g.text = rm_register_text(g.rm);
     g.spell = rm_register_type(g.rm, &(rm_type_desc){.name = "spell", .save = save_spell, .restore = restore_spell});
     g.weapon = rm_register_type(g.rm, &(rm_type_desc){.name = "weapon",
