@@ -106,8 +106,7 @@ rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *
 
 static inline bool blocks_equal(rmi_block a, rmi_block b)
 {
-    /* A program mostly spells a name the same way each time. */
-    return rmi_block_equal(a, b) || rmi_block_equal(rmi_block_fold(a), rmi_block_fold(b));
+    return rmi_block_equal(rmi_block_fold(a), rmi_block_fold(b));
 }
 
 bool rmi_names_equal(const char *a, const char *b, size_t length)

@@ -2,6 +2,7 @@
 #include "store/hit.h"
 
 #define FIRST_CAPACITY 128
+#define SMALL_CAPACITY 8192
 #define GROWTH 4 /* outgrown tables are kept for late readers, and at this rate add up to a third of the last */
 
 static size_t table_size(size_t capacity)
@@ -61,10 +62,16 @@ rmi_resource *rmi_index_find(rmi_store *store, const rmi_key *key)
     return NULL;
 }
 
+/* Each further step of a probe is a mispredicted branch, so a table stays sparse while that takes little memory. */
+static size_t most_entries(const rmi_table *table)
+{
+    return table->mask < SMALL_CAPACITY ? table->mask / 4 : table->mask - table->mask / 4;
+}
+
 bool rmi_index_add(rmi_store *store, rmi_resource *resource)
 {
     rmi_table *table = rmi_load_relaxed(&store->index);
-    if (!table || store->indexed_count >= table->mask - table->mask / 4)
+    if (!table || store->indexed_count >= most_entries(table))
         table = grow(store, table);
     if (!table)
         return false;

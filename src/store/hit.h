@@ -43,11 +43,11 @@ void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index);
 /* One try at raising the count from *state. A first reference stacks the resource, so that the cache learns of it. */
 static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint32_t index, uint64_t *state)
 {
-    uint64_t raised = (*state + 1) | (*state & RMI_REFS ? 0 : RMI_STACKED);
-    if (!rmi_compare_swap(&resource->slot.state, state, raised))
+    if (*state & (RMI_REFS | RMI_STACKED))
+        return rmi_compare_swap(&resource->slot.state, state, *state + 1);
+    if (!rmi_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_STACKED))
         return false;
-    if ((raised ^ *state) & RMI_STACKED)
-        rmi_stack_push(store, resource, index);
+    rmi_stack_push(store, resource, index);
     return true;
 }
 
@@ -58,15 +58,16 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
     if (!resource)
         return false;
     uint64_t state = rmi_load_relaxed(&resource->slot.state);
-    uint64_t lowered;
-    do {
-        if (!rmi_state_is(state, handle, RMI_REFS))
-            return false;
-        lowered = (state - 1) | ((state & RMI_REFS) == 1 ? RMI_STACKED : 0);
-    } while (!rmi_compare_swap(&resource->slot.state, &state, lowered));
-    if ((lowered ^ state) & RMI_STACKED)
-        rmi_stack_push(store, resource, rm_handle_index(handle));
-    return true;
+    while (rmi_state_is(state, handle, RMI_REFS)) {
+        if ((state & (RMI_REFS | RMI_STACKED)) != 1) {
+            if (rmi_compare_swap(&resource->slot.state, &state, state - 1))
+                return true;
+        } else if (rmi_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_STACKED)) {
+            rmi_stack_push(store, resource, rm_handle_index(handle));
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Takes a reference to the first resource with this hash and type whose state has all the `needed` flags, and stores
@@ -110,7 +111,9 @@ static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
 /* These two need the lock, or a reference. */
 static inline bool rmi_resource_has_name(const rmi_resource *resource, const char *name, size_t length)
 {
-    return resource->name_length == length && rmi_names_equal(resource->record->name, name, length);
+    /* A program mostly spells a name the same way each time. */
+    const char *own = resource->record->name;
+    return resource->name_length == length && (memcmp(own, name, length) == 0 || rmi_names_equal(own, name, length));
 }
 
 static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
