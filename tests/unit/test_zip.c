@@ -159,9 +159,10 @@ static void what_is_no_whole_zip_is_refused_clearly(void **state)
 static void a_wrong_crc_fails_a_whole_read_and_the_end_of_a_stream(void **state)
 {
     fixture *f = *state;
-    for (uint16_t method = ZIP_STORED; method <= ZIP_DEFLATE; method += ZIP_DEFLATE) {
+    const uint16_t methods[] = {ZIP_STORED, ZIP_DEFLATE};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
         zip_builder zip = {0};
-        zip_add(&zip, (zip_item){"a.txt", "0123456789", .method = method});
+        zip_add(&zip, (zip_item){"a.txt", "0123456789", .method = methods[i]});
         zip.directory.bytes[16] ^= 1;
         must_mount(mount_bytes(f, zip_finish(&zip)));
         assert_unreadable(f->rm, "a.txt", RM_ERR_CORRUPT, "CRC");
