@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import chart
@@ -137,6 +138,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/run bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"run only some of: {', '.join(BENCHMARKS)}")
     parser.add_argument("--quick", action="store_true", help="one short round, to see that it works")
+    parser.add_argument("--medians", action="store_true", help="quote medians in place of best rounds")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the rows that have a target, as SVG")
     parser.add_argument("--game", type=Path, default="/usr/share/games/supertux2", help="SuperTux's data folder")
     parser.add_argument("--programs", type=Path, help=argparse.SUPPRESS)  # without it, only the arguments are checked
@@ -156,7 +158,7 @@ def main() -> None:
         inputs = Inputs(arguments.game, Path(scratch), arguments.programs / "bench_resmgr")
         for name in arguments.names or BENCHMARKS:
             print(f"bench: {name}", file=sys.stderr, flush=True)
-            benchmark = BENCHMARKS[name]
+            benchmark = replace(BENCHMARKS[name], best=False) if arguments.medians else BENCHMARKS[name]
             results = measure(benchmark, arguments, inputs, skips)
             check_bytes(benchmark, results)
             for row in benchmark.rows:
