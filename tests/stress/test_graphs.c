@@ -13,22 +13,29 @@ typedef struct graph {
     bool needs[NODES][NODES]; /* through any number of hard dependencies */
 } graph;
 
+static void add_command(char *script, const char *verb, const char *argument)
+{
+    char command[32];
+    int length = snprintf(command, sizeof command, "; %s %.15s", verb, argument);
+    memcpy(script + strlen(script), command, (size_t)length + 1);
+}
+
 static void write_script(graph *g, uint32_t from, uint64_t *seed, bool may_fail)
 {
     static const char *const kinds[] = {"hard", "hard", "optional", "soft"};
     char *script = g->scripts[from];
-    int length = sprintf(script, "value %u; stall %u", (unsigned)from, (unsigned)roll(seed, 2));
+    sprintf(script, "value %u; stall %u", (unsigned)from, (unsigned)roll(seed, 2));
     for (size_t edges = roll(seed, EDGES + 1); edges > 0; edges--) {
         size_t kind = roll(seed, 4), to = roll(seed, NODES);
         /* Mostly downhill, or nearly everything would be on a cycle. */
         if (kind < 2 && to <= from && roll(seed, 5))
             continue;
         g->needs[from][to] |= kind < 2;
-        length += sprintf(script + length, "; %s %s", kinds[kind], g->names[to]);
+        add_command(script, kinds[kind], g->names[to]);
     }
     g->fails[from] = may_fail && roll(seed, 20) == 0;
     if (g->fails[from])
-        sprintf(script + length, "; fail");
+        add_command(script, "fail", "");
 }
 
 static rm_mount mount_graph(world *w, graph *g, uint64_t seed, bool may_fail)
@@ -100,9 +107,9 @@ static void rewrite_some(world *w, graph *g, uint64_t *seed)
         uint32_t i = (uint32_t)roll(seed, NODES);
         write_script(g, i, seed, false);
         char *script = g->scripts[i];
-        size_t length = strlen(script);
-        length += (size_t)sprintf(script + length, "; hard %s; use", g->names[roll(seed, NODES)]);
-        rm_memory_file file = {g->names[i], script, roll(seed, 2) ? length : strlen("value 0")};
+        add_command(script, "hard", g->names[roll(seed, NODES)]);
+        add_command(script, "use", "");
+        rm_memory_file file = {g->names[i], script, roll(seed, 2) ? strlen(script) : strlen("value 0")};
         if (roll(seed, 4) == 0)
             file = (rm_memory_file){g->names[i], "fail", 4};
         assert_int_not_equal(rm_mount_memory(w->rm, &file, 1, NULL).bits, 0);
