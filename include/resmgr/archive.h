@@ -1,7 +1,7 @@
 /* For tools and launchers: archives whose kind is not known beforehand, and what is inside them.
  *
  *     rm_mount_path(rm, argv[1], NULL);
- *     rm_inspect_archive(rm, "game.rmpak", false, print_entry, NULL);
+ *     rm_list_archive(rm, "game.rmpak", print_entry, NULL);
  *
  * The content decides whether a file is a zip or a pack, not its extension. Calling either function links both readers.
  */
@@ -30,12 +30,14 @@ typedef struct rm_archive_entry {
     const char *message;  /* the same in words, or "" */
 } rm_archive_entry;
 
-/* Visits each file of an archive in the order stored, until visit returns false, and mounts nothing. With verify, each
- * is first read through and checked, cooked ones too. A bad entry is no failure of the call, which fails as mounting
- * would. The manager lends its allocator, limits and log.
+/* Visits each file of an archive in the order stored, until visit returns false, and mounts nothing. rm_verify_archive
+ * first reads each through and checks it, cooked ones too. The manager lends its allocator, limits and log.
+ * Fails: as mounting would. A bad entry is no failure of the call.
  * Thread: any. */
-rm_result rm_inspect_archive(rm_manager *rm, const char *path, bool verify,
-                             bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
+rm_result rm_list_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
+                          void *user);
+rm_result rm_verify_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
+                            void *user);
 
 #ifdef __cplusplus
 }

@@ -127,7 +127,7 @@ size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t c
  * Saved, it preloads the same play next time. Adopted resources are left out, and a unique copy is recorded as the
  * shared resource that it is cloned from, if its type has a clone hook. Each acquire takes a lock meanwhile.
  * Thread: any. */
-rm_result rm_group_record(rm_manager *rm, rm_group group, bool on);
+rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on);
 
 /* ---- Loading ---- */
 
@@ -185,9 +185,10 @@ rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
 rm_bank rm_bank_load(rm_manager *rm, const char *path);
 
 /* Visits the files that the members of a saved bank are loaded from, each once and in their order, until visit returns
- * false. It needs no manager, and takes memory from the C library. Fails as rm_bank_load does for a bad file.
+ * false. It needs no manager, and allocator may be NULL. Fails as rm_bank_load does for a bad file.
  * Thread: any. */
-rm_result rm_bank_file_names(const char *path, bool (*visit)(const char *name, void *user), void *user);
+rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
+                             bool (*visit)(const char *name, void *user), void *user);
 
 #ifdef __cplusplus
 }

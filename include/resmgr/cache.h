@@ -27,7 +27,7 @@ rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
 
 /* The same for one resource, until it is evicted; 0 is its type's. Fails with RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_keep(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
+rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
 
 /* Frees all that is unreferenced now, and what only that held, and returns how many resources went. It waits for no
  * retire_updates and asks no hook. Unloads may finish on a worker.

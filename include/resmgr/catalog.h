@@ -2,7 +2,7 @@
  *
  *     rm_mount user = rm_mount_dir(rm, "user", &(rm_mount_desc){.confine = true, .watch = true});
  *     rm_install_file(rm, "downloads/pit.zip", &(rm_install_desc){.folder = "user"});
- *     rm_catalog_list(rm, &(rm_catalog_query){.type = "level", .installed = user}, add_to_menu, menu);
+ *     rm_list_catalog(rm, &(rm_catalog_query){.type = "level", .installed = user}, add_to_menu, menu);
  *
  * These calls read files, and may wait for downloads. They need no registered type. A visit may call anything but
  * rm_update and rm_destroy, and what it is given is valid until it returns.
@@ -52,8 +52,8 @@ typedef struct rm_catalog_entry {
 } rm_catalog_entry;
 
 /* Visits the winning manifest of each name in all mounts, until visit returns false. A damaged one is logged and left
- * out. A repository counts with the last index that arrived: see rm_repository_refresh. */
-rm_result rm_catalog_list(rm_manager *rm, const rm_catalog_query *query,
+ * out. A repository counts with the last index that arrived: see rm_refresh_repository. */
+rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
                           bool (*visit)(const rm_catalog_entry *entry, void *user), void *user);
 
 typedef struct rm_need {
@@ -68,18 +68,18 @@ typedef struct rm_need {
  * files count, and so do the defaults of virtuals. What is missing is visited, and is no failure of the call. */
 rm_result rm_list_needs(rm_manager *rm, const char *name, bool (*visit)(const rm_need *need, void *user), void *user);
 
-typedef struct rm_new_manifest {
+typedef struct rm_manifest_desc {
     rm_metadata metadata;
     /* Paths on disk of files to copy next to the manifest. Each becomes a <File>, with its name up to the first dot as
      * its id, and with the type whose loaders claim its extension, if there is one. */
     const char *const *files;
     size_t file_count;
     bool sha256; /* record each file's, so that it is checked on loading */
-} rm_new_manifest;
+} rm_manifest_desc;
 
 /* Writes a new manifest into its place under a folder on disk, and that place to `place` unless it is NULL. It replaces
  * nothing, and writes all or nothing. Fails with RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND or RM_ERR_IO. */
-rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_new_manifest *desc,
+rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
                              char place[RM_MAX_NAME + 1]);
 
 /* Writes a mounted manifest and all that it needs into a pack at a path on disk. An optional file that can't be used is

@@ -3,9 +3,6 @@
  *     char why[1024];
  *     rm_why(rm, wall, why, sizeof why); // group "pit" of bank "levels" -> level "pit.lvl" -> image "wall.png"
  *     rm_snapshot_save(rm, "snapshot.json"); // for `resmgr report`
- *
- * Compile the host with RM_TRACK_REFERENCES defined, and its acquires and releases record their file and line, which
- * the report of leaks in rm_destroy then shows. The library needs no rebuild.
  */
 #ifndef RESMGR_INSPECT_H
 #define RESMGR_INSPECT_H
@@ -68,7 +65,7 @@ typedef struct rm_resource_info {
     bool unused; /* it was loaded during a trace, and neither the host nor a dependant has asked for its data */
     const rm_hold *dependencies, *holders;
     size_t dependency_count, holder_count;
-    const rm_call_site *sites; /* with RM_TRACK_REFERENCES */
+    const rm_call_site *sites; /* see track.h */
     size_t site_count;
 } rm_resource_info;
 
@@ -86,69 +83,6 @@ rm_result rm_snapshot_save(rm_manager *rm, const char *path);
 /* rm_snapshot_save that appends to a writer, with no NUL. Fails like rm_writer_status too.
  * Thread: any. */
 rm_result rm_snapshot_write(rm_manager *rm, rm_writer *writer);
-
-/* ---- Tracking references. Both calls take the lock. A host's own wrappers can pass them their caller's line. ---- */
-
-/* Records that a reference which the caller has just taken comes from that file and line, and returns the handle. It
- * ignores the null handle, and without memory it records nothing.
- * Thread: any. */
-rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line);
-
-/* rm_release that records its file and line.
- * Thread: any. */
-rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int line);
-
-#if defined(RM_TRACK_REFERENCES) && !defined(RMI_BUILDING_LIBRARY)
-#define RM_TRACKING
-
-/* Functions, so that each argument is evaluated once. The macros are variadic for the commas of compound literals. */
-RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire(const char *file, int line, rm_manager *rm, rm_type type,
-                                                const char *name)
-{
-    return rm_taken_at(rm, rm_acquire(rm, type, name), file, line);
-}
-
-RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_async(const char *file, int line, rm_manager *rm, rm_type type,
-                                                      const char *name)
-{
-    return rm_taken_at(rm, rm_acquire_async(rm, type, name), file, line);
-}
-
-RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_ex(const char *file, int line, rm_manager *rm,
-                                                   const rm_request *request)
-{
-    return rm_taken_at(rm, rm_acquire_ex(rm, request), file, line);
-}
-
-RM_HANDLE_FUNCTION rm_handle rm_tracked_acquire_id(const char *file, int line, rm_manager *rm, rm_type type, rm_id id)
-{
-    return rm_taken_at(rm, rm_acquire_id(rm, type, id), file, line);
-}
-
-RM_HANDLE_FUNCTION rm_handle rm_tracked_adopt(const char *file, int line, rm_manager *rm, rm_type type,
-                                              const char *name, void *data, size_t bytes,
-                                              void (*unload)(void *data, void *user), void *user)
-{
-    return rm_taken_at(rm, rm_adopt(rm, type, name, data, bytes, unload, user), file, line);
-}
-
-RM_HANDLE_FUNCTION rm_result rm_tracked_retain(const char *file, int line, rm_manager *rm, rm_handle handle)
-{
-    rm_result result = rm_retain(rm, handle);
-    if (result == RM_OK)
-        rm_taken_at(rm, handle, file, line);
-    return result;
-}
-
-#define rm_acquire(...) rm_tracked_acquire(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_acquire_async(...) rm_tracked_acquire_async(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_acquire_ex(...) rm_tracked_acquire_ex(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_acquire_id(...) rm_tracked_acquire_id(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_adopt(...) rm_tracked_adopt(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_retain(...) rm_tracked_retain(__FILE__, __LINE__, __VA_ARGS__)
-#define rm_release(...) rm_release_at(__VA_ARGS__, __FILE__, __LINE__)
-
-#endif
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 /* Ready-made places for the log to go: the console, a text file or an HTML page.
  *
- *     rm_log_sink *sink = rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_SINK_HTML, .path = "log.html"});
+ *     rm_log_sink *sink = rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_LOG_SINK_HTML, .path = "log.html"});
  *     rm_manager *rm = rm_create(&(rm_config){.log = rm_log_to_sink, .user = sink});
  *     ...
  *     rm_destroy(rm);
@@ -25,10 +25,14 @@ extern "C" {
 
 typedef struct rm_log_sink rm_log_sink;
 
-typedef enum rm_sink_kind { RM_SINK_CONSOLE = 0 /* stderr */, RM_SINK_TEXT, RM_SINK_HTML } rm_sink_kind;
+typedef enum rm_log_sink_kind {
+    RM_LOG_SINK_CONSOLE = 0 /* stderr */,
+    RM_LOG_SINK_TEXT,
+    RM_LOG_SINK_HTML
+} rm_log_sink_kind;
 
 typedef struct rm_log_sink_desc {
-    rm_sink_kind kind;
+    rm_log_sink_kind kind;
     const char *path;   /* of the text file or the page; the console has none */
     bool append;        /* keep what the file holds */
     rm_log_level level; /* the least that this sink writes; 0: all */

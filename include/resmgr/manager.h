@@ -108,7 +108,7 @@ rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)
 
 /* What was attached under a key. Fails with RM_ERR_NOT_FOUND.
  * Thread: any. */
-void *rm_attached(rm_manager *rm, const char *key);
+void *rm_find_attachment(rm_manager *rm, const char *key);
 
 #ifdef __cplusplus
 }

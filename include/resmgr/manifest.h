@@ -105,7 +105,8 @@ rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id);
 /* Takes a reference to a file of any mode, as rm_acquire or rm_acquire_async does: how a lazy one is loaded. Fails like
  * those, with RM_ERR_NOT_FOUND for an unknown id, or with RM_ERR_NO_LOADER if its type isn't registered.
  * Thread: as for those. */
-rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id, bool async);
+rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id);
+rm_handle rm_manifest_acquire_async(rm_manager *rm, const rm_manifest *manifest, const char *id);
 
 /* Opens a file of any mode as rm_stream_open does. One with a sha256 is first read through once, and is RM_ERR_CORRUPT
  * if that differs.
@@ -116,13 +117,15 @@ rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const c
  * Thread: any. */
 rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file);
 
-#ifdef RM_TRACKING /* see inspect.h */
-RM_HANDLE_FUNCTION rm_handle rm_tracked_manifest_acquire(const char *file, int line, rm_manager *rm,
-                                                         const rm_manifest *manifest, const char *id, bool async)
+#ifdef RMI_TRACKING /* see track.h */
+RMI_HEADER_FUNCTION rm_handle rmi_tracked_file(const char *file, int line,
+                                               rm_handle (*acquire)(rm_manager *, const rm_manifest *, const char *),
+                                               rm_manager *rm, const rm_manifest *manifest, const char *id)
 {
-    return rm_taken_at(rm, rm_manifest_acquire(rm, manifest, id, async), file, line);
+    return rm_taken_at(rm, acquire(rm, manifest, id), file, line);
 }
-#define rm_manifest_acquire(...) rm_tracked_manifest_acquire(__FILE__, __LINE__, __VA_ARGS__)
+#define rm_manifest_acquire(...) rmi_tracked_file(__FILE__, __LINE__, rm_manifest_acquire, __VA_ARGS__)
+#define rm_manifest_acquire_async(...) rmi_tracked_file(__FILE__, __LINE__, rm_manifest_acquire_async, __VA_ARGS__)
 #endif
 
 #ifdef __cplusplus

@@ -64,7 +64,7 @@ rm_result rm_end_mounts(rm_manager *rm);
 
 /* Writes what messages call a mount, such as its path. Returns the length needed, like snprintf; 0 when stale.
  * Thread: any. */
-size_t rm_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity);
+size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity);
 
 /* Copies out up to capacity of the mounts that have a name: first the winner, then those that it shadows. Returns how
  * many there are; with none, rm_last_message says where it was looked for.

@@ -1,6 +1,6 @@
 /* Packs (.rmpak): the library's own archives, made for loading fast. `resmgr pack` writes them too.
  *
- *     rm_write_pack("game.rmpak", &(rm_pack_desc){.folder = "assets", .cooker = rm_cook_image}, NULL);
+ *     rm_pack_build("game.rmpak", &(rm_pack_desc){.folder = "assets", .cooker = rm_cook_image}, NULL);
  *     rm_mount_pack(rm, "game.rmpak", &(rm_mount_desc){.map = true});
  *
  * Every byte is checked before it is delivered. A stored entry of a mapped pack is loaded with no copy.
@@ -74,7 +74,7 @@ typedef struct rm_pack_desc {
  * input gives the same bytes. totals may be NULL. Fails with RM_ERR_AMBIGUOUS where two names differ only in letter
  * case, RM_ERR_CANCELLED, or the error of a file that can't be read or cooked, which the message names.
  * Thread: any. */
-rm_result rm_write_pack(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
+rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 
 #ifdef __cplusplus
 }

@@ -11,6 +11,7 @@
 #define RESMGR_REPOSITORY_H
 
 #include <resmgr/manager.h>
+#include <resmgr/manifest.h>
 #include <resmgr/mount.h>
 
 #ifdef __cplusplus
@@ -52,7 +53,7 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
  * index is RM_OK. Fails with RM_ERR_STALE if the mount is not a repository, RM_ERR_TIMEOUT (the request goes on), or as
  * a download does; the last good index then stays in use.
  * Thread: any. */
-rm_result rm_repository_refresh(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
+rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
 
 /* A file of a repository. Its strings are never NULL, and are valid during the visit. */
 typedef struct rm_repository_file {
@@ -61,15 +62,15 @@ typedef struct rm_repository_file {
     const char *sha256; /* 64 lower-case hex digits */
     bool cached;        /* this version of it is on disk */
     bool indexed;       /* the index lists it; otherwise it is known only from the cache */
-    bool manifest;      /* the index has these five for it; otherwise they are empty */
-    const char *type, *author, *category, *name, *version;
+    bool manifest;      /* the index has its metadata; otherwise those fields are "" */
+    rm_metadata metadata;
 } rm_repository_file;
 
 /* Visits the files of the last index that arrived, in this run or an earlier one, and the cached ones that came without
- * an index, sorted by path, until visit returns false. It never waits for the network: see rm_repository_refresh.
+ * an index, sorted by path, until visit returns false. It never waits for the network: see rm_refresh_repository.
  * visit may call anything but rm_update and rm_destroy. Fails with RM_ERR_STALE if the mount is not a repository.
  * Thread: any. */
-rm_result rm_repository_list(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
+rm_result rm_list_repository(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
                              void *user);
 
 /* Deletes the downloads in a cache's folder, of every repository, and no other file. It is safe while the cache is in

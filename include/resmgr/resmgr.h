@@ -30,6 +30,7 @@
 #include <resmgr/stream.h>
 #include <resmgr/text.h>
 #include <resmgr/trace.h>
+#include <resmgr/track.h>
 #include <resmgr/type.h>
 #include <resmgr/version.h>
 #include <resmgr/virtual.h>

@@ -1,7 +1,7 @@
 /* libresmgr for C++17: header-only, over the C API, which stays usable beside it. It needs neither exceptions nor RTTI.
  *
  *     resmgr::Manager manager;
- *     manager.mount("assets");
+ *     manager.mount_dir("assets");
  *     resmgr::Ref<rm_image> logo = manager.acquire<rm_image>("ui/logo.png");
  *     if (logo.ready())
  *         draw(logo->pixels, logo->width, logo->height);

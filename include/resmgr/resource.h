@@ -127,25 +127,25 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
     typedef struct handle_type {                                                                                       \
         rm_handle handle;                                                                                              \
     } handle_type;                                                                                                     \
-    RM_HANDLE_FUNCTION handle_type handle_type##_acquire(rm_manager *rm, rm_type type, const char *name)               \
+    RMI_HEADER_FUNCTION handle_type handle_type##_acquire(rm_manager *rm, rm_type type, const char *name)              \
     {                                                                                                                  \
         handle_type typed = {rm_acquire(rm, type, name)};                                                              \
         return typed;                                                                                                  \
     }                                                                                                                  \
-    RM_HANDLE_FUNCTION handle_type handle_type##_acquire_async(rm_manager *rm, rm_type type, const char *name)         \
+    RMI_HEADER_FUNCTION handle_type handle_type##_acquire_async(rm_manager *rm, rm_type type, const char *name)        \
     {                                                                                                                  \
         handle_type typed = {rm_acquire_async(rm, type, name)};                                                        \
         return typed;                                                                                                  \
     }                                                                                                                  \
-    RM_HANDLE_FUNCTION const data_type *handle_type##_get(rm_manager *rm, handle_type typed)                           \
+    RMI_HEADER_FUNCTION const data_type *handle_type##_get(rm_manager *rm, handle_type typed)                          \
     {                                                                                                                  \
         return (const data_type *)rm_get(rm, typed.handle);                                                            \
     }                                                                                                                  \
-    RM_HANDLE_FUNCTION rm_result handle_type##_retain(rm_manager *rm, handle_type typed)                               \
+    RMI_HEADER_FUNCTION rm_result handle_type##_retain(rm_manager *rm, handle_type typed)                              \
     {                                                                                                                  \
         return rm_retain(rm, typed.handle);                                                                            \
     }                                                                                                                  \
-    RM_HANDLE_FUNCTION rm_result handle_type##_release(rm_manager *rm, handle_type typed)                              \
+    RMI_HEADER_FUNCTION rm_result handle_type##_release(rm_manager *rm, handle_type typed)                             \
     {                                                                                                                  \
         return rm_release(rm, typed.handle);                                                                           \
     }                                                                                                                  \
@@ -153,9 +153,9 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
 
 /* For the macro above: a host need not use every function that it declares. */
 #if defined(__GNUC__)
-#define RM_HANDLE_FUNCTION static inline __attribute__((unused))
+#define RMI_HEADER_FUNCTION static inline __attribute__((unused))
 #else
-#define RM_HANDLE_FUNCTION static inline
+#define RMI_HEADER_FUNCTION static inline
 #endif
 
 #ifdef __cplusplus
@@ -163,6 +163,6 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
 #endif
 
 #ifdef RM_TRACK_REFERENCES
-#include <resmgr/inspect.h>
+#include <resmgr/track.h>
 #endif
 #endif

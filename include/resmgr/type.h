@@ -62,7 +62,7 @@ rm_type rm_type_base(rm_manager *rm, rm_type type);
 /* Whether a type is the library's blob, text, image, sound or manifest, and not one of the host's with such a name:
  * what a binding must know before it reads the data.
  * Thread: any. */
-bool rm_is_ready_made(rm_manager *rm, rm_type type);
+bool rm_type_is_ready_made(rm_manager *rm, rm_type type);
 
 /* What rm_get returns for this type while a resource loads, and after it failed. The caller owns both.
  * Thread: any. */

@@ -20,23 +20,23 @@ extern "C" {
  * Thread: any. */
 rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target);
 
-typedef enum rm_preference_layer { RM_PREFER_PLAYER = 0, RM_PREFER_MOVIEPACK } rm_preference_layer;
+typedef enum rm_preference_layer {
+    RM_PREFER_ALL = -1, /* for the calls below: every layer */
+    RM_PREFER_PLAYER = 0,
+    RM_PREFER_MOVIEPACK
+} rm_preference_layer;
 
 typedef struct rm_preference {
     const char *type; /* by name, since it need not be registered yet */
     const char *name; /* without "virtual/" */
     const char *target;
+    rm_preference_layer layer; /* rm_set_preferences reads it only with RM_PREFER_ALL */
 } rm_preference;
 
 /* Replaces all the choices of one layer, as one change. If it fails, with RM_ERR_NAME say, the old ones stay; only when
  * memory runs out for switching live handles are the new ones in force, and the same call then switches the rest.
  * Thread: any. */
 rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices, size_t count);
-
-/* rm_set_preferences for both layers, as one change.
- * Thread: any. */
-rm_result rm_set_all_preferences(rm_manager *rm, const rm_preference *player, size_t player_count,
-                                 const rm_preference *moviepack, size_t moviepack_count);
 
 /* Visits the choices of one layer, sorted by type and name, until visit returns false. The strings are valid during
  * the visit, which may call anything but rm_update and rm_destroy.

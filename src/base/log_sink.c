@@ -65,7 +65,7 @@ static bool write_line(const rm_log_sink *sink, rm_log_level level, const char *
     char time[80];
     char prefix[160];
     format_now(time, sizeof time);
-    bool html = sink->desc.kind == RM_SINK_HTML;
+    bool html = sink->desc.kind == RM_LOG_SINK_HTML;
     if (html)
         snprintf(prefix, sizeof prefix, "<p class=\"%s\"><time>%s</time> <b>%-8s</b> ", level_name, time, level_name);
     else
@@ -90,7 +90,7 @@ static rm_result open_file(rm_log_sink *sink, const char *path)
     if (!sink->desc.path)
         return RM_ERR_NO_MEMORY;
     rm_result result = rmi_open_for_writing(path, sink->desc.append, &sink->file);
-    if (result != RM_OK || sink->desc.kind != RM_SINK_HTML)
+    if (result != RM_OK || sink->desc.kind != RM_LOG_SINK_HTML)
         return result;
     bool has_head = fseek(sink->file, 0, SEEK_END) == 0 && ftell(sink->file) != 0;
     if (!has_head && (fputs(page_head, sink->file) < 0 || fflush(sink->file) != 0))
@@ -100,11 +100,12 @@ static rm_result open_file(rm_log_sink *sink, const char *path)
 
 static rm_result check_desc(const rm_log_sink_desc *desc)
 {
-    if (desc->kind != RM_SINK_CONSOLE && desc->kind != RM_SINK_TEXT && desc->kind != RM_SINK_HTML)
+    if (desc->kind != RM_LOG_SINK_CONSOLE && desc->kind != RM_LOG_SINK_TEXT && desc->kind != RM_LOG_SINK_HTML)
         return rm_fail(RM_ERR_ARGUMENT, "%d is no kind of log sink", (int)desc->kind);
-    if (desc->kind == RM_SINK_CONSOLE && desc->path)
-        return rm_fail(RM_ERR_ARGUMENT, "the log \"%s\" needs a kind: RM_SINK_TEXT or RM_SINK_HTML", desc->path);
-    if (desc->kind != RM_SINK_CONSOLE && !desc->path)
+    if (desc->kind == RM_LOG_SINK_CONSOLE && desc->path)
+        return rm_fail(RM_ERR_ARGUMENT, "the log \"%s\" needs a kind: RM_LOG_SINK_TEXT or RM_LOG_SINK_HTML",
+                       desc->path);
+    if (desc->kind != RM_LOG_SINK_CONSOLE && !desc->path)
         return rm_fail(RM_ERR_ARGUMENT, "a text or HTML log needs a path");
     return RM_OK;
 }

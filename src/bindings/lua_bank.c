@@ -233,7 +233,7 @@ static int set_priority(lua_State *L, rmi_lua_object *self)
 static int record(lua_State *L, rmi_lua_object *self)
 {
     rmi_lua_expect(L, 2, "whether to record", LUA_TBOOLEAN);
-    return rmi_lua_outcome(L, rm_group_record(self->manager->rm, group_of(self), lua_toboolean(L, 2)));
+    return rmi_lua_outcome(L, rm_group_set_recording(self->manager->rm, group_of(self), lua_toboolean(L, 2)));
 }
 
 static int locator_of(lua_State *L, rmi_lua_object *self)

@@ -166,7 +166,7 @@ static void free_attachment(void *data)
 
 static attachment *attachment_of(rm_manager *rm)
 {
-    attachment *shared = rm_attached(rm, ATTACHMENT_KEY);
+    attachment *shared = rm_find_attachment(rm, ATTACHMENT_KEY);
     if (shared)
         return shared;
     rm_allocator allocator = rm_get_allocator(rm);
@@ -199,7 +199,7 @@ rm_result rmi_lua_connect(rmi_lua_manager *manager, rm_manager *rm)
 
 rmi_lua_bridge *rmi_lua_first_bridge(rm_manager *rm)
 {
-    const attachment *shared = rm_attached(rm, ATTACHMENT_KEY);
+    const attachment *shared = rm_find_attachment(rm, ATTACHMENT_KEY);
     return shared ? shared->bridges : NULL;
 }
 

@@ -17,7 +17,7 @@ static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alp
 static int form_of(rm_manager *rm, rm_type type)
 {
     static const char *const names[] = {"blob", "text", "image", "sound", "manifest"};
-    int form = rm_is_ready_made(rm, type) ? BLOB : HOSTS_OWN;
+    int form = rm_type_is_ready_made(rm, type) ? BLOB : HOSTS_OWN;
     while (form < HOSTS_OWN && strcmp(names[form], rm_type_name(rm, type)) != 0)
         form++;
     return form;

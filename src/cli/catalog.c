@@ -79,7 +79,7 @@ static rm_result list(cli *tool, rm_manager *rm)
 
     listing l = {.tool = tool};
     cli_json_array(tool, "resources");
-    rm_result result = rm_catalog_list(rm, &query, show_entry, &l);
+    rm_result result = rm_list_catalog(rm, &query, show_entry, &l);
     cli_json_end(tool);
     if (result == RM_OK)
         cli_say(tool, "%llu resource%s", (unsigned long long)l.count, cli_plural(l.count));

@@ -193,7 +193,7 @@ static rm_result check_all(checker *c, const char *path)
         cli_warn_of_unreachable(c->rm, path);
     c->loading = true;
     if (result == RM_OK && !c->is_folder)
-        result = rm_inspect_archive(c->rm, path, true, note_entry, c);
+        result = rm_verify_archive(c->rm, path, note_entry, c);
     if (result == RM_OK && c->result == RM_OK)
         result = rm_list(c->rm, NULL, check_file, c);
     while (result == RM_OK && c->result == RM_OK && c->settled < c->started)

@@ -14,7 +14,7 @@ static rm_result mount_repository(cli *tool, rm_manager *rm)
     rm_mount mount = rm_mount_repository(rm, &desc);
     if (!mount.bits)
         return rm_last_result();
-    if (!desc.offline && rm_repository_refresh(rm, mount, RM_FOREVER) != RM_OK)
+    if (!desc.offline && rm_refresh_repository(rm, mount, RM_FOREVER) != RM_OK)
         cli_problem(tool, desc.url, rm_last_result(), rm_last_message());
     return RM_OK;
 }

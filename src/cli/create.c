@@ -14,14 +14,14 @@ static rm_result create(cli *tool, rm_manager *rm)
         result = RMI_PUSH(&tool->allocator, &files, path) ? RM_OK : RM_ERR_NO_MEMORY;
 
     const char *category = cli_value(tool, "category");
-    rm_new_manifest desc = {.metadata = {.author = cli_value(tool, "author"),
-                                         .category = category && strcmp(category, ".") == 0 ? "" : category,
-                                         .name = cli_value(tool, "name"),
-                                         .version = cli_value(tool, "version"),
-                                         .type = cli_value(tool, "type")},
-                            .files = files.items,
-                            .file_count = files.count,
-                            .sha256 = cli_value(tool, "sha256") != NULL};
+    rm_manifest_desc desc = {.metadata = {.author = cli_value(tool, "author"),
+                                          .category = category && strcmp(category, ".") == 0 ? "" : category,
+                                          .name = cli_value(tool, "name"),
+                                          .version = cli_value(tool, "version"),
+                                          .type = cli_value(tool, "type")},
+                             .files = files.items,
+                             .file_count = files.count,
+                             .sha256 = cli_value(tool, "sha256") != NULL};
     char place[RM_MAX_NAME + 1];
     if (result == RM_OK)
         result = rm_create_manifest(rm, cli_operand(tool, 0), &desc, place);

@@ -41,7 +41,7 @@ static rm_result run(cli *tool)
         return rm_last_result();
     listing l = {.tool = tool};
     cli_json_array(tool, "entries");
-    rm_result result = rm_inspect_archive(rm, cli_operand(tool, 0), false, show_entry, &l);
+    rm_result result = rm_list_archive(rm, cli_operand(tool, 0), show_entry, &l);
     cli_json_end(tool);
     if (result == RM_OK) {
         char size[CLI_SIZE_TEXT];

@@ -99,7 +99,7 @@ static rm_result prepare(packer *p, rm_pack_desc *desc)
     if (result == RM_OK)
         result = cli_number(tool, "threads", 1, MOST_THREADS, &threads);
     if (result == RM_OK && cli_value(tool, "order"))
-        result = rm_bank_file_names(cli_value(tool, "order"), add_to_order, p);
+        result = rm_list_bank_files(cli_value(tool, "order"), NULL, add_to_order, p);
     if (result == RM_OK && cli_value(tool, "exclude"))
         result = find_excluded(p, desc->folder);
     desc->threads = (uint32_t)threads;
@@ -124,7 +124,7 @@ static rm_result run(cli *tool)
     if (result == RM_OK) /* from here on an interrupt leaves no temporary file */
         result = cli_progress(tool, 0, 1);
     if (result == RM_OK)
-        result = rm_write_pack(path, &desc, &totals);
+        result = rm_pack_build(path, &desc, &totals);
     if (result == RM_OK)
         report(tool, path, &totals);
 

@@ -32,7 +32,7 @@ static rm_result run(cli *tool)
     if (!rm)
         return rm_last_result();
     verifier v = {.tool = tool, .archive_size = status.size};
-    rm_result result = rm_inspect_archive(rm, path, true, note_entry, &v);
+    rm_result result = rm_verify_archive(rm, path, note_entry, &v);
     if (result == RM_OK)
         result = v.result;
     if (result == RM_OK) {

@@ -9,7 +9,7 @@
 
 typedef struct creator {
     rm_manager *rm;
-    const rm_new_manifest *desc;
+    const rm_manifest_desc *desc;
     char place[RMI_NAME_SIZE];
     rmi_staging staging;
     rmi_text text;
@@ -21,7 +21,7 @@ static const char *file_name_of(const char *path)
 }
 
 /* A file's name up to its first dot, or all of it where that would be empty or another file's too. */
-static size_t id_length(const rm_new_manifest *desc, size_t index)
+static size_t id_length(const rm_manifest_desc *desc, size_t index)
 {
     const char *name = file_name_of(desc->files[index]);
     size_t length = strcspn(name, ".");
@@ -102,7 +102,7 @@ static rm_result create(creator *c)
     return rmi_staging_commit(&c->staging);
 }
 
-rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_new_manifest *desc,
+rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
                              char place[RM_MAX_NAME + 1])
 {
     if (!rm || !folder || !*folder || !desc)

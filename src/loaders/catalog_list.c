@@ -36,7 +36,7 @@ static bool stop_at_once(const rm_repository_file *file, void *user)
 
 bool rmi_is_repository(rm_manager *rm, rm_mount mount)
 {
-    return rm_repository_list(rm, mount, stop_at_once, NULL) == RM_OK;
+    return rm_list_repository(rm, mount, stop_at_once, NULL) == RM_OK;
 }
 
 /* ---- Filtering ---- */
@@ -113,8 +113,7 @@ static bool take_from_index(const rm_repository_file *file, void *user)
     it->entry.origin = file->cached ? RM_ORIGIN_CACHED : RM_ORIGIN_REMOTE;
     it->settled = file->indexed;
     if (file->manifest)
-        l->result =
-            keep_if_wanted(l, it, (rm_metadata){file->author, file->category, file->name, file->version, file->type});
+        l->result = keep_if_wanted(l, it, file->metadata);
     return l->result == RM_OK;
 }
 
@@ -130,7 +129,7 @@ static rm_result ask_indexes(lister *l)
         if (!rmi_map_put(&l->allocator, &l->mounts, l->mount.bits, l))
             return RM_ERR_NO_MEMORY;
         /* These two say that the mount is no repository. */
-        rm_result result = rm_repository_list(l->rm, l->mount, take_from_index, l);
+        rm_result result = rm_list_repository(l->rm, l->mount, take_from_index, l);
         if (result != RM_OK && result != RM_ERR_STALE && result != RM_ERR_UNSUPPORTED)
             return result;
     }
@@ -187,11 +186,11 @@ static int compare_items(const void *left, const void *right)
     return order ? order : rmi_compare_folded(a->entry.path, b->entry.path);
 }
 
-rm_result rm_catalog_list(rm_manager *rm, const rm_catalog_query *query,
+rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
                           bool (*visit)(const rm_catalog_entry *entry, void *user), void *user)
 {
     if (!rm || !visit || (query && (unsigned)query->order > RM_SORT_BY_PATH))
-        return rm_fail(RM_ERR_ARGUMENT, "rm_catalog_list needs a manager, a known order and a visit function");
+        return rm_fail(RM_ERR_ARGUMENT, "rm_list_catalog needs a manager, a known order and a visit function");
     lister l = {.rm = rm, .allocator = rm_get_allocator(rm), .query = query ? *query : (rm_catalog_query){0}};
     rm_result result = rmi_xml_available();
     if (result == RM_OK)

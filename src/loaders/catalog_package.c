@@ -47,7 +47,7 @@ rm_result rm_package(rm_manager *rm, const char *name, const char *path)
                          .user = rm,
                          .allocator = needs.allocator};
     if (result == RM_OK)
-        result = rm_write_pack(path, &pack, NULL);
+        result = rm_pack_build(path, &pack, NULL);
     for (size_t i = 0; i < files.count; i++)
         rmi_free(&needs.allocator, (void *)files.items[i].data, files.items[i].size + 1);
     RMI_ARRAY_FREE(&needs.allocator, &files);

@@ -50,7 +50,7 @@ static rm_result make_request(rm_manager *rm, const rm_manifest_file *file, rm_t
         return RM_ERR_NO_LOADER;
     if (!*file->sha256)
         return RM_OK;
-    if (!rm_attached(rm, RMI_MANIFEST_KEY))
+    if (!rm_find_attachment(rm, RMI_MANIFEST_KEY))
         return rm_xml_fail(file->element, RM_ERR_NO_LOADER, "call rm_register_manifest, so that a sha256 is checked");
     rmi_text text = rmi_text_fixed(out->params, sizeof out->params);
     rmi_text_printf(&text, SHA256_PARAM "=%s;" MIMETYPE_PARAM "=%s;%s", file->sha256, file->mimetype, params);
@@ -59,10 +59,10 @@ static rm_result make_request(rm_manager *rm, const rm_manifest_file *file, rm_t
     return text.cut ? rm_xml_fail(file->element, RM_ERR_LIMIT, "the mimetype and params are too long") : RM_OK;
 }
 
-rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id, bool async)
+static rm_handle acquire_file(rm_manager *rm, const rm_manifest *manifest, const char *id, bool async)
 {
     if (!rm) {
-        rm_fail(RM_ERR_ARGUMENT, "rm_manifest_acquire: the manager is NULL");
+        rm_fail(RM_ERR_ARGUMENT, "the manager is NULL");
         return (rm_handle){0};
     }
     const rm_manifest_file *file = rm_manifest_find(manifest, id);
@@ -71,6 +71,16 @@ rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const
         return (rm_handle){0};
     wanted.request.async = async;
     return rm_acquire_ex(rm, &wanted.request);
+}
+
+rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id)
+{
+    return acquire_file(rm, manifest, id, false);
+}
+
+rm_handle rm_manifest_acquire_async(rm_manager *rm, const rm_manifest *manifest, const char *id)
+{
+    return acquire_file(rm, manifest, id, true);
 }
 
 rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id)
@@ -235,7 +245,7 @@ rm_type rm_register_manifest(rm_manager *rm)
     if (rmi_xml_available() != RM_OK)
         return 0;
     rm_type type = find_or_register(rm, "manifest");
-    if (!type || rm_attached(rm, RMI_MANIFEST_KEY))
+    if (!type || rm_find_attachment(rm, RMI_MANIFEST_KEY))
         return type;
     /* The mark comes last: after a failure, or in a race, the loaders are registered again, which does no harm. The
      * checking loader has an extension only so that it is no type's default. */

@@ -7,18 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAYERS 2
-
 typedef struct choice {
     rm_preference preference;
-    rm_preference_layer layer;
     const rm_xml *element;
 } choice;
 
 typedef struct choices {
     rm_allocator allocator;
     RMI_ARRAY(choice) read;
-    RMI_ARRAY(rm_preference) layers[LAYERS];
+    RMI_ARRAY(rm_preference) kept;
 } choices;
 
 /* ---- Reading ---- */
@@ -51,7 +48,7 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "layer=\"%s\" must be player or moviepack", layer);
 
     type = rmi_xml_copy(rmi_xml_tree_of(prefer), type, type_length);
-    *out = (choice){{type, name, target->name}, of_moviepack ? RM_PREFER_MOVIEPACK : RM_PREFER_PLAYER, prefer};
+    *out = (choice){{type, name, target->name, of_moviepack ? RM_PREFER_MOVIEPACK : RM_PREFER_PLAYER}, prefer};
     return type ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
@@ -84,37 +81,28 @@ static int compare_choices(const void *left, const void *right)
 {
     const choice *a = left, *b = right;
     int order = compare_virtuals(a, b);
-    order = order ? order : (int)a->layer - (int)b->layer;
+    order = order ? order : (int)a->preference.layer - (int)b->preference.layer;
     return order ? order : (a->element->line > b->element->line) - (a->element->line < b->element->line);
 }
 
-/* Sorts what was read into the layers. As a moviepack, all goes to that layer, but for what the player overrode. */
-static rm_result sort_into_layers(choices *all, bool as_moviepack)
+/* Keeps each choice once. A moviepack has one layer, so it drops what the player overrode. */
+static rm_result drop_repeats(choices *all, bool as_moviepack)
 {
     if (all->read.count > 1)
         qsort(all->read.items, all->read.count, sizeof(choice), compare_choices);
     for (size_t i = 0; i < all->read.count; i++) {
         const choice *one = &all->read.items[i];
         const choice *same = i > 0 && compare_virtuals(one - 1, one) == 0 ? one - 1 : NULL;
-        bool repeated = same && same->layer == one->layer;
+        bool repeated = same && same->preference.layer == one->preference.layer;
         if (repeated && rmi_compare_folded(same->preference.target, one->preference.target) != 0)
             return rm_xml_fail(one->element, RM_ERR_AMBIGUOUS, "line %lu prefers another target for \"%s\"",
                                (unsigned long)same->element->line, one->preference.name);
         if (repeated || (same && as_moviepack))
             continue;
-        rm_preference_layer layer = as_moviepack ? RM_PREFER_MOVIEPACK : one->layer;
-        if (!RMI_PUSH(&all->allocator, &all->layers[layer], one->preference))
+        if (!RMI_PUSH(&all->allocator, &all->kept, one->preference))
             return RM_ERR_NO_MEMORY;
     }
     return RM_OK;
-}
-
-static rm_result set_layers(rm_manager *rm, const choices *all, bool as_moviepack)
-{
-    const rm_preference *pack = all->layers[RM_PREFER_MOVIEPACK].items, *own = all->layers[RM_PREFER_PLAYER].items;
-    size_t pack_count = all->layers[RM_PREFER_MOVIEPACK].count, own_count = all->layers[RM_PREFER_PLAYER].count;
-    return as_moviepack ? rm_set_preferences(rm, RM_PREFER_MOVIEPACK, pack, pack_count)
-                        : rm_set_all_preferences(rm, own, own_count, pack, pack_count);
 }
 
 /* Frees the manifest, which is NULL if it could not be read. */
@@ -125,12 +113,12 @@ static rm_result apply(rm_manager *rm, const rm_manifest *manifest, bool as_movi
     choices all = {.allocator = rm_get_allocator(rm)};
     rm_result result = read_choices(&all, manifest);
     if (result == RM_OK)
-        result = sort_into_layers(&all, as_moviepack);
+        result = drop_repeats(&all, as_moviepack);
     if (result == RM_OK)
-        result = set_layers(rm, &all, as_moviepack);
+        result =
+            rm_set_preferences(rm, as_moviepack ? RM_PREFER_MOVIEPACK : RM_PREFER_ALL, all.kept.items, all.kept.count);
     RMI_ARRAY_FREE(&all.allocator, &all.read);
-    for (size_t i = 0; i < LAYERS; i++)
-        RMI_ARRAY_FREE(&all.allocator, &all.layers[i]);
+    RMI_ARRAY_FREE(&all.allocator, &all.kept);
     rm_manifest_free(manifest);
     return result;
 }
@@ -155,7 +143,6 @@ rm_result rm_restore_preferences(rm_manager *rm, const char *path)
 
 typedef struct saver {
     rmi_text text;
-    const char *layer; /* the attribute, ready to write */
     rm_result result;
 } saver;
 
@@ -165,18 +152,11 @@ static bool write_choice(const rm_preference *preference, void *user)
     rmi_text_printf(&s->text, "    <Prefer");
     bool written = rmi_manifest_write_attribute(&s->text, "virtual", preference->name) == RM_OK &&
                    rmi_manifest_write_attribute(&s->text, "type", preference->type) == RM_OK;
-    rmi_text_printf(&s->text, "%s><File", s->layer);
+    rmi_text_printf(&s->text, "%s><File", preference->layer == RM_PREFER_MOVIEPACK ? " layer=\"moviepack\"" : "");
     written = written && rmi_manifest_write_attribute(&s->text, "src", preference->target) == RM_OK;
     rmi_text_printf(&s->text, "/></Prefer>\n");
     s->result = written ? RM_OK : RM_ERR_NAME;
     return written;
-}
-
-static rm_result write_layer(rm_manager *rm, saver *s, rm_preference_layer layer)
-{
-    s->layer = layer == RM_PREFER_MOVIEPACK ? " layer=\"moviepack\"" : "";
-    rm_result result = rm_list_preferences(rm, layer, write_choice, s);
-    return result == RM_OK ? s->result : result;
 }
 
 rm_result rm_save_preferences(rm_manager *rm, const char *path)
@@ -188,9 +168,9 @@ rm_result rm_save_preferences(rm_manager *rm, const char *path)
     rm_result result = rmi_manifest_write_start(&s.text, &(rm_metadata){.name = "preferences", .type = "moviepack"});
     rmi_text_printf(&s.text, "  <Moviepack>\n");
     if (result == RM_OK)
-        result = write_layer(rm, &s, RM_PREFER_PLAYER);
+        result = rm_list_preferences(rm, RM_PREFER_ALL, write_choice, &s);
     if (result == RM_OK)
-        result = write_layer(rm, &s, RM_PREFER_MOVIEPACK);
+        result = s.result;
     rmi_text_printf(&s.text, "  </Moviepack>\n</Resource>\n");
     if (result == RM_OK)
         result = rmi_text_result(&s.text);

@@ -26,7 +26,7 @@ void *rmi_attachment_of(rm_manager *rm, const char *key, size_t size, void (*clo
         rm_fail(RM_ERR_ARGUMENT, "the manager is NULL");
         return NULL;
     }
-    rmi_attachment *attachment = rm_attached(rm, key);
+    rmi_attachment *attachment = rm_find_attachment(rm, key);
     if (attachment)
         return attachment;
 
@@ -42,7 +42,7 @@ void *rmi_attachment_of(rm_manager *rm, const char *key, size_t size, void (*clo
     if (result == RM_OK)
         return attachment;
     free_attachment(attachment);
-    return result == RM_ERR_EXISTS ? rm_attached(rm, key) : NULL;
+    return result == RM_ERR_EXISTS ? rm_find_attachment(rm, key) : NULL;
 }
 
 typedef struct registry {
@@ -79,13 +79,13 @@ rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
     return type;
 }
 
-bool rm_is_ready_made(rm_manager *rm, rm_type type)
+bool rm_type_is_ready_made(rm_manager *rm, rm_type type)
 {
     if (!rm_type_name(rm, type))
         return false;
-    if (rm_attached(rm, RMI_MANIFEST_KEY) && type == rm_find_type(rm, "manifest"))
+    if (rm_find_attachment(rm, RMI_MANIFEST_KEY) && type == rm_find_type(rm, "manifest"))
         return true;
-    registry *types = rm_attached(rm, REGISTRY_KEY);
+    registry *types = rm_find_attachment(rm, REGISTRY_KEY);
     if (!types)
         return false;
     rmi_lock(&types->attachment.mutex);

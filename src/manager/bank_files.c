@@ -254,11 +254,12 @@ static bool file_of(const rmi_saved_resource *resource, char name[RM_MAX_NAME + 
     return true;
 }
 
-rm_result rm_bank_file_names(const char *path, bool (*visit)(const char *name, void *user), void *user)
+rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
+                             bool (*visit)(const char *name, void *user), void *user)
 {
     if (!visit)
         return rm_fail(RM_ERR_ARGUMENT, "visit is NULL");
-    bank_file file = {.allocator = rmi_allocator_or_default(NULL), .path = path};
+    bank_file file = {.allocator = rmi_allocator_or_default(allocator), .path = path};
     rmi_map seen = {0};
     rm_result result = open_file(&file, DEFAULT_FILE_LIMIT);
     for (size_t i = 0; result == RM_OK && i < file.saved.resources.count; i++) {

@@ -21,7 +21,7 @@ rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms)
     return result;
 }
 
-rm_result rm_keep(rm_manager *rm, rm_handle handle, uint32_t keep_ms)
+rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms)
 {
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)

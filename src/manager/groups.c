@@ -248,7 +248,7 @@ rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us)
 
 /* ---- Recording ---- */
 
-rm_result rm_group_record(rm_manager *rm, rm_group group, bool on)
+rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on)
 {
     rmi_group *found = rmi_manager_lock_group(rm, group);
     if (!found)

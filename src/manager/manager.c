@@ -201,7 +201,7 @@ rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)
     return result;
 }
 
-void *rm_attached(rm_manager *rm, const char *key)
+void *rm_find_attachment(rm_manager *rm, const char *key)
 {
     if (!rmi_manager_lock(rm))
         return NULL;

@@ -81,7 +81,7 @@ rm_result rm_end_mounts(rm_manager *rm)
     return changed(rm, begun ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "rm_end_mounts has no rm_begin_mounts to end"));
 }
 
-size_t rm_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity)
+size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity)
 {
     return rmi_check_manager(rm) == RM_OK ? rmi_vfs_label(rm->vfs, mount, text, capacity) : 0;
 }

@@ -69,7 +69,7 @@ static bool write_resource(const rm_resource_info *info, void *user)
     snapshot *s = user;
     rmi_json *json = s->json;
     char mount[RMI_PATH_SIZE];
-    bool mounted = info->mount.bits && rm_mount_label(s->rm, info->mount, mount, sizeof mount);
+    bool mounted = info->mount.bits && rm_get_mount_label(s->rm, info->mount, mount, sizeof mount);
     rmi_json_printf(json, "%s\n{\"handle\":%" PRIu32, s->resources++ ? "," : "", info->handle.bits);
     rmi_json_member(json, "type", rm_type_name(s->rm, info->type));
     rmi_json_member(json, "name", info->name);

@@ -3,7 +3,7 @@
 
 rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target)
 {
-    rm_preference choice = {rm_type_name(rm, type), name, target};
+    rm_preference choice = {rm_type_name(rm, type), name, target, RM_PREFER_PLAYER};
     if (!choice.type)
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
@@ -16,61 +16,58 @@ rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const c
 
 static rm_result check_layer(rm_manager *rm, rm_preference_layer layer)
 {
-    if ((unsigned)layer >= RMI_LAYERS)
+    if (layer != RM_PREFER_ALL && (unsigned)layer >= RMI_LAYERS)
         return rm_fail(RM_ERR_ARGUMENT, "%d is no rm_preference_layer", (int)layer);
     return rmi_check_manager(rm);
 }
 
-static rm_result copy_choices(rm_manager *rm, const rm_preference *choices, size_t count, rmi_choices *copy)
+static bool includes(rm_preference_layer layer, int one)
+{
+    return layer == RM_PREFER_ALL || (int)layer == one;
+}
+
+static rm_result sort_into_layers(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices, size_t count,
+                                  rmi_choices layers[RMI_LAYERS])
 {
     if (count && !choices)
         return rm_fail(RM_ERR_ARGUMENT, "the choices are NULL");
     rm_result result = RM_OK;
-    for (size_t i = 0; i < count && result == RM_OK; i++)
-        result = rmi_choices_set(&rm->store.allocator, copy, &choices[i]);
+    for (size_t i = 0; i < count && result == RM_OK; i++) {
+        rm_preference choice = choices[i];
+        choice.layer = layer == RM_PREFER_ALL ? choice.layer : layer;
+        if ((unsigned)choice.layer >= RMI_LAYERS)
+            return rm_fail(RM_ERR_ARGUMENT, "choice %zu must be the player's or the moviepack's", i);
+        result = rmi_choices_set(&rm->store.allocator, &layers[choice.layer], &choice);
+    }
     return result;
 }
 
-typedef struct new_layer {
-    rm_preference_layer layer;
-    const rm_preference *choices;
-    size_t count;
-    rmi_choices spare; /* a copy of them, and after the swap the old ones */
-} new_layer;
-
-static rm_result replace_layers(rm_manager *rm, new_layer *layers, size_t count)
+static void free_layers(rm_manager *rm, rmi_choices layers[RMI_LAYERS])
 {
-    rm_result result = RM_OK;
-    for (size_t i = 0; i < count && result == RM_OK; i++)
-        result = copy_choices(rm, layers[i].choices, layers[i].count, &layers[i].spare);
-    if (result == RM_OK) {
-        rmi_manager_lock(rm);
-        for (size_t i = 0; i < count; i++) {
-            rmi_choices old = rm->loads.choices[layers[i].layer];
-            rm->loads.choices[layers[i].layer] = layers[i].spare;
-            layers[i].spare = old;
-        }
-        result = rmi_sweep_virtuals(&rm->loads);
-        rmi_manager_unlock(rm);
-    }
-    for (size_t i = 0; i < count; i++)
-        rmi_choices_free(&rm->store.allocator, &layers[i].spare);
-    return result;
+    for (int i = 0; i < RMI_LAYERS; i++)
+        rmi_choices_free(&rm->store.allocator, &layers[i]);
 }
 
 rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices, size_t count)
 {
     if (check_layer(rm, layer) != RM_OK)
         return RM_ERR_ARGUMENT;
-    return replace_layers(rm, &(new_layer){.layer = layer, .choices = choices, .count = count}, 1);
-}
-
-rm_result rm_set_all_preferences(rm_manager *rm, const rm_preference *player, size_t player_count,
-                                 const rm_preference *moviepack, size_t moviepack_count)
-{
-    new_layer both[] = {{.layer = RM_PREFER_PLAYER, .choices = player, .count = player_count},
-                        {.layer = RM_PREFER_MOVIEPACK, .choices = moviepack, .count = moviepack_count}};
-    return rmi_check_manager(rm) == RM_OK ? replace_layers(rm, both, 2) : RM_ERR_ARGUMENT;
+    rmi_choices spare[RMI_LAYERS] = {0}; /* the new ones, and after the swap the old ones */
+    rm_result result = sort_into_layers(rm, layer, choices, count, spare);
+    if (result == RM_OK) {
+        rmi_manager_lock(rm);
+        for (int i = 0; i < RMI_LAYERS; i++) {
+            if (!includes(layer, i))
+                continue;
+            rmi_choices old = rm->loads.choices[i];
+            rm->loads.choices[i] = spare[i];
+            spare[i] = old;
+        }
+        result = rmi_sweep_virtuals(&rm->loads);
+        rmi_manager_unlock(rm);
+    }
+    free_layers(rm, spare);
+    return result;
 }
 
 rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
@@ -80,14 +77,21 @@ rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
         return RM_ERR_ARGUMENT;
     if (!visit)
         return rm_fail(RM_ERR_ARGUMENT, "visit is NULL");
-    rmi_choices copy = {0};
+    rmi_choices copy[RMI_LAYERS] = {0};
+    rm_result result = RM_OK;
     rmi_manager_lock(rm);
-    rm_result result = copy_choices(rm, rm->loads.choices[layer].items, rm->loads.choices[layer].count, &copy);
+    for (int i = 0; i < RMI_LAYERS && result == RM_OK; i++) {
+        if (includes(layer, i))
+            result = sort_into_layers(rm, RM_PREFER_ALL, rm->loads.choices[i].items, rm->loads.choices[i].count, copy);
+    }
     rmi_manager_unlock(rm);
     const rm_manager *outer = rmi_enter_visit(rm);
-    for (size_t i = 0; result == RM_OK && i < copy.count && visit(&copy.items[i], user); i++)
-        continue;
+    bool more = result == RM_OK;
+    for (int i = 0; i < RMI_LAYERS; i++) {
+        for (size_t at = 0; more && at < copy[i].count; at++)
+            more = visit(&copy[i].items[at], user);
+    }
     rmi_in_visit = outer;
-    rmi_choices_free(&rm->store.allocator, &copy);
+    free_layers(rm, copy);
     return result;
 }

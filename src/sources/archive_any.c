@@ -76,11 +76,11 @@ static rm_result visit_entries(rmi_archive *archive, bool verify,
     return RM_OK;
 }
 
-rm_result rm_inspect_archive(rm_manager *rm, const char *path, bool verify,
-                             bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
+static rm_result visit_archive(rm_manager *rm, const char *path, bool verify,
+                               bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
 {
     if (!rm || !path || !visit)
-        return rm_fail(RM_ERR_ARGUMENT, "rm_inspect_archive needs a manager, a path and a visitor");
+        return rm_fail(RM_ERR_ARGUMENT, "listing or verifying an archive needs a manager, a path and a visitor");
     const rmi_archive_format *format = format_of(path);
     rmi_scratch_pool *pool = format ? rmi_scratch_pool_of(rm) : NULL;
     if (!pool)
@@ -92,4 +92,16 @@ rm_result rm_inspect_archive(rm_manager *rm, const char *path, bool verify,
     result = visit_entries(archive, verify, visit, user);
     rmi_archive_release(archive);
     return result;
+}
+
+rm_result rm_list_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
+                          void *user)
+{
+    return visit_archive(rm, path, false, visit, user);
+}
+
+rm_result rm_verify_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
+                            void *user)
+{
+    return visit_archive(rm, path, true, visit, user);
 }

@@ -11,7 +11,7 @@ static rm_result refuse(rmi_archive *archive)
 
 const rmi_archive_format rmi_pack_format = {.name = "pack", .load = refuse};
 
-rm_result rm_write_pack(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
+rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
 {
     (void)path;
     (void)desc;

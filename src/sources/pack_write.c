@@ -1,4 +1,4 @@
-/* rm_write_pack: hands jobs to threads, and appends their results in order, so that timing never shows in a pack. */
+/* rm_pack_build: hands jobs to threads, and appends their results in order, so that timing never shows in a pack. */
 #include "sources/pack_writer.h"
 
 #include "base/error.h"
@@ -181,7 +181,7 @@ static rm_result append_all(packing *p)
 static rm_result check_arguments(const char *path, const rm_pack_desc *desc)
 {
     if (!path || !desc)
-        return rm_fail(RM_ERR_ARGUMENT, "rm_write_pack needs a path and a desc");
+        return rm_fail(RM_ERR_ARGUMENT, "rm_pack_build needs a path and a desc");
     if ((desc->file_count > 0 && !desc->files) || (desc->order_count > 0 && !desc->order))
         return rm_fail(RM_ERR_ARGUMENT, "rm_pack_desc has a count without its list");
     if ((unsigned)desc->codec > RM_CODEC_ZSTD)
@@ -189,7 +189,7 @@ static rm_result check_arguments(const char *path, const rm_pack_desc *desc)
     return RM_OK;
 }
 
-rm_result rm_write_pack(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
+rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
 {
     if (totals)
         *totals = (rm_pack_progress){0};

@@ -94,13 +94,8 @@ static rm_repository_file describe(const rmi_site_file *file)
     rm_repository_file entry = rmi_plain_file(file->path, file->size, file->sha256);
     entry.indexed = true;
     if (file->manifest) {
-        const rm_metadata *metadata = &file->manifest->metadata;
         entry.manifest = true;
-        entry.type = metadata->type;
-        entry.author = metadata->author;
-        entry.category = metadata->category;
-        entry.name = metadata->name;
-        entry.version = metadata->version;
+        entry.metadata = file->manifest->metadata;
     }
     return entry;
 }

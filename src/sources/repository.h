@@ -1,7 +1,7 @@
 /* A mounted repository, as its own files see it.
  *
  * Any thread may open a name. If the cache cannot serve it at once, that leaves a fetch and answers RM_PENDING. The
- * rest is the work of the driver: whichever one thread is inside poll, or inside rm_repository_refresh. It checks the
+ * rest is the work of the driver: whichever one thread is inside poll, or inside rm_refresh_repository. It checks the
  * index, turns fetches into downloads, and leaves each outcome in its fetch for the next open to take. */
 #ifndef RMI_SOURCES_REPOSITORY_H
 #define RMI_SOURCES_REPOSITORY_H

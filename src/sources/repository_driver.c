@@ -372,7 +372,7 @@ static rm_result await_index(rmi_repository *repository, uint32_t timeout_us)
     return result;
 }
 
-rm_result rm_repository_refresh(rm_manager *rm, rm_mount mount, uint32_t timeout_us)
+rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us)
 {
     rmi_repository *repository = rmi_repository_of(rm, mount);
     if (!repository)

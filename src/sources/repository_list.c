@@ -106,11 +106,11 @@ static bool visit_mounted(const rm_repository_file *file, void *user)
     return text.cut || visitor->visit(&mounted, visitor->user);
 }
 
-rm_result rm_repository_list(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
+rm_result rm_list_repository(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
                              void *user)
 {
     if (!visit)
-        return rm_fail(RM_ERR_ARGUMENT, "rm_repository_list needs a function to call");
+        return rm_fail(RM_ERR_ARGUMENT, "rm_list_repository needs a function to call");
     rmi_repository *repository = rmi_repository_of(rm, mount);
     if (!repository)
         return rm_last_result();

@@ -25,7 +25,7 @@ static void free_list(void *data)
 
 static rmi_repository_list *list_of(rm_manager *rm)
 {
-    rmi_repository_list *list = rm_attached(rm, LIST_KEY);
+    rmi_repository_list *list = rm_find_attachment(rm, LIST_KEY);
     if (list)
         return list;
     rm_allocator allocator = rm_get_allocator(rm);
@@ -38,7 +38,7 @@ static rmi_repository_list *list_of(rm_manager *rm)
     if (result == RM_OK)
         return list;
     free_list(list);
-    return result == RM_ERR_EXISTS ? rm_attached(rm, LIST_KEY) : NULL;
+    return result == RM_ERR_EXISTS ? rm_find_attachment(rm, LIST_KEY) : NULL;
 }
 
 rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount)
@@ -48,7 +48,7 @@ rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount)
         return NULL;
     }
     /* One that was unmounted stays in the list while its files are open. */
-    rmi_repository_list *list = rm_mount_label(rm, mount, NULL, 0) > 0 ? rm_attached(rm, LIST_KEY) : NULL;
+    rmi_repository_list *list = rm_get_mount_label(rm, mount, NULL, 0) > 0 ? rm_find_attachment(rm, LIST_KEY) : NULL;
     rmi_repository *repository = NULL;
     if (list) {
         rmi_lock(&list->lock);

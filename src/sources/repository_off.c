@@ -14,7 +14,7 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc)
     return (rm_mount){0};
 }
 
-rm_result rm_repository_refresh(rm_manager *rm, rm_mount mount, uint32_t timeout_us)
+rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us)
 {
     (void)rm;
     (void)mount;
@@ -22,7 +22,7 @@ rm_result rm_repository_refresh(rm_manager *rm, rm_mount mount, uint32_t timeout
     return fail_without_downloads();
 }
 
-rm_result rm_repository_list(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
+rm_result rm_list_repository(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
                              void *user)
 {
     (void)rm;

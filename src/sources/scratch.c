@@ -51,7 +51,7 @@ static void free_pool(void *data)
 
 rmi_scratch_pool *rmi_scratch_pool_of(rm_manager *rm)
 {
-    rmi_scratch_pool *pool = rm_attached(rm, POOL_KEY);
+    rmi_scratch_pool *pool = rm_find_attachment(rm, POOL_KEY);
     if (pool)
         return pool;
     rm_allocator allocator = rm_get_allocator(rm);
@@ -64,7 +64,7 @@ rmi_scratch_pool *rmi_scratch_pool_of(rm_manager *rm)
     if (result == RM_OK)
         return pool;
     free_pool(pool);
-    return result == RM_ERR_EXISTS ? rm_attached(rm, POOL_KEY) : NULL; /* another thread was quicker */
+    return result == RM_ERR_EXISTS ? rm_find_attachment(rm, POOL_KEY) : NULL; /* another thread was quicker */
 }
 
 rmi_scratch *rmi_scratch_borrow(rmi_scratch_pool *pool)

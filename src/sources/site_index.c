@@ -20,11 +20,11 @@ static bool parse_file(char **fields, size_t count, bool manifest, rm_repository
     file->indexed = true;
     if (manifest) {
         file->manifest = true;
-        file->type = fields[TYPE];
-        file->author = fields[AUTHOR];
-        file->category = fields[CATEGORY];
-        file->name = fields[NAME];
-        file->version = fields[VERSION];
+        file->metadata.type = fields[TYPE];
+        file->metadata.author = fields[AUTHOR];
+        file->metadata.category = fields[CATEGORY];
+        file->metadata.name = fields[NAME];
+        file->metadata.version = fields[VERSION];
     }
     return true;
 }
@@ -116,11 +116,11 @@ void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_tex
                         (unsigned long long)file->size);
         rmi_lines_put(out, file->path);
         if (file->manifest) {
-            rmi_lines_put(out, file->type);
-            rmi_lines_put(out, file->author);
-            rmi_lines_put(out, file->category);
-            rmi_lines_put(out, file->name);
-            rmi_lines_put(out, file->version);
+            rmi_lines_put(out, file->metadata.type);
+            rmi_lines_put(out, file->metadata.author);
+            rmi_lines_put(out, file->metadata.category);
+            rmi_lines_put(out, file->metadata.name);
+            rmi_lines_put(out, file->metadata.version);
         }
         rmi_text_append(out, "\n", 1);
     }

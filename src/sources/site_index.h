@@ -30,14 +30,7 @@ void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_tex
 /* A file with no metadata. */
 static inline rm_repository_file rmi_plain_file(const char *path, uint64_t size, const char *sha256)
 {
-    return (rm_repository_file){.path = path,
-                                .size = size,
-                                .sha256 = sha256,
-                                .type = "",
-                                .author = "",
-                                .category = "",
-                                .name = "",
-                                .version = ""};
+    return (rm_repository_file){.path = path, .size = size, .sha256 = sha256, .metadata = {"", "", "", "", ""}};
 }
 
 #endif

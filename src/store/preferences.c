@@ -68,7 +68,8 @@ rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, c
     drop_type_suffix(name, choice->type);
 
     /* A target with URLs stays as it was given, since they are no part of the canonical form. */
-    rm_preference copy = {choice->type, name, choice->target && !target.urls ? target.chars : choice->target};
+    rm_preference copy = {choice->type, name, choice->target && !target.urls ? target.chars : choice->target,
+                          choice->layer};
     if (copy.target && !(RMI_RESERVE(allocator, choices, choices->count + 1) && copy_choice(allocator, &copy)))
         return RM_ERR_NO_MEMORY;
     size_t at;

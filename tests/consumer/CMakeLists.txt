@@ -11,7 +11,7 @@ elseif(FROM_GIT)
     FetchContent_Declare(resmgr GIT_REPOSITORY ${FROM_GIT} GIT_TAG main)
     FetchContent_MakeAvailable(resmgr)
 else()
-    find_package(resmgr 0.1 REQUIRED COMPONENTS ${COMPONENTS})
+    find_package(resmgr 1.0 REQUIRED COMPONENTS ${COMPONENTS})
 endif()
 message(STATUS "consumer: after libresmgr")
 

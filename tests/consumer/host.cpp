@@ -13,8 +13,8 @@ RM_DECLARE_RESOURCE(Story, "story");
 int main()
 {
     resmgr::Manager manager;
-    EXPECT(manager.mount("assets").bits);
-    EXPECT(manager.add_loader<Story>("txt", [](resmgr::Load<Story> &load) {
+    EXPECT(manager.mount_dir("assets").bits);
+    EXPECT(manager.register_loader<Story>("txt", [](resmgr::Load<Story> &load) {
         return Story{std::string(load.text()), load.depend<rm_image>("../ui/logo.png")};
     }) == RM_OK);
 

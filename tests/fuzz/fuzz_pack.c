@@ -52,7 +52,7 @@ void fuzz_make_seeds(void)
         {"a.txt", "text", 4}, {"copy.txt", "text", 4}, {"dir/zeros", zeros, sizeof zeros}, {"empty", "", 0}};
     for (int codec = RM_CODEC_STORE; codec <= RM_CODEC_ZSTD; codec++) {
         rm_pack_desc desc = {.files = files, .file_count = 4, .codec = (rm_codec)codec, .threads = 1};
-        FUZZ_CHECK(rm_write_pack(fuzz_scratch_path(), &desc, NULL) == RM_OK);
+        FUZZ_CHECK(rm_pack_build(fuzz_scratch_path(), &desc, NULL) == RM_OK);
         fuzz_add_seed_file(fuzz_scratch_path());
     }
 }

@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rmi_saved_bank_free(&allocator, &raw);
 
     const char *path = write_sealed(data, size);
-    if (rm_bank_file_names(path, check_name, NULL) != RM_OK)
+    if (rm_list_bank_files(path, NULL, check_name, NULL) != RM_OK)
         return 0;
     rm_manager *rm = make_manager();
     rm_bank bank = rm_bank_load(rm, path);

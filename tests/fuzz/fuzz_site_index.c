@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         rm_result result = rmi_site_index_find(&again, file->path, &found);
         FUZZ_CHECK(result == RM_ERR_AMBIGUOUS ||
                    (result == RM_OK && found->size == file->size && strcmp(found->sha256, file->sha256) == 0 &&
-                    strcmp(found->author, file->author) == 0 && strcmp(found->version, file->version) == 0));
+                    strcmp(found->metadata.author, file->metadata.author) == 0 &&
+                    strcmp(found->metadata.version, file->metadata.version) == 0));
     }
     rmi_site_index_free(&allocator, &again);
     rmi_site_index_free(&allocator, &index);
@@ -44,7 +45,7 @@ void fuzz_make_seeds(void)
 {
     rm_repository_file files[] = {rmi_plain_file("a/100%.png", 3, HASH), rmi_plain_file("B.xml", 0, HASH)};
     files[1].manifest = true;
-    files[1].author = "tab\there";
+    files[1].metadata.author = "tab\there";
     char chars[1024];
     rmi_text text = rmi_text_fixed(chars, sizeof chars);
     rmi_site_index_write(files, 2, &text);

@@ -31,7 +31,7 @@ static bool count_sound_entry(const rm_archive_entry *entry, void *count)
 static void a_pack_written_on_x86_64_passes_its_checksums(stage *s)
 {
     int count = 0;
-    CHECK_OK(rm_inspect_archive(s->rm, FORMATS "pack-v1.rmpak", true, count_sound_entry, &count));
+    CHECK_OK(rm_verify_archive(s->rm, FORMATS "pack-v1.rmpak", count_sound_entry, &count));
     CHECK(count == 6);
     CHECK(rm_mount_pack(s->rm, FORMATS "pack-v1.rmpak", NULL).bits);
     CHECK(loads_as(s, "hello.txt", "Hello, pack!\n"));
@@ -47,7 +47,7 @@ static void a_folder_is_packed_with_each_codec_and_mapped(stage *s)
     CHECK_OK(rmi_join_path(folder, s->folder, "in"));
     for (int codec = RM_CODEC_STORE; codec <= RM_CODEC_ZSTD; codec++) {
         char at[] = {(char)('0' + codec), '\0'}, name[32];
-        CHECK_OK(rm_write_pack(path_of(s, at), &(rm_pack_desc){.folder = folder, .codec = (rm_codec)codec}, NULL));
+        CHECK_OK(rm_pack_build(path_of(s, at), &(rm_pack_desc){.folder = folder, .codec = (rm_codec)codec}, NULL));
         CHECK(rm_mount_pack(s->rm, s->path, &(rm_mount_desc){.at = at, .map = true}).bits);
         snprintf(name, sizeof name, "%s/深い/a.txt", at);
         CHECK(loads_as(s, name, text));

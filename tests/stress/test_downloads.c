@@ -42,9 +42,9 @@ static bool take_step(const site *s, unsigned choice, const char *name, char let
     rm_manager *rm = s->f->rm;
     switch (choice) {
     case 0:
-        return rm_repository_refresh(rm, s->mount, RM_FOREVER) == RM_OK;
+        return rm_refresh_repository(rm, s->mount, RM_FOREVER) == RM_OK;
     case 1:
-        return rm_repository_list(rm, s->mount, go_on, NULL) == RM_OK;
+        return rm_list_repository(rm, s->mount, go_on, NULL) == RM_OK;
     case 2: {
         rm_handle handle = rm_acquire_async(rm, s->blob, name);
         (void)rm_wait(rm, handle, 200);

@@ -193,7 +193,7 @@ static void poke(shaker *s, rm_handle handle, int index)
         rm_wait(rm, handle, 200);
         break;
     case 3:
-        rm_keep(rm, handle, (uint32_t)roll(&s->seed, 3));
+        rm_keep_for(rm, handle, (uint32_t)roll(&s->seed, 3));
         break;
     case 4:
         rm_work(rm);

@@ -45,7 +45,7 @@ static rm_result act(player *p, rm_group group, const char *note, rm_handle held
     case 5:
         return rm_group_wait(rm, group, RM_FOREVER);
     case 6:
-        return rm_group_record(rm, group, roll(&p->seed, 2));
+        return rm_group_set_recording(rm, group, roll(&p->seed, 2));
     case 7:
         return rm_group_set_priority(rm, group, (int)roll(&p->seed, 5) - 2);
     case 8:

@@ -139,7 +139,7 @@ static void read_winning_files(storm *st, char texts[LEAVES][TEXT_SIZE])
     for (unsigned leaf = 0; leaf < LEAVES; leaf++) {
         for (size_t i = 0; i < count && !texts[leaf][0]; i++) {
             char path[1024];
-            size_t length = rm_mount_label(st->s->rm, mounts[i], path, sizeof path);
+            size_t length = rm_get_mount_label(st->s->rm, mounts[i], path, sizeof path);
             (void)snprintf(path + length, sizeof path - length, "art/%u", leaf);
             char *text = access(path, F_OK) == 0 ? slurp_file(path, NULL) : NULL;
             (void)snprintf(texts[leaf], TEXT_SIZE, "%s", text ? text : "");

@@ -18,7 +18,7 @@ const archive_kind archive_kinds[] = {
 rm_result write_archive(const archive_kind *kind, const char *path, const rm_memory_file *files, size_t count)
 {
     if (kind->is_pack)
-        return rm_write_pack(path, &(rm_pack_desc){.files = files, .file_count = count, .codec = kind->codec}, NULL);
+        return rm_pack_build(path, &(rm_pack_desc){.files = files, .file_count = count, .codec = kind->codec}, NULL);
     byte_buffer zip = zip_of_files(files, count, kind->method);
     rm_result result = rmi_write_whole_file(path, zip.bytes, zip.size);
     free(zip.bytes);

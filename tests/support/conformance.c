@@ -142,7 +142,7 @@ static void a_miss_names_the_mount_and_the_nearest_file(void **state)
 {
     trial *t = *state;
     char label[1024];
-    assert_true(rm_mount_label(t->rm, MOUNT(t, game, &defaults), label, sizeof label) > 0);
+    assert_true(rm_get_mount_label(t->rm, MOUNT(t, game, &defaults), label, sizeof label) > 0);
     assert_open_fails(t->rm, "ui/logo.dta", RM_ERR_NOT_FOUND);
     if (t->source->fallback) /* which explains a miss in its own words, and gives no hints */
         return;

@@ -53,7 +53,7 @@ struct World {
     {
         scratch_write_text(f->folder, "a.note", "alpha");
         scratch_write_text(f->folder, "b.note", "beta");
-        assert_ok(manager.add_loader<Note>("note", load_note));
+        assert_ok(manager.register_loader<Note>("note", load_note));
     }
     ~World()
     {

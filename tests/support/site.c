@@ -178,6 +178,6 @@ const char *site_cached_names(site *s)
 {
     rmi_text names = rmi_text_fixed(s->names, sizeof s->names);
     s->names[0] = '\0';
-    assert_ok(rm_repository_list(s->f->rm, s->mount, note_if_cached, &names));
+    assert_ok(rm_list_repository(s->f->rm, s->mount, note_if_cached, &names));
     return s->names;
 }

@@ -45,7 +45,7 @@ size_t site_cache_count(site *s, const char *suffix);
 uint64_t site_cache_bytes(site *s, const char *suffix);
 /* The path of the one that starts with this text. */
 const char *site_cache_file(site *s, const char *suffix, const char *start);
-/* The paths that rm_repository_list calls cached, between spaces. */
+/* The paths that rm_list_repository calls cached, between spaces. */
 const char *site_cached_names(site *s);
 
 #endif

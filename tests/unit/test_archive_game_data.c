@@ -100,7 +100,7 @@ static void compare_with_pack(fixture *f, rm_cooker cooker, bool (*compare)(cons
     comparison c = start(f);
     const char *path = scratch_path(f->folder, "game.rmpak");
     assert_ok(
-        rm_write_pack(path, &(rm_pack_desc){.folder = GAME_FOLDER, .cooker = cooker, .filter = is_sampled}, NULL));
+        rm_pack_build(path, &(rm_pack_desc){.folder = GAME_FOLDER, .cooker = cooker, .filter = is_sampled}, NULL));
     compare_all(&c, path, compare);
 }
 

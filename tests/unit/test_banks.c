@@ -320,8 +320,8 @@ static void a_recording_has_every_kind_of_acquire_in_the_order_of_first_use(void
     rm_group weapons = rm_group_create(a.rm, rm_bank_create(a.rm, "weapons", a.weapon), "used");
     rm_handle resident = rm_acquire_id(a.rm, a.note, rm_intern(a.rm, "c"));
     conjure(&a, "wand", 1);
-    assert_ok(rm_group_record(a.rm, a.group, true));
-    assert_ok(rm_group_record(a.rm, weapons, true));
+    assert_ok(rm_group_set_recording(a.rm, a.group, true));
+    assert_ok(rm_group_set_recording(a.rm, weapons, true));
     assert_true(rm_group_get_info(a.rm, a.group).recording);
 
     rm_release(a.rm, rm_acquire(a.rm, a.note, "b"));
@@ -331,7 +331,7 @@ static void a_recording_has_every_kind_of_acquire_in_the_order_of_first_use(void
     rm_acquire(a.rm, a.weapon, "wand");
     rm_acquire(a.rm, a.note, "B");
     assert_refused(rm_acquire(a.rm, a.note, "../a"), RM_ERR_NAME);
-    assert_ok(rm_group_record(a.rm, a.group, false));
+    assert_ok(rm_group_set_recording(a.rm, a.group, false));
     rm_acquire(a.rm, a.note, "later");
 
     assert_members(a.rm, a.group, "b c sword.wpn a");

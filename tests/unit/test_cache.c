@@ -69,7 +69,7 @@ static void a_resource_a_type_and_the_manager_each_have_a_keep_alive_time(void *
     for (int i = 0; i < 5; i++) {
         put(w, names[i], "");
         rm_handle handle = take(w, names[i]);
-        assert_ok(rm_keep(w->rm, handle, keeps[i]));
+        assert_ok(rm_keep_for(w->rm, handle, keeps[i]));
         assert_ok(rm_release(w->rm, handle));
     }
     for (int second = 0; second < 12; second++)
@@ -323,7 +323,7 @@ static void a_ring_stays_as_long_as_the_member_that_is_kept_longest(void **state
     put_ring(w);
     rm_handle a = take(w, "a");
     visit_once(w, "b");
-    assert_ok(rm_keep(w->rm, a, 100 * 1000));
+    assert_ok(rm_keep_for(w->rm, a, 100 * 1000));
     assert_ok(rm_release(w->rm, a));
     pass(w, 0);
     pass(w, 60 * SECOND);
@@ -353,7 +353,7 @@ static void a_trim_between_updates_does_not_start_the_age_of_what_it_leaves(void
     pass(w, 0);
     put(w, "kept", "");
     rm_handle kept = take(w, "kept");
-    assert_ok(rm_keep(w->rm, kept, 5000));
+    assert_ok(rm_keep_for(w->rm, kept, 5000));
     cache(w, "ab");
     assert_ok(rm_release(w->rm, kept));
     assert_int_equal(rm_trim(w->rm, 1), 1000);

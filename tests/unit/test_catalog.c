@@ -134,7 +134,7 @@ static bool say_entry(const rm_catalog_entry *entry, void *w)
 static const char *listed(world *w, rm_catalog_query query)
 {
     w->text[0] = '\0';
-    assert_ok(rm_catalog_list(w->rm, &query, say_entry, w));
+    assert_ok(rm_list_catalog(w->rm, &query, say_entry, w));
     return w->text;
 }
 
@@ -193,10 +193,10 @@ static void a_created_manifest_loads_with_its_files(void **state)
     rm_register_text(w->rm);
     const char *files[] = {scratch_write_text(w->disk, "art/R&D.txt", "abc"),
                            scratch_write_text(w->disk, "b.de.txt", ""), scratch_write_text(w->disk, "b.en.txt", "")};
-    rm_new_manifest desc = {.metadata = {.author = "<Ann>", .name = "\"pit\"", .type = "level"},
-                            .files = files,
-                            .file_count = 3,
-                            .sha256 = RMI_HAS_SHA256};
+    rm_manifest_desc desc = {.metadata = {.author = "<Ann>", .name = "\"pit\"", .type = "level"},
+                             .files = files,
+                             .file_count = 3,
+                             .sha256 = RMI_HAS_SHA256};
     char place[RM_MAX_NAME + 1];
     assert_ok(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, place));
     assert_string_equal(place, "<Ann>/unsorted/\"pit\"-1.0.level.xml");
@@ -213,12 +213,12 @@ static void a_manifest_that_cannot_be_created_leaves_nothing(void **state)
     world *w = *state;
     const char *files[] = {scratch_write_text(w->disk, "a/x.txt", "1"), scratch_write_text(w->disk, "b/X.txt", "2"),
                            scratch_path(w->disk, "gone.txt")};
-    rm_new_manifest desc = {.metadata.name = "pit", .files = files, .file_count = 2};
+    rm_manifest_desc desc = {.metadata.name = "pit", .files = files, .file_count = 2};
     assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_AMBIGUOUS);
     desc.files++;
     assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_NOT_FOUND);
     assert_contains(rm_last_message(), "gone.txt");
-    desc = (rm_new_manifest){.metadata = {.name = "pit", .category = "../.."}};
+    desc = (rm_manifest_desc){.metadata = {.name = "pit", .category = "../.."}};
     assert_result(rm_create_manifest(w->rm, w->install.folder, &desc, NULL), RM_ERR_NAME);
     assert_string_equal(installed(w), "");
 }
@@ -288,7 +288,7 @@ static void a_package_that_people_put_together_is_sorted_into_place(void **state
         scratch_write_text(w->disk, name, others[i]);
     }
     const char *package = scratch_path(w->f->folder, "made.rmpak");
-    assert_ok(rm_write_pack(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
+    assert_ok(rm_pack_build(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
 
     assert_ok(rm_install(w->rm, "made.rmpak", &w->install));
     assert_string_equal(installed(w), RECORD "Ann/maps/art/floor.txt Ann/maps/art/wall.txt " PIT
@@ -299,7 +299,7 @@ static void a_package_that_people_put_together_is_sorted_into_place(void **state
     assert_string_equal(installed(w), "");
 
     write_manifest(w->disk, "made/copy.xml", PIT_TAG, "");
-    assert_ok(rm_write_pack(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
+    assert_ok(rm_pack_build(package, &(rm_pack_desc){.folder = scratch_path(w->disk, "made")}, NULL));
     assert_result(rm_install_file(w->rm, package, &w->install), RM_ERR_AMBIGUOUS);
 }
 #endif
@@ -489,7 +489,7 @@ static void any_allocation_of_an_install_or_a_listing_may_fail(void **state)
             w->text[0] = '\0';
             counting_allocator_refuse(&w->f->memory, allowed, 1);
             result = call == 0   ? rm_install_file(w->rm, pit, &w->install)
-                     : call == 1 ? rm_catalog_list(w->rm, NULL, say_entry, w)
+                     : call == 1 ? rm_list_catalog(w->rm, NULL, say_entry, w)
                                  : rm_uninstall(w->rm, PIT, &w->install);
             counting_allocator_refuse(&w->f->memory, 0, 0);
         }

@@ -26,7 +26,7 @@ static bool append_entry(const rm_catalog_entry *entry, void *text)
 static void assert_catalog(site *s, rm_catalog_query query, const char *expected)
 {
     char text[256] = "";
-    assert_ok(rm_catalog_list(s->f->rm, &query, append_entry, text));
+    assert_ok(rm_list_catalog(s->f->rm, &query, append_entry, text));
     assert_string_equal(text, expected);
 }
 
@@ -45,7 +45,7 @@ static void a_resource_goes_from_remote_to_cached_to_installed(void **state)
     rm_manager *rm = s->f->rm;
     rm_install_desc install = {.folder = scratch_make_folder(s->disk, "user")};
     rm_catalog_query all = {.installed = rm_mount_dir(rm, install.folder, NULL)};
-    assert_ok(rm_repository_refresh(rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(rm, s->mount, RM_FOREVER));
     assert_catalog(s, all, "arena/level:1 hum/song:8 pit/level:8 ");
     assert_catalog(s, (rm_catalog_query){.type = "level", .origins = RM_ORIGIN_REMOTE}, "pit/level:8 ");
     assert_int_equal(web_server_count(s->server, ".xml "), 0);

@@ -69,7 +69,7 @@ static_assert(std::is_same_v<decltype(Unique<Note>().get()), Note *>);
 
 template <class T> static void add_weapon_loader(Manager &manager)
 {
-    assert_ok(manager.add_loader<T>(nullptr, [](Load<T> &load) {
+    assert_ok(manager.register_loader<T>(nullptr, [](Load<T> &load) {
         T weapon;
         weapon.damage = static_cast<int>(load.bytes().size);
         return weapon;
@@ -203,7 +203,7 @@ static void a_recast_knows_the_base_of_a_type_that_c_code_registered(void **stat
     World world(state);
     rm_type_desc desc{};
     desc.name = "sabre";
-    desc.base = world.manager.add_type<Sword>();
+    desc.base = world.manager.register_type<Sword>();
     assert_int_equal(rm_type_base(world.manager, rm_register_type(world.manager, &desc)), desc.base);
     assert_int_equal(rm_type_base(world.manager, world.manager.type<Weapon>()), 0);
     assert_int_equal(rm_type_base(world.manager, 200), 0);
@@ -248,7 +248,7 @@ static void clone_by_copy_makes_a_unique_copy_without_the_loader(void **state)
     World world(state);
     rm_type_desc desc{};
     desc.clone = resmgr::clone_by_copy<Sword>;
-    assert_int_not_equal(world.manager.add_type<Sword>(desc), 0);
+    assert_int_not_equal(world.manager.register_type<Sword>(desc), 0);
     add_weapon_loader<Sword>(world.manager);
     Ref<Sword> shared = world.manager.acquire<Sword>("a.note");
     scratch_write_text(world.f->folder, "a.note", "a longer file");
@@ -281,7 +281,7 @@ static void a_loaders_captures_live_as_long_as_the_manager(void **state)
     auto loader = [bonus = std::make_unique<int>(100), counted = Counted()](Load<Weapon> &load) {
         load.emplace()->damage = *bonus + std::atoi(load.param("level", "0"));
     };
-    assert_ok(world.manager.add_loader<Weapon>("note", std::move(loader)));
+    assert_ok(world.manager.register_loader<Weapon>("note", std::move(loader)));
     rm_request request{};
     request.name = "a.note";
     request.params = "level=7";
@@ -292,7 +292,7 @@ static void a_loaders_captures_live_as_long_as_the_manager(void **state)
 static void an_object_that_cannot_move_is_made_in_place_and_aligned(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Matrix>("note", [](Load<Matrix> &) { return Matrix(2); }));
+    assert_ok(world.manager.register_loader<Matrix>("note", [](Load<Matrix> &) { return Matrix(2); }));
     for (const char *name : {"a.note", "b.note"}) {
         Ref<Matrix> matrix = world.manager.acquire<Matrix>(name);
         assert_true(matrix->first == 2);
@@ -303,7 +303,7 @@ static void an_object_that_cannot_move_is_made_in_place_and_aligned(void **state
 static void a_failed_load_destroys_every_object_that_it_made(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Note>("bad", [](Load<Note> &load) {
+    assert_ok(world.manager.register_loader<Note>("bad", [](Load<Note> &load) {
         load.emplace("first");
         load.emplace("second");
         (load.fail)(RM_ERR_CORRUPT, "100% %s wrong");
@@ -319,7 +319,7 @@ static void a_failed_load_destroys_every_object_that_it_made(void **state)
 static void a_loader_that_makes_nothing_is_told_so(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Weapon>("note", [](Load<Weapon> &) {}));
+    assert_ok(world.manager.register_loader<Weapon>("note", [](Load<Weapon> &) {}));
     Ref<Weapon> weapon = world.manager.acquire<Weapon>("a.note");
     assert_result(weapon.status(), RM_ERR_ARGUMENT);
     assert_contains(weapon.message(), "made no object");
@@ -328,7 +328,7 @@ static void a_loader_that_makes_nothing_is_told_so(void **state)
 static void a_loader_keeps_its_object_while_it_waits_for_a_dependency(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Note>("link", [](Load<Note> &load) {
+    assert_ok(world.manager.register_loader<Note>("link", [](Load<Note> &load) {
         View<Note> target = load.depend<Note>(std::string(load.text()));
         if (!load.object()) {
             load.emplace("see ");
@@ -348,7 +348,7 @@ static void a_loader_keeps_its_object_while_it_waits_for_a_dependency(void **sta
 static void a_dependency_of_an_unknown_type_fails_the_load(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Weapon>("note", [](Load<Weapon> &load) {
+    assert_ok(world.manager.register_loader<Weapon>("note", [](Load<Weapon> &load) {
         load.depend<Matrix>("b.note");
         return Weapon();
     }));
@@ -377,8 +377,8 @@ static void finalize_turns_what_was_decoded_into_the_object_on_the_main_thread(v
             (load.fail)(RM_ERR_LIMIT, "the device is full");
         return Texture{{}, std::move(decoded.text), &losses};
     };
-    assert_int_not_equal(world.manager.add_type<Texture>(upload), 0);
-    assert_ok(world.manager.add_loader<Texture>("note", load_note));
+    assert_int_not_equal(world.manager.register_type<Texture>(upload), 0);
+    assert_ok(world.manager.register_loader<Texture>("note", load_note));
 
     Ref<Texture> texture = world.manager.acquire<Texture>("a.note");
     assert_string_equal(texture->uploaded.c_str(), "alpha");
@@ -399,7 +399,7 @@ static void no_failed_allocation_leaks_a_callback_or_an_object(void **state)
         World world(state);
         counting_allocator_refuse(&world.f->memory, allowed, 1);
         rm_result result =
-            world.manager.add_loader<Sword>("note", [counted = Counted()](Load<Sword> &) { return Sword(); });
+            world.manager.register_loader<Sword>("note", [counted = Counted()](Load<Sword> &) { return Sword(); });
         if (result == RM_OK) {
             Ref<Sword> sword = world.manager.acquire<Sword>("a.note");
             result = sword.is_null() ? rm_last_result() : sword.status();
@@ -411,7 +411,7 @@ static void no_failed_allocation_leaks_a_callback_or_an_object(void **state)
 }
 
 static const resmgr::Enlisted enlisted_matrices([](Manager &manager) {
-    return manager.add_loader<Matrix>("note", [](Load<Matrix> &) { return Matrix(3); });
+    return manager.register_loader<Matrix>("note", [](Load<Matrix> &) { return Matrix(3); });
 });
 
 static void enlisted_loaders_apply_only_on_request_and_while_they_exist(void **state)

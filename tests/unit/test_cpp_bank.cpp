@@ -34,7 +34,7 @@ static std::string contents_of(const Bank<Note> &bank)
 static void loops_visit_groups_and_members_in_order_whatever_their_derived_type(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Letter>(nullptr, [](Load<Letter> &) { return Letter{{}, {"dear"}}; }));
+    assert_ok(world.manager.register_loader<Letter>(nullptr, [](Load<Letter> &) { return Letter{{}, {"dear"}}; }));
     Bank<Note> bank(world.manager, "notes");
     Group<Note> read = bank.create_group("read");
     assert_true(bank.create_group("empty") && !bank.create_group("READ"));
@@ -107,7 +107,7 @@ static void a_bank_of_any_type_gives_each_member_as_its_own(void **state)
 {
     World world(state);
     std::string path = scratch_path(world.f->folder, "level.bank"), notes;
-    assert_ok(world.manager.add_loader<Letter>(nullptr, [](Load<Letter> &) { return Letter{{}, {"dear"}}; }));
+    assert_ok(world.manager.register_loader<Letter>(nullptr, [](Load<Letter> &) { return Letter{{}, {"dear"}}; }));
     Bank<Any> bank(world.manager, "level");
     Group<Any> group = bank.create_group("all");
     assert_ok(group.load_glob("*.note"));

@@ -38,9 +38,10 @@ static void each_failure_throws_its_own_class_with_the_message(void **state)
     assert_contains(message.c_str(), "lost.note");
     message = thrown_by<resmgr::NameError>([&] { or_throw(manager.acquire<Note>("../up.note")); });
     assert_contains(message.c_str(), "up.note");
-    message = thrown_by<resmgr::ExistsError>([&] { or_throw(manager.add_type<Note>()); });
+    message = thrown_by<resmgr::ExistsError>([&] { or_throw(manager.register_type<Note>()); });
     assert_contains(message.c_str(), "note");
-    message = thrown_by<resmgr::NotFoundError>([&] { or_throw(manager.mount(scratch_path(world.f->folder, "gone"))); });
+    message =
+        thrown_by<resmgr::NotFoundError>([&] { or_throw(manager.mount_dir(scratch_path(world.f->folder, "gone"))); });
     assert_contains(message.c_str(), "gone");
     message = thrown_by<resmgr::StaleError>([&] { or_throw(Ref<Note>().wait()); });
     assert_contains(message.c_str(), "null");
@@ -76,7 +77,7 @@ static Note throw_as_the_file_says(Load<Note> &load)
 static void an_exception_in_a_loader_becomes_a_failed_load(void **state)
 {
     World world(state);
-    assert_ok(world.manager.add_loader<Note>("throws", throw_as_the_file_says));
+    assert_ok(world.manager.register_loader<Note>("throws", throw_as_the_file_says));
     const struct {
         std::string kind;
         rm_result result;
@@ -112,8 +113,8 @@ template <> struct resmgr::Resource<Upload> {
 static void an_exception_in_a_finalize_steps_constructor_fails_the_load(void **state)
 {
     World world(state);
-    or_throw(world.manager.add_type<Upload>([](Load<Upload> &, const Note &note) { return Upload(note); }));
-    or_throw(world.manager.add_loader<Upload>("note", load_note));
+    or_throw(world.manager.register_type<Upload>([](Load<Upload> &, const Note &note) { return Upload(note); }));
+    or_throw(world.manager.register_loader<Upload>("note", load_note));
     assert_ok(world.manager.acquire<Upload>("a.note").status());
     Ref<Upload> upload = world.manager.acquire<Upload>("b.note");
     assert_result(upload.status(), RM_ERR_DEVICE_LOST);

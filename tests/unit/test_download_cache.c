@@ -219,15 +219,15 @@ static void a_cache_of_version_1_is_still_read(void **state)
 static bool check_sample_manifest(const rm_repository_file *file, void *user)
 {
     if (file->manifest)
-        (void)snprintf(user, 200, "%s|%s|%s|%s|%s", file->type, file->author, file->category, file->name,
-                       file->version);
+        (void)snprintf(user, 200, "%s|%s|%s|%s|%s", file->metadata.type, file->metadata.author, file->metadata.category,
+                       file->metadata.name, file->metadata.version);
     return true;
 }
 
 static rm_result refresh_with_index(site *s, const char *text)
 {
     scratch_write_text(s->disk, "www/" INDEX, text);
-    return rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER);
+    return rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER);
 }
 
 static void an_index_of_version_1_is_read_however_it_was_saved(void **state)
@@ -245,7 +245,7 @@ static void an_index_of_version_1_is_read_however_it_was_saved(void **state)
         char metadata[200] = "";
         assert_ok(refresh_with_index(s, i ? windows : sample));
         assert_lists(s->f->rm, NULL, "Ann/100% floor.txt Ann/maps/pit-1.2.level.xml");
-        assert_ok(rm_repository_list(s->f->rm, s->mount, check_sample_manifest, metadata));
+        assert_ok(rm_list_repository(s->f->rm, s->mount, check_sample_manifest, metadata));
         assert_string_equal(metadata, "level|Ann|maps|pit|1.2");
     }
     free(sample);

@@ -233,9 +233,9 @@ static void a_cached_file_does_not_wait_long_for_a_mute_server(void **state)
         web_server_break(s->server, (web_fault){indexed ? "" : "a.bin", WEB_MUTE});
         site_run(s);
         if (indexed)
-            assert_result(rm_repository_refresh(s->f->rm, s->mount, 1000), RM_ERR_TIMEOUT);
+            assert_result(rm_refresh_repository(s->f->rm, s->mount, 1000), RM_ERR_TIMEOUT);
         else
-            assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+            assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
         assert_loads(s, "a.bin", text);
         fixture_restart(s->f, NULL, NULL);
     }
@@ -306,9 +306,9 @@ static void a_login_page_does_not_replace_the_index(void **state)
     site *s = *state;
     serve_file(s, true);
     site_run(s);
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     web_server_break(s->server, (web_fault){"", WEB_STATUS, 200});
-    assert_result(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER), RM_ERR_CORRUPT);
+    assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_CORRUPT);
     assert_lists(s->f->rm, NULL, "a.bin");
     assert_load_fails(s, "a.bin", RM_ERR_CORRUPT, "SHA-256");
 }

@@ -71,7 +71,7 @@ static int run_child(char **argv)
     rm_manager *rm = rm_create(&(rm_config){.log = ignore});
     rm_repository_desc desc = {argv[1], argv[2], .max_cache_bytes = sharing ? 3 * SIZE : 0, .proxy = "",
                                .timeout_ms = PATIENCE_SECONDS * 1000};
-    rm_result result = rm_repository_refresh(rm, rm_mount_repository(rm, &desc), RM_FOREVER);
+    rm_result result = rm_refresh_repository(rm, rm_mount_repository(rm, &desc), RM_FOREVER);
     for (long i = 0; result == RM_OK && i < (sharing ? number : 1); i++) {
         char name[32];
         (void)snprintf(name, sizeof name, "file%ld", i);
@@ -125,7 +125,7 @@ static int strike_each_step(site *s, const char *mode, int expected)
     for (int step = 1; outcome != NEVER_STRUCK; step++) {
         scratch_write_text(s->disk, "www/file0", old);
         site_run(s);
-        assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+        assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
         assert_loads(s, "file0", old);
         scratch_write_text(s->disk, "www/file0", new);
         outcome = await_child(start_child(s, mode, step));

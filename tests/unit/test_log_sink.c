@@ -38,7 +38,7 @@ static void format_utc(char out[32])
 static void a_line_is_in_the_file_at_once_with_its_time_and_level(void **state)
 {
     const char *path = scratch_write_text(*state, "log.txt", "from the last run\n");
-    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_SINK_TEXT, .path = path});
+    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     char before[32], after[32];
     format_utc(before);
     rm_log_to_sink(RM_LOG_INFO, "100%s <b>\nnext \x1B[2J \xC2\x9B \xC3\xA9\n", sink);
@@ -53,7 +53,7 @@ static void a_line_is_in_the_file_at_once_with_its_time_and_level(void **state)
 static void names_stay_text_in_the_page(void **state)
 {
     const char *path = scratch_path(*state, "log.html");
-    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_SINK_HTML, .path = path});
+    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_HTML, .path = path});
     rm_log_to_sink(RM_LOG_ERROR, "\"</p><script>&lt;.png\"", sink);
     char many[3001] = "";
     rm_log_to_sink(RM_LOG_DEBUG, memset(many, '&', 3000), sink);
@@ -67,7 +67,7 @@ static void an_appended_page_has_one_head(void **state)
 {
     const char *path = scratch_path(*state, "log.html");
     for (int run = 0; run < 3; run++) {
-        rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_SINK_HTML, .path = path, .append = true});
+        rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_HTML, .path = path, .append = true});
         rm_log_to_sink(RM_LOG_INFO, "started", sink);
         assert_ok(rm_log_sink_destroy(sink));
     }
@@ -79,7 +79,7 @@ static void the_console_and_a_file_share_lines_each_from_its_own_level(void **st
 {
     const char *path = scratch_path(*state, "log.txt");
     const char *captured = scratch_path(*state, "stderr");
-    rm_log_sink *file = open_sink((rm_log_sink_desc){.kind = RM_SINK_TEXT, .path = path});
+    rm_log_sink *file = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     rm_log_sink *console = open_sink((rm_log_sink_desc){.level = RM_LOG_WARNING, .next = file});
     FILE *capture = fopen(captured, "w");
     assert_non_null(capture);
@@ -111,7 +111,7 @@ static void *write_lines(void *sink)
 static void lines_from_many_threads_stay_whole(void **state)
 {
     const char *path = scratch_path(*state, "log.txt");
-    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_SINK_TEXT, .path = path});
+    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     pthread_t threads[WRITERS];
     for (int i = 0; i < WRITERS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, write_lines, sink), 0);
@@ -124,7 +124,7 @@ static void lines_from_many_threads_stay_whole(void **state)
 static void a_lost_line_is_reported_at_the_end(void **state)
 {
     const char *path = scratch_path(*state, "log.txt");
-    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_SINK_TEXT, .path = path});
+    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     struct rlimit usual;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
     signal(SIGXFSZ, SIG_IGN);
@@ -140,12 +140,12 @@ static void a_lost_line_is_reported_at_the_end(void **state)
 static void a_sink_that_cannot_be_made_says_why_and_leaks_nothing(void **state)
 {
     assert_null(rm_log_sink_create(&(rm_log_sink_desc){.path = "log.txt"}));
-    assert_contains(rm_last_message(), "RM_SINK_TEXT");
-    assert_null(rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_SINK_HTML}));
+    assert_contains(rm_last_message(), "RM_LOG_SINK_TEXT");
+    assert_null(rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_LOG_SINK_HTML}));
     assert_contains(rm_last_message(), "needs a path");
     for (size_t allowed = 0; allowed <= 2; allowed++) {
         counting_allocator memory;
-        rm_log_sink_desc desc = {.kind = RM_SINK_TEXT, .path = scratch_path(*state, "missing/log.txt")};
+        rm_log_sink_desc desc = {.kind = RM_LOG_SINK_TEXT, .path = scratch_path(*state, "missing/log.txt")};
         desc.allocator = counting_allocator_init(&memory);
         counting_allocator_refuse(&memory, allowed, SIZE_MAX);
         assert_null(rm_log_sink_create(&desc));

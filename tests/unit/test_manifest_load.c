@@ -64,7 +64,7 @@ static void lazy_and_streamed_files_come_by_id(void **state)
     assert_int_equal(rm_get_stats(f->rm, rm_register_text(f->rm)).loads, 0);
     assert_logged(&f->log, "\"a/r.xml\" is not in its place, which is \"Anonymous/unsorted/r-1.0.xml\"");
 
-    rm_handle lazy = rm_manifest_acquire(f->rm, m, "l", true);
+    rm_handle lazy = rm_manifest_acquire_async(f->rm, m, "l");
     assert_ok(rm_wait(f->rm, lazy, RM_FOREVER));
     assert_string_equal(text_of(f, lazy), "later");
     assert_ok(rm_release(f->rm, lazy));
@@ -210,7 +210,7 @@ static void a_sha256_is_checked_however_the_file_is_loaded(void **state)
                             "<File id='lazy' type='text' src='bad.word' load='lazy' sha256='" SHA256_OF_ABC "'/>"));
     assert_string_equal(rm_get(f->rm, rm_manifest_handle(m, "good")), "abc!");
     assert_result(rm_status(f->rm, rm_manifest_handle(m, "optional")), RM_ERR_CORRUPT);
-    assert_result(rm_status(f->rm, rm_manifest_acquire(f->rm, m, "lazy", false)), RM_ERR_CORRUPT);
+    assert_result(rm_status(f->rm, rm_manifest_acquire(f->rm, m, "lazy")), RM_ERR_CORRUPT);
     assert_null(rm_manifest_open(f->rm, m, "lazy"));
     assert_result(rm_last_result(), RM_ERR_CORRUPT);
     rm_stream *stream = rm_manifest_open(f->rm, m, "good");

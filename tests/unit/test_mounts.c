@@ -125,14 +125,14 @@ static void an_unmounted_handle_is_stale_for_good(void **state)
     fixture *f = *state;
     char label[8];
     rm_mount mount = mount_tile(f, "first", 0);
-    assert_int_equal(rm_mount_label(f->rm, mount, label, 4), strlen("memory"));
+    assert_int_equal(rm_get_mount_label(f->rm, mount, label, 4), strlen("memory"));
     assert_string_equal(label, "mem");
     assert_ok(rm_unmount(f->rm, mount));
     mount_tile(f, "second", 0);
     assert_result(rm_unmount(f->rm, mount), RM_ERR_STALE);
     assert_result(rm_unmount(f->rm, (rm_mount){0}), RM_ERR_STALE);
     assert_result(rm_set_mount_priority(f->rm, mount, 1), RM_ERR_STALE);
-    assert_int_equal(rm_mount_label(f->rm, mount, label, sizeof label), 0);
+    assert_int_equal(rm_get_mount_label(f->rm, mount, label, sizeof label), 0);
     assert_string_equal(label, "");
 }
 

@@ -26,14 +26,14 @@ static bool add_to_summary(const rm_archive_entry *entry, void *user)
 static void assert_holds(fixture *f, const char *path, const char *expected)
 {
     summary s = {""};
-    assert_ok(rm_inspect_archive(f->rm, path, true, add_to_summary, &s));
+    assert_ok(rm_verify_archive(f->rm, path, add_to_summary, &s));
     assert_string_equal(s.text, expected);
 }
 
 static const char *write_pack(fixture *f, rm_pack_desc desc, rm_pack_progress *totals)
 {
     const char *path = scratch_path(f->folder, "out.rmpak");
-    assert_ok(rm_write_pack(path, &desc, totals));
+    assert_ok(rm_pack_build(path, &desc, totals));
     return path;
 }
 
@@ -170,7 +170,7 @@ static void assert_pack_fails(fixture *f, rm_pack_desc desc, rm_result result, c
 {
     const char *path = scratch_write_text(f->folder, "out.rmpak", "the old pack");
     size_t files = count_listed(f->rm, NULL);
-    assert_result(rm_write_pack(path, &desc, NULL), result);
+    assert_result(rm_pack_build(path, &desc, NULL), result);
     assert_contains(rm_last_message(), words);
     assert_streams_as(f->rm, "out.rmpak", "the old pack");
     assert_int_equal(count_listed(f->rm, NULL), files);
@@ -226,7 +226,7 @@ static void each_allocation_of_the_writer_may_fail(void **state)
         desc.threads = f->workers + 1;
         desc.allocator = counting_allocator_init(&memory);
         counting_allocator_refuse(&memory, allowed, 1);
-        rm_result result = rm_write_pack(scratch_path(f->folder, "out.rmpak"), &desc, NULL);
+        rm_result result = rm_pack_build(scratch_path(f->folder, "out.rmpak"), &desc, NULL);
         refused = counting_allocator_counts(&memory).refused > 0;
         if (result == RM_OK)
             assert_holds(f, scratch_path(f->folder, "out.rmpak"), "b.up:lz4 a.txt:zstd");

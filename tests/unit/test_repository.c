@@ -92,7 +92,7 @@ static void the_cache_serves_when_the_server_is_gone(void **state)
     assert_loads(s, "a.txt", "a");
     assert_load_fails(s, "b.txt", RM_ERR_NETWORK, "/b.txt");
     assert_load_fails(s, "c.txt", RM_ERR_NOT_FOUND, "not found");
-    assert_result(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK);
+    assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK);
     assert_lists(s->f->rm, NULL, "a.txt b.txt");
 }
 
@@ -108,7 +108,7 @@ static void offline_asks_nothing_of_the_server(void **state)
     site_run(s);
     assert_loads(s, "a.txt", "a");
     assert_load_fails(s, "b.txt", RM_ERR_NETWORK, "offline");
-    assert_result(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK);
+    assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK);
     assert_int_equal(web_server_count(s->server, "GET"), requests);
 }
 
@@ -132,7 +132,7 @@ static void a_file_that_was_published_after_the_index_came_still_loads(void **st
     site *s = *state;
     site_publish(s, "a.txt", "old");
     site_run(s);
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     site_publish(s, "a.txt", "new and longer");
     assert_loads(s, "a.txt", "new and longer");
 }
@@ -158,7 +158,7 @@ static void a_refresh_reloads_what_changed_and_mends_what_was_missing(void **sta
 
     site_publish(s, "a.txt", "new");
     site_publish(s, "b.txt", "b");
-    assert_ok(rm_repository_refresh(rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(rm, s->mount, RM_FOREVER));
     UPDATE_UNTIL(rm, starts_with(s, changed, 'n') && starts_with(s, missing, 'b'));
     assert_int_equal(rm_revision(rm, same), revision);
 }
@@ -181,19 +181,19 @@ static void a_file_with_no_index_is_revalidated_by_its_etag(void **state)
     scratch_write_text(s->disk, "www/a.txt", "old");
     site_run(s);
     assert_loads(s, "a.txt", "old");
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     assert_loads(s, "a.txt", "old");
     assert_int_equal(web_server_count(s->server, "If-None-Match: "), 1);
 
     scratch_write_text(s->disk, "www/a.txt", "new");
     site_run(s);
     assert_loads(s, "a.txt", "old"); /* current for an hour */
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     assert_loads(s, "a.txt", "new");
     assert_int_equal(site_cache_count(s, ".rmdata"), 1);
 
     scratch_remove(s->disk, "www/a.txt");
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     assert_load_fails(s, "a.txt", RM_ERR_NOT_FOUND, "not found");
     assert_int_equal(site_cache_count(s, ""), 0);
 }
@@ -202,7 +202,7 @@ static bool describe_file(const rm_repository_file *file, void *user)
 {
     char *text = user;
     (void)snprintf(text + strlen(text), 200, "%s %d %.8s %d%d%d %s|", file->path, (int)file->size, file->sha256,
-                   file->cached, file->indexed, file->manifest, file->author);
+                   file->cached, file->indexed, file->manifest, file->metadata.author);
     return true;
 }
 
@@ -217,13 +217,13 @@ static void a_listing_has_the_index_and_what_was_cached_beside_it(void **state)
     assert_loads(s, "dlc/a.txt", "abc");
     assert_loads(s, site_format(s, "dlc/B.txt(%s/extra)", s->desc.url), "abc");
     char text[1024] = "";
-    assert_ok(rm_repository_list(s->f->rm, s->mount, describe_file, text));
+    assert_ok(rm_list_repository(s->f->rm, s->mount, describe_file, text));
     assert_string_equal(text, "dlc/a.txt 3 ba7816bf 110 |dlc/B.txt 3 ba7816bf 100 |dlc/c.txt 0 e3b0c442 010 |");
 
-    assert_result(rm_repository_list(s->f->rm, s->f->mount, describe_file, text), RM_ERR_STALE);
+    assert_result(rm_list_repository(s->f->rm, s->f->mount, describe_file, text), RM_ERR_STALE);
     rm_stream *open = rm_stream_open(s->f->rm, "dlc/a.txt");
     assert_ok(rm_unmount(s->f->rm, s->mount));
-    assert_result(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER), RM_ERR_STALE);
+    assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_STALE);
     rm_stream_close(open);
 }
 
@@ -308,7 +308,7 @@ static void the_environment_s_proxy_is_used_unless_the_game_says_otherwise(void 
     assert_int_equal(web_server_count(s->other, "GET"), 0);
     s->desc.proxy = NULL;
     site_run(s);
-    assert_ok(rm_repository_refresh(s->f->rm, s->mount, RM_FOREVER));
+    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
     assert_int_equal(web_server_count(s->other, site_format(s, "GET %s/" INDEX, s->desc.url)), 1);
     assert_int_equal(unsetenv("http_proxy"), 0);
 }
@@ -356,7 +356,7 @@ static bool download_with_one_refusal(site *s, size_t after)
     rm_result result = handle.bits ? rm_status(rm, handle) : rm_last_result();
     char text[1024] = "";
     if (result == RM_OK)
-        result = rm_repository_list(rm, s->mount, describe_file, text);
+        result = rm_list_repository(rm, s->mount, describe_file, text);
     assert_result(result == RM_OK ? RM_ERR_NO_MEMORY : result, RM_ERR_NO_MEMORY);
 
     counting_allocator_refuse(&s->f->memory, 0, 0);

@@ -240,8 +240,8 @@ static void an_attachment_lives_as_long_as_the_manager(void **state)
     int alive = 1;
     assert_ok(rm_attach(w->rm, "module", &alive, free_attachment));
     assert_result(rm_attach(w->rm, "module", &alive, NULL), RM_ERR_EXISTS);
-    assert_ptr_equal(rm_attached(w->rm, "module"), &alive);
-    assert_null(rm_attached(w->rm, "other"));
+    assert_ptr_equal(rm_find_attachment(w->rm, "module"), &alive);
+    assert_null(rm_find_attachment(w->rm, "other"));
     world_destroy_manager(w);
     assert_int_equal(alive, 0);
 }

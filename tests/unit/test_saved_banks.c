@@ -177,9 +177,9 @@ static void a_second_process_finds_an_edited_weapon_and_replays_a_level_with_no_
     fixture *f = *state;
     write_files(f);
     armoury a = armoury_open(f->rm);
-    assert_ok(rm_group_record(a.rm, a.group, true));
+    assert_ok(rm_group_set_recording(a.rm, a.group, true));
     play(&a);
-    assert_ok(rm_group_record(a.rm, a.group, false));
+    assert_ok(rm_group_set_recording(a.rm, a.group, false));
     rm_group bag = rm_group_create(a.rm, a.bank, "bag");
     rm_handle swords[] = {forge(&a, "sword.wpn", 11), forge(&a, "sword.wpn", 42)};
     assert_ok(rm_group_add_many(a.rm, bag, swords, 2));
@@ -405,12 +405,12 @@ static void the_files_behind_a_saved_bank_are_listed_once_each_with_no_manager(v
 {
     char buffer[64];
     rmi_text names = rmi_text_fixed(buffer, sizeof buffer);
-    assert_ok(rm_bank_file_names(VERSION_1, append_name, &names));
+    assert_ok(rm_list_bank_files(VERSION_1, NULL, append_name, &names));
     assert_string_equal(buffer, "Map;tiles;");
     names = rmi_text_fixed(buffer, 2);
-    assert_ok(rm_bank_file_names(VERSION_1, append_name, &names));
+    assert_ok(rm_list_bank_files(VERSION_1, NULL, append_name, &names));
     assert_int_equal(names.length, strlen("Map;"));
-    assert_result(rm_bank_file_names(scratch_write_text(*state, "list", "a.png\n"), append_name, &names),
+    assert_result(rm_list_bank_files(scratch_write_text(*state, "list", "a.png\n"), NULL, append_name, &names),
                   RM_ERR_CORRUPT);
     assert_contains(rm_last_message(), "it is not a saved bank");
 }

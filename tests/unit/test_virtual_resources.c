@@ -274,8 +274,11 @@ static void any_allocation_for_preferences_may_fail(void **state)
 static void a_restore_that_fails_changes_neither_layer(void **state)
 {
     fixture *f = *state;
-    assert_ok(rm_set_all_preferences(f->rm, &(rm_preference){"texture", "wall", "mine.tex"}, 1,
-                                     &(rm_preference){"texture", "wall", "theirs.tex"}, 1));
+    rm_preference both[] = {{"texture", "wall", "theirs.tex", RM_PREFER_MOVIEPACK}, {"texture", "wall", "mine.tex"}};
+    assert_ok(rm_set_preferences(f->rm, RM_PREFER_ALL, both, 2));
+    assert_choices(f->rm, RM_PREFER_ALL, "texture wall=mine.tex;texture wall=theirs.tex;");
+    both[1].layer = RM_PREFER_ALL;
+    assert_result(rm_set_preferences(f->rm, RM_PREFER_ALL, both, 2), RM_ERR_ARGUMENT);
     write_moviepack(f, "blank.xml", "<Prefer virtual='b' type=' ' layer='moviepack'><File src='b.tex'/></Prefer>");
     assert_result(rm_restore_preferences(f->rm, scratch_path(f->folder, "blank.xml")), RM_ERR_CORRUPT);
     assert_contains(rm_last_message(), "line 2");

@@ -188,7 +188,7 @@ public:
     /* rm_bank_create. If that fails, the bank is null, and so false. */
     Bank(Manager &manager, Name name) noexcept : rm_(manager)
     {
-        if (rm_type type = manager.type_or_add<T>())
+        if (rm_type type = manager.type_or_register<T>())
             bank_ = rm_bank_create(rm_, name, type);
     }
     /* rm_bank_load. A bank that was saved for another type gives a null one, with RM_ERR_ARGUMENT. */
@@ -196,7 +196,7 @@ public:
     {
         Bank bank;
         bank.rm_ = manager;
-        rm_type type = manager.type_or_add<T>();
+        rm_type type = manager.type_or_register<T>();
         if (type)
             bank.bank_ = rm_bank_load(manager, path);
         if (bank && rm_bank_get_info(manager, bank).type != type) {

@@ -1,7 +1,7 @@
 /* Loaders that enlist themselves, so that no central file has to name them all.
  *
  *     static const resmgr::Enlisted levels([](resmgr::Manager &manager) {
- *         return manager.add_loader<Level>("lvl", load_level);
+ *         return manager.register_loader<Level>("lvl", load_level);
  *     });
  *
  *     resmgr::Enlisted::apply_all(manager); // in main

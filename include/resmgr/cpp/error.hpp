@@ -12,12 +12,12 @@
 #include <resmgr/mount.h>
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-#define RM_CPP_EXCEPTIONS 1
+#define RMI_CPP_EXCEPTIONS 1
 #else
-#define RM_CPP_EXCEPTIONS 0
+#define RMI_CPP_EXCEPTIONS 0
 #endif
 
-#if RM_CPP_EXCEPTIONS
+#if RMI_CPP_EXCEPTIONS
 
 #include <stdexcept>
 #include <string>

@@ -1,6 +1,6 @@
 /* What a C++ loader or finalize step can do with its load.
  *
- *     manager.add_loader<Material>("mtl", [](resmgr::Load<Material> &load) {
+ *     manager.register_loader<Material>("mtl", [](resmgr::Load<Material> &load) {
  *         return Material{std::string(load.text()), load.depend<rm_image>("./albedo.png")};
  *     });
  *
@@ -180,7 +180,7 @@ struct Steps {
     static rm_result run(Load<T> &load, const Callback &callback, More &...more) noexcept
     {
         rm_result result = RM_OK;
-#if RM_CPP_EXCEPTIONS
+#if RMI_CPP_EXCEPTIONS
         try {
             result = call(load, callback, more...);
         } catch (const Error &error) {

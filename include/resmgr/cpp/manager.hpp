@@ -1,8 +1,8 @@
 /* A manager that destroys itself, and knows resource types by their C++ types.
  *
  *     resmgr::Manager manager;
- *     manager.mount("assets");
- *     manager.add_loader<Level>("lvl", [](resmgr::Load<Level> &load) { return Level(load.text()); });
+ *     manager.mount_dir("assets");
+ *     manager.register_loader<Level>("lvl", [](resmgr::Load<Level> &load) { return Level(load.text()); });
  *     resmgr::Ref<Level> level = manager.acquire<Level>("levels/1.lvl");
  */
 #ifndef RESMGR_CPP_MANAGER_HPP
@@ -47,7 +47,7 @@ template <class Callback> Callback *keep(rm_manager *rm, Callback callback)
     Kept *kept = static_cast<Kept *>(memory.release());
 
     char key[48];
-    std::snprintf(key, sizeof key, "c++ callback %p", static_cast<void *>(kept));
+    std::snprintf(key, sizeof key, "rm.c++ %p", static_cast<void *>(kept));
     if (rm_attach(rm, key, kept, destroy) == RM_OK)
         return std::addressof(kept->callback);
     destroy(kept);
@@ -113,8 +113,7 @@ public:
     {
         return rm_collect(rm_);
     }
-    /* rm_mount_dir. */
-    rm_mount mount(Name folder, const rm_mount_desc &desc = {}) noexcept
+    rm_mount mount_dir(Name folder, const rm_mount_desc &desc = {}) noexcept
     {
         return rm_mount_dir(rm_, folder, &desc);
     }
@@ -137,47 +136,47 @@ public:
 
     /* rm_register_type, with the name and base filled in. Needed only to set something in desc, before the type's
      * first loader. */
-    template <class T> rm_type add_type(rm_type_desc desc = {}) noexcept
+    template <class T> rm_type register_type(rm_type_desc desc = {}) noexcept
     {
         static_assert(!detail::is_finalized<T>, "a type with a Decoded needs a finalize step");
-        return register_type<T>(desc);
+        return name_and_register<T>(desc);
     }
 
     /* The same for a type with a Decoded. finalize(Load<T> &, Decoded &) makes the T on the main thread, or on that of
      * desc.queue, and its destructor runs there too. After rm_device_lost, T::device_lost() runs first, if it has one.
      */
     template <class T, class Finalize, class = std::enable_if_t<!std::is_same_v<Finalize, rm_type_desc>>>
-    rm_type add_type(Finalize finalize, rm_type_desc desc = {})
+    rm_type register_type(Finalize finalize, rm_type_desc desc = {})
     {
         static_assert(detail::is_finalized<T>, "name what the loaders make as Resource<T>::Decoded");
         desc.finalize = detail::Steps::finalize<T, Finalize>;
         desc.dispose = detail::Steps::dispose<T>;
         desc.user = rm_ ? detail::keep(rm_, std::move(finalize)) : nullptr;
-        return desc.user || !rm_ ? register_type<T>(desc) : 0;
+        return desc.user || !rm_ ? name_and_register<T>(desc) : 0;
     }
 
     /* rm_register_loader, which adds T's type too if it needs no finalize step. load(Load<Decoded> &) may run on
      * several threads at once, so it is const. It is destroyed after the manager, so it must not capture a Ref. */
-    template <class T, class Loader> rm_result add_loader(rm_loader_desc desc, Loader load)
+    template <class T, class Loader> rm_result register_loader(rm_loader_desc desc, Loader load)
     {
-        desc.type = type_or_add<T>();
+        desc.type = type_or_register<T>();
         desc.load = detail::Steps::load<detail::Decoded<T>, Loader>;
         desc.unload = detail::Steps::unload<detail::Decoded<T>>;
         desc.user = desc.type ? detail::keep(rm_, std::move(load)) : nullptr;
         return desc.user ? rm_register_loader(rm_, &desc) : rm_last_result();
     }
     /* extensions is like "jpg;jpeg", or null for any file. */
-    template <class T, class Loader> rm_result add_loader(Name extensions, Loader load)
+    template <class T, class Loader> rm_result register_loader(Name extensions, Loader load)
     {
         rm_loader_desc desc{};
         desc.extensions = extensions;
-        return add_loader<T>(desc, std::move(load));
+        return register_loader<T>(desc, std::move(load));
     }
 
     /* The caller owns both, and either may be null. */
     template <class T> rm_result set_placeholders(const T *loading, const T *failed) noexcept
     {
-        rm_type found = type_or_add<T>();
+        rm_type found = type_or_register<T>();
         return found ? rm_set_placeholders(rm_, found, detail::to_data(loading), detail::to_data(failed))
                      : rm_last_result();
     }
@@ -222,7 +221,7 @@ public:
     template <class T>
     Unique<T> adopt(std::unique_ptr<T> &&object, Name name = nullptr, size_t bytes = sizeof(T)) noexcept
     {
-        rm_type found = type_or_add<T>();
+        rm_type found = type_or_register<T>();
         if (!found)
             return {};
         auto unload = [](void *data, void *) noexcept { std::default_delete<T>()(detail::from_data<T>(data)); };
@@ -233,12 +232,12 @@ public:
     }
 
     /* type<T>, which first adds the type, with defaults, if it is missing and needs no finalize step. */
-    template <class T> rm_type type_or_add() noexcept
+    template <class T> rm_type type_or_register() noexcept
     {
         rm_type found = type<T>();
         if constexpr (!detail::is_finalized<T> && !detail::is_ready_made<T>) {
             if (!found)
-                found = add_type<T>();
+                found = register_type<T>();
             if (!found && rm_last_result() == RM_ERR_EXISTS) /* another thread was quicker */
                 found = type<T>();
         }
@@ -252,14 +251,14 @@ private:
     {
     }
 
-    template <class T> rm_type register_type(rm_type_desc desc) noexcept
+    template <class T> rm_type name_and_register(rm_type_desc desc) noexcept
     {
         using Base = typename detail::Lineage<T>::Base;
         desc.name = Resource<T>::name;
         if constexpr (std::is_void_v<Base>) {
             return rm_register_type(rm_, &desc);
         } else {
-            desc.base = type_or_add<Base>();
+            desc.base = type_or_register<Base>();
             return desc.base ? rm_register_type(rm_, &desc) : 0;
         }
     }

@@ -266,7 +266,7 @@ class Manager:
     ) -> str:
         """Writes a manifest into its place under a folder, with copies of the files, and returns that place."""
         fields = c.rm_metadata(*map(_encode, astuple(metadata)))
-        desc = c.rm_new_manifest(fields, _encode_all(files), len(files), sha256)
+        desc = c.rm_manifest_desc(fields, _encode_all(files), len(files), sha256)
         place = ctypes.create_string_buffer(c.RM_MAX_NAME + 1)
         with self._open() as rm:
             _check(_lib.rm_create_manifest(rm, _encode(folder), desc, place) == 0)
@@ -317,7 +317,7 @@ def pack(
             left_out = {_encode(entry.name) for entry in manager.list() if not include(entry.name)}
         desc.filter = c.Filter(lambda name, _user: name not in left_out)
     totals = c.rm_pack_progress()
-    _check(_lib.rm_write_pack(_encode(path), desc, totals) == 0)
+    _check(_lib.rm_pack_build(_encode(path), desc, totals) == 0)
     return PackTotals(totals.files, totals.bytes, totals.pack_bytes, totals.cooked_files, totals.shared_files)
 
 

@@ -8,7 +8,7 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint
 from pathlib import Path
 from typing import Any
 
-SOVERSION = 0
+SOVERSION = 1
 RM_MAX_NAME = 1024
 
 STRUCTS: dict[str, Any] = {}
@@ -77,8 +77,8 @@ rm_manifest = struct(
     "rm_manifest", metadata=rm_metadata, place=c_char_p, root=c_void_p, files=POINTER(rm_manifest_file),
     file_count=c_size_t,
 )  # fmt: skip
-rm_new_manifest = struct(
-    "rm_new_manifest", metadata=rm_metadata, files=POINTER(c_char_p), file_count=c_size_t, sha256=c_bool
+rm_manifest_desc = struct(
+    "rm_manifest_desc", metadata=rm_metadata, files=POINTER(c_char_p), file_count=c_size_t, sha256=c_bool
 )
 rm_install_desc = struct("rm_install_desc", folder=c_char_p, force=c_bool, on_file=OnFile, user=c_void_p)
 
@@ -103,10 +103,10 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_get": (c_void_p, c_void_p, rm_handle),
     "rm_pixel_channels": (c_uint32, c_int),
     "rm_pixel_size": (c_size_t, c_int),
-    "rm_write_pack": (c_int, c_char_p, POINTER(rm_pack_desc), POINTER(rm_pack_progress)),
+    "rm_pack_build": (c_int, c_char_p, POINTER(rm_pack_desc), POINTER(rm_pack_progress)),
     "rm_manifest_parse": (POINTER(rm_manifest), rm_bytes, POINTER(rm_xml_desc)),
     "rm_manifest_free": (None, POINTER(rm_manifest)),
-    "rm_create_manifest": (c_int, c_void_p, c_char_p, POINTER(rm_new_manifest), c_char_p),
+    "rm_create_manifest": (c_int, c_void_p, c_char_p, POINTER(rm_manifest_desc), c_char_p),
     "rm_package": (c_int, c_void_p, c_char_p, c_char_p),
     **each((c_int, c_void_p, c_char_p, POINTER(rm_install_desc)), "rm_install_file rm_uninstall"),
 }
