@@ -81,6 +81,37 @@ void rmi_free(const rm_allocator *allocator, void *block, size_t size)
         allocator->free(block, at_least_one(size), allocator->user);
 }
 
+/* A library's block has its size in front of it. */
+static size_t *size_of_block(void *block)
+{
+    return (size_t *)(void *)((char *)block - RMI_ALIGN);
+}
+
+void *rmi_library_alloc(void *allocator, size_t size)
+{
+    char *start = rmi_alloc(allocator, size <= SIZE_MAX - RMI_ALIGN ? size + RMI_ALIGN : SIZE_MAX);
+    if (!start)
+        return NULL;
+    *size_of_block(start + RMI_ALIGN) = size;
+    return start + RMI_ALIGN;
+}
+
+void *rmi_library_resize(void *allocator, void *block, size_t size)
+{
+    void *resized = rmi_library_alloc(allocator, size);
+    if (resized && block) {
+        memcpy(resized, block, *size_of_block(block) < size ? *size_of_block(block) : size);
+        rmi_library_free(allocator, block);
+    }
+    return resized;
+}
+
+void rmi_library_free(void *allocator, void *block)
+{
+    if (block)
+        rmi_free(allocator, size_of_block(block), *size_of_block(block) + RMI_ALIGN);
+}
+
 char *rmi_copy_string(const rm_allocator *allocator, const char *string)
 {
     size_t size = strlen(string) + 1;

@@ -16,6 +16,11 @@ void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size)
 /* NULL is ignored. */
 void rmi_free(const rm_allocator *allocator, void *block, size_t size);
 
+/* malloc, realloc and free over an rm_allocator, for libraries that don't say how large a freed block is. */
+void *rmi_library_alloc(void *allocator, size_t size);
+void *rmi_library_resize(void *allocator, void *block, size_t size);
+void rmi_library_free(void *allocator, void *block);
+
 char *rmi_copy_string(const rm_allocator *allocator, const char *string);
 void rmi_free_string(const rm_allocator *allocator, char *string);
 

@@ -1,4 +1,4 @@
-/* Growing an array of any type. */
+/* Growing an array of any type, and one of strings. */
 #include "base/array.h"
 
 #include <string.h>
@@ -30,4 +30,19 @@ bool rmi_array_grow(const rm_allocator *allocator, void *items_address, size_t *
     memcpy(items_address, (const void *)&items, sizeof items);
     *capacity = grown;
     return true;
+}
+
+const char *rmi_strings_add(const rm_allocator *allocator, rmi_strings *strings, const char *string)
+{
+    char *copy = RMI_RESERVE(allocator, strings, strings->count + 1) ? rmi_copy_string(allocator, string) : NULL;
+    if (copy)
+        strings->items[strings->count++] = copy;
+    return copy;
+}
+
+void rmi_strings_free(const rm_allocator *allocator, rmi_strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        rmi_free_string(allocator, strings->items[i]);
+    RMI_ARRAY_FREE(allocator, strings);
 }

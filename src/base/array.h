@@ -24,4 +24,11 @@ bool rmi_array_grow(const rm_allocator *allocator, void *items_address, size_t *
     (rmi_free(allocator, (void *)(array)->items, (array)->capacity * sizeof *(array)->items), (array)->items = NULL,   \
      (array)->count = (array)->capacity = 0)
 
+/* A list that owns its strings. */
+typedef RMI_ARRAY(char *) rmi_strings;
+
+/* Appends a copy, and returns that. NULL, with the last error set, without memory. */
+const char *rmi_strings_add(const rm_allocator *allocator, rmi_strings *strings, const char *string);
+void rmi_strings_free(const rm_allocator *allocator, rmi_strings *strings);
+
 #endif

@@ -73,3 +73,14 @@ rm_result rm_fail(rm_result result, const char *format, ...)
     va_end(arguments);
     return result;
 }
+
+void rmi_keep_error(rmi_kept_error *kept)
+{
+    kept->result = last_result;
+    memcpy(kept->message, last_message, strlen(last_message) + 1);
+}
+
+rm_result rmi_restore_error(const rmi_kept_error *kept)
+{
+    return rm_fail(kept->result, "%s", kept->message);
+}

@@ -12,4 +12,14 @@
 void rmi_forget_error(void);
 rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_PRINTF(2, 0);
 
+/* The last error, put aside while cleaning up, which may set another. */
+typedef struct rmi_kept_error {
+    rm_result result;
+    char message[RMI_MESSAGE_SIZE];
+} rmi_kept_error;
+
+void rmi_keep_error(rmi_kept_error *kept);
+/* Makes it the last error again, and returns its result. */
+rm_result rmi_restore_error(const rmi_kept_error *kept);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "base/thread.h"
 
 #include <inttypes.h>
@@ -114,6 +115,17 @@ static size_t folder_length_of(const char *path)
     return length;
 }
 
+rm_result rmi_make_folders_above(const char *path)
+{
+    char folder[RMI_PATH_SIZE];
+    rm_result result = rmi_join_path(folder, "", path);
+    char *slash = result == RM_OK ? strrchr(folder, '/') : NULL;
+    if (!slash || slash == folder)
+        return result;
+    *slash = '\0';
+    return rmi_make_folders(folder);
+}
+
 /* Beside the final path, so that the rename stays on one file system; short, so that a long final name still works. */
 rm_result rmi_name_temporary(rmi_output *output, uint64_t salt)
 {
@@ -129,6 +141,13 @@ bool rmi_is_temporary(const char *path)
 {
     const char *leaf = path + folder_length_of(path);
     return strncmp(leaf, ".resmgr-", strlen(".resmgr-")) == 0 && strcmp(strrchr(leaf, '.'), ".tmp") == 0;
+}
+
+bool rmi_is_litter(const char *name)
+{
+    const char *file = name + rmi_folder_length(name);
+    return strncmp(name, "__MACOSX/", 9) == 0 || strncmp(file, "._", 2) == 0 || strcmp(file, ".DS_Store") == 0 ||
+           rmi_compare_folded(file, "Thumbs.db") == 0;
 }
 
 rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)

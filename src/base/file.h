@@ -51,6 +51,8 @@ rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_
                           void *context);
 /* Makes a folder and those above it. One that is there is fine. */
 rm_result rmi_make_folders(const char *path);
+/* The same for the folder that a file is to be in. The path has '/' between its parts. */
+rm_result rmi_make_folders_above(const char *path);
 rm_result rmi_remove_file(const char *path);
 rm_result rmi_remove_empty_folder(const char *path);
 /* Replaces `to` in one step. */
@@ -77,6 +79,8 @@ void rmi_output_abandon(rmi_output *output);
 rm_result rmi_output_finish(rmi_output *output, rm_result result);
 /* Whether a path has the form of an output's temporary one, which a killed process leaves behind. */
 bool rmi_is_temporary(const char *path);
+/* Whether a name is one that macOS or Windows adds to folders and archives by itself. */
+bool rmi_is_litter(const char *name);
 /* Open, write and commit, for data that is at hand. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 

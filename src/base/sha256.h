@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 
+#include <string.h>
+
 #define RMI_SHA256_HEX 65 /* 64 lower-case hex digits and a NUL */
 
 /* A hash in progress. It owns nothing, so it may be dropped at any point. */
@@ -40,6 +42,17 @@ static inline rm_result rmi_sha256_add_file(rmi_sha256 *hash, rmi_file file, uin
         rmi_sha256_add(hash, buffer, count);
     }
     return RM_OK;
+}
+
+/* Whether the first size bytes of an open file can be read, and have this hash. */
+static inline bool rmi_file_has_sha256(rmi_file file, uint64_t size, const char *expected)
+{
+    rmi_sha256 hash;
+    if (rmi_sha256_start(&hash) != RM_OK || rmi_sha256_add_file(&hash, file, size) != RM_OK)
+        return false;
+    char hex[RMI_SHA256_HEX];
+    rmi_sha256_finish(&hash, hex);
+    return strcmp(hex, expected) == 0;
 }
 
 #endif

@@ -77,6 +77,11 @@ void rmi_text_printf(rmi_text *text, const char *format, ...)
     advance(text, (size_t)length, room);
 }
 
+rm_result rmi_text_result(const rmi_text *text)
+{
+    return text->cut ? rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes of text", text->length) : RM_OK;
+}
+
 void rmi_text_free(rmi_text *text)
 {
     if (text->allocator)
@@ -122,4 +127,23 @@ int rmi_compare_folded_n(const char *a, const char *b, size_t length)
 int rmi_compare_folded(const char *a, const char *b)
 {
     return rmi_compare_folded_n(a, b, SIZE_MAX);
+}
+
+bool rmi_starts_with(const char *name, const char *start)
+{
+    return rmi_compare_folded_n(name, start, strlen(start)) == 0;
+}
+
+bool rmi_ends_with(const char *name, const char *ending)
+{
+    size_t length = strlen(name), ending_length = strlen(ending);
+    return length >= ending_length && rmi_compare_folded(name + length - ending_length, ending) == 0;
+}
+
+size_t rmi_folder_length(const char *name)
+{
+    size_t length = strlen(name);
+    while (length > 0 && name[length - 1] != '/' && name[length - 1] != '\\')
+        length--;
+    return length;
 }

@@ -19,6 +19,8 @@ rmi_text rmi_text_growing(const rm_allocator *allocator);
 rmi_text rmi_text_fixed(char *buffer, size_t capacity);
 void rmi_text_append(rmi_text *text, const char *chars, size_t length);
 void rmi_text_printf(rmi_text *text, const char *format, ...) RM_PRINTF(2, 3);
+/* Fails with RM_ERR_NO_MEMORY if any of a growing text was lost. */
+rm_result rmi_text_result(const rmi_text *text);
 void rmi_text_free(rmi_text *text);
 
 /* vsnprintf for messages: what does not fit is cut between two UTF-8 characters. Returns the length written. */
@@ -32,5 +34,10 @@ static inline char rmi_lower(char c)
 /* strcmp and strncmp that ignore ASCII letter case, whatever the locale. */
 int rmi_compare_folded(const char *a, const char *b);
 int rmi_compare_folded_n(const char *a, const char *b, size_t length);
+/* These two ignore it too. */
+bool rmi_starts_with(const char *name, const char *start);
+bool rmi_ends_with(const char *name, const char *ending);
+/* Up to and with the last slash or backslash. */
+size_t rmi_folder_length(const char *name);
 
 #endif

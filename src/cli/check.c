@@ -33,11 +33,9 @@ static void log_unless_loading(rm_log_level level, const char *message, void *us
 
 static rm_type type_of(const checker *c, const char *name)
 {
-    const char *slash = strrchr(name, '/');
-    if (strncmp(slash ? slash + 1 : name, "._", 2) == 0) /* macOS keeps the attributes of "a.png" in "._a.png" */
+    if (rmi_is_litter(name))
         return 0;
-    const char *extension = strrchr(name, '.');
-    return extension && rmi_compare_folded(extension, ".xml") == 0 ? c->manifest : rm_type_for_name(c->rm, name);
+    return rmi_ends_with(name, ".xml") ? c->manifest : rm_type_for_name(c->rm, name);
 }
 
 /* ---- Manifests ---- */

@@ -1,29 +1,18 @@
 /* Prints JSON to the standard output as it is made. */
 #include "cli/cli.h"
 
-#include "base/utf8.h"
+#include "base/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-/* A name on disk need not be UTF-8, but JSON must: a stray byte becomes the replacement character. */
 static void print_string(const char *string)
 {
-    const uint8_t *next = (const uint8_t *)string, *end = next + strlen(string);
     putchar('"');
-    while (next < end) {
-        size_t length = rmi_utf8_length(next, (size_t)(end - next));
-        if (length == 0)
-            fputs("\\ufffd", stdout);
-        else if (*next == '"' || *next == '\\')
-            printf("\\%c", *next);
-        else if (*next < 0x20 || *next == 0x7F || (*next == 0xC2 && next[1] < 0xA0))
-            printf("\\u%04x", next[length - 1]);
-        else
-            fwrite(next, 1, length, stdout);
-        next += length ? length : 1;
-    }
+    char character[RMI_JSON_CHARACTER_SIZE];
+    for (const char *end = string + strlen(string); string < end;)
+        fwrite(character, 1, rmi_json_character(&string, end, character), stdout);
     putchar('"');
 }
 

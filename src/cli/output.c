@@ -90,10 +90,11 @@ rm_manager *cli_manager(cli *tool)
 
 rm_result cli_close_manager(rm_manager *rm, rm_result result)
 {
-    char message[RMI_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "%s", rm_last_message());
+    rmi_kept_error error;
+    rmi_keep_error(&error);
     rm_destroy(rm);
-    return result == RM_OK ? RM_OK : rm_fail(result, "%s", message);
+    rmi_restore_error(&error);
+    return result;
 }
 
 const char *cli_size_text(uint64_t bytes, char text[CLI_SIZE_TEXT])

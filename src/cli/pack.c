@@ -9,7 +9,7 @@
 typedef struct packer {
     cli *tool;
     rmi_map excluded; /* the ids of names */
-    RMI_ARRAY(char *) order;
+    rmi_strings order;
     bool matched; /* the glob being listed has excluded a file */
     bool out_of_memory;
 } packer;
@@ -30,10 +30,7 @@ static rm_result parse_codec(cli *tool, rm_codec *codec)
 static bool add_to_order(const char *name, void *user)
 {
     packer *p = user;
-    char *copy = rmi_copy_string(&p->tool->allocator, name);
-    p->out_of_memory = !copy || !RMI_PUSH(&p->tool->allocator, &p->order, copy);
-    if (p->out_of_memory)
-        rmi_free_string(&p->tool->allocator, copy);
+    p->out_of_memory = !rmi_strings_add(&p->tool->allocator, &p->order, name);
     return !p->out_of_memory;
 }
 
@@ -128,9 +125,7 @@ static rm_result run(cli *tool)
     if (result == RM_OK)
         report(tool, path, &totals);
 
-    for (size_t i = 0; i < p.order.count; i++)
-        rmi_free_string(&tool->allocator, p.order.items[i]);
-    RMI_ARRAY_FREE(&tool->allocator, &p.order);
+    rmi_strings_free(&tool->allocator, &p.order);
     rmi_map_free(&tool->allocator, &p.excluded);
     return result;
 }

@@ -254,7 +254,7 @@ static rm_result stage(rmi_staging *staging, const char *name, rmi_content conte
 
 static bool is_own(const char *name)
 {
-    return rmi_compare_folded_n(name, RMI_OWN_FOLDER, strlen(RMI_OWN_FOLDER)) == 0;
+    return rmi_starts_with(name, RMI_OWN_FOLDER);
 }
 
 rm_result rmi_staging_add(rmi_staging *staging, const char *name, rmi_content content, bool may_replace)
@@ -278,12 +278,8 @@ static rm_result move_in(const rmi_staging *staging, size_t index, const char *s
 {
     char from[RMI_PATH_SIZE], to[RMI_PATH_SIZE];
     rm_result result = locate_folders(staging->folder, staging->files.items[index].name, to);
-    if (result == RM_OK || result == RM_ERR_NOT_FOUND) {
-        char *slash = strrchr(to, '/');
-        *slash = '\0';
-        result = rmi_make_folders(to);
-        *slash = '/';
-    }
+    if (result == RM_OK || result == RM_ERR_NOT_FOUND)
+        result = rmi_make_folders_above(to);
     if (result == RM_OK)
         result = path_aside(staging, index, suffix, from);
     return result == RM_OK ? rmi_rename_file(from, to) : result;
@@ -310,10 +306,10 @@ rm_result rmi_staging_commit(rmi_staging *staging)
         size_t index = (first + step) % count;
         rm_result result = staging->files.items[index].unchanged ? RM_OK : move_in(staging, index, "");
         if (result != RM_OK) {
-            char message[RMI_MESSAGE_SIZE];
-            snprintf(message, sizeof message, "%s", rm_last_message());
+            rmi_kept_error error;
+            rmi_keep_error(&error);
             undo(staging, first, step);
-            return rm_fail(result, "%s", message);
+            return rmi_restore_error(&error);
         }
     }
     return RM_OK;
@@ -321,15 +317,15 @@ rm_result rmi_staging_commit(rmi_staging *staging)
 
 void rmi_staging_clear(rmi_staging *staging)
 {
-    rm_result result = rm_last_result();
-    char message[RMI_MESSAGE_SIZE], path[RMI_PATH_SIZE];
-    snprintf(message, sizeof message, "%s", rm_last_message());
+    rmi_kept_error error;
+    rmi_keep_error(&error);
+    char path[RMI_PATH_SIZE];
     if (*staging->aside && rmi_join_path(path, staging->folder, staging->aside) == RM_OK) {
         remove_aside(path);
         prune(path, staging->aside);
     }
     *staging->aside = '\0';
-    rm_fail(result, "%s", message);
+    rmi_restore_error(&error);
 }
 
 void rmi_staging_end(rmi_staging *staging)

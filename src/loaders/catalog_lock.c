@@ -17,12 +17,8 @@ static rm_result try_lock(rmi_folder_lock *lock, const char *folder)
 {
     bool exists;
     rm_result result = rmi_folder_locate(folder, LOCK_NAME, lock->path, &exists);
-    if (result != RM_OK)
-        return result;
-    char *slash = strrchr(lock->path, '/');
-    *slash = '\0';
-    result = rmi_make_folders(lock->path);
-    *slash = '/';
+    if (result == RM_OK)
+        result = rmi_make_folders_above(lock->path);
     if (result != RM_OK)
         return result;
     uint64_t size;
@@ -53,9 +49,8 @@ void rmi_folder_let_go(rmi_folder_lock *lock)
 {
     if (!lock->held)
         return;
-    rm_result result = rm_last_result();
-    char message[RMI_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "%s", rm_last_message());
+    rmi_kept_error error;
+    rmi_keep_error(&error);
     rmi_remove_file(lock->path);
     rmi_file_close(lock->file);
     *strrchr(lock->path, '/') = '\0';
@@ -63,5 +58,5 @@ void rmi_folder_let_go(rmi_folder_lock *lock)
     if (lock->made)
         rmi_remove_empty_folder(lock->made);
     lock->held = false;
-    rm_fail(result, "%s", message);
+    rmi_restore_error(&error);
 }

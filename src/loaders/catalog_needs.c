@@ -42,13 +42,6 @@ rm_result rmi_need_fail(const rmi_need *need)
     return rm_fail(RM_ERR_DEPENDENCY, "\"%s\" needs \"%s\": %s", need->needed_by->path, need->path, need->message);
 }
 
-bool rmi_is_litter(const char *name)
-{
-    const char *file = name + rmi_folder_length(name);
-    return strncmp(name, "__MACOSX/", 9) == 0 || strncmp(file, "._", 2) == 0 || strcmp(file, ".DS_Store") == 0 ||
-           rmi_compare_folded(file, "Thumbs.db") == 0;
-}
-
 void rmi_log_to_host(rm_log_level level, const char *message, void *host)
 {
     rm_log(host, level, "%s", message);

@@ -48,8 +48,6 @@ rm_result rmi_needs_finish(rmi_needs *needs, bool verify);
 rmi_need *rmi_needs_find(const rmi_needs *needs, const char *path);
 /* Sets the last error for a need that can't be used: its own for a root, else RM_ERR_DEPENDENCY. */
 rm_result rmi_need_fail(const rmi_need *need);
-/* Whether a name is one that macOS or Windows adds to folders and archives by itself. */
-bool rmi_is_litter(const char *name);
 /* A manager with no threads and no mounts, on the host's allocator, limits and log: for mounts that the host's game
  * must not see. */
 rm_manager *rmi_private_manager(rm_manager *host);

@@ -13,6 +13,16 @@ static bool is_scalar(uint32_t code)
     return code <= LAST_CODE_POINT && (code < 0xd800 || code > 0xdfff);
 }
 
+/* The five bytes that it leaves undefined stand for themselves, as they do on Windows and in browsers. */
+uint32_t rmi_from_windows_1252(uint8_t byte)
+{
+    static const uint16_t from_0x80[32] = {0x20ac, 0x0081, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021,
+                                           0x02c6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008d, 0x017d, 0x008f,
+                                           0x0090, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
+                                           0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0x009d, 0x017e, 0x0178};
+    return byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
+}
+
 /* Each of these takes one byte at least. */
 
 static uint32_t next_utf8(rmi_cursor *cursor)
@@ -25,17 +35,6 @@ static uint32_t next_utf8(rmi_cursor *cursor)
     while (--length > 0)
         code = code << 6 | (rmi_next_byte(cursor) & 0x3f);
     return code;
-}
-
-/* The five bytes that it leaves undefined stand for themselves, as they do on Windows and in browsers. */
-static uint32_t next_windows_1252(rmi_cursor *cursor)
-{
-    static const uint16_t from_0x80[32] = {0x20ac, 0x0081, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021,
-                                           0x02c6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008d, 0x017d, 0x008f,
-                                           0x0090, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
-                                           0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0x009d, 0x017e, 0x0178};
-    uint32_t byte = rmi_next_byte(cursor);
-    return byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
 }
 
 static uint32_t next_utf16(rmi_cursor *cursor, uint32_t (*next_unit)(rmi_cursor *cursor))
@@ -57,7 +56,7 @@ static uint32_t next_code(rmi_cursor *cursor, rmi_encoding encoding)
 {
     switch (encoding) {
     case RMI_WINDOWS_1252:
-        return next_windows_1252(cursor);
+        return rmi_from_windows_1252((uint8_t)rmi_next_byte(cursor));
     case RMI_UTF16_LE:
         return next_utf16(cursor, rmi_next_le16);
     case RMI_UTF16_BE:

@@ -30,5 +30,7 @@ rmi_encoded_text rmi_detect_encoding(rm_bytes file);
 rmi_transcoding rmi_transcode(rmi_encoded_text text, char *out, size_t capacity);
 /* Whether a file that was taken for 8-bit text has the zeros of UTF-16 that has lost its mark. */
 bool rmi_resembles_utf16(rmi_encoded_text text);
+/* The code point of a byte. */
+uint32_t rmi_from_windows_1252(uint8_t byte);
 
 #endif

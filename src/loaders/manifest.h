@@ -20,8 +20,6 @@ rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *nam
 /* Whether a part is only dots and spaces. Windows drops both from the end of one, so ".. " may climb there too. */
 bool rmi_has_dots_for_a_part(const char *name);
 bool rmi_is_relative(const char *source);
-bool rmi_ends_with(const char *name, const char *ending); /* in any letter case */
-size_t rmi_folder_length(const char *name);               /* with the last '/' */
 
 /* ---- Reading: manifest_read.c ---- */
 
@@ -37,8 +35,6 @@ const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, c
 rm_result rmi_manifest_write_start(rmi_text *text, const rm_metadata *metadata);
 /* Appends ` name="value"`, escaped. Fails with RM_ERR_NAME if XML can't hold the value. */
 rm_result rmi_manifest_write_attribute(rmi_text *text, const char *name, const char *value);
-/* Fails with RM_ERR_NO_MEMORY if any of a growing text was lost. */
-rm_result rmi_text_result(const rmi_text *text);
 
 /* ---- Mounted files: manifest_stream.c ---- */
 

@@ -5,28 +5,9 @@
 
 #define MOST_SOURCE_BYTES 16384
 
-bool rmi_ends_with(const char *name, const char *ending)
-{
-    size_t length = strlen(name), ending_length = strlen(ending);
-    return length >= ending_length && rmi_compare_folded(name + length - ending_length, ending) == 0;
-}
-
-static bool starts_with(const char *name, const char *start)
-{
-    return rmi_compare_folded_n(name, start, strlen(start)) == 0;
-}
-
-size_t rmi_folder_length(const char *name)
-{
-    size_t length = strlen(name);
-    while (length > 0 && name[length - 1] != '/' && name[length - 1] != '\\')
-        length--;
-    return length;
-}
-
 static bool is_virtual(const char *canonical)
 {
-    return starts_with(canonical, "virtual/") || starts_with(canonical, "local/virtual/");
+    return rmi_starts_with(canonical, "virtual/") || rmi_starts_with(canonical, "local/virtual/");
 }
 
 /* ---- Places ---- */
@@ -112,8 +93,8 @@ size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata,
 
     /* A version may hold dots, as in "pit-1.beta.xml", so it is skipped where the name has it. */
     size_t name_length = strlen(metadata->name);
-    bool has_version = starts_with(start, metadata->name) && start[name_length] == '-' &&
-                       starts_with(start + name_length + 1, metadata->version);
+    bool has_version = rmi_starts_with(start, metadata->name) && start[name_length] == '-' &&
+                       rmi_starts_with(start + name_length + 1, metadata->version);
     if (has_version)
         start += name_length + 1 + strlen(metadata->version);
     const char *word = end;
@@ -168,7 +149,8 @@ static void split_urls(piece *text, piece *urls)
 {
     size_t length = final_brackets(*text);
     const char *start = text->chars + text->length - length;
-    if (length > 0 && urls->length == 0 && (starts_with(start, "(http://") || starts_with(start, "(https://"))) {
+    if (length > 0 && urls->length == 0 &&
+        (rmi_starts_with(start, "(http://") || rmi_starts_with(start, "(https://"))) {
         *urls = (piece){start, length};
         text->length -= length;
     }

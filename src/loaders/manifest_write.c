@@ -44,8 +44,3 @@ rm_result rmi_manifest_write_start(rmi_text *text, const rm_metadata *metadata)
     rmi_text_printf(text, " format-version=\"%d\">\n", RMI_MANIFEST_FORMAT);
     return RM_OK;
 }
-
-rm_result rmi_text_result(const rmi_text *text)
-{
-    return text->cut ? rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes of text", text->length) : RM_OK;
-}

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/utf8.h"
+#include "loaders/encoding.h"
 
 #include <string.h>
 
@@ -12,50 +13,30 @@
 /* Expat's memory functions take no user pointer. */
 static RMI_THREAD_LOCAL rmi_expat *current;
 
-/* Our allocator wants a block's size back, so that stands in front of it. */
-static void *take(size_t size)
+static void *resize(void *memory, size_t size)
 {
-    size_t *block = size < SIZE_MAX - RMI_ALIGN ? rmi_alloc(current->allocator, size + RMI_ALIGN) : NULL;
-    if (!block) {
-        current->out_of_memory = true;
-        return NULL;
-    }
-    *block = size;
-    return (char *)block + RMI_ALIGN;
+    void *resized = rmi_library_resize((void *)current->allocator, memory, size);
+    current->out_of_memory |= !resized;
+    return resized;
 }
 
-static size_t *header_of(void *memory)
+static void *take(size_t size)
 {
-    return (size_t *)(void *)((char *)memory - RMI_ALIGN);
+    return resize(NULL, size);
 }
 
 static void give_back(void *memory)
 {
-    if (memory)
-        rmi_free(current->allocator, header_of(memory), *header_of(memory) + RMI_ALIGN);
-}
-
-static void *resize(void *memory, size_t size)
-{
-    void *resized = take(size);
-    if (resized && memory) {
-        memcpy(resized, memory, *header_of(memory) < size ? *header_of(memory) : size);
-        give_back(memory);
-    }
-    return resized;
+    rmi_library_free((void *)current->allocator, memory);
 }
 
 static int XMLCALL describe_encoding(void *user, const XML_Char *name, XML_Encoding *encoding)
 {
-    static const int from_0x80[32] = {0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
-                                      0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008D, 0x017D, 0x008F,
-                                      0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
-                                      0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
     (void)user;
     if (rmi_compare_folded(name, "windows-1252") != 0)
         return XML_STATUS_ERROR;
     for (int byte = 0; byte < 256; byte++)
-        encoding->map[byte] = byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
+        encoding->map[byte] = (int)rmi_from_windows_1252((uint8_t)byte);
     return XML_STATUS_OK;
 }
 

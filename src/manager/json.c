@@ -2,7 +2,7 @@
 #include "manager/json.h"
 
 #include "base/file.h"
-#include "base/utf8.h"
+#include "base/json.h"
 #include "manager/manager.h"
 
 #include <string.h>
@@ -49,20 +49,9 @@ void rmi_json_printf(rmi_json *json, const char *format, ...)
 
 void rmi_json_escape(rmi_json *json, const char *text)
 {
-    const uint8_t *next = (const uint8_t *)text, *end = next + strlen(text);
-    while (next < end) {
-        size_t length = rmi_utf8_length(next, (size_t)(end - next));
-        if (length == 0) {
-            rmi_json_printf(json, "\\\\x%02X", *next);
-        } else if (*next == '"' || *next == '\\') {
-            rmi_json_printf(json, "\\%c", *next);
-        } else if (*next < ' ') {
-            rmi_json_printf(json, "\\u%04x", *next);
-        } else {
-            memcpy(next_piece(json), next, length);
-            json->length += length;
-        }
-        next += length ? length : 1;
+    for (const char *end = text + strlen(text); text < end;) {
+        char *piece = next_piece(json);
+        json->length += rmi_json_character(&text, end, piece);
     }
 }
 
@@ -101,13 +90,8 @@ rm_result rmi_json_save(rm_manager *rm, rmi_json_author author, const char *path
     if (!json)
         return rm_last_result();
     rm_result result = rmi_output_open(&json->file, path);
-    if (result == RM_OK) {
-        result = compose(rm, author, json);
-        if (result == RM_OK)
-            result = rmi_output_commit(&json->file);
-        else
-            rmi_output_abandon(&json->file);
-    }
+    if (result == RM_OK)
+        result = rmi_output_finish(&json->file, compose(rm, author, json));
     RMI_DELETE(&rm->store.allocator, json);
     return result;
 }

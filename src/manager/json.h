@@ -15,8 +15,7 @@ rm_result rmi_json_write(rm_manager *rm, rmi_json_author author, rm_writer *writ
 
 /* For punctuation, keys and numbers: 255 bytes at most. */
 void rmi_json_printf(rmi_json *json, const char *format, ...) RM_PRINTF(2, 3);
-/* The inside of a string. A byte that is no part of a UTF-8 character becomes the four characters \xNN, which can't be
- * mistaken, since a canonical name has no backslash. */
+/* The inside of a string. */
 void rmi_json_escape(rmi_json *json, const char *text);
 /* `,"key":"value"`, or nothing if the value is NULL. */
 void rmi_json_member(rmi_json *json, const char *key, const char *value);

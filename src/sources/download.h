@@ -12,9 +12,9 @@ typedef struct rmi_downloader {
     rm_allocator allocator;
     rmi_http http;
     rmi_cache cache;
-    RMI_ARRAY(char *) sites; /* the repository's URL, then its mirrors; each ends in '/' */
-    size_t preferred;        /* the site that served the last file: a dead one delays one download, not each */
-    char *hosts;             /* where a URL may lead */
+    rmi_strings sites; /* the repository's URL, then its mirrors; each ends in '/' */
+    size_t preferred;  /* the site that served the last file: a dead one delays one download, not each */
+    char *hosts;       /* where a URL may lead */
     uint32_t attempts, retry_ms;
 } rmi_downloader;
 

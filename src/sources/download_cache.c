@@ -72,16 +72,6 @@ rm_result rmi_cache_find(const rmi_cache *cache, const rmi_cache_key *key, rmi_c
                                                                                               : result;
 }
 
-static bool is_intact(rmi_file file, uint64_t size, const rmi_cache_record *record)
-{
-    rmi_sha256 hash;
-    if (size != record->size || rmi_sha256_start(&hash) != RM_OK || rmi_sha256_add_file(&hash, file, size) != RM_OK)
-        return false;
-    char hex[RMI_SHA256_HEX];
-    rmi_sha256_finish(&hash, hex);
-    return strcmp(hex, record->sha256) == 0;
-}
-
 rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
                          rmi_file *file, char path[RMI_PATH_SIZE])
 {
@@ -90,7 +80,7 @@ rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const
     rm_result result = rmi_file_open(path, file, &status);
     if (result != RM_OK)
         return result;
-    if (!is_intact(*file, status.size, record)) {
+    if (status.size != record->size || !rmi_file_has_sha256(*file, status.size, record->sha256)) {
         rmi_file_close(*file);
         rmi_cache_drop(cache, key, record->sha256);
         return rm_fail(RM_ERR_CORRUPT, "the cached copy %s was damaged, and has been dropped", path);

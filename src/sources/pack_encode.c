@@ -36,7 +36,7 @@ static rm_result prepare(rmi_pack_encoder *encoder)
         encoder->lz4 = rmi_alloc(&encoder->allocator, (size_t)LZ4_sizeofStateHC());
     if (!encoder->zstd)
         encoder->zstd =
-            ZSTD_createCCtx_advanced((ZSTD_customMem){rmi_codec_alloc, rmi_codec_free, &encoder->allocator});
+            ZSTD_createCCtx_advanced((ZSTD_customMem){rmi_library_alloc, rmi_library_free, &encoder->allocator});
     return encoder->trial && encoder->lz4 && encoder->zstd ? RM_OK : RM_ERR_NO_MEMORY;
 }
 

@@ -62,12 +62,9 @@ static bool holds(const char *path, uint64_t size, const char *sha256)
     rmi_file_status status;
     if (rmi_file_open(path, &file, &status) != RM_OK)
         return false;
-    rmi_sha256 hash;
-    char hex[RMI_SHA256_HEX] = "";
-    if (status.size == size && rmi_sha256_start(&hash) == RM_OK && rmi_sha256_add_file(&hash, file, size) == RM_OK)
-        rmi_sha256_finish(&hash, hex);
+    bool same = status.size == size && rmi_file_has_sha256(file, size, sha256);
     rmi_file_close(file);
-    return strcmp(hex, sha256) == 0;
+    return same;
 }
 
 static rm_result write_file(rmi_publication *publication, rmi_site_file *file)
@@ -76,11 +73,7 @@ static rm_result write_file(rmi_publication *publication, rmi_site_file *file)
     rm_result result = rmi_join_path(path, publication->site, file->path);
     if (result != RM_OK || holds(path, file->size, file->sha256))
         return result;
-    char *slash = strrchr(path, '/');
-    *slash = '\0';
-    result = rmi_make_folders(path);
-    *slash = '/';
-
+    result = rmi_make_folders_above(path);
     rmi_output output;
     if (result == RM_OK)
         result = rmi_output_open(&output, path);

@@ -115,9 +115,7 @@ static bool visit_entry(const rm_entry *entry, void *user)
     rmi_publication *publication = user;
     if (is_left_out(publication, entry->name))
         return true;
-    const char *extension = strrchr(entry->name, '.');
-    bool xml = extension && rmi_compare_folded(extension, ".xml") == 0 &&
-               entry->size <= rm_get_limits(publication->rm).xml_bytes;
+    bool xml = rmi_ends_with(entry->name, ".xml") && entry->size <= rm_get_limits(publication->rm).xml_bytes;
     publication->result = xml ? read_xml(publication, entry) : add_file(publication, entry->name, entry->name, NULL);
     return publication->result == RM_OK;
 }

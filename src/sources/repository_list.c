@@ -7,18 +7,8 @@ typedef struct listing {
     rmi_repository *repository;
     rmi_shared_index *shared;            /* or NULL */
     RMI_ARRAY(rm_repository_file) files; /* the index's first, in its order */
-    RMI_ARRAY(char *) strings;           /* of the others */
+    rmi_strings strings;                 /* of the others */
 } listing;
-
-static const char *keep_string(listing *list, const char *string)
-{
-    const rm_allocator *allocator = rmi_repository_allocator(list->repository);
-    char *copy = rmi_copy_string(allocator, string);
-    if (copy && RMI_PUSH(allocator, &list->strings, copy))
-        return copy;
-    rmi_free_string(allocator, copy);
-    return NULL;
-}
 
 static rm_result add_cached(const rmi_cache_record *record, void *context)
 {
@@ -31,11 +21,12 @@ static rm_result add_cached(const rmi_cache_record *record, void *context)
         if (found != RM_ERR_NOT_FOUND || !record->url[0])
             return RM_OK;
     }
-    const char *path = keep_string(list, record->name);
-    rm_repository_file file = rmi_plain_file(path, record->size, keep_string(list, record->sha256));
+    const rm_allocator *allocator = rmi_repository_allocator(list->repository);
+    const char *path = rmi_strings_add(allocator, &list->strings, record->name);
+    const char *sha256 = rmi_strings_add(allocator, &list->strings, record->sha256);
+    rm_repository_file file = rmi_plain_file(path, record->size, sha256);
     file.cached = true;
-    bool added = file.path && file.sha256 && RMI_PUSH(rmi_repository_allocator(list->repository), &list->files, file);
-    return added ? RM_OK : RM_ERR_NO_MEMORY;
+    return path && sha256 && RMI_PUSH(allocator, &list->files, file) ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 static rm_result gather(listing *list)
@@ -63,9 +54,7 @@ static rm_result visit_files(rmi_repository *repository, bool (*visit)(const rm_
     for (size_t i = 0; result == RM_OK && i < list.files.count; i++)
         if (!visit(&list.files.items[i], user))
             break;
-    for (size_t i = 0; i < list.strings.count; i++)
-        rmi_free_string(allocator, list.strings.items[i]);
-    RMI_ARRAY_FREE(allocator, &list.strings);
+    rmi_strings_free(allocator, &list.strings);
     RMI_ARRAY_FREE(allocator, &list.files);
     rmi_index_release(repository, list.shared);
     return result;

@@ -70,9 +70,7 @@ static void free_repository(rmi_repository *repository)
     rmi_repository_stop(repository);
     rmi_index_release(repository, repository->index);
     rmi_http_free(&downloader->http);
-    for (size_t i = 0; i < downloader->sites.count; i++)
-        rmi_free_string(&allocator, downloader->sites.items[i]);
-    RMI_ARRAY_FREE(&allocator, &downloader->sites);
+    rmi_strings_free(&allocator, &downloader->sites);
     rmi_free_string(&allocator, downloader->hosts);
     rmi_free_string(&allocator, downloader->http.ca_file);
     rmi_free_string(&allocator, downloader->http.proxy);
@@ -117,11 +115,7 @@ static rm_result add_site(rmi_downloader *downloader, const char *given, size_t 
     rmi_text_printf(hosts, ";%s:%s", url.host, url.port);
     if (strcmp(url.port, "80") == 0) /* sites move to https */
         rmi_text_printf(hosts, ";%s:443", url.host);
-    char *copy = rmi_copy_string(&downloader->allocator, site);
-    if (copy && RMI_PUSH(&downloader->allocator, &downloader->sites, copy))
-        return RM_OK;
-    rmi_free_string(&downloader->allocator, copy);
-    return RM_ERR_NO_MEMORY;
+    return rmi_strings_add(&downloader->allocator, &downloader->sites, site) ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 static rm_result set_servers(rmi_downloader *downloader, const rm_repository_desc *desc)

@@ -5,8 +5,6 @@
 
 #include <resmgr/manager.h>
 
-#include <string.h>
-
 #define POOL_KEY "rm.archive-scratch"
 #define SMALLEST_BUFFER ((size_t)64 << 10)
 #define LARGEST_IDLE_BUFFER ((size_t)4 << 20)
@@ -113,24 +111,4 @@ uint8_t *rmi_scratch_reserve(rmi_scratch *scratch, rmi_scratch_buffer *buffer, s
     buffer->bytes = rmi_alloc(scratch->allocator, capacity);
     buffer->capacity = buffer->bytes ? capacity : 0;
     return buffer->bytes;
-}
-
-void *rmi_codec_alloc(void *allocator, size_t size)
-{
-    size_t total = size <= SIZE_MAX - RMI_ALIGN ? size + RMI_ALIGN : SIZE_MAX;
-    uint8_t *block = rmi_alloc(allocator, total);
-    if (!block)
-        return NULL;
-    memcpy(block, &total, sizeof total);
-    return block + RMI_ALIGN;
-}
-
-void rmi_codec_free(void *allocator, void *block)
-{
-    if (!block)
-        return;
-    uint8_t *start = (uint8_t *)block - RMI_ALIGN;
-    size_t total;
-    memcpy(&total, start, sizeof total);
-    rmi_free(allocator, start, total);
 }

@@ -33,8 +33,4 @@ void rmi_scratch_return(rmi_scratch_pool *pool, rmi_scratch *scratch);
 /* At least size bytes of one of the scratch's buffers, whose old content may be lost. NULL without memory. */
 uint8_t *rmi_scratch_reserve(rmi_scratch *scratch, rmi_scratch_buffer *buffer, size_t size);
 
-/* malloc and free over an rm_allocator, for libraries that don't say how large a freed block is. */
-void *rmi_codec_alloc(void *allocator, size_t size);
-void rmi_codec_free(void *allocator, void *block);
-
 #endif

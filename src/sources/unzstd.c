@@ -13,7 +13,7 @@ static void free_decoder(void *state)
 static ZSTD_DCtx *decoder_of(rmi_scratch *scratch)
 {
     if (!scratch->zstd.state) {
-        ZSTD_customMem memory = {rmi_codec_alloc, rmi_codec_free, scratch->allocator};
+        ZSTD_customMem memory = {rmi_library_alloc, rmi_library_free, scratch->allocator};
         scratch->zstd = (rmi_scratch_decoder){ZSTD_createDCtx_advanced(memory), free_decoder};
     }
     return scratch->zstd.state;

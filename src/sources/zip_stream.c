@@ -36,7 +36,7 @@ struct rmi_zip_stream {
 
 static void *zlib_alloc(void *allocator, uInt count, uInt size)
 {
-    return rmi_codec_alloc(allocator, (size_t)count * size);
+    return rmi_library_alloc(allocator, (size_t)count * size);
 }
 
 static bool is_deflated(const rmi_zip_file *file)
@@ -89,7 +89,8 @@ static rm_result start(const rmi_zip_file *file)
 {
     decoder_state *now = &file->stream->now;
     rm_result result = RM_OK;
-    now->inflater = (z_stream){.zalloc = zlib_alloc, .zfree = rmi_codec_free, .opaque = file->base.scratch->allocator};
+    now->inflater =
+        (z_stream){.zalloc = zlib_alloc, .zfree = rmi_library_free, .opaque = file->base.scratch->allocator};
     if (!is_deflated(file))
         result = rmi_unzstd_start(file->base.scratch);
     else if (inflateInit2(&now->inflater, -MAX_WBITS) != Z_OK)

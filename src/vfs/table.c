@@ -13,11 +13,10 @@ static void destroy_source(const rm_source_desc *source)
 {
     if (!source->destroy)
         return;
-    rm_result result = rm_last_result();
-    char message[RMI_MESSAGE_SIZE];
-    (void)snprintf(message, sizeof message, "%s", rm_last_message());
+    rmi_kept_error error;
+    rmi_keep_error(&error);
     source->destroy(source->user);
-    rm_fail(result, "%s", message);
+    rmi_restore_error(&error);
 }
 
 void rmi_mount_release(rmi_vfs *vfs, rmi_mount *mount)

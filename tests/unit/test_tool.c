@@ -191,7 +191,7 @@ static void json_keeps_odd_names_as_text(void **state)
         "    \"zip \\\"a.zip\\\": skipped an entry: \\\"link\\\" is a symbolic link\"\n"
         "  ],\n  \"ok\": true\n}\n");
     assert_null(strstr(TOOL(0, *state, "list", "a.zip")->out, "\xC2\x9B"));
-    assert_contains(TOOL(3, *state, "list", "stray\xFF", "--json")->out, "stray\\ufffd");
+    assert_contains(TOOL(3, *state, "list", "stray\xFF", "--json")->out, "stray\\\\xFF");
 }
 
 static void a_damaged_file_is_named_and_not_extracted(void **state)
