@@ -71,11 +71,10 @@ static bool has_regular_ends(const char *text, size_t length)
     return text[0] != '/' && text[0] != '.' && text[1] != ':' && last != '/' && last != ')';
 }
 
-rm_result rmi_name_parse(rmi_name *name, const char *text)
+static bool is_surely_canonical(const char *text, size_t length)
 {
-    size_t length = text ? strlen(text) : 0;
     if (length == 0 || length > RM_MAX_NAME || !has_regular_ends(text, length))
-        return parse_any(name, text, NULL);
+        return false;
 
     /* Each block is loaded again one byte on, where its last byte is at worst the NUL. */
     size_t last = length > RMI_BLOCK_SIZE ? length - RMI_BLOCK_SIZE : 0;
@@ -85,9 +84,14 @@ rm_result rmi_name_parse(rmi_name *name, const char *text)
     for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE)
         irregular =
             rmi_block_or(irregular, rmi_block_irregular(rmi_block_load(text + i), rmi_block_load(text + i + 1)));
-    if (rmi_block_any_marked(irregular))
-        return parse_any(name, text, NULL);
+    return !rmi_block_any_marked(irregular);
+}
 
+rm_result rmi_name_parse(rmi_name *name, const char *text)
+{
+    size_t length = text ? strlen(text) : 0;
+    if (!is_surely_canonical(text, length))
+        return parse_any(name, text, NULL);
     name->chars = text;
     name->length = length;
     name->urls = NULL;
@@ -137,8 +141,10 @@ rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1])
     if (!out)
         return rm_fail(RM_ERR_ARGUMENT, "rm_normalize_name needs a buffer to write to");
     rmi_name parsed;
-    rm_result result = rmi_name_parse(&parsed, name);
-    if (result == RM_OK)
-        memmove(out, parsed.chars, parsed.length + 1); /* out may be the name itself */
+    parsed.chars = name;
+    parsed.length = name ? strlen(name) : 0;
+    rm_result result = is_surely_canonical(name, parsed.length) ? RM_OK : rmi_name_canonicalize(&parsed, name, NULL);
+    if (result == RM_OK && out != parsed.chars) /* out may be the name itself */
+        memmove(out, parsed.chars, parsed.length + 1);
     return result;
 }

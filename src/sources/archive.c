@@ -134,23 +134,35 @@ rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, ui
     return buffer ? rmi_archive_read(archive, offset, buffer, size) : RM_ERR_NO_MEMORY;
 }
 
-/* Eight bytes at once. A byte's top bit ends up saying whether it is from 'A' to 'Z', and moves down to the case bit.
- */
-static uint64_t lower_word(uint64_t word)
+/* Of eight bytes at once, the case bit of those from 'A' to 'Z'. It is worked out in each byte's top bit. */
+static uint64_t capitals_in(const char *chars)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, chars, sizeof word);
     uint64_t low = word & 0x7F * each;
-    uint64_t upper = (low + (0x80 - 'A') * each) & ~(low + (0x7F - 'Z') * each) & ~word & 0x80 * each;
-    return word | upper >> 2;
+    return ((low + (0x80 - 'A') * each) & ~(low + (0x7F - 'Z') * each) & ~word & 0x80 * each) >> 2;
+}
+
+static bool may_have_capitals(const char *name, size_t length)
+{
+    if (length < sizeof(uint64_t))
+        return true;
+    uint64_t capitals = capitals_in(name + length - sizeof capitals);
+    for (size_t at = 0; at + sizeof capitals < length; at += sizeof capitals)
+        capitals |= capitals_in(name + at);
+    return capitals != 0;
 }
 
 uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
 {
+    if (!may_have_capitals(name, length))
+        return XXH3_64bits_withSeed(name, length, seed);
     char folded[RM_MAX_NAME];
     size_t at = 0;
     for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
         memcpy(&word, name + at, sizeof word);
-        word = lower_word(word);
+        word |= capitals_in(name + at);
         memcpy(folded + at, &word, sizeof word);
     }
     for (; at < length; at++)

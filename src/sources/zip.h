@@ -24,12 +24,16 @@ rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratc
 
 /* ---- zip_record.c: one record of it ---- */
 
+/* Room for what a name may lose on its way to the canonical form, and then to grow threefold out of CP437. */
+#define RMI_ZIP_LONGEST_RAW_NAME (RM_MAX_NAME + 64)
+#define RMI_ZIP_NAME_SIZE (3 * RMI_ZIP_LONGEST_RAW_NAME + 1)
+
 typedef struct rmi_zip_entry {
     uint64_t header; /* where its local header lies */
     uint64_t stored_size, size;
     uint32_t crc;
     uint32_t name; /* where it starts in the index's names */
-    uint32_t hash; /* of the name */
+    uint16_t name_length;
     uint16_t method;
     bool encrypted : 1;
     bool ambiguous : 1; /* another name differs only in letter case */
@@ -40,15 +44,19 @@ typedef enum rmi_zip_kind { RMI_ZIP_FILE, RMI_ZIP_FOLDER, RMI_ZIP_SKIPPED } rmi_
 
 /* From the record's fixed part. */
 size_t rmi_zip_record_size(const uint8_t *record);
-/* Gives a file's canonical name and all of its entry but name and hash. For SKIPPED the last message says why. */
-rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_entry *entry, char name[RM_MAX_NAME + 1]);
+/* Gives a file's name in UTF-8, and all of its entry but where that name lies. For SKIPPED the last message says why.
+ */
+rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_entry *entry,
+                                  char name[RMI_ZIP_NAME_SIZE]);
+/* Makes such a name canonical, in place. False if its file is to be skipped, and the last message says why. */
+bool rmi_zip_normalize_name(rmi_zip_entry *entry, char *name);
 
 /* ---- zip_index.c: all of it ---- */
 
 typedef struct rmi_zip_index {
     RMI_ARRAY(rmi_zip_entry) entries; /* by header */
     RMI_ARRAY(char) names;
-    uint32_t *slots; /* a linear-probed table of entry numbers plus 1 */
+    uint32_t *slots; /* linear-probed: an entry's number plus 1, under those bits of its hash that don't place it */
     size_t slot_count;
     uint64_t seed;     /* of the hashes, so that no archive can be made whose names all collide */
     uint64_t data_end; /* where the central directory starts */

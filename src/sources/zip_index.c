@@ -3,6 +3,7 @@
 
 #include "base/endian.h"
 #include "base/map.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "base/thread.h"
 
@@ -14,7 +15,9 @@
 
 #define WINDOW ((size_t)256 << 10) /* holds the largest record, and stays in the cache */
 #define TYPICAL_NAME_SIZE 128
+#define SHORT_NAME_SIZE 32
 #define MOST_WARNINGS 100
+#define BATCH 64
 
 static const char *name_of(const rmi_zip_index *index, const rmi_zip_entry *entry)
 {
@@ -34,26 +37,37 @@ static void warn_of_skipped(const rmi_archive *archive)
 static rm_result add_record(const rmi_archive *archive, const uint8_t *record, size_t size, uint64_t shift)
 {
     rmi_zip_index *index = archive->index;
-    rmi_zip_entry entry;
-    char name[RM_MAX_NAME + 1];
-    rmi_zip_kind kind = rmi_zip_parse_record(record, size, &entry, name);
+    if (index->names.count > UINT32_MAX - RMI_ZIP_NAME_SIZE)
+        return rm_fail(RM_ERR_LIMIT, "its names take more than 4 GiB");
+    if (!RMI_RESERVE(&archive->allocator, &index->names, index->names.count + RMI_ZIP_NAME_SIZE) ||
+        !RMI_RESERVE(&archive->allocator, &index->entries, index->entries.count + 1))
+        return RM_ERR_NO_MEMORY;
+    rmi_zip_entry *entry = &index->entries.items[index->entries.count];
+    rmi_zip_kind kind = rmi_zip_parse_record(record, size, entry, index->names.items + index->names.count);
     if (kind == RMI_ZIP_SKIPPED)
         warn_of_skipped(archive);
-    if (kind != RMI_ZIP_FILE)
-        return RM_OK;
-
-    size_t length = strlen(name);
-    if (index->names.count > UINT32_MAX - sizeof name)
-        return rm_fail(RM_ERR_LIMIT, "its names take more than 4 GiB");
-    entry.header += shift;
-    entry.name = (uint32_t)index->names.count;
-    entry.hash = (uint32_t)rmi_archive_hash_name(name, length, index->seed);
-    if (!RMI_RESERVE(&archive->allocator, &index->names, index->names.count + length + 1) ||
-        !RMI_PUSH(&archive->allocator, &index->entries, entry))
-        return RM_ERR_NO_MEMORY;
-    memcpy(index->names.items + entry.name, name, length + 1);
-    index->names.count += length + 1;
+    if (kind == RMI_ZIP_FILE) {
+        entry->header += shift;
+        entry->name = (uint32_t)index->names.count;
+        index->names.count += entry->name_length + 1U;
+        index->entries.count++;
+    }
     return RM_OK;
+}
+
+/* A pass of its own, since reading a name that was only just written stalls the processor. */
+static void normalize_names(const rmi_archive *archive)
+{
+    rmi_zip_index *index = archive->index;
+    size_t kept = 0;
+    for (size_t number = 0; number < index->entries.count; number++) {
+        rmi_zip_entry entry = index->entries.items[number];
+        if (rmi_zip_normalize_name(&entry, index->names.items + entry.name))
+            index->entries.items[kept++] = entry;
+        else
+            warn_of_skipped(archive);
+    }
+    index->entries.count = kept;
 }
 
 /* Adds the records that lie whole in a window, and says how many bytes they take. */
@@ -81,10 +95,13 @@ static rm_result reserve_for(const rmi_archive *archive, const rmi_zip_directory
     if (directory->count > directory->size / RMI_ZIP_CENTRAL_SIZE)
         return rm_fail(RM_ERR_CORRUPT, "its central directory is too small for %" PRIu64 " entries", directory->count);
     uint64_t most = directory->size - directory->count * (RMI_ZIP_CENTRAL_SIZE - 1);
-    size_t names = rmi_at_most(most, rmi_at_most(directory->count * TYPICAL_NAME_SIZE, UINT32_MAX));
-    bool reserved = RMI_RESERVE(&archive->allocator, &index->entries, (size_t)directory->count) &&
-                    RMI_RESERVE(&archive->allocator, &index->names, names);
-    return reserved ? RM_OK : RM_ERR_NO_MEMORY;
+    size_t names = rmi_at_most(most, rmi_at_most(directory->count * TYPICAL_NAME_SIZE, INT32_MAX));
+    if (!RMI_RESERVE(&archive->allocator, &index->entries, (size_t)directory->count) ||
+        !RMI_RESERVE(&archive->allocator, &index->names, names + RMI_ZIP_NAME_SIZE))
+        return RM_ERR_NO_MEMORY;
+    rmi_prepare_pages(index->entries.items, (size_t)directory->count * sizeof *index->entries.items);
+    rmi_prepare_pages(index->names.items, rmi_at_most(directory->count * SHORT_NAME_SIZE, names));
+    return RM_OK;
 }
 
 static rm_result read_directory(const rmi_archive *archive, rmi_scratch *scratch)
@@ -156,27 +173,34 @@ static rm_result refuse_overlaps(const rmi_zip_index *index)
 
 /* ---- Names ---- */
 
+static uint32_t slot_mask(const rmi_zip_index *index)
+{
+    return (uint32_t)(index->slot_count - 1);
+}
+
 /* From *slot on, the next entry with a name in any letter case; else NULL, with *slot at a free one. */
 static rmi_zip_entry *probe(const rmi_zip_index *index, const char *name, uint32_t hash, size_t *slot)
 {
+    uint32_t mask = slot_mask(index);
     for (;; ++*slot) {
-        *slot &= index->slot_count - 1;
-        if (index->slots[*slot] == 0)
+        *slot &= mask;
+        uint32_t value = index->slots[*slot];
+        if (value == 0)
             return NULL;
-        rmi_zip_entry *entry = &index->entries.items[index->slots[*slot] - 1];
-        if (entry->hash == hash && rmi_compare_folded(name_of(index, entry), name) == 0)
+        rmi_zip_entry *entry = &index->entries.items[(value & mask) - 1];
+        if ((value ^ hash) <= mask && rmi_compare_folded(name_of(index, entry), name) == 0)
             return entry;
     }
 }
 
 /* The table takes two spellings of a name at most: enough to name both, and too few to make probing slow. */
-static void insert(const rmi_archive *archive, uint32_t number)
+static void insert(const rmi_archive *archive, uint32_t number, uint32_t hash)
 {
     rmi_zip_index *index = archive->index;
     rmi_zip_entry *entry = &index->entries.items[number], *other;
     const char *name = name_of(index, entry);
-    size_t slot = entry->hash;
-    for (int spellings = 1; (other = probe(index, name, entry->hash, &slot)) != NULL; spellings++, slot++) {
+    size_t slot = hash;
+    for (int spellings = 1; (other = probe(index, name, hash, &slot)) != NULL; spellings++, slot++) {
         if (strcmp(name_of(index, other), name) == 0) {
             other->replaced = true;
             entry->ambiguous = other->ambiguous;
@@ -188,7 +212,7 @@ static void insert(const rmi_archive *archive, uint32_t number)
         if (spellings == 2)
             return;
     }
-    index->slots[slot] = number + 1;
+    index->slots[slot] = (hash & ~slot_mask(index)) | (number + 1);
 }
 
 static rm_result build_table(rmi_archive *archive)
@@ -201,8 +225,15 @@ static rm_result build_table(rmi_archive *archive)
     if (!index->slots)
         return RM_ERR_NO_MEMORY;
     archive->entry_count = (uint32_t)index->entries.count;
-    for (uint32_t number = 0; number < archive->entry_count; number++)
-        insert(archive, number);
+    /* Hashing runs ahead, so that the inserts of a batch can wait for memory together. */
+    for (uint32_t first = 0, hashes[BATCH]; first < archive->entry_count; first += BATCH) {
+        const rmi_zip_entry *batch = &index->entries.items[first];
+        uint32_t count = (uint32_t)rmi_at_most(archive->entry_count - first, BATCH);
+        for (uint32_t i = 0; i < count; i++)
+            hashes[i] = (uint32_t)rmi_archive_hash_name(name_of(index, &batch[i]), batch[i].name_length, index->seed);
+        for (uint32_t i = 0; i < count; i++)
+            insert(archive, first + i, hashes[i]);
+    }
     return RM_OK;
 }
 
@@ -221,7 +252,7 @@ rm_result rmi_zip_find(const rmi_archive *archive, const char *name, uint32_t *n
         slot++;
         return rmi_archive_fail_ambiguous(name_of(index, entry), name_of(index, probe(index, name, hash, &slot)));
     }
-    *number = index->slots[slot] - 1;
+    *number = (uint32_t)(entry - index->entries.items);
     return RM_OK;
 }
 
@@ -240,6 +271,7 @@ rm_result rmi_zip_load(rmi_archive *archive)
     if (result != RM_OK)
         return result;
 
+    normalize_names(archive);
     sort_by_header(index);
     result = refuse_overlaps(index);
     if (result == RM_OK)

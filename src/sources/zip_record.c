@@ -17,10 +17,6 @@
 #define UNIX_LINK 0120000u
 #define DOS_FOLDER 0x10u
 
-/* Room for what a name may lose on its way to the canonical form, and then to grow threefold out of CP437. */
-#define LONGEST_RAW_NAME (RM_MAX_NAME + 64)
-#define DECODED_NAME_SIZE (3 * LONGEST_RAW_NAME + 1)
-
 static const uint16_t cp437_upper_half[128] = {
     0x00C7, 0x00FC, 0x00E9, 0x00E2, 0x00E4, 0x00E0, 0x00E5, 0x00E7, 0x00EA, 0x00EB, 0x00E8, 0x00EF, 0x00EE,
     0x00EC, 0x00C4, 0x00C5, 0x00C9, 0x00E6, 0x00C6, 0x00F4, 0x00F6, 0x00F2, 0x00FB, 0x00F9, 0x00FF, 0x00D6,
@@ -88,7 +84,7 @@ static size_t decode_cp437(span name, char *out)
 }
 
 /* The UTF-8 flag is ignored: macOS and Linux tools leave it out, and other text is hardly ever valid UTF-8. */
-static size_t decode_name(span name, char out[DECODED_NAME_SIZE])
+static size_t decode_name(span name, char out[RMI_ZIP_NAME_SIZE])
 {
     size_t length = name.size;
     if (rmi_is_utf8(name.bytes, name.size))
@@ -119,7 +115,8 @@ size_t rmi_zip_record_size(const uint8_t *record)
            rmi_get_le16(record + 32);
 }
 
-rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_entry *entry, char name[RM_MAX_NAME + 1])
+rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_entry *entry,
+                                  char name[RMI_ZIP_NAME_SIZE])
 {
     size_t rest = size - RMI_ZIP_CENTRAL_SIZE;
     span raw = {record + RMI_ZIP_CENTRAL_SIZE, rmi_at_most(rmi_get_le16(record + 28), rest)};
@@ -135,19 +132,27 @@ rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_en
     widen_to_zip64(entry, extra);
 
     raw = prefer_unicode_path(raw, extra);
-    char decoded[DECODED_NAME_SIZE];
-    size_t length = decode_name((span){raw.bytes, rmi_at_most(raw.size, LONGEST_RAW_NAME)}, decoded);
-    if (is_folder(record, entry, decoded, length))
+    entry->name_length =
+        (uint16_t)decode_name((span){raw.bytes, rmi_at_most(raw.size, RMI_ZIP_LONGEST_RAW_NAME)}, name);
+    if (is_folder(record, entry, name, entry->name_length))
         return RMI_ZIP_FOLDER;
-    if (raw.size > LONGEST_RAW_NAME)
+    if (raw.size > RMI_ZIP_LONGEST_RAW_NAME)
         rm_fail(RM_ERR_LIMIT, "its name is longer than %d bytes", RM_MAX_NAME);
-    else if (strlen(decoded) != length)
-        rm_fail(RM_ERR_NAME, "its name has a NUL in it");
-    else if (rm_normalize_name(decoded, name) != RM_OK)
-        return RMI_ZIP_SKIPPED;
-    else if (unix_kind_of(record) == UNIX_LINK)
-        rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" is a symbolic link", name);
-    else
+    else if (unix_kind_of(record) != UNIX_LINK)
         return RMI_ZIP_FILE;
+    else if (rmi_zip_normalize_name(entry, name))
+        rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" is a symbolic link", name);
     return RMI_ZIP_SKIPPED;
+}
+
+bool rmi_zip_normalize_name(rmi_zip_entry *entry, char *name)
+{
+    if (strlen(name) != entry->name_length) {
+        rm_fail(RM_ERR_NAME, "its name has a NUL in it");
+        return false;
+    }
+    if (rm_normalize_name(name, name) != RM_OK)
+        return false;
+    entry->name_length = (uint16_t)strlen(name);
+    return true;
 }
