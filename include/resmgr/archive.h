@@ -14,7 +14,8 @@
 extern "C" {
 #endif
 
-/* Mounts a folder, a zip or a pack, and fails like rm_mount_dir, rm_mount_zip or rm_mount_pack.
+/* Mounts a folder, a zip or a pack.
+ * Fails: like rm_mount_dir, rm_mount_zip or rm_mount_pack.
  * Thread: any. */
 rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
@@ -30,9 +31,9 @@ typedef struct rm_archive_entry {
     const char *message;  /* the same in words, or "" */
 } rm_archive_entry;
 
-/* Visits each file of an archive in the order stored, until visit returns false, and mounts nothing. rm_verify_archive
- * first reads each through and checks it, cooked ones too. The manager lends its allocator, limits and log.
- * Fails: as mounting would. A bad entry is no failure of the call.
+/* Visits each file of an archive in the order stored, and mounts nothing. rm_verify_archive first reads each through
+ * and checks it, cooked ones too. The manager lends its allocator, limits and log.
+ * Fails: like rm_mount_zip or rm_mount_pack. A bad entry is no failure of the call.
  * Thread: any. */
 rm_result rm_list_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
                           void *user);

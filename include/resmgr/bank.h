@@ -37,27 +37,34 @@ typedef struct rm_bank_info {
     size_t groups;
 } rm_bank_info;
 
-/* An empty bank for resources of one type and those derived from it, or of RM_ANY_TYPE. A taken name is RM_ERR_EXISTS.
+/* Makes an empty bank for resources of one type and those derived from it, or of RM_ANY_TYPE. The caller gives it to
+ * rm_bank_destroy.
+ * Fails: RM_ERR_EXISTS if the name is taken, or like rm_hash_name.
  * Thread: any. */
 rm_bank rm_bank_create(rm_manager *rm, const char *name, rm_type type);
 
-/* Fails with RM_ERR_NOT_FOUND.
+/* The bank with a name.
+ * Fails: RM_ERR_NOT_FOUND, or like rm_hash_name.
  * Thread: any. */
 rm_bank rm_bank_find(rm_manager *rm, const char *name);
 
 /* Destroys a bank and its groups, as rm_group_destroy does.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_bank_destroy(rm_manager *rm, rm_bank bank);
 
 /* Copies out up to capacity banks, the oldest first, and returns how many there are.
+ * Fails: only in the usual ways.
  * Thread: any. */
 size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity);
 
-/* The same for the groups of a bank.
+/* Copies out up to capacity groups of a bank, the oldest first, and returns how many there are.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 size_t rm_bank_groups(rm_manager *rm, rm_bank bank, rm_group *out, size_t capacity);
 
-/* Zeroed on failure.
+/* Describes a bank.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_bank_info rm_bank_get_info(rm_manager *rm, rm_bank bank);
 
@@ -72,60 +79,64 @@ typedef struct rm_group_info {
     bool recording;
 } rm_group_info;
 
-/* An empty group. A name that is taken within the bank is RM_ERR_EXISTS.
+/* Makes an empty group, which lasts until it or its bank is destroyed.
+ * Fails: RM_ERR_EXISTS if the name is taken within the bank, RM_ERR_STALE, or like rm_hash_name.
  * Thread: any. */
 rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name);
 
-/* Fails with RM_ERR_NOT_FOUND.
+/* The bank's group with a name.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_STALE, or like rm_hash_name.
  * Thread: any. */
 rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
 
-/* Lets go of all members, and logs at RM_LOG_INFO those that are still held elsewhere.
+/* Destroys a group. It lets go of all members, and logs at RM_LOG_INFO those that are still held elsewhere.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_group_destroy(rm_manager *rm, rm_group group);
 
-/* Zeroed on failure.
+/* Describes a group.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
 
 /* ---- Members. They are in the order added; a removal moves the last into the gap. ---- */
 
-/* A group holds one reference to each member, however often it is added; the caller keeps its own. A type that the
- * bank doesn't take is RM_ERR_ARGUMENT.
+/* Adds one member, or many: all of them or none. A group holds one reference to each member, however often it is added;
+ * the caller keeps its own.
+ * Fails: RM_ERR_STALE, or RM_ERR_ARGUMENT for a type that the bank doesn't take.
  * Thread: any. */
 rm_result rm_group_add(rm_manager *rm, rm_group group, rm_handle handle);
-
-/* Adds all of them or, on failure, none.
- * Thread: any. */
 rm_result rm_group_add_many(rm_manager *rm, rm_group group, const rm_handle *handles, size_t count);
 
-/* Starts a load as rm_acquire_async does, and adds it. The handle is borrowed.
+/* Starts a load as rm_acquire_async does, and adds it. The handle is borrowed. For a whole request it never waits
+ * either, whatever `async` says, and priority 0 means the group's.
+ * Fails: like rm_acquire_ex or rm_group_add.
  * Thread: any. */
 rm_handle rm_group_load(rm_manager *rm, rm_group group, rm_type type, const char *name);
-
-/* The same for a whole request. It never waits, whatever `async` says, and priority 0 means the group's.
- * Thread: any. */
 rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *request);
 
-/* Loads every file that rm_list finds, or on failure none; finding none is no error. With RM_ANY_TYPE a file's
- * extension gives its type: files that no loader claims, or none for a type that the bank takes, are skipped, and one
- * that two types claim is RM_ERR_AMBIGUOUS.
+/* Starts a load of every file that rm_list finds, and adds all of them or none; finding none is no error. With
+ * RM_ANY_TYPE a file's extension gives its type: files that no loader claims, or none for a type that the bank takes,
+ * are skipped.
+ * Fails: like rm_list or rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim.
  * Thread: any. */
 rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
 
-/* Both take constant time, and fail with RM_ERR_NOT_FOUND for what is no member. A move may cross banks, and if it
- * fails the member stays where it was.
+/* Lets go of a member, or moves it to another group, which may be another bank's. Both take constant time.
+ * Fails: RM_ERR_NOT_FOUND for what is no member, or like rm_group_add. The member then stays where it was.
  * Thread: any. */
 rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
 rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
 
 /* Copies out up to capacity members, borrowed, and returns how many there are.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t capacity);
 
 /* While it is on, the group gains whatever any thread acquires, in the order of first use, if its bank takes the type.
  * Saved, it preloads the same play next time. Adopted resources are left out, and a unique copy is recorded as the
  * shared resource that it is cloned from, if its type has a clone hook. Each acquire takes a lock meanwhile.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on);
 
@@ -139,17 +150,19 @@ typedef struct rm_progress {
     uint64_t downloaded, download_size; /* bytes, of the downloads that have begun */
 } rm_progress;
 
-/* Allocates nothing, and takes time in proportion to `total` at worst. Zeroed on failure.
+/* How far the members have loaded. Allocates nothing, and takes time in proportion to `total` at worst.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_progress rm_group_progress(rm_manager *rm, rm_group group);
 
-/* Works on the members' loads until all have settled, as rm_wait does. Returns RM_OK, the failure of the first member
- * that failed, or RM_ERR_TIMEOUT. A timeout of 0 only polls.
- * Thread: any, outside a loader, finalize, dispose or unload callback. */
+/* Works on the members' loads until all have settled, as rm_wait does. A timeout of 0 only polls.
+ * Fails: with the failure of the first member that failed, RM_ERR_TIMEOUT or RM_ERR_STALE.
+ * Thread: any, but not in a load callback. */
 rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us);
 
 /* Sets the priority of the members that are loading, but not below that of another group that they are in. Those that
  * join later are raised to it.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority);
 
@@ -161,31 +174,37 @@ typedef struct rm_locator {
     rm_id bank, type, group, resource;
 } rm_locator;
 
-/* Zeroed on failure: RM_ERR_NOT_FOUND for what is no member.
+/* The locator that finds a member again, in this run or after rm_bank_load.
+ * Fails: RM_ERR_NOT_FOUND for what is no member, or RM_ERR_STALE.
  * Thread: any. */
 rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
 
-/* The first member that matches, borrowed: in the hinted group, else in the oldest bank and group that has one. Fails
- * with RM_ERR_NOT_FOUND.
+/* The first member that matches, borrowed: in the hinted group, else in the oldest bank and group that has one.
+ * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
 rm_handle rm_locate(rm_manager *rm, rm_locator locator);
 
 /* ---- Saving ---- */
 
-/* Writes the groups, their members' requests and, through the type's save hook, the data of unique and adopted members,
- * for which it waits if they are loading. Without save and restore hooks those are RM_ERR_UNSUPPORTED, and one that
- * failed fails the save. On any failure an older file at the path stays whole.
- * Thread: any, outside a loader, finalize, dispose or unload callback. */
+/* Writes to a path on disk the groups, their members' requests and, through the type's save hook, the data of unique
+ * and adopted members, for which it waits if they are loading.
+ * Fails: RM_ERR_UNSUPPORTED for such a member without save and restore hooks, or with its own failure or its hook's;
+ * RM_ERR_NOT_FOUND if there is no such folder, RM_ERR_IO, RM_ERR_LIMIT beyond rm_limits.file_bytes, or RM_ERR_STALE. An
+ * older file at the path stays whole.
+ * Thread: any, but not in a load callback. */
 rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
 
-/* Makes a saved bank again, whole or not at all; its members load in the background. Fails with RM_ERR_CORRUPT for a
- * cut or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no restore hook, RM_ERR_NOT_FOUND for a
- * missing file or type, and RM_ERR_EXISTS if the bank's name, or an adopted member's, is taken.
+/* Makes a saved bank again, whole or not at all, for the caller to give to rm_bank_destroy. Its members load in the
+ * background.
+ * Fails: RM_ERR_CORRUPT for a cut or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no restore
+ * hook, RM_ERR_NOT_FOUND for a missing file or type, RM_ERR_EXISTS if the bank's name or an adopted member's is taken,
+ * RM_ERR_IO or RM_ERR_LIMIT.
  * Thread: any. */
 rm_bank rm_bank_load(rm_manager *rm, const char *path);
 
-/* Visits the files that the members of a saved bank are loaded from, each once and in their order, until visit returns
- * false. It needs no manager, and allocator may be NULL. Fails as rm_bank_load does for a bad file.
+/* Visits the files that the members of a saved bank are loaded from, each once and in their order. It needs no manager,
+ * and allocator may be NULL.
+ * Fails: like rm_bank_load, for a bad file.
  * Thread: any. */
 rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
                              bool (*visit)(const char *name, void *user), void *user);

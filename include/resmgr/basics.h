@@ -4,13 +4,22 @@
  *         printf("%s: %s\n", rm_result_name(rm_last_result()), rm_last_message());
  *
  * Conventions of the whole API:
- * - A zeroed field means the default, and a NULL desc means all defaults. Strings and params are copied.
- * - A call that returns a handle, a type or a pointer returns zero on failure. Every failing call sets
- *   rm_last_result() and rm_last_message() for the calling thread (rm_get and rm_get_as set nothing).
- * - "Thread: main" means the thread that called rm_create or rm_set_main_thread, outside any loader, finalize,
- *   dispose or unload callback. Elsewhere such a call fails with RM_ERR_WRONG_THREAD.
- * - A NULL where something is needed is RM_ERR_ARGUMENT, and any call that allocates can fail with RM_ERR_NO_MEMORY.
- * - Structs and enums grow only at the end.
+ * - A zeroed field means the default, and a NULL desc means all defaults. Descs, strings and params are copied.
+ * - A "name" is a resource's or a file's in the mounts, and a "path" argument is one on disk. Both are UTF-8.
+ * - A call that returns a handle, a type, a pointer, a count or a struct returns zero on failure. Every failing call
+ *   sets rm_last_result() and rm_last_message() for the calling thread, unless its comment says that it doesn't.
+ * - Any call can fail in "the usual ways", which its comment doesn't repeat: RM_ERR_ARGUMENT for a NULL where something
+ *   is needed or a number that is no type, RM_ERR_NO_MEMORY if it allocates, and RM_ERR_WRONG_THREAD.
+ * - A "load callback" is any function of an rm_loader_desc or an rm_type_desc, an unload, or the eviction hook. Inside
+ *   one, a blocking acquire, a wait, rm_work and every call for the main thread are RM_ERR_WRONG_THREAD.
+ * - "Thread: main" means the thread that called rm_create or rm_set_main_thread, outside load callbacks.
+ * - A listing calls `visit` on the caller's thread until it returns false, which is no failure. What visit is given is
+ *   valid until it returns, and it may call anything but rm_update and rm_destroy.
+ * - A call with `out` and `capacity` returns how many there are, and one with `text` and `capacity` the length that the
+ *   text needs, like snprintf. The pointer may be NULL if capacity is 0.
+ * - What is "borrowed" is not the caller's to release or free.
+ * - Structs and enums grow only at the end, so zero a struct before filling it in, and give a switch a default.
+ *   Names that start with rmi_ or RMI_ are private.
  */
 #ifndef RESMGR_BASICS_H
 #define RESMGR_BASICS_H
@@ -73,34 +82,40 @@ typedef enum rm_result {
 } rm_result;
 
 /* The enumerator's name, such as "RM_ERR_NOT_FOUND", as a static string.
+ * Fails: never.
  * Thread: any. */
 const char *rm_result_name(rm_result result);
 
-/* Why this thread's last failing call failed. Calls that succeed need not clear it.
+/* Why this thread's last failing call failed. Ask straight after a failure: a call that succeeds may leave any value.
+ * Fails: never.
  * Thread: any. */
 rm_result rm_last_result(void);
 
-/* The same in words, valid until this thread's next call into the library.
+/* The same in words. The string is the library's, and valid until this thread's next call into it.
+ * Fails: never.
  * Thread: any. */
 const char *rm_last_message(void);
 
-/* Sets this thread's last result and message, and returns result: how a source or a module reports an error.
- * The arguments may include rm_last_message().
+/* Sets this thread's last result and message, and returns result: how a source, a cooker or a hook reports an error.
+ * The arguments may include rm_last_message(). A message is cut at 4 KiB.
+ * Fails: never.
  * Thread: any. */
 rm_result rm_fail(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
 
 /* The id of a name: XXH3-64 of its canonical form in lower case, so every spelling gives the same id.
- * Fails with RM_ERR_NAME, or RM_ERR_LIMIT beyond RM_MAX_NAME.
+ * Fails: RM_ERR_NAME, or RM_ERR_LIMIT beyond RM_MAX_NAME.
  * Thread: any. */
 rm_id rm_hash_name(const char *name);
 
-/* Writes a file name's canonical form to out: `\` becomes `/`; `//`, `.` and inner `..` collapse; a leading `/` is
- * dropped; letter case stays. Fails like rm_hash_name.
+/* Writes a name's canonical form to out, which may be the name itself: `\` becomes `/`; `//`, `.` and inner `..`
+ * collapse; a leading `/` is dropped; letter case stays.
+ * Fails: like rm_hash_name.
  * Thread: any. */
 rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1]);
 
-/* Both functions may be called from any thread, and may not call the library. alloc returns NULL when it has no
- * memory; align is a power of two. free is given the size that alloc was. */
+/* Zeroed, it is the C library's; otherwise give both functions. They may be called from any thread, and may not call
+ * the library. alloc returns NULL when it has no memory; align is a power of two. free is given the size that alloc
+ * was. Whatever user points to must outlive all that was allocated. */
 typedef struct rm_allocator {
     void *(*alloc)(size_t size, size_t align, void *user);
     void (*free)(void *block, size_t size, void *user);

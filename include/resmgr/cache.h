@@ -17,25 +17,30 @@ extern "C" {
 #endif
 
 /* Sets a type's budget in bytes, or with RM_ANY_TYPE the manager's. 0 is none. The next rm_update acts on it.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes);
 
 /* Sets how long a type's unreferenced resources stay, or with RM_ANY_TYPE the manager's default: milliseconds,
  * RM_KEEP_NONE, RM_FOREVER, or 0 for the default.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
 
-/* The same for one resource, until it is evicted; 0 is its type's. Fails with RM_ERR_STALE.
+/* rm_set_keep_ms for one resource, until it is evicted; 0 is its type's. It takes no reference.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
 
 /* Frees all that is unreferenced now, and what only that held, and returns how many resources went. It waits for no
  * retire_updates and asks no hook. Unloads may finish on a worker.
+ * Fails: only in the usual ways, with 0.
  * Thread: main. */
 size_t rm_collect(rm_manager *rm);
 
 /* Evicts unreferenced resources, least recently used first, until that many bytes are freed or none is left, and
  * returns the bytes freed. Like rm_collect, it waits for no retire_updates.
+ * Fails: only in the usual ways, with 0.
  * Thread: main. */
 size_t rm_trim(rm_manager *rm, size_t bytes);
 
@@ -52,10 +57,11 @@ typedef struct rm_eviction {
 } rm_eviction;
 
 /* Is shown the next few candidates, least recently used first, and may veto and reorder them. They are then evicted in
- * that order, as far as the reason demands. It runs on main, and may call what a loader may. */
+ * that order, as far as the reason demands. It is a load callback, and runs on main. */
 typedef void (*rm_eviction_hook)(rm_eviction *candidates, size_t count, rm_evict_reason reason, void *user);
 
-/* Sets the hook; NULL clears it.
+/* Sets the hook, in place of any earlier one; NULL clears it. Whatever user points to must last until then.
+ * Fails: only in the usual ways.
  * Thread: main. */
 rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user);
 
@@ -65,7 +71,8 @@ typedef struct rm_stats {
     uint64_t loads, reloads, evictions;           /* first loads and reloads that ended, and ready resources evicted */
 } rm_stats;
 
-/* The figures of one type, or with RM_ANY_TYPE of all. All zero on failure.
+/* The figures of one type, or with RM_ANY_TYPE of all.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_stats rm_get_stats(rm_manager *rm, rm_type type);
 

@@ -4,9 +4,9 @@
  *     rm_install_file(rm, "downloads/pit.zip", &(rm_install_desc){.folder = "user"});
  *     rm_list_catalog(rm, &(rm_catalog_query){.type = "level", .installed = user}, add_to_menu, menu);
  *
- * These calls read files, and may wait for downloads. They need no registered type. A visit may call anything but
- * rm_update and rm_destroy, and what it is given is valid until it returns.
- * Thread, for every call here: any, outside loader, finalize, dispose and unload callbacks.
+ * These calls read files, and may wait for downloads. They need no registered type.
+ * In a build without XML, what would read a manifest fails with RM_ERR_UNSUPPORTED. In their structs, a `path` is a
+ * name in the mounts, since `name` is the metadata's.
  */
 #ifndef RESMGR_CATALOG_H
 #define RESMGR_CATALOG_H
@@ -51,8 +51,10 @@ typedef struct rm_catalog_entry {
     rm_mount mount;
 } rm_catalog_entry;
 
-/* Visits the winning manifest of each name in all mounts, until visit returns false. A damaged one is logged and left
- * out. A repository counts with the last index that arrived: see rm_refresh_repository. */
+/* Visits the winning manifest of each name in all mounts. A damaged one is logged and left out. A repository counts
+ * with the last index that arrived: see rm_refresh_repository.
+ * Fails: like rm_list.
+ * Thread: any, but not in a load callback. */
 rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
                           bool (*visit)(const rm_catalog_entry *entry, void *user), void *user);
 
@@ -64,8 +66,10 @@ typedef struct rm_need {
     const char *message;   /* the same in words, or "" */
 } rm_need;
 
-/* Visits a file and all that it needs, however indirectly, once each, until visit returns false. Lazy and streamed
- * files count, and so do the defaults of virtuals. What is missing is visited, and is no failure of the call. */
+/* Visits a mounted file and all that it needs, however indirectly, once each. Lazy and streamed files count, and so do
+ * the defaults of virtuals.
+ * Fails: like rm_hash_name. What is missing is visited, and is no failure of the call.
+ * Thread: any, but not in a load callback. */
 rm_result rm_list_needs(rm_manager *rm, const char *name, bool (*visit)(const rm_need *need, void *user), void *user);
 
 typedef struct rm_manifest_desc {
@@ -78,13 +82,16 @@ typedef struct rm_manifest_desc {
 } rm_manifest_desc;
 
 /* Writes a new manifest into its place under a folder on disk, and that place to `place` unless it is NULL. It replaces
- * nothing, and writes all or nothing. Fails with RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND or RM_ERR_IO. */
+ * nothing, and writes all or nothing.
+ * Fails: RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND or RM_ERR_IO.
+ * Thread: any, but not in a load callback. */
 rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
                              char place[RM_MAX_NAME + 1]);
 
 /* Writes a mounted manifest and all that it needs into a pack at a path on disk. An optional file that can't be used is
- * logged and left out. Fails as the manifest does, with RM_ERR_DEPENDENCY for a required file, or with RM_ERR_IO; the
- * old pack then stays. */
+ * logged and left out.
+ * Fails: as the manifest does, with RM_ERR_DEPENDENCY for a required file, or like rm_pack_build.
+ * Thread: any, but not in a load callback. */
 rm_result rm_package(rm_manager *rm, const char *name, const char *path);
 
 typedef enum rm_install_action { RM_INSTALL_WRITTEN = 1, RM_INSTALL_UNCHANGED, RM_INSTALL_REMOVED } rm_install_action;
@@ -98,20 +105,25 @@ typedef struct rm_install_desc {
 } rm_install_desc;
 
 /* Installs a manifest on disk with the files that its relative names lead to, or the manifests of a pack or zip with
- * what they need from it. Each goes to its place. A package with no manifest is installed as it lies.
- * All is checked and written aside first; a failure leaves the folder as it was, and a kill leaves no manifest without
- * its files. Nothing is written outside the folder, or through a link in it. Fails with RM_ERR_EXISTS if another file
- * has one of the names, RM_ERR_DEPENDENCY if a required file is neither there nor in a mount, RM_ERR_NAME,
- * RM_ERR_CORRUPT or RM_ERR_IO. Installs and uninstalls in one folder take turns, also between processes; one that
- * has waited for a minute fails with RM_ERR_TIMEOUT. */
+ * what they need from it. Each goes to its place. A package with no manifest is installed as it lies. All is checked
+ * and written aside first, so a kill leaves no manifest without its files. Nothing is written outside the folder, or
+ * through a link in it. Installs and uninstalls in one folder take turns, also between processes.
+ * Fails: RM_ERR_EXISTS if another file has one of the names, RM_ERR_DEPENDENCY if a required file is neither there nor
+ * in a mount, RM_ERR_TIMEOUT after a minute's wait for its turn, RM_ERR_NOT_FOUND, RM_ERR_NAME, RM_ERR_CORRUPT or
+ * RM_ERR_IO. The folder then stays as it was.
+ * Thread: any, but not in a load callback. */
 rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 
 /* rm_install_file for a mounted name, such as a repository's: a .rmpak or .zip as a package, or any other file with
- * what it needs from the same mount or from a repository. */
+ * what it needs from the same mount or from a repository.
+ * Fails: like rm_install_file or rm_stream_open.
+ * Thread: any, but not in a load callback. */
 rm_result rm_install(rm_manager *rm, const char *name, const rm_install_desc *desc);
 
 /* Removes a file from the user's folder, with those that were installed only for its sake and that nothing else there
- * needs. Fails with RM_ERR_NOT_FOUND, RM_ERR_DEPENDENCY if another resource there requires it, or RM_ERR_IO. */
+ * needs.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_DEPENDENCY if another resource there requires it, RM_ERR_TIMEOUT or RM_ERR_IO.
+ * Thread: any, but not in a load callback. */
 rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *desc);
 
 #ifdef __cplusplus

@@ -27,10 +27,10 @@ typedef struct rm_cooked {
 typedef rm_result (*rm_cooker)(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
                                void *user);
 
-/* A cooker that decodes a file with an image's extension into the format "image", at its own depth, so that every
- * param gives the pixels that the original would. allocator is NULL for the C library's. user is NULL, or points to
- * the rm_limits whose image_side applies. Fails as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or
- * RM_ERR_LIMIT.
+/* A cooker that decodes a file with an image's extension into the format "image", at its own depth, so that every param
+ * gives the pixels that the original would. allocator is NULL for the C library's. user is NULL, or points to the
+ * rm_limits whose image_side applies.
+ * Fails: as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or RM_ERR_LIMIT.
  * Thread: any. */
 rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user);
 

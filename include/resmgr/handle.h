@@ -22,29 +22,31 @@ typedef struct rm_handle {
     uint32_t bits;
 } rm_handle;
 
+/* The null handle, whether a handle is that, and whether two are the same. None of them asks whether it is stale.
+ * Fails: never.
+ * Thread: any. */
 static inline rm_handle rm_null_handle(void)
 {
     rm_handle handle = {0};
     return handle;
 }
-
 static inline bool rm_handle_is_null(rm_handle handle)
 {
     return handle.bits == 0;
 }
-
 static inline bool rm_handle_equal(rm_handle a, rm_handle b)
 {
     return a.bits == b.bits;
 }
 
-/* The slot: no two live handles of one manager share it, so it can index a host's own array. */
+/* A handle's slot, and which of the slot's tenants it means. No two live handles of one manager share a slot, so it can
+ * index a host's own array.
+ * Fails: never.
+ * Thread: any. */
 static inline uint32_t rm_handle_index(rm_handle handle)
 {
     return handle.bits & ((UINT32_C(1) << RM_HANDLE_INDEX_BITS) - 1);
 }
-
-/* Which of the slot's tenants the handle means. */
 static inline uint32_t rm_handle_magic(rm_handle handle)
 {
     return handle.bits >> RM_HANDLE_INDEX_BITS;
@@ -53,37 +55,42 @@ static inline uint32_t rm_handle_magic(rm_handle handle)
 /* A handle manager for the host's own objects. It needs no rm_manager, and holds up to 1,048,576 objects. */
 typedef struct rm_handles rm_handles;
 
-/* Makes an empty handle manager. allocator may be NULL, for the C library's.
+/* Makes an empty handle manager, for the caller to give to rm_handles_destroy. allocator may be NULL, for the C
+ * library's.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_handles *rm_handles_create(const rm_allocator *allocator);
 
 /* Frees the handle manager, but not the objects. Returns how many were still in it. NULL is ignored.
+ * Fails: never.
  * Thread: any, once no other uses it. */
 size_t rm_handles_destroy(rm_handles *handles);
 
-/* Gives an object, which the caller still owns, a handle with one reference. Fails with RM_ERR_LIMIT when full.
+/* Gives an object, which the caller still owns, a handle with one reference.
+ * Fails: RM_ERR_LIMIT when it is full.
  * Thread: any. */
 rm_handle rm_handles_add(rm_handles *handles, void *object);
 
-/* The object, or NULL for a handle that is null or stale. Takes no lock, and sets no error.
+/* The object. Takes no lock.
+ * Fails: with NULL for a handle that is null or stale, and sets no error.
  * Thread: any. */
 void *rm_handles_get(rm_handles *handles, rm_handle handle);
 
-/* Takes one more reference. Fails with RM_ERR_STALE.
+/* Takes one more reference.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_handles_retain(rm_handles *handles, rm_handle handle);
 
 /* Drops one reference. The last one makes the handle stale and stores the object in *orphan, for the caller to free;
- * any other stores NULL. orphan may be NULL. The null handle is RM_OK, one release too many RM_ERR_STALE.
+ * any other stores NULL. orphan may be NULL. The null handle is RM_OK.
+ * Fails: RM_ERR_STALE for one too many.
  * Thread: any. */
 rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orphan);
 
-/* How many references a handle has; 0 if it is stale.
+/* How many references a handle has, 0 if it is stale; and how many objects there are.
+ * Fails: never.
  * Thread: any. */
 uint32_t rm_handles_refcount(rm_handles *handles, rm_handle handle);
-
-/* How many objects there are.
- * Thread: any. */
 size_t rm_handles_count(rm_handles *handles);
 
 #ifdef __cplusplus

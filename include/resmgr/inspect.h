@@ -15,10 +15,10 @@
 extern "C" {
 #endif
 
-/* Writes the chains of groups and resources that hold a resource: a line for each root, such as the caller or a group,
- * with the shortest way from there. It answers for a resource that is only cached too. A chain of more than 24
- * resources loses its middle, and beyond 100 chains the rest are counted. Returns the length needed, like snprintf;
- * text may be NULL if capacity is 0. On failure, such as RM_ERR_STALE, the text is empty and the length 0.
+/* Writes the chains of groups and resources that hold a resource, and returns the text's length: a line for each root,
+ * such as the caller or a group, with the shortest way from there. It answers for a resource that is only cached too. A
+ * chain of more than 24 resources loses its middle, and beyond 100 chains the rest are counted.
+ * Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0.
  * Thread: any. */
 size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
 
@@ -69,18 +69,19 @@ typedef struct rm_resource_info {
     size_t site_count;
 } rm_resource_info;
 
-/* Visits each resource of a type, or with RM_ANY_TYPE all, cached ones included, until visit returns false. No lock is
- * held meanwhile, so each is shown as it was at its turn, and one that comes or goes may be left out. visit may call
- * anything but rm_update and rm_destroy.
+/* Visits each resource of a type, or with RM_ANY_TYPE all, cached ones included. No lock is held meanwhile, so each is
+ * shown as it was at its turn, and one that comes or goes may be left out.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resource_info *info, void *user), void *user);
 
-/* Saves what rm_inspect shows as JSON, with the statistics and budgets. The file is replaced in one step. Fails with
- * RM_ERR_NOT_FOUND if there is no such folder, or with RM_ERR_IO.
+/* Saves what rm_inspect shows as JSON, with the statistics and budgets, to a path on disk.
+ * Fails: RM_ERR_NOT_FOUND if there is no such folder, or RM_ERR_IO. An older file at the path stays whole.
  * Thread: any. */
 rm_result rm_snapshot_save(rm_manager *rm, const char *path);
 
-/* rm_snapshot_save that appends to a writer, with no NUL. Fails like rm_writer_status too.
+/* rm_snapshot_save that appends to a writer, with no NUL.
+ * Fails: like rm_writer_status.
  * Thread: any. */
 rm_result rm_snapshot_write(rm_manager *rm, rm_writer *writer);
 

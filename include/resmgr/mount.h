@@ -3,8 +3,8 @@
  *     rm_mount_dir(rm, "assets", NULL);
  *     rm_mount_dir(rm, "mods/hd", &(rm_mount_desc){.priority = 10, .confine = true});
  *
- * Mounting, unmounting and changing a priority reload exactly the resources whose winning file changed. Paths on disk
- * are UTF-8, on Windows too.
+ * Mounting, unmounting and changing a priority reload exactly the resources whose winning file changed. A mount lasts
+ * until rm_unmount or rm_destroy. Paths on disk are UTF-8, on Windows too.
  */
 #ifndef RESMGR_MOUNT_H
 #define RESMGR_MOUNT_H
@@ -22,14 +22,15 @@ typedef struct rm_mount {
 typedef struct rm_mount_desc {
     const char *at; /* the folder that it appears under; NULL: the root */
     int priority;   /* the highest wins; among equals, the latest */
-    bool watch;     /* hot reload */
+    bool watch;     /* hot reload; the watcher goes by real time */
     bool map;       /* memory-map an archive; its file must then not be rewritten in place */
     bool confine;   /* refuse symbolic links that leave the folder: for mods */
     bool poll;      /* watch by polling, for shares and containers that send no notifications */
 } rm_mount_desc;
 
 /* Mounts a folder. Files made later are found too, symbolic links are followed, and a FIFO or a device is refused
- * without being opened. Fails with RM_ERR_NOT_FOUND or RM_ERR_IO.
+ * without being opened.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, or RM_ERR_NAME for a bad `at`.
  * Thread: any. */
 rm_mount rm_mount_dir(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
@@ -39,35 +40,37 @@ typedef struct rm_memory_file {
     size_t size;
 } rm_memory_file;
 
-/* Mounts files that lie in memory. The list and the names are copied, but not the data, which must stay unchanged
- * until the mount has closed (see rm_unmount). Fails with RM_ERR_NAME.
+/* Mounts files that lie in memory. The list and the names are copied, but not the data, which must stay unchanged until
+ * the mount has closed (see rm_unmount).
+ * Fails: like rm_hash_name, for a file's name or `at`.
  * Thread: any. */
 rm_mount rm_mount_memory(rm_manager *rm, const rm_memory_file *files, size_t count, const rm_mount_desc *desc);
 
-/* Hides a mount's names at once. Its source closes after its last load, stream and kept bytes. Fails with
- * RM_ERR_STALE.
+/* Hides a mount's names at once. Its source closes after its last load, stream and kept bytes.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_unmount(rm_manager *rm, rm_mount mount);
 
-/* Moves a mount up or down. Fails with RM_ERR_STALE.
+/* Moves a mount up or down.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority);
 
-/* Makes the mount changes up to the matching rm_end_mounts one change: each takes effect for new loads at once, but
- * resident resources reload only at the end, and only if their winning file is then another. Pairs may nest.
+/* Makes the mount changes between these two calls one change: each takes effect for new loads at once, but resident
+ * resources reload only at the end, and only if their winning file is then another. Pairs may nest.
+ * Fails: RM_ERR_ARGUMENT for an end with no beginning.
  * Thread: any. */
 rm_result rm_begin_mounts(rm_manager *rm);
-
-/* Ends rm_begin_mounts. Without one it is RM_ERR_ARGUMENT.
- * Thread: any. */
 rm_result rm_end_mounts(rm_manager *rm);
 
-/* Writes what messages call a mount, such as its path. Returns the length needed, like snprintf; 0 when stale.
+/* Writes what messages call a mount, such as its path, and returns its length.
+ * Fails: RM_ERR_STALE, with 0.
  * Thread: any. */
 size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity);
 
-/* Copies out up to capacity of the mounts that have a name: first the winner, then those that it shadows. Returns how
- * many there are; with none, rm_last_message says where it was looked for.
+/* Copies out up to capacity of the mounts that have a name, and returns how many there are: first the winner, then
+ * those that it shadows.
+ * Fails: RM_ERR_NOT_FOUND, with 0 and a message that says where it was looked for, or like rm_hash_name.
  * Thread: any. */
 size_t rm_mounts_of(rm_manager *rm, const char *name, rm_mount *out, size_t capacity);
 
@@ -77,8 +80,9 @@ typedef struct rm_entry {
     rm_mount mount;
 } rm_entry;
 
-/* Visits each winning file once, sorted by name, until visit returns false. In a glob * and ? stay in a folder, and
- * ** crosses folders; NULL matches all. visit may call anything but rm_update and rm_destroy.
+/* Visits each winning file once, sorted by name. In a glob * and ? stay in a folder, and ** crosses folders; NULL
+ * matches all.
+ * Fails: like rm_hash_name for the glob, or with a source's error, such as RM_ERR_IO for a folder that can't be read.
  * Thread: any. */
 rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user);
 

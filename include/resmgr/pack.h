@@ -16,19 +16,21 @@
 extern "C" {
 #endif
 
-/* Mounts a pack. Fails with RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED for a newer version of the
- * format, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
+/* Mounts a pack.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED for a newer version of the format or in a
+ * build without packs, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
  * Thread: any. */
 rm_mount rm_mount_pack(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
-/* The same for size bytes of a file, from offset on; a size of 0 reaches to its end. A range that leaves the file is
- * RM_ERR_ARGUMENT.
+/* rm_mount_pack for size bytes of a file, from offset on; a size of 0 reaches to its end.
+ * Fails: like rm_mount_pack, or with RM_ERR_ARGUMENT for a range that leaves the file.
  * Thread: any. */
 rm_mount rm_mount_pack_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
                              const rm_mount_desc *desc);
 
-/* The same for a pack in memory, which is not copied, and must stay unchanged until the mount has closed (see
+/* rm_mount_pack for a pack in memory, which is not copied, and must stay unchanged until the mount has closed (see
  * rm_unmount). Align it to 16, or stored entries are copied.
+ * Fails: like rm_mount_pack.
  * Thread: any. */
 rm_mount rm_mount_pack_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
 
@@ -70,9 +72,11 @@ typedef struct rm_pack_desc {
     bool confine; /* refuse symbolic links that leave the folder */
 } rm_pack_desc;
 
-/* Writes a pack under a temporary name, then renames it: on any failure, an old file at path stays whole. The same
- * input gives the same bytes. totals may be NULL. Fails with RM_ERR_AMBIGUOUS where two names differ only in letter
- * case, RM_ERR_CANCELLED, or the error of a file that can't be read or cooked, which the message names.
+/* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless
+ * desc->threads is 1, and they have ended when it returns. totals may be NULL.
+ * Fails: RM_ERR_AMBIGUOUS where two names differ only in letter case, RM_ERR_CANCELLED, RM_ERR_IO, RM_ERR_UNSUPPORTED
+ * in a build without packs, or with the error of a file that can't be read or cooked, which the message names. An older
+ * file at the path stays whole.
  * Thread: any. */
 rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 

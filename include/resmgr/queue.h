@@ -22,13 +22,15 @@ typedef struct rm_queue {
     uint32_t bits;
 } rm_queue;
 
-/* Makes a queue, which lives as long as the manager. It has no thread until it is first pumped, so pump
- * it once before its own thread waits for anything. Fails with RM_ERR_LIMIT beyond 7 queues.
+/* Makes a queue, which lives as long as the manager. It has no thread until it is first pumped, so pump it once before
+ * its own thread waits for anything.
+ * Fails: RM_ERR_LIMIT beyond 7 queues. Check for that, since a type would take the zeroed result for main's.
  * Thread: any. */
 rm_queue rm_queue_create(rm_manager *rm);
 
 /* Makes the queue the calling thread's, runs one of its steps if there is one, and more until the time is spent.
- * Thread: any, one at a time, outside callbacks. */
+ * Fails: RM_ERR_ARGUMENT for main's queue, which rm_update pumps.
+ * Thread: any, but not in a load callback; one at a time for each queue. */
 rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us);
 
 #ifdef __cplusplus

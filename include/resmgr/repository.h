@@ -41,17 +41,17 @@ typedef struct rm_repository_desc {
     bool rank_with_local;    /* rank by mount.priority among all mounts, instead of below the local ones */
 } rm_repository_desc;
 
-/* Mounts a repository, and returns without waiting for the network. url and cache_dir are required. Fails with
- * RM_ERR_ARGUMENT for a URL that isn't http or https, or RM_ERR_IO if the cache's folder can't be made. A load from it
- * can fail with RM_ERR_NOT_FOUND, RM_ERR_NETWORK, RM_ERR_CORRUPT (not what the index promised), RM_ERR_LIMIT or
- * RM_ERR_IO.
+/* Mounts a repository, and returns without waiting for the network. url and cache_dir are required. A load from it can
+ * fail with RM_ERR_NOT_FOUND, RM_ERR_NETWORK, RM_ERR_CORRUPT (not what the index promised), RM_ERR_LIMIT or RM_ERR_IO.
+ * Fails: RM_ERR_ARGUMENT for a URL that isn't http or https, or RM_ERR_IO if the cache's folder can't be made.
  * Thread: any. */
 rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
 
 /* Asks the server for its index now and waits for the answer, so that listings and globs are complete. Resources whose
  * files changed then reload, and cached files that no index lists are revalidated at their next use. A site with no
- * index is RM_OK. Fails with RM_ERR_STALE if the mount is not a repository, RM_ERR_TIMEOUT (the request goes on), or as
- * a download does; the last good index then stays in use.
+ * index is RM_OK.
+ * Fails: RM_ERR_STALE if the mount is not a repository, RM_ERR_TIMEOUT (the request goes on), RM_ERR_NETWORK if it is
+ * offline, or as a download does. The last good index then stays in use.
  * Thread: any. */
 rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
 
@@ -67,14 +67,15 @@ typedef struct rm_repository_file {
 } rm_repository_file;
 
 /* Visits the files of the last index that arrived, in this run or an earlier one, and the cached ones that came without
- * an index, sorted by path, until visit returns false. It never waits for the network: see rm_refresh_repository.
- * visit may call anything but rm_update and rm_destroy. Fails with RM_ERR_STALE if the mount is not a repository.
+ * an index, sorted by path. It never waits for the network: see rm_refresh_repository.
+ * Fails: RM_ERR_STALE if the mount is not a repository.
  * Thread: any. */
 rm_result rm_list_repository(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
                              void *user);
 
 /* Deletes the downloads in a cache's folder, of every repository, and no other file. It is safe while the cache is in
- * use, and a folder that isn't there is empty already. freed_bytes may be NULL. Fails with RM_ERR_IO.
+ * use, and a folder that isn't there is empty already. freed_bytes may be NULL.
+ * Fails: RM_ERR_IO.
  * Thread: any. */
 rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
 
@@ -88,8 +89,10 @@ typedef struct rm_publish_desc {
 
 /* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
  * place, with a copy of each file that it names relative to itself. Publishing again writes only what changed, replaces
- * the index last, and deletes nothing. Fails with RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest,
- * or RM_ERR_AMBIGUOUS where two files would have one name. Thread: any. */
+ * the index last, and deletes nothing.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest, or RM_ERR_AMBIGUOUS where two files would
+ * have one name. The old index then stays.
+ * Thread: any. */
 rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus

@@ -8,7 +8,6 @@
  *     rm_sound_close(music);
  *
  * Channels come in WAV's order from both formats: front left, front right, centre, low frequency, back, side.
- * Thread, for every call on an rm_sound_stream: any, but one at a time for each stream.
  */
 #ifndef RESMGR_SOUND_H
 #define RESMGR_SOUND_H
@@ -29,28 +28,40 @@ typedef struct rm_sound_stream rm_sound_stream;
 
 /* Registers the type "sound" and its loaders, or returns the type of that name that is there. Its data is an rm_sound.
  * One whose samples would exceed rm_limits.file_bytes fails with RM_ERR_LIMIT, and can still be streamed.
+ * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 rm_type rm_register_sound(rm_manager *rm);
 
-/* Opens a sound to decode piece by piece, with bounded memory, for the caller to close. It needs no registered type.
- * Fails like rm_stream_open, or with RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED.
- * Thread: any. */
+/* Opens a sound to decode piece by piece, with bounded memory, for the caller to give to rm_sound_close. It needs no
+ * registered type.
+ * Fails: like rm_stream_open, or with RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED.
+ * Thread: as for rm_stream_open. */
 rm_sound_stream *rm_sound_open(rm_manager *rm, const char *name);
 
-/* The stream's rate, channels and length. samples is NULL. */
+/* The stream's rate, channels and length. samples is NULL.
+ * Fails: only in the usual ways.
+ * Thread: any, but one at a time for each stream. */
 rm_sound rm_sound_info(rm_sound_stream *stream);
 
-/* Decodes up to frames frames, and stores how many in *got, which is short only at the end or on a failure. Fails
- * with RM_ERR_IO or RM_ERR_CORRUPT, and then does so again until a seek succeeds. */
+/* Decodes up to that many frames into samples, which has room for frames * channels, and stores how many in *got. That
+ * is short only at the end or on a failure.
+ * Fails: RM_ERR_IO or RM_ERR_CORRUPT, and then again until a seek succeeds.
+ * Thread: any, but one at a time for each stream. */
 rm_result rm_sound_read(rm_sound_stream *stream, int16_t *samples, size_t frames, size_t *got);
 
-/* Moves to a frame. One past the end is RM_ERR_ARGUMENT. */
+/* Moves to a frame.
+ * Fails: RM_ERR_ARGUMENT beyond the sound's length, RM_ERR_IO or RM_ERR_CORRUPT.
+ * Thread: any, but one at a time for each stream. */
 rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame);
 
-/* The frame that the next read starts at. */
+/* The frame that the next read starts at.
+ * Fails: only in the usual ways.
+ * Thread: any, but one at a time for each stream. */
 uint64_t rm_sound_tell(rm_sound_stream *stream);
 
-/* Closes a stream. NULL is ignored. rm_destroy closes those that are left. */
+/* Closes and frees a stream. NULL is ignored. rm_destroy closes those that are left.
+ * Fails: never.
+ * Thread: any, but one at a time for each stream. */
 void rm_sound_close(rm_sound_stream *stream);
 
 #ifdef __cplusplus

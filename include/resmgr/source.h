@@ -77,8 +77,8 @@ typedef struct rm_source_desc {
     void *user;
 } rm_source_desc;
 
-/* Mounts a source. find, open, read and list are required. The mount owns source->user from here on: destroy is
- * called even if this fails.
+/* Mounts a source. find, open, read and list are required. The mount owns source->user from here on.
+ * Fails: RM_ERR_NAME for a bad `at`. destroy is called even if it fails.
  * Thread: any. */
 rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc);
 

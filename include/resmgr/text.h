@@ -20,13 +20,15 @@ typedef struct rm_text {
 
 /* Registers the type "blob" and its loader, or returns the type of that name that is there. Its data is an rm_bytes,
  * aligned to 16. It reads any file, and claims no extension.
+ * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 rm_type rm_register_blob(rm_manager *rm);
 
-/* Registers the type "text" and its loader, or returns the type of that name that is there. Its data is an rm_text.
- * It reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
+/* Registers the type "text" and its loader, or returns the type of that name that is there. Its data is an rm_text. It
+ * reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
  * without one it is UTF-8, or Windows-1252 if it isn't valid as that. Line ends stay as they are, unless the request
  * has the param "rm.newlines=lf".
+ * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 rm_type rm_register_text(rm_manager *rm);
 

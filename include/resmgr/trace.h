@@ -16,25 +16,25 @@
 extern "C" {
 #endif
 
-/* Starts to record into a new buffer of that many bytes, in place of any earlier trace. 0 is 16 MiB, and less than
- * 16 KiB is RM_ERR_ARGUMENT. Once the buffer is full, each event pushes the oldest out.
+/* Starts to record into a new buffer of that many bytes, in place of any earlier trace; 0 is 16 MiB. Once the buffer is
+ * full, each event pushes the oldest out. The manager frees it.
+ * Fails: RM_ERR_ARGUMENT for less than 16 KiB.
  * Thread: any. */
 rm_result rm_trace_start(rm_manager *rm, size_t bytes);
 
-/* Stops recording, and keeps the trace to be saved.
+/* Each stops recording. rm_trace_stop keeps the trace to be saved, and rm_trace_discard frees it.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_trace_stop(rm_manager *rm);
-
-/* Stops recording, and frees the trace.
- * Thread: any. */
 rm_result rm_trace_discard(rm_manager *rm);
 
-/* Saves the trace so far in the Chrome trace format, and leaves it as it is. The file is replaced in one step. Fails
- * with RM_ERR_NOT_FOUND if there is no trace or no such folder, or with RM_ERR_IO.
+/* Saves the trace so far in the Chrome trace format, to a path on disk, and leaves it as it is.
+ * Fails: RM_ERR_NOT_FOUND if there is no trace or no such folder, or RM_ERR_IO. An older file at the path stays whole.
  * Thread: any. */
 rm_result rm_trace_save(rm_manager *rm, const char *path);
 
-/* rm_trace_save that appends to a writer, with no NUL. Fails like rm_writer_status too.
+/* rm_trace_save that appends to a writer, with no NUL.
+ * Fails: RM_ERR_NOT_FOUND if there is no trace, or like rm_writer_status.
  * Thread: any. */
 rm_result rm_trace_write(rm_manager *rm, rm_writer *writer);
 
@@ -54,7 +54,8 @@ typedef struct rm_zone_hooks {
 } rm_zone_hooks;
 
 /* Reports zones to the host's own profiler, with or without a trace; NULL stops that. A zone that has begun still ends
- * through the hooks that began it. One hook without the other is RM_ERR_ARGUMENT.
+ * through the hooks that began it, so their user must outlast it.
+ * Fails: RM_ERR_ARGUMENT for one hook without the other.
  * Thread: any. */
 rm_result rm_set_zone_hooks(rm_manager *rm, const rm_zone_hooks *hooks);
 

@@ -14,11 +14,13 @@ extern "C" {
 #endif
 
 /* Records that a reference which the caller has just taken comes from that file and line, and returns the handle. It
- * ignores the null handle, and without memory it records nothing.
+ * takes the lock, and ignores the null handle.
+ * Fails: never; without memory it records nothing.
  * Thread: any. */
 rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line);
 
-/* rm_release that records its file and line.
+/* rm_release that records its file and line, and takes the lock.
+ * Fails: like rm_release.
  * Thread: any. */
 rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int line);
 

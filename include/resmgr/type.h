@@ -3,8 +3,8 @@
  *     rm_type level = rm_register_type(rm, &(rm_type_desc){.name = "level"});
  *     rm_register_loader(rm, &(rm_loader_desc){.type = level, .extensions = "lvl", .load = load_level});
  *
- * Inside any callback of this header, a blocking acquire, a wait, rm_work and every main call fail with
- * RM_ERR_WRONG_THREAD, even for a resident resource. load.h has what the callbacks can do.
+ * Each function of the two descs is a load callback: inside one, a blocking acquire, a wait, rm_work and every main
+ * call fail with RM_ERR_WRONG_THREAD, even for a resident resource. load.h has what they can do.
  */
 #ifndef RESMGR_TYPE_H
 #define RESMGR_TYPE_H
@@ -43,28 +43,36 @@ typedef struct rm_type_desc {
     rm_queue queue;                /* whose thread runs finalize and dispose; zeroed: main */
 } rm_type_desc;
 
-/* Adds a type. A taken name is RM_ERR_EXISTS, and more than 256 types RM_ERR_LIMIT. Letter case doesn't count.
+/* Adds a type, for as long as the manager lives; so must whatever desc->user and its allocators point to. Letter case
+ * doesn't count in its name.
+ * Fails: RM_ERR_EXISTS if the name is taken, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc);
 
-/* The type with a name. Fails with RM_ERR_NOT_FOUND.
+/* The type with a name.
+ * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
 rm_type rm_find_type(rm_manager *rm, const char *name);
 
-/* A type's name, which lives as long as the manager. Types count up from 1, and any other is RM_ERR_ARGUMENT.
+/* A type's name, which lives as long as the manager. Types count up from 1, so this can list them.
+ * Fails: RM_ERR_ARGUMENT for a number that is no type.
  * Thread: any. */
 const char *rm_type_name(rm_manager *rm, rm_type type);
 
-/* The base that a type was registered with, or 0 if it has none. Fails like rm_type_name.
+/* The base that a type was registered with, or 0 if it has none.
+ * Fails: like rm_type_name.
  * Thread: any. */
 rm_type rm_type_base(rm_manager *rm, rm_type type);
 
 /* Whether a type is the library's blob, text, image, sound or manifest, and not one of the host's with such a name:
  * what a binding must know before it reads the data.
+ * Fails: like rm_type_name, with false.
  * Thread: any. */
 bool rm_type_is_ready_made(rm_manager *rm, rm_type type);
 
-/* What rm_get returns for this type while a resource loads, and after it failed. The caller owns both.
+/* Sets what rm_get returns for this type while a resource loads, and after it failed. Either may be NULL. The caller
+ * owns both, and keeps them valid for as long as they can be shown.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);
 
@@ -79,10 +87,11 @@ typedef struct rm_loader_desc {
     bool (*probe)(rm_bytes head, void *user); /* head is the file's first 4 KiB, or all of a shorter one */
     /* Any thread. RM_PENDING asks to be called again once the dependencies declared so far have settled; with no new
      * dependency or pending side file, that is RM_ERR_ARGUMENT. Data, allocations and dependencies persist across
-     * the calls. If a hard dependency fails, the load fails with RM_ERR_DEPENDENCY without another call. */
+     * the calls, while the parked load holds no open file and no bytes in flight. If a hard dependency fails, the load
+     * fails with RM_ERR_DEPENDENCY without another call. */
     rm_result (*load)(rm_load *load, void *user);
     /* Optional; frees what rm_load_alloc didn't allocate. Once for data that load set, however the load ends. Any
-     * thread. */
+     * thread, unless main_thread is set. */
     void (*unload)(void *data, void *user);
     bool main_thread; /* for script loaders: probe, load and unload run on main */
     void *user;
@@ -90,17 +99,20 @@ typedef struct rm_loader_desc {
     const char *cooked; /* a cooked format that it reads too; see rm_load_cooked */
 } rm_loader_desc;
 
-/* Adds a loader, for loads that start from now on.
+/* Adds a loader, for loads that start from now on. type and load are required. Whatever desc->user points to must
+ * outlive the loader, and the data that it makes.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc);
 
-/* Takes away every loader that was registered with this user pointer, and returns how many. A load that would call
- * one of them again fails with RM_ERR_NO_LOADER. Data that they made stays, and still gets its unload.
+/* Takes away every loader that was registered with this user pointer, and returns how many. A load that would call one
+ * of them again fails with RM_ERR_NO_LOADER. Data that they made stays, and still gets its unload.
+ * Fails: RM_ERR_ARGUMENT if user is NULL, since that would take the library's own loaders too.
  * Thread: main. */
 size_t rm_unregister_loaders(rm_manager *rm, const void *user);
 
-/* The one type with a loader that claims a file name's extension. Fails with RM_ERR_NOT_FOUND, or RM_ERR_AMBIGUOUS
- * where two types do.
+/* The one type with a loader that claims a file name's extension.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_AMBIGUOUS where two types do, or like rm_hash_name.
  * Thread: any. */
 rm_type rm_type_for_name(rm_manager *rm, const char *name);
 

@@ -16,6 +16,7 @@ extern "C" {
 #define RM_VERSION_STRING "1.0.0"
 
 /* The RM_VERSION_STRING that the library was built with, as a static string.
+ * Fails: never.
  * Thread: any. */
 const char *rm_version(void);
 

@@ -16,7 +16,9 @@
 extern "C" {
 #endif
 
-/* Sets the player's own choice for "virtual/<name>". NULL clears it. Fails with RM_ERR_NAME.
+/* Sets the player's own choice for "virtual/<name>", which beats the moviepack's and the default. A NULL target clears
+ * it. Live handles switch, as in a reload, once the new target is ready.
+ * Fails: like rm_hash_name, for the name or the target.
  * Thread: any. */
 rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target);
 
@@ -33,13 +35,14 @@ typedef struct rm_preference {
     rm_preference_layer layer; /* rm_set_preferences reads it only with RM_PREFER_ALL */
 } rm_preference;
 
-/* Replaces all the choices of one layer, as one change. If it fails, with RM_ERR_NAME say, the old ones stay; only when
- * memory runs out for switching live handles are the new ones in force, and the same call then switches the rest.
+/* Replaces all the choices of one layer, or of RM_PREFER_ALL, as one change.
+ * Fails: like rm_set_virtual, and the old ones stay. Only when memory runs out for switching live handles are the new
+ * ones in force, and the same call then switches the rest.
  * Thread: any. */
 rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices, size_t count);
 
-/* Visits the choices of one layer, sorted by type and name, until visit returns false. The strings are valid during
- * the visit, which may call anything but rm_update and rm_destroy.
+/* Visits the choices of one layer, or of RM_PREFER_ALL, sorted by layer, type and name.
+ * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
                               bool (*visit)(const rm_preference *choice, void *user), void *user);
