@@ -69,19 +69,19 @@ void rmi_folder_let_go(rmi_folder_lock *lock);
 
 #define RMI_RECORD_NAME RMI_OWN_FOLDER "/brought"
 
-typedef struct rmi_record {
+typedef struct rmi_brought {
     rm_allocator allocator;
     rmi_map names; /* by id */
     bool changed;
-} rmi_record;
+} rmi_brought;
 
 /* A folder with no record has an empty one. Free it even if this fails. */
-rm_result rmi_record_read(rmi_record *record, rm_manager *rm, const char *folder);
-bool rmi_record_has(const rmi_record *record, const char *name);
-rm_result rmi_record_add(rmi_record *record, const char *name);
-void rmi_record_remove(rmi_record *record, const char *name);
+rm_result rmi_brought_read(rmi_brought *record, rm_manager *rm, const char *folder);
+bool rmi_brought_has(const rmi_brought *record, const char *name);
+rm_result rmi_brought_add(rmi_brought *record, const char *name);
+void rmi_brought_remove(rmi_brought *record, const char *name);
 /* Stages the record if it has changed. */
-rm_result rmi_record_stage(const rmi_record *record, rmi_staging *staging);
-void rmi_record_free(rmi_record *record);
+rm_result rmi_brought_stage(const rmi_brought *record, rmi_staging *staging);
+void rmi_brought_free(rmi_brought *record);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct installer {
     rmi_needs needs; /* of the manager that has the files */
     rm_mount origin; /* where the files come from the host's own mounts: that of the one asked for */
     rmi_staging staging;
-    rmi_record record;
+    rmi_brought record;
 } installer;
 
 /* ---- From needs to files ---- */
@@ -64,9 +64,9 @@ static rm_result stage_need(installer *in, const rmi_need *need)
         return result;
     const rmi_staged_file *staged = &in->staging.files.items[in->staging.files.count - 1];
     if (need->is_root)
-        rmi_record_remove(&in->record, need->path);
+        rmi_brought_remove(&in->record, need->path);
     else if (!staged->unchanged && !staged->replaces)
-        return rmi_record_add(&in->record, need->path);
+        return rmi_brought_add(&in->record, need->path);
     return RM_OK;
 }
 
@@ -80,14 +80,14 @@ static rm_result change_folder(installer *in, size_t *staged)
         if (needs[i]->result != RM_OK)
             result = go_without(in, needs[i]);
     if (result == RM_OK)
-        result = rmi_record_read(&in->record, in->host, in->desc->folder);
+        result = rmi_brought_read(&in->record, in->host, in->desc->folder);
     for (size_t i = 0; result == RM_OK && i < count; i++)
         if (needs[i]->result == RM_OK && !is_in_local_mount(in, needs[i]))
             result = stage_need(in, needs[i]);
 
     *staged = in->staging.files.count;
     if (result == RM_OK)
-        result = rmi_record_stage(&in->record, &in->staging);
+        result = rmi_brought_stage(&in->record, &in->staging);
     return result == RM_OK ? rmi_staging_commit(&in->staging) : result;
 }
 
@@ -256,7 +256,7 @@ static rm_result install(rm_manager *rm, const char *what, const rm_install_desc
         .host = rm, .desc = desc, .needs = rmi_needs_start(own), .staging = rmi_staging_start(rm, desc->folder)};
     rm_result result = from(&in, what);
     rmi_staging_end(&in.staging);
-    rmi_record_free(&in.record);
+    rmi_brought_free(&in.record);
     rmi_needs_free(&in.needs);
     rm_destroy(own);
     return result;

@@ -9,12 +9,12 @@
 #define HEADING "resmgr-brought "
 #define FORMAT 1
 
-bool rmi_record_has(const rmi_record *record, const char *name)
+bool rmi_brought_has(const rmi_brought *record, const char *name)
 {
     return rmi_map_get(&record->names, rm_hash_name(name)) != NULL;
 }
 
-rm_result rmi_record_add(rmi_record *record, const char *name)
+rm_result rmi_brought_add(rmi_brought *record, const char *name)
 {
     rm_id id = rm_hash_name(name);
     if (id == 0 || rmi_map_get(&record->names, id))
@@ -28,7 +28,7 @@ rm_result rmi_record_add(rmi_record *record, const char *name)
     return RM_OK;
 }
 
-void rmi_record_remove(rmi_record *record, const char *name)
+void rmi_brought_remove(rmi_brought *record, const char *name)
 {
     char *removed = rmi_map_remove(&record->names, rm_hash_name(name));
     record->changed = record->changed || removed;
@@ -36,7 +36,7 @@ void rmi_record_remove(rmi_record *record, const char *name)
 }
 
 /* A line that is no name is passed over: the worst that comes of it is that a file outlives what needed it. */
-static rm_result read_lines(rmi_record *record, char *text, const char *path)
+static rm_result read_lines(rmi_brought *record, char *text, const char *path)
 {
     long format = strncmp(text, HEADING, strlen(HEADING)) == 0 ? strtol(text + strlen(HEADING), NULL, 10) : 0;
     if (format > FORMAT)
@@ -50,15 +50,15 @@ static rm_result read_lines(rmi_record *record, char *text, const char *path)
         end = strpbrk(line, "\r\n");
         if (end) {
             *end = '\0';
-            result = rmi_record_add(record, line);
+            result = rmi_brought_add(record, line);
         }
     }
     return result;
 }
 
-rm_result rmi_record_read(rmi_record *record, rm_manager *rm, const char *folder)
+rm_result rmi_brought_read(rmi_brought *record, rm_manager *rm, const char *folder)
 {
-    *record = (rmi_record){.allocator = rm_get_allocator(rm)};
+    *record = (rmi_brought){.allocator = rm_get_allocator(rm)};
     char path[RMI_PATH_SIZE], *text;
     size_t size;
     bool exists;
@@ -74,7 +74,7 @@ rm_result rmi_record_read(rmi_record *record, rm_manager *rm, const char *folder
     return result;
 }
 
-rm_result rmi_record_stage(const rmi_record *record, rmi_staging *staging)
+rm_result rmi_brought_stage(const rmi_brought *record, rmi_staging *staging)
 {
     if (!record->changed)
         return RM_OK;
@@ -90,7 +90,7 @@ rm_result rmi_record_stage(const rmi_record *record, rmi_staging *staging)
     return result;
 }
 
-void rmi_record_free(rmi_record *record)
+void rmi_brought_free(rmi_brought *record)
 {
     for (size_t i = 0; i < record->names.capacity; i++)
         rmi_free_string(&record->allocator, record->names.entries[i].value);

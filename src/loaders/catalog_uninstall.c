@@ -9,7 +9,7 @@ typedef struct remover {
     const rm_install_desc *desc;
     char name[RMI_NAME_SIZE];
     rmi_folder_lock lock;
-    rmi_record record;
+    rmi_brought record;
     rmi_needs leaving; /* the resource and all that it needs */
     rmi_needs staying; /* all that the other resources need */
     rm_result result;  /* of the listing */
@@ -23,7 +23,7 @@ static bool is_the_one(const remover *r, const char *path)
 static bool add_if_staying(const rm_entry *entry, void *user)
 {
     remover *r = user;
-    bool brought_for_it = rmi_record_has(&r->record, entry->name) && rmi_needs_find(&r->leaving, entry->name);
+    bool brought_for_it = rmi_brought_has(&r->record, entry->name) && rmi_needs_find(&r->leaving, entry->name);
     if (!is_the_one(r, entry->name) && !brought_for_it)
         r->result = rmi_needs_add_root(&r->staying, entry->name, false);
     return r->result == RM_OK;
@@ -41,7 +41,7 @@ static rm_result survey(remover *r)
     r->staying.opaque = r->name;
     if (rmi_folder_take(&r->lock, r->desc->folder) ||
         !rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.confine = true}).bits ||
-        rmi_record_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
+        rmi_brought_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
         rmi_needs_finish(&r->leaving, false) || rm_list(r->staying.rm, "**.xml", add_if_staying, r) || r->result ||
         rmi_needs_finish(&r->staying, false))
         return rm_last_result();
@@ -58,12 +58,12 @@ static rm_result remove_files(remover *r)
 {
     for (size_t i = r->leaving.all.count; i-- > 0;) {
         const rmi_need *need = r->leaving.all.items[i];
-        if (!need->is_root && (!rmi_record_has(&r->record, need->path) || rmi_needs_find(&r->staying, need->path)))
+        if (!need->is_root && (!rmi_brought_has(&r->record, need->path) || rmi_needs_find(&r->staying, need->path)))
             continue;
         rm_result result = rmi_folder_remove(r->desc->folder, need->path);
         if (result != RM_OK)
             return result;
-        rmi_record_remove(&r->record, need->path);
+        rmi_brought_remove(&r->record, need->path);
         if (r->desc->on_file && need->result != RM_ERR_NOT_FOUND)
             r->desc->on_file(need->path, RM_INSTALL_REMOVED, r->desc->user);
     }
@@ -75,7 +75,7 @@ static rm_result write_record(const remover *r)
     if (r->record.names.count == 0)
         return rmi_folder_remove(r->desc->folder, RMI_RECORD_NAME);
     rmi_staging staging = rmi_staging_start(r->host, r->desc->folder);
-    rm_result result = rmi_record_stage(&r->record, &staging);
+    rm_result result = rmi_brought_stage(&r->record, &staging);
     if (result == RM_OK)
         result = rmi_staging_commit(&staging);
     rmi_staging_end(&staging);
@@ -98,7 +98,7 @@ rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *
     if (result == RM_OK)
         result = write_record(&r);
     rmi_folder_let_go(&r.lock);
-    rmi_record_free(&r.record);
+    rmi_brought_free(&r.record);
     rmi_needs_free(&r.leaving);
     rmi_needs_free(&r.staying);
     rm_destroy(own);

@@ -2,7 +2,7 @@
 #ifndef RMI_LOADERS_MANIFEST_H
 #define RMI_LOADERS_MANIFEST_H
 
-#include "base/sha256.h"
+#include "common/mounted.h"
 #include "loaders/xml_tree.h"
 
 #define RMI_MANIFEST_FORMAT 1 /* the newest format-version that is read, and the one that is written */
@@ -38,8 +38,6 @@ rm_result rmi_manifest_write_attribute(rmi_text *text, const char *name, const c
 
 /* ---- Mounted files: manifest_stream.c ---- */
 
-/* A whole mounted file, for the caller to free with *size + 1. More than limit bytes is RM_ERR_LIMIT. */
-rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, char **data, size_t *size);
 /* Hashes the rest of a stream, and fails with RM_ERR_CORRUPT unless it has the sha256 given. */
 rm_result rmi_stream_check(rm_stream *stream, const char *sha256);
 /* Parses a mounted file for the caller to free. It counts as lying at `as`, which NULL makes its place. */

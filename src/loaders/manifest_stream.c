@@ -5,50 +5,12 @@
 
 #include <string.h>
 
-static rm_result read_stream(const rm_allocator *allocator, rm_stream *stream, char **data, size_t size)
-{
-    *data = rmi_alloc(allocator, size + 1);
-    if (!*data)
-        return RM_ERR_NO_MEMORY;
-    size_t got;
-    rm_result result = rm_stream_read(stream, *data, size, &got);
-    if (result != RM_OK) {
-        rmi_free(allocator, *data, size + 1);
-        *data = NULL;
-    }
-    return result;
-}
-
-rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, char **data, size_t *size)
-{
-    rm_stream *stream = rm_stream_open(rm, name);
-    if (!stream)
-        return rm_last_result();
-    rm_allocator allocator = rm_get_allocator(rm);
-    uint64_t bytes = rm_stream_size(stream);
-    *size = (size_t)bytes;
-    rm_result result = bytes > limit || bytes >= SIZE_MAX
-                           ? rm_fail(RM_ERR_LIMIT, "\"%s\" has %llu bytes, more than the limit of %llu (rm_limits)",
-                                     name, (unsigned long long)bytes, (unsigned long long)limit)
-                           : read_stream(&allocator, stream, data, *size);
-    rm_stream_close(stream);
-    return result;
-}
-
 rm_result rmi_stream_check(rm_stream *stream, const char *sha256)
 {
-    rmi_sha256 hash;
-    rm_result result = rmi_sha256_start(&hash);
-    char buffer[16384];
-    for (size_t got = sizeof buffer; result == RM_OK && got == sizeof buffer;) {
-        result = rm_stream_read(stream, buffer, sizeof buffer, &got);
-        if (result == RM_OK)
-            rmi_sha256_add(&hash, buffer, got);
-    }
+    char actual[RMI_SHA256_HEX];
+    rm_result result = rmi_hash_stream(stream, NULL, actual);
     if (result != RM_OK)
         return result;
-    char actual[RMI_SHA256_HEX];
-    rmi_sha256_finish(&hash, actual);
     if (strcmp(actual, sha256) != 0)
         return rm_fail(RM_ERR_CORRUPT, "its sha256 is %s, but the manifest expects %s", actual, sha256);
     return RM_OK;

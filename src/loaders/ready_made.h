@@ -2,8 +2,6 @@
 #ifndef RMI_LOADERS_READY_MADE_H
 #define RMI_LOADERS_READY_MADE_H
 
-#include "base/thread.h"
-
 #include <resmgr/load.h>
 #include <resmgr/serial.h>
 #include <resmgr/type.h>
@@ -14,17 +12,6 @@
  * has its loaders, and after a failure the next call carries on. */
 rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
                           rm_result (*register_loaders)(rm_manager *rm, rm_type type));
-
-typedef struct rmi_attachment {
-    rmi_mutex mutex; /* guards what follows this struct */
-    rm_allocator allocator;
-    size_t size;
-    void (*close)(void *attachment);
-} rmi_attachment;
-
-/* A module's state under a key of rm_attach: `size` zeroed bytes that start with an rmi_attachment, made by whichever
- * thread asks first. `close`, which may be NULL, runs before they are freed. */
-void *rmi_attachment_of(rm_manager *rm, const char *key, size_t size, void (*close)(void *attachment));
 
 /* Makes the thread's last error the load's, and returns result. RM_OK is only passed on. */
 rm_result rmi_load_outcome(rm_load *load, rm_result result);

@@ -2,7 +2,7 @@
 #include <resmgr/sound.h>
 
 #include "base/alloc.h"
-#include "loaders/ready_made.h"
+#include "common/attachment.h"
 #include "loaders/sound_decoder.h"
 
 #include <resmgr/stream.h>

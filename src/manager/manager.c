@@ -5,8 +5,8 @@
 
 RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
 
-struct rmi_attachment {
-    rmi_attachment *earlier;
+struct rmi_keyed_data {
+    rmi_keyed_data *earlier;
     char *key;
     void *data;
     void (*cleanup)(void *data);
@@ -63,7 +63,7 @@ rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle)
 
 static void free_attachments(rm_manager *rm)
 {
-    for (rmi_attachment *attachment; (attachment = rm->attachments) != NULL;) {
+    for (rmi_keyed_data *attachment; (attachment = rm->attachments) != NULL;) {
         rm->attachments = attachment->earlier;
         if (attachment->cleanup)
             attachment->cleanup(attachment->data);
@@ -167,9 +167,9 @@ void rm_log(rm_manager *rm, rm_log_level level, const char *format, ...)
     va_end(arguments);
 }
 
-static rmi_attachment *find_attachment(rm_manager *rm, const char *key)
+static rmi_keyed_data *find_attachment(rm_manager *rm, const char *key)
 {
-    rmi_attachment *attachment = rm->attachments;
+    rmi_keyed_data *attachment = rm->attachments;
     while (attachment && strcmp(attachment->key, key) != 0)
         attachment = attachment->earlier;
     return attachment;
@@ -179,13 +179,13 @@ static rm_result attach(rm_manager *rm, const char *key, void *data, void (*clea
 {
     if (find_attachment(rm, key))
         return rm_fail(RM_ERR_EXISTS, "something is attached as \"%s\" already", key);
-    rmi_attachment *attachment = RMI_NEW(&rm->store.allocator, rmi_attachment);
+    rmi_keyed_data *attachment = RMI_NEW(&rm->store.allocator, rmi_keyed_data);
     char *copy = attachment ? rmi_copy_string(&rm->store.allocator, key) : NULL;
     if (!copy) {
         RMI_DELETE(&rm->store.allocator, attachment);
         return RM_ERR_NO_MEMORY;
     }
-    *attachment = (rmi_attachment){rm->attachments, copy, data, cleanup};
+    *attachment = (rmi_keyed_data){rm->attachments, copy, data, cleanup};
     rm->attachments = attachment;
     return RM_OK;
 }
@@ -205,7 +205,7 @@ void *rm_find_attachment(rm_manager *rm, const char *key)
 {
     if (!rmi_manager_lock(rm))
         return NULL;
-    const rmi_attachment *attachment = key ? find_attachment(rm, key) : NULL;
+    const rmi_keyed_data *attachment = key ? find_attachment(rm, key) : NULL;
     rmi_manager_unlock(rm);
     if (!attachment)
         rm_fail(key ? RM_ERR_NOT_FOUND : RM_ERR_ARGUMENT, "nothing is attached as \"%s\"", key ? key : "(null)");

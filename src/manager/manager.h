@@ -8,7 +8,7 @@
 
 #include <resmgr/resmgr.h>
 
-typedef struct rmi_attachment rmi_attachment;
+typedef struct rmi_keyed_data rmi_keyed_data;
 
 /* The store's mutex guards all that changes, unless it says otherwise. */
 struct rm_manager {
@@ -27,7 +27,7 @@ struct rm_manager {
     rmi_link pins;
     bool pins_closed;
     rmi_sites sites;
-    rmi_attachment *attachments; /* the latest first */
+    rmi_keyed_data *attachments; /* the latest first */
 };
 
 /* The manager whose on_event or visit this thread is inside; else NULL. */

@@ -6,7 +6,7 @@
 
 #define RUN_COUNT (sizeof(size_t) * CHAR_BIT)
 
-void rmi_chain_append(rmi_chain *chain, rmi_link *link)
+void rmi_chain_append(rmi_chain *chain, rmi_chain_link *link)
 {
     if (chain->last)
         rmi_link_set_next(chain->last, link);
@@ -16,7 +16,7 @@ void rmi_chain_append(rmi_chain *chain, rmi_link *link)
     chain->count++;
 }
 
-rmi_link *rmi_chain_join(rmi_chain chain, rmi_link *rest)
+rmi_chain_link *rmi_chain_join(rmi_chain chain, rmi_chain_link *rest)
 {
     if (!chain.last)
         return rest;
@@ -24,22 +24,22 @@ rmi_link *rmi_chain_join(rmi_chain chain, rmi_link *rest)
     return chain.first;
 }
 
-static rmi_link *merge(rmi_link *a, rmi_link *b)
+static rmi_chain_link *merge(rmi_chain_link *a, rmi_chain_link *b)
 {
     rmi_chain merged = {0};
     while (a && b) {
-        rmi_link **lower = (uintptr_t)a < (uintptr_t)b ? &a : &b;
+        rmi_chain_link **lower = (uintptr_t)a < (uintptr_t)b ? &a : &b;
         rmi_chain_append(&merged, *lower);
         *lower = rmi_link_next(*lower);
     }
     return rmi_chain_join(merged, a ? a : b);
 }
 
-rmi_link *rmi_links_sort(rmi_link *list)
+rmi_chain_link *rmi_links_sort(rmi_chain_link *list)
 {
-    rmi_link *runs[RUN_COUNT] = {0}; /* runs[i] is sorted, and has 2^i links or none */
+    rmi_chain_link *runs[RUN_COUNT] = {0}; /* runs[i] is sorted, and has 2^i links or none */
     while (list) {
-        rmi_link *run = list;
+        rmi_chain_link *run = list;
         list = rmi_link_next(run);
         rmi_link_set_next(run, NULL);
         size_t i = 0;

@@ -13,7 +13,7 @@
 
 /* A chunk has its link in its last bytes, so that its first block is as well aligned as the chunk. */
 typedef struct size_class {
-    rmi_link *free, *chunks;
+    rmi_chain_link *free, *chunks;
     size_t free_count;
     size_t block_size;
 } size_class;
@@ -38,24 +38,24 @@ static size_t chunk_size_of(const size_class *sized)
 
 static size_t blocks_in_chunk(const size_class *sized)
 {
-    return (chunk_size_of(sized) - sizeof(rmi_link)) / sized->block_size;
+    return (chunk_size_of(sized) - sizeof(rmi_chain_link)) / sized->block_size;
 }
 
-static char *start_of_chunk(const size_class *sized, rmi_link *chunk)
+static char *start_of_chunk(const size_class *sized, rmi_chain_link *chunk)
 {
     return (char *)(chunk + 1) - chunk_size_of(sized);
 }
 
 /* ---- Giving memory back ---- */
 
-static void release_chunk(rm_free_list *list, const size_class *sized, rmi_link *chunk)
+static void release_chunk(rm_free_list *list, const size_class *sized, rmi_chain_link *chunk)
 {
     rmi_unpoison(start_of_chunk(sized, chunk), chunk_size_of(sized));
     rmi_free(&list->parent, start_of_chunk(sized, chunk), chunk_size_of(sized));
 }
 
 /* Moves the blocks below an address from a sorted list to a chain. */
-static void move_blocks_below(const void *end, rmi_link **blocks, rmi_chain *chain)
+static void move_blocks_below(const void *end, rmi_chain_link **blocks, rmi_chain *chain)
 {
     for (; *blocks && (uintptr_t)*blocks < (uintptr_t)end; *blocks = rmi_link_next(*blocks))
         rmi_chain_append(chain, *blocks);
@@ -78,8 +78,8 @@ static size_t trim_class(rm_free_list *list, size_class *sized)
 
     size_t released = 0;
     rmi_chain kept_blocks = {0}, kept_chunks = {0};
-    rmi_link *blocks = rmi_links_sort(taken.free);
-    for (rmi_link *chunk = rmi_links_sort(taken.chunks), *next; chunk; chunk = next) {
+    rmi_chain_link *blocks = rmi_links_sort(taken.free);
+    for (rmi_chain_link *chunk = rmi_links_sort(taken.chunks), *next; chunk; chunk = next) {
         next = rmi_link_next(chunk);
         move_blocks_below(start_of_chunk(sized, chunk), &blocks, &kept_blocks);
         rmi_chain before = kept_blocks;
@@ -147,10 +147,10 @@ static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t 
     char *start = ask_parent(list, chunk_size, align < CHUNK_ALIGN ? CHUNK_ALIGN : align);
     if (!start)
         return NULL;
-    rmi_link *chunk = (rmi_link *)(void *)(start + chunk_size) - 1;
+    rmi_chain_link *chunk = (rmi_chain_link *)(void *)(start + chunk_size) - 1;
     rmi_chain others = {0};
     for (size_t i = 1, count = blocks_in_chunk(sized); i < count; i++)
-        rmi_chain_append(&others, (rmi_link *)(void *)(start + i * sized->block_size));
+        rmi_chain_append(&others, (rmi_chain_link *)(void *)(start + i * sized->block_size));
     rmi_poison(start, chunk_size - sizeof *chunk);
     rmi_unpoison(start, size);
 
@@ -166,7 +166,7 @@ static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t 
 }
 
 /* Entered with the lock, which it gives up. The block is off its list already. */
-static inline void *hand_out(rm_free_list *list, size_class *sized, rmi_link *block, size_t size)
+static inline void *hand_out(rm_free_list *list, size_class *sized, rmi_chain_link *block, size_t size)
 {
     sized->free_count--;
     rmi_ledger_add(&list->ledger, size);
@@ -184,8 +184,8 @@ RMI_OUT_OF_LINE static void *alloc_slowly(size_t size, size_t align, rm_free_lis
     size_class *sized = class_for(list, size);
 
     rmi_ledger_lock(&list->ledger);
-    rmi_link *previous = NULL;
-    rmi_link *block = sized->free;
+    rmi_chain_link *previous = NULL;
+    rmi_chain_link *block = sized->free;
     while (align > RMI_ALIGN && ((uintptr_t)block & (align - 1))) {
         previous = block;
         block = rmi_link_next(block);
@@ -206,7 +206,7 @@ static void *free_list_alloc(size_t size, size_t align, void *user)
     rm_free_list *list = user;
     if (size <= LARGEST_BLOCK && align <= RMI_ALIGN && rmi_ledger_try_lock(&list->ledger)) {
         size_class *sized = class_for(list, size);
-        rmi_link *block = sized->free;
+        rmi_chain_link *block = sized->free;
         if (block) {
             sized->free = rmi_link_next(block);
             return hand_out(list, sized, block, size);
@@ -280,7 +280,7 @@ size_t rm_free_list_destroy(rm_free_list *list)
     if (!list)
         return 0;
     for (const size_class *sized = list->classes; sized < list->classes + CLASS_COUNT; sized++) {
-        for (rmi_link *chunk = sized->chunks, *next; chunk; chunk = next) {
+        for (rmi_chain_link *chunk = sized->chunks, *next; chunk; chunk = next) {
             next = rmi_link_next(chunk);
             release_chunk(list, sized, chunk);
         }

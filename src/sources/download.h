@@ -64,7 +64,7 @@ typedef struct rmi_download {
 
     /* What has come so far, in this attempt and earlier ones. */
     bool has_part;
-    rmi_part part;
+    rmi_part_file part;
     rmi_sha256 hash;
     const rmi_download_place *part_from; /* who sent it, and under which ETag */
     rmi_validators part_validators;

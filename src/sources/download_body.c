@@ -22,7 +22,7 @@ static rm_result start_over(rmi_download *download)
 
 static rm_result open_part(rmi_download *download)
 {
-    rmi_part *part = &download->part;
+    rmi_part_file *part = &download->part;
     const char *promise = download->promised ? download->record.sha256 : NULL;
     rm_result result = rmi_part_open(&download->with->cache, &download->key, promise, part);
     if (result != RM_OK)
@@ -94,7 +94,7 @@ static rm_result begin_body(rmi_download *download)
 bool rmi_body_receive(const void *data, size_t size, void *context)
 {
     rmi_download *download = context;
-    rmi_part *part = &download->part;
+    rmi_part_file *part = &download->part;
     rm_result result = download->receiving ? RM_OK : begin_body(download);
     if (result == RM_OK)
         result = check_size(download, part->size + size);

@@ -101,7 +101,7 @@ void rmi_cache_drop(const rmi_cache *cache, const rmi_cache_key *key, const char
     (void)rmi_remove_file(path);
 }
 
-static rm_result claim(const rmi_cache *cache, const rmi_cache_key *key, const char *tag, rmi_part *part)
+static rm_result claim(const rmi_cache *cache, const rmi_cache_key *key, const char *tag, rmi_part_file *part)
 {
     rmi_cache_path(cache, key, tag, RMI_PART_SUFFIX, part->path);
     rm_result result = rmi_file_claim(part->path, &part->file, &part->size);
@@ -111,7 +111,7 @@ static rm_result claim(const rmi_cache *cache, const rmi_cache_key *key, const c
     return result == RM_ERR_NOT_FOUND ? RM_ERR_IO : result;
 }
 
-rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, rmi_part *part)
+rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, rmi_part_file *part)
 {
     rm_result result = hash ? claim(cache, key, hash, part) : RM_ERR_EXISTS;
     for (unsigned spare = 0; result == RM_ERR_EXISTS && spare < SPARE_PARTS; spare++) {
@@ -125,19 +125,19 @@ rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const 
     return result == RM_ERR_EXISTS ? RM_ERR_IO : result;
 }
 
-void rmi_part_discard(rmi_part *part)
+void rmi_part_discard(rmi_part_file *part)
 {
     (void)rmi_remove_file(part->path);
     rmi_file_close(part->file);
 }
 
-void rmi_part_keep(rmi_part *part)
+void rmi_part_keep(rmi_part_file *part)
 {
     rmi_file_close(part->file);
 }
 
 /* The claim lasts through the rename, so that nobody takes the finished file for a part to carry on with. */
-static rm_result move_into_place(rmi_part *part, const char *path)
+static rm_result move_into_place(rmi_part_file *part, const char *path)
 {
     rm_result result = rmi_file_flush(part->file, part->path);
     if (result == RM_OK)
@@ -155,7 +155,7 @@ rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *ke
     rmi_text text = rmi_text_fixed(chars, sizeof chars);
     rmi_cache_record_write(record, &text);
 
-    rmi_part part;
+    rmi_part_file part;
     rm_result result = rmi_part_open(cache, key, NULL, &part);
     if (result != RM_OK)
         return result;
@@ -170,7 +170,7 @@ rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *ke
 }
 
 rm_result rmi_part_commit(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
-                          rmi_part *part)
+                          rmi_part_file *part)
 {
     rmi_cache_record old;
     bool replaces = rmi_cache_read_record(cache, key, &old) == RM_OK && strcmp(old.sha256, record->sha256) != 0;

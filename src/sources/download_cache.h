@@ -44,20 +44,20 @@ rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *ke
 void rmi_cache_drop(const rmi_cache *cache, const rmi_cache_key *key, const char *hash);
 
 /* A file being written, which no other thread or process can take meanwhile. */
-typedef struct rmi_part {
+typedef struct rmi_part_file {
     rmi_file file;
     uint64_t size;
     char path[RMI_PATH_SIZE];
-} rmi_part;
+} rmi_part_file;
 
 /* Given the hash that the file will have, this picks up what an earlier download left; else the part is empty. One of
  * the next three calls must follow. */
-rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, rmi_part *part);
+rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, rmi_part_file *part);
 /* Makes the part the record's data, and the record current. If that fails, the old file stays. */
 rm_result rmi_part_commit(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
-                          rmi_part *part);
-void rmi_part_discard(rmi_part *part);
-void rmi_part_keep(rmi_part *part);
+                          rmi_part_file *part);
+void rmi_part_discard(rmi_part_file *part);
+void rmi_part_keep(rmi_part_file *part);
 
 /* Visits the records that rmi_cache_find would give, until visit returns something other than RM_OK. */
 rm_result rmi_cache_list(const rmi_cache *cache, rm_result (*visit)(const rmi_cache_record *record, void *context),

@@ -3,8 +3,6 @@
 
 #include "sources/site_index.h"
 
-#include <resmgr/stream.h>
-
 #include <string.h>
 
 /* Reads a file through, for its size and hash, and copies it to output unless that is NULL. */
@@ -13,19 +11,9 @@ static rm_result read_through(rmi_publication *publication, rmi_site_file *file,
     rm_stream *stream = rm_stream_open(publication->rm, file->source);
     if (!stream)
         return rm_last_result();
-    rmi_sha256 hash;
-    rm_result result = rmi_sha256_start(&hash);
-    char buffer[32768];
-    size_t got = sizeof buffer;
-    for (file->size = 0; result == RM_OK && got == sizeof buffer; file->size += got) {
-        result = rm_stream_read(stream, buffer, sizeof buffer, &got);
-        if (result == RM_OK)
-            rmi_sha256_add(&hash, buffer, got);
-        if (result == RM_OK && output)
-            result = rmi_output_write(output, file->size, buffer, got);
-    }
+    file->size = rm_stream_size(stream);
+    rm_result result = rmi_hash_stream(stream, output, file->sha256);
     rm_stream_close(stream);
-    rmi_sha256_finish(&hash, file->sha256);
     return result;
 }
 

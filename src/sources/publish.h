@@ -4,7 +4,7 @@
 #define RMI_SOURCES_PUBLISH_H
 
 #include "base/array.h"
-#include "base/sha256.h"
+#include "common/mounted.h"
 
 #include <resmgr/manifest.h>
 #include <resmgr/repository.h>

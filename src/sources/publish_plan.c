@@ -3,8 +3,6 @@
 
 #include "sources/site_index.h"
 
-#include <resmgr/stream.h>
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,18 +85,15 @@ static rm_result add_xml(rmi_publication *publication, const char *name, rm_byte
     return result;
 }
 
-static rm_result read_xml(rmi_publication *publication, const rm_entry *entry)
+static rm_result read_xml(rmi_publication *publication, const char *name)
 {
-    rm_stream *stream = rm_stream_open(publication->rm, entry->name);
-    if (!stream)
-        return rm_last_result();
-    size_t capacity = (size_t)entry->size + 1, size = 0;
-    void *data = rmi_alloc(&publication->allocator, capacity);
-    rm_result result = data ? rm_stream_read(stream, data, capacity, &size) : RM_ERR_NO_MEMORY;
-    rm_stream_close(stream);
-    if (result == RM_OK)
-        result = add_xml(publication, entry->name, (rm_bytes){data, size});
-    rmi_free(&publication->allocator, data, capacity);
+    char *data;
+    size_t size;
+    rm_result result = rmi_read_mounted(publication->rm, name, rm_get_limits(publication->rm).xml_bytes, &data, &size);
+    if (result != RM_OK)
+        return result;
+    result = add_xml(publication, name, (rm_bytes){data, size});
+    rmi_free(&publication->allocator, data, size + 1);
     return result;
 }
 
@@ -116,7 +111,8 @@ static bool visit_entry(const rm_entry *entry, void *user)
     if (is_left_out(publication, entry->name))
         return true;
     bool xml = rmi_ends_with(entry->name, ".xml") && entry->size <= rm_get_limits(publication->rm).xml_bytes;
-    publication->result = xml ? read_xml(publication, entry) : add_file(publication, entry->name, entry->name, NULL);
+    publication->result =
+        xml ? read_xml(publication, entry->name) : add_file(publication, entry->name, entry->name, NULL);
     return publication->result == RM_OK;
 }
 

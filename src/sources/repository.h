@@ -149,12 +149,20 @@ static inline bool rmi_server_silent(const rmi_repository *repository)
     return rmi_now_us() < repository->silent_until_us;
 }
 
-/* ---- repository_driver.c ---- */
+/* ---- repository_fetch.c, for the driver ---- */
 
-uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user);
+/* Carries on the check of the index and each download, and starts what can start. */
+void rmi_fetches_step(rmi_repository *repository);
+/* Under the lock: a queue whose first fetch can start now, or NULL. */
+rmi_fetch_queue *rmi_ready_queue(rmi_repository *repository);
+void rmi_fetches_end(rmi_repository *repository);
 /* Whether the server has had its chance to answer: it is then taken to be silent for a while. */
 bool rmi_repository_out_of_patience(rmi_repository *repository, const rmi_download *download);
 void rmi_repository_set_silent(rmi_repository *repository, bool silent);
+
+/* ---- repository_driver.c ---- */
+
+uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user);
 /* Ends all downloads and fetches, once no other thread uses the repository. */
 void rmi_repository_stop(rmi_repository *repository);
 

@@ -1,6 +1,8 @@
 /* Making a repository from its desc, finding it again by its mount, and freeing it. */
 #include "sources/repository.h"
 
+#include "common/attachment.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -10,36 +12,9 @@
 /* ---- The manager's repositories ---- */
 
 typedef struct rmi_repository_list {
-    rm_allocator allocator;
-    rmi_mutex lock;
+    rmi_attachment attachment;
     rmi_repository *first;
 } rmi_repository_list;
-
-static void free_list(void *data)
-{
-    rmi_repository_list *list = data;
-    rm_allocator allocator = list->allocator;
-    rmi_mutex_destroy(&list->lock);
-    RMI_DELETE(&allocator, list);
-}
-
-static rmi_repository_list *list_of(rm_manager *rm)
-{
-    rmi_repository_list *list = rm_find_attachment(rm, LIST_KEY);
-    if (list)
-        return list;
-    rm_allocator allocator = rm_get_allocator(rm);
-    list = RMI_NEW(&allocator, rmi_repository_list);
-    if (!list)
-        return NULL;
-    list->allocator = allocator;
-    rmi_mutex_init(&list->lock);
-    rm_result result = rm_attach(rm, LIST_KEY, list, free_list);
-    if (result == RM_OK)
-        return list;
-    free_list(list);
-    return result == RM_ERR_EXISTS ? rm_find_attachment(rm, LIST_KEY) : NULL;
-}
 
 rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount)
 {
@@ -51,12 +26,12 @@ rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount)
     rmi_repository_list *list = rm_get_mount_label(rm, mount, NULL, 0) > 0 ? rm_find_attachment(rm, LIST_KEY) : NULL;
     rmi_repository *repository = NULL;
     if (list) {
-        rmi_lock(&list->lock);
+        rmi_lock(&list->attachment.mutex);
         for (repository = list->first; repository && repository->mount.bits != mount.bits;)
             repository = repository->next;
         if (repository)
             repository->users++;
-        rmi_unlock(&list->lock);
+        rmi_unlock(&list->attachment.mutex);
     }
     if (!repository)
         rm_fail(RM_ERR_STALE, "the mount is not a repository, or has been unmounted");
@@ -83,7 +58,7 @@ void rmi_repository_release(void *user)
 {
     rmi_repository *repository = user;
     rmi_repository_list *list = repository->list;
-    rmi_lock(&list->lock);
+    rmi_lock(&list->attachment.mutex);
     bool last = --repository->users == 0;
     if (last) {
         rmi_repository **link = &list->first;
@@ -91,7 +66,7 @@ void rmi_repository_release(void *user)
             link = &(*link)->next;
         *link = repository->next;
     }
-    rmi_unlock(&list->lock);
+    rmi_unlock(&list->attachment.mutex);
     if (last)
         free_repository(repository);
 }
@@ -213,17 +188,17 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc)
         rm_fail(RM_ERR_ARGUMENT, "rm_mount_repository needs a manager, a url and a cache_dir");
         return (rm_mount){0};
     }
-    rmi_repository_list *list = list_of(rm);
+    rmi_repository_list *list = rmi_attachment_of(rm, LIST_KEY, sizeof *list, NULL);
     rmi_repository *repository = list ? create_repository(rm, desc) : NULL;
     if (!repository)
         return (rm_mount){0};
 
-    rmi_lock(&list->lock);
+    rmi_lock(&list->attachment.mutex);
     repository->list = list;
     repository->users = 2; /* the mount, and this call */
     repository->next = list->first;
     list->first = repository;
-    rmi_unlock(&list->lock);
+    rmi_unlock(&list->attachment.mutex);
 
     rm_source_desc source = {.label = repository->downloader.cache.site,
                              .list = rmi_repository_list_names,
@@ -233,9 +208,9 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc)
                              .user = repository};
     rmi_repository_describe_files(&source);
     rm_mount mount = rm_mount_source(rm, &source, &desc->mount);
-    rmi_lock(&list->lock);
+    rmi_lock(&list->attachment.mutex);
     repository->mount = mount;
-    rmi_unlock(&list->lock);
+    rmi_unlock(&list->attachment.mutex);
     rmi_repository_release(repository);
     return mount;
 }

@@ -1,9 +1,7 @@
 /* The pool of buffers and decompressors that a manager's archives share. */
 #include "sources/scratch.h"
 
-#include "base/thread.h"
-
-#include <resmgr/manager.h>
+#include "common/attachment.h"
 
 #define POOL_KEY "rm.archive-scratch"
 #define SMALLEST_BUFFER ((size_t)64 << 10)
@@ -11,8 +9,7 @@
 #define MOST_IDLE 16
 
 struct rmi_scratch_pool {
-    rm_allocator allocator;
-    rmi_mutex mutex; /* guards the two fields below, and is held only to link and unlink */
+    rmi_attachment attachment; /* its mutex is held only to link and unlink */
     rmi_scratch *idle;
     size_t idle_count;
 };
@@ -34,7 +31,7 @@ static void free_scratch(rmi_scratch *scratch)
     RMI_DELETE(scratch->allocator, scratch);
 }
 
-static void free_pool(void *data)
+static void free_idle(void *data)
 {
     rmi_scratch_pool *pool = data;
     while (pool->idle) {
@@ -42,42 +39,26 @@ static void free_pool(void *data)
         pool->idle = scratch->next;
         free_scratch(scratch);
     }
-    rmi_mutex_destroy(&pool->mutex);
-    rm_allocator allocator = pool->allocator;
-    RMI_DELETE(&allocator, pool);
 }
 
 rmi_scratch_pool *rmi_scratch_pool_of(rm_manager *rm)
 {
-    rmi_scratch_pool *pool = rm_find_attachment(rm, POOL_KEY);
-    if (pool)
-        return pool;
-    rm_allocator allocator = rm_get_allocator(rm);
-    pool = RMI_NEW(&allocator, rmi_scratch_pool);
-    if (!pool)
-        return NULL;
-    pool->allocator = allocator;
-    rmi_mutex_init(&pool->mutex);
-    rm_result result = rm_attach(rm, POOL_KEY, pool, free_pool);
-    if (result == RM_OK)
-        return pool;
-    free_pool(pool);
-    return result == RM_ERR_EXISTS ? rm_find_attachment(rm, POOL_KEY) : NULL; /* another thread was quicker */
+    return rmi_attachment_of(rm, POOL_KEY, sizeof(rmi_scratch_pool), free_idle);
 }
 
 rmi_scratch *rmi_scratch_borrow(rmi_scratch_pool *pool)
 {
-    rmi_lock(&pool->mutex);
+    rmi_lock(&pool->attachment.mutex);
     rmi_scratch *scratch = pool->idle;
     if (scratch) {
         pool->idle = scratch->next;
         pool->idle_count--;
     }
-    rmi_unlock(&pool->mutex);
+    rmi_unlock(&pool->attachment.mutex);
     if (!scratch)
-        scratch = RMI_NEW(&pool->allocator, rmi_scratch);
+        scratch = RMI_NEW(&pool->attachment.allocator, rmi_scratch);
     if (scratch)
-        scratch->allocator = &pool->allocator;
+        scratch->allocator = &pool->attachment.allocator;
     return scratch;
 }
 
@@ -87,14 +68,14 @@ void rmi_scratch_return(rmi_scratch_pool *pool, rmi_scratch *scratch)
         return;
     if (scratch->stored.capacity > LARGEST_IDLE_BUFFER)
         free_buffer(scratch, &scratch->stored);
-    rmi_lock(&pool->mutex);
+    rmi_lock(&pool->attachment.mutex);
     bool kept = pool->idle_count < MOST_IDLE;
     if (kept) {
         scratch->next = pool->idle;
         pool->idle = scratch;
         pool->idle_count++;
     }
-    rmi_unlock(&pool->mutex);
+    rmi_unlock(&pool->attachment.mutex);
     if (!kept)
         free_scratch(scratch);
 }

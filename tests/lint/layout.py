@@ -9,7 +9,13 @@ TOP_LEVEL = {"CMakeLists.txt", "include", "src", "tests", "examples", "docs", "L
 # Each of these may include those before it.
 CORE = ["base", "memory", "handle", "name", "vfs", "store", "bank", "load", "manager"]
 # These are written against the public API, and may include only themselves and what is listed.
-OUTER = {"sources": ["base"], "loaders": ["base"], "bindings": [], "cli": ["base"]}
+OUTER = {
+    "common": ["base"],
+    "sources": ["base", "common"],
+    "loaders": ["base", "common"],
+    "bindings": [],
+    "cli": ["base", "common"],
+}
 SYSTEM_MACROS = r"\b(_WIN32|_WIN64|__linux__|__APPLE__|__unix__|__EMSCRIPTEN__|__ANDROID__|__\w+BSD__)\b"
 C_SUFFIXES = {".c", ".h", ".cpp", ".hpp"}
 FIRST_PROGRAM = Path("examples/01_first_program.c")

@@ -1,0 +1,53 @@
+/* Reading a mounted file outside any load: whole, or through a hash. */
+#include "common/mounted.h"
+
+#include "base/alloc.h"
+
+#include <resmgr/manager.h>
+
+static rm_result read_stream(const rm_allocator *allocator, rm_stream *stream, char **data, size_t size)
+{
+    *data = rmi_alloc(allocator, size + 1);
+    if (!*data)
+        return RM_ERR_NO_MEMORY;
+    size_t got;
+    rm_result result = rm_stream_read(stream, *data, size, &got);
+    if (result != RM_OK) {
+        rmi_free(allocator, *data, size + 1);
+        *data = NULL;
+    }
+    return result;
+}
+
+rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, char **data, size_t *size)
+{
+    rm_stream *stream = rm_stream_open(rm, name);
+    if (!stream)
+        return rm_last_result();
+    rm_allocator allocator = rm_get_allocator(rm);
+    uint64_t bytes = rm_stream_size(stream);
+    *size = (size_t)bytes;
+    rm_result result = bytes > limit || bytes >= SIZE_MAX
+                           ? rm_fail(RM_ERR_LIMIT, "\"%s\" has %llu bytes, more than the limit of %llu (rm_limits)",
+                                     name, (unsigned long long)bytes, (unsigned long long)limit)
+                           : read_stream(&allocator, stream, data, *size);
+    rm_stream_close(stream);
+    return result;
+}
+
+rm_result rmi_hash_stream(rm_stream *stream, rmi_output *copy, char sha256[RMI_SHA256_HEX])
+{
+    rmi_sha256 hash;
+    rm_result result = rmi_sha256_start(&hash);
+    char buffer[32768];
+    size_t got = sizeof buffer;
+    for (uint64_t offset = 0; result == RM_OK && got == sizeof buffer; offset += got) {
+        result = rm_stream_read(stream, buffer, sizeof buffer, &got);
+        if (result == RM_OK)
+            rmi_sha256_add(&hash, buffer, got);
+        if (result == RM_OK && copy)
+            result = rmi_output_write(copy, offset, buffer, got);
+    }
+    rmi_sha256_finish(&hash, sha256);
+    return result;
+}
