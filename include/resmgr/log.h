@@ -2,7 +2,7 @@
  *
  *     rm_log_sink *sink = rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_LOG_SINK_HTML, .path = "log.html"});
  *     rm_manager *rm = rm_create(&(rm_config){.log = rm_log_to_sink, .user = sink});
- *     ...
+ *     // the game runs
  *     rm_destroy(rm);
  *     rm_log_sink_destroy(sink);
  *

@@ -3,7 +3,8 @@
  *     rm_manager *rm = rm_create(&(rm_config){.on_event = rm_lua_send_event});
  *     if (rm_lua_push(L, rm) == RM_OK)
  *         lua_setglobal(L, "rm");
- *     luaL_dofile(L, "game.lua");
+ *     if (luaL_dofile(L, "game.lua") != LUA_OK)
+ *         puts(lua_tostring(L, -1));
  *     rm_lua_detach(L, rm);
  *     lua_close(L);
  *
