@@ -45,10 +45,13 @@ uint64_t rmi_png_inflated_size(const rmi_png *png);
 /* Copies all IDAT chunks into data_size bytes. */
 void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out);
 
-/* Undoes the filter of the row at `in`, which starts with the filter's byte, and that of the next row too where two
- * go faster. Returns how many rows it did: 0 if there is no such filter. next_out is NULL for the last row, `above` is
- * the unfiltered row before or zeros, and `step` the bytes in a pixel, at least 1. No rows overlap. */
-uint32_t rmi_png_unfilter(uint8_t *out, uint8_t *next_out, const uint8_t *in, const uint8_t *above, size_t size,
+#define RMI_PNG_ROWS 4
+
+/* Undoes the filter of the row at `in`, which starts with the filter's byte, and those of the next rows too where
+ * several go faster: up to `most`, which is RMI_PNG_ROWS or fewer. Returns how many it did: 0 if there is no such
+ * filter. `above` is the unfiltered row before or zeros, and `step` the bytes in a pixel, at least 1. No rows overlap.
+ */
+uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
                           size_t step);
 
 bool rmi_has_fast_png(void);

@@ -8,6 +8,8 @@
 
 /* Some writers leave data after the last row, which other decoders ignore. */
 #define SURPLUS_ALLOWED 65536
+#define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those in the making, and the one above */
+#define WORKING_ROWS (UNFILTERED_ROWS + 2)
 
 typedef struct decoder {
     const rmi_png *png;
@@ -16,7 +18,7 @@ typedef struct decoder {
     uint8_t table[256][4]; /* by stored value */
     rmi_layout expanded;   /* of a row after expand_row */
     /* Working memory. Each of the rows can hold any layout. */
-    uint8_t *unfiltered[3], *expanded_row, *converted_row;
+    uint8_t *unfiltered[UNFILTERED_ROWS], *expanded_row, *converted_row;
     uint8_t *inflated, *gathered;
     size_t inflated_size;
 } decoder;
@@ -137,16 +139,17 @@ static rm_result decode_pass(const decoder *d, const rmi_png_pass *pass, const u
 {
     size_t row_size = (size_t)pass->row_size, step = (d->png->samples * d->png->bits + 7) / 8;
     bool direct = pass->step_x == 1 && !needs_expanding(d) && rmi_same_layout(d->expanded, d->canvas->layout);
-    const uint8_t *above = memset(d->unfiltered[2], 0, row_size);
+    const uint8_t *above = memset(d->unfiltered[UNFILTERED_ROWS - 1], 0, row_size);
     for (uint32_t y = 0; y < pass->height;) {
-        uint8_t *rows[2] = {NULL, NULL};
-        for (uint32_t i = 0; i < 2 && y + i < pass->height; i++)
-            rows[i] = direct ? target_row(d, pass, y + i) : d->unfiltered[(y + i) % 3];
-        uint32_t done = rmi_png_unfilter(rows[0], rows[1], in, above, row_size, step);
+        uint8_t *rows[RMI_PNG_ROWS];
+        uint32_t most = 0;
+        for (; most < RMI_PNG_ROWS && y + most < pass->height; most++)
+            rows[most] = direct ? target_row(d, pass, y + most) : d->unfiltered[(y + most) % UNFILTERED_ROWS];
+        uint32_t done = rmi_png_unfilter(rows, most, in, above, row_size, step);
         if (done == 0)
             return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown filter, %d, in row %" PRIu32, in[0],
                            pass->y + y * pass->step_y);
-        for (uint32_t i = 0; i < 2 && i < done; i++, y++, in += 1 + row_size) {
+        for (uint32_t i = 0; i < most && i < done; i++, y++, in += 1 + row_size) {
             above = rows[i];
             if (!direct)
                 deliver_row(d, pass, target_row(d, pass, y), above);
@@ -175,18 +178,18 @@ static rm_result take_working_memory(decoder *d)
     size_t row_size = (size_t)png->width * RMI_MAX_PIXEL_SIZE;
     uint64_t inflated_size = rmi_png_inflated_size(png);
     uint64_t gathered_size = png->data_size == png->first_data.size ? 0 : png->data_size;
-    uint64_t total = 5 * (uint64_t)row_size + gathered_size + inflated_size + SURPLUS_ALLOWED;
+    uint64_t total = WORKING_ROWS * (uint64_t)row_size + gathered_size + inflated_size + SURPLUS_ALLOWED;
     uint8_t *memory = total <= SIZE_MAX / 2 ? d->canvas->scratch((size_t)total, d->canvas->context) : NULL;
     if (!memory) {
         rm_fail(RM_ERR_NO_MEMORY, "no memory for the %" PRIu64 " bytes that decoding the PNG file takes", total);
         return RM_ERR_NO_MEMORY;
     }
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < UNFILTERED_ROWS; i++)
         d->unfiltered[i] = memory + i * row_size;
-    d->expanded_row = memory + 3 * row_size;
-    d->converted_row = memory + 4 * row_size;
-    d->gathered = gathered_size ? memory + 5 * row_size : NULL;
-    d->inflated = memory + 5 * row_size + (size_t)gathered_size;
+    d->expanded_row = memory + UNFILTERED_ROWS * row_size;
+    d->converted_row = d->expanded_row + row_size;
+    d->gathered = gathered_size ? memory + WORKING_ROWS * row_size : NULL;
+    d->inflated = memory + WORKING_ROWS * row_size + (size_t)gathered_size;
     d->inflated_size = (size_t)inflated_size;
     return RM_OK;
 }

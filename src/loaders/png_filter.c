@@ -1,5 +1,6 @@
 /* Undoing PNG's row filters. Each predicts a byte from the same byte of the pixels to the left, above and above left.
  * Vectors do as much of a row as they can reach, and plain C does the rest, or all of it on other machines. */
+#include "base/inlining.h"
 #include "loaders/png.h"
 #include "loaders/png_vector.h"
 
@@ -57,6 +58,21 @@ static size_t undo_sub(row r)
     for (; i + 8 <= r.size; i += r.step) {
         left = add_bytes(left, load_8(r.in + i));
         store_8(r.out + i, left);
+    }
+    return i;
+}
+
+/* With 4-byte pixels, two shifts sum four at once. */
+static size_t undo_sub_4(row r)
+{
+    vector left = all_bytes(0);
+    size_t i = 0;
+    for (; i + 16 <= r.size; i += 16) {
+        vector sums = load_16(r.in + i);
+        sums = add_bytes(sums, up_one_pixel(sums));
+        sums = add_bytes(sums, up_two_pixels(sums));
+        store_16(r.out + i, add_bytes(left, sums));
+        left = add_bytes(left, all_last_pixel(sums));
     }
     return i;
 }
@@ -119,34 +135,50 @@ static inline vector advance_pair(pair *state, vector residuals, vector aboves)
     return to_bytes(first, state->left);
 }
 
-/* The second row runs LAG bytes behind, since it needs the first. Before it starts it is fed zeros, which leave its
- * state zero. */
-static size_t undo_paeth_pair(row first, row second)
+/* A row runs LAG bytes behind the one above, since it needs that. Outside it, it is fed zeros, which leave its state
+ * zero until it starts. `at` wraps when it is before the start, and a row that is not there has no size. */
+#define LAG 32
+
+static inline void advance_rows(pair *state, const row *first, size_t at)
 {
-    enum { LAG = 32 };
+    const row *second = first + 1;
     const vector zero = all_bytes(0);
-    size_t end = first.size / 16 * 16;
-    pair state = {zero, zero};
-    for (size_t i = 0; i < end + LAG; i += 16) {
-        vector in_1 = i < end ? load_16(first.in + i) : zero;
-        vector out_1 = i < end ? load_16(first.above + i) : zero;
-        vector in_2 = i >= LAG ? load_16(second.in + i - LAG) : zero;
-        vector out_2 = i >= LAG ? load_16(second.above + i - LAG) : zero;
-        /* Where left equals corner Paeth takes what is above, and with nothing to add, that goes on. This skips the
-         * empty parts of sprites. */
-        if (same_bytes(either(either(in_1, in_2), sub_bytes(state.left, state.corner)), zero)) {
-            state.left = state.corner = upper_to_words(zip_upper(out_1, out_2));
-        } else {
-            vector lower = advance_pair(&state, zip_lower(in_1, in_2), zip_lower(out_1, out_2));
-            vector upper = advance_pair(&state, zip_upper(in_1, in_2), zip_upper(out_1, out_2));
-            vector even = zip_lower(lower, upper), odd = zip_upper(lower, upper);
-            out_1 = zip_lower(even, odd);
-            out_2 = zip_upper(even, odd);
-        }
-        if (i < end)
-            store_16(first.out + i, out_1);
-        if (i >= LAG)
-            store_16(second.out + i - LAG, out_2);
+    bool has_1 = at < first->size, has_2 = at - LAG < second->size;
+    vector in_1 = has_1 ? load_16(first->in + at) : zero;
+    vector out_1 = has_1 ? load_16(first->above + at) : zero;
+    vector in_2 = has_2 ? load_16(second->in + (at - LAG)) : zero;
+    vector out_2 = has_2 ? load_16(second->above + (at - LAG)) : zero;
+    /* Where left equals corner Paeth takes what is above, and with nothing to add, that goes on. This skips the empty
+     * parts of sprites. */
+    if (same_bytes(either(either(in_1, in_2), sub_bytes(state->left, state->corner)), zero)) {
+        state->left = state->corner = upper_to_words(zip_upper(out_1, out_2));
+    } else {
+        vector lower = advance_pair(state, zip_lower(in_1, in_2), zip_lower(out_1, out_2));
+        vector upper = advance_pair(state, zip_upper(in_1, in_2), zip_upper(out_1, out_2));
+        vector even = zip_lower(lower, upper), odd = zip_upper(lower, upper);
+        out_1 = zip_lower(even, odd);
+        out_2 = zip_upper(even, odd);
+    }
+    if (has_1)
+        store_16(first->out + at, out_1);
+    if (has_2)
+        store_16(second->out + (at - LAG), out_2);
+}
+
+/* The chains of two pairs run side by side. */
+static RMI_FLATTENED size_t undo_paeth_rows(const row *rows, uint32_t count)
+{
+    size_t end = rows->size / 16 * 16;
+    row whole[RMI_PNG_ROWS] = {{0}};
+    for (uint32_t i = 0; i < count; i++) {
+        whole[i] = rows[i];
+        whole[i].size = end;
+    }
+    pair top = {all_bytes(0), all_bytes(0)}, bottom = top;
+    for (size_t at = 0; at < end + (size_t)(count - 1) * LAG; at += 16) {
+        advance_rows(&top, whole, at);
+        if (count > 2)
+            advance_rows(&bottom, whole + 2, at - (size_t)2 * LAG);
     }
     return end;
 }
@@ -155,7 +187,7 @@ static size_t start_with_vectors(uint32_t filter, row r)
 {
     switch (filter) {
     case FILTER_SUB:
-        return undo_sub(r);
+        return r.step == 4 ? undo_sub_4(r) : undo_sub(r);
     case FILTER_UP:
         return undo_up(r);
     case FILTER_AVERAGE:
@@ -167,10 +199,10 @@ static size_t start_with_vectors(uint32_t filter, row r)
 
 #else
 
-static size_t undo_paeth_pair(row first, row second)
+static size_t undo_paeth_rows(const row *rows, uint32_t count)
 {
-    (void)first;
-    (void)second;
+    (void)rows;
+    (void)count;
     return 0;
 }
 
@@ -183,23 +215,24 @@ static size_t start_with_vectors(uint32_t filter, row r)
 
 #endif
 
-uint32_t rmi_png_unfilter(uint8_t *out, uint8_t *next_out, const uint8_t *in, const uint8_t *above, size_t size,
+uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
                           size_t step)
 {
-    uint32_t filter = in[0];
-    row first = {out, in + 1, above, size, step};
+    uint32_t filter = in[0], count = 1;
+    row rows[RMI_PNG_ROWS];
+    rows[0] = (row){out[0], in + 1, above, size, step};
     if (filter > FILTER_PAETH)
         return 0;
-    if (filter == FILTER_PAETH && step == 4 && next_out && first.in[size] == FILTER_PAETH) {
-        row second = {next_out, first.in + size + 1, out, size, step};
-        size_t done = undo_paeth_pair(first, second);
-        finish_plainly(filter, first, done);
-        finish_plainly(filter, second, done);
-        return 2;
+    if (filter == FILTER_NONE) {
+        memcpy(out[0], in + 1, size);
+    } else if (filter != FILTER_PAETH || step != 4) {
+        finish_plainly(filter, rows[0], start_with_vectors(filter, rows[0]));
+    } else {
+        for (in += 1 + size; count < most && in[0] == FILTER_PAETH; in += 1 + size, count++)
+            rows[count] = (row){out[count], in + 1, out[count - 1], size, step};
+        size_t done = undo_paeth_rows(rows, count);
+        for (uint32_t i = 0; i < count; i++)
+            finish_plainly(filter, rows[i], done);
     }
-    if (filter == FILTER_NONE)
-        memcpy(out, first.in, size);
-    else
-        finish_plainly(filter, first, start_with_vectors(filter, first));
-    return 1;
+    return count;
 }

@@ -28,6 +28,9 @@ static inline vector upper_to_words(vector bytes)      { return _mm_unpackhi_epi
 static inline vector to_bytes(vector low, vector high) { return _mm_packus_epi16(low, high); }
 static inline vector zip_lower(vector a, vector b)     { return _mm_unpacklo_epi32(a, b); }
 static inline vector zip_upper(vector a, vector b)     { return _mm_unpackhi_epi32(a, b); }
+static inline vector up_one_pixel(vector v)            { return _mm_slli_si128(v, 4); }
+static inline vector up_two_pixels(vector v)           { return _mm_slli_si128(v, 8); }
+static inline vector all_last_pixel(vector v)          { return _mm_shuffle_epi32(v, 0xff); }
 static inline vector either(vector a, vector b)        { return _mm_or_si128(a, b); }
 static inline vector flip_bits(vector v)               { return _mm_xor_si128(v, all_bytes(0xff)); }
 static inline vector unless(vector mask, vector v)     { return _mm_andnot_si128(mask, v); }
@@ -61,6 +64,9 @@ static inline vector upper_to_words(vector bytes)      { return vzip2q_u8(bytes,
 static inline vector to_bytes(vector low, vector high) { return vuzp1q_u8(low, high); }
 static inline vector zip_lower(vector a, vector b)     { return vreinterpretq_u8_u32(vzip1q_u32(as_pixels(a), as_pixels(b))); }
 static inline vector zip_upper(vector a, vector b)     { return vreinterpretq_u8_u32(vzip2q_u32(as_pixels(a), as_pixels(b))); }
+static inline vector up_one_pixel(vector v)            { return vextq_u8(vdupq_n_u8(0), v, 12); }
+static inline vector up_two_pixels(vector v)           { return vextq_u8(vdupq_n_u8(0), v, 8); }
+static inline vector all_last_pixel(vector v)          { return vreinterpretq_u8_u32(vdupq_laneq_u32(as_pixels(v), 3)); }
 static inline vector either(vector a, vector b)        { return vorrq_u8(a, b); }
 static inline vector flip_bits(vector v)               { return vmvnq_u8(v); }
 static inline vector unless(vector mask, vector v)     { return vbicq_u8(v, mask); }
