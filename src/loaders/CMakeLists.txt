@@ -5,7 +5,10 @@ resmgr_sources(
     encoding.c
     image.c
     image_cooked.c
+    image_deflate.c
     image_formats.c
+    image_guard_gif.c
+    image_guard_png.c
     image_guards.c
     image_pnm.c
     image_stb.c
@@ -41,4 +44,4 @@ resmgr_sources(
 )
 resmgr_module_sources(XML ON xml_expat.c xml_parse.c OFF xml_parse_off.c)
 resmgr_module_sources(FAST_PNG ON png_decode.c png_filter.c OFF png_off.c)
-resmgr_module_sources(VORBIS ON sound_vorbis.c OFF sound_vorbis_off.c)
+resmgr_module_sources(VORBIS ON sound_vorbis.c sound_vorbis_guard.c OFF sound_vorbis_off.c)

@@ -1,35 +1,11 @@
 /* What a file must pass before stb_image sees it. stb_image reads zeros past the end of a file, so it takes half a file
  * for a whole one, and version 2.27 overflows or loops for ever on some damage. Each guard walks its format's
- * structure as stb_image will, without decoding it. */
+ * structure as stb_image will, without decoding it. Those of PNG and GIF have files of their own. */
 #include "loaders/cursor.h"
 #include "loaders/image_formats.h"
 #include "loaders/image_stb.h"
-#include "loaders/png.h"
 
 #include <inttypes.h>
-
-static rm_result decode_if_whole(rm_bytes file, const rmi_cursor *walked, rmi_stb_image image, rmi_canvas *canvas)
-{
-    /* A size beyond the limit is the more useful news. */
-    bool oversized = image.width > canvas->max_side || image.height > canvas->max_side;
-    if (walked->overrun && !oversized)
-        return rmi_cut_short(image.format_name);
-    return rmi_stb_decode(file, &image, canvas);
-}
-
-/* ---- PNG ---- */
-
-rm_result rmi_decode_stb_png(rm_bytes file, rmi_canvas *canvas)
-{
-    rmi_png png;
-    rm_result result = rmi_png_parse(file, NULL, &png);
-    if (result == RM_OK)
-        result = rmi_png_measure(&png, canvas);
-    if (result != RM_OK)
-        return result;
-    return rmi_stb_decode(file, &(rmi_stb_image){"PNG", png.width, png.height, canvas->file.sample_size, false},
-                          canvas);
-}
 
 /* ---- JPEG ---- */
 
@@ -97,7 +73,7 @@ rm_result rmi_decode_jpeg(rm_bytes file, rmi_canvas *canvas)
         return rm_fail(RM_ERR_CORRUPT, "the JPEG file has %" PRIu32 " frames and %" PRIu32 " scans", frames, scans);
     /* Every block of 8 x 8 takes a bit at least. */
     cursor.overrun |= (uint64_t)image.width * image.height / 512 > file.size;
-    return decode_if_whole(file, &cursor, image, canvas);
+    return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
 }
 
 /* ---- TGA ---- */
@@ -145,12 +121,33 @@ rm_result rmi_decode_tga(rm_bytes file, rmi_canvas *canvas)
         rmi_take(&cursor, packet & 128 ? pixel_size : run * pixel_size);
         count -= run;
     }
-    return decode_if_whole(file, &cursor, image, canvas);
+    return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
 }
 
 /* ---- BMP ---- */
 
 enum { BMP_FILE_HEADER_SIZE = 14, BMP_OLD_HEADER_SIZE = 12, BMP_BIT_FIELDS = 3 };
+
+/* For a colour beyond the palette, stb_image would show what was on its stack. */
+static bool bmp_colours_fit(const uint8_t *row, uint64_t stride, const rmi_stb_image *image, uint32_t bits,
+                            uint32_t colours)
+{
+    for (uint32_t y = 0; colours < 1u << bits && y < image->height; y++) {
+        for (uint64_t bit = 0; bit < (uint64_t)image->width * bits; bit += bits)
+            if ((row[y * stride + bit / 8] >> (8 - bits - bit % 8) & ((1u << bits) - 1)) >= colours)
+                return false;
+    }
+    return true;
+}
+
+/* The colours that stb_image reads: all up to the pixels, but for the last four after an old header. */
+static uint32_t bmp_palette_count(uint32_t offset, uint32_t header_size)
+{
+    uint32_t size = offset - BMP_FILE_HEADER_SIZE - header_size;
+    if (header_size != BMP_OLD_HEADER_SIZE)
+        return size / 4;
+    return size / 3 > 4 ? size / 3 - 4 : 0;
+}
 
 rm_result rmi_decode_bmp(rm_bytes file, rmi_canvas *canvas)
 {
@@ -177,46 +174,14 @@ rm_result rmi_decode_bmp(rm_bytes file, rmi_canvas *canvas)
     /* Some writers leave the last row without its padding. */
     uint64_t row_size = ((uint64_t)image.width * bits + 7) / 8, stride = (row_size + 3) / 4 * 4;
     cursor = rmi_cursor_at(file, offset);
+    const uint8_t *rows = cursor.at;
     if (image.height > 0)
         rmi_take(&cursor, stride > file.size && image.height > 1 ? stride : stride * (image.height - 1) + row_size);
-    return decode_if_whole(file, &cursor, image, canvas);
-}
-
-/* ---- GIF ---- */
-
-static void skip_gif_palette(rmi_cursor *cursor, uint32_t flags)
-{
-    if (flags & 0x80)
-        rmi_take(cursor, 6u << (flags & 7));
-}
-
-/* After an extension's label or an image's code size. */
-static void skip_gif_blocks(rmi_cursor *cursor)
-{
-    rmi_take(cursor, 1);
-    for (uint32_t size; (size = rmi_next_byte(cursor)) != 0;)
-        rmi_take(cursor, size);
-}
-
-rm_result rmi_decode_gif(rm_bytes file, rmi_canvas *canvas)
-{
-    rmi_stb_image image = {.format_name = "GIF", .sample_size = 1};
-    rmi_cursor cursor = rmi_cursor_at(file, 6);
-    image.width = rmi_next_le16(&cursor);
-    image.height = rmi_next_le16(&cursor);
-    uint32_t flags = rmi_next_byte(&cursor);
-    rmi_take(&cursor, 2);
-    skip_gif_palette(&cursor, flags);
-
-    uint32_t introducer;
-    while ((introducer = rmi_next_byte(&cursor)) == '!')
-        skip_gif_blocks(&cursor);
-    if (introducer != ',' && !cursor.overrun)
-        return rm_fail(RM_ERR_CORRUPT, "the GIF file has no image");
-    rmi_take(&cursor, 8);
-    skip_gif_palette(&cursor, rmi_next_byte(&cursor));
-    skip_gif_blocks(&cursor);
-    return decode_if_whole(file, &cursor, image, canvas);
+    if (bits <= 8 && image.width > 0 && !cursor.overrun &&
+        !bmp_colours_fit(rows, stride, &image, bits, bmp_palette_count(offset, header_size)))
+        return old ? rm_fail(RM_ERR_UNSUPPORTED, "the BMP file has a palette in OS/2's format; save it as PNG")
+                   : rm_fail(RM_ERR_CORRUPT, "the BMP file uses a colour that its palette lacks");
+    return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
 }
 
 /* ---- HDR ---- */
@@ -294,12 +259,12 @@ rm_result rmi_decode_hdr(rm_bytes file, rmi_canvas *canvas)
 
     if (image.width < 8 || image.width >= 32768 || !starts_hdr_runs(cursor)) {
         rmi_take(&cursor, (uint64_t)image.width * image.height * 4);
-        return decode_if_whole(file, &cursor, image, canvas);
+        return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
     }
     for (uint32_t y = 0; y < image.height; y++)
         if (!skip_hdr_row(&cursor, image.width))
             return rm_fail(RM_ERR_CORRUPT, "the HDR file is damaged or cut short in row %" PRIu32, y);
-    return decode_if_whole(file, &cursor, image, canvas);
+    return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
 }
 
 /* ---- PSD ---- */
@@ -349,5 +314,5 @@ rm_result rmi_decode_psd(rm_bytes file, rmi_canvas *canvas)
         else
             rmi_take(&cursor, samples > file.size ? samples : samples * image.sample_size);
     }
-    return decode_if_whole(file, &cursor, image, canvas);
+    return rmi_stb_decode_if_whole(file, &cursor, &image, canvas);
 }

@@ -145,3 +145,13 @@ rm_result rmi_stb_decode(rm_bytes file, const rmi_stb_image *image, rmi_canvas *
     current_heap = NULL;
     return result;
 }
+
+rm_result rmi_stb_decode_if_whole(rm_bytes file, const rmi_cursor *walked, const rmi_stb_image *image,
+                                  rmi_canvas *canvas)
+{
+    /* A size beyond the limit is the more useful news. */
+    bool oversized = image->width > canvas->max_side || image->height > canvas->max_side;
+    if (walked->overrun && !oversized)
+        return rmi_cut_short(image->format_name);
+    return rmi_stb_decode(file, image, canvas);
+}

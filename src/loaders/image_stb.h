@@ -3,6 +3,7 @@
 #define RMI_LOADERS_IMAGE_STB_H
 
 #include "loaders/canvas.h"
+#include "loaders/cursor.h"
 
 /* What a guard learned from a file's header. */
 typedef struct rmi_stb_image {
@@ -14,5 +15,8 @@ typedef struct rmi_stb_image {
 
 /* Decodes a file that its guard has passed. A failure sets the last error. */
 rm_result rmi_stb_decode(rm_bytes file, const rmi_stb_image *image, rmi_canvas *canvas);
+/* The same, unless the guard's walk ran beyond the end of the file. */
+rm_result rmi_stb_decode_if_whole(rm_bytes file, const rmi_cursor *walked, const rmi_stb_image *image,
+                                  rmi_canvas *canvas);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "loaders/cursor.h"
 #include "loaders/sound_decoder.h"
+#include "loaders/sound_vorbis_guard.h"
 
 #define OV_EXCLUDE_STATIC_CALLBACKS
 #include <vorbis/vorbisfile.h>
@@ -17,8 +18,9 @@
 typedef struct vorbis {
     OggVorbis_File file;
     rmi_sound_decoder *decoder;
-    uint64_t offset;       /* of libvorbisfile's next read */
-    rm_result input_error; /* which libvorbisfile would report vaguely, or take for the end */
+    rmi_vorbis_guard *guard; /* only while it opens, which is when it reads the headers of all links */
+    uint64_t offset;         /* of libvorbisfile's next read */
+    rm_result input_error;   /* which libvorbisfile would report vaguely, or take for the end */
 } vorbis;
 
 /* ---- Its input ---- */
@@ -30,6 +32,8 @@ static size_t read_input(void *buffer, size_t item_size, size_t count, void *con
     count = count < left ? count : (size_t)left;
     if (v->input_error == RM_OK && count > 0)
         v->input_error = rmi_sound_fetch(v->decoder, v->offset, buffer, count * item_size);
+    if (v->input_error == RM_OK && count > 0 && v->guard)
+        v->input_error = rmi_vorbis_guard_read(v->guard, buffer, count * item_size);
     errno = v->input_error == RM_OK ? 0 : EIO; /* how it tells an error from the end */
     if (v->input_error != RM_OK)
         return 0;
@@ -44,6 +48,9 @@ static int seek_input(void *context, ogg_int64_t distance, int origin)
     uint64_t target = start + (uint64_t)distance;
     if (target > v->decoder->size)
         return -1;
+    /* It asks for a distance of 0 only to see whether it may seek, and keeps what it has read. */
+    if (v->guard && origin != SEEK_CUR)
+        rmi_vorbis_guard_forget(v->guard);
     v->offset = target;
     return 0;
 }
@@ -127,7 +134,11 @@ static rm_result open_vorbis(rmi_sound_decoder *decoder)
         return RM_ERR_NO_MEMORY;
     v->decoder = decoder;
 
+    rmi_vorbis_guard guard = {0};
+    v->guard = &guard;
     int error = ov_open_callbacks(v, &v->file, NULL, 0, (ov_callbacks){read_input, seek_input, NULL, tell_input});
+    v->guard = NULL;
+    rmi_vorbis_guard_forget(&guard);
     if (error == OV_ENOTVORBIS && v->input_error == RM_OK)
         result = rm_fail(RM_ERR_UNSUPPORTED, "the Ogg file holds no Vorbis: it is Opus, FLAC, video, or damaged");
     else
