@@ -93,22 +93,11 @@ static void reset_response(rmi_response *response)
     response->length = response->range_start = response->range_total = RMI_UNKNOWN_SIZE;
 }
 
-static size_t on_header(char *line, size_t one, size_t size, void *context)
+void rmi_response_read_header(rmi_response *response, const char *line, size_t length)
 {
-    (void)one;
-    rmi_request *request = context;
-    rmi_response *response = &request->response;
-    if (response->status != 0) /* a trailer */
-        return size;
-    size_t length = size;
-    while (length > 0 && (unsigned char)line[length - 1] <= ' ')
-        length--;
-
     char value[128];
     uint64_t number;
-    if (length == 0)
-        end_headers(request);
-    else if (take_header(line, length, "HTTP/", value, sizeof value))
+    if (take_header(line, length, "HTTP/", value, sizeof value))
         reset_response(response);
     else if (take_header(line, length, "Content-Length:", value, sizeof value) && rmi_field_number(value, &number))
         response->length = number;
@@ -119,6 +108,21 @@ static size_t on_header(char *line, size_t one, size_t size, void *context)
     take_header(line, length, "ETag:", response->validators.etag, sizeof response->validators.etag);
     take_header(line, length, "Last-Modified:", response->validators.modified, sizeof response->validators.modified);
     take_header(line, length, "Location:", response->location, sizeof response->location);
+}
+
+static size_t on_header(char *line, size_t one, size_t size, void *context)
+{
+    (void)one;
+    rmi_request *request = context;
+    if (request->response.status != 0) /* a trailer */
+        return size;
+    size_t length = size;
+    while (length > 0 && (unsigned char)line[length - 1] <= ' ')
+        length--;
+    if (length == 0)
+        end_headers(request);
+    else
+        rmi_response_read_header(&request->response, line, length);
     return size;
 }
 

@@ -29,6 +29,9 @@ typedef struct rmi_response {
     char location[RMI_URL_SIZE];
 } rmi_response;
 
+/* Takes one line of a response's head, without its line end. What it can't use is passed over. */
+void rmi_response_read_header(rmi_response *response, const char *line, size_t length);
+
 typedef struct rmi_request_desc {
     const char *url;
     uint64_t offset;              /* not 0: asks for the rest from here */

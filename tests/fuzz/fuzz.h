@@ -15,6 +15,8 @@ void fuzz_add_seed(const void *data, size_t size);
 void fuzz_add_seed_text(const char *text);
 void fuzz_add_seed_file(const char *path);
 
+void fuzz_write_file(const char *path, const void *data, size_t size);
+
 /* The path of a scratch file of this process, for code that reads or writes only files. It is removed at exit. */
 const char *fuzz_scratch_path(void);
 /* Writes the scratch file, and returns its path. */

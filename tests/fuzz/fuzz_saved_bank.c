@@ -32,6 +32,7 @@ static rm_manager *make_manager(void)
     rm_manager *rm = rm_create(&(rm_config){.log_level = RM_LOG_ERROR});
     FUZZ_CHECK(rm_register_type(rm, &(rm_type_desc){.name = "note"}));
     FUZZ_CHECK(rm_register_type(rm, &(rm_type_desc){.name = "weapon", .save = save, .restore = restore}));
+    FUZZ_CHECK(rm_register_blob(rm) && rm_register_text(rm) && rm_register_image(rm) && rm_register_sound(rm));
     return rm;
 }
 
@@ -79,6 +80,35 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
+static void add_bank_as_seed(rm_manager *rm, rm_bank bank)
+{
+    FUZZ_CHECK(rm_bank_save(rm, bank, fuzz_scratch_path()) == RM_OK);
+    rm_allocator allocator = rmi_allocator_or_default(NULL);
+    char *file;
+    size_t size;
+    FUZZ_CHECK(rmi_read_whole_file(&allocator, fuzz_scratch_path(), UINT32_MAX, &file, &size) == RM_OK);
+    fuzz_add_seed(file + HEADER_SIZE, size - HEADER_SIZE - RMI_BANK_CHECKSUM_SIZE);
+    rmi_free(&allocator, file, size + 1);
+}
+
+/* Their restore hooks are parsers too. */
+static void add_seeds_of_ready_made_types(rm_manager *rm)
+{
+    static const int16_t samples[4] = {1, 2, 3, 4};
+    static rm_bytes blob = {samples, sizeof samples};
+    static rm_text text = {"words", 5};
+    static rm_image image = {.width = 2, .height = 1, .format = RM_PIXELS_RGBA8, .pixels = samples, .size = 8};
+    static rm_sound sound = {.sample_rate = 8000, .channels = 2, .frames = 2, .samples = samples};
+    const char *types[] = {"blob", "text", "image", "sound"};
+    void *data[] = {&blob, &text, &image, &sound};
+    for (size_t i = 0; i < 4; i++) {
+        rm_bank bank = rm_bank_create(rm, types[i], RM_ANY_TYPE);
+        rm_handle own = rm_adopt(rm, rm_find_type(rm, types[i]), NULL, data[i], 0, NULL, NULL);
+        FUZZ_CHECK(rm_group_add(rm, rm_group_create(rm, bank, "all"), own) == RM_OK);
+        add_bank_as_seed(rm, bank);
+    }
+}
+
 void fuzz_make_seeds(void)
 {
     rm_manager *rm = make_manager();
@@ -91,13 +121,7 @@ void fuzz_make_seeds(void)
     rm_group_add(rm, hand, own[1]);
     rm_group_load(rm, bag, note, "virtual/map(cave(https://example.invalid/cave))");
     rm_group_load_ex(rm, hand, &(rm_request){.type = note, .name = "book", .params = "a=1", .part = "page"});
-
-    FUZZ_CHECK(rm_bank_save(rm, bank, fuzz_scratch_path()) == RM_OK);
-    rm_allocator allocator = rmi_allocator_or_default(NULL);
-    char *file;
-    size_t size;
-    FUZZ_CHECK(rmi_read_whole_file(&allocator, fuzz_scratch_path(), UINT32_MAX, &file, &size) == RM_OK);
-    fuzz_add_seed(file + HEADER_SIZE, size - HEADER_SIZE - RMI_BANK_CHECKSUM_SIZE);
-    rmi_free(&allocator, file, size + 1);
+    add_bank_as_seed(rm, bank);
+    add_seeds_of_ready_made_types(rm);
     rm_destroy(rm);
 }

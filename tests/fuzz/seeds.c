@@ -16,8 +16,10 @@ _Noreturn void fuzz_fail(const char *what, const char *file, int line)
     abort();
 }
 
-static void write_file(const char *path, const void *data, size_t size)
+void fuzz_write_file(const char *path, const void *data, size_t size)
 {
+    /* Some file systems flush a file that is truncated and rewritten, which is far slower than making a new one. */
+    remove(path);
     FILE *file = fopen(path, "wb");
     FUZZ_CHECK(file);
     FUZZ_CHECK(size == 0 || fwrite(data, 1, size, file) == size);
@@ -29,7 +31,7 @@ void fuzz_add_seed(const void *data, size_t size)
     static unsigned count;
     char path[sizeof FUZZ_CORPUS + 32];
     snprintf(path, sizeof path, "%s/seed-%u", FUZZ_CORPUS, count++);
-    write_file(path, data, size);
+    fuzz_write_file(path, data, size);
 }
 
 void fuzz_add_seed_text(const char *text)
@@ -55,9 +57,7 @@ const char *fuzz_scratch_path(void)
 
 const char *fuzz_scratch_file(const void *data, size_t size)
 {
-    /* Some file systems flush a file that is truncated and rewritten, which is far slower than making a new one. */
-    remove(scratch_path);
-    write_file(scratch_path, data, size);
+    fuzz_write_file(scratch_path, data, size);
     return scratch_path;
 }
 

@@ -108,9 +108,9 @@ static rm_writer zlib_stream(rm_bytes plain)
     return stream;
 }
 
-rm_writer sample_png(png_shape shape)
+rm_writer sample_png_around(png_shape shape, rm_bytes stream)
 {
-    rm_writer file = {0}, header = {0}, noise = {0}, rows = filtered_rows(shape), data = zlib_stream(bytes_of(&rows));
+    rm_writer file = {0}, header = {0}, noise = {0};
     write_text(&file, "\x89PNG\r\n\x1a\n");
     write_be(&header, shape.width, 4);
     write_be(&header, shape.height, 4);
@@ -127,16 +127,24 @@ rm_writer sample_png(png_shape shape)
         write_chunk(&file, "tRNS", noise.data + 1, ((size_t)1 << shape.bits) - 1);
     else if (shape.transparent && shape.colour < 3)
         write_chunk(&file, "tRNS", black, (size_t)samples_in(shape) * 2);
-    size_t step = shape.chunk_size ? shape.chunk_size : data.size;
-    for (size_t at = 0; at < data.size; at += step)
-        write_chunk(&file, "IDAT", data.data + at, data.size - at < step ? data.size - at : step);
+    size_t step = shape.chunk_size ? shape.chunk_size : stream.size;
+    for (size_t at = 0; at < stream.size; at += step)
+        write_chunk(&file, "IDAT", (const uint8_t *)stream.data + at,
+                    stream.size - at < step ? stream.size - at : step);
     write_chunk(&file, "IEND", black, 0);
     mend_png_checksums(file.data, file.size);
 
     rm_writer_free(&header);
     rm_writer_free(&noise);
+    return file;
+}
+
+rm_writer sample_png(png_shape shape)
+{
+    rm_writer rows = filtered_rows(shape), stream = zlib_stream(bytes_of(&rows));
+    rm_writer file = sample_png_around(shape, bytes_of(&stream));
     rm_writer_free(&rows);
-    rm_writer_free(&data);
+    rm_writer_free(&stream);
     return file;
 }
 

@@ -1,6 +1,8 @@
 /* Sound files for tests. */
 #include "samples.h"
 
+#include <string.h>
+
 rm_writer sample_wav(wav_shape shape, const void *data, size_t size)
 {
     uint32_t format_size = shape.extensible ? 40 : 16, frame_size = shape.channels * ((shape.bits + 7u) / 8);
@@ -28,6 +30,29 @@ rm_writer sample_wav(wav_shape shape, const void *data, size_t size)
     rm_write_bytes(&file, data, size);
     rm_write_bytes(&file, shape.after_data.data, shape.after_data.size);
     return file;
+}
+
+void mend_ogg_checksums(uint8_t *ogg, size_t size)
+{
+    enum { CHECKSUM_AT = 22, HEADER_SIZE = 27 };
+    for (size_t at = 0, page_size; at + HEADER_SIZE <= size; at += page_size) {
+        uint8_t *page = ogg + at;
+        size_t segments = page[HEADER_SIZE - 1];
+        page_size = HEADER_SIZE + segments;
+        for (size_t i = 0; i < segments && page_size <= size - at; i++)
+            page_size += page[HEADER_SIZE + i];
+        if (page_size > size - at)
+            return;
+        memset(page + CHECKSUM_AT, 0, 4);
+        uint32_t crc = 0;
+        for (size_t i = 0; i < page_size; i++) {
+            crc ^= (uint32_t)page[i] << 24;
+            for (int bit = 0; bit < 8; bit++)
+                crc = crc << 1 ^ (crc >> 31) * 0x04c11db7u;
+        }
+        for (size_t i = 0; i < 4; i++)
+            page[CHECKSUM_AT + i] = (uint8_t)(crc >> 8 * i);
+    }
 }
 
 #if HAS_VORBIS_ENCODER

@@ -32,6 +32,8 @@ typedef struct png_shape {
 
 /* Random bytes are valid filtered rows, so the pixels are noise that only a decoder can tell. */
 rm_writer sample_png(png_shape shape);
+/* The same with a zlib stream of the caller's in place of the pixels. */
+rm_writer sample_png_around(png_shape shape, rm_bytes stream);
 /* Where a chunk's data starts. */
 uint8_t *png_chunk_data(const rm_writer *png, const char *type);
 /* Makes the checksums right again, as far as the chunks can be followed. */
@@ -54,6 +56,9 @@ typedef struct wav_shape {
 
 /* At 22,050 Hz. */
 rm_writer sample_wav(wav_shape shape, const void *data, size_t size);
+
+/* Makes the checksums of an Ogg file's pages right again, as far as they can be followed. */
+void mend_ogg_checksums(uint8_t *ogg, size_t size);
 
 /* Appends a stream at 44,100 Hz, in which channel c, in Vorbis's order, is a tone of loudness (c + 1) / 10. Only where
  * HAS_VORBIS_ENCODER is 1. */
