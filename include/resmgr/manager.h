@@ -81,6 +81,11 @@ size_t rm_destroy(rm_manager *rm);
  * Thread: any, but not in a load callback; the old main thread must be in no call that needs main. */
 rm_result rm_set_main_thread(rm_manager *rm);
 
+/* Whether a call for the main thread may be made here: on that thread, and outside load callbacks.
+ * Fails: never.
+ * Thread: any. */
+bool rm_on_main_thread(rm_manager *rm);
+
 /* Call once a frame: finalizes, swaps in reloads, evicts and sends events. Runs one step if there is one, and more
  * until the time is spent, so it overruns by one step at most; no kind of step starves. With RM_FOREVER it returns once
  * it has no step left. It runs main_thread loaders, and other loads only when workers is 0 and wake is NULL.

@@ -10,12 +10,9 @@ static rm_result check_arguments(lua_State *L, rm_manager *rm)
     return lua_checkstack(L, 2) ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "Lua's stack can't grow");
 }
 
-/* Asks the library, through a call that is for main and has nothing to do: no loader has this user pointer. */
 static rm_result check_main(rm_manager *rm, const char *call)
 {
-    rm_fail(RM_OK, "%s", "");
-    rm_unregister_loaders(rm, &rmi_lua_manager_class);
-    if (rm_last_result() == RM_OK)
+    if (rm_on_main_thread(rm))
         return RM_OK;
     return rm_fail(RM_ERR_WRONG_THREAD, "%s is for the manager's main thread, outside its callbacks", call);
 }

@@ -147,6 +147,11 @@ rm_result rm_set_main_thread(rm_manager *rm)
     return RM_OK;
 }
 
+bool rm_on_main_thread(rm_manager *rm)
+{
+    return rm && rmi_in_callback != rm && rmi_loads_on_lane(&rm->loads, RMI_MAIN_LANE);
+}
+
 rm_limits rm_get_limits(rm_manager *rm)
 {
     return rmi_check_manager(rm) == RM_OK ? rm->loads.config.limits : (rm_limits){0};

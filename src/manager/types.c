@@ -65,6 +65,10 @@ rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc)
 
 size_t rm_unregister_loaders(rm_manager *rm, const void *user)
 {
+    if (!user) {
+        rm_fail(RM_ERR_ARGUMENT, "rm_unregister_loaders needs a user pointer: the library's own loaders have none");
+        return 0;
+    }
     return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->loads, user) : 0;
 }
 

@@ -93,6 +93,10 @@ static void an_unregistered_loader_is_chosen_no_more(void **state)
     assert_string_equal(outcome(w, (rm_request){w->part, "a"}), "script");
     assert_int_equal(rm_unregister_loaders(w->rm, label), 1);
     assert_string_equal(outcome(w, (rm_request){w->part, "b"}), "built in");
+
+    rm_register_text(w->rm);
+    assert_int_equal(rm_unregister_loaders(w->rm, NULL), 0);
+    assert_result(rm_last_result(), RM_ERR_ARGUMENT);
 }
 
 static rm_result try_forbidden_calls(rm_load *load, void *user)

@@ -22,6 +22,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 from . import _native as c
 
+__all__ = [
+    "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "Sound",
+    "StrPath", "pack", "parse_manifest", "read_manifest",
+]  # fmt: skip
+
 StrPath = str | os.PathLike[str]
 Codec = Literal["auto", "store", "lz4", "zstd"]
 
