@@ -3,13 +3,15 @@ if(NOT RESMGR_SHARED OR RESMGR_SANITIZE OR CMAKE_CROSSCOMPILING)
     return()
 endif()
 
+set(script_environment "LUA_CPATH_5_4=${PROJECT_BINARY_DIR}/lua/?${CMAKE_SHARED_MODULE_SUFFIX}"
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/src/bindings PYTHONDONTWRITEBYTECODE=1
+    RESMGR_LIBRARY=$<TARGET_FILE:resmgr_shared> CC=${CMAKE_C_COMPILER})
+set(script_environment "${script_environment}" PARENT_SCOPE) # for the compatibility tests
+
 function(resmgr_script_test name target)
     add_dependencies(suite ${target})
     add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set(environment "LUA_CPATH_5_4=${PROJECT_BINARY_DIR}/lua/?${CMAKE_SHARED_MODULE_SUFFIX}"
-        PYTHONPATH=${PROJECT_SOURCE_DIR}/src/bindings PYTHONDONTWRITEBYTECODE=1
-        RESMGR_LIBRARY=$<TARGET_FILE:resmgr_shared> CC=${CMAKE_C_COMPILER})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS bindings TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${script_environment}" LABELS bindings TIMEOUT 300)
 endfunction()
 
 find_program(LUA_PROGRAM NAMES lua5.4 lua54)
