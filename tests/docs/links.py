@@ -10,6 +10,8 @@ import pages
 from pages import Page
 
 README = Path("README.md")
+CONTRIBUTING = Path("docs/contributing.md")
+SCRIPTS = Path("tests/scripts")
 LINK = r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)"
 FILE = r"`((?:src|tests|examples|include|docs)/[\w./-]+|[\w/-]+\.(?:c|h|hpp|py|cmake))`"
 
@@ -25,19 +27,13 @@ def matches(page: Page, pattern: str) -> Iterator[tuple[str, re.Match[str]]]:
         yield f"{page.path}:{line}", match
 
 
-def anchors(page: Page) -> set[str]:
-    """The anchors that GitHub gives the page's headings."""
-    titles = re.findall(r"^#+ (.*)", page.prose, re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
-
-
 def target_of(page: Page, link: str) -> Path:
     return (page.path.parent / link).resolve().relative_to(Path.cwd()) if link else page.path
 
 
 def links_lead_somewhere(manual: list[Page], files: list[Path]) -> Iterator[str]:
     known = with_folders(files)
-    anchors_of = {page.path: anchors(page) for page in manual}
+    anchors_of = {page.path: {pages.anchor(title[1]) for _, title in matches(page, r"^#+ (.*)")} for page in manual}
     for page in manual:
         for where, link in matches(page, LINK):
             target = target_of(page, link[1])
@@ -62,13 +58,20 @@ def every_page_is_in_a_table(manual: list[Page], files: list[Path]) -> Iterator[
             yield f"{index}: its table lacks {page.path}"
 
 
+def every_check_is_in_a_table(manual: list[Page], files: list[Path]) -> Iterator[str]:
+    commands = "".join(re.findall(r"^\| `tests/run [^|]*", CONTRIBUTING.read_text(), re.MULTILINE))
+    for file in files:
+        if file.parent == SCRIPTS and file.name != "suite" and file.name not in re.findall(r"[\w-]+", commands):
+            yield f"{CONTRIBUTING}: its table lacks tests/run {file.name}"
+
+
 def api_names_exist(manual: list[Page], files: list[Path]) -> Iterator[str]:
     """A name that ends in _ is a prefix, and rm_config.log is a field."""
     code = headers.COMMENT.sub("", "".join(path.read_text() for path in headers.paths()))
     names = set(re.findall(headers.PUBLIC_NAME, code))
     structs = dict(re.findall(r"typedef struct (\w+) \{(.*?)\}", code, re.DOTALL))
     for page in manual:
-        for where, use in matches(page, rf"(?<!#)({headers.PUBLIC_NAME})(?:\.(\w+))?"):
+        for where, use in matches(page, rf"(?<![#-])({headers.PUBLIC_NAME})(?:\.(\w+))?"):
             name, member = use.groups()
             if name not in names and not (name.endswith("_") and any(each.startswith(name) for each in names)):
                 yield f"{where}: no header declares {name}"
@@ -100,14 +103,21 @@ def files_and_checks_exist(manual: list[Page], files: list[Path]) -> Iterator[st
             if use[1].rstrip("/") not in ends | saved | theirs and "NAME" not in use[1]:
                 yield f"{where}: there is no {use[1]}"
         for where, use in matches(page, r"`tests/run ([a-z][\w-]*)"):
-            if Path("tests/scripts", use[1]) not in files:
+            if SCRIPTS / use[1] not in files:
                 yield f"{where}: there is no check called {use[1]}"
 
 
 def main() -> int:
     files = [Path(line) for line in sys.stdin.read().splitlines()]
     manual = pages.read_all()
-    rules = [links_lead_somewhere, every_page_is_in_a_table, api_names_exist, options_exist, files_and_checks_exist]
+    rules = [
+        links_lead_somewhere,
+        every_page_is_in_a_table,
+        every_check_is_in_a_table,
+        api_names_exist,
+        options_exist,
+        files_and_checks_exist,
+    ]
     faults = [fault for rule in rules for fault in rule(manual, files)]
     for fault in faults:
         print(fault)

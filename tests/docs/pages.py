@@ -39,3 +39,8 @@ def read(path: Path) -> Page:
 
 def read_all() -> list[Page]:
     return [read(path) for path in [Path("README.md"), *sorted(Path("docs").rglob("*.md"))]]
+
+
+def anchor(title: str) -> str:
+    """The anchor that GitHub gives a heading."""
+    return re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")

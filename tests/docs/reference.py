@@ -11,6 +11,7 @@ from pathlib import Path
 
 import headers
 from headers import Entry, Section
+from pages import anchor
 
 FOLDER = Path("docs/api")
 COMMAND = "python3 tests/docs/reference.py"
@@ -67,6 +68,10 @@ def comment(lines: list[str], language: str) -> Iterator[str]:
             yield fenced(language if before.endswith("\n\n") else "text", textwrap.dedent(indented).strip())
 
 
+def heading(entry: Entry) -> str:
+    return ", ".join(entry.names) if len(entry.names) <= 3 else f"{entry.names[0]} to {entry.names[-1]}"
+
+
 def c_declarations(header: Path) -> Iterator[str]:
     level = "##"
     for item in headers.contents(header):
@@ -75,7 +80,7 @@ def c_declarations(header: Path) -> Iterator[str]:
             level = "###"
             yield from (f"## {title}", *prose([rest]))
         else:
-            yield f"{level} {item.names[0]}"
+            yield f"{level} {heading(item)}"
             yield fenced("c declaration", "\n".join(item.code))
             yield from comment(item.comment, "c")
 
@@ -109,7 +114,7 @@ def index() -> Iterator[str]:
     # A type that one header only announces is listed under the header that defines it.
     places: dict[str, str] = {}
     for header, entry in sorted(entries(), key=lambda each: "{" in "".join(each[1].code)):
-        places.update(dict.fromkeys(entry.names, f"{page_name(header)}#{entry.names[0].lower()}"))
+        places.update(dict.fromkeys(entry.names, f"{page_name(header)}#{anchor(heading(entry))}"))
     yield "## Functions, types and macros"
     names = sorted(places, key=str.lower)
     for letter in sorted({name[3].upper() for name in names}):
@@ -117,7 +122,7 @@ def index() -> Iterator[str]:
         yield ",\n".join(f"[`{name}`]({places[name]})" for name in names if name[3].upper() == letter)
 
 
-def pages() -> dict[Path, str]:
+def all_pages() -> dict[Path, str]:
     parts = {FOLDER / page_name(header): page(header) for header in headers.paths()} | {FOLDER / "README.md": index()}
     return {path: "\n\n".join(filter(None, each)) + "\n" for path, each in parts.items()}
 
@@ -144,7 +149,7 @@ def faults_of_comments() -> Iterator[str]:
 def main() -> int:
     if sys.argv[1:] not in ([], ["--check"]):
         sys.exit(__doc__)
-    wanted = pages()
+    wanted = all_pages()
     present = {path: path.read_text() for path in FOLDER.glob("*")}
     stale = sorted(path for path in wanted | present if wanted.get(path) != present.get(path))
     faults = list(faults_of_comments())
