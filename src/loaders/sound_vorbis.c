@@ -50,7 +50,7 @@ static int seek_input(void *context, ogg_int64_t distance, int origin)
         return -1;
     /* It asks for a distance of 0 only to see whether it may seek, and keeps what it has read. */
     if (v->guard && origin != SEEK_CUR)
-        rmi_vorbis_guard_forget(v->guard);
+        rmi_vorbis_guard_seek(v->guard, target);
     v->offset = target;
     return 0;
 }
@@ -138,7 +138,7 @@ static rm_result open_vorbis(rmi_sound_decoder *decoder)
     v->guard = &guard;
     int error = ov_open_callbacks(v, &v->file, NULL, 0, (ov_callbacks){read_input, seek_input, NULL, tell_input});
     v->guard = NULL;
-    rmi_vorbis_guard_forget(&guard);
+    rmi_vorbis_guard_seek(&guard, 0);
     if (error == OV_ENOTVORBIS && v->input_error == RM_OK)
         result = rm_fail(RM_ERR_UNSUPPORTED, "the Ogg file holds no Vorbis: it is Opus, FLAC, video, or damaged");
     else

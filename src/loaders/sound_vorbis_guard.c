@@ -6,7 +6,6 @@
 #include "loaders/cursor.h"
 
 #define HEADER_PACKETS 3
-#define MOST_SETUPS 2048        /* the search for a chain's links may pass each a few times */
 #define MOST_USED_ENTRIES 32768 /* in one codebook; libvorbis's own encoder uses a few thousand */
 #define FREE_ENTRIES 65536      /* in all codebooks, beyond one for each bit of the header */
 #define MOST_VALUES (1 << 22)   /* in the vectors of all codebooks */
@@ -96,6 +95,17 @@ static rm_result lack_of_memory(void)
     return rm_fail(RM_ERR_NO_MEMORY, "libogg is out of memory");
 }
 
+static rm_result count_link(rmi_vorbis_guard *guard)
+{
+    for (size_t i = guard->setup_count; i-- > 0;)
+        if (guard->setups[i] == guard->offset)
+            return RM_OK;
+    if (guard->setup_count == RMI_VORBIS_LINKS)
+        return rm_fail(RM_ERR_LIMIT, "the Ogg file is a chain of more than %d sounds", RMI_VORBIS_LINKS);
+    guard->setups[guard->setup_count++] = guard->offset;
+    return RM_OK;
+}
+
 /* Sets *complete once the last header has passed. */
 static rm_result follow_track(rmi_vorbis_guard *guard, ogg_stream_state *track, ogg_page *page, bool *complete)
 {
@@ -108,9 +118,9 @@ static rm_result follow_track(rmi_vorbis_guard *guard, ogg_stream_state *track, 
         *complete = got < 0 || packet.packetno >= HEADER_PACKETS - 1;
         if (got < 0 || !rmi_has_text_at((rm_bytes){packet.packet, (size_t)packet.bytes}, 0, "\5vorbis"))
             continue;
-        if (++guard->setups > MOST_SETUPS)
-            return rm_fail(RM_ERR_LIMIT, "the Ogg file is a chain of too many sounds");
         rm_result result = check_setup((rm_bytes){packet.packet, (size_t)packet.bytes});
+        if (result == RM_OK)
+            result = count_link(guard);
         if (result != RM_OK)
             return result;
     }
@@ -148,14 +158,17 @@ rm_result rmi_vorbis_guard_read(rmi_vorbis_guard *guard, const void *data, size_
     ogg_sync_wrote(&guard->sync, (long)size);
     rm_result result = RM_OK;
     ogg_page page;
-    for (long found; result == RM_OK && (found = ogg_sync_pageseek(&guard->sync, &page)) != 0;)
+    for (long found; result == RM_OK && (found = ogg_sync_pageseek(&guard->sync, &page)) != 0;) {
+        guard->offset += (uint64_t)(found < 0 ? -found : found); /* negative for bytes that are no page */
         if (found > 0)
             result = take_page(guard, &page);
+    }
     return result;
 }
 
-void rmi_vorbis_guard_forget(rmi_vorbis_guard *guard)
+void rmi_vorbis_guard_seek(rmi_vorbis_guard *guard, uint64_t offset)
 {
+    guard->offset = offset;
     ogg_sync_clear(&guard->sync);
     while (guard->track_count > 0)
         ogg_stream_clear(&guard->tracks[--guard->track_count]);
