@@ -175,7 +175,7 @@ static rm_result load_wrapper(rm_load *load, void *user)
 {
     (void)user;
     rm_manager *rm = rm_load_manager(load);
-    rm_bytes bytes = rm_load_bytes(load);
+    rm_bytes bytes = rmi_load_xml_bytes(load);
     rm_xml_desc desc = {.allocator = rm_get_allocator(rm), .limits = rm_get_limits(rm)};
     const rm_manifest *manifest = bytes.data ? rmi_manifest_parse(bytes, &desc, rm_load_name(load), false) : NULL;
     if (!manifest)
@@ -249,13 +249,13 @@ rm_type rm_register_manifest(rm_manager *rm)
         return type;
     /* The mark comes last: after a failure, or in a race, the loaders are registered again, which does no harm. The
      * checking loader has an extension only so that it is no type's default. */
-    rm_loader_desc wrapper = {.type = RM_ANY_TYPE, .extensions = "xml", .load = load_wrapper};
+    rm_loader_desc wrapper = {.type = RM_ANY_TYPE, .extensions = "xml", .load = load_wrapper, .stream = true};
     rm_loader_desc checked = {.type = RM_ANY_TYPE,
                               .mimetype = CHECKED_MIMETYPE,
                               .extensions = "rm-checked",
                               .load = load_checked,
                               .stream = true};
-    if (register_twice(rm, (rm_loader_desc){.type = type, .load = load_manifest}, "xml") != RM_OK ||
+    if (register_twice(rm, (rm_loader_desc){.type = type, .load = load_manifest, .stream = true}, "xml") != RM_OK ||
         rm_register_loader(rm, &wrapper) != RM_OK || rm_register_loader(rm, &checked) != RM_OK)
         return 0;
     rm_result result = rm_attach(rm, RMI_MANIFEST_KEY, rm, NULL);
@@ -271,6 +271,6 @@ rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)
     rm_type type = rm_register_manifest(rm) ? find_or_register(rm, name) : 0;
     char extension[RMI_NAME_SIZE];
     snprintf(extension, sizeof extension, "%s.xml", name);
-    rm_loader_desc loader = {.type = type, .load = load, .user = user};
+    rm_loader_desc loader = {.type = type, .load = load, .user = user, .stream = true};
     return type && register_twice(rm, loader, extension) == RM_OK ? type : 0;
 }

@@ -1,6 +1,8 @@
 /* Making and freeing XML trees. */
 #include "loaders/xml_tree.h"
 
+#include <resmgr/stream.h>
+
 #include <string.h>
 
 #define DEFAULT_XML_BYTES ((uint64_t)64 << 20)
@@ -61,17 +63,22 @@ rmi_xml_tree *rmi_xml_tree_of(const rm_xml *element)
     return (rmi_xml_tree *)element;
 }
 
+static rm_result check_size(const char *name, uint64_t size, uint64_t limit)
+{
+    if (size <= limit)
+        return RM_OK;
+    return rm_fail(RM_ERR_LIMIT, "%s%s%llu bytes of XML are more than the limit of %llu (rm_limits.xml_bytes)",
+                   name ? name : "", name ? ": " : "", (unsigned long long)size, (unsigned long long)limit);
+}
+
 static rm_result fill_tree(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *desc)
 {
     /* Many manifests are a few lines, and count against a budget: their chunks are small too. */
     tree->chunk_size = bytes.size < LEAST_CHUNK ? LEAST_CHUNK : bytes.size > MOST_CHUNK ? MOST_CHUNK : bytes.size;
     if (desc->name && !(tree->name = rmi_xml_copy(tree, desc->name, strlen(desc->name))))
         return RM_ERR_NO_MEMORY;
-    if (bytes.size > desc->limits.xml_bytes)
-        return rm_fail(RM_ERR_LIMIT, "%s%s%llu bytes of XML are more than the limit of %llu (rm_limits.xml_bytes)",
-                       desc->name ? desc->name : "", desc->name ? ": " : "", (unsigned long long)bytes.size,
-                       (unsigned long long)desc->limits.xml_bytes);
-    return rmi_xml_parse(tree, bytes, desc);
+    rm_result result = check_size(desc->name, bytes.size, desc->limits.xml_bytes);
+    return result == RM_OK ? rmi_xml_parse(tree, bytes, desc) : result;
 }
 
 static const rm_xml *parse_into(const rm_allocator *allocator, rm_bytes bytes, const rm_xml_desc *desc)
@@ -127,13 +134,21 @@ static void leave_to_load(void *block, size_t size, void *load)
     (void)block, (void)size, (void)load;
 }
 
+rm_bytes rmi_load_xml_bytes(rm_load *load)
+{
+    rm_stream *file = rm_load_stream(load);
+    if (!file || check_size(NULL, rm_stream_size(file), rm_get_limits(rm_load_manager(load)).xml_bytes) != RM_OK)
+        return (rm_bytes){0};
+    return rm_load_bytes(load);
+}
+
 const rm_xml *rm_load_xml(rm_load *load)
 {
     if (!load) {
         rm_fail(RM_ERR_ARGUMENT, "rm_load_xml: load is NULL");
         return NULL;
     }
-    rm_bytes bytes = rm_load_bytes(load);
+    rm_bytes bytes = rmi_load_xml_bytes(load);
     if (!bytes.data)
         return NULL;
     rm_manager *rm = rm_load_manager(load);

@@ -31,6 +31,10 @@ rm_result rmi_xml_fail_at(const rmi_xml_tree *tree, uint32_t line, uint32_t colu
 /* Moves *chars past leading XML blanks, and returns the length without those at either end. */
 size_t rmi_xml_trim(const char **chars, size_t length);
 
+/* rm_load_bytes, unless the file is beyond the limit on XML. The library's XML loaders are registered with `stream`,
+ * so that such a file is not read first. */
+rm_bytes rmi_load_xml_bytes(rm_load *load);
+
 /* These two are all that a build without Expat replaces. */
 rm_result rmi_xml_available(void);
 /* Fills an empty tree. desc has its defaults filled in, and its allocator serves only until this returns. */

@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* An index may come compressed. Its hashes keep an honest one far below this ratio. */
+#define MOST_GROWTH 200
+#define FREE_BYTES ((uint64_t)16 << 20)
+
 void rmi_body_discard(rmi_download *download)
 {
     if (download->has_part)
@@ -66,6 +70,13 @@ static rm_result check_size(const rmi_download *download, uint64_t size)
     return RM_OK;
 }
 
+static rm_result check_growth(const rmi_request *request)
+{
+    if (request->received > FREE_BYTES && request->received / MOST_GROWTH > request->sent)
+        return rm_fail(RM_ERR_LIMIT, "it is more than %d times as large as what was sent", MOST_GROWTH);
+    return RM_OK;
+}
+
 /* The headers are in: decides whether the body goes after the part or in its place. */
 static rm_result begin_body(rmi_download *download)
 {
@@ -98,6 +109,8 @@ bool rmi_body_receive(const void *data, size_t size, void *context)
     rm_result result = download->receiving ? RM_OK : begin_body(download);
     if (result == RM_OK)
         result = check_size(download, part->size + size);
+    if (result == RM_OK)
+        result = check_growth(&download->request);
     if (result == RM_OK)
         result = rmi_file_write(part->file, part->path, part->size, data, size);
     if (result != RM_OK) {

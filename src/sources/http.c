@@ -130,6 +130,9 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
 {
     (void)one;
     rmi_request *request = context;
+    curl_off_t sent = 0;
+    curl_easy_getinfo(request->easy, CURLINFO_SIZE_DOWNLOAD_T, &sent);
+    request->sent = (uint64_t)sent;
     request->received += size;
     if (!is_wanted(&request->response))
         return request->received <= ERROR_PAGE_BYTES ? size : 0;

@@ -59,6 +59,7 @@ typedef struct rmi_request {
     void *headers;
     bool (*receive)(const void *data, size_t size, void *context);
     void *context;
+    uint64_t sent;                             /* the body's bytes as they came, before any compression was undone */
     uint64_t received, received_mark, mark_us; /* the body's bytes; and how many there were when it last made headway */
 } rmi_request;
 
