@@ -135,8 +135,8 @@ static void send_file(const connection *c, char *data, size_t size, web_fault fa
     else if (fault.kind != WEB_CUT_UNFRAMED)
         (void)snprintf(length, sizeof length, "Content-Length: %zu\r\n",
                        fault.kind == WEB_LENGTH ? fault.number : size - start);
-    send_text(c, "HTTP/1.1 %d X\r\nConnection: close\r\nETag: %s\r\n%s%s\r\n", range[0] ? 206 : 200, etag, range,
-              length);
+    send_text(c, "HTTP/1.1 %d X\r\nConnection: close\r\nETag: %s\r\n%s%s%s\r\n", range[0] ? 206 : 200, etag, range,
+              length, fault.kind == WEB_HEADERS ? fault.text : "");
     send_body(c, data + start, size - start, fault, healings);
 }
 

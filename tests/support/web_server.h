@@ -18,6 +18,7 @@ typedef enum web_fault_kind {
     WEB_IGNORE_RANGE, /* sends the whole file */
     WEB_WRONG_RANGE,  /* answers a request for the rest with the part from `number` on */
     WEB_CHUNKED,      /* sends the body in chunks: no fault at all */
+    WEB_HEADERS,      /* sends the file, with `text` as further header lines */
     WEB_ENDLESS       /* sends chunks until the client hangs up */
 } web_fault_kind;
 

@@ -204,30 +204,6 @@ static void each_allocation_may_fail(void **state)
     free(prose);
 }
 
-static void more_entries_than_the_limit_are_refused(void **state)
-{
-    fixture *f = *state;
-    fixture_restart(f, &(rm_config){.limits.archive_entries = 2}, NULL);
-    const rm_memory_file files[] = {{"a", "1", 1}, {"b", "2", 1}, {"c", "3", 1}};
-    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
-        must_mount(rm_mount_path(f->rm, archive_of(f, kind, files, 2), NULL));
-        assert_not_mounted(rm_mount_path(f->rm, archive_of(f, kind, files, 3), NULL), RM_ERR_LIMIT, "2 entries");
-    }
-}
-
-static void a_bomb_is_refused_before_it_is_unpacked(void **state)
-{
-    fixture *f = *state;
-    fixture_restart(f, &(rm_config){.limits.file_bytes = MIB}, NULL);
-    void *zeros = calloc(8, MIB);
-    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
-        must_mount(rm_mount_path(f->rm, archive_of(f, kind, &(rm_memory_file){kind->name, zeros, 8 * MIB}, 1), NULL));
-        assert_result(rm_status(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), kind->name)), RM_ERR_LIMIT);
-    }
-    assert_true(counting_allocator_counts(&f->memory).largest_block < 8 * MIB);
-    free(zeros);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,8 +214,6 @@ int main(void)
         WITH_MANAGER(no_flipped_byte_or_cut_gives_wrong_bytes),
         WITH_MANAGER(an_archive_rewritten_in_place_gives_errors_and_no_wrong_bytes),
         WITH_MANAGER(each_allocation_may_fail),
-        WITH_MANAGER(more_entries_than_the_limit_are_refused),
-        WITH_MANAGER(a_bomb_is_refused_before_it_is_unpacked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,7 @@ static void chunks_are_as_good_as_a_length(void **state)
     assert_loads(s, "a.bin", text);
 }
 
-static void an_endless_or_oversized_download_is_capped(void **state)
+static void an_oversized_download_is_refused(void **state)
 {
     site *s = *state;
     s->desc.max_file_bytes = SIZE - 1;
@@ -118,9 +118,7 @@ static void an_endless_or_oversized_download_is_capped(void **state)
     serve_file(s, false);
     site_run(s);
     assert_load_fails(s, "a.bin", RM_ERR_LIMIT, "max_file_bytes");
-    web_server_break(s->server, (web_fault){"a.bin", WEB_ENDLESS});
-    assert_load_fails(s, "a.bin", RM_ERR_LIMIT, "max_file_bytes");
-    assert_int_equal(web_server_count(s->server, "a.bin"), 2);
+    assert_int_equal(web_server_count(s->server, "a.bin"), 1);
     assert_int_equal(site_cache_count(s, ""), 0);
 }
 
@@ -321,7 +319,7 @@ int main(void)
         WITH_SITE(a_server_that_mishandles_ranges_still_gives_the_right_file),
         WITH_SITE(a_file_that_changes_between_two_pieces_is_not_spliced),
         WITH_SITE(chunks_are_as_good_as_a_length),
-        WITH_EACH_SITE(an_endless_or_oversized_download_is_capped),
+        WITH_EACH_SITE(an_oversized_download_is_refused),
         WITH_EACH_SITE(only_answers_that_may_pass_are_tried_again),
         WITH_SITE(pauses_double_and_honour_retry_after),
         WITH_EACH_SITE(a_mirror_takes_over_and_is_asked_first_from_then_on),

@@ -182,6 +182,43 @@ static void damage_that_breaks_stb_image_does_not_reach_it(void **state)
     assert_failed(f->rm, load_image(f, "a.hdr", NULL, hdr), RM_ERR_CORRUPT, "row 0");
 }
 
+static void a_colour_beyond_the_palette_never_shows_other_memory(void **state)
+{
+    fixture *f = *state;
+    rm_writer png = sample_png((png_shape){40, 40, .colour = 3, .bits = 8, .seed = 1});
+    /* Cuts the palette down to one colour, and makes an ancillary chunk of the rest. */
+    uint8_t *palette = png_chunk_data(&png, "PLTE");
+    memcpy(palette - 8, (uint8_t[]){0, 0, 0, 3}, 4);
+    memset(palette, 0, 3);
+    memcpy(palette + 7, (uint8_t[]){0, 0, 753 >> 8, 753 & 255, 'r', 'e', 'S', 't'}, 8);
+    rm_request request = {rm_register_image(f->rm), "a.png", .subsystem = "stb"};
+    const rm_image *image = data_of(f->rm, load_bytes(f->rm, request, bytes_of(&png)));
+    for (size_t at = 0; at < image->size; at += 4)
+        assert_memory_equal((const char *)image->pixels + at, "\0\0\0\xff", 4);
+    rm_writer_free(&png);
+
+    /* Two colours, and two pixels of four bits. */
+    uint8_t bmp[66] = {'B', 'M', [10] = 62, [14] = 40, [18] = 2, [22] = 1, [26] = 1, [28] = 4, [58] = 9, [62] = 0x10};
+    assert_like_stb(f->rm, load_image(f, "a.bmp", NULL, (rm_bytes){bmp, 66}), (rm_bytes){bmp, 66}, DEFAULT_PIXELS);
+    bmp[62] = 0x12;
+    assert_failed(f->rm, load_image(f, "a.bmp", NULL, (rm_bytes){bmp, 66}), RM_ERR_CORRUPT, "palette lacks");
+    /* stb_image reads no colour of this one. */
+    uint8_t old[36] = {'B', 'M', [10] = 32, [14] = 12, [18] = 1, [20] = 1, [22] = 1, [24] = 1};
+    assert_failed(f->rm, load_image(f, "a.bmp", NULL, (rm_bytes){old, 36}), RM_ERR_UNSUPPORTED, "OS/2");
+}
+
+static void a_gif_whose_blocks_stb_image_would_misread_is_refused(void **state)
+{
+    fixture *f = *state;
+    rm_writer gif = sample_named("sprite.gif");
+    uint8_t *control = memmem(gif.data, gif.size, "!\xf9\x04", 3);
+    control[18] = 12;
+    assert_failed(f->rm, load_image(f, "a.gif", NULL, bytes_of(&gif)), RM_ERR_CORRUPT, "colours of 12 bits");
+    control[2] = 1;
+    assert_failed(f->rm, load_image(f, "a.gif", NULL, bytes_of(&gif)), RM_ERR_CORRUPT, "damaged extension");
+    rm_writer_free(&gif);
+}
+
 static rm_result upload(rm_load *load, void *width)
 {
     const rm_image *image = rm_load_data(load);
@@ -226,6 +263,8 @@ int main(void)
         WITH_MANAGER(a_side_beyond_the_limit_fails_before_any_large_allocation),
         WITH_MANAGER(a_file_that_is_cut_short_fails_in_every_format),
         WITH_MANAGER(damage_that_breaks_stb_image_does_not_reach_it),
+        WITH_MANAGER(a_colour_beyond_the_palette_never_shows_other_memory),
+        WITH_MANAGER(a_gif_whose_blocks_stb_image_would_misread_is_refused),
         WITH_EACH_MANAGER(a_hosts_own_type_gets_an_image_in_its_finalize),
         WITH_MANAGER(loads_survive_lack_of_memory),
     };

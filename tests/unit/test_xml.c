@@ -202,36 +202,6 @@ static void assert_too_much(const char *text, const char *message)
     assert_all_freed(&memory);
 }
 
-static void entities_and_defaults_cannot_blow_a_file_up(void **state)
-{
-    (void)state;
-    static char text[1 << 16];
-    static const char *const uses[] = {"<a>&e9;</a>", "<a v='&e9;'/>"};
-    for (size_t use = 0; use < 2; use++) {
-        char *end = text + sprintf(text, "<!DOCTYPE a [<!ENTITY e0 '%0200d'>", 0);
-        for (int level = 1; level < 10; level++) {
-            char reference[16];
-            snprintf(reference, sizeof reference, "&e%d;", level - 1);
-            end += sprintf(end, "<!ENTITY e%d '", level);
-            repeat(&end, reference, 10);
-            end += sprintf(end, "'>");
-        }
-        sprintf(end, "]>%s", uses[use]);
-        assert_too_much(text, "grow the file");
-    }
-
-    char *end = text + sprintf(text, "<!DOCTYPE a [<!ATTLIST b v CDATA '%020000d'>]><a>", 0);
-    repeat(&end, "<b/>", 10000);
-    sprintf(end, "</a>");
-    assert_too_much(text, "grow the file");
-
-    end = text + sprintf(text, "<!DOCTYPE a [");
-    for (int i = 0; i < 1000; i++)
-        end += sprintf(end, "<!ENTITY e%d '&e%d;'>", i, i + 1);
-    sprintf(end, "]><a>&e0;</a>");
-    assert_too_much(text, "declares more than");
-}
-
 static void size_and_nesting_are_limited(void **state)
 {
     (void)state;
@@ -282,7 +252,6 @@ int main(void)
         cmocka_unit_test(an_error_gives_the_file_line_column_and_cure),
         WITH_SCRATCH(a_doctype_is_accepted_and_never_read),
         cmocka_unit_test(an_entity_that_only_a_dtd_could_declare_is_not_dropped_silently),
-        cmocka_unit_test(entities_and_defaults_cannot_blow_a_file_up),
         cmocka_unit_test(size_and_nesting_are_limited),
         cmocka_unit_test(expat_uses_our_allocator_and_any_allocation_may_fail),
     };

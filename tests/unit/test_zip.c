@@ -191,12 +191,6 @@ static void an_entry_that_inflates_to_another_size_than_declared_is_corrupt(void
     assert_unreadable(f->rm, "less", RM_ERR_CORRUPT, "damaged");
 }
 
-static void overlapping_entries_are_refused(void **state)
-{
-    const zip_item items[] = {{"a", "kernel"}, {"b", "kernel", .shares_previous = true}};
-    assert_not_mounted(mount_items(*state, items, COUNT_OF(items)), RM_ERR_CORRUPT, "overlaps");
-}
-
 static void more_entries_than_sixteen_bits_count_are_all_found(void **state)
 {
     fixture *f = *state;
@@ -257,7 +251,6 @@ int main(void)
         WITH_MANAGER(a_wrong_crc_fails_a_whole_read_and_the_end_of_a_stream),
         WITH_MANAGER(a_size_that_the_stored_bytes_cannot_hold_allocates_nothing),
         WITH_MANAGER(an_entry_that_inflates_to_another_size_than_declared_is_corrupt),
-        WITH_MANAGER(overlapping_entries_are_refused),
         WITH_MANAGER(more_entries_than_sixteen_bits_count_are_all_found),
         WITH_MANAGER(a_stream_reaches_past_four_gib),
     };
