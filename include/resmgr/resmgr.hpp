@@ -7,6 +7,7 @@
  *         draw(logo->pixels, logo->width, logo->height);
  *
  * Each call has the threads and the failures of the C call that it names, and none throws but resmgr::or_throw.
+ * What is in resmgr::detail is private.
  */
 #ifndef RESMGR_RESMGR_HPP
 #define RESMGR_RESMGR_HPP

@@ -16,7 +16,7 @@ function(resmgr_compatibility_test name target)
     add_test(NAME compatibility_${name} COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${ARGN};${modules_on}"
         -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/RunInEmptyFolder.cmake)
     set_tests_properties(compatibility_${name} PROPERTIES
-        ENVIRONMENT "${script_environment}" LABELS compatibility TIMEOUT 300)
+        ENVIRONMENT "${script_environment}" LABELS example TIMEOUT 300)
 endfunction()
 
 set(release ${CMAKE_CURRENT_SOURCE_DIR}/1.0)
@@ -34,7 +34,6 @@ if(script_environment AND PYTHON_PROGRAM)
 endif()
 if(PYTHON_PROGRAM)
     add_test(NAME compatibility_headers COMMAND ${PYTHON_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/check_api.py)
-    set_tests_properties(compatibility_headers PROPERTIES LABELS compatibility)
 endif()
 if(RESMGR_TOOL)
     resmgr_compatibility_test(tool resmgr_tool

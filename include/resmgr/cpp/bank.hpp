@@ -100,6 +100,7 @@ public:
     {
         return group_.bits != 0;
     }
+    /* From rm_group_get_info: "" and 0 when it is stale. */
     const char *name() const noexcept
     {
         const char *name = rm_group_get_info(rm_, group_).name;
@@ -110,7 +111,7 @@ public:
         return rm_group_get_info(rm_, group_).members;
     }
 
-    /* These start loads of T, or of a type derived from it. */
+    /* rm_group_load, rm_group_load_ex and rm_group_load_glob, for T or a type derived from it. */
     template <class Member = T> View<Member> load(Name name) const noexcept
     {
         rm_request request{};
@@ -129,6 +130,7 @@ public:
         return type ? rm_group_load_glob(rm_, group_, type, glob) : rm_last_result();
     }
 
+    /* rm_group_add, rm_group_remove, rm_group_move and rm_locator_of. */
     rm_result add(View<T> member) const noexcept
     {
         return rm_group_add(rm_, group_, member.handle());
@@ -146,6 +148,7 @@ public:
         return rm_locator_of(rm_, group_, member.handle());
     }
 
+    /* rm_group_progress, rm_group_wait and rm_group_destroy. */
     rm_progress progress() const noexcept
     {
         return rm_group_progress(rm_, group_);
@@ -221,6 +224,7 @@ public:
         reset();
     }
 
+    /* rm_bank_destroy, ahead of the destructor. */
     void reset() noexcept
     {
         if (bank_.bits)
@@ -241,6 +245,7 @@ public:
         return bank_.bits != 0;
     }
 
+    /* rm_group_create and rm_group_find. If that fails, the group is null, and so false. */
     Group<T> create_group(Name name) const noexcept
     {
         return {rm_, rm_group_create(rm_, bank_, name)};
@@ -255,6 +260,7 @@ public:
         locator.bank = rm_bank_get_info(rm_, bank_).id;
         return {rm_, locator.bank ? rm_locate(rm_, locator) : rm_null_handle()};
     }
+    /* rm_bank_save. */
     rm_result save(Name path) const noexcept
     {
         return rm_bank_save(rm_, bank_, path);

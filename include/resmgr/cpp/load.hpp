@@ -38,6 +38,7 @@ public:
     {
         return load_;
     }
+    /* rm_load_name, rm_load_param and rm_load_cancelled. */
     const char *name() const noexcept
     {
         return rm_load_name(load_);

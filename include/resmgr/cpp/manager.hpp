@@ -19,6 +19,8 @@
 namespace resmgr
 {
 
+template <class T> class Bank;
+
 namespace detail
 {
 
@@ -105,6 +107,7 @@ public:
         return rm_;
     }
 
+    /* rm_update, rm_collect and rm_mount_dir. */
     rm_result update(uint32_t time_us) noexcept
     {
         return rm_update(rm_, time_us);
@@ -120,7 +123,8 @@ public:
 
     /* ---- Types and loaders ---- */
 
-    /* T's type. One that is neither added nor ready-made is RM_ERR_NOT_FOUND. After the first call it takes no lock. */
+    /* T's type. One that is neither registered nor ready-made is RM_ERR_NOT_FOUND. After the first call it takes no
+     * lock. */
     template <class T> rm_type type() noexcept
     {
         const void *key = &Resource<T>::name;
@@ -155,7 +159,7 @@ public:
         return desc.user || !rm_ ? name_and_register<T>(desc) : 0;
     }
 
-    /* rm_register_loader, which adds T's type too if it needs no finalize step. load(Load<Decoded> &) may run on
+    /* rm_register_loader, which registers T's type too if it needs no finalize step. load(Load<Decoded> &) may run on
      * several threads at once, so it is const. It is destroyed after the manager, so it must not capture a Ref. */
     template <class T, class Loader> rm_result register_loader(rm_loader_desc desc, Loader load)
     {
@@ -173,7 +177,7 @@ public:
         return register_loader<T>(desc, std::move(load));
     }
 
-    /* The caller owns both, and either may be null. */
+    /* rm_set_placeholders. The caller owns both, and either may be null. */
     template <class T> rm_result set_placeholders(const T *loading, const T *failed) noexcept
     {
         rm_type found = type_or_register<T>();
@@ -183,6 +187,7 @@ public:
 
     /* ---- Resources. A failed load gives a reference whose status says why; a call that fails, a null one. ---- */
 
+    /* rm_acquire, rm_acquire_async and rm_acquire_id. */
     template <class T> Ref<T> acquire(Name name) noexcept
     {
         rm_type found = type<T>();
@@ -198,13 +203,14 @@ public:
         rm_type found = type<T>();
         return found ? Ref<T>::take(rm_, rm_acquire_id(rm_, found, id)) : Ref<T>();
     }
-    /* The request's type is filled in. */
+    /* rm_acquire_ex, with the request's type filled in. */
     template <class T> Ref<T> acquire(rm_request request) noexcept
     {
         request.type = type<T>();
         return request.type ? Ref<T>::take(rm_, rm_acquire_ex(rm_, &request)) : Ref<T>();
     }
 
+    /* rm_acquire_ex for a unique copy. */
     template <class T> Unique<T> acquire_unique(rm_request request) noexcept
     {
         request.unique = true;
@@ -217,7 +223,7 @@ public:
         return acquire_unique<T>(request);
     }
 
-    /* rm_adopt, which adds T's type too if need be. On failure the caller's pointer keeps the object. */
+    /* rm_adopt, which registers T's type too if need be. On failure the caller's pointer keeps the object. */
     template <class T>
     Unique<T> adopt(std::unique_ptr<T> &&object, Name name = nullptr, size_t bytes = sizeof(T)) noexcept
     {
@@ -231,7 +237,16 @@ public:
         return Unique<T>::take(rm_, handle);
     }
 
-    /* type<T>, which first adds the type, with defaults, if it is missing and needs no finalize step. */
+private:
+    template <class> friend class Bank;
+
+    static constexpr rm_type max_types = 256;
+
+    Manager(rm_manager *rm, bool owned) noexcept : rm_(rm), owned_(owned)
+    {
+    }
+
+    /* type<T>, which first registers the type, with defaults, if it is missing and needs no finalize step. */
     template <class T> rm_type type_or_register() noexcept
     {
         rm_type found = type<T>();
@@ -242,13 +257,6 @@ public:
                 found = type<T>();
         }
         return found;
-    }
-
-private:
-    static constexpr rm_type max_types = 256;
-
-    Manager(rm_manager *rm, bool owned) noexcept : rm_(rm), owned_(owned)
-    {
     }
 
     template <class T> rm_type name_and_register(rm_type_desc desc) noexcept

@@ -52,6 +52,7 @@ public:
     {
     }
 
+    /* For the C API. The handle is borrowed. */
     rm_manager *manager() const noexcept
     {
         return rm_;
@@ -79,11 +80,13 @@ public:
     {
         return get() != nullptr;
     }
+    /* Whether it stands for nothing, as after a call that failed. A failed load is not null. */
     bool is_null() const noexcept
     {
         return !rm_;
     }
 
+    /* rm_status, rm_message, rm_name and so on. A null one is RM_ERR_STALE, "" or 0. */
     rm_result status() const noexcept
     {
         return rm_ ? rm_status(rm_, handle_) : RM_ERR_STALE;
@@ -200,6 +203,7 @@ public:
     {
         return this->give_up().handle();
     }
+    /* Releases the reference, and becomes null. */
     void reset() noexcept
     {
         this->replace({});
@@ -268,6 +272,7 @@ public:
         View<T> view = this->give_up();
         return Ref<T>::take(view.manager(), view.handle());
     }
+    /* Releases the reference, and becomes null. */
     void reset() noexcept
     {
         this->replace({});

@@ -20,6 +20,12 @@ long long seconds(void)
     return (long long)time(NULL);
 }
 
+bool update_unless(rm_manager *rm, bool done, long long deadline)
+{
+    EXPECT(done || (rm_update(rm, 2000) == RM_OK && seconds() < deadline));
+    return !done;
+}
+
 bool has_module(const char *name)
 {
     char **each = modules;

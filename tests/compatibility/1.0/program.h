@@ -12,11 +12,13 @@
 #define OK(call) EXPECT((call) == RM_OK)
 #define SAME(a, b) EXPECT(strcmp((a), (b)) == 0)
 #define UPDATE_UNTIL(rm, condition)                                                                                    \
-    for (long long deadline = seconds() + 120; !(condition);)                                                          \
-    EXPECT(rm_update((rm), 2000) == RM_OK && seconds() < deadline)
+    for (long long deadline = seconds() + 120; update_unless((rm), (condition), deadline);)                            \
+    (void)0
 
 void expect(bool holds, const char *condition, const char *file, int line);
 long long seconds(void);
+/* Runs a frame and returns true, unless it is done. */
+bool update_unless(rm_manager *rm, bool done, long long deadline);
 bool has_module(const char *name);
 
 /* A file for rm_mount_memory. */
