@@ -4,8 +4,7 @@
  *     rm_trim(rm, 64 << 20); // on a low-memory warning
  *
  * Only the main thread evicts, and only unreferenced resources; those that only hold each other count as such.
- * rm_update leaves each alone for retire_updates calls, since the GPU may still use it. A budget never fails or delays
- * a load, and evicts no more than it must, least recently used first.
+ * rm_update leaves each alone for retire_updates calls, since the GPU may still use it.
  */
 #ifndef RESMGR_CACHE_H
 #define RESMGR_CACHE_H
@@ -16,7 +15,8 @@
 extern "C" {
 #endif
 
-/* Sets a type's budget in bytes, or with RM_ANY_TYPE the manager's. 0 is none. The next rm_update acts on it.
+/* Sets a type's budget in bytes, or with RM_ANY_TYPE the manager's. 0 is none. The next rm_update acts on it. A
+ * budget never fails or delays a load, and evicts no more than it must, least recently used first.
  * Fails: only in the usual ways.
  * Thread: any. */
 rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes);

@@ -74,9 +74,9 @@ typedef struct rm_pack_desc {
 
 /* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless
  * desc->threads is 1, and they have ended when it returns. totals may be NULL.
- * Fails: RM_ERR_AMBIGUOUS where two names differ only in letter case, RM_ERR_CANCELLED, RM_ERR_IO, RM_ERR_UNSUPPORTED
- * in a build without packs, or with the error of a file that can't be read or cooked, which the message names. An older
- * file at the path stays whole.
+ * Fails: RM_ERR_NOT_FOUND for a missing folder, RM_ERR_AMBIGUOUS where two names differ only in letter case,
+ * RM_ERR_CANCELLED, RM_ERR_IO, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that can't be
+ * read or cooked, which the message names. An older file at the path stays whole.
  * Thread: any. */
 rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 

@@ -3,9 +3,8 @@
  *     if (rm_revision(rm, shader) != seen)
  *         rebuild_pipeline(rm_get(rm, shader));
  *
- * A ready resource stays RM_OK through a reload. If that fails, the old data stays, rm_message says why and
- * RM_EVENT_FAILED is sent. A failed resource becomes RM_PENDING; it holds nothing, but watches every name that it
- * tried. Dependants reload once each, in order, and become visible together, inside rm_update.
+ * A watched file that changes, a mount and a new target for a virtual all reload as rm_reload does. A failed resource
+ * holds nothing, but watches every name that it tried, however deep in its dependencies.
  */
 #ifndef RESMGR_RELOAD_H
 #define RESMGR_RELOAD_H
@@ -18,7 +17,9 @@ extern "C" {
 
 typedef struct rm_pin rm_pin;
 
-/* Loads a resource again in the background, and then its dependants.
+/* Loads a resource again in the background. Its dependants then reload once each, in order, and all become visible
+ * together, inside rm_update. A ready resource stays RM_OK meanwhile; if the reload fails, the old data stays,
+ * rm_message says why and RM_EVENT_FAILED is sent. A failed resource becomes RM_PENDING.
  * Fails: RM_ERR_STALE, or RM_ERR_UNSUPPORTED for adopted data.
  * Thread: any. */
 rm_result rm_reload(rm_manager *rm, rm_handle handle);

@@ -34,6 +34,7 @@ template <> struct resmgr::Resource<Texture> {
     using Decoded = rm_image;
 };
 
+/* NOLINTNEXTLINE(cert-err58-cpp): what throws is the loader, which runs later */
 static const resmgr::Enlisted signs([](resmgr::Manager &manager) {
     return manager.register_loader<Sign>("sign", [](resmgr::Load<Sign> &load) {
         if (load.text().empty())
