@@ -13,9 +13,8 @@ typedef struct eviction {
 static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
 {
     rmi_store *store = loads->store;
-    bool by_age = e->reason == RM_EVICT_AGE;
     size_t bytes_before = store->stats.bytes;
-    for (rmi_resource *resource = rmi_cache_condemn(store, candidate, by_age), *next; resource; resource = next) {
+    for (rmi_resource *resource = rmi_cache_condemn(store, candidate), *next; resource; resource = next) {
         next = rmi_cache_newer(store, resource);
         if (rmi_resource_status(resource) == RM_OK) {
             RMI_COUNT(store, rmi_resource_type(store, resource), evictions, 1);
@@ -33,6 +32,8 @@ static void ask_hook(rmi_loads *loads, rm_eviction *candidates, size_t count, rm
 {
     rm_eviction_hook hook = loads->eviction_hook;
     void *user = loads->eviction_user;
+    if (!hook || !count || !reason)
+        return;
     rmi_loads_unlock(loads);
     const rm_manager *outer = rmi_enter_callback(loads);
     hook(candidates, count, reason, user);
@@ -47,14 +48,48 @@ static rmi_resource *still_in_line(rmi_store *store, const rm_eviction *candidat
     return resource && resource->record->line < RMI_TYPE_LINES ? resource : NULL;
 }
 
+static rm_eviction candidate_for(rmi_store *store, rmi_resource *resource)
+{
+    return (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type), resource->record->name,
+                         rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
+}
+
 /* These vetoes come first, or an earlier candidate would take the vetoed one along. */
-static void spare_ring_members(rmi_store *store, const rm_eviction *candidates, size_t count)
+static void spare_rings(rmi_store *store, const rm_eviction *candidates, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         rmi_resource *resource = candidates[i].veto ? still_in_line(store, &candidates[i]) : NULL;
         if (resource && (resource->record->flags & RMI_ADRIFT))
-            rmi_cache_enter(store, resource, RMI_LINE_SPARED);
+            rmi_cache_spare(store, resource);
     }
+}
+
+static bool is_among(rmi_resource *resource, const rm_eviction *candidates, size_t count)
+{
+    while (count && !rm_handle_equal(candidates[count - 1].handle, rmi_resource_handle(resource)))
+        count--;
+    return count > 0;
+}
+
+/* A ring goes as one, so the hook is shown the members that it has not seen yet. Says whether the ring may still go.
+ * While one member stays in line, the ring has not changed. */
+static bool ask_about_ring(rmi_loads *loads, rmi_resource *first, const rm_eviction *seen, size_t seen_count,
+                           rm_evict_reason reason)
+{
+    rmi_store *store = loads->store;
+    rm_eviction witness = candidate_for(store, first), others[CANDIDATES];
+    for (rmi_resource *member = rmi_ring_next(first); member != first;) {
+        size_t count = 0;
+        for (; member != first && count < CANDIDATES; member = rmi_ring_next(member)) {
+            if (!is_among(member, seen, seen_count))
+                others[count++] = candidate_for(store, member);
+        }
+        ask_hook(loads, others, count, reason);
+        spare_rings(store, others, count);
+        if (!still_in_line(store, &witness))
+            return false;
+    }
+    return true;
 }
 
 /* Evicts candidates until the goal is met, and says whether there were any. */
@@ -62,22 +97,19 @@ static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count
 {
     rmi_store *store = loads->store;
     rm_eviction candidates[CANDIDATES];
-    for (size_t i = 0; i < count; i++) {
-        rmi_resource *resource = resources[i];
-        candidates[i] =
-            (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type), resource->record->name,
-                          rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
-    }
-    if (count && e->reason && loads->eviction_hook)
-        ask_hook(loads, candidates, count, e->reason);
-    spare_ring_members(store, candidates, count);
+    for (size_t i = 0; i < count; i++)
+        candidates[i] = candidate_for(store, resources[i]);
+    ask_hook(loads, candidates, count, e->reason);
+    spare_rings(store, candidates, count);
     for (size_t i = 0; i < count && e->bytes < e->goal; i++) {
         rmi_resource *resource = still_in_line(store, &candidates[i]);
         if (!resource)
             continue;
         if (candidates[i].veto)
-            rmi_cache_enter(store, resource, RMI_LINE_SPARED);
-        else
+            rmi_cache_spare(store, resource);
+        else if (!(resource->record->flags & RMI_ADRIFT) ||
+                 ((e->reason != RM_EVICT_AGE || rmi_cache_ring_expires(store, resource)) &&
+                  ask_about_ring(loads, resource, candidates, count, e->reason)))
             evict_one(loads, resource, e);
     }
     return count > 0;

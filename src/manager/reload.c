@@ -79,6 +79,7 @@ rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data)
     if (pin) {
         *pin = (rm_pin){.rm = rm, .version = resource->record->links->current, .handle = handle};
         pin->version->users++;
+        rmi_ring_moor(&rm->store, resource);
         rmi_resource_use(resource);
         rmi_list_append(&rm->pins, &pin->link);
         if (data)

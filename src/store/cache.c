@@ -251,23 +251,42 @@ static void reopen(rmi_resource *resource)
         rmi_fetch_or(&resource->slot.state, RMI_OPEN);
 }
 
-bool rmi_cache_keeps_ring(rmi_store *store, rmi_resource *member, bool by_age)
+void rmi_cache_spare(rmi_store *store, rmi_resource *resource)
 {
-    rmi_line_kind kind = (rmi_line_kind)member->record->line;
-    if (!by_age || (kind != RMI_LINE_USUAL && kind != RMI_LINE_OWN))
-        return kind == RMI_LINE_SPARED;
-    int64_t keep = kind == RMI_LINE_OWN ? keep_time(keep_of(member)->keep_ms)
-                                        : usual_keep_time(store, rmi_resource_type(store, member));
-    return rmi_cache_idle_ms(store, member) < keep;
+    rmi_resource *member = resource;
+    do
+        rmi_cache_enter(store, member, RMI_LINE_SPARED);
+    while ((resource->record->flags & RMI_ADRIFT) && (member = rmi_ring_next(member)) != resource);
 }
 
-rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource, bool by_age)
+static bool has_time_left(rmi_store *store, rmi_resource *resource)
+{
+    rmi_line_kind kind = (rmi_line_kind)resource->record->line;
+    int64_t keep = kind == RMI_LINE_OWN ? keep_time(keep_of(resource)->keep_ms)
+                                        : usual_keep_time(store, rmi_resource_type(store, resource));
+    return kind != RMI_LINE_OVERDUE && rmi_cache_idle_ms(store, resource) < keep;
+}
+
+bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource)
+{
+    bool expires = true;
+    rmi_resource *member = resource;
+    do {
+        if (has_time_left(store, member))
+            expires = false;
+        else if (member->record->line != RMI_LINE_OVERDUE)
+            rmi_cache_enter(store, member, RMI_LINE_OVERDUE);
+    } while ((member = rmi_ring_next(member)) != resource);
+    return expires;
+}
+
+rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource)
 {
     rmi_cache_leave(store, resource);
     resource->newer = 0;
     if (rmi_resource_load(resource) && !(resource->record->flags & RMI_ADRIFT))
         return NULL;
-    rmi_resource *first = resource->record->flags & RMI_ADRIFT ? rmi_ring_take(store, resource, by_age) : resource;
+    rmi_resource *first = resource->record->flags & RMI_ADRIFT ? rmi_ring_take(store, resource) : resource;
     rmi_resource *busy = first;
     while (busy && close_resource(busy))
         busy = rmi_cache_newer(store, busy);

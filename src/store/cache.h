@@ -30,11 +30,12 @@ size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t capacity);
 size_t rmi_cache_oldest(rmi_store *store, const rmi_cache_filter *filter, rmi_resource **out, size_t capacity);
 
 /* Closes a candidate, and all of its ring, to new references, and returns them chained through `newer`, for the caller
- * to destroy. NULL if one of them is in use after all, or keeps the ring. Either way the candidate has left its line.
- */
-rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource, bool by_age);
-/* Whether a member keeps its ring: it was vetoed or, against eviction by age, its own time is not up. */
-bool rmi_cache_keeps_ring(rmi_store *store, rmi_resource *member, bool by_age);
+ * to destroy. NULL if one of them is in use after all. Either way the candidate has left its line. */
+rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource);
+/* Puts a vetoed resource, and all of its ring, in RMI_LINE_SPARED. */
+void rmi_cache_spare(rmi_store *store, rmi_resource *resource);
+/* Moves the members of an adrift ring whose time is up to RMI_LINE_OVERDUE, and says whether that is all of them. */
+bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource);
 
 static inline rmi_resource *rmi_cache_newer(rmi_store *store, const rmi_resource *resource)
 {

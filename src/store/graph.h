@@ -71,9 +71,11 @@ void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted);
 void rmi_rings_find(rmi_store *store);
 /* Says that a resource, and so all of its ring, is not adrift any more. */
 void rmi_ring_moor(rmi_store *store, rmi_resource *resource);
+/* The members of an adrift ring form a circle, through their links' `suspect`. */
+rmi_resource *rmi_ring_next(const rmi_resource *member);
 /* The members of the adrift resource's ring, chained through `newer` and in no line; NULL, and all moored, if the ring
- * turns out to be held after all. NULL too if some members keep the ring: they alone stay in line, to stand for it. */
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource, bool by_age);
+ * turns out to be held after all. */
+rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource);
 void rmi_rings_free(rmi_store *store);
 
 #endif

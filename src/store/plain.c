@@ -30,7 +30,7 @@ void rmi_resource_fold(rmi_store *store, rmi_resource *resource)
 {
     rmi_record *record = resource->record;
     rmi_links *links = record->links;
-    if (!links || !is_plain(links))
+    if (!links || (record->flags & RMI_ADRIFT) || !is_plain(links))
         return;
     rmi_version *version = links->current;
     record->unloader = place_of(version->type, &version->loaded.unloader);

@@ -5,8 +5,15 @@
 #include "store/cache.h"
 #include "store/graph.h"
 
+/* A resource or, if `old` is set, one of its replaced versions, which is held by the versions that were built on it.
+ * Those outlast it when their own reloads have failed. Each of them is among the resource's holders. */
+typedef struct node {
+    rmi_links *links; /* NULL for a holder outside the graph */
+    rmi_version *old;
+} node;
+
 struct rmi_ring_step {
-    rmi_links *links;
+    node node;
     rmi_link *holder; /* the last one followed */
     size_t parent, lowest;
 };
@@ -14,44 +21,65 @@ struct rmi_ring_step {
 #define NO_RING SIZE_MAX
 #define NO_MEMORY (SIZE_MAX - 1)
 
-/* The resource that answers for a hold; NULL if it comes from outside the graph. An old version that only other
- * versions use, as when their own reloads have failed, lives no longer than the resource that it was made for. */
-static rmi_resource *holder_at(rmi_store *store, rmi_link *link)
+static node node_of_resource(rmi_resource *resource)
 {
-    const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
-    if (edge->kind <= RMI_EDGE_SOFT && !edge->from->owner && edge->from->users == edge->from->builders)
-        return rmi_resource_find(store, edge->from->made_for);
-    return rmi_edge_holder(edge);
+    bool rooted = !resource || (rmi_resource_state(resource) & RMI_REFS) || rmi_resource_load(resource) ||
+                  !resource->record->links->holds;
+    return (node){rooted ? NULL : resource->record->links};
 }
 
-static bool is_rooted(rmi_resource *resource)
+static node node_of_version(rmi_store *store, rmi_version *version)
 {
-    return !resource || (rmi_resource_state(resource) & RMI_REFS) || rmi_resource_load(resource) ||
-           !resource->record->links->holds;
+    if (rmi_version_is_pinned(version))
+        return (node){0};
+    if (version->owner)
+        return node_of_resource(version->owner);
+    rmi_resource *maker = rmi_resource_find(store, version->made_for);
+    return (node){maker ? maker->record->links : NULL, version};
 }
 
-static bool visit(rmi_store *store, rmi_resource *resource, size_t parent)
+static node holder_of(rmi_store *store, const rmi_edge *edge)
 {
-    rmi_links *links = resource->record->links;
-    rmi_ring_step step = {links, &links->holders, parent, store->ring_search.count};
-    links->mark = ++store->marks;
+    return edge->kind <= RMI_EDGE_SOFT ? node_of_version(store, edge->from) : node_of_resource(rmi_edge_holder(edge));
+}
+
+static uint64_t *mark_of(node n)
+{
+    return n.old ? &n.old->mark : &n.links->mark;
+}
+
+/* NULL after the last. */
+static const rmi_edge *next_hold(rmi_ring_step *step)
+{
+    while ((step->holder = step->holder->next) != &step->node.links->holders) {
+        const rmi_edge *edge = RMI_ITEM(step->holder, rmi_edge, link);
+        if (!step->node.old || edge->version == step->node.old)
+            return edge;
+    }
+    return NULL;
+}
+
+static bool visit(rmi_store *store, node n, size_t parent)
+{
+    rmi_ring_step step = {n, &n.links->holders, parent, store->ring_search.count};
+    *mark_of(n) = ++store->marks;
     return RMI_PUSH(&store->allocator, &store->ring_search, step);
 }
 
-/* Searches from a resource, and returns where in ring_search the ring that it found starts. Whatever has a mark above
+/* Searches from a node, and returns where in ring_search the ring that it found starts. Whatever has a mark above
  * `known` was searched before, and so is known to be held, or to be adrift already. */
-static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
+static size_t search(rmi_store *store, node start, uint64_t known)
 {
     uint64_t first_mark = store->marks + 1;
     store->ring_search.count = 0;
-    if (is_rooted(start) || start->record->links->mark > known)
+    if (!start.links || *mark_of(start) > known)
         return NO_RING;
     if (!visit(store, start, 0))
         return NO_MEMORY;
     for (size_t at = 0;;) {
         rmi_ring_step *step = &store->ring_search.items[at];
-        step->holder = step->holder->next;
-        if (step->holder == &step->links->holders) {
+        const rmi_edge *edge = next_hold(step);
+        if (!edge) {
             if (step->lowest == at)
                 return at;
             at = step->parent;
@@ -59,10 +87,10 @@ static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
                 store->ring_search.items[at].lowest = step->lowest;
             continue;
         }
-        rmi_resource *holder = holder_at(store, step->holder);
-        if (is_rooted(holder))
+        node holder = holder_of(store, edge);
+        if (!holder.links)
             return NO_RING;
-        uint64_t mark = holder->record->links->mark;
+        uint64_t mark = *mark_of(holder);
         if (mark >= first_mark) {
             if (mark - first_mark < step->lowest)
                 step->lowest = (size_t)(mark - first_mark);
@@ -76,67 +104,97 @@ static size_t search(rmi_store *store, rmi_resource *start, uint64_t known)
     }
 }
 
-void rmi_rings_find(rmi_store *store)
+/* NULL for an old version. */
+static rmi_resource *found_at(const rmi_store *store, size_t at)
 {
-    uint64_t known = store->marks;
-    for (rmi_link *link; (link = rmi_list_pop(&store->suspects)) != NULL;) {
-        size_t first = search(store, RMI_ITEM(link, rmi_links, suspect)->resource, known);
-        if (first == NO_MEMORY) {
-            rmi_list_append(&store->suspects, link);
-            return;
-        }
-        for (size_t at = first; at < store->ring_search.count; at++) {
-            rmi_resource *member = store->ring_search.items[at].links->resource;
-            if (member->record->flags & RMI_ADRIFT)
-                continue;
-            member->record->flags |= RMI_ADRIFT;
-            rmi_set_counted(store, member, false);
-            rmi_cache_enter(store, member, RMI_LINE_FRESH);
-        }
+    node n = store->ring_search.items[at].node;
+    return n.old ? NULL : n.links->resource;
+}
+
+static bool is_all_adrift(const rmi_store *store, size_t first)
+{
+    for (size_t at = first; at < store->ring_search.count; at++) {
+        if (found_at(store, at) && !(found_at(store, at)->record->flags & RMI_ADRIFT))
+            return false;
+    }
+    return true;
+}
+
+static void set_adrift(rmi_store *store, size_t first)
+{
+    rmi_link *circle = NULL;
+    for (size_t at = first; at < store->ring_search.count; at++) {
+        rmi_resource *member = found_at(store, at);
+        if (!member)
+            continue;
+        rmi_ring_moor(store, member); /* from a smaller ring */
+        rmi_link *link = &member->record->links->suspect;
+        rmi_list_remove(link);
+        if (circle)
+            rmi_list_append(circle, link);
+        else
+            rmi_list_init(circle = link);
+        member->record->flags |= RMI_ADRIFT;
+        rmi_set_counted(store, member, false);
+        rmi_cache_enter(store, member, RMI_LINE_FRESH);
     }
 }
 
-static void moor_one(rmi_store *store, rmi_resource *resource)
+/* Takes the suspects off a list. Without memory, the rest stay for next time. */
+static void search_suspects(rmi_store *store, rmi_link *list, uint64_t known)
 {
-    if (!resource || !(resource->record->flags & RMI_ADRIFT))
-        return;
-    resource->record->flags &= (uint8_t)~RMI_ADRIFT;
-    rmi_cache_leave(store, resource);
-    rmi_set_counted(store, resource, true);
-    rmi_list_append(&store->worklist, &resource->record->links->suspect);
+    for (rmi_link *link; (link = rmi_list_pop(list)) != NULL;) {
+        node start = list == &store->suspects ? node_of_resource(RMI_ITEM(link, rmi_links, suspect)->resource)
+                                              : node_of_version(store, RMI_ITEM(link, rmi_version, link));
+        size_t first = search(store, start, known);
+        if (first == NO_MEMORY) {
+            rmi_list_append(list, link);
+            return;
+        }
+        if (!is_all_adrift(store, first))
+            set_adrift(store, first);
+    }
+}
+
+void rmi_rings_find(rmi_store *store)
+{
+    search_suspects(store, &store->suspect_versions, store->marks);
+    search_suspects(store, &store->suspects, store->marks);
+}
+
+rmi_resource *rmi_ring_next(const rmi_resource *member)
+{
+    return RMI_ITEM(member->record->links->suspect.next, rmi_links, suspect)->resource;
 }
 
 void rmi_ring_moor(rmi_store *store, rmi_resource *resource)
 {
-    moor_one(store, resource);
-    for (rmi_link *link; (link = rmi_list_pop(&store->worklist)) != NULL;) {
-        rmi_links *links = RMI_ITEM(link, rmi_links, suspect);
+    for (rmi_resource *member = resource, *next; member->record->flags & RMI_ADRIFT; member = next) {
+        next = rmi_ring_next(member);
+        member->record->flags &= (uint8_t)~RMI_ADRIFT;
+        rmi_cache_leave(store, member);
+        rmi_set_counted(store, member, true);
         /* The ring may have been broken, and not held, so the next search looks at every member again. */
-        rmi_list_append(&store->suspects, link);
-        RMI_EACH (holder, &links->holders)
-            moor_one(store, holder_at(store, holder));
+        rmi_list_append(&store->suspects, &member->record->links->suspect);
     }
 }
 
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource, bool by_age)
+rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource)
 {
-    if (search(store, resource, store->marks) != 0) {
+    if (search(store, node_of_resource(resource), store->marks) != 0 || !is_all_adrift(store, 0)) {
         rmi_ring_moor(store, resource);
         return NULL;
     }
     uint32_t next = 0;
-    bool kept = false;
     for (size_t at = store->ring_search.count; at-- > 0;) {
-        rmi_resource *member = store->ring_search.items[at].links->resource;
-        if (rmi_cache_keeps_ring(store, member, by_age)) {
-            kept = true;
+        rmi_resource *member = found_at(store, at);
+        if (!member)
             continue;
-        }
         rmi_cache_leave(store, member);
         member->newer = next;
         next = member->record->index + 1;
     }
-    return kept ? NULL : resource;
+    return resource;
 }
 
 void rmi_rings_free(rmi_store *store)

@@ -17,6 +17,7 @@ void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_co
     rmi_mutex_init(&store->mutex);
     rmi_slots_init(&store->slots, allocator);
     rmi_list_init(&store->suspects);
+    rmi_list_init(&store->suspect_versions);
     rmi_list_init(&store->worklist);
     rmi_list_init(&store->trails);
     rmi_list_init(&store->retired);

@@ -43,9 +43,10 @@ typedef struct rmi_line {
 
 /* Which line a resource stands in. All in one line age alike, so only its first needs a look. */
 typedef enum rmi_line_kind {
-    RMI_LINE_USUAL, /* its type's: kept for the type's time */
-    RMI_LINE_OWN,   /* its type's: kept for a time of its own, and so also in the store's expiries */
-    RMI_LINE_BRIEF, /* its type's: nobody can ask for it again, so it goes as soon as it may */
+    RMI_LINE_USUAL,   /* its type's: kept for the type's time */
+    RMI_LINE_OWN,     /* its type's: kept for a time of its own, and so also in the store's expiries */
+    RMI_LINE_BRIEF,   /* its type's: nobody can ask for it again, so it goes as soon as it may */
+    RMI_LINE_OVERDUE, /* its type's: its time is up, but not that of another in its ring */
     RMI_TYPE_LINES,
     RMI_LINE_FRESH = RMI_TYPE_LINES, /* the store's: its age doesn't count yet */
     RMI_LINE_SPARED,                 /* the store's: vetoed, and out of reach until the eviction at hand is over */
@@ -84,9 +85,10 @@ typedef struct rmi_store {
     rm_stats stats;
     rmi_map interned; /* id -> the name's text */
 
-    rmi_line touched;  /* resources to review, linked through next_touched */
-    rmi_link suspects; /* resources that may be held only by a ring */
-    rmi_link worklist; /* in place of recursion; empty between calls */
+    rmi_line touched;          /* resources to review, linked through next_touched */
+    rmi_link suspects;         /* resources that may be held only by a ring */
+    rmi_link suspect_versions; /* the same for versions that were replaced */
+    rmi_link worklist;         /* in place of recursion; empty between calls */
     RMI_ARRAY(rmi_ring_step) ring_search;
     uint64_t marks;          /* the last value given to any resource's mark */
     uint64_t status_changes; /* how often any resource was given a status, even the same one by a reload */

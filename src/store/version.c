@@ -49,16 +49,22 @@ void rmi_version_requeue(rmi_store *store, rmi_version *version)
     rmi_list_append(&store->dead[lane], &version->link);
 }
 
+/* One that dies goes to the worklist. One that lives on may now be held only by a ring. */
+static void lose_user(rmi_store *store, rmi_version *version)
+{
+    if (--version->users == 0)
+        rmi_list_append(&store->worklist, &version->link);
+    else if (!version->edges || rmi_version_is_pinned(version))
+        return;
+    else if (!version->owner)
+        rmi_list_append(&store->suspect_versions, &version->link);
+    else if ((rmi_resource_state(version->owner) & RMI_WANTED) == RMI_HELD)
+        rmi_touch(store, version->owner);
+}
+
 void rmi_version_release(rmi_store *store, rmi_version *version)
 {
-    if (--version->users > 0) {
-        /* What only other versions use can be part of a ring. */
-        rmi_resource *maker = version->users == version->builders ? rmi_resource_find(store, version->made_for) : NULL;
-        if (maker)
-            rmi_touch(store, maker);
-        return;
-    }
-    rmi_list_append(&store->worklist, &version->link);
+    lose_user(store, version);
     for (rmi_link *link; (link = rmi_list_pop(&store->worklist)) != NULL;) {
         version = RMI_ITEM(link, rmi_version, link);
         set_bytes(store, version, 0);
@@ -69,8 +75,7 @@ void rmi_version_release(rmi_store *store, rmi_version *version)
                 continue;
             edge->version->blockers++;
             edge->version->builders--;
-            if (--edge->version->users == 0)
-                rmi_list_append(&store->worklist, &edge->version->link);
+            lose_user(store, edge->version);
         }
         if (!version->blockers)
             rmi_version_requeue(store, version);

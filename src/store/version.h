@@ -56,7 +56,8 @@ struct rmi_version {
     uint32_t builders;   /* the last of those, each of which holds the resource that it was made for too */
     uint32_t blockers;   /* dead versions built on it that are not freed yet */
     uint64_t retired_at; /* the update that replaced it */
-    rmi_link link;       /* among the retired or the dead */
+    uint64_t mark;       /* for the search for rings */
+    rmi_link link;       /* among the retired, the suspects or the dead */
     rmi_link finalized;  /* in its type's list, until it is disposed of */
     bool unique, was_shown;
     bool lost;     /* with its device */
@@ -66,6 +67,12 @@ struct rmi_version {
 static inline void *rmi_version_data(const rmi_version *version)
 {
     return version->final.data ? version->final.data : version->loaded.data;
+}
+
+/* Whether something outside the graph uses it: a pin, a save in progress, or the retired list. */
+static inline bool rmi_version_is_pinned(const rmi_version *version)
+{
+    return version->users > version->builders + (version->owner != NULL);
 }
 
 /* A version with one user, which is its owner. */
