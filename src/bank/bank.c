@@ -17,6 +17,7 @@ void rmi_banks_free(rmi_banks *banks)
     rmi_map_free(&banks->store->allocator, &banks->banks_by_id);
     rmi_map_free(&banks->store->allocator, &banks->banks_by_handle);
     rmi_map_free(&banks->store->allocator, &banks->groups_by_handle);
+    banks->freed = true;
 }
 
 /* A number comes round again only after four billion others. */
@@ -45,6 +46,10 @@ rmi_bank *rmi_bank_create(rmi_banks *banks, const char *name, rm_type type)
     rmi_name parsed;
     if (!parse_name(&parsed, name, "bank") || (type != RM_ANY_TYPE && !rmi_type_check(banks->store, type)))
         return NULL;
+    if (banks->freed) {
+        rm_fail(RM_ERR_CANCELLED, "bank \"%s\" can't be made while the manager is destroyed", parsed.chars);
+        return NULL;
+    }
     const rmi_bank *tenant = rmi_map_get(&banks->banks_by_id, parsed.id);
     if (tenant) {
         rm_fail(RM_ERR_EXISTS, "there is a bank \"%s\" already", tenant->name);

@@ -54,6 +54,7 @@ typedef struct rmi_banks {
     rmi_map banks_by_id, banks_by_handle, groups_by_handle;
     uint32_t last_handle; /* banks and groups draw from one sequence */
     uint64_t own_ids;     /* where the sequence of resources' own ids stands */
+    bool freed;           /* the manager is being destroyed */
 } rmi_banks;
 
 /* The group that an edge of kind RMI_EDGE_GROUP starts from. */

@@ -152,7 +152,6 @@ static void destroy_the_rest(rmi_store *store)
 void rmi_loads_free(rmi_loads *loads)
 {
     const rm_allocator *allocator = &loads->store->allocator;
-    rmi_trace_free(allocator, rmi_tracer_swap(&loads->tracer, NULL));
     rmi_loads_lock(loads);
     /* An unload may acquire or adopt, so one round need not be the last. */
     for (bool first = true; first || loads->store->resource_count; first = false) {
@@ -162,6 +161,7 @@ void rmi_loads_free(rmi_loads *loads)
     }
     rmi_loads_unlock(loads);
 
+    rmi_trace_free(allocator, rmi_tracer_swap(&loads->tracer, NULL));
     rmi_events_free(loads);
     rmi_loaders_free(loads);
     rmi_buffers_drain(loads);

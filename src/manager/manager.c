@@ -127,10 +127,8 @@ size_t rm_destroy(rm_manager *rm)
     rmi_loads_free_unwanted(&rm->loads);
     rmi_manager_unlock(rm);
     size_t leaks = rmi_report_leaks(rm);
-    rmi_manager_lock(rm);
     rmi_close_pins(rm);
     rmi_close_banks(rm);
-    rmi_manager_unlock(rm);
     free_manager(rm);
     return leaks;
 }

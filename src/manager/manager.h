@@ -83,7 +83,8 @@ rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle);
 /* For rm_destroy, once the threads have stopped: logs the leaks and their chains, and returns how many there are. */
 size_t rmi_report_leaks(rm_manager *rm);
 
-/* For rm_destroy, with the lock. */
+/* For rm_destroy too. They log, and so do without the lock, as no other thread is left. Afterwards no unload can make
+ * another pin or bank. */
 void rmi_close_pins(rm_manager *rm);
 void rmi_close_banks(rm_manager *rm);
 /* After the last unload, which may still give a closed pin back. */

@@ -58,10 +58,12 @@ static void ask_for_more(void *data, void *user)
     (void)user;
     take_async(w, "late");
     rm_pin_data(w->rm, rm_adopt(w->rm, w->part, NULL, w, 0, NULL, NULL), NULL);
+    rm_group_load(w->rm, rm_group_create(w->rm, rm_bank_create(w->rm, "late", w->node), "all"), w->node, "later");
+    rm_trace_start(w->rm, 0);
     w->wakes++;
 }
 
-static void what_an_unload_acquires_and_pins_during_destroy_is_freed_too(void **state)
+static void what_an_unload_acquires_pins_groups_and_traces_during_destroy_is_freed_too(void **state)
 {
     world *w = *state;
     rm_adopt(w->rm, w->part, NULL, w, 0, ask_for_more, NULL);
@@ -75,7 +77,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_EACH_WORLD(what_cached_data_gives_back_in_its_unload_is_no_leak),
         IN_EACH_WORLD(leaked_data_may_give_back_what_destroy_has_closed_already),
-        IN_EACH_WORLD(what_an_unload_acquires_and_pins_during_destroy_is_freed_too),
+        IN_EACH_WORLD(what_an_unload_acquires_pins_groups_and_traces_during_destroy_is_freed_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
