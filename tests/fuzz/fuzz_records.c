@@ -52,14 +52,14 @@ static void make_folder(void)
 static void check_catalog_record(const uint8_t *data, size_t size)
 {
     fuzz_write_file(record_path, data, size);
-    rmi_record record;
-    rm_result result = rmi_record_read(&record, rm, fuzz_scratch_path());
+    rmi_brought record;
+    rm_result result = rmi_brought_read(&record, rm, fuzz_scratch_path());
     FUZZ_CHECK(result == RM_OK || result == RM_ERR_CORRUPT || result == RM_ERR_UNSUPPORTED);
     for (size_t i = 0; i < record.names.capacity; i++) {
         const char *name = record.names.entries[i].value;
-        FUZZ_CHECK(!name || (rm_hash_name(name) && rmi_record_has(&record, name)));
+        FUZZ_CHECK(!name || (rm_hash_name(name) && rmi_brought_has(&record, name)));
     }
-    rmi_record_free(&record);
+    rmi_brought_free(&record);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -75,7 +75,7 @@ rm_writer zlib_bomb(uint64_t size)
 rm_writer endless_zlib_stream(void)
 {
     bit_writer bits = start_block(286, 18, true);
-    for (int i = 0; i < 600 || bits.count == 0; i++)
+    for (int i = 0; i < 603; i++) /* beyond the distance of 513, and to the right place in that buffer */
         put(&bits, LITERAL_ZERO, 2);
     put(&bits, 0, 128);
     return finish(&bits);
