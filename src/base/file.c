@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define TEMPORARY_PREFIX ".resmgr-"
+
 #if defined(_WIN32)
 #define SEPARATORS "/\\:"
 #else
@@ -127,20 +129,26 @@ rm_result rmi_make_folders_above(const char *path)
 }
 
 /* Beside the final path, so that the rename stays on one file system; short, so that a long final name still works. */
-rm_result rmi_name_temporary(rmi_output *output, uint64_t salt)
+rm_result rmi_name_temporary(rmi_output *output, int tries, uint64_t process)
 {
-    uint64_t number = rmi_mix(rmi_mix(rmi_mix(rmi_now_us()) ^ rmi_thread_id()) ^ salt);
-    int length = snprintf(output->temporary, sizeof output->temporary, "%.*s.resmgr-%016" PRIx64 ".tmp",
-                          (int)folder_length_of(output->path), output->path, number);
+    size_t folder_length = folder_length_of(output->path);
+    uint64_t number = 0;
+    for (const char *c = output->path + folder_length; *c; c++)
+        number = rmi_mix(number + (unsigned char)*c);
+    if (tries > 0)
+        number = rmi_mix(rmi_mix(rmi_mix(rmi_now_us()) ^ rmi_thread_id()) ^ (process << 8 | (uint64_t)tries));
+    int length = snprintf(output->temporary, sizeof output->temporary, "%.*s" TEMPORARY_PREFIX "%016" PRIx64 ".tmp",
+                          (int)folder_length, output->path, number);
     if (length < 0 || length >= RMI_PATH_SIZE)
         return rm_fail(RM_ERR_LIMIT, "cannot write \"%.200s\": the path is too long", output->path);
     return RM_OK;
 }
 
-bool rmi_is_temporary(const char *path)
+bool rmi_is_own_entry(const char *name)
 {
-    const char *leaf = path + folder_length_of(path);
-    return strncmp(leaf, ".resmgr-", strlen(".resmgr-")) == 0 && strcmp(strrchr(leaf, '.'), ".tmp") == 0;
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
+        return strcmp(strrchr(name, '.'), ".tmp") == 0;
+    return strcmp(name, RMI_OWN_FOLDER) == 0;
 }
 
 bool rmi_is_litter(const char *name)

@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-#define RMI_PATH_SIZE 4096 /* the NUL included */
+#define RMI_PATH_SIZE 4096       /* the NUL included */
+#define RMI_OWN_FOLDER ".resmgr" /* in a folder that is installed into: the record, the lock, files on their way in */
 
 typedef enum rmi_file_kind { RMI_FILE_REGULAR = 1, RMI_FILE_FOLDER, RMI_FILE_LINK, RMI_FILE_SPECIAL } rmi_file_kind;
 
@@ -24,6 +25,8 @@ typedef struct rmi_file {
 } rmi_file;
 
 rm_result rmi_path_status(const char *path, bool follow_links, rmi_file_status *status);
+/* Whether a link leads to nothing, round in a loop, or where this user may not look. It sets no error. */
+bool rmi_link_is_dead(const char *path);
 /* The absolute path, with every link resolved and '/' between its parts. */
 rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE]);
 /* Whether some program has a file open to write. Only Windows can tell; elsewhere it is false. For that instant it
@@ -61,7 +64,8 @@ rm_result rmi_rename_file(const char *from, const char *to);
 /* Opens a file to write as it goes, such as a log: at its end, or emptied. The caller closes it with fclose. */
 rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream);
 
-/* A file written under a temporary name, then flushed and renamed, so that its path is never half-written. */
+/* A file written under a temporary name, then flushed and renamed, so that its path is never half-written.
+ * What a killed process leaves under that name is removed by the next output to the same path. */
 typedef struct rmi_output {
     rmi_file file;
     char path[RMI_PATH_SIZE];
@@ -77,8 +81,8 @@ rm_result rmi_output_commit(rmi_output *output);
 void rmi_output_abandon(rmi_output *output);
 /* Commits if the writing's result is RM_OK; else abandons, and returns that result. */
 rm_result rmi_output_finish(rmi_output *output, rm_result result);
-/* Whether a path has the form of an output's temporary one, which a killed process leaves behind. */
-bool rmi_is_temporary(const char *path);
+/* Whether an entry of a folder is the library's own: an output's temporary file, or RMI_OWN_FOLDER. */
+bool rmi_is_own_entry(const char *name);
 /* Whether a name is one that macOS or Windows adds to folders and archives by itself. */
 bool rmi_is_litter(const char *name);
 /* Open, write and commit, for data that is at hand. */

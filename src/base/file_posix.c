@@ -104,6 +104,13 @@ rm_result rmi_path_status(const char *path, bool follow_links, rmi_file_status *
     return RM_OK;
 }
 
+bool rmi_link_is_dead(const char *path)
+{
+    struct stat native;
+    return stat(path, &native) != 0 &&
+           (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG || errno == EACCES);
+}
+
 rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE])
 {
     return realpath(path, out) ? RM_OK : rmi_fail_to("find", path);

@@ -11,7 +11,8 @@ void rmi_stamp_status(rmi_file_status *status, uint64_t changed);
 /* Fails with RM_ERR_IO for any other kind. */
 rm_result rmi_require_regular(const char *verb, const char *path, rmi_file_kind kind);
 rm_result rmi_fail_short_file(uint64_t wanted_end);
-/* Chooses output->temporary for output->path. salt differs between processes, and between tries. */
-rm_result rmi_name_temporary(rmi_output *output, uint64_t salt);
+/* Chooses output->temporary for output->path. The first try gives each path its usual name, where a later process finds
+ * what a killed one left. The others are for when another writer has that. */
+rm_result rmi_name_temporary(rmi_output *output, int tries, uint64_t process);
 
 #endif

@@ -137,6 +137,19 @@ rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE])
     return found ? RM_OK : rmi_fail_to("find", path);
 }
 
+bool rmi_link_is_dead(const char *path)
+{
+    HANDLE handle = rmi_open_path(path, 0, RMI_SHARE_ALL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+    if (handle != INVALID_HANDLE_VALUE) {
+        CloseHandle(handle);
+        return false;
+    }
+    /* The ways in which a reparse point can lead nowhere are too many to name. */
+    DWORD error = GetLastError();
+    return error != ERROR_CRC && error != ERROR_IO_DEVICE && error != ERROR_READ_FAULT &&
+           error != ERROR_NOT_ENOUGH_MEMORY && error != ERROR_NO_SYSTEM_RESOURCES;
+}
+
 bool rmi_file_has_writer(const char *path)
 {
     HANDLE handle = rmi_open_path(path, FILE_READ_DATA, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0);

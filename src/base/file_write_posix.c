@@ -5,6 +5,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+/* Emscripten's flock succeeds for everyone. */
+#if defined(__EMSCRIPTEN__)
+#define HAS_LOCKS false
+#else
+#define HAS_LOCKS true
+#endif
+
 /* ---- Folders and names ---- */
 
 static rm_result make_folder(const char *path)
@@ -14,9 +21,11 @@ static rm_result make_folder(const char *path)
     /* For a folder that is there, a read-only file system may answer something other than EEXIST. */
     int error = errno;
     struct stat native;
-    if (stat(path, &native) == 0 && S_ISDIR(native.st_mode))
+    bool found = stat(path, &native) == 0;
+    if (found && S_ISDIR(native.st_mode))
         return RM_OK;
-    errno = error;
+    if (found || error != EEXIST || errno == ENOENT)
+        errno = error;
     return rmi_fail_to("make the folder", path);
 }
 
@@ -74,19 +83,63 @@ rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
     return result;
 }
 
+/* RM_ERR_EXISTS, with no message, if another has the lock, or the last holder has renamed or removed the file since it
+ * was opened. Where the file system has no locks, it succeeds with *locked false. */
+static rm_result lock_file(int descriptor, const char *path, struct stat *held, bool *locked)
+{
+    *locked = HAS_LOCKS && flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+    if (HAS_LOCKS && !*locked && errno == EWOULDBLOCK)
+        return RM_ERR_EXISTS;
+    struct stat named;
+    if (fstat(descriptor, held) != 0 || lstat(path, &named) != 0)
+        return errno == ENOENT || errno == ESTALE ? RM_ERR_EXISTS : rmi_fail_to("write", path);
+    return held->st_ino == named.st_ino ? RM_OK : RM_ERR_EXISTS;
+}
+
+/* A writer has its temporary file locked until that is renamed or removed, or the writer dies. */
+static void remove_if_abandoned(const char *temporary)
+{
+    int descriptor = rmi_open_retrying(temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return;
+    struct stat held;
+    bool locked;
+    if (lock_file(descriptor, temporary, &held, &locked) == RM_OK && locked)
+        unlink(temporary);
+    close(descriptor);
+}
+
+/* RM_ERR_EXISTS if the name is another's. That may be one who took the new file for abandoned, before it was locked. */
+static rm_result create_and_lock(rmi_output *output)
+{
+    int descriptor = rmi_open_retrying(output->temporary, O_RDWR | O_CREAT | O_EXCL);
+    if (descriptor < 0)
+        return errno == EEXIST ? RM_ERR_EXISTS : rmi_fail_to("write", output->path);
+    struct stat held;
+    bool locked;
+    rm_result result = lock_file(descriptor, output->temporary, &held, &locked);
+    output->file.native = descriptor;
+    if (result != RM_OK) {
+        close(descriptor);
+        remove_if_abandoned(output->temporary);
+    }
+    return result;
+}
+
 static rm_result create_temporary(rmi_output *output)
 {
     for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
-        rm_result result = rmi_name_temporary(output, (uint64_t)getpid() << 8 | (uint64_t)tries);
-        if (result != RM_OK)
+        rm_result result = rmi_name_temporary(output, tries, (uint64_t)getpid());
+        if (result == RM_OK)
+            result = create_and_lock(output);
+        if (result == RM_ERR_EXISTS) {
+            remove_if_abandoned(output->temporary);
+            result = create_and_lock(output);
+        }
+        if (result != RM_ERR_EXISTS)
             return result;
-        output->file.native = rmi_open_retrying(output->temporary, O_RDWR | O_CREAT | O_EXCL);
-        if (output->file.native >= 0)
-            return RM_OK;
-        if (errno != EEXIST)
-            break;
     }
-    return rmi_fail_to("write", output->path);
+    return rm_fail(RM_ERR_IO, "cannot write \"%s\": each temporary name beside it is taken", output->path);
 }
 
 rm_result rmi_output_open(rmi_output *output, const char *path)
@@ -98,6 +151,8 @@ rm_result rmi_output_open(rmi_output *output, const char *path)
     bool replacing = result == RM_OK && stat(path, &old) == 0;
     if (replacing)
         result = rmi_require_regular_stat("write", path, &old);
+    else if (result == RM_OK && errno != ENOENT && errno != ELOOP)
+        result = rmi_fail_to("write", path);
     if (result == RM_OK)
         result = create_temporary(output);
     if (result == RM_OK && replacing)
@@ -137,21 +192,26 @@ static bool flush(int descriptor)
 
 rm_result rmi_output_commit(rmi_output *output)
 {
-    rm_result result =
-        output->expendable || flush((int)output->file.native) ? RM_OK : rmi_fail_to("write", output->path);
-    if (close((int)output->file.native) != 0 && errno != EINTR && result == RM_OK)
-        result = rmi_fail_to("write", output->path);
+    int descriptor = (int)output->file.native;
+    bool done = output->expendable || flush(descriptor);
+    /* A file server may tell of a failed write only at a close. That of a copy leaves the lock in place. */
+    if (done && HAS_LOCKS) {
+        int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+        done = copy >= 0 && (close(copy) == 0 || errno == EINTR);
+    }
+    rm_result result = done ? RM_OK : rmi_fail_to("write", output->path);
     if (result == RM_OK && rename(output->temporary, output->path) != 0)
         result = rmi_fail_to("replace", output->path);
     if (result != RM_OK)
         unlink(output->temporary);
+    close(descriptor);
     return result;
 }
 
 void rmi_output_abandon(rmi_output *output)
 {
-    close((int)output->file.native);
     unlink(output->temporary);
+    close((int)output->file.native);
 }
 
 /* ---- Files that processes share ---- */
@@ -161,12 +221,12 @@ rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size)
     int descriptor = rmi_open_retrying(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
         return rmi_fail_to("write", path);
-    /* A file system with no locks is used without. The last holder may have renamed the file since it was opened. */
-    struct stat held, named;
-    bool taken = (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(descriptor, &held) != 0 ||
-                 lstat(path, &named) != 0 || held.st_ino != named.st_ino;
-    rm_result result = taken ? RM_ERR_EXISTS : rmi_require_regular_stat("write", path, &held);
-    if (taken)
+    struct stat held;
+    bool locked; /* a file system with no locks is used without */
+    rm_result result = lock_file(descriptor, path, &held, &locked);
+    if (result == RM_OK)
+        result = rmi_require_regular_stat("write", path, &held);
+    if (result == RM_ERR_EXISTS)
         rm_fail(result, "\"%s\" is being written already", path);
     if (result != RM_OK) {
         close(descriptor);

@@ -139,17 +139,28 @@ rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
     return rm_fail(RM_ERR_IO, "cannot write \"%s\": the C library has too many files open", path);
 }
 
+/* A writer has its temporary file open until that is renamed or removed, and meanwhile it can't be opened like this. */
+static void remove_if_abandoned(const char *temporary)
+{
+    HANDLE handle =
+        rmi_open_path(temporary, DELETE, 0, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE | FILE_FLAG_OPEN_REPARSE_POINT);
+    if (handle != INVALID_HANDLE_VALUE)
+        CloseHandle(handle);
+}
+
 static rm_result create_temporary(rmi_output *output)
 {
     for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
-        rm_result result = rmi_name_temporary(output, (uint64_t)GetCurrentProcessId() << 8 | (uint64_t)tries);
+        rm_result result = rmi_name_temporary(output, tries, GetCurrentProcessId());
         if (result != RM_OK)
             return result;
+        remove_if_abandoned(output->temporary);
         HANDLE handle = rmi_open_path(output->temporary, GENERIC_READ | GENERIC_WRITE, RMI_SHARE_ALL, CREATE_NEW, 0);
         output->file.native = (intptr_t)handle;
         if (handle != INVALID_HANDLE_VALUE)
             return RM_OK;
-        if (GetLastError() != ERROR_FILE_EXISTS)
+        /* The usual name may also be one that another is removing, which denies access. */
+        if (tries > 0 && GetLastError() != ERROR_FILE_EXISTS)
             break;
     }
     return rmi_fail_to("write", output->path);
@@ -197,18 +208,18 @@ static void remove_temporary(const rmi_output *output)
 rm_result rmi_output_commit(rmi_output *output)
 {
     rm_result result = output->expendable ? RM_OK : rmi_file_flush(output->file, output->path);
-    rmi_file_close(output->file);
     if (result == RM_OK && !rename_path(output->temporary, output->path))
         result = rmi_fail_to("replace", output->path);
     if (result != RM_OK)
         remove_temporary(output);
+    rmi_file_close(output->file);
     return result;
 }
 
 void rmi_output_abandon(rmi_output *output)
 {
-    rmi_file_close(output->file);
     remove_temporary(output);
+    rmi_file_close(output->file);
 }
 
 /* ---- Files that processes share ---- */

@@ -44,15 +44,16 @@ static inline rm_result rmi_sha256_add_file(rmi_sha256 *hash, rmi_file file, uin
     return RM_OK;
 }
 
-/* Whether the first size bytes of an open file can be read, and have this hash. */
-static inline bool rmi_file_has_sha256(rmi_file file, uint64_t size, const char *expected)
+/* RM_ERR_CORRUPT, with no message, unless the first size bytes of a file have that hash. Or fails like rmi_file_read.
+ */
+static inline rm_result rmi_file_check_sha256(rmi_file file, uint64_t size, const char *expected)
 {
     rmi_sha256 hash;
     if (rmi_sha256_start(&hash) != RM_OK || rmi_sha256_add_file(&hash, file, size) != RM_OK)
-        return false;
+        return rm_last_result();
     char hex[RMI_SHA256_HEX];
     rmi_sha256_finish(&hash, hex);
-    return strcmp(hex, expected) == 0;
+    return strcmp(hex, expected) == 0 ? RM_OK : RM_ERR_CORRUPT;
 }
 
 #endif

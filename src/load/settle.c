@@ -91,6 +91,9 @@ static void keep_trail(rm_load *load, rmi_trail *cause)
 {
     rmi_store *store = load->loads->store;
     rmi_trail *trail = load->trail;
+    load->links->untried = !trail && load->attempt.error == RM_ERR_NO_MEMORY;
+    if (load->links->untried)
+        return;
     rmi_trail_release(store, load->links->trail);
     load->links->trail = NULL;
     load->resource->record->origin = load->attempt.origin;
@@ -216,7 +219,7 @@ void rmi_load_fail(rm_load *load)
         cause = load->cycle;
     } else if (load->failed_edge) {
         result = result_of_failed_edge(load);
-        cause = load->failed_edge->target->record->links->trail;
+        cause = rmi_resource_failure(load->failed_edge->target);
     }
     record_failure(load, result, cause);
     keep_trail(load, cause);

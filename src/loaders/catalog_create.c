@@ -112,10 +112,14 @@ rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manife
             return rm_fail(RM_ERR_ARGUMENT, "rm_create_manifest: file %zu is NULL", i);
     creator c = {.rm = rm, .desc = desc, .staging = rmi_staging_start(rm, folder)};
     c.text = rmi_text_growing(&c.staging.allocator);
-    rm_result result = create(&c);
+    rmi_folder_lock lock = {0};
+    rm_result result = rmi_folder_take(&lock, folder);
+    if (result == RM_OK)
+        result = create(&c);
     if (result == RM_OK && place)
         memcpy(place, c.place, strlen(c.place) + 1);
     rmi_text_free(&c.text);
     rmi_staging_end(&c.staging);
+    rmi_folder_let_go(&lock);
     return result;
 }

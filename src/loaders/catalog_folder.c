@@ -11,7 +11,6 @@
 
 #define BLOCK 16384
 #define ASIDE_PREFIX "aside-"
-#define ABANDONED_AFTER_MS (24LL * 60 * 60 * 1000) /* no install takes a day: its process was killed */
 
 /* ---- Paths ---- */
 
@@ -162,15 +161,20 @@ static void remove_aside(char *path)
     rmi_remove_empty_folder(path);
 }
 
-static bool remove_if_abandoned(const char *name, rmi_file_kind kind, void *own_folder)
+static bool remove_if_aside(const char *name, rmi_file_kind kind, void *own_folder)
 {
     char path[RMI_PATH_SIZE];
-    rmi_file_status status;
     if (kind == RMI_FILE_FOLDER && strncmp(name, ASIDE_PREFIX, strlen(ASIDE_PREFIX)) == 0 &&
-        rmi_join_path(path, own_folder, name) == RM_OK && rmi_path_status(path, false, &status) == RM_OK &&
-        rmi_wall_ms() - status.modified_ns / 1000000 > ABANDONED_AFTER_MS)
+        rmi_join_path(path, own_folder, name) == RM_OK)
         remove_aside(path);
     return true;
+}
+
+void rmi_remove_abandoned_asides(const char *lock_path)
+{
+    char own_folder[RMI_PATH_SIZE];
+    snprintf(own_folder, sizeof own_folder, "%.*s", (int)(strrchr(lock_path, '/') - lock_path), lock_path);
+    rmi_list_folder(own_folder, remove_if_aside, own_folder);
 }
 
 static rm_result make_aside(rmi_staging *staging)
@@ -184,8 +188,6 @@ static rm_result make_aside(rmi_staging *staging)
     if (result != RM_OK)
         return result;
     memcpy(staging->aside, path + strlen(path) - strlen(name), strlen(name) + 1);
-    *strrchr(path, '/') = '\0';
-    rmi_list_folder(path, remove_if_abandoned, path);
     return RM_OK;
 }
 
@@ -285,17 +287,22 @@ static rm_result move_in(const rmi_staging *staging, size_t index, const char *s
     return result == RM_OK ? rmi_rename_file(from, to) : result;
 }
 
-/* Takes back the first count steps, and the folders that the next one may have made. */
-static void undo(const rmi_staging *staging, size_t first, size_t count)
+/* Takes back the first count steps, and the folders that the next one may have made. It stops at one that can't be
+ * taken back, since that file needs those before it. */
+static bool undo(const rmi_staging *staging, size_t first, size_t count)
 {
     for (size_t step = count + 1; step-- > 0;) {
         size_t index = (first + step) % staging->files.count;
         const rmi_staged_file *file = &staging->files.items[index];
+        rm_result result = RM_OK;
         if (file->replaces && step < count)
-            move_in(staging, index, ".old");
+            result = move_in(staging, index, ".old");
         else if (!file->replaces && !file->unchanged)
-            rmi_folder_remove(staging->folder, file->name);
+            result = rmi_folder_remove(staging->folder, file->name);
+        if (result != RM_OK && step < count)
+            return false;
     }
+    return true;
 }
 
 rm_result rmi_staging_commit(rmi_staging *staging)
@@ -308,8 +315,9 @@ rm_result rmi_staging_commit(rmi_staging *staging)
         if (result != RM_OK) {
             rmi_kept_error error;
             rmi_keep_error(&error);
-            undo(staging, first, step);
-            return rmi_restore_error(&error);
+            bool undone = undo(staging, first, step);
+            rmi_restore_error(&error);
+            return undone ? result : rm_fail(result, "%s; some files are in place already", rm_last_message());
         }
     }
     return RM_OK;

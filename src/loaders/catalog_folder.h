@@ -9,8 +9,6 @@
 #include "base/map.h"
 #include "base/text.h"
 
-#define RMI_OWN_FOLDER ".resmgr" /* in the user's folder: the record, the lock, and files on their way in */
-
 /* ---- Paths: catalog_folder.c ---- */
 
 /* The path of a canonical name in a folder, spelt as what is there already, and whether there is such a file. Fails if
@@ -39,6 +37,7 @@ typedef struct rmi_staging {
     RMI_ARRAY(rmi_staged_file) files;
 } rmi_staging;
 
+/* From the first file added until rmi_staging_clear, the caller holds the folder's lock. */
 rmi_staging rmi_staging_start(rm_manager *rm, const char *folder);
 /* Writes a file aside. One that differs from what has its name is RM_ERR_EXISTS, unless it may replace that. */
 rm_result rmi_staging_add(rmi_staging *staging, const char *name, rmi_content content, bool may_replace);
@@ -50,6 +49,8 @@ rm_result rmi_staging_commit(rmi_staging *staging);
 void rmi_staging_clear(rmi_staging *staging);
 /* The same, and frees the list of files. */
 void rmi_staging_end(rmi_staging *staging);
+/* Removes what killed processes left aside. The caller has just taken the lock at this path. */
+void rmi_remove_abandoned_asides(const char *lock_path);
 
 /* ---- One change at a time: catalog_lock.c ---- */
 
@@ -60,7 +61,8 @@ typedef struct rmi_folder_lock {
     char path[RMI_PATH_SIZE];
 } rmi_folder_lock;
 
-/* Makes the folder if need be, and waits until no other has its lock. A process that dies lets go. */
+/* Makes the folder if need be, and waits until no other has its lock. A process that dies lets go, and what
+ * it left aside is removed here. */
 rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder);
 /* Does nothing with a lock that isn't held, and keeps the last error. */
 void rmi_folder_let_go(rmi_folder_lock *lock);

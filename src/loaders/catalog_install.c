@@ -176,7 +176,9 @@ static rm_result install_package(installer *in)
         result = rm_fail(RM_ERR_NOT_FOUND, "the package has no files");
     if (result == RM_OK)
         result = install_needs(in);
-    return result == RM_OK ? rm_list(in->needs.rm, NULL, warn_if_left_out, in) : result;
+    if (result == RM_OK)
+        (void)rm_list(in->needs.rm, NULL, warn_if_left_out, in); /* it is installed, even if this fails */
+    return result;
 }
 
 /* ---- Sources ---- */

@@ -1,4 +1,4 @@
-/* Lets one install or uninstall at a time change a folder, among all threads and processes. */
+/* Lets one call of the catalog at a time change a folder, among all threads and processes. */
 #include "loaders/catalog_folder.h"
 
 #include "base/error.h"
@@ -24,6 +24,8 @@ static rm_result try_lock(rmi_folder_lock *lock, const char *folder)
     uint64_t size;
     result = rmi_file_claim(lock->path, &lock->file, &size);
     lock->held = result == RM_OK;
+    if (lock->held)
+        rmi_remove_abandoned_asides(lock->path);
     return result == RM_ERR_EXISTS ? RM_PENDING : result;
 }
 

@@ -29,6 +29,18 @@ static bool add_if_staying(const rm_entry *entry, void *user)
     return r->result == RM_OK;
 }
 
+/* What a manifest that can't be read needs is unknown, and so is what may go. */
+static rm_result require_readable(const remover *r, const rmi_needs *needs)
+{
+    for (size_t i = 0; i < needs->all.count && !r->desc->force; i++) {
+        const rmi_need *need = needs->all.items[i];
+        if (need->result == RM_ERR_IO && rmi_ends_with(need->path, ".xml"))
+            return rm_fail(RM_ERR_IO, "cannot tell which files are still needed: %s; mend that, or force it",
+                           need->message);
+    }
+    return RM_OK;
+}
+
 static rm_result survey(remover *r)
 {
     char path[RMI_PATH_SIZE];
@@ -43,7 +55,7 @@ static rm_result survey(remover *r)
         !rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.confine = true}).bits ||
         rmi_brought_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
         rmi_needs_finish(&r->leaving, false) || rm_list(r->staying.rm, "**.xml", add_if_staying, r) || r->result ||
-        rmi_needs_finish(&r->staying, false))
+        rmi_needs_finish(&r->staying, false) || require_readable(r, &r->leaving) || require_readable(r, &r->staying))
         return rm_last_result();
 
     const rmi_need *needed = rmi_needs_find(&r->staying, r->name);

@@ -185,6 +185,9 @@ static rm_result seek_vorbis(rmi_sound_decoder *decoder, uint64_t frame)
 {
     vorbis *v = decoder->state;
     v->input_error = RM_OK;
+    /* After a seek that failed, libvorbisfile has no position, and only a seek by bytes gives it one again. */
+    if (ov_pcm_tell(&v->file) < 0)
+        (void)ov_raw_seek(&v->file, 0);
     if (ov_pcm_seek(&v->file, (ogg_int64_t)frame) != 0 || v->input_error != RM_OK ||
         ov_pcm_tell(&v->file) != (ogg_int64_t)frame)
         return fail(v, "is damaged at that frame");

@@ -11,13 +11,17 @@
 static const rmi_archive_format *format_of(const char *path)
 {
     rmi_file file;
-    if (rmi_file_open(path, &file, NULL) != RM_OK)
+    rmi_file_status status;
+    if (rmi_file_open(path, &file, &status) != RM_OK)
         return NULL;
-    char magic[RMI_PACK_MAGIC_SIZE];
-    bool pack =
-        rmi_file_read(file, 0, magic, sizeof magic) == RM_OK && memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0;
+    char magic[RMI_PACK_MAGIC_SIZE] = "";
+    rm_result result = status.size >= sizeof magic ? rmi_file_read(file, 0, magic, sizeof magic) : RM_OK;
     rmi_file_close(file);
-    return pack ? &rmi_pack_format : &rmi_zip_format;
+    if (result != RM_OK) {
+        rm_fail(result, "\"%s\": %s", path, rm_last_message());
+        return NULL;
+    }
+    return memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0 ? &rmi_pack_format : &rmi_zip_format;
 }
 
 rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc)

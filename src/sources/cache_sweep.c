@@ -48,9 +48,9 @@ static bool walk_one(const char *name, rmi_file_kind kind, void *context)
     walk *w = context;
     entry found;
     char path[RMI_PATH_SIZE];
-    rmi_file_status status;
+    rmi_file_status status = {.modified_ns = INT64_MAX}; /* one that can't be examined counts as empty and new */
     if (kind != RMI_FILE_REGULAR || !parse_entry(name, &found) || rmi_join_path(path, w->folder, name) != RM_OK ||
-        rmi_path_status(path, false, &status) != RM_OK)
+        rmi_path_status(path, false, &status) == RM_ERR_NOT_FOUND)
         return true;
     found.size = status.size;
     found.used_ns = status.modified_ns;
@@ -66,16 +66,17 @@ static rm_result walk_cache(const char *folder, rm_result (*visit)(const entry *
     return result == RM_OK || result == RM_ERR_NOT_FOUND ? w.result : result;
 }
 
-/* False if a download is writing to it. */
-static bool remove_part(const char *path)
+/* RM_ERR_EXISTS if a download is writing to it. */
+static rm_result remove_part(const char *path)
 {
     rmi_file file;
     uint64_t size;
-    if (rmi_file_claim(path, &file, &size) != RM_OK)
-        return false;
-    bool removed = rmi_remove_file(path) == RM_OK;
+    rm_result result = rmi_file_claim(path, &file, &size);
+    if (result != RM_OK)
+        return result;
+    result = rmi_remove_file(path);
     rmi_file_close(file);
-    return removed;
+    return result;
 }
 
 /* ---- Listing ---- */
@@ -150,7 +151,7 @@ static bool evict(const rmi_cache *cache, const entry *file)
     }
     char path[RMI_PATH_SIZE];
     rmi_cache_path(cache, &file->key, file->hash, RMI_PART_SUFFIX, path);
-    return remove_part(path);
+    return remove_part(path) == RM_OK;
 }
 
 rm_result rmi_cache_sweep(const rmi_cache *cache, const rm_allocator *allocator,
@@ -180,14 +181,10 @@ rm_result rmi_cache_sweep(const rmi_cache *cache, const rm_allocator *allocator,
 static rm_result empty_entry(const entry *found, const char *path, void *context)
 {
     uint64_t *freed = context;
-    rm_result result = RM_ERR_NOT_FOUND;
-    if (found->kind != PART)
-        result = rmi_remove_file(path);
-    else if (remove_part(path))
-        result = RM_OK;
+    rm_result result = found->kind == PART ? remove_part(path) : rmi_remove_file(path);
     if (result == RM_OK)
         *freed += found->size;
-    return result == RM_ERR_NOT_FOUND ? RM_OK : result;
+    return result == RM_ERR_NOT_FOUND || result == RM_ERR_EXISTS ? RM_OK : result;
 }
 
 rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes)

@@ -73,15 +73,18 @@ rm_result rmi_cache_find(const rmi_cache *cache, const rmi_cache_key *key, rmi_c
 }
 
 rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
-                         rmi_file *file, char path[RMI_PATH_SIZE])
+                         bool replaceable, rmi_file *file, char path[RMI_PATH_SIZE])
 {
     rmi_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
     rmi_file_status status;
     rm_result result = rmi_file_open(path, file, &status);
     if (result != RM_OK)
         return result;
-    if (status.size != record->size || !rmi_file_has_sha256(*file, status.size, record->sha256)) {
+    result = status.size == record->size ? rmi_file_check_sha256(*file, status.size, record->sha256) : RM_ERR_CORRUPT;
+    if (result != RM_OK) {
         rmi_file_close(*file);
+        if (result != RM_ERR_CORRUPT && !replaceable)
+            return rm_fail(result, "the cached copy %s: %s", path, rm_last_message());
         rmi_cache_drop(cache, key, record->sha256);
         return rm_fail(RM_ERR_CORRUPT, "the cached copy %s was damaged, and has been dropped", path);
     }

@@ -36,9 +36,10 @@ rm_result rmi_cache_read_record(const rmi_cache *cache, const rmi_cache_key *key
  * not be read. */
 rm_result rmi_cache_find(const rmi_cache *cache, const rmi_cache_key *key, rmi_cache_record *record);
 /* Opens a record's data, checks its hash, and counts it as used. A file that fails the check is dropped, and is
- * RM_ERR_CORRUPT. */
+ * RM_ERR_CORRUPT. So is one that can't be read through, if it is replaceable; otherwise that stays, and is RM_ERR_IO.
+ */
 rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
-                         rmi_file *file, char path[RMI_PATH_SIZE]);
+                         bool replaceable, rmi_file *file, char path[RMI_PATH_SIZE]);
 rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record);
 /* Removes the data with this hash, and the record if it is that data's. */
 void rmi_cache_drop(const rmi_cache *cache, const rmi_cache_key *key, const char *hash);

@@ -14,34 +14,34 @@ typedef struct gathering {
     const rm_pack_desc *desc;
     rm_mount folder;
     rmi_file_status old_pack; /* zeroed if there is none */
-    bool out_of_memory;
+    rm_result result;
 } gathering;
 
-/* The pack that is being replaced, or what a killed writer left behind. */
-static bool is_own_output(const gathering *g, const rm_entry *entry)
+/* Whether it is the pack that is being replaced. If that can't be told, the gathering fails. */
+static bool is_old_pack(gathering *g, const rm_entry *entry)
 {
-    if (entry->mount.bits != g->folder.bits)
+    if (entry->mount.bits != g->folder.bits || g->old_pack.kind != RMI_FILE_REGULAR || entry->size != g->old_pack.size)
         return false;
-    if (rmi_is_temporary(entry->name))
-        return true;
     char path[RMI_PATH_SIZE];
     rmi_file_status status;
-    return g->old_pack.kind == RMI_FILE_REGULAR && entry->size == g->old_pack.size &&
-           rmi_join_path(path, g->desc->folder, entry->name) == RM_OK &&
-           rmi_path_status(path, true, &status) == RM_OK && status.identity == g->old_pack.identity;
+    g->result = rmi_join_path(path, g->desc->folder, entry->name);
+    if (g->result == RM_OK)
+        g->result = rmi_path_status(path, true, &status);
+    return g->result != RM_OK || status.identity == g->old_pack.identity;
 }
 
 static bool add_file(const rm_entry *entry, void *user)
 {
     gathering *g = user;
-    if (is_own_output(g, entry) || (g->desc->filter && !g->desc->filter(entry->name, g->desc->user)))
-        return true;
+    if (is_old_pack(g, entry) || (g->desc->filter && !g->desc->filter(entry->name, g->desc->user)))
+        return g->result == RM_OK;
     rmi_pack_input file = {rmi_copy_string(g->allocator, entry->name), entry->size, UNRANKED};
-    g->out_of_memory = !file.name || !RMI_PUSH(g->allocator, &g->inputs->files, file);
-    if (g->out_of_memory)
+    if (!file.name || !RMI_PUSH(g->allocator, &g->inputs->files, file)) {
         rmi_free_string(g->allocator, file.name);
+        g->result = rm_fail(RM_ERR_NO_MEMORY, "no memory for the list of files");
+    }
     g->inputs->total_size += entry->size;
-    return !g->out_of_memory;
+    return g->result == RM_OK;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -90,12 +90,11 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
     if (desc->file_count > 0 && rm_mount_memory(inputs->rm, desc->files, desc->file_count, NULL).bits == 0)
         return rm_last_result();
 
-    (void)rmi_path_status(path, true, &g.old_pack);
-    rm_result result = rm_list(inputs->rm, NULL, add_file, &g);
-    if (g.out_of_memory)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory for the list of files");
+    rm_result result = rmi_path_status(path, true, &g.old_pack);
+    if (result == RM_OK || result == RM_ERR_NOT_FOUND)
+        result = rm_list(inputs->rm, NULL, add_file, &g);
     put_in_order(inputs, desc);
-    return result;
+    return result == RM_OK ? g.result : result;
 }
 
 void rmi_pack_inputs_close(rmi_pack_inputs *inputs, const rm_allocator *allocator)

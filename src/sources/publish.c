@@ -50,7 +50,7 @@ static bool holds(const char *path, uint64_t size, const char *sha256)
     rmi_file_status status;
     if (rmi_file_open(path, &file, &status) != RM_OK)
         return false;
-    bool same = status.size == size && rmi_file_has_sha256(file, size, sha256);
+    bool same = status.size == size && rmi_file_check_sha256(file, size, sha256) == RM_OK;
     rmi_file_close(file);
     return same;
 }

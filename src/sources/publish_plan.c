@@ -100,7 +100,7 @@ static rm_result read_xml(rmi_publication *publication, const char *name)
 static bool is_left_out(const rmi_publication *publication, const char *name)
 {
     size_t excluded = strlen(publication->excluded);
-    return rmi_compare_folded(name, RMI_INDEX_NAME) == 0 || rmi_is_temporary(name) ||
+    return rmi_compare_folded(name, RMI_INDEX_NAME) == 0 ||
            (excluded > 0 && strncmp(name, publication->excluded, excluded) == 0) ||
            (!publication->dot_files && (name[0] == '.' || strstr(name, "/.")));
 }

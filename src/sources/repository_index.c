@@ -72,7 +72,7 @@ static rm_result read_cached_index(rmi_repository *repository, const rmi_cache_r
     rmi_cache_key key = rmi_cache_key_of(cache, "");
     rmi_file file;
     char path[RMI_PATH_SIZE];
-    rm_result result = rmi_cache_open(cache, &key, record, &file, path);
+    rm_result result = rmi_cache_open(cache, &key, record, false, &file, path);
     if (result == RM_OK) {
         result = read_index(file, record->size, repository);
         rmi_file_close(file);

@@ -182,7 +182,8 @@ static rm_result take_outcome(rmi_repository *repository, const rm_file_request 
         if (fetch->result == RM_OK)
             *taken = fetch->downloaded ? DOWNLOADED : USE_CACHE;
         else if (!knows_more_places && rmi_now_us() - fetch->settled_us < FAILURE_LIFE_US)
-            result = rm_fail(fetch->result, "%s", fetch->message ? fetch->message : "the download failed");
+            result = rm_fail(fetch->result, "%s",
+                             fetch->message ? fetch->message : "the download failed (no memory for the message)");
         forget_fetch(repository, fetch);
     }
     rmi_unlock(&repository->lock);
@@ -213,13 +214,14 @@ static bool is_settled_here(rmi_repository *repository, const rm_file_request *r
     return unknown && survey->has_index && (silent || !awaited);
 }
 
-static rm_result open_copy(rmi_repository *repository, const rmi_survey *survey, rm_file_info *info, void **file)
+static rm_result open_copy(rmi_repository *repository, const rmi_survey *survey, bool replaceable, rm_file_info *info,
+                           void **file)
 {
     open_file *opened = RMI_NEW(rmi_repository_allocator(repository), open_file);
     if (!opened)
         return RM_ERR_NO_MEMORY;
-    rm_result result =
-        rmi_cache_open(&repository->downloader.cache, &survey->key, &survey->record, &opened->file, opened->path);
+    rm_result result = rmi_cache_open(&repository->downloader.cache, &survey->key, &survey->record, replaceable,
+                                      &opened->file, opened->path);
     if (result != RM_OK) {
         RMI_DELETE(rmi_repository_allocator(repository), opened);
         return result;
@@ -270,14 +272,17 @@ static rm_result open_name(const rm_file_request *request, rm_file_info *info, v
     describe(&survey, info);
     if (taken == DOWNLOADED && survey.unreadable)
         return rm_fail(RM_ERR_IO, "it was downloaded, but cannot be read back: %s", rm_last_message());
+    if (repository->offline && survey.unreadable && rm_last_result() == RM_ERR_IO)
+        return rm_fail(RM_ERR_IO, "its cached copy cannot be read: %s", rm_last_message());
     if ((taken == NOT_FETCHED || !survey.has_copy) && !is_settled_here(repository, request, &survey))
         return leave_fetch(repository, request, &survey);
     if (!survey.has_copy)
         return survey.listed || request->urls ? leave_fetch(repository, request, &survey) : RM_ERR_NOT_FOUND;
 
-    result = open_copy(repository, &survey, info, file);
     /* Damage to what has only just been verified would not end with one more download. */
-    if (result != RM_ERR_NOT_FOUND && (result != RM_ERR_CORRUPT || taken == DOWNLOADED || repository->offline))
+    bool replaceable = taken != DOWNLOADED && !repository->offline;
+    result = open_copy(repository, &survey, replaceable, info, file);
+    if (result != RM_ERR_NOT_FOUND && (result != RM_ERR_CORRUPT || !replaceable))
         return result;
     if (result == RM_ERR_CORRUPT)
         rm_log(repository->rm, RM_LOG_WARNING, "fetching \"%s\" again: %s", request->name, rm_last_message());

@@ -25,29 +25,37 @@ typedef struct end_record {
     bool last; /* nothing follows it and its comment */
 } end_record;
 
-/* A failed read only rules a candidate out: had the file become unreadable, the search's own reads would say so. */
-static bool read_record(const rmi_archive *archive, uint64_t offset, uint32_t signature, uint8_t *out, size_t size)
+typedef struct search {
+    const rmi_archive *archive;
+    rm_result failure; /* of a read; nothing is read after it, so that it stays the last error */
+} search;
+
+/* An offset outside the archive only rules a candidate out. */
+static bool read_record(search *s, uint64_t offset, uint32_t signature, uint8_t *out, size_t size)
 {
-    return rmi_archive_read(archive, offset, out, size) == RM_OK && rmi_get_le32(out) == signature;
+    if (s->failure != RM_OK || offset > s->archive->size || size > s->archive->size - offset)
+        return false;
+    s->failure = rmi_archive_read(s->archive, offset, out, size);
+    return s->failure == RM_OK && rmi_get_le32(out) == signature;
 }
 
-static bool has_signature(const rmi_archive *archive, uint64_t offset, uint32_t signature)
+static bool has_signature(search *s, uint64_t offset, uint32_t signature)
 {
     uint8_t bytes[4];
-    return read_record(archive, offset, signature, bytes, sizeof bytes);
+    return read_record(s, offset, signature, bytes, sizeof bytes);
 }
 
-static void upgrade_to_zip64(const rmi_archive *archive, end_record *end)
+static void upgrade_to_zip64(search *s, end_record *end)
 {
     uint8_t locator[LOCATOR_SIZE], record[END64_SIZE];
     if (end->position < LOCATOR_SIZE + END64_SIZE ||
-        !read_record(archive, end->position - LOCATOR_SIZE, LOCATOR_SIGNATURE, locator, sizeof locator))
+        !read_record(s, end->position - LOCATOR_SIZE, LOCATOR_SIGNATURE, locator, sizeof locator))
         return;
     /* Bytes before the archive make the locator's offset wrong, so the usual place comes first. */
     uint64_t position = end->position - LOCATOR_SIZE - END64_SIZE;
-    if (!read_record(archive, position, END64_SIGNATURE, record, sizeof record)) {
+    if (!read_record(s, position, END64_SIGNATURE, record, sizeof record)) {
         position = rmi_get_le64(locator + 8);
-        if (!read_record(archive, position, END64_SIGNATURE, record, sizeof record))
+        if (!read_record(s, position, END64_SIGNATURE, record, sizeof record))
             return;
     }
     end->position = position;
@@ -57,7 +65,7 @@ static void upgrade_to_zip64(const rmi_archive *archive, end_record *end)
     end->offset = rmi_get_le64(record + 48);
 }
 
-static end_record parse_end(const rmi_archive *archive, const uint8_t *record, uint64_t position)
+static end_record parse_end(search *s, const uint8_t *record, uint64_t position)
 {
     end_record end = {
         .position = position,
@@ -65,14 +73,14 @@ static end_record parse_end(const rmi_archive *archive, const uint8_t *record, u
         .count = rmi_get_le16(record + 10),
         .size = rmi_get_le32(record + 12),
         .offset = rmi_get_le32(record + 16),
-        .last = position + END_SIZE + rmi_get_le16(record + 20) == archive->size,
+        .last = position + END_SIZE + rmi_get_le16(record + 20) == s->archive->size,
     };
-    upgrade_to_zip64(archive, &end);
+    upgrade_to_zip64(s, &end);
     return end;
 }
 
 /* The signature also turns up in comments and in data, so a record counts only if it leads to a directory. */
-static bool leads_to_directory(const rmi_archive *archive, const end_record *end, rmi_zip_directory *out)
+static bool leads_to_directory(search *s, const end_record *end, rmi_zip_directory *out)
 {
     if (end->size > end->position)
         return false;
@@ -80,25 +88,26 @@ static bool leads_to_directory(const rmi_archive *archive, const end_record *end
     *out = (rmi_zip_directory){.offset = start, .size = end->size, .count = end->count, .shift = start - end->offset};
     if (end->size == 0)
         return end->count == 0 && (end->offset == start || (end->offset == 0 && end->last));
-    if (has_signature(archive, start, RMI_ZIP_CENTRAL_SIGNATURE))
+    if (has_signature(s, start, RMI_ZIP_CENTRAL_SIGNATURE))
         return true;
     out->offset = end->offset; /* something lies between the directory and its end record */
     out->shift = 0;
-    return end->offset < start && has_signature(archive, end->offset, RMI_ZIP_CENTRAL_SIGNATURE);
+    return end->offset < start && has_signature(s, end->offset, RMI_ZIP_CENTRAL_SIGNATURE);
 }
 
 /* A zip that has lost its own end may still hold that of a zip stored inside it, which must not pass for it. */
-static bool is_nested(const rmi_archive *archive, const end_record *end, const rmi_zip_directory *directory)
+static bool is_nested(search *s, const end_record *end, const rmi_zip_directory *directory)
 {
-    return directory->shift != 0 && !end->last && has_signature(archive, 0, RMI_ZIP_LOCAL_SIGNATURE);
+    return directory->shift != 0 && !end->last && has_signature(s, 0, RMI_ZIP_LOCAL_SIGNATURE);
 }
 
 /* RM_ERR_NOT_FOUND, with no message, to go on searching. */
-static rm_result try_candidate(const rmi_archive *archive, const uint8_t *record, uint64_t position,
-                               rmi_zip_directory *out)
+static rm_result try_candidate(search *s, const uint8_t *record, uint64_t position, rmi_zip_directory *out)
 {
-    end_record end = parse_end(archive, record, position);
-    bool found = leads_to_directory(archive, &end, out) && !is_nested(archive, &end, out);
+    end_record end = parse_end(s, record, position);
+    bool found = leads_to_directory(s, &end, out) && !is_nested(s, &end, out);
+    if (s->failure != RM_OK)
+        return s->failure;
     if (end.split && (found || end.last))
         return rm_fail(RM_ERR_UNSUPPORTED, "it is one part of a split archive; join the parts first");
     return found ? RM_OK : RM_ERR_NOT_FOUND;
@@ -128,6 +137,7 @@ static rm_result fail_as_no_zip(const rmi_archive *archive)
 
 rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratch, rmi_zip_directory *out)
 {
+    search s = {archive};
     size_t candidates = 0;
     uint64_t stop = archive->size;
     while (stop >= END_SIZE && archive->size - stop < FARTHEST_END) {
@@ -140,13 +150,13 @@ rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratc
         for (size_t at = size - END_SIZE + 1; at-- > 0;) {
             if (rmi_get_le32(window + at) != END_SIGNATURE || ++candidates > MOST_CANDIDATES)
                 continue;
-            result = try_candidate(archive, window + at, start + at, out);
+            result = try_candidate(&s, window + at, start + at, out);
             if (result != RM_ERR_NOT_FOUND)
                 return result;
         }
         stop = start + END_SIZE - 1; /* a record may straddle two windows */
     }
-    if (has_signature(archive, 0, RMI_ZIP_LOCAL_SIGNATURE))
+    if (has_signature(&s, 0, RMI_ZIP_LOCAL_SIGNATURE))
         return rm_fail(RM_ERR_CORRUPT, "it is cut short or damaged: it has no central directory");
-    return fail_as_no_zip(archive);
+    return s.failure == RM_OK ? fail_as_no_zip(archive) : s.failure;
 }

@@ -279,18 +279,25 @@ void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *t
 
 void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *text)
 {
-    const rmi_trail *trail = resource->record->links ? resource->record->links->trail : NULL;
-    rm_result status = rmi_resource_status(resource);
-    if (trail && trail->text) {
-        rmi_trail_explain(trail, text);
-    } else if (status > RM_PENDING) {
-        /* Without a trail, or without memory for its text, the status is all that is known. */
-        rmi_resource_describe(store, resource, text);
-        if (status == RM_ERR_DEVICE_LOST)
-            rmi_text_printf(text, ": it was lost with its device, and has no file to come back from");
-        else
-            rmi_text_printf(text, ": %s", status == RM_ERR_NO_MEMORY ? "out of memory" : rm_result_name(status));
+    const rmi_links *links = resource->record->links;
+    const rmi_trail *failure = rmi_resource_failure(resource);
+    if (failure && failure->text) {
+        rmi_trail_explain(failure, text);
+        return;
     }
+    /* Without a trail, or without memory for its text, the result is all that is known. */
+    rm_result result = failure ? failure->result : rmi_resource_status(resource);
+    if (links && links->untried)
+        result = RM_ERR_NO_MEMORY;
+    if (result <= RM_PENDING)
+        return;
+    rmi_resource_describe(store, resource, text);
+    if (result == RM_ERR_DEVICE_LOST)
+        rmi_text_printf(text, ": it was lost with its device, and has no file to come back from");
+    else if (result == RM_ERR_NO_MEMORY)
+        rmi_text_printf(text, ": out of memory");
+    else
+        rmi_text_printf(text, ": %s, and no memory to say more", rm_result_name(result));
 }
 
 rm_result rmi_resource_fail_as(rmi_store *store, rmi_resource *resource)

@@ -50,6 +50,7 @@ typedef struct rmi_links {
     char *urls;                /* set once */
     rm_id own_id;              /* for locators, if it is unique or nameless; else 0 */
     bool had_edges;            /* some version of it has had dependencies, and so may still */
+    bool untried;              /* its last load had no memory to begin, so the trail is an earlier one's */
     rmi_link suspect;          /* in the store's suspects */
     uint64_t mark;             /* for any one walk of the graph; see the store's marks */
     rmi_resource *next_listed; /* for any one list that ends with its hold of the lock */

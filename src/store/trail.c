@@ -49,6 +49,12 @@ const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read)
     return NULL;
 }
 
+rmi_trail *rmi_resource_failure(const rmi_resource *resource)
+{
+    const rmi_links *links = resource->record->links;
+    return links && !links->untried && links->trail && links->trail->result != RM_OK ? links->trail : NULL;
+}
+
 bool rmi_resource_own_read(rmi_resource *resource, rmi_read *read)
 {
     rmi_record *record = resource->record;
@@ -101,7 +107,7 @@ void rmi_trails_spread_stale(rmi_store *store)
 
 static const char *text_of(const rmi_trail *trail)
 {
-    return trail->text ? trail->text : rm_result_name(trail->result);
+    return trail->text ? trail->text : "(no memory for the message)";
 }
 
 void rmi_trail_explain(const rmi_trail *trail, rmi_text *text)

@@ -40,6 +40,8 @@ void rmi_trails_spread_stale(rmi_store *store);
 /* Appends the message. A very long chain loses its middle. */
 void rmi_trail_explain(const rmi_trail *trail, rmi_text *text);
 
+/* The trail of a resource's last load, if that failed; else NULL. */
+rmi_trail *rmi_resource_failure(const rmi_resource *resource);
 /* A resource's own file, as a read whose name is borrowed. False for one that has none: adopted, or a part. */
 bool rmi_resource_own_read(rmi_resource *resource, rmi_read *read);
 

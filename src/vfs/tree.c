@@ -63,7 +63,7 @@ const char *rmi_tree_path_name(const rmi_tree_path *path)
     return path->length > path->name_start ? path->chars + path->name_start : "";
 }
 
-rm_result rmi_tree_confine(const rmi_tree *tree, const rmi_tree_path *path, char real[RMI_PATH_SIZE])
+rm_result rmi_tree_resolve(const rmi_tree *tree, const rmi_tree_path *path, char real[RMI_PATH_SIZE], bool *inside)
 {
     char root[RMI_PATH_SIZE];
     rm_result result = rmi_real_path(tree->root, root);
@@ -72,8 +72,16 @@ rm_result rmi_tree_confine(const rmi_tree *tree, const rmi_tree_path *path, char
     if (result != RM_OK)
         return result;
     size_t length = strlen(root);
-    if (strncmp(real, root, length) == 0 && (real[length] == '/' || real[length] == '\0' || root[length - 1] == '/'))
-        return RM_OK;
+    *inside = strncmp(real, root, length) == 0 && (real[length] == '/' || !real[length] || root[length - 1] == '/');
+    return RM_OK;
+}
+
+rm_result rmi_tree_confine(const rmi_tree *tree, const rmi_tree_path *path, char real[RMI_PATH_SIZE])
+{
+    bool inside = false;
+    rm_result result = rmi_tree_resolve(tree, path, real, &inside);
+    if (result != RM_OK || inside)
+        return result;
     return rm_fail(RM_ERR_IO, "\"%s\" is reached by a symbolic link that leaves the folder, which is confined",
                    rmi_tree_path_name(path));
 }

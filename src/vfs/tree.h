@@ -44,7 +44,9 @@ bool rmi_tree_path_push(rmi_tree_path *path, const char *entry);
 void rmi_tree_path_pop(rmi_tree_path *path, size_t length);
 /* The part below the root; "" for the root itself. */
 const char *rmi_tree_path_name(const rmi_tree_path *path);
-/* Resolves the links of a path, and fails with RM_ERR_IO if they lead out of the tree. */
+/* Resolves the links of a path, and tells whether they stay inside the tree. */
+rm_result rmi_tree_resolve(const rmi_tree *tree, const rmi_tree_path *path, char real[RMI_PATH_SIZE], bool *inside);
+/* The same, but fails with RM_ERR_IO if they don't. */
 rm_result rmi_tree_confine(const rmi_tree *tree, const rmi_tree_path *path, char real[RMI_PATH_SIZE]);
 
 #endif

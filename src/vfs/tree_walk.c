@@ -47,14 +47,28 @@ static bool is_among(const ancestor *ancestors, uint64_t identity)
     return ancestors != NULL;
 }
 
-/* What can't be loaded is passed over: dangling links, links out of a confined tree, FIFOs and devices. */
+/* RM_ERR_NOT_FOUND for what has gone, a dead link, or a link out of a confined tree. */
+static rm_result examine_entry(walk *w, rmi_file_kind kind, rmi_file_status *status)
+{
+    rm_result result = kind != RMI_FILE_REGULAR || w->sizes ? rmi_path_status(w->path.chars, true, status) : RM_OK;
+    if (kind != RMI_FILE_LINK)
+        return result;
+    if (result != RM_OK)
+        return rmi_link_is_dead(w->path.chars) ? RM_ERR_NOT_FOUND : result;
+    bool inside = true;
+    if (w->tree->confine)
+        result = rmi_tree_resolve(w->tree, &w->path, w->real, &inside);
+    return inside ? result : RM_ERR_NOT_FOUND;
+}
+
+/* What is no file to load is passed over, but a failure to find that out fails the walk: a pack must not lack a file.
+ */
 static rm_result walk_entry(walk *w, rmi_file_kind kind, const ancestor *ancestors)
 {
     rmi_file_status status = {.kind = kind};
-    if ((kind != RMI_FILE_REGULAR || w->sizes) && rmi_path_status(w->path.chars, true, &status) != RM_OK)
-        return RM_OK;
-    if (kind == RMI_FILE_LINK && w->tree->confine && rmi_tree_confine(w->tree, &w->path, w->real) != RM_OK)
-        return RM_OK;
+    rm_result result = examine_entry(w, kind, &status);
+    if (result != RM_OK)
+        return result == RM_ERR_NOT_FOUND ? RM_OK : result;
     if (status.kind == RMI_FILE_REGULAR)
         w->stopped = !w->visit(rmi_tree_path_name(&w->path), status.size, w->context);
     if (status.kind != RMI_FILE_FOLDER || is_among(ancestors, status.identity))
@@ -75,7 +89,7 @@ static rm_result walk_folder(walk *w, const rmi_file_status *status, const ances
     rm_result result = RM_OK;
     for (size_t i = 0; i < listing->entries.list.count && result == RM_OK && !w->stopped; i++) {
         const rmi_named *entry = &listing->entries.list.items[i];
-        if (rmi_tree_path_push(&w->path, entry->name) && is_wanted(w))
+        if (!rmi_is_own_entry(entry->name) && rmi_tree_path_push(&w->path, entry->name) && is_wanted(w))
             result = walk_entry(w, (rmi_file_kind)entry->tag, &self);
         rmi_tree_path_pop(&w->path, length);
     }

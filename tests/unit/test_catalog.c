@@ -429,14 +429,12 @@ static void a_full_disk_leaves_the_folder_as_it_was(void **state)
     assert_string_equal(installed(w), "");
 }
 
-static void what_a_killed_install_left_aside_goes_after_a_day(void **state)
+static void what_a_killed_install_left_aside_goes_with_the_next(void **state)
 {
     world *w = *state;
     scratch_write_text(w->disk, "user/.resmgr/aside-1/0", "abandoned");
-    scratch_write_text(w->disk, "user/.resmgr/aside-2/0", "under way");
-    assert_int_equal(utimes(scratch_path(w->disk, "user/.resmgr/aside-1"), (struct timeval[2]){{1, 0}, {1, 0}}), 0);
     assert_ok(rm_install_file(w->rm, write_manifest(w->disk, "a.xml", PIT_TAG, ""), &w->install));
-    assert_string_equal(installed(w), ".resmgr/aside-2/0 " PIT " ");
+    assert_string_equal(installed(w), PIT " ");
 }
 
 /* ---- Uninstalling ---- */
@@ -522,7 +520,7 @@ int main(void)
 #endif
         WITH_WORLD(a_rename_that_fails_takes_back_those_before_it),
         WITH_WORLD(a_full_disk_leaves_the_folder_as_it_was),
-        WITH_WORLD(what_a_killed_install_left_aside_goes_after_a_day),
+        WITH_WORLD(what_a_killed_install_left_aside_goes_with_the_next),
         WITH_WORLD(uninstalling_keeps_what_others_need_and_what_was_asked_for),
         WITH_WORLD(the_version_1_record_is_read_and_a_newer_one_refused),
         WITH_WORLD(any_allocation_of_an_install_or_a_listing_may_fail),
