@@ -95,6 +95,24 @@ static void a_file_is_replaced_whole_or_not_at_all(stage *s)
     CHECK(entries == 1);
 }
 
+static void a_dead_writers_file_is_removed_but_not_a_live_ones(stage *s)
+{
+    rmi_output output;
+    rmi_file_status status;
+    CHECK_OK(rmi_output_open(&output, path_of(s, "save")));
+    CHECK_OK(rmi_output_write(&output, 0, "slow", 4));
+    put_text(s, "save", "quick");
+    CHECK_OK(rmi_output_commit(&output));
+    CHECK(holds(s, "save", "slow"));
+
+    CHECK_OK(rmi_output_open(&output, path_of(s, "save")));
+    rmi_file_close(output.file); /* as a kill would */
+    put_text(s, "save", "next");
+    CHECK(holds(s, "save", "next"));
+    if (rmi_has_threads()) /* a page has no locks, and its files die with it */
+        CHECK(rmi_path_status(output.temporary, false, &status) == RM_ERR_NOT_FOUND);
+}
+
 static void a_file_is_read_at_any_offset_and_mapped(stage *s)
 {
     put_text(s, "digits", "0123456789");
@@ -193,6 +211,7 @@ const check file_checks[] = {
     CHECK_THAT(a_path_of_700_bytes_works),
     CHECK_THAT(what_is_no_file_is_refused_by_name),
     CHECK_THAT(a_file_is_replaced_whole_or_not_at_all),
+    CHECK_THAT(a_dead_writers_file_is_removed_but_not_a_live_ones),
     CHECK_THAT(a_file_is_read_at_any_offset_and_mapped),
     CHECK_THAT(a_claimed_file_is_resumed_renamed_and_dated),
     CHECK_THAT(a_log_is_emptied_or_appended_to),

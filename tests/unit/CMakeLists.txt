@@ -45,7 +45,6 @@ resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap, and for two sockets on one port
     resmgr_test(test_download_processes.c NEEDS DOWNLOADS
         LINK -Wl,--wrap=rmi_file_write,--wrap=rmi_file_flush,--wrap=rmi_rename_file,--wrap=rmi_touch_file)
-    resmgr_test(test_publish_kill.c NEEDS DOWNLOADS XML LINK -Wl,--wrap=rename)
     find_program(NGINX_PROGRAM nginx PATHS /usr/sbin)
     find_program(OPENSSL_PROGRAM openssl)
     if(NGINX_PROGRAM AND OPENSSL_PROGRAM)

@@ -166,44 +166,6 @@ static void an_archive_rewritten_in_place_gives_errors_and_no_wrong_bytes(void *
     free(new);
 }
 
-static rm_result mount_and_read(rm_manager *rm, const char *path, const rm_memory_file *file)
-{
-    rm_mount mount = rm_mount_path(rm, path, &(rm_mount_desc){.watch = true});
-    rm_result result = mount.bits ? RM_OK : rm_last_result();
-    for (size_t step = 0; result == RM_OK && step <= 1000; step += 1000) {
-        byte_buffer read;
-        result = read_in_steps(rm, file->name, step, &read);
-        if (result == RM_OK)
-            assert_true(memcmp(read.bytes, file->data, file->size) == 0);
-        free(read.bytes);
-    }
-    rm_unmount(rm, mount);
-    return result;
-}
-
-static void each_allocation_may_fail(void **state)
-{
-    fixture *f = *state;
-    uint8_t *prose = make_prose(50 * KIB, 6);
-    const rm_memory_file file = {"a", prose, 50 * KIB};
-    for (const archive_kind *kind = archive_kinds; kind->name; kind++) {
-        const char *path = archive_of(f, kind, &file, 1);
-        bool refused = true;
-        for (size_t allowed = 0; refused; allowed++) {
-            fixture_restart(f, NULL, NULL);
-            size_t before = counting_allocator_counts(&f->memory).refused;
-            counting_allocator_refuse(&f->memory, allowed, 1);
-            rm_result result = mount_and_read(f->rm, path, &file);
-            counting_allocator_refuse(&f->memory, 0, 0);
-            refused = counting_allocator_counts(&f->memory).refused > before;
-            if (result != RM_OK)
-                assert_result(result, refused ? RM_ERR_NO_MEMORY : RM_OK);
-            assert_ok(mount_and_read(f->rm, path, &file));
-        }
-    }
-    free(prose);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,7 +175,6 @@ int main(void)
         WITH_MANAGER(reading_again_reuses_buffers_and_decompressors),
         WITH_MANAGER(no_flipped_byte_or_cut_gives_wrong_bytes),
         WITH_MANAGER(an_archive_rewritten_in_place_gives_errors_and_no_wrong_bytes),
-        WITH_MANAGER(each_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

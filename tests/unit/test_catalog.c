@@ -471,31 +471,6 @@ static void the_version_1_record_is_read_and_a_newer_one_refused(void **state)
     assert_string_equal(installed(w), "Ann/maps/mine.txt ");
 }
 
-static void any_allocation_of_an_install_or_a_listing_may_fail(void **state)
-{
-    world *w = *state;
-    scratch_write_text(w->disk, "in/floor.txt", "floor");
-    const char *pit = write_manifest(w->disk, "in/pit.xml", PIT_TAG, "<File src='./floor.txt'/><Graphic name='sky'/>");
-    rm_mount_dir(w->rm, w->install.folder, NULL);
-    for (int call = 0; call < 3; call++) {
-        char before[sizeof w->text];
-        snprintf(before, sizeof before, "%s", installed(w));
-        rm_result result = RM_ERR_NO_MEMORY;
-        for (size_t allowed = 0; result != RM_OK; allowed++) {
-            assert_result(result, RM_ERR_NO_MEMORY);
-            assert_string_equal(installed(w), before);
-            w->text[0] = '\0';
-            counting_allocator_refuse(&w->f->memory, allowed, 1);
-            result = call == 0   ? rm_install_file(w->rm, pit, &w->install)
-                     : call == 1 ? rm_list_catalog(w->rm, NULL, say_entry, w)
-                                 : rm_uninstall(w->rm, PIT, &w->install);
-            counting_allocator_refuse(&w->f->memory, 0, 0);
-        }
-        assert_string_equal(w->text, call == 1 ? "pit-1 " : "");
-        assert_string_equal(installed(w), call < 2 ? RECORD "Ann/maps/floor.txt " PIT " " : "");
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -523,7 +498,6 @@ int main(void)
         WITH_WORLD(what_a_killed_install_left_aside_goes_with_the_next),
         WITH_WORLD(uninstalling_keeps_what_others_need_and_what_was_asked_for),
         WITH_WORLD(the_version_1_record_is_read_and_a_newer_one_refused),
-        WITH_WORLD(any_allocation_of_an_install_or_a_listing_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -112,7 +112,47 @@ static void the_old_file_stays_whole_until_the_commit(void **state)
     assert_int_equal(entries_in(*state), 1);
 }
 
-static int flushes;
+enum { WRITERS = 4, SAVES = 300, SAVE_SIZE = 64 };
+
+typedef struct rival {
+    pthread_t thread;
+    const char *path;
+    char letter;
+    int wrong; /* saves that failed, and reads that found no whole file */
+} rival;
+
+static void *save_and_read(void *argument)
+{
+    rival *self = argument;
+    const rm_allocator allocator = rmi_allocator_or_default(NULL);
+    char own[SAVE_SIZE];
+    memset(own, self->letter, sizeof own);
+    for (int i = 0; i < SAVES; i++) {
+        char *text = NULL;
+        size_t size = 0;
+        self->wrong += rmi_write_whole_file(self->path, own, sizeof own) != RM_OK ||
+                       rmi_read_whole_file(&allocator, self->path, SAVE_SIZE, &text, &size) != RM_OK ||
+                       strspn(text, (char[]){*text, '\0'}) != SAVE_SIZE;
+        rmi_free(&allocator, text, size + 1);
+    }
+    return NULL;
+}
+
+static void writers_of_one_path_leave_each_others_temporary_files_alone(void **state)
+{
+    rival rivals[WRITERS];
+    for (int i = 0; i < WRITERS; i++) {
+        rivals[i] = (rival){.path = scratch_path(*state, "save"), .letter = (char)('a' + i)};
+        assert_int_equal(pthread_create(&rivals[i].thread, NULL, save_and_read, &rivals[i]), 0);
+    }
+    for (int i = 0; i < WRITERS; i++)
+        pthread_join(rivals[i].thread, NULL);
+    for (int i = 0; i < WRITERS; i++)
+        assert_int_equal(rivals[i].wrong, 0);
+    assert_int_equal(entries_in(*state), 1);
+}
+
+static _Atomic int flushes;
 
 /* Stands in for the C library's. */
 int fsync(int fd)
@@ -200,6 +240,7 @@ int main(void)
         WITH_SCRATCH(only_regular_files_are_opened_or_replaced),
         WITH_SCRATCH(the_old_file_stays_whole_until_the_commit),
         WITH_SCRATCH(a_commit_waits_for_the_disk_unless_the_file_is_expendable),
+        WITH_SCRATCH(writers_of_one_path_leave_each_others_temporary_files_alone),
         WITH_SCRATCH(a_failed_commit_leaves_no_temporary_file),
         WITH_SCRATCH(links_are_listed_as_links_and_followed_on_request),
         WITH_SCRATCH(folders_are_made_to_any_depth_but_not_over_a_file),

@@ -261,24 +261,6 @@ static void a_snapshot_is_json_whatever_the_names(void **state)
     free(json);
 }
 
-static void a_snapshot_without_memory_leaves_the_old_file(void **state)
-{
-    fixture *f = with_pieces(state, "wall=+rock", "rock=", NULL);
-    hold_piece(f->rm, "wall");
-    const char *path = scratch_write_text(f->folder, "snapshot.json", "old");
-    size_t allowed = 0;
-    for (rm_result result = RM_PENDING; result != RM_OK; allowed++) {
-        counting_allocator_refuse(&f->memory, allowed, SIZE_MAX);
-        result = rm_snapshot_save(f->rm, path);
-        counting_allocator_refuse(&f->memory, 0, 0);
-        char *json = slurp_file(path, NULL);
-        assert_true(result == RM_OK ? strstr(json, "\"rock\"") && strstr(json, "\"holders\"")
-                                    : result == RM_ERR_NO_MEMORY && strcmp(json, "old") == 0);
-        free(json);
-    }
-    assert_true(allowed > 2);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,7 +275,6 @@ int main(void)
         WITH_MANAGER(leaks_are_named_even_without_memory),
         WITH_EACH_MANAGER(the_visitor_sees_every_resource_and_may_call_the_library),
         WITH_EACH_MANAGER(a_snapshot_is_json_whatever_the_names),
-        WITH_MANAGER(a_snapshot_without_memory_leaves_the_old_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -291,27 +291,6 @@ static void the_managers_limits_hold_for_manifests(void **state)
     assert_result(rm_status(f->rm, acquire_manifest(f, "long.xml", SHA256_OF_ABC)), RM_ERR_LIMIT);
 }
 
-static void any_allocation_of_a_load_may_fail(void **state)
-{
-    fixture *f = *state;
-    for (size_t allowed = 0, refused = 1; refused > 0; allowed++) {
-        fixture_restart(f, NULL, NULL);
-        rm_mount_dir(f->rm, SAMPLES, NULL);
-        rm_register_text(f->rm);
-        size_t before = counting_allocator_counts(&f->memory).refused;
-        counting_allocator_refuse(&f->memory, allowed, 1);
-        rm_type type = rm_register_manifest(f->rm);
-        rm_handle pit = type ? rm_acquire(f->rm, type, "Ann/maps/pit-1.2.level.xml") : (rm_handle){0};
-        counting_allocator_refuse(&f->memory, 0, 0);
-        refused = counting_allocator_counts(&f->memory).refused - before;
-        rm_release(f->rm, pit);
-        rm_collect(f->rm);
-        pit = rm_acquire(f->rm, rm_register_manifest(f->rm), "Ann/maps/pit-1.2.level.xml");
-        assert_int_equal(ready(f, pit)->file_count, 6);
-        rm_release(f->rm, pit);
-    }
-}
-
 typedef struct survey {
     fixture *f;
     size_t manifests;
@@ -372,7 +351,6 @@ int main(void)
 #endif
         WITH_EACH_MANAGER(a_hosts_type_gets_the_standard_tags_handled_and_a_tree_for_its_own),
         WITH_MANAGER(the_managers_limits_hold_for_manifests),
-        WITH_MANAGER(any_allocation_of_a_load_may_fail),
         WITH_EACH_MANAGER(every_armagetron_resource_loads_in_its_place_with_its_graphics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

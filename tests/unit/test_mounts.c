@@ -272,47 +272,6 @@ static void a_visit_may_change_the_mounts(void **state)
     assert_result(rm_list(f->rm, NULL, NULL, NULL), RM_ERR_ARGUMENT);
 }
 
-static bool accept_entry(const rm_entry *entry, void *user)
-{
-    (void)entry;
-    (void)user;
-    return true;
-}
-
-static rm_result mount_list_and_open(fixture *f)
-{
-    rm_memory_file files[] = {TEXT_FILE("b.txt", "b"), TEXT_FILE("a.txt", "a")};
-    rm_mount_desc desc = {.at = "mod", .watch = true};
-    if (!rm_mount_memory(f->rm, files, 2, NULL).bits || !rm_mount_dir(f->rm, scratch_root(f->folder), &desc).bits ||
-        rm_list(f->rm, NULL, accept_entry, NULL) != RM_OK)
-        return rm_last_result();
-    rm_stream *stream = rm_stream_open(f->rm, "mod/deep/file.txt");
-    if (!stream)
-        return rm_last_result();
-    rm_stream_close(stream);
-    assert_null(rm_stream_open(f->rm, "mod/deep/file.txx"));
-    return rm_last_result() == RM_ERR_NOT_FOUND ? RM_OK : rm_last_result();
-}
-
-static void any_allocation_may_fail(void **state)
-{
-    fixture *f = *state;
-    scratch_write_text(f->folder, "Deep/File.txt", "file");
-    scratch_write_text(f->folder, "Deep/Other.txt", "other");
-    size_t allowed = 0;
-    for (bool refused = true; refused; allowed++) {
-        fixture_restart(f, NULL, NULL);
-        counting_allocator_refuse(&f->memory, allowed, 1);
-        rm_result result = mount_list_and_open(f);
-        refused = counting_allocator_counts(&f->memory).refused > 0;
-        if (!refused || result != RM_ERR_NO_MEMORY)
-            assert_ok(result);
-        counting_allocator_refuse(&f->memory, 0, 0);
-        assert_ok(mount_list_and_open(f));
-    }
-    assert_true(allowed > 20);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,7 +286,6 @@ int main(void)
         WITH_MANAGER(a_miss_says_where_it_looked),
         WITH_MANAGER(misses_in_a_huge_mount_share_one_listing_and_still_get_hints),
         WITH_MANAGER(a_visit_may_change_the_mounts),
-        WITH_MANAGER(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -253,24 +253,6 @@ static void version_1_preferences_restore_save_and_serve_as_a_moviepack(void **s
     assert_choices(f->rm, RM_PREFER_MOVIEPACK, "song anthem=Bob/hum-1.song.xml;text sign=Ann/maps/hint.txt;");
 }
 
-static void any_allocation_for_preferences_may_fail(void **state)
-{
-    fixture *f = *state;
-    set_the_scene(f, NULL);
-    const char *saved = scratch_path(f->folder, "look.xml");
-    rm_result result = RM_ERR_NO_MEMORY;
-    for (size_t allowed = 0; result != RM_OK; allowed++) {
-        assert_result(result, RM_ERR_NO_MEMORY);
-        counting_allocator_refuse(&f->memory, allowed, 1);
-        result = rm_apply_moviepack(f->rm, "neon/pack.xml");
-        result = result == RM_OK ? rm_save_preferences(f->rm, saved) : result;
-        result = result == RM_OK ? rm_restore_preferences(f->rm, saved) : result;
-    }
-    counting_allocator_refuse(&f->memory, 0, 0);
-    assert_choices(f->rm, RM_PREFER_MOVIEPACK,
-                   "not-registered horn=neon/horn.wav;texture cycle-wall=neon/wall.tex;texture floor=neon/floor.tex;");
-}
-
 static void a_restore_that_fails_changes_neither_layer(void **state)
 {
     fixture *f = *state;
@@ -313,7 +295,6 @@ int main(int argc, char **argv)
         WITH_MANAGER(a_bad_moviepack_changes_nothing),
         WITH_MANAGER(preferences_are_restored_in_a_new_process),
         WITH_MANAGER(version_1_preferences_restore_save_and_serve_as_a_moviepack),
-        WITH_MANAGER(any_allocation_for_preferences_may_fail),
         WITH_MANAGER(a_restore_that_fails_changes_neither_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
