@@ -8,7 +8,7 @@
  * It ignores ASCII case, and answers RM_ERR_AMBIGUOUS, naming both, where two files differ only in that. It reports an
  * error through rm_fail, except that RM_ERR_NOT_FOUND needs no message. Its functions are called from many threads at
  * once with no lock held, but from one at a time for each open file, and for poll. Of the manager they may call only
- * rm_log, rm_get_limits and rm_get_allocator.
+ * rm_log, rm_get_limits, rm_get_allocator and rm_wake_mount.
  */
 #ifndef RESMGR_SOURCE_H
 #define RESMGR_SOURCE_H
@@ -30,6 +30,7 @@ typedef struct rm_file_info {
 typedef struct rm_file_request {
     const char *name;
     const char *urls; /* from "name(https://a;https://b)": where it may be downloaded; else NULL */
+    int priority; /* the load's, for the order of downloads; INT_MAX for a stream. If it rises, open is called again */
 } rm_file_request;
 
 typedef enum rm_change_kind {
@@ -69,7 +70,7 @@ typedef struct rm_source_desc {
     rm_result (*list)(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context,
                       void *user);
     /* Optional, for watching and fetching. Runs on the I/O thread or, with no workers, in updates and waits. Returns
-     * the microseconds until it next wants to be called, or RM_FOREVER for not until an open answers RM_PENDING. */
+     * the microseconds until it next wants to be called, or RM_FOREVER for not until it is woken. */
     uint32_t (*poll)(const rm_source_poll *poll, void *user);
     void (*cancel)(const char *name, void *user); /* optional: nobody waits for a pending file any more */
     void (*destroy)(void *user);                  /* optional; after the last file has closed */
@@ -81,6 +82,11 @@ typedef struct rm_source_desc {
  * Fails: RM_ERR_NAME for a bad `at`. destroy is called even if it fails.
  * Thread: any. */
 rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc);
+
+/* Has a source's poll called soon, whatever it last returned. An open that answers RM_PENDING does that by itself.
+ * Fails: RM_ERR_STALE.
+ * Thread: any, also inside the source's open, poll and cancel. */
+rm_result rm_wake_mount(rm_manager *rm, rm_mount mount);
 
 #ifdef __cplusplus
 }

@@ -115,7 +115,7 @@ static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_content
     char *urls;
     if (!rmi_name_copy_urls(&load->loads->store->allocator, name, &urls))
         return RM_ERR_NO_MEMORY;
-    rm_file_request request = {name->chars, urls};
+    rm_file_request request = {name->chars, urls, load->attempt.priority};
     rm_stream *stream;
     rmi_origin origin;
     rm_result result = rmi_load_open(load, &request, name->id, &stream, &origin);

@@ -112,7 +112,7 @@ void rmi_close_file(rm_load *load)
 
 static rmi_outcome open_own_file(rm_load *load)
 {
-    rm_file_request request = {load->request.name, load->urls};
+    rm_file_request request = {load->request.name, load->urls, load->attempt.priority};
     rm_id id = rmi_name_id(request.name, load->resource->name_length);
     rmi_origin origin;
     load->attempt.fetch_name = NULL;

@@ -74,6 +74,7 @@ typedef struct rmi_attempt {
     uint32_t next_lane;     /* for a hand-over */
     const char *fetch_name; /* in the trail: the first file that this call found pending */
     rm_id fetch_id;
+    int priority; /* that the sources were told */
     uint64_t arrivals_seen, sweeps_seen;
 
     rmi_edge *alias; /* whose data it shows; for a clone or a part, its twin or its container */
@@ -219,6 +220,8 @@ void rmi_batch_leave(rm_load *load);
 /* poll.c */
 void rmi_fetch_park(rm_load *load);
 void rmi_fetch_leave(rm_load *load);
+/* Queues a parked load, whose download goes on, so that it tells the source of its new priority. */
+void rmi_fetch_ask_again(rm_load *load);
 /* Sleeps until something happens or the deadline comes, and polls meanwhile if no thread does. Unlocks. */
 void rmi_poll_or_sleep(rmi_loads *loads, uint64_t deadline_us);
 

@@ -15,8 +15,8 @@ void rmi_fetch_park(rm_load *load)
 {
     rmi_loads *loads = load->loads;
     rmi_poll_soon(loads);
-    /* Its file may be among those that arrived while it ran. */
-    if (load->attempt.arrivals_seen != loads->arrivals) {
+    /* Its file may be among those that arrived while it ran, or its priority may have risen. */
+    if (load->attempt.arrivals_seen != loads->arrivals || rmi_load_priority(load) > load->attempt.priority) {
         rmi_enqueue(load, RMI_ANY_LANE);
         return;
     }
@@ -31,7 +31,8 @@ void rmi_fetch_park(rm_load *load)
         load->next_fetching->previous_fetching = load;
 }
 
-void rmi_fetch_leave(rm_load *load)
+/* True if it was the last to wait for its download. */
+static bool unpark(rm_load *load)
 {
     rmi_loads *loads = load->loads;
     rm_load *previous = load->previous_fetching, *next = load->next_fetching;
@@ -41,11 +42,23 @@ void rmi_fetch_leave(rm_load *load)
         previous->next_fetching = next;
     else if (next)
         rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, next);
-    if (previous || next)
+    else
+        rmi_map_remove(&loads->fetching, load->attempt.fetch_id);
+    return !previous && !next;
+}
+
+void rmi_fetch_leave(rm_load *load)
+{
+    if (!unpark(load))
         return;
-    rmi_map_remove(&loads->fetching, load->attempt.fetch_id);
-    rmi_text_append(&loads->cancels, load->attempt.fetch_name, strlen(load->attempt.fetch_name) + 1);
-    rmi_poll_soon(loads);
+    rmi_text_append(&load->loads->cancels, load->attempt.fetch_name, strlen(load->attempt.fetch_name) + 1);
+    rmi_poll_soon(load->loads);
+}
+
+void rmi_fetch_ask_again(rm_load *load)
+{
+    unpark(load);
+    rmi_enqueue(load, RMI_ANY_LANE);
 }
 
 static void resume_fetchers(rmi_loads *loads, rm_load *first)

@@ -177,6 +177,7 @@ static bool prepare(rm_load *load)
     load->attempt.sweeps_seen = loads->sweeps;
     load->attempt.frees_seen = loads->store->frees;
     load->attempt.arrivals_seen = loads->arrivals;
+    load->attempt.priority = rmi_load_priority(load);
     return true;
 }
 

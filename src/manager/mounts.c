@@ -1,6 +1,7 @@
 /* The public calls on mounts and streams. */
 #include "manager/manager.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* Reloads what a change of the mounts has made stale. The change itself stands, even if there is no memory for this. */
@@ -62,6 +63,16 @@ rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority)
     return changed(rm, rmi_vfs_set_priority(rm->vfs, mount, priority));
 }
 
+rm_result rm_wake_mount(rm_manager *rm, rm_mount mount)
+{
+    if (rmi_check_manager(rm) != RM_OK || rmi_vfs_wake(rm->vfs, mount) != RM_OK)
+        return rm_last_result();
+    rmi_manager_lock(rm);
+    rmi_poll_soon(&rm->loads);
+    rmi_manager_unlock(rm);
+    return RM_OK;
+}
+
 rm_result rm_begin_mounts(rm_manager *rm)
 {
     if (!rmi_manager_lock(rm))
@@ -113,7 +124,7 @@ rm_stream *rm_stream_open(rm_manager *rm, const char *name)
         return NULL;
     rm_stream *stream = NULL;
     rmi_manager_lock(rm);
-    rm_result result = rmi_loads_open(&rm->loads, &(rm_file_request){parsed.chars, urls}, &stream);
+    rm_result result = rmi_loads_open(&rm->loads, &(rm_file_request){parsed.chars, urls, INT_MAX}, &stream);
     rmi_manager_unlock(rm);
     rmi_free_string(&rm->store.allocator, urls);
     if (result == RM_OK && !rmi_stream_info(stream)->cooked)

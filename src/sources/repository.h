@@ -6,6 +6,7 @@
 #ifndef RMI_SOURCES_REPOSITORY_H
 #define RMI_SOURCES_REPOSITORY_H
 
+#include "base/heap.h"
 #include "base/map.h"
 #include "base/thread.h"
 #include "sources/download.h"
@@ -26,11 +27,12 @@ typedef struct rmi_fetch {
     uint64_t id;
 
     /* Under the lock. */
-    struct rmi_fetch *next;
-    bool wanted;     /* it is in the map */
-    bool in_hand;    /* it is queued or running, or its arrival is still to be reported */
-    bool settled;    /* the next four are set */
-    bool downloaded; /* its data is fresh from a server */
+    rmi_heap_node place; /* the rank is its priority, negated */
+    rmi_heap *queue;     /* that it is in, or NULL */
+    bool wanted;         /* it is in the map */
+    bool in_hand;        /* it is queued or running, or its arrival is still to be reported */
+    bool settled;        /* the next four are set */
+    bool downloaded;     /* its data is fresh from a server */
     uint64_t settled_us;
     rm_result result;
     char *message; /* NULL if there was no memory for it */
@@ -42,10 +44,6 @@ typedef struct rmi_fetch {
     bool second_try;   /* the index has been checked again for it */
     uint64_t reported; /* bytes */
 } rmi_fetch;
-
-typedef struct rmi_fetch_queue {
-    rmi_fetch *first, *last;
-} rmi_fetch_queue;
 
 typedef struct rmi_repository {
     rm_manager *rm;
@@ -65,10 +63,11 @@ typedef struct rmi_repository {
     rmi_mutex lock;
     rmi_condition changed; /* the driver has left */
     bool driving;
+    uint64_t fetch_count;                 /* so far, to keep those of one priority in order */
     rmi_map fetches;                      /* by id */
-    rmi_fetch_queue checks;               /* optional ones, which don't wait behind downloads */
-    rmi_fetch_queue queue;                /* the others */
-    rmi_fetch_queue arrived;              /* settled, and to be reported */
+    rmi_heap checks;                      /* optional ones, which don't wait behind downloads */
+    rmi_heap queue;                       /* the others */
+    rmi_heap arrived;                     /* settled, and to be reported */
     rmi_shared_index *index;              /* NULL if the site has none, or none has come yet */
     uint64_t index_asked, index_answered; /* requests for a check, counted; and how many of them have been met */
     uint64_t index_checked_us;
@@ -98,6 +97,8 @@ static inline const rm_allocator *rmi_repository_allocator(const rmi_repository 
 
 /* Gives up one use of the repository. It is the source's destroy. */
 void rmi_repository_release(void *user);
+/* Has the driver take a turn soon, and keeps the last error. */
+void rmi_repository_wake(rmi_repository *repository);
 /* The repository behind a mount, to be released. */
 rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount);
 
@@ -121,8 +122,8 @@ rm_result rmi_repository_survey(rmi_repository *repository, const char *name, rm
 void rmi_repository_describe_files(rm_source_desc *source);
 
 /* Under the lock. */
-void rmi_fetch_push(rmi_fetch_queue *queue, rmi_fetch *fetch);
-rmi_fetch *rmi_fetch_pop(rmi_fetch_queue *queue);
+void rmi_fetch_push(rmi_heap *queue, rmi_fetch *fetch);
+rmi_fetch *rmi_fetch_pop(rmi_heap *queue);
 /* Under the lock: the driver is done with it. */
 void rmi_fetch_let_go(rmi_repository *repository, rmi_fetch *fetch);
 
@@ -154,7 +155,7 @@ static inline bool rmi_server_silent(const rmi_repository *repository)
 /* Carries on the check of the index and each download, and starts what can start. */
 void rmi_fetches_step(rmi_repository *repository);
 /* Under the lock: a queue whose first fetch can start now, or NULL. */
-rmi_fetch_queue *rmi_ready_queue(rmi_repository *repository);
+rmi_heap *rmi_ready_queue(rmi_repository *repository);
 void rmi_fetches_end(rmi_repository *repository);
 /* Whether the server has had its chance to answer: it is then taken to be silent for a while. */
 bool rmi_repository_out_of_patience(rmi_repository *repository, const rmi_download *download);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define IDLE_US 250000u        /* a refresh on another thread, or an open, may leave something to do */
+#define BUSY_US 250000u        /* between turns while downloads pause, since patience may run out */
 #define LONGEST_WAIT_US 20000u /* nothing can cut a wait short for rm_destroy */
 
 /* ---- The cache's size ---- */
@@ -36,15 +36,28 @@ static void sweep_if_due(rmi_repository *repository)
 
 /* ---- Turns ---- */
 
+/* Under the lock. An idle repository sleeps until it is woken or, if it is watched, until its index is due. */
+static uint32_t idle_time_us(const rmi_repository *repository, uint64_t now)
+{
+    if (!repository->watch || repository->offline)
+        return RM_FOREVER;
+    uint64_t due = repository->index_checked_us + repository->revalidate_us;
+    return due <= now ? 0 : due - now < RM_FOREVER ? (uint32_t)(due - now) : RM_FOREVER - 1;
+}
+
 /* How soon the driver is needed again. */
 static uint32_t next_turn_us(rmi_repository *repository)
 {
+    uint64_t now = rmi_now_us(), next = now + BUSY_US;
     rmi_lock(&repository->lock);
     bool ready = rmi_ready_queue(repository) || (rmi_index_awaited(repository) && !repository->index_download);
+    bool queued = repository->checks.first || repository->queue.first;
+    uint32_t idle_us = idle_time_us(repository, now);
     rmi_unlock(&repository->lock);
     if (ready || repository->downloader.http.active > 0)
         return 0;
-    uint64_t now = rmi_now_us(), next = now + IDLE_US;
+    if (!queued && repository->running.count == 0 && !repository->index_download)
+        return idle_us;
     for (size_t i = 0; i <= repository->running.count; i++) {
         const rmi_download *download =
             i < repository->running.count ? repository->running.items[i]->download : repository->index_download;
@@ -101,7 +114,7 @@ static void report_progress(const rmi_repository *repository, const rm_source_po
 static bool report_arrivals(rmi_repository *repository, const rm_source_poll *poll)
 {
     rmi_lock(&repository->lock);
-    rmi_fetch_queue arrived = repository->arrived;
+    rmi_heap arrived = repository->arrived;
     repository->arrived.first = NULL;
     bool index_changed = repository->index_changed;
     repository->index_changed = false;
@@ -171,6 +184,7 @@ rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout
     rm_result result = repository->offline
                            ? rm_fail(RM_ERR_NETWORK, "%s is mounted offline", repository->downloader.cache.site)
                            : await_index(repository, timeout_us);
+    rmi_repository_wake(repository); /* to report a new index, or to carry on the check */
     rmi_repository_release(repository);
     return result;
 }

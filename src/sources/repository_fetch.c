@@ -120,7 +120,7 @@ static bool has_room_for_check(const rmi_repository *repository)
     return repository->running.count < 2 * (size_t)repository->connections;
 }
 
-rmi_fetch_queue *rmi_ready_queue(rmi_repository *repository)
+rmi_heap *rmi_ready_queue(rmi_repository *repository)
 {
     /* A load that settled while the manager was still taking in a new index would be started over. */
     if (repository->index_changed)
@@ -138,7 +138,7 @@ static void start_fetches(rmi_repository *repository)
 {
     for (int planned = 0; planned < PLANS_PER_TURN; planned++) {
         rmi_lock(&repository->lock);
-        rmi_fetch_queue *queue = rmi_ready_queue(repository);
+        rmi_heap *queue = rmi_ready_queue(repository);
         rmi_fetch *fetch = queue ? rmi_fetch_pop(queue) : NULL;
         bool wanted = fetch && fetch->wanted;
         if (fetch && !wanted)
@@ -216,7 +216,7 @@ void rmi_fetches_end(rmi_repository *repository)
         settle(repository, repository->running.items[i], RM_ERR_NOT_FOUND);
     RMI_ARRAY_FREE(rmi_repository_allocator(repository), &repository->running);
 
-    rmi_fetch_queue *queues[] = {&repository->checks, &repository->queue, &repository->arrived};
+    rmi_heap *queues[] = {&repository->checks, &repository->queue, &repository->arrived};
     for (size_t i = 0; i < sizeof queues / sizeof queues[0]; i++)
         for (rmi_fetch *fetch; (fetch = rmi_fetch_pop(queues[i])) != NULL;)
             rmi_fetch_let_go(repository, fetch);

@@ -1,6 +1,7 @@
 /* Making a repository from its desc, finding it again by its mount, and freeing it. */
 #include "sources/repository.h"
 
+#include "base/error.h"
 #include "common/attachment.h"
 
 #include <stdio.h>
@@ -36,6 +37,17 @@ rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount)
     if (!repository)
         rm_fail(RM_ERR_STALE, "the mount is not a repository, or has been unmounted");
     return repository;
+}
+
+void rmi_repository_wake(rmi_repository *repository)
+{
+    rmi_lock(&repository->list->attachment.mutex);
+    rm_mount mount = repository->mount;
+    rmi_unlock(&repository->list->attachment.mutex);
+    rmi_kept_error error;
+    rmi_keep_error(&error);
+    if (rm_wake_mount(repository->rm, mount) != RM_OK) /* it is not mounted yet, or any more */
+        rmi_restore_error(&error);
 }
 
 static void free_repository(rmi_repository *repository)
@@ -211,6 +223,7 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc)
     rmi_lock(&list->attachment.mutex);
     repository->mount = mount;
     rmi_unlock(&list->attachment.mutex);
+    rmi_repository_wake(repository); /* for an open that came before the mount was known */
     rmi_repository_release(repository);
     return mount;
 }

@@ -1,6 +1,7 @@
 /* Opening a repository's files, on any thread: from the cache if it can serve, else by leaving a fetch. */
 #include "sources/repository.h"
 
+#include "base/list.h"
 #include "sources/lines.h"
 
 #include <stdio.h>
@@ -91,19 +92,32 @@ static rm_result find_file(const char *name, rm_file_info *info, void *user)
 
 /* ---- Fetches ---- */
 
-void rmi_fetch_push(rmi_fetch_queue *queue, rmi_fetch *fetch)
+void rmi_fetch_push(rmi_heap *queue, rmi_fetch *fetch)
 {
-    fetch->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = fetch;
-    queue->last = fetch;
+    fetch->queue = queue;
+    rmi_heap_insert(queue, &fetch->place);
 }
 
-rmi_fetch *rmi_fetch_pop(rmi_fetch_queue *queue)
+rmi_fetch *rmi_fetch_pop(rmi_heap *queue)
 {
-    rmi_fetch *fetch = queue->first;
-    if (fetch)
-        queue->first = fetch->next;
+    if (!queue->first)
+        return NULL;
+    rmi_fetch *fetch = RMI_ITEM(queue->first, rmi_fetch, place);
+    rmi_heap_remove(queue, &fetch->place);
+    fetch->queue = NULL;
     return fetch;
+}
+
+/* Under the lock, for one that has not settled. */
+static void raise_priority(rmi_fetch *fetch, int priority)
+{
+    if (-(int64_t)priority >= fetch->place.rank)
+        return;
+    if (fetch->queue)
+        rmi_heap_remove(fetch->queue, &fetch->place);
+    fetch->place.rank = -(int64_t)priority;
+    if (fetch->queue)
+        rmi_heap_insert(fetch->queue, &fetch->place);
 }
 
 static void free_fetch_if_unused(const rmi_repository *repository, rmi_fetch *fetch)
@@ -147,8 +161,19 @@ static rm_result add_fetch(rmi_repository *repository, const rm_file_request *re
         return RM_ERR_NO_MEMORY;
     }
     fetch->wanted = fetch->in_hand = true;
+    fetch->place = (rmi_heap_node){.rank = -(int64_t)request->priority, .order = repository->fetch_count++};
     rmi_fetch_push(optional ? &repository->checks : &repository->queue, fetch);
     return RM_PENDING;
+}
+
+/* Only an open that answers RM_PENDING wakes the driver by itself. */
+static void wake_for_chores(rmi_repository *repository)
+{
+    rmi_lock(&repository->lock);
+    bool chores = rmi_index_awaited(repository) || repository->sweep_wanted;
+    rmi_unlock(&repository->lock);
+    if (chores)
+        rmi_repository_wake(repository);
 }
 
 static void cancel_fetch(const char *name, void *user)
@@ -160,6 +185,7 @@ static void cancel_fetch(const char *name, void *user)
     if (fetch)
         forget_fetch(repository, fetch);
     rmi_unlock(&repository->lock);
+    wake_for_chores(repository);
 }
 
 /* ---- Opening ---- */
@@ -176,6 +202,7 @@ static rm_result take_outcome(rmi_repository *repository, const rm_file_request 
     if (fetch && rmi_compare_folded(fetch->name, request->name) != 0) {
         result = rm_fail(RM_ERR_EXISTS, "its place in the cache is taken by \"%s\"", fetch->name);
     } else if (fetch && !fetch->settled) {
+        raise_priority(fetch, request->priority);
         result = RM_PENDING;
     } else if (fetch) {
         bool knows_more_places = request->urls && !fetch->urls;
@@ -244,6 +271,8 @@ static rm_result leave_fetch(rmi_repository *repository, const rm_file_request *
     /* Another thread's fetch has come and settled meanwhile. Its report may be past, so this needs one of its own. */
     if (other && other->settled)
         forget_fetch(repository, other);
+    else if (other)
+        raise_priority(other, request->priority);
     if (!rmi_map_get(&repository->fetches, id))
         result = add_fetch(repository, request, id, optional);
     rmi_unlock(&repository->lock);
@@ -251,9 +280,9 @@ static rm_result leave_fetch(rmi_repository *repository, const rm_file_request *
     return result;
 }
 
-static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *user)
+static rm_result open_or_fetch(rmi_repository *repository, const rm_file_request *request, rm_file_info *info,
+                               void **file)
 {
-    rmi_repository *repository = user;
     if (!rmi_field_name(request->name)) /* such as "c:x" under a mount point */
         return RM_ERR_NOT_FOUND;
     outcome taken = NOT_FETCHED;
@@ -287,8 +316,18 @@ static rm_result open_name(const rm_file_request *request, rm_file_info *info, v
     if (result == RM_ERR_CORRUPT)
         rm_log(repository->rm, RM_LOG_WARNING, "fetching \"%s\" again: %s", request->name, rm_last_message());
     survey.has_copy = false;
-    rm_file_request again = {request->name, request->urls || !survey.record.url[0] ? request->urls : survey.record.url};
+    rm_file_request again = *request;
+    if (!again.urls && survey.record.url[0])
+        again.urls = survey.record.url;
     return leave_fetch(repository, &again, &survey);
+}
+
+static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *repository)
+{
+    rm_result result = open_or_fetch(repository, request, info, file);
+    if (result != RM_PENDING)
+        wake_for_chores(repository);
+    return result;
 }
 
 static rm_result read_file(void *file, uint64_t offset, void *buffer, size_t size, void *user)

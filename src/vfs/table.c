@@ -288,6 +288,17 @@ rm_result rmi_vfs_set_priority(rmi_vfs *vfs, rm_mount mount, int priority)
     return taken ? RM_OK : rm_last_result();
 }
 
+rm_result rmi_vfs_wake(rmi_vfs *vfs, rm_mount mount)
+{
+    rmi_stack *stack = rmi_stack_acquire(vfs);
+    size_t index = index_of(stack, mount);
+    bool mounted = index < stack->mounts.count;
+    if (mounted && stack->mounts.items[index]->source.poll)
+        rmi_mount_wake(vfs, stack->mounts.items[index]);
+    rmi_stack_release(vfs, stack);
+    return mounted ? RM_OK : rm_fail(RM_ERR_STALE, "the mount is null, or has been unmounted");
+}
+
 size_t rmi_vfs_label(rmi_vfs *vfs, rm_mount mount, char *text, size_t capacity)
 {
     rmi_text label = rmi_text_fixed(text, text ? capacity : 0);

@@ -21,6 +21,8 @@ rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *
 rm_mount rmi_vfs_mount_memory(rmi_vfs *vfs, const rm_memory_file *files, size_t count, const rm_mount_desc *desc);
 rm_result rmi_vfs_unmount(rmi_vfs *vfs, rm_mount mount);
 rm_result rmi_vfs_set_priority(rmi_vfs *vfs, rm_mount mount, int priority);
+/* Makes its poll due. */
+rm_result rmi_vfs_wake(rmi_vfs *vfs, rm_mount mount);
 size_t rmi_vfs_label(rmi_vfs *vfs, rm_mount mount, char *text, size_t capacity);
 size_t rmi_vfs_mounts_of(rmi_vfs *vfs, const char *name, rm_mount *out, size_t capacity);
 rm_result rmi_vfs_list(rmi_vfs *vfs, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user);

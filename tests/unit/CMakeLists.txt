@@ -38,6 +38,7 @@ if(TEST game_media) # too slow under the sanitizers, which pick their tests by l
 endif()
 resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
 resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
+resmgr_test(test_download_turns.c NEEDS DOWNLOADS)
 resmgr_test(test_publish.c NEEDS DOWNLOADS XML)
 resmgr_tool_test(test_publish_tool.c NEEDS DOWNLOADS)
 resmgr_test(test_repository.c NEEDS DOWNLOADS)
