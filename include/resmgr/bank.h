@@ -117,7 +117,7 @@ rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *req
 
 /* Starts a load of every file that rm_list finds, and adds all of them or none; finding none is no error. With
  * RM_ANY_TYPE a file's extension gives its type: files that no loader claims, or none for a type that the bank takes,
- * are skipped.
+ * are skipped. So, with any type, is what macOS and Windows add to folders, such as "._a.png" and "Thumbs.db".
  * Fails: like rm_list or rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim.
  * Thread: any. */
 rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);

@@ -111,7 +111,8 @@ rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc);
  * Thread: main. */
 size_t rm_unregister_loaders(rm_manager *rm, const void *user);
 
-/* The one type with a loader that claims a file name's extension.
+/* The one type with a loader that claims a file name's extension. What macOS and Windows add to folders and archives,
+ * such as "._a.png", has none.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_AMBIGUOUS where two types do, or like rm_hash_name.
  * Thread: any. */
 rm_type rm_type_for_name(rm_manager *rm, const char *name);

@@ -13,6 +13,7 @@ resmgr_program(resmgr_tool
     main.c
     output.c
     pack.c
+    pack_order.c
     package.c
     progress.c
     report.c

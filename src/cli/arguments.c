@@ -2,6 +2,8 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -159,6 +161,22 @@ rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t mos
 }
 
 /* ---- Help ---- */
+
+rm_result cli_check_folder(cli *tool, const char *path)
+{
+    rmi_file_status status;
+    if (rmi_path_status(path, true, &status) != RM_OK || status.kind == RMI_FILE_FOLDER)
+        return RM_OK;
+    return cli_misuse(tool, "\"%s\" is not a folder; if it is an archive, unpack it first with `resmgr extract`", path);
+}
+
+rm_result cli_check_pack_name(cli *tool, const char *path)
+{
+    if (!rmi_ends_with(path, ".zip"))
+        return RM_OK;
+    return cli_misuse(tool, "%s writes a pack, which no zip program can open; name it \"%.*s.rmpak\"",
+                      tool->command->name, (int)(strlen(path) - strlen(".zip")), path);
+}
 
 void cli_print_help(const cli_command *command)
 {

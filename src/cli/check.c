@@ -33,9 +33,7 @@ static void log_unless_loading(rm_log_level level, const char *message, void *us
 
 static rm_type type_of(const checker *c, const char *name)
 {
-    if (rmi_is_litter(name))
-        return 0;
-    return rmi_ends_with(name, ".xml") ? c->manifest : rm_type_for_name(c->rm, name);
+    return rmi_ends_with(name, ".xml") && !rmi_is_litter(name) ? c->manifest : rm_type_for_name(c->rm, name);
 }
 
 /* ---- Manifests ---- */

@@ -88,6 +88,9 @@ const char *cli_value(const cli *tool, const char *option);
 const char *cli_value_at(const cli *tool, const char *option, size_t index);
 /* Leaves *number alone if the option was not given. */
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number);
+/* These two refuse a likely slip: an archive for a folder, and a zip's name for a pack. */
+rm_result cli_check_folder(cli *tool, const char *path);
+rm_result cli_check_pack_name(cli *tool, const char *path);
 /* Fails with RM_ERR_ARGUMENT, and makes the exit code that of a wrong command line. */
 rm_result cli_misuse(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
 
@@ -121,6 +124,11 @@ void cli_json_end(cli *tool);
 void cli_json_string(cli *tool, const char *key, const char *value); /* NULL is null */
 void cli_json_number(cli *tool, const char *key, uint64_t value);
 void cli_json_bool(cli *tool, const char *key, bool value);
+
+/* ---- pack_order.c ---- */
+
+/* Lists the files of a saved bank's members, each followed by what it loads if it is a manifest of the folder. */
+rm_result cli_pack_order(rm_manager *folder, const char *saved_bank, const rm_allocator *allocator, rmi_strings *names);
 
 /* ---- progress.c ---- */
 

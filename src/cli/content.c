@@ -21,7 +21,8 @@ static rm_result mount_repository(cli *tool, rm_manager *rm)
 
 rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *rm))
 {
-    rm_manager *rm = cli_manager(tool);
+    const char *user = cli_value(tool, "user");
+    rm_manager *rm = !user || cli_check_folder(tool, user) == RM_OK ? cli_manager(tool) : NULL;
     if (!rm)
         return rm_last_result();
     rm_result result = mount_repository(tool, rm);

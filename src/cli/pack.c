@@ -27,13 +27,6 @@ static rm_result parse_codec(cli *tool, rm_codec *codec)
     return cli_misuse(tool, "--codec is auto, store, lz4 or zstd, not \"%s\"", name);
 }
 
-static bool add_to_order(const char *name, void *user)
-{
-    packer *p = user;
-    p->out_of_memory = !rmi_strings_add(&p->tool->allocator, &p->order, name);
-    return !p->out_of_memory;
-}
-
 static bool exclude(const rm_entry *entry, void *user)
 {
     packer *p = user;
@@ -52,12 +45,15 @@ static rm_result exclude_matches(packer *p, rm_manager *rm, const char *glob)
     return result;
 }
 
-static rm_result find_excluded(packer *p, const char *folder)
+static rm_result choose_files(packer *p, const char *folder)
 {
-    rm_manager *rm = cli_manager(p->tool);
+    cli *tool = p->tool;
+    rm_manager *rm = cli_manager(tool);
     rm_result result = rm && rm_mount_dir(rm, folder, NULL).bits ? RM_OK : rm_last_result();
+    if (result == RM_OK && cli_value(tool, "order"))
+        result = cli_pack_order(rm, cli_value(tool, "order"), &tool->allocator, &p->order);
     const char *glob;
-    for (size_t i = 0; result == RM_OK && (glob = cli_value_at(p->tool, "exclude", i)) != NULL; i++)
+    for (size_t i = 0; result == RM_OK && (glob = cli_value_at(tool, "exclude", i)) != NULL; i++)
         result = exclude_matches(p, rm, glob);
     return cli_close_manager(rm, result);
 }
@@ -95,10 +91,12 @@ static rm_result prepare(packer *p, rm_pack_desc *desc)
     rm_result result = parse_codec(tool, &desc->codec);
     if (result == RM_OK)
         result = cli_number(tool, "threads", 1, MOST_THREADS, &threads);
-    if (result == RM_OK && cli_value(tool, "order"))
-        result = rm_list_bank_files(cli_value(tool, "order"), NULL, add_to_order, p);
-    if (result == RM_OK && cli_value(tool, "exclude"))
-        result = find_excluded(p, desc->folder);
+    if (result == RM_OK)
+        result = cli_check_pack_name(tool, cli_value(tool, "output"));
+    if (result == RM_OK)
+        result = cli_check_folder(tool, desc->folder);
+    if (result == RM_OK)
+        result = choose_files(p, desc->folder);
     desc->threads = (uint32_t)threads;
     desc->order = (const char *const *)p->order.items;
     desc->order_count = p->order.count;

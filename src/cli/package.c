@@ -4,7 +4,8 @@
 static rm_result package(cli *tool, rm_manager *rm)
 {
     const char *name = cli_operand(tool, 1), *output = cli_value(tool, "output");
-    if (!rm_mount_path(rm, cli_operand(tool, 0), NULL).bits || rm_package(rm, name, output) != RM_OK)
+    if (cli_check_pack_name(tool, output) != RM_OK || !rm_mount_path(rm, cli_operand(tool, 0), NULL).bits ||
+        rm_package(rm, name, output) != RM_OK)
         return rm_last_result();
     cli_say(tool, "%s: %s, with all that it needs", output, name);
     cli_json_string(tool, "package", output);

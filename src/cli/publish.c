@@ -26,7 +26,9 @@ static rm_result publish(cli *tool)
     tally totals = {.tool = tool};
     rm_publish_desc desc = {
         .log = log_line, .on_file = count_file, .dot_files = cli_value(tool, "dot-files") != NULL, .user = &totals};
-    rm_result result = rm_publish(cli_operand(tool, 0), site, &desc);
+    rm_result result = cli_check_folder(tool, cli_operand(tool, 0));
+    if (result == RM_OK)
+        result = rm_publish(cli_operand(tool, 0), site, &desc);
     if (result != RM_OK)
         return result;
     char size[CLI_SIZE_TEXT];

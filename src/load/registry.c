@@ -1,6 +1,8 @@
 /* The loaders. Each type's form a list that only ever grows at its front, so that reading it takes no lock. */
 #include "load/load.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 #define LABELS 4
@@ -115,6 +117,10 @@ size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name)
 
 rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
 {
+    if (rmi_is_litter(name)) {
+        rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is a file that macOS or Windows keeps for itself", name);
+        return 0;
+    }
     rm_type found = 0, rival = 0;
     size_t longest = 0;
     for (rm_type type = 1; rmi_type_at(loads->store, type); type++) {

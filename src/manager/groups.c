@@ -1,6 +1,8 @@
 /* The public calls that fill a group, record into it and follow its loading. */
 #include "manager/manager.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 #define HANDLES_ON_STACK 64
@@ -113,7 +115,8 @@ rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *req
 static bool collect_name(const rm_entry *entry, void *user)
 {
     rmi_text *names = user;
-    rmi_text_append(names, entry->name, strlen(entry->name) + 1);
+    if (!rmi_is_litter(entry->name))
+        rmi_text_append(names, entry->name, strlen(entry->name) + 1);
     return !names->cut;
 }
 

@@ -153,6 +153,8 @@ rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc
         result = rmi_publication_plan(&publication);
     if (result == RM_OK)
         result = merge_files(&publication);
+    if (result == RM_OK)
+        result = rmi_publication_respell(&publication);
     for (size_t i = 0; result == RM_OK && i < publication.files.count; i++)
         result = write_file(&publication, &publication.files.items[i]);
     if (result == RM_OK)

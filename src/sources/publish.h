@@ -31,6 +31,8 @@ typedef struct rmi_publication {
 
 /* Fills in files, but for their sizes and hashes, sorted by path. Several may have one path. */
 rm_result rmi_publication_plan(rmi_publication *publication);
+/* Changes the letter case of the paths to that of what the site has, or else of the first file in each folder. */
+rm_result rmi_publication_respell(rmi_publication *publication);
 void rmi_site_file_free(const rm_allocator *allocator, rmi_site_file *file);
 
 #endif

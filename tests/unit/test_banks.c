@@ -244,7 +244,10 @@ static void a_glob_of_any_type_goes_by_extension(void **state)
     scratch_write_text(f->folder, "caves/a.NOTE", "");
     scratch_write_text(f->folder, "caves/deep/b.wpn", "3");
     scratch_write_text(f->folder, "caves/Thumbs.db", "");
+    scratch_write_text(f->folder, "caves/deep/._b.wpn", "attributes");
     scratch_write_text(f->folder, "forest/c.note", "");
+    assert_int_equal(rm_type_for_name(a.rm, "caves/deep/._b.wpn"), 0);
+    assert_ok(rm_group_load_glob(a.rm, a.group, a.note, "caves/*"));
     assert_ok(rm_group_load_glob(a.rm, a.group, RM_ANY_TYPE, "caves/**"));
     assert_ok(rm_group_load_glob(a.rm, a.group, RM_ANY_TYPE, "lake/**"));
     assert_members(a.rm, a.group, "caves/a.NOTE caves/deep/b.wpn");

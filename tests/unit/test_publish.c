@@ -109,6 +109,22 @@ static void assert_refused(scratch_folder *disk, rm_result result, const char *p
     assert_int_equal(stamp_of(disk, "site/a"), 0);
 }
 
+static void a_folder_has_one_spelling_in_a_site(void **state)
+{
+    scratch_folder *disk = *state;
+    scratch_write_text(disk, "in/pit.xml", PIT);
+    scratch_write_text(disk, "in/ann/MAPS/z.txt", "z");
+    assert_publishes(disk, "site", "Ann/maps/pit-1.2.level.xml* Ann/maps/z.txt");
+
+    scratch_remove(disk, "in/ann");
+    scratch_write_text(disk, "in/ANN/a.txt", "a");
+    scratch_write_text(disk, "in/ANN/maps/Z.txt", "new");
+    assert_publishes(disk, "site", "Ann/a.txt Ann/maps/pit-1.2.level.xml* Ann/maps/z.txt");
+    assert_holds(scratch_path(disk, "site/Ann/maps/z.txt"), "new");
+    /* In place, a copy under another spelling would be its original's twin. */
+    assert_publishes(disk, "in", "ANN/a.txt ANN/maps/pit-1.2.level.xml* ANN/maps/Z.txt");
+}
+
 static void bad_input_is_named_and_nothing_is_written(void **state)
 {
     scratch_folder *disk = *state;
@@ -174,6 +190,7 @@ int main(void)
         WITH_SCRATCH(a_manifest_that_is_moved_still_finds_its_files),
         WITH_SCRATCH(publishing_again_writes_only_what_changed),
         WITH_SCRATCH(a_site_may_lie_in_its_folder_or_be_that_folder),
+        WITH_SCRATCH(a_folder_has_one_spelling_in_a_site),
         WITH_SCRATCH(bad_input_is_named_and_nothing_is_written),
         WITH_SCRATCH(real_resources_are_published_where_they_lie),
         WITH_SCRATCH(every_allocation_of_publishing_may_fail),

@@ -83,6 +83,19 @@ static void what_cannot_be_done_exits_with_3_and_still_gives_whole_json(void **s
     assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
+static void a_zip_is_not_taken_for_a_folder_or_a_pack(void **state)
+{
+    scratch_write_text(*state, "in/a.txt", "a");
+    scratch_write_text(*state, "old.zip", "old");
+    assert_contains(TOOL(2, *state, "pack", "in", "-o", "old.zip")->err, "name it \"old.rmpak\"");
+    assert_contains(TOOL(2, *state, "package", "in", "a.xml", "-o", "NEW.ZIP")->err, "name it \"NEW.rmpak\"");
+    assert_contains(TOOL(2, *state, "pack", "old.zip", "-o", "a.rmpak")->err, "resmgr extract");
+    assert_contains(TOOL(2, *state, "publish", "old.zip", "-o", "site")->err, "resmgr extract");
+    assert_contains(TOOL(2, *state, "catalog", "--user", "old.zip")->err, "not a folder");
+    assert_file_is(*state, "old.zip", "old");
+    assert_int_equal(count_entries(scratch_root(*state)), 2);
+}
+
 static void a_folder_survives_pack_verify_and_extract(void **state)
 {
     scratch_write_text(*state, "in/a.txt", "same");
@@ -134,6 +147,31 @@ static void a_saved_bank_orders_a_pack(void **state)
     for (size_t i = 0; i < 3; i++)
         assert_non_null(listed = strstr(listed, names[i]));
     assert_contains(TOOL(3, f->folder, "pack", ".", "-o", "a.rmpak", "--order", "a.txt")->err, "a.txt");
+}
+
+static void an_ordered_manifest_brings_its_eager_files_along(void **state)
+{
+    fixture *f = *state;
+    if (!RMI_HAS_XML)
+        skip_because("this build has no XML");
+    const char *const names[] = {"z/level.xml", "z/y.txt", "room.xml", "w.txt", "v.txt", "a.txt", "lazy.txt"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        scratch_write_text(f->folder, names[i], names[i]);
+    scratch_write_text(f->folder, "z/level.xml",
+                       "<Resource name='level'><Files><File src='./y.txt'/><File src='room.xml'/>"
+                       "<File src='lazy.txt' load='lazy'/><File src='gone.xml'/></Files></Resource>");
+    scratch_write_text(f->folder, "room.xml",
+                       "<Resource name='room'><Files><File src='w.txt'/><File src='z/level.xml'/></Files></Resource>");
+    rm_bank bank = rm_bank_create(f->rm, "level", RM_ANY_TYPE);
+    rm_group group = rm_group_create(f->rm, bank, "start");
+    rm_group_load(f->rm, group, rm_register_manifest(f->rm), "z/level.xml");
+    rm_group_load(f->rm, group, rm_register_text(f->rm), "v.txt");
+    assert_ok(rm_bank_save(f->rm, bank, scratch_path(f->folder, "level.bank")));
+
+    TOOL(0, f->folder, "pack", ".", "-o", "a.rmpak", "--order", "level.bank");
+    const char *listed = TOOL(0, f->folder, "list", "a.rmpak")->out;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_non_null(listed = strstr(listed, names[i]));
 }
 
 static void an_interrupted_pack_leaves_the_old_file_and_nothing_else(void **state)
@@ -325,9 +363,11 @@ int main(void)
         WITH_SCRATCH(help_and_version_succeed),
         WITH_SCRATCH(a_wrong_command_line_says_what_is_wrong_and_exits_with_2),
         WITH_SCRATCH(what_cannot_be_done_exits_with_3_and_still_gives_whole_json),
+        WITH_SCRATCH(a_zip_is_not_taken_for_a_folder_or_a_pack),
         WITH_SCRATCH(a_folder_survives_pack_verify_and_extract),
         WITH_SCRATCH(cooked_images_list_verify_and_check_but_do_not_extract),
         WITH_MANAGER(a_saved_bank_orders_a_pack),
+        WITH_MANAGER(an_ordered_manifest_brings_its_eager_files_along),
         WITH_SCRATCH(an_interrupted_pack_leaves_the_old_file_and_nothing_else),
         WITH_SCRATCH(a_terminal_gets_a_progress_bar),
         WITH_SCRATCH(json_keeps_odd_names_as_text),
