@@ -1,6 +1,8 @@
 /* Files for tests: temporary folders, and the public corpus. */
 #include "support.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <sys/stat.h>
@@ -154,6 +156,33 @@ void scratch_remove(scratch_folder *folder, const char *name)
 {
     if (!remove_tree(scratch_path(folder, name)))
         fail_msg("cannot remove %s: %s", name, strerror(errno));
+}
+
+bool scratch_exists(scratch_folder *folder, const char *name)
+{
+    return access(scratch_path(folder, name), F_OK) == 0;
+}
+
+void assert_file_is(scratch_folder *folder, const char *name, const char *text)
+{
+    char *bytes = slurp_file(scratch_path(folder, name), NULL);
+    assert_string_equal(bytes, text);
+    free(bytes);
+}
+
+static bool count_entry(const char *name, rmi_file_kind kind, void *count)
+{
+    (void)name;
+    (void)kind;
+    ++*(size_t *)count;
+    return true;
+}
+
+size_t count_entries(const char *path)
+{
+    size_t count = 0;
+    assert_ok(rmi_list_folder(path, count_entry, &count));
+    return count;
 }
 
 int scratch_setup(void **state)

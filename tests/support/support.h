@@ -71,6 +71,10 @@ const char *scratch_write_text(scratch_folder *folder, const char *name, const c
 const char *scratch_make_folder(scratch_folder *folder, const char *name);
 /* Removes a file, or a folder with all that is in it. */
 void scratch_remove(scratch_folder *folder, const char *name);
+bool scratch_exists(scratch_folder *folder, const char *name);
+void assert_file_is(scratch_folder *folder, const char *name, const char *text);
+/* Of any kind, in the folder at a path. */
+size_t count_entries(const char *path);
 
 /* For cmocka_unit_test_setup_teardown: *state is a scratch_folder. */
 int scratch_setup(void **state);

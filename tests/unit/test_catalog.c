@@ -92,13 +92,6 @@ static const char *write_manifest(scratch_folder *folder, const char *name, cons
     return scratch_write_text(folder, name, text);
 }
 
-static void assert_file_is(world *w, const char *name, const char *text)
-{
-    char *actual = slurp_file(scratch_path(w->disk, name), NULL);
-    assert_string_equal(actual, text);
-    free(actual);
-}
-
 /* A map that needs a file, a virtual's default and a song, which needs a lazy file; and a graphic that nobody has. */
 static void write_pit(scratch_folder *folder)
 {
@@ -268,7 +261,7 @@ static void a_package_is_refused_without_a_required_file(void **state)
     assert_result(rm_package(w->rm, PIT, package), RM_ERR_DEPENDENCY);
     assert_contains(rm_last_message(), "\"" HUM "\" needs \"Bob/hum.txt\"");
     assert_result(rm_package(w->rm, "std/wall.txt", package), RM_ERR_NO_LOADER);
-    assert_file_is(w, "pit.rmpak", "old");
+    assert_file_is(w->disk, "pit.rmpak", "old");
     assert_result(rm_install_file(w->rm, package, &w->install), RM_ERR_CORRUPT);
 }
 
@@ -349,12 +342,12 @@ static void other_content_is_replaced_only_by_force_and_in_its_own_spelling(void
     assert_result(rm_install_file(w->rm, pit, &w->install), RM_ERR_EXISTS);
     assert_contains(rm_last_message(), "BOB/Hum.txt");
     assert_string_equal(installed(w), "BOB/Hum.txt ");
-    assert_file_is(w, "user/BOB/Hum.txt", "mine");
+    assert_file_is(w->disk, "user/BOB/Hum.txt", "mine");
 
     w->install.force = true;
     assert_ok(rm_install_file(w->rm, pit, &w->install));
     assert_contains(installed(w), " BOB/Hum.txt BOB/hum-1.song.xml ");
-    assert_file_is(w, "user/BOB/Hum.txt", "hum");
+    assert_file_is(w->disk, "user/BOB/Hum.txt", "hum");
     assert_ok(rm_uninstall(w->rm, PIT, &w->install));
     assert_string_equal(installed(w), "BOB/Hum.txt ");
 }
@@ -374,7 +367,7 @@ static void nothing_is_written_or_removed_outside_the_folder(void **state)
         assert_int_equal(unlink(scratch_path(w->disk, links[i])), 0);
     }
     assert_result(rm_uninstall(w->rm, "../outside/hum.txt", &w->install), RM_ERR_NAME);
-    assert_file_is(w, "outside/hum.txt", "outside");
+    assert_file_is(w->disk, "outside/hum.txt", "outside");
 
     static const char *const tags[] = {"name='a' author='.resmgr'", "name='a' version='1:stream'",
                                        "name='a' author='..'"};
@@ -411,7 +404,7 @@ static void a_rename_that_fails_takes_back_those_before_it(void **state)
     assert_result(rm_install_file(w->rm, scratch_path(w->disk, "in/a.xml"), &w->install), RM_ERR_EXISTS);
     assert_contains(rm_last_message(), "needs a folder");
     assert_string_equal(installed(w), "std/old.txt ");
-    assert_file_is(w, "user/std/old.txt", "old");
+    assert_file_is(w->disk, "user/std/old.txt", "old");
 }
 
 static void a_full_disk_leaves_the_folder_as_it_was(void **state)

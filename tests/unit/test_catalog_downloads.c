@@ -1,8 +1,6 @@
 /* Manifests and the catalog over a repository on loopback. */
 #include "site.h"
 
-#include <unistd.h>
-
 #define PIT "Ann/pit-1.level.xml"
 #define SHA256_OF_ABC "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
 
@@ -30,11 +28,6 @@ static void assert_catalog(site *s, rm_catalog_query query, const char *expected
     assert_string_equal(text, expected);
 }
 
-static bool exists(site *s, const char *name)
-{
-    return access(scratch_path(s->disk, name), F_OK) == 0;
-}
-
 static void a_resource_goes_from_remote_to_cached_to_installed(void **state)
 {
     site *s = *state;
@@ -51,8 +44,8 @@ static void a_resource_goes_from_remote_to_cached_to_installed(void **state)
     assert_int_equal(web_server_count(s->server, ".xml "), 0);
 
     assert_ok(rm_install(rm, PIT, &install));
-    assert_true(exists(s, "user/" PIT) && exists(s, "user/Ann/floor.txt"));
-    assert_false(exists(s, "user/std"));
+    assert_true(scratch_exists(s->disk, "user/" PIT) && scratch_exists(s->disk, "user/Ann/floor.txt"));
+    assert_false(scratch_exists(s->disk, "user/std"));
     assert_catalog(s, all, "arena/level:1 hum/song:8 pit/level:2 ");
     assert_ok(rm_uninstall(rm, PIT, &install));
     assert_catalog(s, all, "arena/level:1 hum/song:8 pit/level:4 ");
@@ -67,7 +60,7 @@ static void a_download_that_fails_installs_nothing(void **state)
     assert_result(rm_install(s->f->rm, PIT, &(rm_install_desc){.folder = scratch_path(s->disk, "user"), .force = true}),
                   RM_ERR_DEPENDENCY);
     assert_contains(rm_last_message(), "500");
-    assert_false(exists(s, "user"));
+    assert_false(scratch_exists(s->disk, "user"));
 }
 
 static void a_files_own_url_is_followed_and_its_sha256_checked(void **state)

@@ -6,11 +6,6 @@
 
 #define PIT "Ann/pit-1.2.level.xml"
 
-static bool exists(scratch_folder *folder, const char *name)
-{
-    return access(scratch_path(folder, name), F_OK) == 0;
-}
-
 static void a_resource_is_created_packaged_installed_listed_and_uninstalled(void **state)
 {
     scratch_folder *folder = *state;
@@ -50,13 +45,13 @@ static void a_zip_is_installed_once_what_it_lacks_is_accounted_for(void **state)
     free(bytes.bytes);
 
     assert_contains(TOOL(3, folder, "install", "pit.zip", "-u", "user")->err, "--with");
-    assert_false(exists(folder, "user"));
+    assert_false(scratch_exists(folder, "user"));
     scratch_write_text(folder, "game/std/wall.txt", "wall");
     scratch_write_text(folder, "user/Ann/floor.txt", "mine");
     assert_contains(TOOL(3, folder, "install", "pit.zip", "-u", "user", "--with", "game")->err, "--force");
     TOOL(0, folder, "install", "pit.zip", "-u", "user", "--with", "game", "--force");
-    assert_true(exists(folder, "user/" PIT));
-    assert_false(exists(folder, "escape.txt") || exists(folder, "user/std"));
+    assert_true(scratch_exists(folder, "user/" PIT));
+    assert_false(scratch_exists(folder, "escape.txt") || scratch_exists(folder, "user/std"));
 }
 
 static void check_reports_every_missing_dependency(void **state)

@@ -46,20 +46,6 @@ static void ignore(rm_log_level level, const char *message, void *user)
     (void)level, (void)message, (void)user;
 }
 
-static bool count_entry(const char *name, rmi_file_kind kind, void *count)
-{
-    (void)name, (void)kind;
-    ++*(size_t *)count;
-    return true;
-}
-
-static size_t thread_count(void)
-{
-    size_t count = 0;
-    (void)rmi_list_folder("/proc/self/task", count_entry, &count);
-    return count;
-}
-
 /* Arguments: the URL, the cache, "kill" or "full" and the step at which; or "share" and how many files. */
 static int run_child(char **argv)
 {
@@ -67,7 +53,7 @@ static int run_child(char **argv)
     long number = strtol(argv[4], NULL, 10);
     steps_left = sharing ? -1 : number;
     fatal = strcmp(argv[3], "kill") == 0;
-    size_t threads = thread_count();
+    size_t threads = count_entries("/proc/self/task");
     rm_manager *rm = rm_create(&(rm_config){.log = ignore});
     rm_repository_desc desc = {argv[1], argv[2], .max_cache_bytes = sharing ? 3 * SIZE : 0, .proxy = "",
                                .timeout_ms = PATIENCE_SECONDS * 1000};
@@ -81,7 +67,7 @@ static int run_child(char **argv)
         if (result == RM_OK && (bytes->size != SIZE || (sharing && ((const char *)bytes->data)[SIZE - 1] != 'a' + i)))
             result = RM_ERR_CORRUPT;
     }
-    if (thread_count() != threads) /* with no workers, a download starts none */
+    if (count_entries("/proc/self/task") != threads) /* with no workers, a download starts none */
         result = RM_ERR_WRONG_THREAD;
     rm_destroy(rm);
     if (result != RM_OK)

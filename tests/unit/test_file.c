@@ -15,13 +15,6 @@ static bool count_by_kind(const char *name, rmi_file_kind kind, void *context)
     return true;
 }
 
-static size_t entries_in(scratch_folder *folder)
-{
-    size_t counts[RMI_FILE_SPECIAL + 1] = {0};
-    assert_ok(rmi_list_folder(scratch_root(folder), count_by_kind, counts));
-    return counts[0];
-}
-
 static void a_whole_file_is_read_within_its_limit(void **state)
 {
     const char *path = scratch_path(*state, "caf\xC3\xA9.txt");
@@ -82,7 +75,7 @@ static void only_regular_files_are_opened_or_replaced(void **state)
     assert_result(rmi_file_open(scratch_root(*state), &file, NULL), RM_ERR_IO);
     assert_contains(rm_last_message(), "a folder");
     assert_result(rmi_write_whole_file(fifo, "x", 1), RM_ERR_IO);
-    assert_int_equal(entries_in(*state), 1);
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
 static void the_old_file_stays_whole_until_the_commit(void **state)
@@ -109,7 +102,7 @@ static void the_old_file_stays_whole_until_the_commit(void **state)
     struct stat native;
     assert_int_equal(stat(path, &native), 0);
     assert_int_equal(native.st_mode & 0777, 0600);
-    assert_int_equal(entries_in(*state), 1);
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
 enum { WRITERS = 4, SAVES = 300, SAVE_SIZE = 64 };
@@ -173,7 +166,7 @@ static void a_commit_waits_for_the_disk_unless_the_file_is_expendable(void **sta
     assert_ok(rmi_output_open(&output, scratch_path(*state, "save")));
     assert_ok(rmi_output_commit(&output));
     assert_int_equal(flushes, 1);
-    assert_int_equal(entries_in(*state), 2);
+    assert_int_equal(count_entries(scratch_root(*state)), 2);
 }
 
 static void a_failed_commit_leaves_no_temporary_file(void **state)
@@ -182,7 +175,7 @@ static void a_failed_commit_leaves_no_temporary_file(void **state)
     assert_ok(rmi_output_open(&output, scratch_path(*state, "taken")));
     scratch_write_text(*state, "taken/inside", "");
     assert_result(rmi_output_commit(&output), RM_ERR_IO);
-    assert_int_equal(entries_in(*state), 1);
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
 static void links_are_listed_as_links_and_followed_on_request(void **state)

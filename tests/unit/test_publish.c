@@ -28,13 +28,6 @@ static void assert_publishes(scratch_folder *disk, const char *site, const char 
     log_capture_clear(&seen.log);
 }
 
-static void assert_holds(const char *path, const char *expected)
-{
-    char *text = slurp_file(path, NULL);
-    assert_string_equal(text, expected);
-    free(text);
-}
-
 static uint64_t stamp_of(scratch_folder *disk, const char *name)
 {
     rmi_file_status status = {0};
@@ -49,10 +42,10 @@ static void the_index_is_that_of_version_1_to_the_byte(void **state)
     scratch_write_text(disk, "in/.git/config", "private");
     scratch_write_text(disk, "in/Ann/.DS_Store", "litter");
     assert_publishes(disk, "out/site", "Ann/100% floor.txt Ann/maps/pit-1.2.level.xml*");
-    assert_holds(scratch_path(disk, "out/site/Ann/maps/pit-1.2.level.xml"), PIT);
+    assert_file_is(disk, "out/site/Ann/maps/pit-1.2.level.xml", PIT);
     assert_int_equal(stamp_of(disk, "out/site/.git"), 0);
     char *sample = slurp_file(PROJECT_ROOT "/tests/formats/repository-index-1.txt", NULL);
-    assert_holds(scratch_path(disk, "out/site/resmgr-index.txt"), sample);
+    assert_file_is(disk, "out/site/resmgr-index.txt", sample);
     free(sample);
 }
 
@@ -69,7 +62,7 @@ static void a_manifest_that_is_moved_still_finds_its_files(void **state)
     scratch_write_text(disk, "in/pit.xml", PIT);
     assert_publishes(disk, "site",
                      "Ann/a-1.0.t.xml* Ann/art/near Ann/maps/pit-1.2.level.xml* far pit.xml work/art/near");
-    assert_holds(scratch_path(disk, "site/Ann/art/near"), "near");
+    assert_file_is(disk, "site/Ann/art/near", "near");
 }
 
 static void publishing_again_writes_only_what_changed(void **state)
@@ -87,8 +80,8 @@ static void publishing_again_writes_only_what_changed(void **state)
     scratch_remove(disk, "in/gone");
     assert_publishes(disk, "site", "changed same");
     assert_int_equal(stamp_of(disk, "site/same"), same);
-    assert_holds(scratch_path(disk, "site/changed"), "new");
-    assert_holds(scratch_path(disk, "site/gone"), "gone");
+    assert_file_is(disk, "site/changed", "new");
+    assert_file_is(disk, "site/gone", "gone");
 }
 
 static void a_site_may_lie_in_its_folder_or_be_that_folder(void **state)
@@ -120,7 +113,7 @@ static void a_folder_has_one_spelling_in_a_site(void **state)
     scratch_write_text(disk, "in/ANN/a.txt", "a");
     scratch_write_text(disk, "in/ANN/maps/Z.txt", "new");
     assert_publishes(disk, "site", "Ann/a.txt Ann/maps/pit-1.2.level.xml* Ann/maps/z.txt");
-    assert_holds(scratch_path(disk, "site/Ann/maps/z.txt"), "new");
+    assert_file_is(disk, "site/Ann/maps/z.txt", "new");
     /* In place, a copy under another spelling would be its original's twin. */
     assert_publishes(disk, "in", "ANN/a.txt ANN/maps/pit-1.2.level.xml* ANN/maps/Z.txt");
 }
@@ -175,7 +168,7 @@ static void every_allocation_of_publishing_may_fail(void **state)
         counting_allocator_refuse(&memory, after++, 1);
         rm_result result = rm_publish(scratch_path(disk, "in"), scratch_path(disk, "site"), &desc);
         if (result == RM_OK)
-            assert_holds(scratch_path(disk, "site/resmgr-index.txt"), sample);
+            assert_file_is(disk, "site/resmgr-index.txt", sample);
         else
             assert_result(result, RM_ERR_NO_MEMORY);
         assert_all_freed(&memory);

@@ -199,13 +199,6 @@ static void a_second_process_finds_an_edited_weapon_and_replays_a_level_with_no_
 
 /* ---- Failures ---- */
 
-static bool count_file(const char *name, rmi_file_kind kind, void *count)
-{
-    (void)name, (void)kind;
-    ++*(size_t *)count;
-    return true;
-}
-
 static void a_failed_save_leaves_the_old_file_whole(void **state)
 {
     fixture *f = *state;
@@ -234,9 +227,7 @@ static void a_failed_save_leaves_the_old_file_whole(void **state)
     assert_result(rm_bank_save(a.rm, a.bank, NULL), RM_ERR_ARGUMENT);
     assert_result(rm_bank_save(a.rm, (rm_bank){0}, path), RM_ERR_STALE);
     assert_same_file(path, "old", 3);
-    size_t files = 0;
-    assert_ok(rmi_list_folder(scratch_path(f->folder, "saves"), count_file, &files));
-    assert_int_equal(files, 1);
+    assert_int_equal(count_entries(scratch_path(f->folder, "saves")), 1);
 }
 
 static void a_file_cut_or_damaged_anywhere_is_refused(void **state)

@@ -10,28 +10,6 @@
 
 #define PIXEL "P6 1 1 255\nrgb" /* an image */
 
-static void assert_file_is(scratch_folder *folder, const char *name, const char *text)
-{
-    char *bytes = slurp_file(scratch_path(folder, name), NULL);
-    assert_string_equal(bytes, text);
-    free(bytes);
-}
-
-static bool count_entry(const char *name, rmi_file_kind kind, void *count)
-{
-    (void)name;
-    (void)kind;
-    ++*(size_t *)count;
-    return true;
-}
-
-static size_t count_entries(const char *path)
-{
-    size_t count = 0;
-    assert_ok(rmi_list_folder(path, count_entry, &count));
-    return count;
-}
-
 /* damaged is the index of an item whose data gets a flipped bit, or -1. */
 static void write_zip(scratch_folder *folder, const zip_item *items, int count, int damaged)
 {
