@@ -32,6 +32,7 @@ resmgr_sources(
     catalog_needs.c
     catalog_package.c
     catalog_record.c
+    catalog_staging.c
     catalog_uninstall.c
     manifest_load.c
     manifest_names.c

@@ -14,10 +14,15 @@
 /* The path of a canonical name in a folder, spelt as what is there already, and whether there is such a file. Fails if
  * the way leads through a link, or something else is in it. */
 rm_result rmi_folder_locate(const char *folder, const char *name, char path[RMI_PATH_SIZE], bool *exists);
+/* Follows the folders of a name, and leaves its last part alone. RM_ERR_NOT_FOUND, with the path written, if one of
+ * them isn't there. */
+rm_result rmi_folder_follow(const char *folder, const char *name, char path[RMI_PATH_SIZE]);
+/* Removes the folders of a path that are empty, as far up as its name reaches. */
+void rmi_folder_prune(char *path, const char *name);
 /* Removes a file, if it is there, and the folders that this leaves empty. */
 rm_result rmi_folder_remove(const char *folder, const char *name);
 
-/* ---- Adding files: catalog_folder.c ---- */
+/* ---- Adding files: catalog_staging.c ---- */
 
 /* A file's bytes: a stream's, or else those in memory. */
 typedef struct rmi_content {
