@@ -141,7 +141,7 @@ static rmi_trail *describe(const search *s)
         memcpy(buffer + sizeof buffer - sizeof "...", "...", sizeof "...");
     rmi_notice(loads, buffer);
 
-    rmi_trail *cycle = rmi_trail_create(loads->store);
+    rmi_trail *cycle = rmi_trail_create(loads->store, rm_null_handle());
     if (cycle) {
         cycle->result = RM_ERR_CYCLE;
         cycle->text = rmi_copy_string(&loads->store->allocator, buffer);

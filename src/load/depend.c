@@ -27,6 +27,21 @@ static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
            rmi_map_put(&load->loads->store->allocator, &load->edges, unique_hash(key), edge);
 }
 
+/* A copy that needs a copy of itself is on no cycle of the graph, since each is a new resource. It would go on until
+ * the manager was full. */
+static bool check_copy_ends(rm_load *load, const rmi_key *key)
+{
+    for (rmi_resource *above = load->resource; above && (above->record->flags & RMI_UNIQUE);) {
+        if (rmi_load_relaxed(&above->type) == key->type && rmi_resource_has_key(above, key)) {
+            rm_fail(RM_ERR_CYCLE, "a unique copy of \"%s\" needs another of itself", key->name.chars);
+            return false;
+        }
+        const rm_load *making = rmi_resource_load(above);
+        above = making ? rmi_resource_find(load->loads->store, making->copied_for) : NULL;
+    }
+    return true;
+}
+
 rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind)
 {
     rmi_store *store = load->loads->store;
@@ -67,8 +82,10 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
         return NULL;
     rmi_loads_lock(load->loads);
     rmi_edge *edge = request->unique ? find_unique(load, &key) : NULL;
-    if (!edge) {
+    if (!edge && (!request->unique || check_copy_ends(load, &key))) {
         rmi_resource *target = rmi_loads_request_for(load, &key, request);
+        if (target && request->unique)
+            rmi_resource_load(target)->copied_for = rmi_resource_handle(load->resource);
         edge = target ? rmi_edge_to(load, target, kind) : NULL;
         if (edge && request->unique && !remember_unique(load, &key, edge))
             edge = NULL;

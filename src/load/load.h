@@ -102,6 +102,7 @@ struct rm_load {
     void *saved; /* for the restore hook */
     size_t saved_size;
     bool adopted;
+    rm_handle copied_for; /* if it is a unique dependency, the resource that asked for it */
 
     rmi_phase phase;
     rmi_load_state state;

@@ -163,11 +163,14 @@ void rmi_buffers_drain(rmi_loads *loads);
 /* Adds a resource to the reload that rmi_reload_start then starts, in the same hold of the lock. Each is false if it
  * had no memory for some. */
 bool rmi_reload_add(rmi_loads *loads, rmi_resource *resource);
+bool rmi_reload_add_effects(rmi_loads *loads, rmi_trail *top); /* its owner, and the failures that came from it */
 bool rmi_reload_start(rmi_loads *loads);
 /* Reloads what was made from a file that another mount now wins, or that `changes`, if given, names. Unlocks. */
 rm_result rmi_sweep_files(rmi_loads *loads, const rmi_changes *changes);
-/* Reloads the virtual resources whose target is now another, and the failures whose trail is stale. */
+/* Reloads the virtual resources whose target is now another, and the failures that came from them: for all choices, or
+ * for the one with an rmi_choice_id. */
 rm_result rmi_sweep_virtuals(rmi_loads *loads);
+rm_result rmi_sweep_choice(rmi_loads *loads, rm_id choice);
 /* Unlocks. types says for each type whether it is lost. */
 void rmi_loads_lose_device(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1]);
 

@@ -129,6 +129,20 @@ bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource)
     return gathered;
 }
 
+/* A dependant whose reload is still waiting for those of its dependencies need only wait for one more. To start it
+ * over, with its own dependants, would make reloading its dependencies one by one quadratic. */
+static bool extend_wait(rmi_resource *holder, rmi_edge *edge)
+{
+    rm_load *load = rmi_resource_load(holder);
+    if (!load || load->phase != RMI_PHASE_ORDER || load->state != RMI_LOAD_WAITING || edge->tried)
+        return false;
+    merge(load->loads, load->loads->gathering, load->batch);
+    load->awaited += !edge->awaited;
+    edge->awaited = true;
+    rmi_claims_notify(load);
+    return true;
+}
+
 static bool gather_dependants(rmi_loads *loads)
 {
     bool gathered = true;
@@ -137,8 +151,9 @@ static bool gather_dependants(rmi_loads *loads)
         if (!load->batch)
             continue;
         RMI_EACH (holder_link, &load->links->holders) {
-            rmi_resource *holder = follower(RMI_ITEM(holder_link, rmi_edge, link));
-            if (holder && rmi_resource_status(holder) == RM_OK)
+            rmi_edge *edge = RMI_ITEM(holder_link, rmi_edge, link);
+            rmi_resource *holder = follower(edge);
+            if (holder && rmi_resource_status(holder) == RM_OK && !extend_wait(holder, edge))
                 gathered &= gather(loads, holder, false);
         }
     }

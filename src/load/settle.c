@@ -98,9 +98,8 @@ static void keep_trail(rm_load *load, rmi_trail *cause)
     load->links->trail = NULL;
     load->resource->record->origin = load->attempt.origin;
     load->resource->record->load_us = load->attempt.spent_us;
-    if (!trail || (trail->result == RM_OK && trail->reads.count <= 1))
+    if (!trail || (trail->result == RM_OK && trail->reads.count <= 1 && load->attempt.maker != RMI_FROM_TARGET))
         return;
-    trail->handle = rmi_resource_handle(load->resource);
     rmi_trail_close(store, trail, cause);
     load->links->trail = trail;
     load->trail = NULL;

@@ -166,7 +166,7 @@ static bool prepare(rm_load *load)
     if (!load->links->draft)
         load->links->draft = rmi_version_create(loads->store, load->resource);
     if (!load->trail)
-        load->trail = rmi_trail_create(loads->store);
+        load->trail = rmi_trail_create(loads->store, rmi_resource_handle(load->resource));
     if (!load->links->draft || !load->trail)
         return false;
     if (load->phase == RMI_PHASE_MAKE && load->attempt.maker == RMI_FROM_FILE && !load->file.admitted) {

@@ -2,7 +2,8 @@
  *
  * Every load leaves a record of the names that it tried and the files that they led to. A sweep collects those names,
  * asks the mounts without the lock where each leads now, and reloads what differs. Changes are rare, so it reads all
- * the records, and no resource pays for an index by file. */
+ * the records, and no resource pays for an index by file. Virtual names have an index, since a host may choose for one
+ * after another. */
 #include "load/load.h"
 
 #include <string.h>
@@ -78,6 +79,13 @@ static bool visit_resource(sweep *s, rmi_resource *resource, read_visitor *visit
     return trail ? trail->stale : rmi_resource_own_read(resource, &read) && visit(s, &read);
 }
 
+static rm_result start_reloads(sweep *s)
+{
+    s->failed |= !rmi_reload_start(s->loads);
+    rmi_loads_tidy(s->loads);
+    return s->failed ? rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded") : RM_OK;
+}
+
 /* Visits every record, and reloads those that the visitor finds stale. */
 static rm_result visit_all(sweep *s, read_visitor *visit)
 {
@@ -92,9 +100,7 @@ static rm_result visit_all(sweep *s, read_visitor *visit)
         if (visit_resource(s, resource, visit))
             s->failed |= !rmi_reload_add(s->loads, resource);
     }
-    s->failed |= !rmi_reload_start(s->loads);
-    rmi_loads_tidy(s->loads);
-    return s->failed ? rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded") : RM_OK;
+    return start_reloads(s);
 }
 
 static rm_id id_of(const rmi_change *change)
@@ -157,4 +163,28 @@ rm_result rmi_sweep_files(rmi_loads *loads, const rmi_changes *changes)
 rm_result rmi_sweep_virtuals(rmi_loads *loads)
 {
     return visit_all(&(sweep){.loads = loads}, is_stale);
+}
+
+bool rmi_reload_add_effects(rmi_loads *loads, rmi_trail *top)
+{
+    sweep s = {.loads = loads};
+    for (rmi_trail *trail = top; trail; trail = rmi_trail_next_effect(top, trail)) {
+        trail->stale = true;
+        rmi_resource *owner = rmi_resource_find(loads->store, trail->handle);
+        if (owner && visit_resource(&s, owner, is_stale))
+            s.failed |= !rmi_reload_add(loads, owner);
+    }
+    return !s.failed;
+}
+
+rm_result rmi_sweep_choice(rmi_loads *loads, rm_id choice)
+{
+    sweep s = {.loads = loads};
+    rmi_watch *first = rmi_map_get(&loads->store->watches, choice), *watch = first;
+    while (watch) {
+        if (visit_trail(&s, watch->trail, is_stale))
+            s.failed |= !rmi_reload_add_effects(loads, watch->trail);
+        watch = watch->link.next == &first->link ? NULL : RMI_ITEM(watch->link.next, rmi_watch, link);
+    }
+    return start_reloads(&s);
 }

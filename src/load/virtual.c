@@ -27,6 +27,7 @@ static rm_result resolve(rm_load *load, rmi_text *target)
     rmi_virtual_name pieces = {0};
     rmi_name_split_virtual(name, &pieces);
     rmi_read read = {(char *)name, rmi_name_id(name, strlen(name)), load->type->id};
+    read.choice = rmi_choice_id(load->type->desc.name, pieces.name, pieces.name_length);
 
     rmi_loads_lock(load->loads);
     const char *chosen = chosen_target(load->loads, load->type->id, name);
@@ -53,7 +54,7 @@ rmi_outcome rmi_make_from_target(rm_load *load)
     rmi_call_begin(load);
     rm_result result = resolve(load, &target);
     request.name = target.chars;
-    /* Copies are never found again, so a loop of them would not be seen as one. The shared target goes first. */
+    /* The shared target goes first: its failure tells a loop whole, which that of a copy could not. */
     request.unique = false;
     rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
     rmi_text_free(&target);

@@ -9,21 +9,19 @@ struct rm_pin {
     rm_handle handle;
 };
 
-/* Adds a resource to a reload, and says whether other failures came from its own, and so deserve a retry too. */
-static bool add_to_reload(rm_manager *rm, rmi_resource *resource, bool *added)
+/* A failure is retried from its cause on, since that may be a failure that something else still holds, and with all
+ * that came from the same cause. If that is stale, they are being retried already. False without memory. */
+static bool add_to_reload(rm_manager *rm, rmi_resource *resource)
 {
-    rmi_trail *trail = resource->record->links ? resource->record->links->trail : NULL;
-    /* A failure is retried from its cause on, since that may be a failure that something else still holds. */
-    bool shared = trail && trail->result != RM_OK && (trail->users > 1 || trail->cause);
-    if (shared)
-        (trail->root ? trail->root : trail)->stale = true;
-    *added &= rmi_reload_add(&rm->loads, resource);
-    return shared;
+    rmi_trail *failure = rmi_resource_failure(resource);
+    rmi_trail *cause = failure && failure->root ? failure->root : failure;
+    bool added = !cause || cause->stale || rmi_reload_add_effects(&rm->loads, cause);
+    return rmi_reload_add(&rm->loads, resource) && added;
 }
 
-static rm_result start_reload(rm_manager *rm, bool added, bool retry_failures)
+static rm_result start_reload(rm_manager *rm, bool added)
 {
-    added &= retry_failures ? rmi_sweep_virtuals(&rm->loads) == RM_OK : rmi_reload_start(&rm->loads);
+    added &= rmi_reload_start(&rm->loads);
     rmi_loads_tidy(&rm->loads);
     return added ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded");
 }
@@ -34,13 +32,10 @@ rm_result rm_reload(rm_manager *rm, rm_handle handle)
     if (!resource)
         return rm_last_result();
     rm_result result;
-    if (resource->record->flags & RMI_ADOPTED) {
+    if (resource->record->flags & RMI_ADOPTED)
         result = rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" was adopted, and has no file to reload", resource->record->name);
-    } else {
-        bool added = true;
-        bool retry_failures = add_to_reload(rm, resource, &added);
-        result = start_reload(rm, added, retry_failures);
-    }
+    else
+        result = start_reload(rm, add_to_reload(rm, resource));
     rmi_manager_unlock(rm);
     return result;
 }
@@ -50,14 +45,14 @@ rm_result rm_reload_type(rm_manager *rm, rm_type type)
     if (rmi_check_type_or_any(rm, type) != RM_OK)
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
-    bool added = true, retry_failures = false;
+    bool added = true;
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
         if ((type == RM_ANY_TYPE || rmi_load_relaxed(&resource->type) == type) &&
             !(resource->record->flags & RMI_UNIQUE))
-            retry_failures |= add_to_reload(rm, resource, &added);
+            added &= add_to_reload(rm, resource);
     }
-    rm_result result = start_reload(rm, added, retry_failures);
+    rm_result result = start_reload(rm, added);
     rmi_manager_unlock(rm);
     return result;
 }

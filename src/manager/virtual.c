@@ -1,6 +1,8 @@
 /* The public calls on what virtual names stand for. */
 #include "manager/manager.h"
 
+#include <string.h>
+
 rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target)
 {
     rm_preference choice = {rm_type_name(rm, type), name, target, RM_PREFER_PLAYER};
@@ -8,8 +10,9 @@ rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const c
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
     rm_result result = rmi_choices_set(&rm->store.allocator, &rm->loads.choices[RM_PREFER_PLAYER], &choice);
-    if (result == RM_OK)
-        result = rmi_sweep_virtuals(&rm->loads);
+    char canonical[RM_MAX_NAME + 1];
+    if (result == RM_OK && (result = rm_normalize_name(name, canonical)) == RM_OK)
+        result = rmi_sweep_choice(&rm->loads, rmi_choice_id(choice.type, canonical, strlen(canonical)));
     rmi_manager_unlock(rm);
     return result;
 }

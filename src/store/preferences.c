@@ -91,15 +91,28 @@ void rmi_choices_free(const rm_allocator *allocator, rmi_choices *choices)
     RMI_ARRAY_FREE(allocator, choices);
 }
 
+/* Copies a name that is not terminated, without the type's suffix. */
+static void copy_bare_name(char out[RM_MAX_NAME + 1], const char *type, const char *name, size_t length)
+{
+    memcpy(out, name, length);
+    out[length] = '\0';
+    drop_type_suffix(out, type);
+}
+
+rm_id rmi_choice_id(const char *type, const char *name, size_t length)
+{
+    char bare[RM_MAX_NAME + 1];
+    copy_bare_name(bare, type, name, length);
+    return rmi_name_id(bare, strlen(bare));
+}
+
 const char *rmi_choices_find(const rmi_choices layers[RMI_LAYERS], const char *type, const char *virtual_name)
 {
     rmi_virtual_name pieces;
     if (!rmi_name_split_virtual(virtual_name, &pieces))
         return NULL;
     char name[RM_MAX_NAME + 1];
-    memcpy(name, pieces.name, pieces.name_length);
-    name[pieces.name_length] = '\0';
-    drop_type_suffix(name, type);
+    copy_bare_name(name, type, pieces.name, pieces.name_length);
     for (size_t layer = 0, at; layer < RMI_LAYERS; layer++) {
         if (locate(&layers[layer], type, name, &at))
             return layers[layer].items[at].target;

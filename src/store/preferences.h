@@ -18,4 +18,7 @@ void rmi_choices_free(const rm_allocator *allocator, rmi_choices *choices);
 /* The target chosen for a canonical virtual name, from the first layer that has one; NULL if none has. */
 const char *rmi_choices_find(const rmi_choices layers[RMI_LAYERS], const char *type, const char *virtual_name);
 
+/* The same for every spelling of a canonical name that has no "virtual/" and no default. Types may share one. */
+rm_id rmi_choice_id(const char *type, const char *name, size_t length);
+
 #endif

@@ -45,13 +45,13 @@ typedef struct rmi_links {
     rmi_link holders;     /* the edges that lead to it */
     uint32_t holds;       /* how many */
     rmi_edge *stand_in;
-    rmi_trail *trail; /* its last load's, if that failed or read more than its own file */
+    rmi_trail *trail; /* its last load's, if that failed or read anything but its own file */
     rmi_keep *keep;
     char *urls;                /* set once */
     rm_id own_id;              /* for locators, if it is unique or nameless; else 0 */
     bool had_edges;            /* some version of it has had dependencies, and so may still */
     bool untried;              /* its last load had no memory to begin, so the trail is an earlier one's */
-    rmi_link suspect;          /* in the store's suspects */
+    rmi_link suspect;          /* in the store's suspects or, while it is adrift, in its ring */
     uint64_t mark;             /* for any one walk of the graph; see the store's marks */
     rmi_resource *next_listed; /* for any one list that ends with its hold of the lock */
 } rmi_links;

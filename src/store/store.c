@@ -35,6 +35,7 @@ void rmi_store_free(rmi_store *store)
     for (size_t i = 0; i < store->interned.capacity; i++)
         rmi_free_string(&store->allocator, store->interned.entries[i].value);
     rmi_map_free(&store->allocator, &store->interned);
+    rmi_map_free(&store->allocator, &store->watches);
     rmi_rings_free(store);
     rmi_index_free(store);
     rmi_slots_free(&store->slots);

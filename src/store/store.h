@@ -93,6 +93,7 @@ typedef struct rmi_store {
     uint64_t marks;          /* the last value given to any resource's mark */
     uint64_t status_changes; /* how often any resource was given a status, even the same one by a reload */
     rmi_link trails;         /* each after its cause */
+    rmi_map watches;         /* a choice's id -> one of the rmi_watch on it */
 
     size_t budget;
     uint32_t keep_ms, retire_updates;

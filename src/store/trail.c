@@ -6,12 +6,45 @@
 
 #define RECENT_READS 64 /* how far back a name is looked for; to record one twice costs only memory */
 
-rmi_trail *rmi_trail_create(rmi_store *store)
+rmi_trail *rmi_trail_create(rmi_store *store, rm_handle owner)
 {
     rmi_trail *trail = RMI_NEW(&store->allocator, rmi_trail);
-    if (trail)
-        trail->users = 1;
+    if (!trail)
+        return NULL;
+    trail->users = 1;
+    trail->handle = owner;
+    rmi_list_init(&trail->effects);
     return trail;
+}
+
+/* NULL without memory. */
+static rmi_watch *watch_choice(rmi_store *store, rmi_trail *trail, rm_id choice)
+{
+    rmi_watch *watch = RMI_NEW(&store->allocator, rmi_watch), *other = rmi_map_get(&store->watches, choice);
+    if (!watch || (!other && !rmi_map_put(&store->allocator, &store->watches, choice, watch))) {
+        RMI_DELETE(&store->allocator, watch);
+        return NULL;
+    }
+    watch->trail = trail;
+    if (other)
+        rmi_list_append(&other->link, &watch->link);
+    else
+        rmi_list_init(&watch->link);
+    return watch;
+}
+
+static void free_read(rmi_store *store, rmi_read *read)
+{
+    rmi_free_string(&store->allocator, read->name);
+    if (!read->watch)
+        return;
+    rmi_link *link = &read->watch->link;
+    if (link->next == link)
+        rmi_map_remove(&store->watches, read->choice);
+    else
+        rmi_map_put(&store->allocator, &store->watches, read->choice, RMI_ITEM(link->next, rmi_watch, link));
+    rmi_list_remove(link);
+    RMI_DELETE(&store->allocator, read->watch);
 }
 
 void rmi_trail_release(rmi_store *store, rmi_trail *trail)
@@ -19,8 +52,9 @@ void rmi_trail_release(rmi_store *store, rmi_trail *trail)
     while (trail && --trail->users == 0) {
         rmi_trail *cause = trail->cause;
         rmi_list_remove(&trail->link);
+        rmi_list_remove(&trail->effect);
         for (size_t i = 0; i < trail->reads.count; i++)
-            rmi_free_string(&store->allocator, trail->reads.items[i].name);
+            free_read(store, &trail->reads.items[i]);
         RMI_ARRAY_FREE(&store->allocator, &trail->reads);
         rmi_map_free(&store->allocator, &trail->ring);
         rmi_free_string(&store->allocator, trail->text);
@@ -43,9 +77,10 @@ const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read)
         return known;
     }
     read.name = rmi_copy_string(&store->allocator, read.name);
-    if (read.name && RMI_PUSH(&store->allocator, &trail->reads, read))
+    read.watch = read.choice ? watch_choice(store, trail, read.choice) : NULL;
+    if (read.name && (read.watch || !read.choice) && RMI_PUSH(&store->allocator, &trail->reads, read))
         return &trail->reads.items[count];
-    rmi_free_string(&store->allocator, read.name);
+    free_read(store, &read);
     return NULL;
 }
 
@@ -92,6 +127,7 @@ void rmi_trail_close(rmi_store *store, rmi_trail *trail, rmi_trail *cause)
     if (!cause)
         return;
     cause->users++;
+    rmi_list_append(&cause->effects, &trail->effect);
     trail->cause = cause;
     trail->root = cause->root ? cause->root : cause;
 }
@@ -103,6 +139,15 @@ void rmi_trails_spread_stale(rmi_store *store)
         if (trail->cause && trail->cause->stale)
             trail->stale = true;
     }
+}
+
+rmi_trail *rmi_trail_next_effect(const rmi_trail *top, rmi_trail *trail)
+{
+    if (!rmi_list_empty(&trail->effects))
+        return RMI_ITEM(trail->effects.next, rmi_trail, effect);
+    while (trail != top && trail->effect.next == &trail->cause->effects)
+        trail = trail->cause;
+    return trail == top ? NULL : RMI_ITEM(trail->effect.next, rmi_trail, effect);
 }
 
 static const char *text_of(const rmi_trail *trail)

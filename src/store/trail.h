@@ -5,12 +5,20 @@
 
 #include "store/resource.h"
 
+/* Says that a trail has read a virtual name. Those for one choice form a circle, one of which is in the store's map. */
+typedef struct rmi_watch {
+    rmi_link link;
+    rmi_trail *trail;
+} rmi_watch;
+
 typedef struct rmi_read {
     char *name;
     rm_id id;
     rm_type virtual_type; /* if the name is a virtual one, whose target's hash is then the origin's stamp; else 0 */
     rmi_origin origin;
-    bool pending; /* it was still being fetched */
+    bool pending;     /* it was still being fetched */
+    rm_id choice;     /* of a virtual name: its rmi_choice_id */
+    rmi_watch *watch; /* a trail's own, if there is a choice */
 } rmi_read;
 
 struct rmi_trail {
@@ -21,12 +29,14 @@ struct rmi_trail {
     char *text;       /* its own piece of the message */
     rmi_trail *cause; /* the failure that this one comes from, or the cycle that it is on */
     rmi_trail *root;  /* the end of that chain; NULL if it has no cause */
-    rm_handle handle; /* whose it was; null for a cycle's */
+    rmi_link effects; /* the trails whose cause it is */
+    rmi_link effect;  /* among its cause's */
+    rm_handle handle; /* whose it is, or was; null for a cycle's */
     rmi_map ring;     /* a cycle's: the index hashes of its members, and of their hard dependencies */
     bool stale;       /* trying again would give something else */
 };
 
-rmi_trail *rmi_trail_create(rmi_store *store);
+rmi_trail *rmi_trail_create(rmi_store *store, rm_handle owner);
 /* NULL is ignored. */
 void rmi_trail_release(rmi_store *store, rmi_trail *trail);
 /* Copies the read's name. A name that was read before keeps its first origin. NULL without memory. */
@@ -37,6 +47,8 @@ bool rmi_trail_add_resource(rmi_store *store, rmi_trail *trail, rmi_resource *re
 void rmi_trail_close(rmi_store *store, rmi_trail *trail, rmi_trail *cause);
 /* Makes every trail stale whose cause is. */
 void rmi_trails_spread_stale(rmi_store *store);
+/* Walks a trail and all that come from it, each before its effects. Start at `top`; NULL is the end. */
+rmi_trail *rmi_trail_next_effect(const rmi_trail *top, rmi_trail *trail);
 /* Appends the message. A very long chain loses its middle. */
 void rmi_trail_explain(const rmi_trail *trail, rmi_text *text);
 

@@ -281,12 +281,27 @@ static void a_restore_that_fails_changes_neither_layer(void **state)
     assert_choices(f->rm, RM_PREFER_MOVIEPACK, "texture b=b.tex;");
 }
 
+static void a_copy_of_a_loop_fails_though_the_shared_one_still_shows_old_data(void **state)
+{
+    fixture *f = *state;
+    rm_type texture = register_texture(f->rm, NULL);
+    scratch_write_text(f->folder, "wall.tex", "bricks");
+    assert_ok(rm_set_virtual(f->rm, texture, "wall", "wall.tex"));
+    rm_handle wall = rm_acquire(f->rm, texture, "virtual/wall");
+    assert_ok(rm_set_virtual(f->rm, texture, "wall", "virtual/wall"));
+    UPDATE_UNTIL(f->rm, *rm_message(f->rm, wall));
+    assert_string_equal(rm_get(f->rm, wall), "bricks");
+    rm_handle copy = rm_acquire_ex(f->rm, &(rm_request){.type = texture, .name = "virtual/wall", .unique = true});
+    assert_result(rm_status(f->rm, copy), RM_ERR_CYCLE);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3)
         return play_again(argv[1], argv[2]);
     program = argv[0];
     const struct CMUnitTest tests[] = {
+        WITH_EACH_MANAGER(a_copy_of_a_loop_fails_though_the_shared_one_still_shows_old_data),
         WITH_EACH_MANAGER(the_player_beats_the_moviepack_which_beats_the_default),
         WITH_EACH_MANAGER(a_virtual_with_no_target_fails_until_it_gets_one),
         WITH_THREADED_MANAGERS(a_handle_switches_only_once_the_new_target_is_ready),
