@@ -335,6 +335,60 @@ function tests.a_mount_reloads_and_events_tell(rm)
     equal(rm:acquire("text", "virtual/motto(a.txt)"):get(), "beta")
 end
 
+function tests.handles_and_loads_tell_what_they_are(rm)
+    define(rm, "echo", function(load) return ("%s %s %s"):format(load:type(), load:params(), load:cancelled()) end)
+    local echo = rm:acquire_async("echo", "a.txt", { params = "b=2;a=1", priority = 3 })
+    assert(echo:set_priority(-1) and echo:wait(120e6))
+    equal(echo:get(), "echo a=1;b=2 false")
+    equal(echo:name() .. " " .. echo:type(), "a.txt echo")
+    equal(echo:id(), echo:retain():id())
+    assert(echo:id() ~= rm:acquire("text", "a.txt"):id())
+    local revision = echo:revision()
+    assert(rm:reload_type("echo"))
+    update_until(rm, function() return echo:revision() > revision end)
+    raises("priority must be a whole number", echo.set_priority, echo, 0.5)
+    raises("0 or more", echo.wait, echo, -1)
+end
+
+function tests.a_budget_and_a_trim_evict(rm)
+    rm:acquire("text", "a.txt"):release()
+    assert(rm:trim(1) > 0)
+    equal(rm:stats("text").bytes, 0)
+    rm:acquire("text", "b.txt"):release()
+    assert(rm:set_budget("text", 1))
+    update_until(rm, function() return rm:stats("text").bytes == 0 end)
+end
+
+function tests.a_group_records_and_gives_up_members(rm)
+    local bank = rm:create_bank("levels")
+    local group = bank:create_group("pit")
+    equal(rm:banks()[1]:name() .. "/" .. group:name(), "levels/pit")
+    assert(group:set_priority(2) and group:record(true))
+    local used = rm:acquire("text", "a.txt")
+    assert(group:record(false) and rm:acquire("text", "b.txt"))
+    equal(#group:handles(), 1)
+    assert(group:remove(used))
+    equal(#group:handles(), 0)
+    assert(bank:destroy())
+    equal(code_of(group:name()), "stale")
+end
+
+function tests.a_mount_s_priority_and_a_moviepack_change_what_a_name_means(rm)
+    write("intro.txt", "mine")
+    local story = rm:mount(assets .. "/story")
+    assert(story:set_priority(-1))
+    equal(rm:acquire("text", "intro.txt"):get(), "mine")
+    os.remove(folder .. "/intro.txt")
+
+    write("neon.xml", [[<Resource name="neon" type="moviepack"><Moviepack>
+      <Prefer virtual="motto" type="text"><File src="b.txt"/></Prefer></Moviepack></Resource>]])
+    local motto = rm:acquire("text", "virtual/motto(a.txt)")
+    assert(rm:apply_moviepack("neon.xml"))
+    update_until(rm, function() return motto:get() == "beta" end)
+    assert(rm:apply_moviepack(nil))
+    update_until(rm, function() return motto:get() == "alpha" end)
+end
+
 local count, failures = 0, 0
 for name, test in pairs(tests) do
     for _, workers in ipairs { 0, 1, 4 } do

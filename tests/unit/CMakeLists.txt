@@ -77,6 +77,7 @@ resmgr_test(test_limits_sources.c bombs.c capped.c NEEDS ZIP LINK test_archives 
 resmgr_test(test_handles.c)
 resmgr_test(test_resources.c)
 resmgr_test(test_loaders.c)
+resmgr_test(test_load_calls.c)
 resmgr_test(test_loading.c)
 resmgr_test(test_throttle.c)
 resmgr_test(test_dependencies.c)

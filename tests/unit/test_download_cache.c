@@ -39,6 +39,19 @@ static void a_damaged_cached_file_is_dropped_and_fetched_once_more(void **state)
     }
 }
 
+static void a_damaged_file_is_fetched_again_from_its_own_url(void **state)
+{
+    site *s = *state;
+    site_publish(s, "other.txt", "");
+    scratch_write_text(s->disk, "other/a.txt", "good");
+    s->desc.allowed_hosts = web_server_host(s->other);
+    site_run(s);
+    assert_loads(s, site_format(s, "virtual/motto(a.txt(%s/))", web_server_url(s->other)), "good");
+    overwrite(site_cache_file(s, ".rmdata", "good"), "evil");
+    assert_loads(s, "a.txt", "good");
+    assert_int_equal(web_server_count(s->other, "GET /a.txt "), 2);
+}
+
 static void a_damaged_file_that_cannot_be_fetched_fails(void **state)
 {
     site *s = *state;
@@ -146,6 +159,36 @@ static void a_file_that_was_not_used_for_long_expires(void **state)
     UPDATE_UNTIL(s->f->rm, site_cache_count(s, ".rmdata") == 2);
     assert_string_equal(site_cached_names(s), "recent.txt");
     assert_lists(s->f->rm, NULL, "old.txt recent.txt");
+}
+
+static bool age_unless_data(const char *name, rmi_file_kind kind, void *user)
+{
+    site *s = user;
+    if (kind == RMI_FILE_REGULAR && !strstr(name, ".rmdata"))
+        make_old(site_format(s, "%s/%s", s->desc.cache_dir, name), 100);
+    return true;
+}
+
+static void old_parts_and_records_without_data_are_swept(void **state)
+{
+    site *s = *state;
+    site_publish(s, "cut.txt", "better");
+    scratch_write_text(s->disk, "source/lost.txt", "lost");
+    site_publish(s, "kept.txt", "kept");
+    web_server_break(s->server, (web_fault){"cut.txt", WEB_CUT, 1});
+    site_run(s);
+    assert_load_fails(s, "cut.txt", RM_ERR_NETWORK, "cut.txt");
+    assert_loads(s, "lost.txt", "lost");
+    assert_loads(s, "kept.txt", "kept");
+    assert_ok(rmi_remove_file(site_cache_file(s, ".rmdata", "lost")));
+    assert_ok(rmi_list_folder(s->desc.cache_dir, age_unless_data, s));
+    assert_int_equal(site_cache_count(s, ".rmpart"), 1);
+
+    s->desc.offline = true;
+    site_run(s);
+    UPDATE_UNTIL(s->f->rm, site_cache_count(s, ".rmpart") == 0);
+    assert_int_equal(site_cache_count(s, ".rmrecord"), 2); /* the index's too */
+    assert_loads(s, "kept.txt", "kept");
 }
 
 static void the_cache_deletes_only_its_own_files(void **state)
@@ -278,12 +321,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_EACH_SITE(a_damaged_cached_file_is_dropped_and_fetched_once_more),
+        WITH_SITE(a_damaged_file_is_fetched_again_from_its_own_url),
         WITH_EACH_SITE(a_damaged_file_that_cannot_be_fetched_fails),
         WITH_EACH_SITE(a_damaged_record_index_or_part_heals),
         WITH_SITE(a_cache_that_is_deleted_under_a_running_game_comes_back),
         WITH_EACH_SITE(the_least_recently_used_files_go_when_the_cache_is_full),
         WITH_EACH_SITE(files_larger_than_the_whole_cache_still_load),
         WITH_EACH_SITE(a_file_that_was_not_used_for_long_expires),
+        WITH_SITE(old_parts_and_records_without_data_are_swept),
         WITH_SITE(the_cache_deletes_only_its_own_files),
         WITH_EACH_SITE(emptying_spares_a_download_under_way_and_an_open_stream),
         WITH_SITE(a_cache_of_version_1_is_still_read),

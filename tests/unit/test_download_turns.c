@@ -1,4 +1,4 @@
-/* When a repository works, and on which download first. */
+/* When a repository works, on which download first, and who waits for it. */
 #include "site.h"
 
 #include "manager/manager.h"
@@ -51,11 +51,53 @@ static void downloads_start_in_the_order_of_their_priorities(void **state)
     }
 }
 
+static void a_shared_download_goes_on_until_its_last_load_is_released(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "a");
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    web_server_break(s->server, (web_fault){"a.txt", WEB_MUTE});
+    rm_handle handles[3];
+    for (int i = 0; i < 3; i++)
+        handles[i] = rm_acquire_ex(rm, &(rm_request){s->blob, "a.txt", site_format(s, "copy=%d", i), .async = true});
+    UPDATE_UNTIL(rm, web_server_held(s->server) == 1);
+    for (int i = 2; i > 0; i--) {
+        assert_ok(rm_release(rm, handles[i]));
+        rm_update(rm, RM_FOREVER);
+    }
+    web_server_heal(s->server);
+    assert_ok(rm_wait(rm, handles[0], RM_FOREVER));
+    assert_int_equal(web_server_count(s->server, "GET /a.txt "), 1);
+}
+
+static rm_result load_through_a_stream(rm_load *load, void *user)
+{
+    (void)user;
+    return rm_stream_open(rm_load_manager(load), "a.txt") ? RM_OK : rm_last_result();
+}
+
+static void a_loader_cannot_block_on_a_download(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "a");
+    scratch_write_text(s->f->folder, "local", "");
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    rm_type type = rm_register_type(rm, &(rm_type_desc){.name = "impatient"});
+    assert_ok(rm_register_loader(rm, &(rm_loader_desc){.type = type, .load = load_through_a_stream}));
+    rm_handle handle = rm_acquire(rm, type, "local");
+    assert_result(rm_status(rm, handle), RM_ERR_WRONG_THREAD);
+    assert_contains(rm_message(rm, handle), "use rm_load_read");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKERS_CASE(an_idle_repository_sleeps_until_it_has_something_to_do, 1, site_setup, site_teardown),
         WITH_SITE(downloads_start_in_the_order_of_their_priorities),
+        WITH_SITE(a_shared_download_goes_on_until_its_last_load_is_released),
+        WITH_SITE(a_loader_cannot_block_on_a_download),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

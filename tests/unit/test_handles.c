@@ -13,11 +13,13 @@ static void a_handle_gives_its_object_until_the_last_release(void **state)
     assert_false(rm_handle_is_null(handle));
     assert_ok(rm_handles_retain(handles, handle));
     assert_int_equal(rm_handles_refcount(handles, handle), 2);
+    assert_int_equal(rm_handles_count(handles), 1);
     assert_ok(rm_handles_release(handles, handle, &orphan));
     assert_null(orphan);
     assert_ptr_equal(rm_handles_get(handles, handle), &object);
     assert_ok(rm_handles_release(handles, handle, &orphan));
     assert_ptr_equal(orphan, &object);
+    assert_int_equal(rm_handles_count(handles), 0);
 
     assert_null(rm_handles_get(handles, handle));
     assert_result(rm_handles_retain(handles, handle), RM_ERR_STALE);

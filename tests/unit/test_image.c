@@ -249,6 +249,25 @@ static void loads_survive_lack_of_memory(void **state)
     }
 }
 
+static void an_indexed_tga_and_a_top_down_bmp_load(void **state)
+{
+    fixture *f = *state;
+    static const char tga[] = "\0\1\1\0\0\2\0\30\0\0\0\0\1\0\2\0\10\40" /* 1 x 2, the top row first */
+                              "\6\5\4\3\2\1"                            /* the palette */
+                              "\1\0";
+    static const char bmp[] = "BM\76\0\0\0\0\0\0\0\66\0\0\0"
+                              "\50\0\0\0\1\0\0\0\376\377\377\377\1\0\30\0" /* 1 x -2 */
+                              "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+                              "\3\2\1\0\6\5\4\0";
+    const rm_memory_file files[] = {{"a.tga", tga, sizeof tga - 1}, {"a.bmp", bmp, sizeof bmp - 1}};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        rm_bytes file = {files[i].data, files[i].size};
+        const rm_image *image = data_of(f->rm, load_image(f, files[i].name, "rm.channels=3", file));
+        assert_int_equal(image->size, 6);
+        assert_memory_equal(image->pixels, "\1\2\3\4\5\6", 6);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +286,7 @@ int main(void)
         WITH_MANAGER(a_gif_whose_blocks_stb_image_would_misread_is_refused),
         WITH_EACH_MANAGER(a_hosts_own_type_gets_an_image_in_its_finalize),
         WITH_MANAGER(loads_survive_lack_of_memory),
+        WITH_MANAGER(an_indexed_tga_and_a_top_down_bmp_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

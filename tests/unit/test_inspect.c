@@ -261,6 +261,25 @@ static void a_snapshot_is_json_whatever_the_names(void **state)
     free(json);
 }
 
+static void a_large_snapshot_is_whole_and_names_groups(void **state)
+{
+    fixture *f = with_pieces(state, "rock=", NULL);
+    rm_group pit = rm_group_create(f->rm, rm_bank_create(f->rm, "levels", RM_ANY_TYPE), "pit");
+    enum { COPIES = 500 };
+    for (int i = 0; i < COPIES; i++)
+        rm_group_load_ex(f->rm, pit, &(rm_request){piece_type(f->rm), "rock", .unique = true});
+    assert_ok(rm_group_wait(f->rm, pit, RM_FOREVER));
+    const char *path = scratch_path(f->folder, "snapshot.json");
+    assert_ok(rm_snapshot_save(f->rm, path));
+    size_t size, holds = 0;
+    char *json = slurp_file(path, &size);
+    for (const char *at = json; (at = strstr(at + 1, "\"bank\":\"levels\",\"group\":\"pit\"")) != NULL;)
+        holds++;
+    assert_int_equal(holds, COPIES);
+    assert_true(size > 65536); /* more than is written at a time */
+    free(json);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +294,7 @@ int main(void)
         WITH_MANAGER(leaks_are_named_even_without_memory),
         WITH_EACH_MANAGER(the_visitor_sees_every_resource_and_may_call_the_library),
         WITH_EACH_MANAGER(a_snapshot_is_json_whatever_the_names),
+        WITH_MANAGER(a_large_snapshot_is_whole_and_names_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

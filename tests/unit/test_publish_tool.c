@@ -1,4 +1,4 @@
-/* resmgr publish and resmgr empty-cache, run as a program. */
+/* The tool's commands at both ends of a repository, run as a program. */
 #include "site.h"
 #include "tool.h"
 
@@ -19,6 +19,27 @@ static void a_site_that_the_tool_published_loads_and_its_cache_can_be_emptied(vo
     assert_int_equal(site_cache_count(s, ""), 1);
 }
 
+static void the_tool_lists_and_installs_from_a_repository(void **state)
+{
+    site *s = *state;
+    if (!RMI_HAS_XML)
+        skip_because("this build has no XML");
+    scratch_write_text(s->disk, "source/pit.xml", "<Resource author='Ann' category='' name='pit' type='level'/>");
+    scratch_write_text(s->disk, "source/new.xml", "<Resource name='new' format-version='2'/>");
+    assert_contains(TOOL(0, s->disk, "publish", "source", "-o", "www")->err,
+                    "\"new.xml\" is published with no metadata");
+
+    const char *url = web_server_url(s->server), *pit = "Ann/pit-1.0.level.xml";
+    assert_int_equal(setenv("no_proxy", "127.0.0.1", 1), 0);
+    assert_contains(TOOL(2, s->disk, "catalog", "--repository", url)->err, "--cache FOLDER");
+    assert_contains(TOOL(0, s->disk, "catalog", "--repository", url, "--cache", "cache", "--origin", "remote")->out,
+                    pit);
+    TOOL(0, s->disk, "install", pit, "--user", "mine", "--repository", url, "--cache", "cache");
+    assert_true(scratch_exists(s->disk, "mine/Ann/pit-1.0.level.xml"));
+    web_server_stop(s->server);
+    assert_contains(TOOL(0, s->disk, "catalog", "--repository", url, "--cache", "cache", "--offline")->out, "cached");
+}
+
 static void publishing_says_what_is_wrong(void **state)
 {
     assert_contains(TOOL(2, *state, "publish", "source")->err, "--output SITE");
@@ -29,6 +50,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SITE(a_site_that_the_tool_published_loads_and_its_cache_can_be_emptied),
+        WITH_SITE(the_tool_lists_and_installs_from_a_repository),
         WITH_SCRATCH(publishing_says_what_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

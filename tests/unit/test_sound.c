@@ -8,6 +8,7 @@
 #define BYTES(literal) ((rm_bytes){literal, sizeof(literal) - 1})
 #define MONO_16 .tag = 1, .channels = 1, .bits = 16
 #define RIFF_SIZE_AT 4
+#define BITS_AT 34
 #define DATA_SIZE_AT 40
 
 static const int16_t five[] = {0, 256, -256, 0x7f00, INT16_MIN};
@@ -50,6 +51,14 @@ static void every_sample_format_gives_the_same_sound(void **state)
         wav_shape shape = {formats[i / 2].tag, 1, formats[i / 2].bits, .extensible = i % 2};
         assert_samples(*state, sample_wav(shape, formats[i / 2].data, 5u * shape.bits / 8), five, 5);
     }
+}
+
+static void samples_of_24_bits_may_be_padded_to_four_bytes(void **state)
+{
+    static const int32_t words[] = {0, 1 << 24, -(1 << 24), 0x7f000000, INT32_MIN};
+    rm_writer file = sample_wav((wav_shape){1, 1, 32}, words, sizeof words);
+    rmi_put_le16(file.data + BITS_AT, 24);
+    assert_samples(*state, file, five, 5);
 }
 
 static void floats_beyond_full_scale_are_clipped(void **state)
@@ -303,10 +312,23 @@ static void without_vorbis_an_ogg_file_names_the_option(void **state)
 
 #endif
 
+static void streams_close_in_any_order(void **state)
+{
+    fixture *f = *state;
+    save_sample(f, "a.wav", sample_wav((wav_shape){MONO_16}, five, sizeof five));
+    rm_sound_stream *streams[3];
+    for (size_t i = 0; i < COUNT(streams); i++)
+        assert_non_null(streams[i] = rm_sound_open(f->rm, "a.wav"));
+    rm_sound_close(streams[0]);
+    rm_sound_close(streams[2]);
+    assert_int_equal(rm_sound_info(streams[1]).frames, 5); /* and the manager closes it */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_EACH_MANAGER(every_sample_format_gives_the_same_sound),
+        WITH_MANAGER(samples_of_24_bits_may_be_padded_to_four_bytes),
         WITH_MANAGER(floats_beyond_full_scale_are_clipped),
         WITH_MANAGER(other_chunks_are_skipped_with_or_without_their_padding),
         WITH_MANAGER(sizes_that_are_a_little_off_or_never_filled_in_are_tolerated),
@@ -325,6 +347,7 @@ int main(void)
 #elif !RMI_HAS_VORBIS
         WITH_MANAGER(without_vorbis_an_ogg_file_names_the_option),
 #endif
+        WITH_MANAGER(streams_close_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

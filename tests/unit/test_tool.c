@@ -281,6 +281,18 @@ static void check_reports_broken_files_and_case_twins_in_folders_and_archives(vo
     }
 }
 
+static void check_loads_more_files_than_it_holds_at_once(void **state)
+{
+    for (int i = 0; i < 40; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "in/%02d.ppm", i);
+        scratch_write_text(*state, name, i % 20 == 1 ? "P6 broken" : PIXEL);
+    }
+    const tool_run *run = TOOL(1, *state, "check", "in");
+    assert_contains(run->out, "40 files, 38 loaded, 2 problems");
+    assert_contains(run->err, "21.ppm");
+}
+
 static void check_reports_what_a_manifest_lacks(void **state)
 {
     if (!RMI_HAS_XML)
@@ -353,6 +365,7 @@ int main(void)
         WITH_SCRATCH(extract_never_writes_outside_its_target),
         WITH_SCRATCH(extract_takes_globs_and_replaces_files_only_with_force),
         WITH_SCRATCH(check_reports_broken_files_and_case_twins_in_folders_and_archives),
+        WITH_SCRATCH(check_loads_more_files_than_it_holds_at_once),
         WITH_SCRATCH(check_reports_what_a_manifest_lacks),
         WITH_SCRATCH(the_attribute_files_of_macos_are_not_taken_for_images),
         WITH_SCRATCH(an_exclusion_that_matches_nothing_is_a_warning),

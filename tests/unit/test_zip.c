@@ -236,6 +236,23 @@ static void a_stream_reaches_past_four_gib(void **state)
     assert_result(rm_status(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "movie")), RM_ERR_LIMIT);
 }
 
+static void an_aligned_stored_entry_in_memory_is_checked_and_lent(void **state)
+{
+    fixture *f = *state;
+    zip_builder zip = {0}; /* a header has 30 bytes and the name */
+    size_t good = zip_add(&zip, (zip_item){"ok", "sixteen bytes..."}), bad = zip_add(&zip, (zip_item){"no", "bytes"});
+    byte_buffer made = zip_finish(&zip);
+    assert_int_equal(((uintptr_t)made.bytes | good | bad) % 16, 0);
+    made.bytes[bad] ^= 1;
+    must_mount(rm_mount_zip_memory(f->rm, made.bytes, made.size, NULL));
+    rm_type blob = rm_register_blob(f->rm);
+    const rm_bytes *bytes = rm_get(f->rm, rm_acquire(f->rm, blob, "ok"));
+    assert_ptr_equal(bytes->data, made.bytes + good);
+    assert_result(rm_status(f->rm, rm_acquire(f->rm, blob, "no")), RM_ERR_CORRUPT);
+    fixture_restart(f, NULL, NULL);
+    free(made.bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +270,7 @@ int main(void)
         WITH_MANAGER(an_entry_that_inflates_to_another_size_than_declared_is_corrupt),
         WITH_MANAGER(more_entries_than_sixteen_bits_count_are_all_found),
         WITH_MANAGER(a_stream_reaches_past_four_gib),
+        WITH_MANAGER(an_aligned_stored_entry_in_memory_is_checked_and_lent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
