@@ -82,8 +82,8 @@ typedef struct rm_manifest_desc {
 } rm_manifest_desc;
 
 /* Writes a new manifest into its place under a folder on disk, and that place to `place` unless it is NULL. It replaces
- * nothing, and writes all or nothing.
- * Fails: RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND or RM_ERR_IO.
+ * nothing, writes all or nothing, and takes turns with installs in that folder.
+ * Fails: RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND, RM_ERR_TIMEOUT or RM_ERR_IO.
  * Thread: any, but not in a load callback. */
 rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
                              char place[RM_MAX_NAME + 1]);
@@ -110,7 +110,7 @@ typedef struct rm_install_desc {
  * through a link in it. Installs and uninstalls in one folder take turns, also between processes.
  * Fails: RM_ERR_EXISTS if another file has one of the names, RM_ERR_DEPENDENCY if a required file is neither there nor
  * in a mount, RM_ERR_TIMEOUT after a minute's wait for its turn, RM_ERR_NOT_FOUND, RM_ERR_NAME, RM_ERR_CORRUPT or
- * RM_ERR_IO. The folder then stays as it was.
+ * RM_ERR_IO. The folder then stays as it was, unless the disk refuses that too, which the message tells.
  * Thread: any, but not in a load callback. */
 rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 
@@ -122,7 +122,8 @@ rm_result rm_install(rm_manager *rm, const char *name, const rm_install_desc *de
 
 /* Removes a file from the user's folder, with those that were installed only for its sake and that nothing else there
  * needs.
- * Fails: RM_ERR_NOT_FOUND, RM_ERR_DEPENDENCY if another resource there requires it, RM_ERR_TIMEOUT or RM_ERR_IO.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_DEPENDENCY if another resource there requires it, RM_ERR_TIMEOUT, or RM_ERR_IO,
+ * also for a manifest there that can't be read, unless it is forced.
  * Thread: any, but not in a load callback. */
 rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *desc);
 

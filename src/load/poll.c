@@ -1,4 +1,5 @@
 /* Polling the sources for changes and downloads: on the I/O thread or, without one, in updates and waits. */
+#include "base/error.h"
 #include "load/load.h"
 
 #include <string.h>
@@ -146,12 +147,20 @@ static void serve_io(void *argument)
     rmi_loads_unlock(loads);
 }
 
+/* If it can't be started, updates and waits do the polling, as with no workers. So that is nobody's error. */
+static void start_io_thread(rmi_loads *loads)
+{
+    rmi_kept_error error;
+    rmi_keep_error(&error);
+    loads->has_io_thread = rmi_thread_start(&loads->io_thread, "resmgr I/O", serve_io, loads) == RM_OK;
+    rmi_restore_error(&error);
+}
+
 void rmi_poll_soon(rmi_loads *loads)
 {
-    /* If the thread can't be started, updates and waits do the polling, as with no workers. */
     if (!loads->has_io_thread && loads->config.workers && next_poll_us(loads) != RMI_NO_DEADLINE &&
         !rmi_load_relaxed(&loads->stopping))
-        loads->has_io_thread = rmi_thread_start(&loads->io_thread, "resmgr I/O", serve_io, loads) == RM_OK;
+        start_io_thread(loads);
     if (loads->has_io_thread)
         rmi_condition_signal(&loads->io);
     else

@@ -50,7 +50,7 @@ rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_arc
     rm_allocator allocator = rm_get_allocator(rm);
     rmi_archive *archive = RMI_NEW(&allocator, rmi_archive);
     if (!archive)
-        return RM_ERR_NO_MEMORY;
+        return rm_fail(RM_ERR_NO_MEMORY, "%s \"%s\": %s", format->name, label, rm_last_message());
     archive->format = format;
     archive->rm = rm;
     archive->allocator = allocator;

@@ -208,7 +208,10 @@ static uint32_t poll_file(const rm_source_poll *poll, void *user)
 {
     archive_source *source = user;
     rmi_file_status status;
-    if (rmi_path_status(source->watched_path, true, &status) != RM_OK || status.stamp == source->current->file_stamp)
+    rm_result result = rmi_path_status(source->watched_path, true, &status);
+    if (result != RM_OK && result != RM_ERR_NOT_FOUND)
+        keep_old_index(source, result);
+    if (result != RM_OK || status.stamp == source->current->file_stamp)
         return POLL_US;
     if (status.stamp != source->seen_stamp) {
         source->seen_stamp = status.stamp;

@@ -76,14 +76,18 @@ bool step_failed(stage *s, rm_result result, const char *call, const char *file,
     if (result == RM_OK)
         return false;
     injector_disarm();
-    /* Each other thread may have been struck too, and tell of it only in a later try. */
-    bool excused = injector_victim() && ++s->failures <= (s->workers ? 2 + s->workers : 1);
+    /* A load on a worker may still hold a failure, which is not tried again until that load has ended. */
+    bool excused = injector_victim() && (s->failures++ == 0 || s->workers > 0);
     if (!excused || result != rm_last_result() || !names_the_cause(s, result, rm_last_message())) {
         print_error("%s gave %s%s; the last error is %s, \"%s\"\n", call, rm_result_name(result),
                     excused ? "" : " with no fault in force", rm_result_name(rm_last_result()), rm_last_message());
         _fail(file, line);
     }
     (void)take_warning(s, ""); /* so that it can't excuse a later step */
+    if (s->failures == 1)
+        s->retrying = (test_wait){0};
+    else
+        keep_waiting(&s->retrying, call, file, line);
     return true;
 }
 

@@ -36,6 +36,7 @@ typedef struct stage {
     rm_handle held[32];
     size_t held_count;
     unsigned failures; /* of the step under way */
+    test_wait retrying;
     bool playing, armed, is_child, killed;
     pthread_mutex_t mutex; /* guards the warnings */
     char warnings[4096];

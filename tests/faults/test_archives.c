@@ -2,6 +2,8 @@
 #include "archives.h"
 #include "stage.h"
 
+#include <unistd.h>
+
 #define PROSE_SIZE 70000 /* more than a stream holds at once */
 
 static char prose[PROSE_SIZE + 1];
@@ -53,6 +55,29 @@ static void packs_are_read(stage *s)
     assert_is_prose(s, "prose.txt");
 }
 
+static void write_two_zips(stage *s)
+{
+    (void)s;
+    assert_ok(write_archive(archive_kinds, "old.zip", &(rm_memory_file)TEXT_FILE("a.txt", "old"), 1));
+    assert_ok(write_archive(archive_kinds, "new.zip", &(rm_memory_file)TEXT_FILE("a.txt", "newer"), 1));
+}
+
+static void put_in_place(const char *path)
+{
+    assert_true(link(path, "next.zip") == 0 && rename("next.zip", "a.zip") == 0);
+}
+
+static void a_watched_archive_is_replaced(stage *s)
+{
+    put_in_place("old.zip");
+    open_manager(s, NULL);
+    MAKE(s, rm_mount_zip(s->rm, "a.zip", &(rm_mount_desc){.watch = true}).bits);
+    rm_handle text = must_load(s, "text", "a.txt");
+    put_in_place("new.zip");
+    let_faults_in(s);
+    await_text(s, text, "newer");
+}
+
 typedef struct inspection {
     size_t sound_entries;
     rm_result result;
@@ -91,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CHAPTER(write_archives, a_zip_is_read),
         CHAPTER(write_archives, packs_are_read),
+        CHAPTER(write_two_zips, a_watched_archive_is_replaced),
         CHAPTER(write_archives, archives_are_verified),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,25 @@ static void a_listing_is_whole_and_a_missing_name_is_missing(stage *s)
     STEP(s, expect(settle(s, rm_acquire(s->rm, text, "deep/b.text")), RM_ERR_NOT_FOUND, ""));
 }
 
+/* The listing under way shares the table of mounts, so that each change has to copy it. */
+static bool change_mounts(const rm_entry *entry, void *user)
+{
+    stage *s = user;
+    let_faults_in(s);
+    STEP(s, rm_unmount(s->rm, entry->mount));
+    MAKE(s, rm_mount_dir(s->rm, "mod", NULL).bits);
+    return false;
+}
+
+static void mounts_change_during_a_listing(stage *s)
+{
+    open_manager(s, "base");
+    assert_ok(rm_list(s->rm, NULL, change_mounts, s));
+    name_list names;
+    STEP(s, list_names(s, NULL, &names));
+    assert_string_equal(names.chars, "deep/B.txt link.txt ");
+}
+
 /* ---- Loads ---- */
 
 static void dependencies_parts_and_copies_load(stage *s)
@@ -242,6 +261,28 @@ static void groups_are_filled_and_emptied(stage *s)
     STEP(s, rm_bank_destroy(s->rm, bank));
 }
 
+static rm_result use_on_record(stage *s, rm_request request)
+{
+    rm_handle handle = rm_acquire_ex(s->rm, &request);
+    rm_result result = settle(s, handle);
+    if (result != RM_OK)
+        return result;
+    rm_release(s->rm, handle);
+    return take_warning(s, "missing from a recording");
+}
+
+static void a_group_records_what_is_used(stage *s)
+{
+    rm_type type = open_kitchen(s);
+    rm_group group = rm_group_create(s->rm, rm_bank_create(s->rm, "menu", type), "used");
+    must_load(s, "recipe", "cream.recipe");
+    let_faults_in(s);
+    STEP(s, rm_group_set_recording(s->rm, group, true));
+    STEP(s, use_on_record(s, (rm_request){type, "cream.recipe"}));
+    STEP(s, use_on_record(s, (rm_request){type, "salt.recipe", .unique = true}));
+    assert_int_equal(rm_group_get_info(s->rm, group).members, 2);
+}
+
 static void save_menu(stage *s)
 {
     static recipe soup = {"soup"};
@@ -390,6 +431,7 @@ int main(void)
         CHAPTER(write_recipes, threads_are_started),
         CHAPTER(write_layers, a_name_finds_the_highest_of_folders_and_memory),
         CHAPTER(write_layers, a_listing_is_whole_and_a_missing_name_is_missing),
+        CHAPTER(write_layers, mounts_change_during_a_listing),
         CHAPTER(write_recipes, dependencies_parts_and_copies_load),
         CHAPTER(write_recipes, cycles_fail_and_rings_are_collected),
         CHAPTER(write_recipes, the_cache_evicts_down_to_its_budget),
@@ -398,6 +440,7 @@ int main(void)
         CHAPTER(write_recipes, an_edit_is_found_by_polling),
         CHAPTER(write_mod, a_mod_comes_and_goes),
         CHAPTER(write_recipes, groups_are_filled_and_emptied),
+        CHAPTER(write_recipes, a_group_records_what_is_used),
         CHAPTER(save_menu, a_saved_bank_is_loaded),
         CHAPTER(write_recipes, resources_are_inspected_and_traced),
         CHAPTER(NULL, a_log_sink_writes_or_says_that_it_did_not),

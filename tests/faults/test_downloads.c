@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 static char url[64], old[20000], new[20000]; /* each comes in two pieces */
+static char part[128];                       /* the path of a download that was cut off */
 
 /* ---- The server ---- */
 
@@ -204,6 +205,36 @@ static void a_cached_file_is_replaced_with_no_index(stage *s)
     replace_cached_file(s);
 }
 
+/* Turns the cache into that of a download which was cut off. */
+static void keep_half_of_a_download(stage *s)
+{
+    fill_cache(s, true);
+    publish(s, old, true);
+    glob_t found;
+    assert_int_equal(glob("old-cache/*.rmdata", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *stem = found.gl_pathv[i] + strlen("old-");
+        char *text = slurp_file(found.gl_pathv[i], NULL);
+        if (strcmp(text, old) == 0)
+            (void)snprintf(part, sizeof part, "%.*s.rmpart", (int)strcspn(stem, "."), stem);
+        free(text);
+    }
+    globfree(&found);
+    scratch_make_folder(s->disk, "cache");
+}
+
+static void a_download_is_resumed(stage *s)
+{
+    scratch_remove(s->disk, "cache");
+    scratch_write(s->disk, part, old, sizeof old / 2);
+    open_manager(s, NULL);
+    rm_mount mount = mount_site(s, false);
+    assert_ok(rm_refresh_repository(s->rm, mount, RM_FOREVER));
+    let_faults_in(s);
+    assert_string_equal(text_of(s, must_load(s, "text", "a.txt")), old);
+    assert_int_not_equal(access(part, F_OK), 0);
+}
+
 /* A fault in reading is no reason to drop the only copy. */
 static void the_cache_serves_offline_and_is_emptied(stage *s)
 {
@@ -226,6 +257,7 @@ int main(void)
         CHAPTER(open_indexed_site, a_file_is_downloaded),
         WRITING_CHAPTER(fill_from_indexed_site, a_cached_file_is_replaced_as_the_index_says),
         WRITING_CHAPTER(fill_from_plain_site, a_cached_file_is_replaced_with_no_index),
+        CHAPTER(keep_half_of_a_download, a_download_is_resumed),
         CHAPTER(fill_from_indexed_site, the_cache_serves_offline_and_is_emptied),
     };
     return cmocka_run_group_tests(tests, NULL, stop_server);

@@ -168,6 +168,8 @@ static void a_script_defines_a_type_and_loads_it(stage *s)
                        "local song <close> = assert(rm:acquire('song', '" HUM "'))\n"
                        "assert(assert(song:get()) == 'Bobhum')"));
     STEP(s, run_script(s, L, "assert(#assert(rm:list('Bob/*')) == 2)"));
+    STEP(s, run_script(s, L, "assert(rm:register_loader{type = 'text', load = function() return 'sung' end})"));
+    assert_string_equal(text_of(s, must_load(s, "text", HUM)), "sung");
     STEP(s, rm_lua_detach(L, s->rm));
     lua_close(L);
 }
