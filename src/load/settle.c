@@ -169,8 +169,10 @@ static void watch_dependencies(rm_load *load, bool only_used)
             if (links->mark == mark || (!edge->settled && rmi_resource_status(edge->target) == RM_PENDING))
                 continue;
             links->mark = mark;
-            going = rmi_trail_add_resource(store, load->trail, edge->target) &&
-                    (!links->current || RMI_PUSH(&store->allocator, &versions, links->current));
+            const rmi_version *latest = rmi_latest_version(edge->target);
+            going = (latest == links->current ? rmi_trail_add_resource(store, load->trail, edge->target)
+                                              : rmi_trail_add_all(store, load->trail, links->load->trail)) &&
+                    (!latest || RMI_PUSH(&store->allocator, &versions, latest));
         }
     }
     RMI_ARRAY_FREE(&store->allocator, &versions);
@@ -209,8 +211,26 @@ static rm_result result_of_failed_edge(const rm_load *load)
     return of_twin && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
 }
 
+/* Whether it may be failing over a dependency's data that is on its way out. The sweep which found that data stale has
+ * passed, and a failure holds nothing, so nothing would have it try again. */
+static bool has_outdated_dependency(const rm_load *load)
+{
+    for (const rmi_edge *edge = load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
+        if (rmi_edge_binds(edge) && edge->settled && (edge->used || !load->failed_edge) &&
+            (rmi_is_loading(edge->target) || edge->version != rmi_latest_version(edge->target)))
+            return true;
+    }
+    return false;
+}
+
 void rmi_load_fail(rm_load *load)
 {
+    if (load->attempt.error != RM_ERR_CYCLE && load->attempt.error != RM_ERR_NO_MEMORY &&
+        has_outdated_dependency(load)) {
+        rmi_load_reset(load);
+        rmi_load_begin(load);
+        return;
+    }
     rm_result result = load->attempt.error;
     rmi_trail *cause = NULL;
     if (load->cycle) {

@@ -106,19 +106,24 @@ bool rmi_resource_own_read(rmi_resource *resource, rmi_read *read)
     return true;
 }
 
+bool rmi_trail_add_all(rmi_store *store, rmi_trail *trail, const rmi_trail *other)
+{
+    for (; other; other = other->cause) {
+        for (size_t i = 0; i < other->reads.count; i++) {
+            if (!rmi_trail_add(store, trail, other->reads.items[i]))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool rmi_trail_add_resource(rmi_store *store, rmi_trail *trail, rmi_resource *resource)
 {
     const rmi_trail *own = resource->record->links->trail;
     rmi_read read;
     if (!own)
         return !rmi_resource_own_read(resource, &read) || rmi_trail_add(store, trail, read);
-    for (; own; own = own->cause) {
-        for (size_t i = 0; i < own->reads.count; i++) {
-            if (!rmi_trail_add(store, trail, own->reads.items[i]))
-                return false;
-        }
-    }
-    return true;
+    return rmi_trail_add_all(store, trail, own);
 }
 
 void rmi_trail_close(rmi_store *store, rmi_trail *trail, rmi_trail *cause)

@@ -41,7 +41,8 @@ rmi_trail *rmi_trail_create(rmi_store *store, rm_handle owner);
 void rmi_trail_release(rmi_store *store, rmi_trail *trail);
 /* Copies the read's name. A name that was read before keeps its first origin. NULL without memory. */
 const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read);
-/* Adds the names that a resource's last load tried, and those of its failure's causes. */
+/* Add the names in another trail and its causes, or in that of a resource's last load. False without memory. */
+bool rmi_trail_add_all(rmi_store *store, rmi_trail *trail, const rmi_trail *other);
 bool rmi_trail_add_resource(rmi_store *store, rmi_trail *trail, rmi_resource *resource);
 /* Lists a finished trail in the store. cause may be NULL. */
 void rmi_trail_close(rmi_store *store, rmi_trail *trail, rmi_trail *cause);

@@ -363,9 +363,40 @@ static void a_failure_whose_dependency_never_loaded_is_not_retried_by_an_unrelat
     assert_int_equal(times(w, "load a"), 1);
 }
 
+static rm_handle take_door(world *w, bool async)
+{
+    return rm_acquire_ex(w->rm, &(rm_request){.type = w->part, .name = "house", .part = "door", .async = async});
+}
+
+static void a_load_that_fails_over_data_which_is_being_replaced_tries_again(void **state)
+{
+    world *w = *state;
+    put(w, "house", "");
+    rm_handle house = take(w, "house"), door = take_door(w, true);
+    assert_true(rm_work(w->rm)); /* it takes the house as it is */
+    change(w, house, "part door");
+    run_updates(w, 2);
+    assert_ok(rm_status(w->rm, door));
+}
+
+static void a_failure_over_data_that_is_not_shown_yet_watches_the_files_of_that_data(void **state)
+{
+    world *w = *state;
+    put(w, "house", "part door");
+    take(w, "house");
+    rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"house", "value 1", 7}, 1, NULL);
+    rm_handle door = take_door(w, false);
+    assert_result(rm_status(w->rm, door), RM_ERR_NOT_FOUND);
+    assert_ok(rm_unmount(w->rm, mod));
+    run_updates(w, 2);
+    assert_ok(rm_status(w->rm, door));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        IN_WORLD(a_load_that_fails_over_data_which_is_being_replaced_tries_again, 0),
+        IN_WORLD(a_failure_over_data_that_is_not_shown_yet_watches_the_files_of_that_data, 0),
         IN_EACH_WORLD(old_data_stays_until_an_update_and_outlives_two_more),
         IN_EACH_WORLD(a_failed_reload_keeps_the_old_data_and_leaves_dependants_alone),
         IN_EACH_WORLD(dependants_reload_once_each_in_order_and_show_together),
