@@ -9,6 +9,7 @@
 #define MISSING_QUIET_US 200000 /* a file that was deleted is often about to be made again */
 #define OPEN_QUIET_US 5000000   /* some changes, such as truncate(2), are never followed by a close */
 #define LONGEST_HOLD_US 500000  /* for which files that keep changing hold back the reports of others */
+#define NAMES_A_PAUSE_US 1      /* active names for each microsecond between two rounds of them */
 
 /* A sweep looks again at all names, or at all that no notice would come for. It is spread over several polls. */
 typedef struct sweep {
@@ -30,6 +31,8 @@ struct rmi_watcher {
     sweep sweep;
     uint64_t swept_from; /* the start of the last sweep that ended: what had changed by then is known */
     uint64_t held_since; /* when a report was first held back; 0 if none is */
+    uint64_t next_round; /* of the active names. With one for each slice of a sweep, the work would be quadratic */
+    bool changes_left;   /* to report, after the last round */
 };
 
 /* What the active names amount to. */
@@ -221,8 +224,7 @@ static bool is_time_to_report(rmi_watcher *watcher, rmi_watched *taken, uint64_t
     return true;
 }
 
-/* Returns whether any change is left to report. */
-static bool report_quiet_changes(rmi_watcher *watcher, const rm_source_poll *poll, uint64_t now)
+static void report_quiet_changes(rmi_watcher *watcher, const rm_source_poll *poll, uint64_t now)
 {
     rmi_watched_set *names = &watcher->names;
     rmi_lock(&names->lock);
@@ -231,7 +233,8 @@ static bool report_quiet_changes(rmi_watcher *watcher, const rm_source_poll *pol
     rmi_unlock(&names->lock);
 
     bool reporting = is_time_to_report(watcher, taken, now);
-    bool changes_left = false;
+    uint64_t left = 0;
+    watcher->changes_left = false;
     while (taken) {
         rmi_lock(&names->lock);
         rmi_watched *watched = taken;
@@ -244,12 +247,13 @@ static bool report_quiet_changes(rmi_watcher *watcher, const rm_source_poll *pol
         watched->active = false;
         if (watched->changed || watched->noticed || watched->doubt_until)
             rmi_watched_activate(names, watched);
-        changes_left |= watched->changed;
+        left += watched->active;
+        watcher->changes_left |= watched->changed;
         rmi_unlock(&names->lock);
         if (report)
             poll->report(&(rm_change){.kind = RM_CHANGE_FILE, .name = watched->name}, poll->context);
     }
-    return changes_left;
+    watcher->next_round = rmi_now_us() + left / NAMES_A_PAUSE_US;
 }
 
 uint32_t rmi_watcher_poll(rmi_watcher *watcher, const rm_source_poll *poll)
@@ -259,7 +263,8 @@ uint32_t rmi_watcher_poll(rmi_watcher *watcher, const rm_source_poll *poll)
     if (!watcher->polling)
         read_notices(watcher);
     sweep_a_slice(watcher);
-    bool changes_left = report_quiet_changes(watcher, poll, now);
-    bool urgent = changes_left || (watcher->sweep.full && !watcher->polling);
+    if (now >= watcher->next_round)
+        report_quiet_changes(watcher, poll, now);
+    bool urgent = watcher->changes_left || (watcher->sweep.full && !watcher->polling);
     return watcher->sweep.next && urgent ? HURRIED_TICK_US : TICK_US;
 }
