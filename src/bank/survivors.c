@@ -48,7 +48,7 @@ static bool is_held_from_outside(const survey *s, rmi_resource *resource)
         if (holder && holder->record->links->mark != s->inside && rmi_resource_wanted(holder))
             return true;
     }
-    return (rmi_resource_state(resource) & RMI_REFS) != 0;
+    return rmi_resource_references(resource) != 0;
 }
 
 static void meet_members(survey *s, const rmi_group *group)

@@ -96,3 +96,8 @@ void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...)
     rmi_vlogf(log, level, format, arguments);
     va_end(arguments);
 }
+
+void rmi_log_nothing(rm_log_level level, const char *message, void *user)
+{
+    (void)level, (void)message, (void)user;
+}

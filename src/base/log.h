@@ -26,4 +26,7 @@ bool rmi_log_to_console(rm_log_level level, const char *message);
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
 void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments) RM_PRINTF(3, 0);
 
+/* For rm_config.log, where a manager is to say nothing. */
+void rmi_log_nothing(rm_log_level level, const char *message, void *user);
+
 #endif

@@ -82,7 +82,7 @@ static void end(rm_load *load)
     rmi_resource *resource = load->resource;
     rmi_load_destroy(load);
     wake_dependants(resource);
-    if (!(rmi_resource_state(resource) & RMI_REFS))
+    if (!rmi_resource_references(resource))
         rmi_touch(store, resource);
 }
 

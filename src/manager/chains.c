@@ -113,7 +113,7 @@ void rmi_write_chain(const rmi_search *search, const rmi_visit *visit, rmi_text 
 
 void rmi_write_caller(rm_manager *rm, rmi_resource *resource, rmi_text *text)
 {
-    unsigned references = (unsigned)(rmi_resource_state(resource) & RMI_REFS);
+    unsigned references = rmi_resource_references(resource);
     rmi_text_printf(text, "the caller (%u reference%s", references, references == 1 ? "" : "s");
     rmi_sites_describe(&rm->sites, resource, text);
     rmi_text_printf(text, ")");

@@ -13,11 +13,6 @@ typedef struct report {
     rmi_text line;
 } report;
 
-static unsigned references_to(rmi_resource *resource)
-{
-    return (unsigned)(rmi_resource_state(resource) & RMI_REFS);
-}
-
 static const rmi_edge *group_edge_to(const rmi_resource *resource)
 {
     rmi_links *links = resource->record->links;
@@ -45,7 +40,7 @@ static void end_line(report *r, rm_log_level level)
 static void write_whole_chain(report *r, const rmi_visit *visit)
 {
     rmi_resource *start = rmi_search_start_of(&r->search, visit);
-    if (references_to(start))
+    if (rmi_resource_references(start))
         rmi_write_caller(r->search.rm, start, &r->line);
     else
         rmi_write_root(group_edge_to(start), &r->line);
@@ -80,7 +75,7 @@ static size_t log_leaks(report *r)
     size_t leaks = 0;
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        unsigned references = references_to(resource);
+        unsigned references = rmi_resource_references(resource);
         if (!references || leaks++ >= MOST_LINES)
             continue;
         begin_line(r, resource, "was never released:");
@@ -100,7 +95,7 @@ static void log_held(report *r, size_t first, size_t end, rm_log_level level)
     size_t held = 0;
     for (size_t i = first; i < end; i++) {
         const rmi_visit *visit = &r->search.visits.items[i];
-        if (references_to(visit->resource) || held++ >= MOST_LINES)
+        if (rmi_resource_references(visit->resource) || held++ >= MOST_LINES)
             continue;
         begin_line(r, visit->resource, "is still held:");
         write_whole_chain(r, visit);
@@ -114,7 +109,7 @@ static void search_down(report *r, bool from_groups)
 {
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&r->search.rm->store, &cursor)) != NULL;) {
-        if (from_groups ? group_edge_to(resource) != NULL : references_to(resource) > 0)
+        if (from_groups ? group_edge_to(resource) != NULL : rmi_resource_references(resource) > 0)
             rmi_search_start_at(&r->search, resource);
     }
     rmi_search_spread(&r->search);

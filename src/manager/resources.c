@@ -139,7 +139,7 @@ uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
     if (!resource)
         return 0;
     const rmi_links *links = resource->record->links;
-    uint64_t count = (rmi_resource_state(resource) & RMI_REFS) + (links ? links->holds : 0);
+    uint64_t count = (uint64_t)rmi_resource_references(resource) + (links ? links->holds : 0);
     rmi_manager_unlock(rm);
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
 }

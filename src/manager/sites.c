@@ -71,7 +71,7 @@ static void count(rm_manager *rm, rm_handle handle, rm_call_site call)
 static uint64_t references_to(rm_manager *rm, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_find(&rm->store, handle);
-    return resource ? rmi_resource_state(resource) & RMI_REFS : 0;
+    return resource ? rmi_resource_references(resource) : 0;
 }
 
 rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line)

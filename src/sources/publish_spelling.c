@@ -2,6 +2,7 @@
  * Windows or macOS, and its server would then not find what the index lists. */
 #include "sources/publish.h"
 
+#include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -64,14 +65,9 @@ static void respell(spellings *s, char *path)
 }
 
 /* What a mount of the site would warn of is not being published. */
-static void ignore_log(rm_log_level level, const char *message, void *user)
-{
-    (void)level, (void)message, (void)user;
-}
-
 static rm_result learn_site(spellings *s, const char *site)
 {
-    rm_manager *rm = rm_create(&(rm_config){.allocator = *s->allocator, .log = ignore_log});
+    rm_manager *rm = rm_create(&(rm_config){.allocator = *s->allocator, .log = rmi_log_nothing});
     rm_result result =
         rm && rm_mount_dir(rm, site, NULL).bits ? rm_list(rm, NULL, learn_old_file, s) : rm_last_result();
     rm_destroy(rm);

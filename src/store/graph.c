@@ -26,7 +26,7 @@ void rmi_edge_let_go(rmi_store *store, rmi_edge *edge)
     rmi_list_remove(&edge->link);
     if (--target->record->links->holds == 0)
         rmi_fetch_and(&target->slot.state, ~RMI_HELD);
-    if (!(rmi_resource_state(target) & RMI_REFS))
+    if (!rmi_resource_references(target))
         rmi_touch(store, target);
 }
 

@@ -111,6 +111,12 @@ static inline uint64_t rmi_resource_state(rmi_resource *resource)
     return rmi_load_acquire(&resource->slot.state);
 }
 
+/* The caller's, without the library's holds. */
+static inline uint32_t rmi_resource_references(rmi_resource *resource)
+{
+    return (uint32_t)(rmi_resource_state(resource) & RMI_REFS);
+}
+
 static inline rm_result rmi_resource_status(rmi_resource *resource)
 {
     return rmi_state_status(rmi_resource_state(resource));

@@ -1,6 +1,8 @@
 /* Runs an attempt under a cap on memory, and counts its CPU time, which a busy machine doesn't stretch. */
 #include "capped.h"
 
+#include "base/log.h"
+
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -35,15 +37,11 @@ rm_result try_loading(rm_manager *rm, const void *file)
     return try_request(rm, (rm_request){given->register_type(rm), given->name, .subsystem = given->subsystem});
 }
 
-static void ignore_log(rm_log_level level, const char *message, void *user)
-{
-    (void)level, (void)message, (void)user;
-}
-
 static outcome run_attempt(const refusal *expected, rm_allocator allocator)
 {
     clock_t start = clock();
-    rm_manager *rm = rm_create(&(rm_config){.allocator = allocator, .log = ignore_log, .limits = expected->limits});
+    rm_manager *rm =
+        rm_create(&(rm_config){.allocator = allocator, .log = rmi_log_nothing, .limits = expected->limits});
     outcome got = {rm ? expected->attempt(rm, expected->input) : rm_last_result()};
     (void)snprintf(got.message, sizeof got.message, "%.1000s", rm_last_message());
     rm_destroy(rm);

@@ -3,6 +3,7 @@
 #include "site.h"
 
 #include "base/file.h"
+#include "base/log.h"
 
 #include <signal.h>
 #include <spawn.h>
@@ -41,11 +42,6 @@ WRAP(rmi_rename_file, (const char *from, const char *to), (from, to))
 WRAP(rmi_touch_file, (const char *path, int64_t earliest_ns), (path, earliest_ns))
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
-static void ignore(rm_log_level level, const char *message, void *user)
-{
-    (void)level, (void)message, (void)user;
-}
-
 /* Arguments: the URL, the cache, "kill" or "full" and the step at which; or "share" and how many files. */
 static int run_child(char **argv)
 {
@@ -54,7 +50,7 @@ static int run_child(char **argv)
     steps_left = sharing ? -1 : number;
     fatal = strcmp(argv[3], "kill") == 0;
     size_t threads = count_entries("/proc/self/task");
-    rm_manager *rm = rm_create(&(rm_config){.log = ignore});
+    rm_manager *rm = rm_create(&(rm_config){.log = rmi_log_nothing});
     rm_repository_desc desc = {argv[1], argv[2], .max_cache_bytes = sharing ? 3 * SIZE : 0, .proxy = "",
                                .timeout_ms = PATIENCE_SECONDS * 1000};
     rm_result result = rm_refresh_repository(rm, rm_mount_repository(rm, &desc), RM_FOREVER);
