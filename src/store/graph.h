@@ -69,6 +69,9 @@ void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted);
 
 /* Caches the rings that the suspects have left adrift. */
 void rmi_rings_find(rmi_store *store);
+/* The same for an update. One suspect can cost as many steps as the graph is deep, and many together no more than it
+ * is large. So after a long search some updates go without, while the suspects gather. */
+void rmi_rings_find_when_due(rmi_store *store);
 /* Says that a resource, and so all of its ring, is not adrift any more. */
 void rmi_ring_moor(rmi_store *store, rmi_resource *resource);
 /* The members of an adrift ring form a circle, through their links' `suspect`. */

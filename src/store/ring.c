@@ -18,6 +18,7 @@ struct rmi_ring_step {
     size_t parent, lowest;
 };
 
+#define STEPS_AN_UPDATE 256
 #define NO_RING SIZE_MAX
 #define NO_MEMORY (SIZE_MAX - 1)
 
@@ -160,6 +161,17 @@ void rmi_rings_find(rmi_store *store)
 {
     search_suspects(store, &store->suspect_versions, store->marks);
     search_suspects(store, &store->suspects, store->marks);
+}
+
+void rmi_rings_find_when_due(rmi_store *store)
+{
+    if (store->ring_pause > 0) {
+        store->ring_pause--;
+        return;
+    }
+    uint64_t marks = store->marks;
+    rmi_rings_find(store);
+    store->ring_pause = (store->marks - marks) / STEPS_AN_UPDATE;
 }
 
 rmi_resource *rmi_ring_next(const rmi_resource *member)

@@ -90,6 +90,7 @@ typedef struct rmi_store {
     rmi_link suspect_versions; /* the same for versions that were replaced */
     rmi_link worklist;         /* in place of recursion; empty between calls */
     RMI_ARRAY(rmi_ring_step) ring_search;
+    uint64_t ring_pause;     /* updates until the next search */
     uint64_t marks;          /* the last value given to any resource's mark */
     uint64_t status_changes; /* how often any resource was given a status, even the same one by a reload */
     rmi_link trails;         /* each after its cause */

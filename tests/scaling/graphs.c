@@ -15,6 +15,7 @@ typedef struct graph {
     shape shape;
     rm_type type;
     bool broken_leaf;
+    size_t loads;
 } graph;
 
 static void need(rm_load *load, const graph *g, size_t from, size_t until)
@@ -28,6 +29,7 @@ static rm_result load_node(rm_load *load, void *user)
 {
     graph *g = user;
     size_t number = strtoul(strchr(rm_load_name(load), 'f') + 1, NULL, 10), leaf = g->t->count - 1;
+    g->loads++;
     if (number == leaf && g->broken_leaf)
         return rm_load_fail(load, RM_ERR_CORRUPT, "the leaf is broken");
     if (number == leaf)
@@ -46,7 +48,7 @@ static rm_handle load_root(graph *g, rm_result expected)
 {
     rm_handle root = rm_acquire(g->t->rm, g->type, g->t->files[0].name);
     assert_result(rm_status(g->t->rm, root), expected);
-    UPDATE_UNTIL(g->t->rm, rm_get_stats(g->t->rm, g->type).pending == 0);
+    UPDATE_UNTIL(g->t->rm, g->loads >= g->t->count);
     return root;
 }
 
@@ -81,13 +83,11 @@ static void live_and_die(trial *t, shape chosen)
     assert_ok(rm_reload_type(t->rm, g.type));
     await_reloads(t, reloads + t->count);
     end_step(t, "reload all");
-    /* A release searches upward for a holder, so it takes time in proportion to the depth. */
-    bool shallow = chosen == WIDE || chosen == SHARED;
-    for (size_t i = 0; i < (shallow ? t->count : 10); i++) {
-        assert_ok(rm_release(t->rm, rm_acquire(t->rm, g.type, t->files[t->count - 1 - scattered(t, i)].name)));
+    for (size_t i = 0; i < t->count / 10; i++) {
+        assert_ok(rm_release(t->rm, rm_acquire(t->rm, g.type, t->files[scattered(t, i)].name)));
         rm_update(t->rm, RM_FOREVER);
     }
-    end_step(t, shallow ? "use each, one a frame" : "use ten, one a frame");
+    end_step(t, "use a tenth, one a frame");
     assert_ok(rm_release(t->rm, root));
     assert_int_equal(rm_collect(t->rm), t->count);
     end_step(t, "free");
