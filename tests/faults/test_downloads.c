@@ -22,8 +22,11 @@ static void start_server(stage *s)
     server = fork();
     if (server == 0) {
         close(to_server[1]);
-        (void)snprintf(url, sizeof url, "%s", web_server_url(web_server_start(folder)));
-        _exit(write(from_server[1], url, sizeof url) < 0 || read(to_server[0], url, 1) < 0);
+        web_server *running = web_server_start(folder);
+        (void)snprintf(url, sizeof url, "%s", web_server_url(running));
+        bool failed = write(from_server[1], url, sizeof url) < 0 || read(to_server[0], url, 1) < 0;
+        web_server_destroy(running);
+        _exit(failed);
     }
     close(to_server[0]);
     close(from_server[1]);
