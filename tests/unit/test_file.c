@@ -142,7 +142,7 @@ static void writers_of_one_path_leave_each_others_temporary_files_alone(void **s
         pthread_join(rivals[i].thread, NULL);
     for (int i = 0; i < WRITERS; i++)
         assert_int_equal(rivals[i].wrong, 0);
-    assert_int_equal(entries_in(*state), 1);
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
 static _Atomic int flushes;
