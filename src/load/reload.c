@@ -153,7 +153,10 @@ static bool gather_dependants(rmi_loads *loads)
         RMI_EACH (holder_link, &load->links->holders) {
             rmi_edge *edge = RMI_ITEM(holder_link, rmi_edge, link);
             rmi_resource *holder = follower(edge);
-            if (holder && rmi_resource_status(holder) == RM_OK && !extend_wait(holder, edge))
+            if (!holder || extend_wait(holder, edge))
+                continue;
+            /* A first load follows too if it has taken staged data, which now will never be shown. */
+            if (rmi_resource_status(holder) == RM_OK || (edge->version && edge->version == load->links->draft))
                 gathered &= gather(loads, holder, false);
         }
     }

@@ -392,9 +392,26 @@ static void a_failure_over_data_that_is_not_shown_yet_watches_the_files_of_that_
     assert_ok(rm_status(w->rm, door));
 }
 
+static void a_first_load_does_not_end_on_data_that_will_never_be_shown(void **state)
+{
+    world *w = *state;
+    put(w, "leaf", "value 1");
+    put(w, "user.gpu", "hard leaf; use");
+    rm_handle leaf = take(w, "leaf");
+    change(w, leaf, "value 2");
+    rm_handle user = take_async(w, "user.gpu");
+    while (rm_work(w->rm)) /* all but the finalize, and the swap */
+        continue;
+    change(w, leaf, "fail");
+    run_updates(w, 2);
+    assert_int_equal(value_of(w, leaf), 1);
+    assert_int_equal(value_of(w, user), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        IN_WORLD(a_first_load_does_not_end_on_data_that_will_never_be_shown, 0),
         IN_WORLD(a_load_that_fails_over_data_which_is_being_replaced_tries_again, 0),
         IN_WORLD(a_failure_over_data_that_is_not_shown_yet_watches_the_files_of_that_data, 0),
         IN_EACH_WORLD(old_data_stays_until_an_update_and_outlives_two_more),
