@@ -1,0 +1,50 @@
+/* The one file of the model test that looks inside the manager: no public call tells whether a worker is still
+ * reloading or unloading, or whether the lock is held. */
+#include "manager/manager.h"
+#include "model.h"
+
+static bool has_work_left(rm_manager *rm)
+{
+    rmi_manager_lock(rm);
+    rmi_store *store = &rm->store;
+    bool busy = store->dying || store->touched.first || rmi_load_relaxed(&store->stack) || store->fresh.first ||
+                !rmi_list_empty(&store->retired) || !rmi_list_empty(&rm->loads.events) || rm->loads.polling;
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; !busy && (resource = rmi_resource_next(store, &cursor)) != NULL;)
+        busy = rmi_resource_load(resource) != NULL;
+    rmi_manager_unlock(rm);
+    return busy;
+}
+
+void expect_no_lock(game *g)
+{
+    if (!is_still(g))
+        return;
+    EXPECT(pthread_mutex_trylock(&g->rm->store.mutex.native) == 0);
+    pthread_mutex_unlock(&g->rm->store.mutex.native);
+}
+
+/* A job system calls rm_work once for each wake and no more, so a wake that is lost leaves the manager restless. */
+static void answer_wakes(game *g)
+{
+    for (; g->wakes > 0; g->wakes--)
+        rm_work(g->rm);
+}
+
+/* It is at rest once it has had nothing to do for so many updates that the cache could evict all that it wants to. */
+void bring_to_rest(game *g)
+{
+    g->resting = true;
+    test_wait wait = {0};
+    for (uint32_t quiet = 0; quiet <= g->config.retire_updates + 1;) {
+        uint64_t evictions = g->evictions;
+        answer_wakes(g);
+        EXPECT_OK(rm_queue_pump(g->rm, g->queue, RM_FOREVER));
+        EXPECT_OK(rm_update(g->rm, RM_FOREVER));
+        bool busy = has_unreported_changes(g) || has_work_left(g->rm) || evictions != g->evictions;
+        quiet = busy ? 0 : quiet + 1;
+        if (busy && !is_still(g))
+            keep_waiting(&wait, "the manager to come to rest", __FILE__, __LINE__);
+    }
+    g->resting = false;
+}
