@@ -133,6 +133,29 @@ static void an_ogg_that_claims_too_many_frames_is_refused(void **state)
     assert_ogg_refused((ogg_shape){1, 1, 1, .frames = GIB / 7, .padding = 60000}, RM_ERR_LIMIT, "file_bytes");
 }
 
+static rm_result try_seeking_halfway(rm_manager *rm, const void *file)
+{
+    rm_sound_stream *sound = rm_mount_memory(rm, file, 1, NULL).bits ? rm_sound_open(rm, "a.ogg") : NULL;
+    if (!sound)
+        return rm_last_result();
+    int16_t frame[8];
+    size_t got;
+    rm_result result = rm_sound_seek(sound, rm_sound_info(sound).frames / 2);
+    if (result == RM_OK)
+        result = rm_sound_read(sound, frame, 1, &got);
+    rm_sound_close(sound);
+    return result;
+}
+
+static void a_seek_to_a_frame_that_only_a_page_claims_fails(void **state)
+{
+    (void)state;
+    rm_writer file = ogg_bomb((ogg_shape){1, 1, 1, .frames = GIB / 7, .padding = 60000});
+    rm_memory_file mounted = {"a.ogg", file.data, file.size};
+    assert_refused_cheaply(try_seeking_halfway, &mounted, RM_ERR_CORRUPT, "the Ogg file");
+    rm_writer_free(&file);
+}
+
 /* libvorbis 1.3.7 overflows the stack on the first, and takes a gigabyte for the second. */
 static void an_ogg_with_huge_codebooks_or_an_endless_chain_is_refused(void **state)
 {
@@ -154,6 +177,7 @@ int main(void)
 #if RMI_HAS_VORBIS
         WITH_MANAGER(a_modest_ogg_from_the_same_hand_loads),
         cmocka_unit_test(an_ogg_that_claims_too_many_frames_is_refused),
+        cmocka_unit_test(a_seek_to_a_frame_that_only_a_page_claims_fails),
         cmocka_unit_test(an_ogg_with_huge_codebooks_or_an_endless_chain_is_refused),
 #endif
     };
