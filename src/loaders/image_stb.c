@@ -82,7 +82,14 @@ static void *heap_grow(void *data, size_t old_size, size_t size)
 #ifdef __GNUC__ /* 2.27 declares a static function that it never defines, which is reported at the end of the file */
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
+#ifdef __clang__ /* a damaged JPEG overflows its arithmetic on samples, which spoils only pixels; all else is checked  \
+                  */
+#pragma clang attribute push(__attribute__((no_sanitize("shift", "signed-integer-overflow"))), apply_to = function)
+#endif
 #include <stb_image.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 static void *run_stb(rm_bytes file, uint32_t sample_size, int asked, int *width, int *height, int *channels)
 {

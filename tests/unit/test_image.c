@@ -182,6 +182,20 @@ static void damage_that_breaks_stb_image_does_not_reach_it(void **state)
     assert_failed(f->rm, load_image(f, "a.hdr", NULL, hdr), RM_ERR_CORRUPT, "row 0");
 }
 
+/* stb_image 2.27 then shifts by more than 32 bits, which only spoils pixels. No guard sees it without decoding. */
+static void a_jpeg_whose_scan_ends_inside_a_code_is_survived(void **state)
+{
+    fixture *f = *state;
+    /* Two codes of 16 bits use up the scan, and the second calls for 15 more. */
+    rm_bytes jpeg = BYTES("\xff\xd8\xff\xc0\0\x0b\x08\0\x08\0\x08\1\1\x11\0"
+                          "\xff\xc4\0\x14\x00\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1\x00"
+                          "\xff\xc4\0\x14\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1\x0f"
+                          "\xff\xda\0\x08\1\1\0\0\x3f\0\0\0\0\0\xff\xd9");
+    rm_handle handle = load_image(f, "a.jpg", NULL, jpeg);
+    if (rm_status(f->rm, handle) != RM_ERR_CORRUPT) /* as later versions say */
+        assert_int_equal(((const rm_image *)data_of(f->rm, handle))->size, 8 * 8 * 4);
+}
+
 static void a_colour_beyond_the_palette_never_shows_other_memory(void **state)
 {
     fixture *f = *state;
@@ -282,6 +296,7 @@ int main(void)
         WITH_MANAGER(a_side_beyond_the_limit_fails_before_any_large_allocation),
         WITH_MANAGER(a_file_that_is_cut_short_fails_in_every_format),
         WITH_MANAGER(damage_that_breaks_stb_image_does_not_reach_it),
+        WITH_MANAGER(a_jpeg_whose_scan_ends_inside_a_code_is_survived),
         WITH_MANAGER(a_colour_beyond_the_palette_never_shows_other_memory),
         WITH_MANAGER(a_gif_whose_blocks_stb_image_would_misread_is_refused),
         WITH_EACH_MANAGER(a_hosts_own_type_gets_an_image_in_its_finalize),

@@ -110,6 +110,13 @@ static void a_gif_with_far_more_codes_than_pixels_or_far_fewer_is_refused(void *
 
 #if RMI_HAS_VORBIS
 
+/* libvorbisfile 1.3.7 leaks the links so far when it gives up on a chain, and no call can free them. */
+const char *__lsan_default_suppressions(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libvorbis";
+}
+
 static void assert_ogg_refused(ogg_shape shape, rm_result result, const char *words)
 {
     rm_writer file = ogg_bomb(shape);
