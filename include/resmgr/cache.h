@@ -33,7 +33,8 @@ rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
 rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
 
 /* Frees all that is unreferenced now, and what only that held, and returns how many resources went. It waits for no
- * retire_updates and asks no hook. Unloads may finish on a worker.
+ * retire_updates and asks no hook. Unloads may finish on a worker. Only data that a reload has just replaced still gets
+ * its retire_updates, and holds its dependencies until then.
  * Fails: only in the usual ways, with 0.
  * Thread: main. */
 size_t rm_collect(rm_manager *rm);

@@ -40,8 +40,10 @@ static rm_result sort_into_layers(rm_manager *rm, rm_preference_layer layer, con
         choice.layer = layer == RM_PREFER_ALL ? choice.layer : layer;
         if ((unsigned)choice.layer >= RMI_LAYERS)
             return rm_fail(RM_ERR_ARGUMENT, "choice %zu must be the player's or the moviepack's", i);
-        result = rmi_choices_set(&rm->store.allocator, &layers[choice.layer], &choice);
+        result = rmi_choices_append(&rm->store.allocator, &layers[choice.layer], &choice);
     }
+    for (int i = 0; i < RMI_LAYERS && result == RM_OK; i++)
+        result = rmi_choices_sort(&rm->store.allocator, &layers[i]);
     return result;
 }
 

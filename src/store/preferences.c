@@ -2,6 +2,7 @@
 #include "store/preferences.h"
 #include "name/name.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Drops a suffix that is the type's name: "wall.texture" is the virtual "wall". */
@@ -12,15 +13,19 @@ static void drop_type_suffix(char *name, const char *type)
         name[length - suffix] = '\0';
 }
 
+static int compare(const rm_preference *choice, const char *type, const char *name)
+{
+    int order = rmi_compare_folded(choice->type, type);
+    return order ? order : rmi_compare_folded(choice->name, name);
+}
+
 /* Whether there is such a choice. *at is where it is, or where it would go. */
 static bool locate(const rmi_choices *choices, const char *type, const char *name, size_t *at)
 {
     size_t low = 0, high = choices->count;
     while (low < high) {
         *at = low + (high - low) / 2;
-        int order = rmi_compare_folded(choices->items[*at].type, type);
-        if (order == 0)
-            order = rmi_compare_folded(choices->items[*at].name, name);
+        int order = compare(&choices->items[*at], type, name);
         if (order == 0)
             return true;
         if (order < 0)
@@ -54,7 +59,7 @@ static bool copy_choice(const rm_allocator *allocator, rm_preference *choice)
     return block != NULL;
 }
 
-rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, const rm_preference *choice)
+rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices, const rm_preference *choice)
 {
     if (!choice->type || !*choice->type)
         return rm_fail(RM_ERR_ARGUMENT, "a choice for a virtual resource needs a type");
@@ -68,20 +73,67 @@ rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, c
     drop_type_suffix(name, choice->type);
 
     /* A target with URLs stays as it was given, since they are no part of the canonical form. */
-    rm_preference copy = {choice->type, name, choice->target && !target.urls ? target.chars : choice->target,
-                          choice->layer};
-    if (copy.target && !(RMI_RESERVE(allocator, choices, choices->count + 1) && copy_choice(allocator, &copy)))
+    const char *kept = !choice->target ? "" : target.urls ? choice->target : target.chars;
+    rm_preference copy = {choice->type, name, kept, choice->layer};
+    if (!RMI_RESERVE(allocator, choices, choices->count + 1) || !copy_choice(allocator, &copy))
         return RM_ERR_NO_MEMORY;
-    size_t at;
-    if (locate(choices, choice->type, name, &at)) {
-        free_choice(allocator, &choices->items[at]);
-        memmove(choices->items + at, choices->items + at + 1, (--choices->count - at) * sizeof copy);
-    }
-    if (copy.target) {
-        memmove(choices->items + at + 1, choices->items + at, (choices->count++ - at) * sizeof copy);
-        choices->items[at] = copy;
-    }
+    choices->items[choices->count++] = copy;
     return RM_OK;
+}
+
+/* Moves a choice into its place, in a list that has room for it. One with an empty target only clears that place. */
+static void put_in_place(const rm_allocator *allocator, rmi_choices *choices, rm_preference choice)
+{
+    size_t at;
+    if (locate(choices, choice.type, choice.name, &at)) {
+        free_choice(allocator, &choices->items[at]);
+        memmove(choices->items + at, choices->items + at + 1, (--choices->count - at) * sizeof choice);
+    }
+    if (!*choice.target) {
+        free_choice(allocator, &choice);
+        return;
+    }
+    memmove(choices->items + at + 1, choices->items + at, (choices->count++ - at) * sizeof choice);
+    choices->items[at] = choice;
+}
+
+rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, const rm_preference *choice)
+{
+    rm_result result = rmi_choices_append(allocator, choices, choice);
+    if (result == RM_OK) {
+        rm_preference appended = choices->items[--choices->count];
+        put_in_place(allocator, choices, appended);
+    }
+    return result;
+}
+
+/* Of pointers into one array, so that equal choices keep their order. */
+static int compare_places(const void *left, const void *right)
+{
+    const rm_preference *a = *(const rm_preference *const *)left, *b = *(const rm_preference *const *)right;
+    int order = compare(a, b->type, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+rm_result rmi_choices_sort(const rm_allocator *allocator, rmi_choices *choices)
+{
+    if (choices->count == 0)
+        return RM_OK;
+    size_t size = choices->count * sizeof(const rm_preference *);
+    const rm_preference **order = rmi_alloc(allocator, size);
+    rmi_choices sorted = {0};
+    bool has_room = order && RMI_RESERVE(allocator, &sorted, choices->count);
+    if (has_room) {
+        for (size_t i = 0; i < choices->count; i++)
+            order[i] = &choices->items[i];
+        qsort((void *)order, choices->count, sizeof(const rm_preference *), compare_places);
+        for (size_t i = 0; i < choices->count; i++)
+            put_in_place(allocator, &sorted, *order[i]);
+        RMI_ARRAY_FREE(allocator, choices);
+        *choices = sorted;
+    }
+    rmi_free(allocator, (void *)order, size);
+    return has_room ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 void rmi_choices_free(const rm_allocator *allocator, rmi_choices *choices)

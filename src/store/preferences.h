@@ -13,6 +13,9 @@ typedef RMI_ARRAY(rm_preference) rmi_choices;
 
 /* Sets a choice, or clears it if its target is NULL. Its name and target are checked and made canonical. */
 rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, const rm_preference *choice);
+/* The same for many, in two steps: the list is in no order between them, and fit only to be freed if either fails. */
+rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices, const rm_preference *choice);
+rm_result rmi_choices_sort(const rm_allocator *allocator, rmi_choices *choices);
 void rmi_choices_free(const rm_allocator *allocator, rmi_choices *choices);
 
 /* The target chosen for a canonical virtual name, from the first layer that has one; NULL if none has. */

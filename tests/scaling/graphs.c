@@ -82,6 +82,8 @@ static void live_and_die(trial *t, shape chosen)
     uint64_t reloads = rm_get_stats(t->rm, g.type).reloads;
     assert_ok(rm_reload_type(t->rm, g.type));
     await_reloads(t, reloads + t->count);
+    for (int i = 0; i < 3; i++) /* until the replaced data has let go of its dependencies */
+        rm_update(t->rm, RM_FOREVER);
     end_step(t, "reload all");
     for (size_t i = 0; i < t->count / 10; i++) {
         assert_ok(rm_release(t->rm, rm_acquire(t->rm, g.type, t->files[scattered(t, i)].name)));

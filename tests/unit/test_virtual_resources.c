@@ -259,6 +259,12 @@ static void a_restore_that_fails_changes_neither_layer(void **state)
     rm_preference both[] = {{"texture", "wall", "theirs.tex", RM_PREFER_MOVIEPACK}, {"texture", "wall", "mine.tex"}};
     assert_ok(rm_set_preferences(f->rm, RM_PREFER_ALL, both, 2));
     assert_choices(f->rm, RM_PREFER_ALL, "texture wall=mine.tex;texture wall=theirs.tex;");
+    rm_preference repeated[] = {{"texture", "wall", "first.tex"},
+                                {"texture", "roof", "gone.tex"},
+                                {"texture", "/wall.texture", "mine.tex"},
+                                {"texture", "ROOF"}};
+    assert_ok(rm_set_preferences(f->rm, RM_PREFER_PLAYER, repeated, 4)); /* of one virtual, the last counts */
+    assert_choices(f->rm, RM_PREFER_ALL, "texture wall=mine.tex;texture wall=theirs.tex;");
     both[1].layer = RM_PREFER_ALL;
     assert_result(rm_set_preferences(f->rm, RM_PREFER_ALL, both, 2), RM_ERR_ARGUMENT);
     write_moviepack(f, "blank.xml", "<Prefer virtual='b' type=' ' layer='moviepack'><File src='b.tex'/></Prefer>");
