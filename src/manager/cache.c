@@ -37,6 +37,7 @@ size_t rm_collect(rm_manager *rm)
         return 0;
     rmi_manager_lock(rm);
     size_t count = rmi_loads_collect(&rm->loads);
+    rmi_sites_sweep(rm);
     rmi_manager_unlock(rm);
     return count;
 }
@@ -47,6 +48,7 @@ size_t rm_trim(rm_manager *rm, size_t bytes)
         return 0;
     rmi_manager_lock(rm);
     size_t freed = rmi_loads_trim(&rm->loads, bytes);
+    rmi_sites_sweep(rm);
     rmi_manager_unlock(rm);
     return freed;
 }

@@ -105,6 +105,16 @@ rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int 
     return rm_fail(result, "%s:%d: %s", file ? file : "?", line, rm_last_message());
 }
 
+void rmi_sites_sweep(rm_manager *rm)
+{
+    const rmi_map *tallies = &rm->sites.tallies;
+    for (size_t i = 0; i < tallies->capacity; i++) {
+        /* A removal may move a later entry here. */
+        for (const tally *t; (t = tallies->entries[i].value) != NULL && !references_to(rm, t->handle);)
+            forget(rm, t->handle);
+    }
+}
+
 size_t rmi_sites_of(const rmi_sites *sites, rmi_resource *resource, const rm_call_site **list)
 {
     const tally *t = rmi_map_get(&sites->tallies, resource->record->index);

@@ -89,12 +89,31 @@ static void tracking_changes_no_result(void **state)
     assert_result(rm_retain(f->rm, a), RM_ERR_STALE);
 }
 
+static void collecting_forgets_the_lines_of_what_untracked_code_released(void **state)
+{
+    fixture *f = with_pieces(state, "a=", "b=", "kept=", NULL);
+    rm_type piece = piece_type(f->rm);
+    int taken = LINE_OF(rm_acquire(f->rm, piece, "kept"));
+    size_t blocks[2];
+    for (int untracked = 0; untracked < 2; untracked++) {
+        rm_handle both[] = {rm_acquire(f->rm, piece, "a"), rm_acquire(f->rm, piece, "b")};
+        for (size_t i = 0; i < 2; i++)
+            assert_ok(untracked ? (rm_release)(f->rm, both[i]) : rm_release(f->rm, both[i]));
+        assert_int_equal(rm_collect(f->rm), 2);
+        blocks[untracked] = counting_allocator_counts(&f->memory).live_blocks;
+    }
+    assert_int_equal(blocks[1], blocks[0]);
+    destroy(f, 1);
+    assert_logged(&f->log, at(" left; taken at ", taken, ""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_EACH_MANAGER(every_way_to_take_a_reference_records_its_line),
         WITH_EACH_MANAGER(the_report_shows_only_the_lines_since_the_count_was_last_zero),
         WITH_MANAGER(tracking_changes_no_result),
+        WITH_MANAGER(collecting_forgets_the_lines_of_what_untracked_code_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
