@@ -9,7 +9,7 @@ static void check_failure(game *g, census *c, const entry *e)
 {
     EXPECT(e->has_message && !e->bytes && e->hold_count <= 1);
     if (e->item.adopted)
-        EXPECT_RESULT(e->status, RM_ERR_DEVICE_LOST);
+        EXPECT(e->status == RM_ERR_DEVICE_LOST || (e->status == RM_ERR_NO_MEMORY && g->features.scarce));
     else if (!e->item.unique)
         EXPECT(may_fail_with(g, e->item.subject, e->status));
     if (e->status == RM_ERR_CYCLE || e->status == RM_ERR_DEPENDENCY)

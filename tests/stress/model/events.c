@@ -39,6 +39,8 @@ void on_event(rm_manager *rm, const rm_event *event, void *user)
         EXPECT(g->copies_stirred);
     if (event->kind == RM_EVENT_READY && h->last_event == RM_EVENT_FAILED)
         saw(SAW_RECOVERY);
+    if (event->result == RM_ERR_NO_MEMORY)
+        saw(SAW_NO_MEMORY);
     h->last_event = event->kind;
     h->last_result = event->result;
     if (g->reacts && one_in(&g->players[0], 3))
@@ -51,8 +53,11 @@ void on_eviction(rm_eviction *candidates, size_t count, rm_evict_reason reason, 
     player *p = &g->players[0];
     EXPECT(is_main_thread && count > 0);
     expect_no_lock(g);
-    if (reason == RM_EVICT_AGE || reason == RM_EVICT_BUDGET)
-        saw(reason == RM_EVICT_AGE ? SAW_EVICTION_BY_AGE : SAW_EVICTION_BY_BUDGET);
+    EXPECT(reason != RM_EVICT_NO_MEMORY || g->features.scarce);
+    if (reason != RM_EVICT_TRIM)
+        saw(reason == RM_EVICT_AGE      ? SAW_EVICTION_BY_AGE
+            : reason == RM_EVICT_BUDGET ? SAW_EVICTION_BY_BUDGET
+                                        : SAW_EVICTION_FOR_MEMORY);
     for (rm_eviction *c = candidates; c < candidates + count; c++) {
         EXPECT(!c->veto && strlen(c->name) < NAME_SIZE);
         c->veto = !g->resting && one_in(p, 3);

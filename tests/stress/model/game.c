@@ -43,21 +43,49 @@ static void *play_turn(void *user)
     return NULL;
 }
 
+/* Starts the round once it has taken the queue. */
+static void *render(void *user)
+{
+    game *g = user;
+    uint64_t dice = g->seed + g->audits;
+    is_render_thread = true;
+    g->rendering = true;
+    EXPECT_OK(rm_queue_pump(g->rm, g->queue, 0));
+    g->players_busy = (int)g->player_count;
+    for (test_wait wait = {0}; g->players_busy > 0; keep_waiting(&wait, "the players", __FILE__, __LINE__)) {
+        EXPECT_OK(rm_queue_pump(g->rm, g->queue, 200));
+        if (roll(&dice, 100) == 0)
+            lose_device_of(g, TEXTURE);
+    }
+    return NULL;
+}
+
 static void play_round(game *g)
 {
-    pthread_t threads[PLAYERS];
+    pthread_t threads[PLAYERS], renderer;
     watch_game(g);
-    g->players_busy = (int)g->player_count;
+    if (g->has_renderer)
+        EXPECT(pthread_create(&renderer, NULL, render, g) == 0);
+    else
+        g->players_busy = (int)g->player_count;
+    WAIT_UNTIL(g->players_busy > 0);
     for (size_t i = 1; i < g->player_count; i++)
         EXPECT(pthread_create(&threads[i], NULL, play_turn, &g->players[i]) == 0);
     play_turn(&g->players[0]);
     /* The others may be waiting for a step that only this thread can run. */
     for (test_wait wait = {0}; g->players_busy > 0; keep_waiting(&wait, "the players", __FILE__, __LINE__)) {
-        EXPECT_OK(rm_queue_pump(g->rm, g->queue, 200));
+        if (!g->has_renderer)
+            EXPECT_OK(rm_queue_pump(g->rm, g->queue, 200));
         EXPECT_OK(rm_update(g->rm, 200));
+        answer_wakes(g);
     }
     for (size_t i = 1; i < g->player_count; i++)
         pthread_join(threads[i], NULL);
+    if (g->has_renderer) {
+        pthread_join(renderer, NULL);
+        g->rendering = false;
+        EXPECT_OK(rm_queue_pump(g->rm, g->queue, 0));
+    }
 }
 
 /* ---- Eras ---- */
@@ -69,6 +97,8 @@ static void choose_features(game *g, player *p)
     for (size_t i = 0; i < COUNT_OF(all); i++)
         *all[i] = one_in(p, 2);
     g->features.odd_copies &= g->features.aliases;
+    g->features.scarce = one_in(p, 6);
+    g->has_renderer = !is_solo(g) && one_in(p, 2);
 }
 
 static void shuffle_deck(game *g, player *p)
@@ -94,6 +124,8 @@ void play_era(game *g, size_t rounds)
     for (size_t file = 0; file < FILES; file++)
         g->choices[RM_PREFER_PLAYER][file] = g->choices[RM_PREFER_MOVIEPACK][file] = (subject){NAMELESS};
     EXPECT_OK(rm_set_preferences(g->rm, RM_PREFER_ALL, NULL, 0));
+    EXPECT_OK(rm_set_placeholders(g->rm, g->types[TEXTURE], NULL, NULL));
+    g->has_placeholders[TEXTURE] = false;
     deal_files(p);
     for (size_t round = 1; round < rounds; round++) {
         play_round(g);
@@ -221,7 +253,7 @@ void end_game(game *g)
     EXPECT(rm_destroy(g->rm) == resources_not_released(g));
     allocation_counts memory = counting_allocator_counts(&g->memory);
     EXPECT(rmi_list_empty(&g->things) && memory.live_blocks == 0 && memory.wrong_frees == 0);
-    EXPECT(g->open_files == 0 && g->open_sources == 0 && g->open_zones == 0 && !g->attached);
+    EXPECT(g->open_files == 0 && g->open_sources == 0 && g->open_zones == 0 && g->arena_bytes == 0 && !g->attached);
     watch_game(NULL);
     pthread_mutex_destroy(&g->changing);
     pthread_mutex_destroy(&g->shelf);

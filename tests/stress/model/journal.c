@@ -25,6 +25,8 @@ static const char *const sight_names[SIGHTS] = {
     "a veto",
     "an eviction by age",
     "an eviction by budget",
+    "an eviction for a load with no memory",
+    "a load that failed with no memory",
     "a resource that the cache must keep",
     "a resource that must not reload",
     "a move inside a callback",

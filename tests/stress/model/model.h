@@ -111,7 +111,7 @@ typedef struct thing {
 } thing;
 
 extern const thing placeholders[2]; /* while loading; after failing */
-extern _Thread_local bool is_main_thread;
+extern _Thread_local bool is_main_thread, is_render_thread;
 
 void register_kinds(game *g);
 thing *make_thing_to_adopt(game *g, size_t file);
@@ -127,7 +127,7 @@ typedef struct outlook {
     uint32_t side_serial;
     need needs[NEEDS];
     size_t need_count;
-    rm_result faults[3]; /* of its own, whatever its dependencies do */
+    rm_result faults[3]; /* that it may have of its own, whatever its dependencies do */
     size_t fault_count;
 } outlook;
 
@@ -246,7 +246,8 @@ void release_held(player *p, size_t place);
 const char *bank_name(const player *p, size_t place);
 void check_bank(player *p, size_t place);
 void destroy_bank_at(player *p, size_t place);
-void stir(game *g, size_t file); /* FILES: all of them. Takes the lock. */
+void stir(game *g, size_t file);         /* FILES: all of them. Takes the lock. */
+void lose_device_of(game *g, kind lost); /* KINDS: of both that are finalized */
 void deal_files(player *p);
 void unmount_all(player *p);
 
@@ -289,6 +290,7 @@ typedef struct census {
     size_t count;
 } census;
 
+void answer_wakes(game *g);
 void bring_to_rest(game *g);
 void expect_no_lock(game *g); /* for callbacks; it can tell only where there is one thread */
 void take_census(game *g, census *c);
@@ -306,6 +308,7 @@ typedef struct features {
     bool rings;      /* there are soft dependencies */
     bool aliases;    /* there are parts and virtual resources */
     bool odd_copies; /* and unique copies of them, which keep data alive that the ledger can't trace */
+    bool scarce;     /* the allocator of two types runs out, so that any load may have to evict, or fail */
     bool downloads, stand_ins;
 } features;
 
@@ -323,6 +326,8 @@ struct game {
     size_t deck_size;
     player players[PLAYERS];
     size_t player_count;
+    bool has_renderer;      /* during rounds, the queue has a thread of its own */
+    _Atomic bool rendering; /* it has now */
 
     /* A player holds `changing` through a change and the call that tells the manager of it. The sources' callbacks take
      * only `shelf`, so a layer is changed under both. */
@@ -337,6 +342,7 @@ struct game {
     uint64_t things_made;
 
     _Atomic uint32_t serials;
+    _Atomic size_t arena_bytes;
     _Atomic uint64_t now_us;
     _Atomic int wakes, open_files, open_sources, open_zones, players_busy;
     _Atomic bool copies_stirred; /* since the last audit, there was a reason for a unique copy to reload */
@@ -346,6 +352,7 @@ struct game {
     uint32_t keep_ms[KINDS + 1];
     bool has_placeholders[KINDS];
     bool has_hook, hook_bypassed, resting, reacts, has_trace, attached;
+    char first_racer; /* of the two loads in a race of priorities, whose loader was called */
     size_t spare_loaders, eras;
     history histories[RESOURCES];
     size_t history_count;
@@ -390,6 +397,8 @@ typedef enum sight {
     SAW_VETO,
     SAW_EVICTION_BY_AGE,
     SAW_EVICTION_BY_BUDGET,
+    SAW_EVICTION_FOR_MEMORY,
+    SAW_NO_MEMORY,
     SAW_CACHE_KEEP,
     SAW_CALM,
     SAW_NESTED_MOVE,

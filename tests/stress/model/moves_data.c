@@ -45,7 +45,7 @@ static bool look(player *p)
         EXPECT(shown == (pinned.pin ? pinned.thing : g->has_placeholders[k] ? placeholder : NULL));
     }
     EXPECT(p->number > 0 || !shown || shown == &placeholders[0] || shown == &placeholders[1] ||
-           (shown->game == g && !shown->disposed));
+           (shown->game == g && (!shown->disposed || g->rendering)));
     rm_unpin(pinned.pin);
     return true;
 }
@@ -76,6 +76,30 @@ static bool set_priority(player *p)
     note_item(p, "set the priority of", it);
     EXPECT_OK(rm_set_priority(p->rm, it.handle, (int)pick(p, 9) - 4));
     return true;
+}
+
+/* Two loads above all others: the higher starts first, and of equals the one that was asked for first. */
+static bool race_priorities(player *p)
+{
+    game *g = p->game;
+    if (!is_still(g) || g->features.downloads || !winning_recipe(g, 0).serial)
+        return false;
+    int priorities[2];
+    rm_handle racers[2];
+    for (size_t i = 0; i < 2; i++) {
+        priorities[i] = 100 + (int)pick(p, 3);
+        racers[i] = rm_acquire_ex(p->rm, &(rm_request){g->types[NODE], file_name(0), i ? "racer=1" : "racer=0",
+                                                       .priority = priorities[i], .async = true, .unique = true});
+    }
+    size_t changed = pick(p, 2);
+    priorities[changed] = 100 + (int)pick(p, 3);
+    EXPECT_OK(rm_set_priority(p->rm, racers[changed], priorities[changed]));
+    for (g->first_racer = 0; !g->first_racer && rm_work(p->rm);)
+        continue;
+    EXPECT(!g->first_racer || g->first_racer == (priorities[1] > priorities[0] ? '1' : '0'));
+    for (size_t i = 0; i < 2; i++)
+        EXPECT_OK(rm_release(p->rm, racers[i]));
+    return g->first_racer;
 }
 
 /* The audit finds a mark that reaches shared data. */
@@ -150,18 +174,11 @@ static bool is_of_lost_kind(kind k, kind lost)
     return lost == KINDS ? is_finalized(k) : k == lost;
 }
 
-static bool lose_device(player *p)
+void lose_device_of(game *g, kind lost)
 {
-    static const kind choices[] = {GPU, TEXTURE, KINDS};
-    game *g = p->game;
-    kind lost = choices[pick(p, COUNT_OF(choices))];
-    note(p, "lose the device of type %d", (int)lost);
     stir(g, FILES);
     g->copies_stirred = true;
-    EXPECT_OK(rm_device_lost(p->rm, lost == KINDS ? RM_ANY_TYPE : g->types[lost]));
-
-    for (kind k = NODE; k < KINDS; k++)
-        g->has_placeholders[k] &= !is_of_lost_kind(k, lost);
+    EXPECT_OK(rm_device_lost(g->rm, lost == KINDS ? RM_ANY_TYPE : g->types[lost]));
     pthread_mutex_lock(&g->ledger);
     RMI_EACH (link, &g->things) {
         thing *t = RMI_ITEM(link, thing, link);
@@ -172,13 +189,27 @@ static bool lose_device(player *p)
         saw(SAW_LOST_DATA);
     }
     pthread_mutex_unlock(&g->ledger);
+}
+
+static bool lose_device(player *p)
+{
+    static const kind choices[] = {GPU, TEXTURE, KINDS};
+    game *g = p->game;
+    kind lost = g->rendering ? GPU : choices[pick(p, COUNT_OF(choices))];
+    note(p, "lose the device of type %d", (int)lost);
+    if (g->rendering)
+        EXPECT_RESULT(rm_device_lost(p->rm, g->types[TEXTURE]), RM_ERR_WRONG_THREAD);
+    lose_device_of(g, lost);
+    for (kind k = NODE; k < KINDS; k++)
+        g->has_placeholders[k] &= !is_of_lost_kind(k, lost);
     return true;
 }
 
 static bool set_placeholders(player *p)
 {
     kind k = (kind)pick(p, KINDS);
-    bool on = p->game->has_placeholders[k] = !one_in(p, 4);
+    bool on = !one_in(p, 4) && !(k == TEXTURE && p->game->has_renderer); /* which may clear them at any time */
+    p->game->has_placeholders[k] = on;
     EXPECT_OK(
         rm_set_placeholders(p->rm, p->game->types[k], on ? &placeholders[0] : NULL, on ? &placeholders[1] : NULL));
     return true;
@@ -188,6 +219,7 @@ const move data_moves[] = {
     MOVE(look, 8, 0),
     MOVE(wait_for, 5, 0),
     MOVE(set_priority, 3, 0),
+    MOVE(race_priorities, 1, 0),
     MOVE(edit, 3, 0),
     MOVE(pin, 3, 0),
     MOVE(unpin, 4, ESSENTIAL),

@@ -31,6 +31,8 @@ static bool work(player *p)
 
 static bool pump_queue(player *p)
 {
+    if (p->game->rendering)
+        return false;
     EXPECT_OK(rm_queue_pump(p->rm, p->game->queue, one_in(p, 2) ? 0 : RM_FOREVER));
     return true;
 }

@@ -74,7 +74,7 @@ static void check_revived(player *p, const group_model *group, item *it, rm_hand
     rm_locator locator = rm_locator_of(p->rm, group->handle, handle);
     EXPECT(memcmp(&locator, &saved->locator, sizeof locator) == 0);
     *it = found;
-    if (!saved->serial || one_in(p, 2))
+    if (!saved->serial || p->game->features.scarce || one_in(p, 2))
         return;
     EXPECT_OK(rm_wait(p->rm, handle, RM_FOREVER));
     const thing *t = rm_get(p->rm, handle);

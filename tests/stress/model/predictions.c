@@ -35,6 +35,8 @@ static outlook outlook_of_file(const game *g, size_t file)
     memcpy(o.needs, r->needs, sizeof o.needs);
     if (!r->serial || (r->reads_side_file && !o.side_serial))
         o.faults[o.fault_count++] = RM_ERR_NOT_FOUND;
+    if (g->features.scarce)
+        o.faults[o.fault_count++] = RM_ERR_NO_MEMORY;
     if (r->flaw != FLAWLESS)
         o.faults[o.fault_count++] = r->flaw == FAILS_TO_FINALIZE ? RM_ERR_IO : RM_ERR_CORRUPT;
     return o;

@@ -25,7 +25,7 @@ void expect_no_lock(game *g)
 }
 
 /* A job system calls rm_work once for each wake and no more, so a wake that is lost leaves the manager restless. */
-static void answer_wakes(game *g)
+void answer_wakes(game *g)
 {
     for (; g->wakes > 0; g->wakes--)
         rm_work(g->rm);

@@ -1,10 +1,12 @@
 /* Seeded games of random moves, checked against a model; model.h explains them.
  *
  *     test_stress_model                             the short form
- *     test_stress_model game SEED WORKERS PLAYERS   one game again, with every step; the same steps with 0 workers and
- * 1 player test_stress_model eras SEED WORKERS PLAYERS   the same for a soak's long-lived manager, until it fails
+ *     test_stress_model game SEED WORKERS PLAYERS   one game again, printing every step
+ *     test_stress_model eras SEED WORKERS PLAYERS   the same for a soak's long-lived manager, until it fails
  *     test_stress_model games FIRST LAST WORKERS PLAYERS
- *     test_stress_model soak SECONDS SEED */
+ *     test_stress_model soak SECONDS SEED
+ *
+ * A seed gives the same steps each time only with 0 workers and 1 player. */
 #include "model.h"
 
 static void play_games(uint64_t first, uint64_t last, uint32_t workers, size_t players)

@@ -1,8 +1,10 @@
 /* The types of a game. Their callbacks follow recipes, keep the ledger, and check what the manager promises them. */
 #include "model.h"
 
+#define ARENA_BYTES 7000
+
 const thing placeholders[2];
-_Thread_local bool is_main_thread;
+_Thread_local bool is_main_thread, is_render_thread;
 
 bool has_hooks_to_save(kind k)
 {
@@ -17,6 +19,11 @@ bool can_clone(kind k)
 bool is_finalized(kind k)
 {
     return k == GPU || k == TEXTURE;
+}
+
+static bool may_finalize_here(const thing *t)
+{
+    return t->kind == TEXTURE && t->game->rendering ? is_render_thread : is_main_thread;
 }
 
 /* ---- The ledger ---- */
@@ -53,10 +60,14 @@ static void unload_script(void *data, void *user)
     unload_thing(data, user);
 }
 
+/* NULL without memory. */
 static thing *make_thing(rm_load *load, game *g, const recipe *r)
 {
     size_t size = sizeof(thing) + r->padding;
-    thing *t = enter(g, rm_load_alloc(load, size), r, size + r->extra_bytes);
+    thing *t = rm_load_alloc(load, size);
+    if (!t)
+        return NULL;
+    enter(g, t, r, size + r->extra_bytes);
     rm_load_set_data(load, t, r->extra_bytes);
     remark("make thing %d for %s from serial %u", (int)t->id, rm_load_name(load), (unsigned)r->serial);
     return t;
@@ -66,6 +77,8 @@ static thing *copy_thing(rm_load *load, game *g, const thing *original)
 {
     EXPECT(original->game == g);
     thing *t = make_thing(load, g, &original->recipe);
+    if (!t)
+        return NULL;
     rm_load_set_unload(load, unload_thing, g);
     memcpy(t->handles, original->handles, sizeof t->handles);
     memcpy((void *)t->used, original->used, sizeof t->used);
@@ -128,17 +141,34 @@ static rm_result read_side_file(rm_load *load, thing *t)
     return result;
 }
 
+static void check_load(rm_load *load, game *g, rm_bytes bytes)
+{
+    EXPECT(bytes.size == sizeof(recipe) && (uintptr_t)bytes.data % 16 == 0);
+    const char *name = file_name(((const recipe *)bytes.data)->file), *path = rm_load_path(load);
+    EXPECT(rm_load_manager(load) == g->rm && strcasecmp(rm_load_name(load), name) == 0 && !rm_load_cooked(load));
+    EXPECT(!path || strstr(path, name));
+    EXPECT((strstr(rm_load_params(load), "variant") != NULL) == (rm_load_param(load, "variant") != NULL));
+    EXPECT_REFUSAL(rm_acquire(g->rm, rm_load_type(load), name).bits, RM_ERR_WRONG_THREAD);
+    size_t got;
+    void *copy = rm_load_scratch(load, bytes.size);
+    EXPECT_OK(rm_stream_seek(rm_load_stream(load), 0));
+    EXPECT_OK(rm_stream_read(rm_load_stream(load), copy, bytes.size, &got));
+    EXPECT(got == bytes.size && memcmp(copy, bytes.data, got) == 0);
+    if (rm_load_param(load, "racer") && is_still(g) && !g->first_racer)
+        g->first_racer = rm_load_param(load, "racer")[0];
+}
+
 /* The first call reads the side file and declares the dependencies, and the next one uses them. */
 static rm_result load_thing(rm_load *load, game *g, bool variant)
 {
     rm_bytes bytes = rm_load_bytes(load);
-    EXPECT(bytes.size == sizeof(recipe) && (uintptr_t)bytes.data % 16 == 0 && rm_load_manager(load) == g->rm);
+    check_load(load, g, bytes);
     const recipe *r = bytes.data;
-    EXPECT(strcasecmp(rm_load_name(load), file_name(r->file)) == 0);
-    EXPECT_REFUSAL(rm_acquire(g->rm, rm_load_type(load), file_name(r->file)).bits, RM_ERR_WRONG_THREAD);
     if (r->flaw == FAILS_AT_ONCE)
         return rm_load_fail(load, RM_ERR_CORRUPT, "its recipe says so");
     thing *t = rm_load_data(load) ? rm_load_data(load) : make_thing(load, g, r);
+    if (!t)
+        return RM_ERR_NO_MEMORY;
     EXPECT(t->recipe.serial == r->serial); /* a load sees one file in all its calls */
     t->variant = variant;
     rm_result result = read_side_file(load, t);
@@ -173,15 +203,15 @@ static rm_result load_by_mimetype(rm_load *load, void *user)
 static rm_result finalize_thing(rm_load *load, void *user)
 {
     thing *t = rm_load_data(load);
-    EXPECT(is_main_thread && t->game == user && !t->finalized);
+    EXPECT(t->game == user && may_finalize_here(t) && !t->finalized);
     if (t->stalls++ < t->recipe.stalls)
         return RM_PENDING;
     if (t->recipe.flaw == FAILS_TO_FINALIZE)
         return RM_ERR_IO;
     if (t->recipe.lazy)
         use_needs(load, t);
-    if (t->recipe.replaces)
-        t = copy_thing(load, user, t);
+    if (t->recipe.replaces && (t = copy_thing(load, user, t)) == NULL)
+        return RM_ERR_NO_MEMORY;
     t->finalized = true;
     return offer_part(load, t);
 }
@@ -189,7 +219,7 @@ static rm_result finalize_thing(rm_load *load, void *user)
 static void dispose_thing(void *data, bool device_lost, void *user)
 {
     thing *t = data;
-    EXPECT(is_main_thread && t->game == user && t->finalized && !t->disposed);
+    EXPECT(t->game == user && may_finalize_here(t) && t->finalized && !t->disposed);
     expect_no_lock(user);
     t->lost = device_lost;
     t->disposed = true;
@@ -201,6 +231,8 @@ static rm_result clone_thing(rm_load *load, const void *original, void *user)
 {
     game *g = user;
     thing *t = copy_thing(load, g, original);
+    if (!t)
+        return RM_ERR_NO_MEMORY;
     t->finalized = rm_load_type(load) == g->types[GPU];
     EXPECT(!((const thing *)original)->disposed && (is_main_thread || !t->finalized));
     /* What depends on itself keeps the original alive. */
@@ -226,22 +258,52 @@ static rm_result restore_thing(rm_load *load, rm_reader *reader, void *user)
 {
     recipe r = {.serial = rm_read_u32(reader)};
     r.file = rm_read_u8(reader);
-    make_thing(load, user, &r)->mark = rm_read_u32(reader);
+    thing *t = make_thing(load, user, &r);
+    if (!t)
+        return RM_ERR_NO_MEMORY;
+    t->mark = rm_read_u32(reader);
     rm_load_set_unload(load, unload_thing, user);
     EXPECT(rm_reader_left(reader) == 0);
     saw(SAW_RESTORE);
     return RM_OK;
 }
 
+/* ---- Registering ---- */
+
+static void *take_from_arena(size_t size, size_t align, void *user)
+{
+    game *g = user;
+    EXPECT(align <= 16);
+    if (atomic_fetch_add(&g->arena_bytes, size) + size <= ARENA_BYTES || !g->features.scarce)
+        return malloc(size);
+    g->arena_bytes -= size;
+    return NULL;
+}
+
+static void give_to_arena(void *block, size_t size, void *user)
+{
+    ((game *)user)->arena_bytes -= size;
+    free(block);
+}
+
+static bool is_a_recipe(rm_bytes head, void *user)
+{
+    (void)user;
+    return head.size == sizeof(recipe);
+}
+
 static void register_loaders(game *g, kind k)
 {
     rm_loader_desc loader = {.type = g->types[k],
                              .extensions = kind_names[k],
+                             .probe = k == SCRIPT || k == TEXTURE ? is_a_recipe : NULL,
                              .load = load_by_extension,
                              .unload = k == SCRIPT ? unload_script : unload_thing,
                              .main_thread = k == SCRIPT,
                              .user = g};
     EXPECT_OK(rm_register_loader(g->rm, &loader));
+    loader.probe = NULL;
+    loader.stream = k == GPU;
     loader.extensions = "variant";
     loader.mimetype = "model/variant";
     loader.load = load_by_mimetype;
@@ -260,6 +322,8 @@ void register_kinds(game *g)
                              .clone = can_clone(k) ? clone_thing : NULL,
                              .save = has_hooks_to_save(k) ? save_thing : NULL,
                              .restore = has_hooks_to_save(k) ? restore_thing : NULL,
+                             .allocator = k == NODE || k == GPU ? (rm_allocator){take_from_arena, give_to_arena, g}
+                                                                : (rm_allocator){0},
                              .queue = k == TEXTURE ? g->queue : (rm_queue){0},
                              .user = g};
         g->types[k] = rm_register_type(g->rm, &desc);
