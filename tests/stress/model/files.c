@@ -1,5 +1,7 @@
-/* The files of a game: random recipes, in three sources that can be edited, in memory, and in a folder. */
+/* The files of a game: random recipes, in three sources that can be edited, in memory, a folder and an archive. */
 #include "model.h"
+
+#include "archives.h"
 
 static need roll_need(const game *g, uint64_t *dice, size_t file)
 {
@@ -182,15 +184,31 @@ static rm_mount mount_source(game *g, layer *l, const rm_mount_desc *desc)
     return rm_mount_source(g->rm, &functions, desc);
 }
 
-static rm_mount mount_memory(game *g, const layer *l, const rm_mount_desc *desc)
+/* ---- The layers that don't change ---- */
+
+static size_t files_of(const layer *l, rm_memory_file files[FILES])
 {
-    rm_memory_file files[FILES];
     size_t count = 0;
     for (size_t file = 0; file < FILES; file++) {
         if (l->files[file].serial)
             files[count++] = (rm_memory_file){file_name(file), &l->files[file], sizeof(recipe)};
     }
-    return rm_mount_memory(g->rm, files, count, desc);
+    return count;
+}
+
+/* A zip or a pack, of any kind that the build has. Where it has none, the layer is mounted from memory. */
+void write_archive_layer(game *g, uint64_t *dice)
+{
+#if RMI_HAS_ZIP
+    size_t kinds = 1;
+    while (archive_kinds[kinds].name)
+        kinds++;
+    rm_memory_file files[FILES];
+    size_t count = files_of(&g->layers[ARCHIVE_LAYER], files);
+    EXPECT_OK(write_archive(&archive_kinds[roll(dice, kinds)], g->archive_path, files, count));
+#else
+    (void)g, (void)dice;
+#endif
 }
 
 rm_mount mount_layer(game *g, size_t index, int priority)
@@ -201,9 +219,16 @@ rm_mount mount_layer(game *g, size_t index, int priority)
     l->priority = priority;
     pthread_mutex_unlock(&g->shelf);
     rm_mount_desc desc = {.priority = priority};
+    if (index < SOURCES)
+        return mount_source(g, l, &desc);
     if (index == FOLDER_LAYER)
         return rm_mount_dir(g->rm, g->files_path, &desc);
-    return index == MEMORY_LAYER ? mount_memory(g, l, &desc) : mount_source(g, l, &desc);
+    if (index == ARCHIVE_LAYER && RMI_HAS_ZIP) {
+        desc.map = l->order % 2;
+        return rm_mount_path(g->rm, g->archive_path, &desc);
+    }
+    rm_memory_file files[FILES];
+    return rm_mount_memory(g->rm, files, files_of(l, files), &desc);
 }
 
 /* Not through scratch_write, which keeps every path for as long as the folder. */

@@ -210,6 +210,8 @@ game *begin_game(uint64_t seed, uint32_t workers, size_t players)
     g->folder = scratch_create();
     g->files_path = scratch_make_folder(g->folder, "files");
     g->json_path = scratch_path(g->folder, "report.json");
+    g->archive_path = scratch_path(g->folder, "archive");
+    g->choices_path = scratch_path(g->folder, "choices.xml");
     pthread_mutex_init(&g->changing, NULL);
     pthread_mutex_init(&g->shelf, NULL);
     pthread_mutex_init(&g->ledger, NULL);

@@ -14,7 +14,7 @@
 
 #include <stdatomic.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct game game;
 typedef struct player player;
@@ -57,7 +57,7 @@ item identify(game *g, rm_handle handle);
 
 /* ---- files.c: the mounts, and the recipes in their files ---- */
 
-enum { NEEDS = 3, SOURCES = 3, MEMORY_LAYER = SOURCES, FOLDER_LAYER, LAYERS };
+enum { NEEDS = 3, SOURCES = 3, MEMORY_LAYER = SOURCES, FOLDER_LAYER, ARCHIVE_LAYER, LAYERS };
 
 typedef enum flaw { FLAWLESS, FAILS_AT_ONCE, FAILS_AT_LAST, FAILS_TO_FINALIZE } flaw;
 
@@ -88,6 +88,7 @@ typedef struct layer {
 recipe roll_recipe(game *g, uint64_t *dice, size_t file);
 rm_mount mount_layer(game *g, size_t index, int priority);
 void write_to_folder(game *g, const char *name, const recipe *r);
+void write_archive_layer(game *g, uint64_t *dice);
 bool has_unreported_changes(game *g);
 
 /* ---- things.c: the types and their callbacks ---- */
@@ -318,7 +319,7 @@ struct game {
     rm_manager *rm;
     counting_allocator memory;
     scratch_folder *folder;
-    const char *files_path, *json_path;
+    const char *files_path, *json_path, *archive_path, *choices_path;
     rm_type types[KINDS];
     rm_queue queue;
     features features;

@@ -103,6 +103,7 @@ void deal_files(player *p)
                 write_to_folder(g, file_name(file), &l->files[file]);
         }
     }
+    write_archive_layer(g, &p->dice);
     g->layers[0].mount = mount_layer(g, 0, 0);
 }
 
@@ -236,6 +237,36 @@ static bool set_preferences(player *p)
     return true;
 }
 
+#if RMI_HAS_XML
+static bool save_change_and_restore_preferences(player *p)
+{
+    game *g = p->game;
+    subject saved[2][FILES];
+    memcpy(saved, g->choices, sizeof saved);
+    EXPECT_OK(rm_save_preferences(p->rm, g->choices_path));
+    set_preferences(p);
+    EXPECT_OK(rm_restore_preferences(p->rm, g->choices_path));
+    memcpy(g->choices, saved, sizeof saved);
+    return true;
+}
+
+static bool apply_moviepack(player *p)
+{
+    rm_preference choices[FILES];
+    size_t count = choose_all(p, RM_PREFER_MOVIEPACK, choices);
+    char xml[2048];
+    int length = snprintf(xml, sizeof xml, "<Resource name='look'><Moviepack>");
+    for (const rm_preference *c = choices; c < choices + count; c++)
+        length += snprintf(xml + length, sizeof xml - (size_t)length,
+                           "<Prefer virtual='%s' type='%s'><File src='%s'/></Prefer>", c->name, c->type, c->target);
+    length += snprintf(xml + length, sizeof xml - (size_t)length, "</Moviepack></Resource>");
+    rm_mount mount = rm_mount_memory(p->rm, &(rm_memory_file){"look.xml", xml, (size_t)length}, 1, NULL);
+    EXPECT_OK(rm_apply_moviepack(p->rm, "look.xml"));
+    EXPECT_OK(rm_unmount(p->rm, mount));
+    return true;
+}
+#endif
+
 static bool cross_off(const rm_preference *choice, void *user)
 {
     subject *expected = &((subject *)user)[choice->name[0] - 'a'];
@@ -266,5 +297,9 @@ const move file_moves[] = {
     MOVE(set_virtual, 4, LOCKED),
     MOVE(set_preferences, 1, LOCKED),
     MOVE(list_preferences, 1, LOCKED),
+#if RMI_HAS_XML
+    MOVE(save_change_and_restore_preferences, 1, LOCKED),
+    MOVE(apply_moviepack, 1, LOCKED),
+#endif
     {0},
 };
