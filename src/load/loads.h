@@ -59,6 +59,7 @@ typedef struct rmi_loads {
     size_t bytes_in_flight;
     size_t new_work; /* steps for any lane that no thread has been woken for */
     size_t stalled;  /* threads that were woken, but found no room for a read */
+    size_t resumed;  /* of those, to be woken again. Not in new_work, which a thread that takes a step may count down */
     uint32_t idle_workers, sleeping_waiters;
     uint32_t cramped_waiters; /* those of them that wait for room */
     rmi_condition work;       /* for the workers */

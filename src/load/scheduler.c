@@ -45,7 +45,7 @@ void rmi_wake_stalled(rmi_loads *loads)
     /* Two for each step that ends: the threads are back at work in a few rounds, and never all woken for nothing. */
     size_t count = loads->stalled < 2 ? loads->stalled : 2;
     loads->stalled -= count;
-    loads->new_work += count;
+    loads->resumed += count;
 }
 
 void rmi_give_back_room(rm_load *load)
@@ -119,8 +119,8 @@ void rmi_loads_unlock(rmi_loads *loads)
 {
     if (rmi_tracing(&loads->tracer))
         rmi_trace_memory(loads);
-    size_t new_work = loads->new_work + loads->store->newly_dead;
-    loads->new_work = loads->store->newly_dead = 0;
+    size_t new_work = loads->new_work + loads->resumed + loads->store->newly_dead;
+    loads->new_work = loads->resumed = loads->store->newly_dead = 0;
     size_t workers = new_work < loads->idle_workers ? new_work : loads->idle_workers;
     bool stopping = rmi_load_relaxed(&loads->stopping);
     rmi_text notices = loads->notices;
@@ -143,7 +143,7 @@ void rmi_loads_unlock(rmi_loads *loads)
 
 void rmi_loads_sleep(rmi_loads *loads, rmi_condition *condition, uint64_t deadline_us)
 {
-    if (!loads->new_work && !loads->store->newly_dead && !loads->notices.length) {
+    if (!loads->new_work && !loads->resumed && !loads->store->newly_dead && !loads->notices.length) {
         rmi_condition_wait(condition, &loads->store->mutex, deadline_us);
         return;
     }

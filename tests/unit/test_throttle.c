@@ -135,6 +135,40 @@ static void a_wait_gets_its_file_while_others_have_all_the_room(void **state)
     assert_int_equal(m.open, 0);
 }
 
+typedef struct crowd {
+    world *w;
+    rm_handle gated;
+} crowd;
+
+/* Lets the worker finish, so that it finds no room for its next read. */
+static rm_result load_while_the_worker_stalls(rm_load *load, void *user)
+{
+    crowd *c = user;
+    rm_load_depend(load, c->w->node, "needed");
+    gate_open(&c->w->gate);
+    WAIT_UNTIL(rm_status(c->w->rm, c->gated) == RM_OK);
+    rm_load_set_data(load, c, 0);
+    return RM_OK;
+}
+
+static void a_worker_that_found_no_room_is_woken_though_a_wait_takes_the_next_step(void **state)
+{
+    world *w = *state;
+    world_restart(w, &(rm_config){.workers = 1, .limits.open_files = 1}, NULL, NULL);
+    put(w, "gated", "gate");
+    put(w, "needed", "");
+    put(w, "other", "");
+    crowd c = {w, take_async(w, "gated")};
+    rm_loader_desc loader = {.type = rm_register_type(w->rm, &(rm_type_desc){.name = "crowding"}),
+                             .load = load_while_the_worker_stalls,
+                             .user = &c};
+    assert_ok(rm_register_loader(w->rm, &loader));
+    gate_await(&w->gate, 1);
+    rm_handle queued = take_async(w, "other");
+    assert_ok(rm_status(w->rm, rm_acquire(w->rm, loader.type, "other")));
+    WAIT_UNTIL(rm_status(w->rm, queued) == RM_OK);
+}
+
 static void *answer_wakes(void *argument)
 {
     world *w = argument;
@@ -180,6 +214,7 @@ int main(void)
         IN_THREADED_WORLDS(open_files_are_bounded),
         IN_THREADED_WORLDS(bytes_in_flight_are_bounded_and_one_read_is_always_admitted),
         IN_THREADED_WORLDS(a_wait_gets_its_file_while_others_have_all_the_room),
+        IN_WORLD(a_worker_that_found_no_room_is_woken_though_a_wait_takes_the_next_step, 1),
         IN_WORLD(a_host_job_system_is_woken_again_when_there_is_room, 0),
         IN_WORLD(no_kind_of_step_starves_in_updates_with_no_time, 0),
     };
