@@ -5,10 +5,15 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#if SANITIZED
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): GCC has no header for it */
+size_t __sanitizer_get_current_allocated_bytes(void);
+#endif
+
 enum { QUARTERS = 4, ERA_ROUNDS = 30 };
 
 /* Tables and arrays keep their largest size, and a page of slots is added as others use up their magics. */
-enum { SPARE_BLOCKS = 24, SPARE_BYTES = 128 << 10, SPARE_PROCESS_KIB = 16 << 10 };
+enum { SPARE_BLOCKS = 24, SPARE_BYTES = 128 << 10, SPARE_PROCESS_KIB = 2 << 10 };
 
 /* The most that was seen in a stretch of time, each time that the manager was empty. */
 typedef struct level {
@@ -23,14 +28,25 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* A sanitizer's own records grow with each new thread and stack, so under one this is the heap that is in use. */
+static long process_kib(void)
+{
+#if SANITIZED
+    return (long)(__sanitizer_get_current_allocated_bytes() / 1024);
+#else
+    struct rusage usage;
+    EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
+    return usage.ru_maxrss;
+#endif
+}
+
 static void measure(game *g, level *most)
 {
     allocation_counts counts = counting_allocator_counts(&g->memory);
-    struct rusage usage;
-    EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
+    long kib = process_kib();
     most->blocks = counts.live_blocks > most->blocks ? counts.live_blocks : most->blocks;
     most->bytes = counts.live_bytes > most->bytes ? counts.live_bytes : most->bytes;
-    most->process_kib = usage.ru_maxrss;
+    most->process_kib = kib > most->process_kib ? kib : most->process_kib;
 }
 
 void play_soak_era(game *g)
