@@ -145,6 +145,13 @@ static void close_file(void *file, void *user)
     rmi_archive_file_close(file);
 }
 
+/* Where names were not looked at by load, a forged entry may have the name that leads to another. */
+static bool is_impostor(const rmi_archive *archive, uint32_t number, const char *name)
+{
+    uint32_t found;
+    return archive->format->has_good_name && archive->format->find(archive, name, &found) == RM_OK && found != number;
+}
+
 static rm_result list_files(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context),
                             void *context, void *user)
 {
@@ -152,8 +159,9 @@ static rm_result list_files(const char *folder, bool (*visit)(const char *name, 
     size_t folder_length = strlen(folder);
     for (uint32_t number = 0; number < archive->entry_count; number++) {
         rm_archive_entry entry;
-        if (rmi_archive_entry(archive, number, &entry) &&
-            rmi_compare_folded_n(entry.name, folder, folder_length) == 0 && !visit(entry.name, entry.size, context))
+        if (!rmi_archive_entry(archive, number, &entry) || rmi_compare_folded_n(entry.name, folder, folder_length) != 0)
+            continue;
+        if (!is_impostor(archive, number, entry.name) && !visit(entry.name, entry.size, context))
             break;
     }
     leave(user, archive);

@@ -166,6 +166,23 @@ static void a_forged_index_spoils_only_the_entry_that_lies(void **state)
                  "up/file:it is damaged: its chunks don't add up to its checksum zeros:zstd");
 }
 
+static bool keep_size(const rm_entry *entry, void *size)
+{
+    *(uint64_t *)size = entry->size;
+    return true;
+}
+
+static void an_entry_that_takes_the_name_of_another_is_not_listed_in_its_place(void **state)
+{
+    fixture *f = *state;
+    const size_t name_of_first_entry = 24;
+    mount_forged(f, name_of_first_entry, "\x09", 1); /* where "zeros" is */
+    assert_lists(f->rm, NULL, "zeros");
+    uint64_t size = 0;
+    assert_ok(rm_list(f->rm, NULL, keep_size, &size));
+    assert_int_equal(size, 300 * KIB);
+}
+
 static void a_newer_version_or_another_format_is_refused_by_name(void **state)
 {
     fixture *f = *state;
@@ -211,6 +228,7 @@ int main(void)
         WITH_MANAGER(a_pack_of_version_1_is_still_read),
         WITH_MANAGER(the_key_of_a_name_is_its_id),
         WITH_MANAGER(a_forged_index_spoils_only_the_entry_that_lies),
+        WITH_MANAGER(an_entry_that_takes_the_name_of_another_is_not_listed_in_its_place),
         WITH_MANAGER(a_newer_version_or_another_format_is_refused_by_name),
         WITH_MANAGER(a_file_past_four_gib_is_packed_and_streamed),
     };
