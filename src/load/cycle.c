@@ -93,6 +93,13 @@ static uint64_t key_of(rmi_resource *resource)
     return rmi_index_hash(rmi_load_relaxed(&resource->hash), rmi_load_relaxed(&resource->type));
 }
 
+/* A member's failure has the cycle for its cause, and not the next member, so the cycle watches the files of all. */
+static void watch_member(rmi_store *store, rmi_trail *cycle, const rmi_trail *member)
+{
+    for (size_t i = 0; i < member->reads.count; i++)
+        rmi_trail_add(store, cycle, member->reads.items[i]);
+}
+
 /* Makes a load fail with a cycle, which from now on watches its files and knows its dependencies. Without memory the
  * cycle knows less, and one that joins it late fails with RM_ERR_DEPENDENCY. */
 static void enlist(rm_load *load, rmi_trail *cycle)
@@ -109,8 +116,7 @@ static void enlist(rm_load *load, rmi_trail *cycle)
         if (edge->kind == RMI_EDGE_HARD && edge->target)
             rmi_map_put(&store->allocator, &cycle->ring, key_of(edge->target), cycle);
     }
-    for (size_t i = 0; i < load->trail->reads.count; i++)
-        rmi_trail_add(store, cycle, load->trail->reads.items[i]);
+    watch_member(store, cycle, load->trail);
 }
 
 /* Given all that wait for one load, and a search that holds those of them known to be on the cycle, enlists these and
@@ -200,6 +206,7 @@ static void enlist_failures(rmi_store *store, rmi_trail *failure)
 {
     for (; failure->result == RM_ERR_DEPENDENCY; failure = failure->cause) {
         failure->result = RM_ERR_CYCLE;
+        watch_member(store, failure->root, failure);
         rmi_resource *resource = rmi_resource_find(store, failure->handle);
         if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && resource->record->links->trail == failure)
             rmi_resource_set_status(store, resource, RM_ERR_CYCLE);

@@ -112,6 +112,21 @@ static void a_reload_that_would_close_a_cycle_fails_and_changes_nothing(void **s
     assert_int_equal(value_of(w, a) + value_of(w, b), 2);
 }
 
+static void what_joined_a_cycle_late_recovers_when_a_link_on_its_way_is_mended(void **state)
+{
+    world *w = *state;
+    put(w, "a", "hard b");
+    put(w, "b", "hard a; hard late");
+    put(w, "late", "hard link");
+    put(w, "link", "hard a");
+    take(w, "a");
+    rm_handle link = take(w, "link"), late = take(w, "late");
+    assert_result(rm_status(w->rm, late), RM_ERR_CYCLE);
+    rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"link", "value 1", 7}, 1, NULL);
+    UPDATE_UNTIL(w->rm, rm_status(w->rm, link) == RM_OK && rm_status(w->rm, late) == RM_OK);
+    assert_ok(rm_unmount(w->rm, mod));
+}
+
 static void a_ring_is_freed_though_a_failed_reload_left_it_an_old_version(void **state)
 {
     world *w = *state;
@@ -420,6 +435,7 @@ int main(void)
         IN_THREADED_WORLDS(a_slow_reload_holds_up_no_other_and_a_change_meanwhile_is_not_lost),
         IN_EACH_WORLD(a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it),
         IN_EACH_WORLD(a_reload_that_would_close_a_cycle_fails_and_changes_nothing),
+        IN_EACH_WORLD(what_joined_a_cycle_late_recovers_when_a_link_on_its_way_is_mended),
         IN_EACH_WORLD(a_ring_is_freed_though_a_failed_reload_left_it_an_old_version),
         IN_EACH_WORLD(what_is_only_cached_is_loaded_anew_when_it_is_next_acquired),
         IN_EACH_WORLD(a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction),
