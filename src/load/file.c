@@ -11,7 +11,9 @@ static rm_result record_read(rm_load *load, rmi_read read, bool *too_late)
     rmi_loads_lock(loads);
     *too_late = load->attempt.sweeps_seen != loads->sweeps;
     load->attempt.sweeps_seen = loads->sweeps;
-    const rmi_read *recorded = *too_late ? NULL : rmi_trail_add(loads->store, load->trail, read);
+    rmi_read *recorded = *too_late ? NULL : rmi_trail_add(loads->store, load->trail, read);
+    if (recorded)
+        recorded->unsteady |= recorded->origin.mount.bits != read.origin.mount.bits;
     if (recorded && read.pending && !load->attempt.fetch_name) {
         load->attempt.fetch_name = recorded->name;
         load->attempt.fetch_id = recorded->id;

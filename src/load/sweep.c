@@ -53,7 +53,7 @@ static bool is_stale(sweep *s, const rmi_read *read)
     if (read->virtual_type)
         return read->origin.stamp != rmi_virtual_stamp(s->loads, read->virtual_type, read->name);
     const file_now *now = file_of(s, read->id);
-    return now && (now->origin.mount.bits != read->origin.mount.bits || now->written ||
+    return now && (now->origin.mount.bits != read->origin.mount.bits || read->unsteady || now->written ||
                    (now->stamp_decides && now->origin.stamp != read->origin.stamp));
 }
 

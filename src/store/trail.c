@@ -63,7 +63,7 @@ void rmi_trail_release(rmi_store *store, rmi_trail *trail)
     }
 }
 
-const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read)
+rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read)
 {
     size_t count = trail->reads.count;
     for (size_t i = count > RECENT_READS ? count - RECENT_READS : 0; i < count; i++) {

@@ -17,6 +17,7 @@ typedef struct rmi_read {
     rm_type virtual_type; /* if the name is a virtual one, whose target's hash is then the origin's stamp; else 0 */
     rmi_origin origin;
     bool pending;     /* it was still being fetched */
+    bool unsteady;    /* it was read again, from another mount, so no origin can vouch for it */
     rm_id choice;     /* of a virtual name: its rmi_choice_id */
     rmi_watch *watch; /* a trail's own, if there is a choice */
 } rmi_read;
@@ -40,7 +41,7 @@ rmi_trail *rmi_trail_create(rmi_store *store, rm_handle owner);
 /* NULL is ignored. */
 void rmi_trail_release(rmi_store *store, rmi_trail *trail);
 /* Copies the read's name. A name that was read before keeps its first origin. NULL without memory. */
-const rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read);
+rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read);
 /* Add the names in another trail and its causes, or in that of a resource's last load. False without memory. */
 bool rmi_trail_add_all(rmi_store *store, rmi_trail *trail, const rmi_trail *other);
 bool rmi_trail_add_resource(rmi_store *store, rmi_trail *trail, rmi_resource *resource);

@@ -127,6 +127,24 @@ static void what_joined_a_cycle_late_recovers_when_a_link_on_its_way_is_mended(v
     assert_ok(rm_unmount(w->rm, mod));
 }
 
+static void what_read_two_files_by_one_name_reloads_though_the_first_is_back(void **state)
+{
+    world *w = *state;
+    put(w, "a", "read number; hard b; use");
+    put(w, "b", "");
+    put(w, "number", "1");
+    rm_handle a = take_async(w, "a");
+    assert_true(rm_work(w->rm));
+    assert_ok(rm_begin_mounts(w->rm));
+    rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"number", "2", 1}, 1, NULL);
+    assert_ok(rm_wait(w->rm, a, RM_FOREVER));
+    assert_int_equal(value_of(w, a), 2);
+    assert_ok(rm_unmount(w->rm, mod));
+    assert_ok(rm_end_mounts(w->rm));
+    run_updates(w, 2);
+    assert_int_equal(value_of(w, a), 1);
+}
+
 static void a_ring_is_freed_though_a_failed_reload_left_it_an_old_version(void **state)
 {
     world *w = *state;
@@ -436,6 +454,7 @@ int main(void)
         IN_EACH_WORLD(a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it),
         IN_EACH_WORLD(a_reload_that_would_close_a_cycle_fails_and_changes_nothing),
         IN_EACH_WORLD(what_joined_a_cycle_late_recovers_when_a_link_on_its_way_is_mended),
+        IN_WORLD(what_read_two_files_by_one_name_reloads_though_the_first_is_back, 0),
         IN_EACH_WORLD(a_ring_is_freed_though_a_failed_reload_left_it_an_old_version),
         IN_EACH_WORLD(what_is_only_cached_is_loaded_anew_when_it_is_next_acquired),
         IN_EACH_WORLD(a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction),
