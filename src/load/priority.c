@@ -31,10 +31,12 @@ static void change(rm_load *load, int priority, rm_load **list)
     if (queued)
         rmi_heap_remove(rmi_heap_of(load), &load->place);
     load->place.rank = -(int64_t)priority;
-    if (queued)
+    if (queued) {
         rmi_heap_insert(rmi_heap_of(load), &load->place);
-    else if (load->state == RMI_LOAD_FETCHING && priority > load->attempt.priority)
+        rmi_claims_notify(load);
+    } else if (load->state == RMI_LOAD_FETCHING && priority > load->attempt.priority) {
         rmi_fetch_ask_again(load);
+    }
     if (!load->listed) {
         load->listed = true;
         load->next_found = *list;

@@ -109,11 +109,12 @@ static void look_at_changes(waiter *w)
 }
 
 /* The room for reads may be taken by loads that only an update would finish, so a waiter reads without asking. But it
- * has one such file at a time. */
-static bool may_squeeze(waiter *w)
+ * has one such file at a time: this gives the load that has it, or NULL. */
+static rm_load *squeezed_in(waiter *w)
 {
     rmi_resource *last = rmi_resource_find(w->loads->store, w->squeezed);
-    return !last || !rmi_resource_load(last) || !rmi_resource_load(last)->file.admitted;
+    rm_load *load = last ? rmi_resource_load(last) : NULL;
+    return load && load->file.admitted ? load : NULL;
 }
 
 static bool run_claimed(waiter *w)
@@ -121,11 +122,16 @@ static bool run_claimed(waiter *w)
     look_at_changes(w);
     while (w->runnable.first) {
         rmi_claim *claim = RMI_ITEM(w->runnable.first, rmi_claim, place);
-        rm_load *load = claim->load;
-        bool urgent = may_squeeze(w);
-        if (can_run_here(load) && !urgent && rmi_must_wait_for_room(load))
-            return false;
-        leave_runnable(claim);
+        rm_load *load = claim->load, *squeezed = squeezed_in(w);
+        bool urgent = !squeezed;
+        if (can_run_here(load) && !urgent && rmi_must_wait_for_room(load)) {
+            /* That one goes first then, whatever its rank, since it may be that no other thread can run it. */
+            load = squeezed;
+            if (!can_run_here(load))
+                return false;
+        } else {
+            leave_runnable(claim);
+        }
         if (!can_run_here(load))
             continue;
         if (urgent)

@@ -169,6 +169,64 @@ static void a_worker_that_found_no_room_is_woken_though_a_wait_takes_the_next_st
     WAIT_UNTIL(rm_status(w->rm, queued) == RM_OK);
 }
 
+typedef struct overtaking {
+    world *w;
+    rm_handle script;
+    int calls;
+    bool done;
+} overtaking;
+
+static rm_result load_in_two_calls(rm_load *load, void *user)
+{
+    overtaking *o = user;
+    rm_load_set_data(load, o, 0);
+    rm_load_depend(load, o->w->node, "ready");
+    return ++o->calls == 1 ? RM_PENDING : RM_OK;
+}
+
+/* Opens the file for the second call, which is main's to make, and then puts it behind a load that needs room. */
+static void *overtake(void *user)
+{
+    overtaking *o = user;
+    o->done = rm_work(o->w->rm) && rm_set_priority(o->w->rm, o->script, -1) == RM_OK;
+    return NULL;
+}
+
+/* A wait polls between its steps. */
+static uint32_t overtake_after_the_first_call(const rm_source_poll *poll, void *user)
+{
+    (void)poll;
+    overtaking *o = user;
+    pthread_t thread;
+    if (o->calls == 1 && !o->done && pthread_create(&thread, NULL, overtake, o) == 0)
+        pthread_join(thread, NULL);
+    return 0;
+}
+
+static void a_wait_runs_the_load_that_has_the_room_though_another_comes_first(void **state)
+{
+    world *w = *state;
+    world_restart(w, &(rm_config){.wake = world_wake, .limits.open_files = 1}, NULL, NULL);
+    overtaking o = {w};
+    put(w, "ready", "");
+    put(w, "other", "");
+    take(w, "ready");
+    rm_source_desc source = {.find = find_any, .open = open_any, .read = read_blanks, .list = list_none};
+    source.poll = overtake_after_the_first_call;
+    source.user = &o;
+    assert_int_not_equal(rm_mount_source(w->rm, &source, &(rm_mount_desc){.at = "unused"}).bits, 0);
+    rm_type script = rm_register_type(w->rm, &(rm_type_desc){.name = "script"});
+    rm_loader_desc loader = {.type = script, .load = load_in_two_calls, .main_thread = true, .user = &o};
+    assert_ok(rm_register_loader(w->rm, &loader));
+
+    rm_group both = rm_group_create(w->rm, rm_bank_create(w->rm, "bank", RM_ANY_TYPE), "both");
+    o.script = rm_group_load(w->rm, both, script, "other");
+    rm_group_load(w->rm, both, w->node, "other");
+    assert_ok(rm_group_wait(w->rm, both, PATIENCE_SECONDS * 1000000));
+    assert_true(o.done);
+    world_destroy_manager(w);
+}
+
 static void *answer_wakes(void *argument)
 {
     world *w = argument;
@@ -215,6 +273,7 @@ int main(void)
         IN_THREADED_WORLDS(bytes_in_flight_are_bounded_and_one_read_is_always_admitted),
         IN_THREADED_WORLDS(a_wait_gets_its_file_while_others_have_all_the_room),
         IN_WORLD(a_worker_that_found_no_room_is_woken_though_a_wait_takes_the_next_step, 1),
+        IN_WORLD(a_wait_runs_the_load_that_has_the_room_though_another_comes_first, 0),
         IN_WORLD(a_host_job_system_is_woken_again_when_there_is_room, 0),
         IN_WORLD(no_kind_of_step_starves_in_updates_with_no_time, 0),
     };
