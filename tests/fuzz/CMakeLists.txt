@@ -7,6 +7,7 @@
 # and SEEDS adds sample files that the project has anyway, named from the project's root.
 
 set(RESMGR_FUZZ_SECONDS 20 CACHE STRING "How long CTest runs each fuzz target")
+set(RESMGR_FUZZ_SEED 0 CACHE STRING "The seed of their mutations; 0 picks a new one each time")
 
 add_custom_target(fuzzers)
 
@@ -30,7 +31,8 @@ function(resmgr_fuzzer source)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers ${name})
     add_test(NAME ${name}
-        COMMAND ${name} ${corpus} -max_total_time=${RESMGR_FUZZ_SECONDS} -timeout=25 -print_final_stats=1)
+        COMMAND ${name} ${corpus} -max_total_time=${RESMGR_FUZZ_SECONDS} -timeout=25 -print_final_stats=1
+            -seed=${RESMGR_FUZZ_SEED})
     set_tests_properties(${name} PROPERTIES LABELS fuzz)
 endfunction()
 

@@ -7,7 +7,7 @@
 
 #if SANITIZED
 /* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): GCC has no header for it */
-size_t __sanitizer_get_current_allocated_bytes(void);
+__attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
 #endif
 
 enum { QUARTERS = 4, ERA_ROUNDS = 30 };
@@ -32,12 +32,12 @@ static double seconds_now(void)
 static long process_kib(void)
 {
 #if SANITIZED
-    return (long)(__sanitizer_get_current_allocated_bytes() / 1024);
-#else
+    if (__sanitizer_get_current_allocated_bytes) /* UBSan alone has none */
+        return (long)(__sanitizer_get_current_allocated_bytes() / 1024);
+#endif
     struct rusage usage;
     EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
     return usage.ru_maxrss;
-#endif
 }
 
 static void measure(game *g, level *most)
