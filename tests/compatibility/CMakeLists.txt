@@ -20,10 +20,8 @@ function(resmgr_compatibility_test name target)
 endfunction()
 
 set(release ${CMAKE_CURRENT_SOURCE_DIR}/1.0)
-resmgr_program(compatibility_c 1.0/main.c 1.0/resources.c 1.0/levels.c 1.0/files.c 1.0/content.c)
+resmgr_program(compatibility_c 1.0/main.c 1.0/resources.c 1.0/levels.c 1.0/files.c 1.0/content.c 1.0/first_game.c)
 resmgr_compatibility_test(c compatibility_c $<TARGET_FILE:compatibility_c>)
-resmgr_program(compatibility_first_game 1.0/first_game.c)
-resmgr_compatibility_test(first_game compatibility_first_game $<TARGET_FILE:compatibility_first_game>)
 resmgr_program(compatibility_cpp 1.0/program.cpp)
 resmgr_compatibility_test(cpp compatibility_cpp $<TARGET_FILE:compatibility_cpp>)
 

@@ -128,6 +128,7 @@ int main(int argc, char **argv)
             parts[i](rm);
             EXPECT(rm_destroy(rm) == 0);
         }
+        play_first_game(workers);
     }
     OK(rm_log_sink_destroy(sink));
     return 0;

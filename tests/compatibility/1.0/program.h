@@ -32,5 +32,7 @@ void use_resources(rm_manager *rm);
 void use_levels(rm_manager *rm);
 void use_files(rm_manager *rm);
 void use_content(rm_manager *rm);
+/* This one makes its own managers, since it saves and starts again. */
+void play_first_game(uint32_t workers);
 
 #endif
