@@ -348,11 +348,27 @@ static void assert_loads_whole(rm_manager *rm, rm_type type, const rm_memory_fil
     assert_ok(rm_release(rm, handle));
 }
 
+static rm_type register_bytes(rm_manager *rm)
+{
+    rm_type type = rm_register_type(rm, &(rm_type_desc){.name = "bytes"});
+    assert_ok(rm_register_loader(rm, &(rm_loader_desc){.type = type, .load = keep_the_bytes}));
+    return type;
+}
+
+static void names_with_one_id_are_two_files(void **state)
+{
+    trial *t = *state;
+    static const rm_memory_file twins[] = {{COLLIDING_NAME_1, "one", 3}, {COLLIDING_NAME_2, "two", 3}};
+    rm_type type = register_bytes(t->rm);
+    MOUNT(t, twins, &defaults);
+    for (size_t i = 0; i < COUNT(twins); i++)
+        assert_loads_whole(t->rm, type, &twins[i]);
+}
+
 static void a_loader_gets_whole_files_aligned_to_16(void **state)
 {
     trial *t = *state;
-    rm_type type = rm_register_type(t->rm, &(rm_type_desc){.name = "bytes"});
-    assert_ok(rm_register_loader(t->rm, &(rm_loader_desc){.type = type, .load = keep_the_bytes}));
+    rm_type type = register_bytes(t->rm);
     MOUNT(t, game, &defaults);
     for (size_t i = 0; i < COUNT(game); i++)
         assert_loads_whole(t->rm, type, &game[i]);
@@ -379,6 +395,7 @@ int run_conformance(const conformance_source *source)
         TRIAL(a_stream_reads_through_and_seeks_both_ways),
         TRIAL(a_stream_outlives_its_mount),
         TRIAL(several_threads_read_one_file_at_once),
+        TRIAL(names_with_one_id_are_two_files),
         TRIAL(a_loader_gets_whole_files_aligned_to_16),
     };
     print_message("Conformance of %s\n", source->name);

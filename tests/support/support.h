@@ -57,6 +57,10 @@ static inline void check_contains(const char *text, const char *part, const char
 
 /* ---- Files ---- */
 
+/* Two names with the same 64-bit id, from a search for a cycle of XXH3. */
+#define COLLIDING_NAME_1 "gikljfoekeegdcdl"
+#define COLLIDING_NAME_2 "oopkbajficenlhdf"
+
 /* A new, empty folder in TMPDIR. One that a failed test leaves behind is removed at exit. */
 typedef struct scratch_folder scratch_folder;
 

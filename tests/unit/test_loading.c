@@ -256,6 +256,8 @@ static void use_the_api(world *w, const rm_event *event)
         return;
     assert_int_equal(value_of(w, event->handle), 1);
     assert_result(rm_update(w->rm, 0), RM_ERR_WRONG_THREAD);
+    assert_int_equal(rm_destroy(w->rm), 0);
+    assert_non_null(strstr(rm_last_message(), "rm_destroy"));
     assert_int_equal(value_of(w, take(w, "second.gpu")), 2);
     assert_ok(rm_release(w->rm, event->handle));
     assert_int_equal(rm_collect(w->rm), 1);

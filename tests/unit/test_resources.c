@@ -139,6 +139,23 @@ static void only_an_interned_id_can_be_acquired(void **state)
     assert_int_equal(rm_acquire_id(w->rm, w->node, rm_hash_name("a")).bits, a.bits);
 }
 
+static void two_names_with_one_id_are_two_resources_and_only_one_is_interned(void **state)
+{
+    world *w = *state;
+    const char *first = COLLIDING_NAME_1, *second = COLLIDING_NAME_2;
+    assert_int_equal(rm_hash_name(first), rm_hash_name(second));
+    put(w, first, "value 1");
+    put(w, second, "value 2");
+    rm_id id = rm_intern(w->rm, first);
+    assert_int_equal(rm_intern(w->rm, second), 0);
+    assert_result(rm_last_result(), RM_ERR_EXISTS);
+
+    assert_int_equal(value_of(w, take(w, second)), 2);
+    assert_int_equal(value_of(w, rm_acquire_id(w->rm, w->node, id)), 1);
+    assert_int_equal(value_of(w, take(w, first)), 1);
+    assert_int_equal(value_of(w, take(w, second)), 2);
+}
+
 static void count_unload(void *data, void *user)
 {
     (void)data;
@@ -258,6 +275,7 @@ int main(void)
         IN_EACH_WORLD(a_failure_has_a_handle_a_message_and_a_placeholder),
         IN_EACH_WORLD(a_failure_is_retried_only_once_it_is_unreferenced),
         IN_WORLD(only_an_interned_id_can_be_acquired, 0),
+        IN_WORLD(two_names_with_one_id_are_two_resources_and_only_one_is_interned, 0),
         IN_EACH_WORLD(adopted_data_is_found_by_name_editable_and_never_finalized),
         IN_WORLD(what_is_only_cached_gives_its_name_to_adopted_data, 0),
         IN_WORLD(get_as_accepts_the_type_and_its_bases, 0),
