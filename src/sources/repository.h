@@ -7,6 +7,7 @@
 #define RMI_SOURCES_REPOSITORY_H
 
 #include "base/heap.h"
+#include "base/list.h"
 #include "base/map.h"
 #include "base/thread.h"
 #include "sources/download.h"
@@ -45,6 +46,13 @@ typedef struct rmi_fetch {
     uint64_t reported; /* bytes */
 } rmi_fetch;
 
+/* Keeps sweeps away from a file that is open, or about to be. It is under the repository's lock. */
+typedef struct rmi_cache_hold {
+    rmi_link link;
+    uint64_t id; /* as a fetch of that name has */
+    bool spared; /* a sweep would have removed the file */
+} rmi_cache_hold;
+
 typedef struct rmi_repository {
     rm_manager *rm;
     rmi_downloader downloader; /* its allocator and cache never change; the rest is the driver's */
@@ -77,6 +85,8 @@ typedef struct rmi_repository {
     uint64_t silent_until_us; /* the server is not answering, so nothing optional waits for it */
     uint64_t doubted_ms;      /* what a server vouched for until then has to be revalidated */
     bool sweep_wanted;
+    rmi_link holds;
+    size_t spared_holds;
 
     /* The driver's. */
     RMI_ARRAY(rmi_fetch *) running;

@@ -10,13 +10,28 @@
 
 /* ---- The cache's size ---- */
 
+/* Under the lock. */
+static bool spare_if_held(rmi_repository *repository, uint64_t id)
+{
+    RMI_EACH (link, &repository->holds) {
+        rmi_cache_hold *hold = RMI_ITEM(link, rmi_cache_hold, link);
+        if (hold->id == id) {
+            repository->spared_holds += !hold->spared;
+            hold->spared = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_needed(const rmi_cache_key *key, void *context)
 {
     rmi_repository *repository = context;
+    uint64_t id = rmi_hex_prefix(key->hex);
     rmi_lock(&repository->lock);
-    bool awaited = rmi_map_get(&repository->fetches, rmi_hex_prefix(key->hex)) != NULL;
+    bool needed = rmi_map_get(&repository->fetches, id) != NULL || spare_if_held(repository, id);
     rmi_unlock(&repository->lock);
-    return awaited || strcmp(key->hex, rmi_cache_key_of(&repository->downloader.cache, "").hex) == 0;
+    return needed || strcmp(key->hex, rmi_cache_key_of(&repository->downloader.cache, "").hex) == 0;
 }
 
 static void sweep_if_due(rmi_repository *repository)
@@ -53,6 +68,9 @@ static uint32_t next_turn_us(rmi_repository *repository)
     bool ready = rmi_ready_queue(repository) || (rmi_index_awaited(repository) && !repository->index_download);
     bool queued = repository->checks.first || repository->queue.first;
     uint32_t idle_us = idle_time_us(repository, now);
+    /* A source's close may not wake the driver, so it keeps looking while a sweep waits for one. */
+    if ((repository->spared_holds > 0 || repository->sweep_wanted) && idle_us > BUSY_US)
+        idle_us = BUSY_US;
     rmi_unlock(&repository->lock);
     if (ready || repository->downloader.http.active > 0)
         return 0;

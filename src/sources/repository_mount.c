@@ -184,6 +184,7 @@ static rmi_repository *create_repository(rm_manager *rm, const rm_repository_des
     repository->downloader.allocator = allocator;
     rmi_mutex_init(&repository->lock);
     rmi_condition_init(&repository->changed);
+    rmi_list_init(&repository->holds);
     set_policy(repository, desc);
 
     if (rmi_http_init(&repository->downloader.http) == RM_OK && set_servers(&repository->downloader, desc) == RM_OK &&

@@ -1,7 +1,6 @@
 /* Opening a repository's files, on any thread: from the cache if it can serve, else by leaving a fetch. */
 #include "sources/repository.h"
 
-#include "base/list.h"
 #include "sources/lines.h"
 
 #include <stdio.h>
@@ -14,8 +13,33 @@
 
 typedef struct open_file {
     rmi_file file;
+    rmi_cache_hold hold; /* a loader may be using the path */
     char path[RMI_PATH_SIZE];
 } open_file;
+
+static uint64_t id_of(const rmi_repository *repository, const char *name)
+{
+    return rmi_hex_prefix(rmi_cache_key_of(&repository->downloader.cache, name).hex);
+}
+
+/* ---- Holds ---- */
+
+static void begin_hold(rmi_repository *repository, rmi_cache_hold *hold, uint64_t id)
+{
+    *hold = (rmi_cache_hold){.id = id};
+    rmi_lock(&repository->lock);
+    rmi_list_append(&repository->holds, &hold->link);
+    rmi_unlock(&repository->lock);
+}
+
+static void end_hold(rmi_repository *repository, rmi_cache_hold *hold)
+{
+    rmi_lock(&repository->lock);
+    rmi_list_remove(&hold->link);
+    repository->spared_holds -= hold->spared;
+    repository->sweep_wanted |= hold->spared;
+    rmi_unlock(&repository->lock);
+}
 
 /* ---- What is known ---- */
 
@@ -137,7 +161,7 @@ void rmi_fetch_let_go(rmi_repository *repository, rmi_fetch *fetch)
     free_fetch_if_unused(repository, fetch);
 }
 
-/* Under the lock. Its file may be swept from here on. */
+/* Under the lock. Its file may be swept from here on, unless it is held. */
 static void forget_fetch(rmi_repository *repository, rmi_fetch *fetch)
 {
     rmi_map_remove(&repository->fetches, fetch->id);
@@ -179,7 +203,7 @@ static void wake_for_chores(rmi_repository *repository)
 static void cancel_fetch(const char *name, void *user)
 {
     rmi_repository *repository = user;
-    uint64_t id = rmi_hex_prefix(rmi_cache_key_of(&repository->downloader.cache, name).hex);
+    uint64_t id = id_of(repository, name);
     rmi_lock(&repository->lock);
     rmi_fetch *fetch = rmi_map_get(&repository->fetches, id);
     if (fetch)
@@ -195,7 +219,7 @@ typedef enum outcome { NOT_FETCHED, USE_CACHE, DOWNLOADED } outcome;
 /* An outcome is given out once, so that asking again after a failure tries again. */
 static rm_result take_outcome(rmi_repository *repository, const rm_file_request *request, outcome *taken)
 {
-    uint64_t id = rmi_hex_prefix(rmi_cache_key_of(&repository->downloader.cache, request->name).hex);
+    uint64_t id = id_of(repository, request->name);
     rm_result result = RM_OK;
     rmi_lock(&repository->lock);
     rmi_fetch *fetch = rmi_map_get(&repository->fetches, id);
@@ -253,6 +277,7 @@ static rm_result open_copy(rmi_repository *repository, const rmi_survey *survey,
         RMI_DELETE(rmi_repository_allocator(repository), opened);
         return result;
     }
+    begin_hold(repository, &opened->hold, rmi_hex_prefix(survey->key.hex));
     info->path = opened->path;
     *file = opened;
     return RM_OK;
@@ -324,7 +349,11 @@ static rm_result open_or_fetch(rmi_repository *repository, const rm_file_request
 
 static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *repository)
 {
+    /* Taking a fetch's outcome ends the fetch, which was all that kept a sweep from the new file. */
+    rmi_cache_hold hold;
+    begin_hold(repository, &hold, id_of(repository, request->name));
     rm_result result = open_or_fetch(repository, request, info, file);
+    end_hold(repository, &hold);
     if (result != RM_PENDING)
         wake_for_chores(repository);
     return result;
@@ -340,6 +369,7 @@ static void close_file(void *file, void *user)
 {
     open_file *opened = file;
     rmi_file_close(opened->file);
+    end_hold(user, &opened->hold);
     RMI_DELETE(rmi_repository_allocator(user), opened);
 }
 

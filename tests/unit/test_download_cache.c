@@ -135,6 +135,23 @@ static void files_larger_than_the_whole_cache_still_load(void **state)
     UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmdata") <= 5000);
 }
 
+static void an_open_file_stays_in_a_full_cache_until_it_is_closed(void **state)
+{
+    site *s = *state;
+    const char *text = site_long_text(s, 10000, 1);
+    site_publish(s, "open", text);
+    site_publish(s, "other", text);
+    s->desc.max_cache_bytes = 5000;
+    site_run(s);
+    rm_stream *stream = rm_stream_open(s->f->rm, "open");
+    assert_non_null(stream);
+    assert_loads(s, "other", text);
+    UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmdata") < 20000);
+    assert_string_equal(site_cached_names(s), "open");
+    rm_stream_close(stream);
+    UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmdata") <= 5000);
+}
+
 static const char *make_old(const char *path, int days)
 {
     struct timespec then = {.tv_sec = time(NULL) - (time_t)days * 24 * 3600};
@@ -327,6 +344,7 @@ int main(void)
         WITH_SITE(a_cache_that_is_deleted_under_a_running_game_comes_back),
         WITH_EACH_SITE(the_least_recently_used_files_go_when_the_cache_is_full),
         WITH_EACH_SITE(files_larger_than_the_whole_cache_still_load),
+        WITH_EACH_SITE(an_open_file_stays_in_a_full_cache_until_it_is_closed),
         WITH_EACH_SITE(a_file_that_was_not_used_for_long_expires),
         WITH_SITE(old_parts_and_records_without_data_are_swept),
         WITH_SITE(the_cache_deletes_only_its_own_files),
