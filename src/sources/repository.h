@@ -86,7 +86,6 @@ typedef struct rmi_repository {
     uint64_t doubted_ms;      /* what a server vouched for until then has to be revalidated */
     bool sweep_wanted;
     rmi_link holds;
-    size_t spared_holds;
 
     /* The driver's. */
     RMI_ARRAY(rmi_fetch *) running;

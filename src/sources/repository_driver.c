@@ -16,10 +16,19 @@ static bool spare_if_held(rmi_repository *repository, uint64_t id)
     RMI_EACH (link, &repository->holds) {
         rmi_cache_hold *hold = RMI_ITEM(link, rmi_cache_hold, link);
         if (hold->id == id) {
-            repository->spared_holds += !hold->spared;
             hold->spared = true;
             return true;
         }
+    }
+    return false;
+}
+
+/* Under the lock. */
+static bool any_spared(rmi_repository *repository)
+{
+    RMI_EACH (link, &repository->holds) {
+        if (RMI_ITEM(link, rmi_cache_hold, link)->spared)
+            return true;
     }
     return false;
 }
@@ -69,7 +78,7 @@ static uint32_t next_turn_us(rmi_repository *repository)
     bool queued = repository->checks.first || repository->queue.first;
     uint32_t idle_us = idle_time_us(repository, now);
     /* A source's close may not wake the driver, so it keeps looking while a sweep waits for one. */
-    if ((repository->spared_holds > 0 || repository->sweep_wanted) && idle_us > BUSY_US)
+    if (idle_us > BUSY_US && (repository->sweep_wanted || any_spared(repository)))
         idle_us = BUSY_US;
     rmi_unlock(&repository->lock);
     if (ready || repository->downloader.http.active > 0)

@@ -36,7 +36,6 @@ static void end_hold(rmi_repository *repository, rmi_cache_hold *hold)
 {
     rmi_lock(&repository->lock);
     rmi_list_remove(&hold->link);
-    repository->spared_holds -= hold->spared;
     repository->sweep_wanted |= hold->spared;
     rmi_unlock(&repository->lock);
 }
@@ -217,9 +216,8 @@ static void cancel_fetch(const char *name, void *user)
 typedef enum outcome { NOT_FETCHED, USE_CACHE, DOWNLOADED } outcome;
 
 /* An outcome is given out once, so that asking again after a failure tries again. */
-static rm_result take_outcome(rmi_repository *repository, const rm_file_request *request, outcome *taken)
+static rm_result take_outcome(rmi_repository *repository, const rm_file_request *request, uint64_t id, outcome *taken)
 {
-    uint64_t id = id_of(repository, request->name);
     rm_result result = RM_OK;
     rmi_lock(&repository->lock);
     rmi_fetch *fetch = rmi_map_get(&repository->fetches, id);
@@ -305,13 +303,13 @@ static rm_result leave_fetch(rmi_repository *repository, const rm_file_request *
     return result;
 }
 
-static rm_result open_or_fetch(rmi_repository *repository, const rm_file_request *request, rm_file_info *info,
-                               void **file)
+static rm_result open_or_fetch(rmi_repository *repository, const rm_file_request *request, uint64_t id,
+                               rm_file_info *info, void **file)
 {
     if (!rmi_field_name(request->name)) /* such as "c:x" under a mount point */
         return RM_ERR_NOT_FOUND;
     outcome taken = NOT_FETCHED;
-    rm_result result = take_outcome(repository, request, &taken);
+    rm_result result = take_outcome(repository, request, id, &taken);
     rmi_survey survey;
     if (result != RM_OK) {
         survey.has_copy = false;
@@ -350,9 +348,10 @@ static rm_result open_or_fetch(rmi_repository *repository, const rm_file_request
 static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *repository)
 {
     /* Taking a fetch's outcome ends the fetch, which was all that kept a sweep from the new file. */
+    uint64_t id = id_of(repository, request->name);
     rmi_cache_hold hold;
-    begin_hold(repository, &hold, id_of(repository, request->name));
-    rm_result result = open_or_fetch(repository, request, info, file);
+    begin_hold(repository, &hold, id);
+    rm_result result = open_or_fetch(repository, request, id, info, file);
     end_hold(repository, &hold);
     if (result != RM_PENDING)
         wake_for_chores(repository);
