@@ -99,9 +99,25 @@ static void an_unregistered_loader_is_chosen_no_more(void **state)
     assert_result(rm_last_result(), RM_ERR_ARGUMENT);
 }
 
-static rm_result try_forbidden_calls(rm_load *load, void *user)
+static rm_result fail_with_label(rm_load *load, void *user)
 {
-    world *w = user;
+    return rm_load_fail(load, RM_ERR_CORRUPT, "%s", (const char *)user);
+}
+
+static void a_loader_that_fails_does_not_fall_through_to_another(void **state)
+{
+    world *w = *state;
+    add_loader(w, (rm_loader_desc){w->part}, "anything");
+    add_loader(w, (rm_loader_desc){w->part, .subsystem = "old", .extensions = "x"}, "old");
+    add_loader(w, (rm_loader_desc){w->part, .subsystem = "new", .extensions = "x", .load = fail_with_label}, "refused");
+    put(w, "a.x", "");
+    assert_string_equal(outcome(w, (rm_request){w->part, "a.x"}), "part \"a.x\": refused");
+    assert_string_equal(outcome(w, (rm_request){w->part, "a.x", .subsystem = "old"}), "old");
+}
+
+/* Makes five calls that no callback may make, with "a" resident. */
+static int count_refusals(world *w)
+{
     rm_handle resident = take_async(w, "a");
     int refused = take(w, "a").bits == 0 && rm_last_result() == RM_ERR_WRONG_THREAD;
     refused += rm_wait(w->rm, resident, 0) == RM_ERR_WRONG_THREAD;
@@ -110,7 +126,12 @@ static rm_result try_forbidden_calls(rm_load *load, void *user)
     refused += !rm_work(w->rm) && rm_last_result() == RM_ERR_WRONG_THREAD;
     rm_fail(RM_OK, "no error");
     refused += !rm_collect(w->rm) && rm_last_result() == RM_ERR_WRONG_THREAD;
-    return rm_load_fail(load, RM_ERR_IO, "%d refused, %s", refused, rm_result_name(rm_release(w->rm, resident)));
+    return rm_release(w->rm, resident) == RM_OK ? refused : -1;
+}
+
+static rm_result try_forbidden_calls(rm_load *load, void *user)
+{
+    return rm_load_fail(load, RM_ERR_IO, "%d refused", count_refusals(user));
 }
 
 static void a_loader_may_not_block_even_for_a_resident_resource(void **state)
@@ -119,7 +140,53 @@ static void a_loader_may_not_block_even_for_a_resident_resource(void **state)
     put(w, "a", "");
     take(w, "a");
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = try_forbidden_calls, .user = w}));
-    assert_string_equal(outcome(w, (rm_request){w->part, "a"}), "part \"a\": 5 refused, RM_OK");
+    assert_string_equal(outcome(w, (rm_request){w->part, "a"}), "part \"a\": 5 refused");
+}
+
+typedef struct refusals {
+    world *w;
+    _Atomic int finalize, dispose, unload;
+} refusals;
+
+static rm_result try_in_finalize(rm_load *load, void *user)
+{
+    refusals *r = user;
+    (void)load;
+    r->finalize = count_refusals(r->w);
+    return RM_OK;
+}
+
+static void try_in_dispose(void *data, bool device_lost, void *user)
+{
+    refusals *r = user;
+    (void)data;
+    (void)device_lost;
+    r->dispose = count_refusals(r->w);
+}
+
+static void try_in_unload(void *data, void *user)
+{
+    refusals *r = user;
+    (void)data;
+    r->unload = count_refusals(r->w);
+}
+
+static void finalize_dispose_and_unload_may_not_block_either(void **state)
+{
+    world *w = *state;
+    refusals r = {.w = w};
+    rm_type_desc desc = {.name = "rash", .finalize = try_in_finalize, .dispose = try_in_dispose, .user = &r};
+    rm_type rash = rm_register_type(w->rm, &desc);
+    assert_ok(
+        rm_register_loader(w->rm, &(rm_loader_desc){rash, .load = load_label, .unload = try_in_unload, .user = &r}));
+    put(w, "a", "");
+    take(w, "a");
+    assert_ok(rm_release(w->rm, rm_acquire(w->rm, rash, "a")));
+    assert_int_equal(rm_collect(w->rm), 1);
+    UPDATE_UNTIL(w->rm, r.unload != 0);
+    assert_int_equal(r.finalize, 5);
+    assert_int_equal(r.dispose, 5);
+    assert_int_equal(r.unload, 5);
 }
 
 static rm_result stay_pending(rm_load *load, void *user)
@@ -262,7 +329,9 @@ int main(void)
         IN_WORLD(the_longest_extension_wins_and_among_equals_the_subsystem_or_the_latest, 0),
         IN_WORLD(with_no_loader_the_message_says_what_is_known, 0),
         IN_WORLD(an_unregistered_loader_is_chosen_no_more, 0),
+        IN_WORLD(a_loader_that_fails_does_not_fall_through_to_another, 0),
         IN_EACH_WORLD(a_loader_may_not_block_even_for_a_resident_resource),
+        IN_EACH_WORLD(finalize_dispose_and_unload_may_not_block_either),
         IN_EACH_WORLD(pending_with_nothing_new_to_wait_for_is_an_error),
         IN_EACH_WORLD(kept_bytes_are_not_copied_count_and_outlive_their_mount),
         IN_EACH_WORLD(a_file_over_the_limit_is_refused_unless_its_loader_streams),

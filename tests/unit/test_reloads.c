@@ -300,6 +300,21 @@ static void a_dependants_own_change_is_not_lost_when_its_reload_starts_over(void
     assert_int_equal(value_of(w, user), 7);
 }
 
+static void a_lost_device_does_not_wait_for_a_loader_that_has_its_data(void **state)
+{
+    world *w = *state;
+    put(w, "texture.gpu", "value 1");
+    put(w, "material", "hard texture.gpu; use; gate");
+    take(w, "texture.gpu");
+    rm_handle material = take_async(w, "material");
+    gate_await(&w->gate, 1);
+    put(w, "texture.gpu", "value 2");
+    assert_ok(rm_device_lost(w->rm, w->gpu));
+    assert_int_equal(times(w, "lose texture.gpu"), 1);
+    gate_open(&w->gate);
+    UPDATE_UNTIL(w->rm, value_of(w, material) == 2);
+}
+
 static void a_load_is_not_finalized_on_a_dependency_that_was_lost(void **state)
 {
     world *w = *state;
@@ -462,6 +477,7 @@ int main(void)
         IN_EACH_WORLD(a_type_with_a_queue_is_finalized_and_lost_on_its_thread),
         IN_WORLD(a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for_ever, 0),
         IN_WORLD(a_dependants_own_change_is_not_lost_when_its_reload_starts_over, 0),
+        IN_THREADED_WORLDS(a_lost_device_does_not_wait_for_a_loader_that_has_its_data),
         IN_WORLD(a_load_is_not_finalized_on_a_dependency_that_was_lost, 0),
         IN_WORLD(a_unique_copy_settles_when_the_source_of_its_download_is_unmounted, 0),
         IN_WORLD(very_many_loads_of_one_download_can_be_cancelled_at_once, 0),

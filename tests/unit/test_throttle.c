@@ -99,6 +99,33 @@ static void with_workers_an_update_reads_no_file_and_with_no_time_runs_one_step(
     world_destroy_manager(w);
 }
 
+static rm_result park_once(rm_load *load, void *user)
+{
+    meter *m = user;
+    if (rm_load_data(load))
+        return RM_OK;
+    m->loads++;
+    rm_load_set_data(load, m, 0);
+    rm_load_depend(load, m->w->node, "shared");
+    return RM_PENDING;
+}
+
+static void a_parked_load_holds_no_open_file_and_no_bytes_in_flight(void **state)
+{
+    world *w = *state;
+    meter m = {0};
+    queue_many(w, &m, &(rm_config){.limits = {.open_files = 1, .bytes_in_flight = FILE_SIZE}}, 0);
+    assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = park_once, .user = &m}));
+    rm_handle a = rm_acquire_async(w->rm, w->part, "a"), b = rm_acquire_async(w->rm, w->part, "b");
+    while (m.loads < 2)
+        assert_true(rm_work(w->rm));
+    assert_result(rm_status(w->rm, a), RM_PENDING);
+    assert_result(rm_status(w->rm, b), RM_PENDING);
+    assert_int_equal(m.open, 0);
+    UPDATE_UNTIL(w->rm, rm_status(w->rm, a) == RM_OK && rm_status(w->rm, b) == RM_OK);
+    world_destroy_manager(w);
+}
+
 static void open_files_are_bounded(void **state)
 {
     world *w = *state;
@@ -269,6 +296,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_THREADED_WORLDS(with_workers_an_update_reads_no_file_and_with_no_time_runs_one_step),
+        IN_WORLD(a_parked_load_holds_no_open_file_and_no_bytes_in_flight, 0),
         IN_THREADED_WORLDS(open_files_are_bounded),
         IN_THREADED_WORLDS(bytes_in_flight_are_bounded_and_one_read_is_always_admitted),
         IN_THREADED_WORLDS(a_wait_gets_its_file_while_others_have_all_the_room),
