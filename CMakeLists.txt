@@ -6,7 +6,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(resmgr VERSION ${version} DESCRIPTION "A resource manager for game engines" LANGUAGES C)
 
 # Raise it when a public struct grows: compatibility is of source only.
-set(RESMGR_SOVERSION 1)
+set(RESMGR_SOVERSION 2)
 
 include(GNUInstallDirs)
 include(src/cmake/Options.cmake)

@@ -18,8 +18,8 @@
  * - A call with `out` and `capacity` returns how many there are, and one with `text` and `capacity` the length that the
  *   text needs, like snprintf. The pointer may be NULL if capacity is 0.
  * - What is "borrowed" is not the caller's to release or free.
- * - Structs and enums grow only at the end, so zero a struct before filling it in, and give a switch a default.
- *   Names that start with rmi_ or RMI_ are private.
+ * - Fill in structs with designated initialisers, and give a switch a default: both gain members between versions.
+ * - Names that start with rmi_ or RMI_ are private.
  */
 #ifndef RESMGR_BASICS_H
 #define RESMGR_BASICS_H

@@ -10,10 +10,10 @@
 extern "C" {
 #endif
 
-#define RM_VERSION_MAJOR 1
+#define RM_VERSION_MAJOR 2
 #define RM_VERSION_MINOR 0
 #define RM_VERSION_PATCH 0
-#define RM_VERSION_STRING "1.0.0"
+#define RM_VERSION_STRING "2.0.0"
 
 /* The RM_VERSION_STRING that the library was built with, as a static string.
  * Fails: never.

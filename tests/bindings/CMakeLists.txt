@@ -6,7 +6,6 @@ endif()
 set(script_environment "LUA_CPATH_5_4=${PROJECT_BINARY_DIR}/lua/?${CMAKE_SHARED_MODULE_SUFFIX}"
     PYTHONPATH=${PROJECT_SOURCE_DIR}/src/bindings PYTHONDONTWRITEBYTECODE=1
     RESMGR_LIBRARY=$<TARGET_FILE:resmgr_shared> CC=${CMAKE_C_COMPILER})
-set(script_environment "${script_environment}" PARENT_SCOPE) # for the compatibility tests
 
 function(resmgr_script_test name target)
     add_dependencies(suite ${target})
