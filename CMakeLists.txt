@@ -27,7 +27,7 @@ include(src/cmake/Dependencies.cmake)
 include(src/cmake/Modules.cmake)
 
 # A folder includes only those before it.
-foreach(folder base memory handle name vfs store bank load manager common sources loaders bindings)
+foreach(folder base memory handle name disk vfs store bank load manager common compress types sources pipeline bindings)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -1,4 +1,4 @@
-# The cmocka suite. Each test_NAME.c of unit/ and stress/ is one program and one CTest test, through one line in its
+# The cmocka suite. Each test_NAME.c of suite/ and stress/ is one program and one CTest test, through one line in its
 # folder's CMakeLists.txt:
 #
 #     resmgr_test(test_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [DEFINE NAME=VALUE...] [USES TARGET...])
@@ -17,6 +17,7 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
 endif()
 
 enable_language(CXX)
+set(support ${CMAKE_CURRENT_SOURCE_DIR}/support)
 
 function(resmgr_test source)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "VARIANT" "NEEDS;LINK;DEFINE;USES;FLAGS")
@@ -25,17 +26,19 @@ function(resmgr_test source)
         return()
     endif()
     cmake_path(GET source STEM name)
-    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME kind)
+    cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/tests OUTPUT_VARIABLE folder)
+    string(REGEX MATCH "^[a-z]+" kind ${folder})
     string(REGEX REPLACE "^test_" "" name ${name})
     if(test_VARIANT)
         string(APPEND name _${test_VARIANT})
     endif()
-    if(NOT kind STREQUAL "unit")
+    if(NOT kind STREQUAL "suite")
         set(name ${kind}_${name})
     endif()
 
     add_executable(test_${name} ${source} ${test_UNPARSED_ARGUMENTS})
     resmgr_internal(test_${name})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(test_${name} PRIVATE test_support resmgr::resmgr ${test_LINK})
     target_compile_definitions(test_${name} PRIVATE ${test_DEFINE})
     target_compile_options(test_${name} PRIVATE ${test_FLAGS})
@@ -50,16 +53,15 @@ endfunction()
 # resmgr_test for a program that runs the tool, through "tool.h".
 function(resmgr_tool_test source)
     if(RESMGR_TOOL)
-        resmgr_test(${source} ${PROJECT_SOURCE_DIR}/tests/support/tool.c ${ARGN}
+        resmgr_test(${source} ${support}/tool.c ${ARGN}
             DEFINE TOOL_PATH="$<TARGET_FILE:resmgr_tool>" USES resmgr_tool)
     endif()
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(unit)
+add_subdirectory(suite)
 add_subdirectory(stress)
 add_subdirectory(faults)
 add_subdirectory(bench)
 add_subdirectory(scaling)
-add_subdirectory(report)
-add_subdirectory(bindings)
+add_subdirectory(tools/report)

@@ -1,5 +1,5 @@
 /* Memory from an rm_allocator, and the default allocator over the C library. */
-#include "base/posix.h"
+#include "base/os/posix/posix.h"
 
 #include "base/alloc.h"
 

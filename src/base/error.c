@@ -1,8 +1,8 @@
 /* The names of results, and the last error of each thread. */
 #include "base/error.h"
 
+#include "base/os/thread.h"
 #include "base/text.h"
-#include "base/thread.h"
 
 #include <string.h>
 

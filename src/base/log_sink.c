@@ -2,9 +2,9 @@
 #include <resmgr/log.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "base/log.h"
-#include "base/thread.h"
+#include "base/os/file.h"
+#include "base/os/thread.h"
 
 #define MS_A_DAY INT64_C(86400000)
 

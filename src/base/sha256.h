@@ -2,7 +2,7 @@
 #ifndef RMI_BASE_SHA256_H
 #define RMI_BASE_SHA256_H
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <string.h>
 

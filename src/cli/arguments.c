@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 #include <errno.h>

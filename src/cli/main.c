@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/program.h"
-#include "base/terminal.h"
+#include "base/os/program.h"
+#include "base/os/terminal.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The progress bar, and interrupting the work that it shows. */
 #include "cli/cli.h"
 
-#include "base/atomic.h"
-#include "base/thread.h"
+#include "base/os/atomic.h"
+#include "base/os/thread.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Finds what lies in a folder but is hidden from a mount of it, and so from a game and from a pack. */
 #include "cli/cli.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <string.h>
 

@@ -51,7 +51,7 @@ function(resmgr_warnings target)
     endif()
 endfunction()
 
-# resmgr_internal(TARGET): for code that sees inside the library. It can include "base/file.h", use POSIX where there
+# resmgr_internal(TARGET): for code that sees inside the library. It can include "base/os/file.h", use POSIX where there
 # is one, and test RMI_HAS_ZIP and its like, each of which is 0 or 1.
 function(resmgr_internal target)
     resmgr_warnings(${target})

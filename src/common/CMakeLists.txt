@@ -1,5 +1,6 @@
-# What sources, loaders and the tool share, written against the public API.
+# What types, sources, the pipeline and the tool share, written against the public API.
 resmgr_sources(
     attachment.c
+    builtin.c
     mounted.c
 )

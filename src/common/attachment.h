@@ -2,7 +2,7 @@
 #ifndef RMI_COMMON_ATTACHMENT_H
 #define RMI_COMMON_ATTACHMENT_H
 
-#include "base/thread.h"
+#include "base/os/thread.h"
 
 typedef struct rmi_attachment {
     rmi_mutex mutex; /* guards what follows this struct */

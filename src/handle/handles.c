@@ -1,5 +1,5 @@
 /* The public handle manager: one pool over an index space of its own. */
-#include "base/thread.h"
+#include "base/os/thread.h"
 #include "handle/slots.h"
 
 struct rm_handles {

@@ -4,8 +4,8 @@
 #define RMI_HANDLE_SLOTS_H
 
 #include "base/array.h"
-#include "base/atomic.h"
 #include "base/list.h"
+#include "base/os/atomic.h"
 
 #include <resmgr/handle.h>
 

@@ -1,7 +1,7 @@
 /* The loaders. Each type's form a list that only ever grows at its front, so that reading it takes no lock. */
 #include "load/load.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <string.h>
 

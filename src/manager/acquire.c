@@ -1,5 +1,5 @@
 /* The public calls that give a reference. Each tries the hit path first. */
-#include "base/inlining.h"
+#include "base/os/inlining.h"
 #include "manager/manager.h"
 #include "store/hit.h"
 

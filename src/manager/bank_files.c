@@ -1,7 +1,7 @@
 /* The public calls that save a bank, load one, and read the names in its file. */
 #include "bank/saved.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "manager/manager.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The public calls that fill a group, record into it and follow its loading. */
 #include "manager/manager.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Writing JSON through a small buffer, so that a large document is never in memory twice. */
 #include "manager/json.h"
 
-#include "base/file.h"
 #include "base/json.h"
+#include "base/os/file.h"
 #include "manager/manager.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "bank/bank.h"
 #include "load/loads.h"
-#include "manager/sites.h"
+#include "manager/inspect/sites.h"
 
 #include <resmgr/resmgr.h>
 

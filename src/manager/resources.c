@@ -1,6 +1,6 @@
 /* The public calls on one handle. */
 #include "base/error.h"
-#include "base/inlining.h"
+#include "base/os/inlining.h"
 #include "manager/manager.h"
 #include "store/hit.h"
 

@@ -1,6 +1,6 @@
 /* The size-class free list. Alloc pops a block and free pushes it; which chunk a block is in matters only to a trim. */
 #include "base/alloc.h"
-#include "base/inlining.h"
+#include "base/os/inlining.h"
 #include "memory/chain.h"
 #include "memory/ledger.h"
 

@@ -1,7 +1,7 @@
 /* The slow side of the allocators' lock, and their statistics. */
 #include "memory/ledger.h"
 
-#include "base/thread.h"
+#include "base/os/thread.h"
 
 #define SPINS 128
 #define YIELDS 16

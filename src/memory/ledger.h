@@ -4,7 +4,7 @@
 
 #include <resmgr/allocators.h>
 
-#include "base/atomic.h"
+#include "base/os/atomic.h"
 
 /* Zeroed, it is unlocked and empty. */
 typedef struct rmi_ledger {

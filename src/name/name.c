@@ -2,7 +2,7 @@
  * NUL is read: the last block overlaps the one before it instead. */
 #include "name/name.h"
 
-#include "base/inlining.h"
+#include "base/os/inlining.h"
 #include "name/block.h"
 #include "name/canonical.h"
 

@@ -1,8 +1,8 @@
 /* Mounting and inspecting an archive of whichever format its first bytes show. */
-#include "sources/archive.h"
+#include "sources/archive/archive.h"
 
 #include "base/error.h"
-#include "sources/pack_format.h"
+#include "sources/pack/pack_format.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 
 #include "base/heap.h"
 #include "base/map.h"
-#include "base/thread.h"
+#include "base/os/thread.h"
 #include "handle/slots.h"
 
 #include <resmgr/cache.h>

@@ -2,7 +2,7 @@
 #ifndef RMI_VFS_HINTS_H
 #define RMI_VFS_HINTS_H
 
-#include "base/thread.h"
+#include "base/os/thread.h"
 #include "name/nearest.h"
 #include "vfs/names.h"
 

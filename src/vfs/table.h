@@ -2,8 +2,8 @@
 #ifndef RMI_VFS_TABLE_H
 #define RMI_VFS_TABLE_H
 
-#include "base/atomic.h"
-#include "base/thread.h"
+#include "base/os/atomic.h"
+#include "base/os/thread.h"
 #include "vfs/hints.h"
 #include "vfs/vfs.h"
 

@@ -1,7 +1,7 @@
 /* The time from saving a small file until rm_get gives its new data, with each watcher. */
 #include "support.h"
 
-#include "base/thread.h"
+#include "base/os/thread.h"
 
 #define SAVES 41
 #define OTHER_FILES 100

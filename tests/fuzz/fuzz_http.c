@@ -2,7 +2,7 @@
  * An input's first line is a list of hosts, and the others are a head, whose Location is the URL. */
 #include "fuzz.h"
 
-#include "sources/http.h"
+#include "sources/http/http.h"
 
 #include <stdlib.h>
 #include <string.h>

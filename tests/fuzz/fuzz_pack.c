@@ -3,7 +3,7 @@
 
 #include "archive_walk.h"
 #include "base/endian.h"
-#include "sources/pack_format.h"
+#include "sources/pack/pack_format.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The download cache's records, and the catalog's record of what came with an install. */
 #include "fuzz.h"
 
-#include "loaders/catalog_folder.h"
-#include "sources/cache_record.h"
+#include "disk/paths.h"
+#include "sources/repository/cache_record.h"
 
 #include <stdlib.h>
 #include <string.h>

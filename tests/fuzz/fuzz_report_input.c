@@ -1,7 +1,7 @@
 /* The check of the JSON that `resmgr report` is given. */
 #include "fuzz.h"
 
-#include "cli/report.h"
+#include "cli/report/report.h"
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "bank/saved.h"
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <resmgr/resmgr.h>
 

@@ -1,7 +1,7 @@
 /* A repository's index: whatever is accepted has only names inside the site, and survives being written again. */
 #include "fuzz.h"
 
-#include "sources/site_index.h"
+#include "sources/repository/site_index.h"
 
 #include <string.h>
 

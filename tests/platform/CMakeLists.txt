@@ -14,4 +14,4 @@ target_compile_definitions(platform_check PRIVATE FORMATS="${formats}/")
 
 add_dependencies(suite platform_check)
 add_test(NAME platform COMMAND platform_check)
-set_tests_properties(platform PROPERTIES LABELS unit TIMEOUT 300)
+set_tests_properties(platform PROPERTIES LABELS suite TIMEOUT 300)

@@ -4,9 +4,9 @@
 
 #include <resmgr/resmgr.h>
 
-#include "base/atomic.h"
-#include "base/file.h"
-#include "base/thread.h"
+#include "base/os/atomic.h"
+#include "base/os/file.h"
+#include "base/os/thread.h"
 
 #include <stdlib.h>
 #include <string.h>

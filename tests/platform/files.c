@@ -2,7 +2,7 @@
 #include "check.h"
 
 #if defined(_WIN32)
-#include "base/win32.h"
+#include "base/os/win32/win32.h"
 #endif
 
 static bool holds(stage *s, const char *name, const char *text)

@@ -2,7 +2,7 @@
 #include "check.h"
 #include "samples.h"
 
-#include "loaders/png_vector.h"
+#include "types/image/png/png_vector.h"
 
 static rm_handle load_image(stage *s, const char *name, const char *subsystem)
 {

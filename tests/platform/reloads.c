@@ -1,7 +1,7 @@
 /* Reloads: asked for, caused by mounts, and found by the watcher. */
 #include "check.h"
 
-#include "base/notify.h"
+#include "base/os/notify.h"
 
 #if defined(_WIN32) || defined(__linux__)
 #define HAS_NOTICES true

@@ -1,7 +1,7 @@
 /* Runs each scenario at two sizes, and prints how CPU time and memory grow. */
 #include "scaling.h"
 
-#include "base/thread.h"
+#include "base/os/thread.h"
 
 #include <time.h>
 

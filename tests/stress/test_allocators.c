@@ -1,7 +1,7 @@
 /* Threads that share an allocator, free each other's blocks, and trim at the same time. */
 #include "support.h"
 
-#include "base/atomic.h"
+#include "base/os/atomic.h"
 #include "dice.h"
 
 #define THREADS 4

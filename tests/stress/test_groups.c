@@ -1,5 +1,5 @@
 /* Many threads fill, follow, record, save and destroy the same few groups while the main thread updates. */
-#include "../unit/armoury.h"
+#include "armoury.h"
 #include "dice.h"
 
 #include <stdatomic.h>

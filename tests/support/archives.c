@@ -1,7 +1,7 @@
 /* Writing archives of every kind, making their content, and reading it back. */
 #include "archives.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 const archive_kind archive_kinds[] = {
     {"stored zip", .method = ZIP_STORED},

@@ -1,7 +1,7 @@
 /* Files for tests: temporary folders, and the public corpus. */
 #include "support.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <errno.h>
 #include <ftw.h>

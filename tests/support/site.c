@@ -1,7 +1,7 @@
 /* The fixture for downloads. */
 #include "site.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 typedef struct kept_string {

@@ -18,5 +18,5 @@ string(HEX "${page}" digits)
 string(REPEAT "." 32 line)
 string(REGEX REPLACE "(${line})" "\\1\n" digits "${digits}")
 string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${digits}")
-file(WRITE ${OUTPUT} "/* Made from src/cli/report. */\n#include \"cli/report.h\"\n
+file(WRITE ${OUTPUT} "/* Made from src/cli/report. */\n#include \"cli/report/report.h\"\n
 const unsigned char cli_report_page[] = {\n${bytes}};\nconst size_t cli_report_page_size = sizeof cli_report_page;\n")

@@ -1,0 +1,258 @@
+/* Changing files and folders on POSIX systems. */
+#include "base/os/posix/file_posix.h"
+
+#include <errno.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Emscripten's flock succeeds for everyone. */
+#if defined(__EMSCRIPTEN__)
+#define HAS_LOCKS false
+#else
+#define HAS_LOCKS true
+#endif
+
+/* ---- Folders and names ---- */
+
+static rm_result make_folder(const char *path)
+{
+    if (mkdir(path, 0777) == 0)
+        return RM_OK;
+    /* For a folder that is there, a read-only file system may answer something other than EEXIST. */
+    int error = errno;
+    struct stat native;
+    bool found = stat(path, &native) == 0;
+    if (found && S_ISDIR(native.st_mode))
+        return RM_OK;
+    if (found || error != EEXIST || errno == ENOENT)
+        errno = error;
+    return rmi_fail_to("make the folder", path);
+}
+
+rm_result rmi_make_folders(const char *path)
+{
+    char prefix[RMI_PATH_SIZE];
+    rm_result result = rmi_join_path(prefix, "", path);
+    for (size_t i = 1; result == RM_OK && prefix[i - 1] != '\0'; i++) {
+        if (prefix[i] != '/')
+            continue;
+        prefix[i] = '\0';
+        result = make_folder(prefix);
+        prefix[i] = '/';
+    }
+    return result == RM_OK ? make_folder(path) : result;
+}
+
+rm_result rmi_remove_file(const char *path)
+{
+    if (unlink(path) != 0)
+        return rmi_fail_to("remove", path);
+#if defined(__EMSCRIPTEN__)
+    /* In 3.1.6, each file that a rename replaced comes back under that name, though no listing shows it. */
+    while (unlink(path) == 0)
+        continue;
+#endif
+    return RM_OK;
+}
+
+rm_result rmi_remove_empty_folder(const char *path)
+{
+    return rmdir(path) == 0 ? RM_OK : rmi_fail_to("remove the folder", path);
+}
+
+rm_result rmi_rename_file(const char *from, const char *to)
+{
+    if (rename(from, to) == 0)
+        return RM_OK;
+    rm_result result = rmi_fail_to("rename", from);
+    return rm_fail(result, "%s (the new name was to be \"%s\")", rm_last_message(), to);
+}
+
+/* ---- Writing ---- */
+
+rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
+{
+    int descriptor = rmi_open_retrying(path, O_WRONLY | O_CREAT | (append ? O_APPEND : O_TRUNC));
+    if (descriptor < 0)
+        return rmi_fail_to("write", path);
+    *stream = fdopen(descriptor, append ? "a" : "w");
+    if (*stream)
+        return RM_OK;
+    rm_result result = rmi_fail_to("write", path);
+    close(descriptor);
+    return result;
+}
+
+/* RM_ERR_EXISTS, with no message, if another has the lock, or the last holder has renamed or removed the file since it
+ * was opened. Where the file system has no locks, it succeeds with *locked false. */
+static rm_result lock_file(int descriptor, const char *path, struct stat *held, bool *locked)
+{
+    *locked = HAS_LOCKS && flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+    if (HAS_LOCKS && !*locked && errno == EWOULDBLOCK)
+        return RM_ERR_EXISTS;
+    struct stat named;
+    if (fstat(descriptor, held) != 0 || lstat(path, &named) != 0)
+        return errno == ENOENT || errno == ESTALE ? RM_ERR_EXISTS : rmi_fail_to("write", path);
+    return held->st_ino == named.st_ino ? RM_OK : RM_ERR_EXISTS;
+}
+
+/* A writer has its temporary file locked until that is renamed or removed, or the writer dies. */
+static void remove_if_abandoned(const char *temporary)
+{
+    int descriptor = rmi_open_retrying(temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return;
+    struct stat held;
+    bool locked;
+    if (lock_file(descriptor, temporary, &held, &locked) == RM_OK && locked)
+        unlink(temporary);
+    close(descriptor);
+}
+
+/* RM_ERR_EXISTS if the name is another's. That may be one who took the new file for abandoned, before it was locked. */
+static rm_result create_and_lock(rmi_output *output)
+{
+    int descriptor = rmi_open_retrying(output->temporary, O_RDWR | O_CREAT | O_EXCL);
+    if (descriptor < 0)
+        return errno == EEXIST ? RM_ERR_EXISTS : rmi_fail_to("write", output->path);
+    struct stat held;
+    bool locked;
+    rm_result result = lock_file(descriptor, output->temporary, &held, &locked);
+    output->file.native = descriptor;
+    if (result != RM_OK) {
+        close(descriptor);
+        remove_if_abandoned(output->temporary);
+    }
+    return result;
+}
+
+static rm_result create_temporary(rmi_output *output)
+{
+    for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
+        rm_result result = rmi_name_temporary(output, tries, (uint64_t)getpid());
+        if (result == RM_OK)
+            result = create_and_lock(output);
+        if (result == RM_ERR_EXISTS) {
+            remove_if_abandoned(output->temporary);
+            result = create_and_lock(output);
+        }
+        if (result != RM_ERR_EXISTS)
+            return result;
+    }
+    return rm_fail(RM_ERR_IO, "cannot write \"%s\": each temporary name beside it is taken", output->path);
+}
+
+rm_result rmi_output_open(rmi_output *output, const char *path)
+{
+    output->expendable = false;
+    rm_result result = rmi_join_path(output->path, "", path);
+    /* The rename would replace a device such as /dev/null. */
+    struct stat old;
+    bool replacing = result == RM_OK && stat(path, &old) == 0;
+    if (replacing)
+        result = rmi_require_regular_stat("write", path, &old);
+    else if (result == RM_OK && errno != ENOENT && errno != ELOOP)
+        result = rmi_fail_to("write", path);
+    if (result == RM_OK)
+        result = create_temporary(output);
+    if (result == RM_OK && replacing)
+        (void)fchmod((int)output->file.native, old.st_mode & 0777); /* a private file stays private */
+    return result;
+}
+
+rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size)
+{
+    if (!rmi_is_in_reach(offset, size))
+        return rmi_fail_to("write", path);
+    for (const char *next = data; size > 0;) {
+        size_t chunk = size < RMI_LARGEST_TRANSFER ? size : RMI_LARGEST_TRANSFER;
+        ssize_t put = pwrite((int)file.native, next, chunk, (off_t)offset);
+        if (put < 0 && errno == EINTR)
+            continue;
+        if (put == 0)
+            errno = ENOSPC;
+        if (put <= 0)
+            return rmi_fail_to("write", path);
+        next += put;
+        offset += (uint64_t)put;
+        size -= (size_t)put;
+    }
+    return RM_OK;
+}
+
+/* A file system that cannot flush is no reason to lose the file. */
+static bool flush(int descriptor)
+{
+    while (fsync(descriptor) != 0) {
+        if (errno != EINTR)
+            return errno == EINVAL || errno == ENOTSUP || errno == ENOSYS;
+    }
+    return true;
+}
+
+rm_result rmi_output_commit(rmi_output *output)
+{
+    int descriptor = (int)output->file.native;
+    bool done = output->expendable || flush(descriptor);
+    /* A file server may tell of a failed write only at a close. That of a copy leaves the lock in place. */
+    if (done && HAS_LOCKS) {
+        int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+        done = copy >= 0 && (close(copy) == 0 || errno == EINTR);
+    }
+    rm_result result = done ? RM_OK : rmi_fail_to("write", output->path);
+    if (result == RM_OK && rename(output->temporary, output->path) != 0)
+        result = rmi_fail_to("replace", output->path);
+    if (result != RM_OK)
+        unlink(output->temporary);
+    close(descriptor);
+    return result;
+}
+
+void rmi_output_abandon(rmi_output *output)
+{
+    unlink(output->temporary);
+    close((int)output->file.native);
+}
+
+/* ---- Files that processes share ---- */
+
+rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size)
+{
+    int descriptor = rmi_open_retrying(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return rmi_fail_to("write", path);
+    struct stat held;
+    bool locked; /* a file system with no locks is used without */
+    rm_result result = lock_file(descriptor, path, &held, &locked);
+    if (result == RM_OK)
+        result = rmi_require_regular_stat("write", path, &held);
+    if (result == RM_ERR_EXISTS)
+        rm_fail(result, "\"%s\" is being written already", path);
+    if (result != RM_OK) {
+        close(descriptor);
+        return result;
+    }
+    file->native = descriptor;
+    *size = (uint64_t)held.st_size;
+    return RM_OK;
+}
+
+rm_result rmi_file_empty(rmi_file file, const char *path)
+{
+    return ftruncate((int)file.native, 0) == 0 ? RM_OK : rmi_fail_to("write", path);
+}
+
+rm_result rmi_file_flush(rmi_file file, const char *path)
+{
+    return flush((int)file.native) ? RM_OK : rmi_fail_to("write", path);
+}
+
+rm_result rmi_touch_file(const char *path, int64_t earliest_ns)
+{
+    /* The kernel's own idea of now is too coarse to order files by. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    if ((int64_t)rmi_nanoseconds_of(times[1]) < earliest_ns)
+        times[1] = (struct timespec){.tv_sec = (time_t)(earliest_ns / 1000000000), .tv_nsec = earliest_ns % 1000000000};
+    return utimensat(AT_FDCWD, path, times, 0) == 0 ? RM_OK : rmi_fail_to("set the time of", path);
+}

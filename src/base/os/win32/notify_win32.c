@@ -1,0 +1,187 @@
+/* Notices of changes on Windows: one ReadDirectoryChangesW covers the whole tree, but for what lies behind links. */
+#include "base/os/win32/win32.h"
+
+#include "base/os/notify.h"
+
+#include "base/alloc.h"
+
+#include <string.h>
+
+#define FILTER                                                                                                         \
+    (FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_DIR_NAME | FILE_NOTIFY_CHANGE_ATTRIBUTES |                      \
+     FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_SECURITY)
+#define BUFFER_BYTES 65536 /* the most that works over a network */
+#define MOST_READS 16      /* in one call, so that a busy writer can't keep us here */
+
+struct rmi_notify {
+    const rm_allocator *allocator;
+    const char *root;
+    HANDLE port;       /* without one, a read would be cancelled when the thread that started it ends */
+    HANDLE folder;     /* NULL while there is no root */
+    uint64_t identity; /* of that folder */
+    bool reading;      /* the system owns the request and the buffer */
+    DWORD error;       /* why there can be no more notices; 0 while there can */
+    OVERLAPPED request;
+    DWORD buffer[BUFFER_BYTES / sizeof(DWORD)];
+};
+
+/* ---- The root ---- */
+
+static bool start_read(rmi_notify *notify)
+{
+    notify->request = (OVERLAPPED){0};
+    notify->reading = ReadDirectoryChangesW(notify->folder, notify->buffer, sizeof notify->buffer, TRUE, FILTER, NULL,
+                                            &notify->request, NULL);
+    return notify->reading;
+}
+
+/* False if it hasn't ended in that time. */
+static bool end_read(rmi_notify *notify, DWORD time_ms, DWORD *size, DWORD *error)
+{
+    ULONG_PTR key;
+    OVERLAPPED *ended = NULL;
+    *error = GetQueuedCompletionStatus(notify->port, size, &key, &ended, time_ms) ? 0 : GetLastError();
+    notify->reading = !ended;
+    return ended != NULL;
+}
+
+static void close_root(rmi_notify *notify)
+{
+    if (notify->reading) {
+        DWORD size, error;
+        CancelIoEx(notify->folder, &notify->request);
+        end_read(notify, INFINITE, &size, &error);
+    }
+    if (notify->folder)
+        CloseHandle(notify->folder);
+    notify->folder = NULL;
+}
+
+/* The watcher itself sees when a missing root comes back, and renews. */
+void rmi_notify_renew(rmi_notify *notify)
+{
+    rmi_file_status status;
+    bool is_there = rmi_path_status(notify->root, true, &status) == RM_OK && status.kind == RMI_FILE_FOLDER;
+    if (is_there && notify->folder && status.identity == notify->identity)
+        return;
+    close_root(notify);
+    if (!is_there || notify->error)
+        return;
+    HANDLE folder =
+        rmi_open_path(notify->root, FILE_LIST_DIRECTORY, RMI_SHARE_ALL, OPEN_EXISTING, FILE_FLAG_OVERLAPPED);
+    notify->folder = folder == INVALID_HANDLE_VALUE ? NULL : folder;
+    notify->identity = status.identity;
+    if (!notify->folder || !CreateIoCompletionPort(folder, notify->port, 0, 0) || !start_read(notify)) {
+        notify->error = GetLastError();
+        close_root(notify);
+    }
+}
+
+static rm_result fail_with(DWORD error)
+{
+    SetLastError(error);
+    return rm_fail(rmi_fail_to("get notices of changes", NULL), "Windows %s", rm_last_message());
+}
+
+rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root)
+{
+    rmi_notify *notify = RMI_NEW(allocator, rmi_notify);
+    if (!notify)
+        return NULL;
+    notify->allocator = allocator;
+    notify->root = root;
+    /* With no limit on its threads: one that has read once would count against it for as long as it runs. */
+    notify->port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, MAXLONG);
+    if (notify->port)
+        rmi_notify_renew(notify);
+    else
+        notify->error = GetLastError();
+    if (!notify->error)
+        return notify;
+    fail_with(notify->error);
+    rmi_notify_close(notify);
+    return NULL;
+}
+
+void rmi_notify_close(rmi_notify *notify)
+{
+    if (!notify)
+        return;
+    close_root(notify);
+    if (notify->port)
+        CloseHandle(notify->port);
+    RMI_DELETE(notify->allocator, notify);
+}
+
+void rmi_notify_cover(rmi_notify *notify, const char *folder)
+{
+    (void)notify, (void)folder;
+}
+
+void rmi_notify_prune(rmi_notify *notify)
+{
+    (void)notify;
+}
+
+/* ---- Events ---- */
+
+/* A program that uses a short name, such as TEXTUR~1.PNG, may cause a notice under it. */
+static bool may_be_short(const char *name)
+{
+    for (const char *tilde = strchr(name, '~'); tilde; tilde = strchr(tilde + 1, '~')) {
+        if (tilde[1] >= '1' && tilde[1] <= '9')
+            return true;
+    }
+    return false;
+}
+
+static bool is_folder(const rmi_notify *notify, const char *name)
+{
+    char path[RMI_PATH_SIZE];
+    rmi_file_status status;
+    return rmi_join_path(path, notify->root, name) == RM_OK && rmi_path_status(path, false, &status) == RM_OK &&
+           status.kind == RMI_FILE_FOLDER;
+}
+
+static void deliver(const rmi_notify *notify, const FILE_NOTIFY_INFORMATION *event, rmi_notice_visit *visit,
+                    void *context)
+{
+    char name[RM_MAX_NAME + 1];
+    if (!rmi_narrow_path(event->FileName, (int)(event->FileNameLength / sizeof(wchar_t)), name, sizeof name))
+        return;
+    if (may_be_short(name))
+        visit(RMI_NOTICE_FOLDERS, NULL, context);
+    else if (event->Action != FILE_ACTION_MODIFIED)
+        visit(RMI_NOTICE_DONE, name, context);
+    else if (!is_folder(notify, name)) /* which is "modified" along with each entry: no reason to sweep the tree */
+        visit(RMI_NOTICE_TOUCHED, name, context);
+}
+
+static void deliver_all(const rmi_notify *notify, DWORD size, rmi_notice_visit *visit, void *context)
+{
+    for (DWORD at = 0; at < size;) {
+        const FILE_NOTIFY_INFORMATION *event = (const void *)((const char *)notify->buffer + at);
+        deliver(notify, event, visit, context);
+        at = event->NextEntryOffset ? at + event->NextEntryOffset : size;
+    }
+}
+
+rm_result rmi_notify_read(rmi_notify *notify, rmi_notice_visit *visit, void *context)
+{
+    DWORD size, error;
+    for (int reads = 0; reads < MOST_READS && notify->reading && end_read(notify, 0, &size, &error); reads++) {
+        if (error || size == 0)
+            visit(RMI_NOTICE_OVERFLOW, NULL, context);
+        else
+            deliver_all(notify, size, visit, context);
+        /* Between two reads the system keeps the notices. A failure means that the root, or its server, has gone. */
+        if ((error && error != ERROR_NOTIFY_ENUM_DIR) || !start_read(notify)) {
+            close_root(notify);
+            visit(RMI_NOTICE_FOLDERS, NULL, context);
+            /* A file system that has no notices may say so only now. */
+            if (error == ERROR_INVALID_FUNCTION || error == ERROR_NOT_SUPPORTED)
+                notify->error = error;
+        }
+    }
+    return notify->error ? fail_with(notify->error) : RM_OK;
+}

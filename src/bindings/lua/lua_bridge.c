@@ -1,0 +1,224 @@
+/* What ties a manager to a Lua state, so that either may go first. The library's callbacks and data point at a bridge,
+ * which lives as long as the manager; the bridge points at the state only while that is open. */
+#include "bindings/lua/lua_binding.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define ATTACHMENT_KEY "rm.lua"
+
+/* One for each manager. Only the main thread touches it. */
+typedef struct attachment {
+    rm_allocator allocator;
+    rmi_lua_bridge *bridges;
+    rmi_lua_script_type *types[RMI_LUA_MAX_TYPES + 1];
+} attachment;
+
+struct rmi_lua_bridge {
+    attachment *shared;
+    _Atomic(rmi_lua_manager *) manager; /* other threads only ask whether it is NULL */
+    _Atomic(rmi_lua_box *) dead;        /* a stack that any thread pushes on, and main takes whole */
+    rmi_lua_loader *loaders;
+    rmi_lua_bridge *earlier;
+};
+
+void *rmi_lua_alloc(const rm_allocator *allocator, size_t size)
+{
+    void *block = allocator->alloc(size, 16, allocator->user);
+    if (!block)
+        rm_fail(RM_ERR_NO_MEMORY, "out of memory");
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void rmi_lua_free(const rm_allocator *allocator, void *block, size_t size)
+{
+    if (block)
+        allocator->free(block, size, allocator->user);
+}
+
+/* ---- Boxes ---- */
+
+rmi_lua_box *rmi_lua_new_box(lua_State *L, rmi_lua_manager *manager)
+{
+    int kept = rmi_lua_keep(L, manager);
+    rmi_lua_box *box = rmi_lua_alloc(&manager->allocator, sizeof *box);
+    if (box)
+        *box = (rmi_lua_box){manager->bridge, kept, RMI_LUA_VALUE};
+    else
+        rmi_lua_drop_kept(L, manager, kept);
+    return box;
+}
+
+rm_result rmi_lua_unbox(lua_State *L, rmi_lua_manager *manager, const rmi_lua_box *box)
+{
+    if (box->bridge != manager->bridge) {
+        return rm_fail(RM_ERR_STALE, "its value belongs to another Lua state; if that is closed, reload the resource, "
+                                     "or call rm_collect after rm_lua_detach");
+    }
+    rmi_lua_push_kept(L, manager, box->kept);
+    lua_rawgeti(L, -1, box->index);
+    lua_remove(L, -2);
+    return RM_OK;
+}
+
+void rmi_lua_bury(void *box, void *user)
+{
+    (void)user;
+    rmi_lua_box *dead = box;
+    rmi_lua_bridge *bridge = dead->bridge;
+    if (!atomic_load(&bridge->manager)) {
+        rmi_lua_free(&bridge->shared->allocator, dead, sizeof *dead);
+        return;
+    }
+    dead->next_dead = atomic_load(&bridge->dead);
+    while (!atomic_compare_exchange_weak(&bridge->dead, &dead->next_dead, dead))
+        continue;
+}
+
+static rm_result unload_value(lua_State *L, void *context)
+{
+    const rmi_lua_box *box = context;
+    rmi_lua_manager *manager = rmi_lua_manager_of(box->bridge);
+    rmi_lua_push_kept(L, manager, box->kept);
+    rmi_lua_drop_kept(L, manager, box->kept);
+    if (lua_rawgeti(L, 1, RMI_LUA_UNLOAD) != LUA_TNIL) {
+        lua_rawgeti(L, 1, RMI_LUA_VALUE);
+        lua_call(L, 1, 0);
+    }
+    return RM_OK;
+}
+
+/* In the order in which they died, so that dependants unload first. */
+static void free_dead(rmi_lua_bridge *bridge)
+{
+    rmi_lua_box *oldest = NULL;
+    for (rmi_lua_box *box = atomic_exchange(&bridge->dead, NULL), *next; box; box = next) {
+        next = box->next_dead;
+        box->next_dead = oldest;
+        oldest = box;
+    }
+    for (rmi_lua_box *box = oldest, *next; box; box = next) {
+        next = box->next_dead;
+        if (rmi_lua_manager_of(bridge))
+            rmi_lua_call_or_log(rmi_lua_manager_of(bridge), "unload", unload_value, box);
+        rmi_lua_free(&bridge->shared->allocator, box, sizeof *box);
+    }
+}
+
+void rmi_lua_sweep(rmi_lua_manager *manager)
+{
+    if (manager->bridge && atomic_load_explicit(&manager->bridge->dead, memory_order_relaxed))
+        free_dead(manager->bridge);
+}
+
+/* ---- Connecting ---- */
+
+void rmi_lua_disconnect(rmi_lua_manager *manager)
+{
+    rmi_lua_release_all(manager);
+    rmi_lua_free(&manager->allocator, manager->references, manager->reference_capacity * sizeof *manager->references);
+    manager->references = NULL;
+    atomic_store(&manager->bridge->manager, NULL);
+    manager->bridge = NULL;
+    manager->rm = NULL;
+
+    /* Setting what is there to nil allocates nothing, and so can't raise. */
+    lua_State *shelf = manager->shelf;
+    lua_pushnil(shelf);
+    lua_setiuservalue(shelf, 1, RMI_LUA_KEPT);
+    lua_pushnil(shelf);
+    lua_setiuservalue(shelf, 1, RMI_LUA_LISTENER);
+    if (!manager->owned) {
+        lua_pushnil(shelf);
+        lua_rawsetp(shelf, LUA_REGISTRYINDEX, manager);
+    }
+}
+
+static void free_bridge(rmi_lua_bridge *bridge)
+{
+    const rm_allocator *allocator = &bridge->shared->allocator;
+    rmi_lua_manager *manager = rmi_lua_manager_of(bridge);
+    /* The last values still get their unloads, but those find the manager closed. */
+    if (manager)
+        manager->rm = NULL;
+    free_dead(bridge);
+    if (manager)
+        rmi_lua_disconnect(manager);
+    for (rmi_lua_loader *loader = bridge->loaders, *earlier; loader; loader = earlier) {
+        earlier = loader->earlier;
+        rmi_lua_free(allocator, loader, sizeof *loader);
+    }
+    rmi_lua_free(allocator, bridge, sizeof *bridge);
+}
+
+static void free_attachment(void *data)
+{
+    attachment *shared = data;
+    rm_allocator allocator = shared->allocator;
+    for (rmi_lua_bridge *bridge = shared->bridges, *earlier; bridge; bridge = earlier) {
+        earlier = bridge->earlier;
+        free_bridge(bridge);
+    }
+    for (rm_type type = 1; type <= RMI_LUA_MAX_TYPES; type++)
+        rmi_lua_free(&allocator, shared->types[type], sizeof(rmi_lua_script_type));
+    rmi_lua_free(&allocator, shared, sizeof *shared);
+}
+
+static attachment *attachment_of(rm_manager *rm)
+{
+    attachment *shared = rm_find_attachment(rm, ATTACHMENT_KEY);
+    if (shared)
+        return shared;
+    rm_allocator allocator = rm_get_allocator(rm);
+    shared = rmi_lua_alloc(&allocator, sizeof *shared);
+    if (!shared)
+        return NULL;
+    shared->allocator = allocator;
+    if (rm_attach(rm, ATTACHMENT_KEY, shared, free_attachment) == RM_OK)
+        return shared;
+    rmi_lua_free(&allocator, shared, sizeof *shared);
+    return NULL;
+}
+
+rm_result rmi_lua_connect(rmi_lua_manager *manager, rm_manager *rm)
+{
+    attachment *shared = attachment_of(rm);
+    rmi_lua_bridge *bridge = shared ? rmi_lua_alloc(&shared->allocator, sizeof *bridge) : NULL;
+    if (!bridge)
+        return RM_ERR_NO_MEMORY;
+    bridge->shared = shared;
+    atomic_init(&bridge->manager, manager);
+    atomic_init(&bridge->dead, NULL);
+    bridge->earlier = shared->bridges;
+    shared->bridges = bridge;
+    manager->rm = rm;
+    manager->bridge = bridge;
+    manager->allocator = shared->allocator;
+    return RM_OK;
+}
+
+rmi_lua_bridge *rmi_lua_first_bridge(rm_manager *rm)
+{
+    const attachment *shared = rm_find_attachment(rm, ATTACHMENT_KEY);
+    return shared ? shared->bridges : NULL;
+}
+
+rmi_lua_bridge *rmi_lua_next_bridge(rmi_lua_bridge *bridge)
+{
+    return bridge->earlier;
+}
+
+rmi_lua_manager *rmi_lua_manager_of(rmi_lua_bridge *bridge)
+{
+    return atomic_load(&bridge->manager);
+}
+
+rmi_lua_script_type **rmi_lua_type_slot(rmi_lua_manager *manager, rm_type type)
+{
+    return &manager->bridge->shared->types[type];
+}
+
+rmi_lua_loader **rmi_lua_loaders(rmi_lua_manager *manager)
+{
+    return &manager->bridge->loaders;
+}

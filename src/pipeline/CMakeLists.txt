@@ -1,0 +1,4 @@
+# What writes content.
+add_subdirectory(pack)
+add_subdirectory(publish)
+add_subdirectory(catalog)

@@ -1,0 +1,219 @@
+/* One job of the pack writer: reads its bytes, cooks them, and compresses each chunk with whichever codec pays. */
+#include "pipeline/pack/pack_writer.h"
+
+#include <resmgr/stream.h>
+
+#include <lz4.h>
+#include <lz4hc.h>
+#include <string.h>
+
+#define ZSTD_STATIC_LINKING_ONLY /* for custom allocators */
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define LARGEST_COOKED_INPUT ((uint64_t)256 << 20)
+/* A cooked file's header gets a chunk of its own, so that all that follows decompresses straight into place. */
+#define COOKED_HEAD 256
+#define LZ4_LEVEL 9 /* the highest that allocates nothing */
+#define ZSTD_LEVEL 12
+#define ZSTD_TRIAL_LEVEL 1
+
+/* ---- Compressing ---- */
+
+static size_t less_a_share(size_t size, size_t share)
+{
+    return size - (size + share - 1) / share;
+}
+
+static rm_result prepare(rmi_pack_encoder *encoder)
+{
+    if (!encoder->trial)
+        encoder->trial = rmi_alloc(&encoder->allocator, RMI_PACK_CHUNK_SIZE);
+    if (!encoder->lz4)
+        encoder->lz4 = rmi_alloc(&encoder->allocator, (size_t)LZ4_sizeofStateHC());
+    if (!encoder->zstd)
+        encoder->zstd =
+            ZSTD_createCCtx_advanced((ZSTD_customMem){rmi_library_alloc, rmi_library_free, &encoder->allocator});
+    return encoder->trial && encoder->lz4 && encoder->zstd ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+void rmi_pack_encoder_free(rmi_pack_encoder *encoder)
+{
+    rmi_free(&encoder->allocator, encoder->trial, RMI_PACK_CHUNK_SIZE);
+    rmi_free(&encoder->allocator, encoder->lz4, (size_t)LZ4_sizeofStateHC());
+    ZSTD_freeCCtx(encoder->zstd);
+}
+
+/* Both codecs first make a quick trial, which spares them a slow search through data that is compressed already.
+ * They write to encoder->trial, and give 0 for what does not fit in `most` bytes. */
+static size_t try_lz4(rmi_pack_encoder *encoder, rm_bytes plain, size_t most)
+{
+    char *out = (char *)encoder->trial;
+    if (LZ4_compress_default(plain.data, out, (int)plain.size, (int)less_a_share(plain.size, 64)) == 0)
+        return 0;
+    return (size_t)LZ4_compress_HC_extStateHC(encoder->lz4, plain.data, out, (int)plain.size, (int)most, LZ4_LEVEL);
+}
+
+static rm_result try_zstd(rmi_pack_encoder *encoder, rm_bytes plain, size_t most, size_t *size)
+{
+    *size = 0;
+    size_t made =
+        ZSTD_compressCCtx(encoder->zstd, encoder->trial, RMI_PACK_CHUNK_SIZE, plain.data, plain.size, ZSTD_TRIAL_LEVEL);
+    if (!ZSTD_isError(made) && made > less_a_share(plain.size, 32))
+        return RM_OK;
+    if (!ZSTD_isError(made))
+        made =
+            ZSTD_compressCCtx(encoder->zstd, encoder->trial, RMI_PACK_CHUNK_SIZE, plain.data, plain.size, ZSTD_LEVEL);
+    if (ZSTD_getErrorCode(made) == ZSTD_error_memory_allocation)
+        return rm_fail(RM_ERR_NO_MEMORY, "no memory for Zstandard");
+    if (!ZSTD_isError(made) && made <= most)
+        *size = made;
+    return RM_OK;
+}
+
+/* The job has room for the chunk, even if it is stored. */
+static rm_result add_chunk(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes plain, rm_codec codec)
+{
+    uint8_t *out = job->stored.items + job->stored.count;
+    size_t size = plain.size, worthwhile = less_a_share(plain.size, 16);
+    uint32_t chosen = RMI_PACK_STORED;
+    size_t made = codec == RM_CODEC_AUTO || codec == RM_CODEC_LZ4 ? try_lz4(encoder, plain, worthwhile) : 0;
+    if (made > 0) {
+        memcpy(out, encoder->trial, made);
+        size = made;
+        chosen = RMI_PACK_LZ4;
+    }
+    if (codec == RM_CODEC_AUTO || codec == RM_CODEC_ZSTD) {
+        rm_result result = try_zstd(encoder, plain, codec == RM_CODEC_AUTO ? less_a_share(size, 8) : worthwhile, &made);
+        if (result != RM_OK)
+            return result;
+        if (made > 0) {
+            memcpy(out, encoder->trial, made);
+            size = made;
+            chosen = RMI_PACK_ZSTD;
+        }
+    }
+    if (chosen == RMI_PACK_STORED)
+        memcpy(out, plain.data, size);
+    job->stored.count += size;
+    job->chunks.items[job->chunks.count++] = (rmi_pack_chunk){XXH3_64bits(out, size), (uint32_t)size, chosen};
+    return RM_OK;
+}
+
+static rm_result compress(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes bytes, const char *cooked)
+{
+    rmi_pack_cuts cuts = {bytes.size, cooked ? COOKED_HEAD : RMI_PACK_CHUNK_SIZE, RMI_PACK_CHUNK_SIZE};
+    size_t count = (size_t)rmi_pack_chunk_count(&cuts);
+    rm_codec codec = encoder->desc->codec == RM_CODEC_AUTO && cooked ? RM_CODEC_LZ4 : encoder->desc->codec;
+    job->content.head = cuts.head;
+    job->content.cooked = cooked;
+    if (!RMI_RESERVE(&encoder->allocator, &job->chunks, count) ||
+        !RMI_RESERVE(&encoder->allocator, &job->stored, bytes.size))
+        return RM_ERR_NO_MEMORY;
+    rm_result result = codec == RM_CODEC_STORE ? RM_OK : prepare(encoder);
+    for (size_t number = 0; result == RM_OK && number < count; number++) {
+        size_t start = (size_t)rmi_pack_chunk_start(&cuts, number);
+        size_t end = (size_t)rmi_pack_chunk_start(&cuts, number + 1);
+        result = add_chunk(encoder, job, (rm_bytes){(const uint8_t *)bytes.data + start, end - start}, codec);
+    }
+    return result;
+}
+
+/* ---- A file that is one job ---- */
+
+static void set_hash(rmi_pack_content *content, XXH128_hash_t hash, uint64_t size)
+{
+    content->hash_low = hash.low64;
+    content->hash_high = hash.high64;
+    content->size = size;
+}
+
+bool rmi_pack_offers_to_cooker(const rm_pack_desc *desc, const rmi_pack_input *file)
+{
+    return desc->cooker && file->size <= LARGEST_COOKED_INPUT;
+}
+
+static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes bytes)
+{
+    const rm_pack_desc *desc = encoder->desc;
+    rm_cooked cooked = {0};
+    if (rmi_pack_offers_to_cooker(desc, job->file)) {
+        rm_fail(RM_ERR_ARGUMENT, "the cooker failed, and gave no message");
+        rm_result result = desc->cooker(job->file->name, bytes, &encoder->allocator, &cooked, desc->cooker_user);
+        if (result != RM_OK)
+            return result;
+    }
+    if (cooked.data)
+        bytes = (rm_bytes){cooked.data, cooked.size};
+    set_hash(&job->content, XXH3_128bits(bytes.data, bytes.size), bytes.size);
+    rm_result result;
+    if (cooked.data && (!cooked.format || !cooked.format[0] || strlen(cooked.format) > RM_MAX_NAME))
+        result = rm_fail(RM_ERR_ARGUMENT, "the cooker must name its format, in at most %d bytes", RM_MAX_NAME);
+    else
+        result = compress(encoder, job, bytes, cooked.data ? cooked.format : NULL);
+    rmi_free(&encoder->allocator, cooked.data, cooked.size);
+    return result;
+}
+
+/* ---- Reading ---- */
+
+rm_result rmi_pack_fail_changed(void)
+{
+    return rm_fail(RM_ERR_IO, "it changed while it was being packed");
+}
+
+static rm_result read_at(rm_stream *stream, uint64_t offset, uint8_t *buffer, size_t size)
+{
+    size_t got;
+    rm_result result = rm_stream_seek(stream, offset);
+    return result == RM_OK ? rm_stream_read(stream, buffer, size, &got) : result;
+}
+
+/* Whether a file is stored already must be known before its first chunk is written. */
+static rm_result survey_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t *buffer)
+{
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    for (uint64_t offset = 0; offset < job->file->size; offset += RMI_PACK_JOB_SIZE) {
+        size_t size = rmi_at_most(job->file->size - offset, RMI_PACK_JOB_SIZE);
+        rm_result result = read_at(stream, offset, buffer, size);
+        if (result != RM_OK)
+            return result;
+        XXH3_128bits_update(&state, buffer, size);
+        job->seal = rmi_pack_chain(job->seal, XXH3_64bits(buffer, size));
+    }
+    set_hash(&job->content, XXH3_128bits_digest(&state), job->file->size);
+    return RM_OK;
+}
+
+static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_stream *stream, uint8_t *buffer)
+{
+    if (rm_stream_size(stream) != job->file->size)
+        return rmi_pack_fail_changed();
+    bool whole = job->size == job->file->size;
+    rm_result result = !whole && job->offset == 0 ? survey_split_file(job, stream, buffer) : RM_OK;
+    if (result == RM_OK)
+        result = read_at(stream, job->offset, buffer, job->size);
+    if (result != RM_OK)
+        return result;
+    if (whole)
+        return encode_whole(encoder, job, (rm_bytes){buffer, job->size});
+    job->sum = XXH3_64bits(buffer, job->size);
+    return compress(encoder, job, (rm_bytes){buffer, job->size}, NULL);
+}
+
+rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job)
+{
+    rm_stream *stream = rm_stream_open(encoder->rm, job->file->name);
+    if (!stream)
+        return rm_last_result();
+    uint8_t *buffer = rmi_alloc(&encoder->allocator, job->size);
+    rm_result result = buffer ? encode_from(encoder, job, stream, buffer) : RM_ERR_NO_MEMORY;
+    rmi_free(&encoder->allocator, buffer, job->size);
+    rm_stream_close(stream);
+    return result;
+}

@@ -1,0 +1,5 @@
+# What zips and packs share.
+resmgr_sources(
+    archive.c
+    archive_source.c
+)

@@ -1,0 +1,244 @@
+/* An open archive of either format: its bytes, its lifetime, and its open files. */
+#include "sources/archive/archive.h"
+
+#include "base/text.h"
+
+#include <resmgr/manager.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define PIECE_SIZE ((size_t)1 << 20)
+
+/* ---- Opening and closing ---- */
+
+static rm_result attach_file(rmi_archive *archive, const rmi_archive_place *place)
+{
+    rmi_file_status status;
+    rm_result result = rmi_file_open(place->path, &archive->file, &status);
+    if (result != RM_OK)
+        return result;
+    archive->has_file = true;
+    archive->file_stamp = status.stamp;
+    archive->file_offset = place->offset;
+    if (place->offset > status.size || place->size > status.size - place->offset)
+        return rm_fail(RM_ERR_ARGUMENT, "%" PRIu64 " bytes at %" PRIu64 " don't fit in a file of %" PRIu64, place->size,
+                       place->offset, status.size);
+    archive->size = place->size ? place->size : status.size - place->offset;
+    if (!place->map)
+        return RM_OK;
+
+    uint64_t end = place->offset + archive->size;
+    if (end != (size_t)end)
+        return rm_fail(RM_ERR_LIMIT, "it is too large for this address space; mount it without map");
+    result = rmi_file_map(archive->file, (size_t)end, &archive->mapping.data);
+    if (result != RM_OK)
+        return result;
+    archive->mapping.size = (size_t)end;
+    archive->bytes = (const uint8_t *)archive->mapping.data + place->offset;
+    rmi_file_close(archive->file);
+    archive->has_file = false;
+    return RM_OK;
+}
+
+rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_archive_format *format,
+                           const rmi_archive_place *place, const char *label, rmi_archive **out)
+{
+    rm_allocator allocator = rm_get_allocator(rm);
+    rmi_archive *archive = RMI_NEW(&allocator, rmi_archive);
+    if (!archive)
+        return rm_fail(RM_ERR_NO_MEMORY, "%s \"%s\": %s", format->name, label, rm_last_message());
+    archive->format = format;
+    archive->rm = rm;
+    archive->allocator = allocator;
+    archive->pool = pool;
+    archive->label = label;
+    archive->bytes = place->data;
+    archive->size = place->size;
+    rmi_store_relaxed(&archive->references, 1);
+
+    rm_result result = place->path ? attach_file(archive, place) : RM_OK;
+    if (result == RM_OK)
+        result = format->load(archive);
+    if (result != RM_OK) {
+        rmi_archive_release(archive);
+        rm_fail(result, "%s \"%s\": %s", format->name, label, rm_last_message());
+        return result;
+    }
+    *out = archive;
+    return RM_OK;
+}
+
+void rmi_archive_retain(rmi_archive *archive)
+{
+    rmi_fetch_add(&archive->references, 1);
+}
+
+void rmi_archive_release(rmi_archive *archive)
+{
+    if (rmi_fetch_sub(&archive->references, 1) > 1)
+        return;
+    if (archive->index)
+        archive->format->unload(archive);
+    if (archive->has_file)
+        rmi_file_close(archive->file);
+    rmi_file_unmap(archive->mapping.data, archive->mapping.size);
+    rm_allocator allocator = archive->allocator;
+    RMI_DELETE(&allocator, archive);
+}
+
+/* ---- For the formats ---- */
+
+rm_result rmi_archive_check_count(const rmi_archive *archive, uint64_t count)
+{
+    uint32_t limit = rm_get_limits(archive->rm).archive_entries;
+    if (count > limit)
+        return rm_fail(RM_ERR_LIMIT, "it has more than %" PRIu32 " entries; raise rm_limits.archive_entries", limit);
+    return RM_OK;
+}
+
+static rm_result check_range(const rmi_archive *archive, uint64_t offset, size_t size)
+{
+    if (offset <= archive->size && size <= archive->size - offset)
+        return RM_OK;
+    rm_fail(RM_ERR_CORRUPT, "the archive is damaged or cut short: it has no %zu bytes at %" PRIu64, size, offset);
+    return RM_ERR_CORRUPT;
+}
+
+rm_result rmi_archive_read(const rmi_archive *archive, uint64_t offset, void *buffer, size_t size)
+{
+    rm_result result = check_range(archive, offset, size);
+    if (result != RM_OK)
+        return result;
+    if (!archive->bytes)
+        return rmi_file_read(archive->file, archive->file_offset + offset, buffer, size);
+    memcpy(buffer, archive->bytes + offset, size);
+    return RM_OK;
+}
+
+rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, uint64_t offset, size_t size,
+                            const uint8_t **bytes)
+{
+    rm_result result = check_range(archive, offset, size);
+    if (result != RM_OK)
+        return result;
+    if (archive->bytes) {
+        *bytes = archive->bytes + offset;
+        return RM_OK;
+    }
+    uint8_t *buffer = rmi_scratch_reserve(scratch, &scratch->stored, size);
+    *bytes = buffer;
+    return buffer ? rmi_archive_read(archive, offset, buffer, size) : RM_ERR_NO_MEMORY;
+}
+
+/* Of eight bytes at once, the case bit of those from 'A' to 'Z'. It is worked out in each byte's top bit. */
+static uint64_t capitals_in(const char *chars)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, chars, sizeof word);
+    uint64_t low = word & 0x7F * each;
+    return ((low + (0x80 - 'A') * each) & ~(low + (0x7F - 'Z') * each) & ~word & 0x80 * each) >> 2;
+}
+
+static bool may_have_capitals(const char *name, size_t length)
+{
+    if (length < sizeof(uint64_t))
+        return true;
+    uint64_t capitals = capitals_in(name + length - sizeof capitals);
+    for (size_t at = 0; at + sizeof capitals < length; at += sizeof capitals)
+        capitals |= capitals_in(name + at);
+    return capitals != 0;
+}
+
+uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
+{
+    if (!may_have_capitals(name, length))
+        return XXH3_64bits_withSeed(name, length, seed);
+    char folded[RM_MAX_NAME];
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, name + at, sizeof word);
+        word |= capitals_in(name + at);
+        memcpy(folded + at, &word, sizeof word);
+    }
+    for (; at < length; at++)
+        folded[at] = rmi_lower(name[at]);
+    return XXH3_64bits_withSeed(folded, length, seed);
+}
+
+rm_result rmi_archive_fail_ambiguous(const char *first, const char *second)
+{
+    return rm_fail(RM_ERR_AMBIGUOUS, "\"%s\" and \"%s\" differ only in letter case; rename one", first, second);
+}
+
+/* ---- Files ---- */
+
+bool rmi_archive_entry(const rmi_archive *archive, uint32_t number, rm_archive_entry *entry)
+{
+    const rmi_archive_format *format = archive->format;
+    return format->describe(archive, number, entry) &&
+           (!format->has_good_name || format->has_good_name(archive, entry));
+}
+
+rm_result rmi_archive_file_open(rmi_archive *archive, uint32_t number, rm_archive_entry *entry, rmi_archive_file **out)
+{
+    const rmi_archive_format *format = archive->format;
+    *entry = (rm_archive_entry){.codec = "other", .message = ""};
+    format->describe(archive, number, entry);
+    rmi_archive_file *file = rmi_alloc_zeroed(&archive->allocator, 1, format->file_size);
+    if (!file)
+        return RM_ERR_NO_MEMORY;
+    *file = (rmi_archive_file){.archive = archive, .number = number, .entry = *entry};
+    rm_result result = format->open(file);
+    *entry = file->entry;
+    if (result != RM_OK) {
+        rmi_free(&archive->allocator, file, format->file_size);
+        return result;
+    }
+    rmi_archive_retain(archive);
+    *out = file;
+    return RM_OK;
+}
+
+void rmi_archive_file_close(rmi_archive_file *file)
+{
+    rmi_archive *archive = file->archive;
+    if (archive->format->close)
+        archive->format->close(file);
+    rmi_archive_return_scratch(file);
+    rmi_free(&archive->allocator, file, archive->format->file_size);
+    rmi_archive_release(archive);
+}
+
+rmi_scratch *rmi_archive_scratch(rmi_archive_file *file)
+{
+    if (!file->scratch)
+        file->scratch = rmi_scratch_borrow(file->archive->pool);
+    return file->scratch;
+}
+
+void rmi_archive_return_scratch(rmi_archive_file *file)
+{
+    rmi_scratch_return(file->archive->pool, file->scratch);
+    file->scratch = NULL;
+}
+
+rm_result rmi_archive_read_through(rmi_archive_file *file, void (*take)(rm_bytes piece, void *context), void *context)
+{
+    rmi_archive *archive = file->archive;
+    rmi_scratch *scratch = rmi_scratch_borrow(archive->pool);
+    uint8_t *buffer = scratch ? rmi_scratch_reserve(scratch, &scratch->plain, PIECE_SIZE) : NULL;
+    rm_result result = buffer ? RM_OK : RM_ERR_NO_MEMORY;
+    for (uint64_t offset = 0; result == RM_OK && offset < file->entry.size; offset += PIECE_SIZE) {
+        size_t size = rmi_at_most(file->entry.size - offset, PIECE_SIZE);
+        result = archive->format->read(file, offset, buffer, size);
+        if (result == RM_OK && take)
+            take((rm_bytes){buffer, size}, context);
+    }
+    rmi_scratch_return(archive->pool, scratch);
+    return result;
+}

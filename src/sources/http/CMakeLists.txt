@@ -1,0 +1,4 @@
+# HTTP requests through libcurl, and URLs.
+resmgr_module_sources(DOWNLOADS
+    ON http.c
+       url.c)

@@ -1,0 +1,218 @@
+/* Reads a pack's files, a chunk at a time, each checked before it is decompressed or delivered. */
+#include "sources/pack/pack.h"
+
+#include "base/endian.h"
+#include "compress/unzstd.h"
+
+#include <inttypes.h>
+#include <lz4.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define LZ4_MOST_GROWTH 255 /* one more byte of length stands for that many */
+
+typedef struct pack_file {
+    rmi_archive_file base;
+    rmi_pack_cuts cuts;
+    const uint8_t *chunks; /* the record of its first */
+    bool stored;           /* no chunk is compressed */
+    bool has_cached;       /* the scratch's plain buffer holds chunk `cached` */
+    uint64_t cached;
+} pack_file;
+
+typedef struct chunk {
+    uint64_t start; /* in the file */
+    size_t size;
+    uint64_t offset; /* in the pack */
+    size_t stored_size;
+    uint64_t checksum;
+    uint32_t codec;
+} chunk;
+
+static chunk chunk_of(const pack_file *file, uint64_t number)
+{
+    const uint8_t *record = file->chunks + (size_t)number * RMI_PACK_CHUNK_BYTES;
+    uint64_t start = rmi_pack_chunk_start(&file->cuts, number);
+    return (chunk){
+        .start = start,
+        .size = (size_t)(rmi_pack_chunk_start(&file->cuts, number + 1) - start),
+        .offset = rmi_get_le64(record + RMI_PACK_CHUNK_OFFSET),
+        .stored_size = rmi_get_le32(record + RMI_PACK_CHUNK_STORED_SIZE),
+        .checksum = rmi_get_le64(record + RMI_PACK_CHUNK_CHECKSUM),
+        .codec = rmi_get_le32(record + RMI_PACK_CHUNK_CODEC),
+    };
+}
+
+/* ---- Opening ---- */
+
+static rm_result fail_in_index(void)
+{
+    return rm_fail(RM_ERR_CORRUPT, "its entry in the index is damaged");
+}
+
+static bool could_hold_its_size(const chunk *piece)
+{
+    if (piece->codec == RMI_PACK_STORED)
+        return piece->stored_size == piece->size;
+    uint64_t most_growth = piece->codec == RMI_PACK_LZ4 ? LZ4_MOST_GROWTH : RMI_ZSTD_MOST_GROWTH;
+    return piece->stored_size < piece->size && piece->size <= piece->stored_size * most_growth;
+}
+
+/* Chunks lie end to end, so that no file can be made huge by using the same bytes again and again. */
+static rm_result check_chunks(pack_file *file, uint64_t count)
+{
+    static const char *const codec_names[] = {"store", "lz4", "zstd"};
+    const rmi_pack_index *index = file->base.archive->index;
+    uint64_t first = count ? chunk_of(file, 0).offset : 0, end = first;
+    uint32_t codec = RMI_PACK_STORED;
+    for (uint64_t number = 0; number < count; number++) {
+        chunk piece = chunk_of(file, number);
+        if (piece.codec > RMI_PACK_ZSTD)
+            return rm_fail(RM_ERR_UNSUPPORTED, "it has the unknown codec %" PRIu32, piece.codec);
+        if (piece.offset != end || end > index->data_end || piece.stored_size > index->data_end - end ||
+            !could_hold_its_size(&piece))
+            return fail_in_index();
+        end += piece.stored_size;
+        codec = piece.codec > codec ? piece.codec : codec;
+    }
+    file->stored = codec == RMI_PACK_STORED;
+    file->base.entry.codec = codec_names[codec];
+    file->base.entry.stored_size = end - first;
+    return RM_OK;
+}
+
+static rm_result open_entry(rmi_archive_file *base)
+{
+    pack_file *file = (pack_file *)base;
+    const rmi_pack_index *index = base->archive->index;
+    const uint8_t *record = index->entries + (size_t)base->number * RMI_PACK_ENTRY_BYTES;
+    uint32_t first = rmi_get_le32(record + RMI_PACK_ENTRY_FIRST_CHUNK);
+    file->cuts = (rmi_pack_cuts){base->entry.size, rmi_get_le32(record + RMI_PACK_ENTRY_HEAD), index->chunk_size};
+    bool cooked = rmi_get_le32(record + RMI_PACK_ENTRY_COOKED) != 0;
+    if (file->cuts.head == 0 || file->cuts.head > index->chunk_size || cooked != (base->entry.cooked != NULL))
+        return fail_in_index();
+    uint64_t count = rmi_pack_chunk_count(&file->cuts);
+    if (first > index->chunk_count || count > index->chunk_count - first)
+        return fail_in_index();
+    file->chunks = index->chunks + (size_t)first * RMI_PACK_CHUNK_BYTES;
+    return check_chunks(file, count);
+}
+
+/* ---- Reading ---- */
+
+static rm_result check_sum(const chunk *piece, const uint8_t *stored)
+{
+    if (XXH3_64bits(stored, piece->stored_size) == piece->checksum)
+        return RM_OK;
+    return rm_fail(RM_ERR_CORRUPT, "it is damaged: the checksum of its chunk at byte %" PRIu64 " does not match",
+                   piece->start);
+}
+
+static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out)
+{
+    const rmi_archive *archive = file->base.archive;
+    if (piece->codec == RMI_PACK_STORED) {
+        rm_result result = rmi_archive_read(archive, piece->offset, out, piece->size);
+        return result == RM_OK ? check_sum(piece, out) : result;
+    }
+    rmi_scratch *scratch = rmi_archive_scratch(&file->base);
+    if (!scratch)
+        return RM_ERR_NO_MEMORY;
+    const uint8_t *stored;
+    rm_result result = rmi_archive_fetch(archive, scratch, piece->offset, piece->stored_size, &stored);
+    if (result == RM_OK)
+        result = check_sum(piece, stored);
+    if (result != RM_OK)
+        return result;
+    if (piece->codec == RMI_PACK_ZSTD)
+        return rmi_unzstd(scratch, (rm_bytes){stored, piece->stored_size}, out, piece->size);
+    int size = (int)piece->size;
+    if (LZ4_decompress_safe((const char *)stored, (char *)out, (int)piece->stored_size, size) != size)
+        return rm_fail(RM_ERR_CORRUPT, "its LZ4 data at byte %" PRIu64 " is damaged", piece->start);
+    return RM_OK;
+}
+
+/* Part of a chunk comes from a copy of all of it, which stays for the next read. */
+static rm_result read_part(pack_file *file, uint64_t number, size_t skip, uint8_t *out, size_t size)
+{
+    rmi_scratch *scratch = rmi_archive_scratch(&file->base);
+    if (!scratch)
+        return RM_ERR_NO_MEMORY;
+    if (!file->has_cached || file->cached != number) {
+        chunk piece = chunk_of(file, number);
+        uint8_t *plain = rmi_scratch_reserve(scratch, &scratch->plain, piece.size);
+        rm_result result = plain ? read_chunk(file, &piece, plain) : RM_ERR_NO_MEMORY;
+        file->cached = number;
+        file->has_cached = result == RM_OK;
+        if (result != RM_OK)
+            return result;
+    }
+    memcpy(out, scratch->plain.bytes + skip, size);
+    return RM_OK;
+}
+
+static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffer, size_t size)
+{
+    pack_file *file = (pack_file *)base;
+    uint8_t *out = buffer;
+    rm_result result = RM_OK;
+    for (uint64_t number = rmi_pack_chunk_at(&file->cuts, offset); result == RM_OK && size > 0; number++) {
+        chunk piece = chunk_of(file, number);
+        size_t skip = (size_t)(offset - piece.start);
+        size_t taken = rmi_at_most(size, piece.size - skip);
+        result = taken == piece.size ? read_chunk(file, &piece, out) : read_part(file, number, skip, out, taken);
+        offset += taken;
+        out += taken;
+        size -= taken;
+    }
+    if (!file->has_cached)
+        rmi_archive_return_scratch(base);
+    return result;
+}
+
+static rm_result view_entry(rmi_archive_file *base, const void **data)
+{
+    const pack_file *file = (const pack_file *)base;
+    if (!file->stored)
+        return RM_OK;
+    for (uint64_t number = 0; number < rmi_pack_chunk_count(&file->cuts); number++) {
+        chunk piece = chunk_of(file, number);
+        rm_result result = check_sum(&piece, base->archive->bytes + piece.offset);
+        if (result != RM_OK)
+            return result;
+    }
+    *data = base->archive->bytes + chunk_of(file, 0).offset;
+    return RM_OK;
+}
+
+static void add_to_sum(rm_bytes piece, void *state)
+{
+    XXH3_128bits_update(state, piece.data, piece.size);
+}
+
+static rm_result verify_entry(rmi_archive_file *base)
+{
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    rm_result result = rmi_archive_read_through(base, add_to_sum, &state);
+    if (result == RM_OK && XXH3_128bits_digest(&state).low64 != base->entry.checksum)
+        return rm_fail(RM_ERR_CORRUPT, "it is damaged: its chunks don't add up to its checksum");
+    return result;
+}
+
+const rmi_archive_format rmi_pack_format = {
+    .name = "pack",
+    .load = rmi_pack_load,
+    .unload = rmi_pack_unload,
+    .find = rmi_pack_find,
+    .describe = rmi_pack_describe,
+    .has_good_name = rmi_pack_has_good_name,
+    .file_size = sizeof(pack_file),
+    .open = open_entry,
+    .read = read_entry,
+    .view = view_entry,
+    .verify = verify_entry,
+};

@@ -1,0 +1,4 @@
+# A file as its bytes.
+resmgr_sources(
+    blob.c
+)

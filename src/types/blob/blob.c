@@ -1,0 +1,62 @@
+/* The type "blob": a file's bytes as they are. */
+#include <resmgr/text.h>
+
+#include "common/builtin.h"
+
+#include <string.h>
+
+static rm_result load_blob(rm_load *load, void *user)
+{
+    (void)user;
+    rm_bytes *blob = rm_load_alloc(load, sizeof *blob);
+    if (!blob)
+        return RM_ERR_NO_MEMORY;
+    *blob = rm_load_keep_bytes(load);
+    if (!blob->data)
+        return rm_last_result();
+    rm_load_set_data(load, blob, 0);
+    return RM_OK;
+}
+
+/* A copy has bytes of its own, which may be written to. */
+static rm_result clone_blob(rm_load *load, const void *original, void *user)
+{
+    (void)user;
+    const rm_bytes *source = original;
+    void *bytes;
+    rm_bytes *blob = rmi_load_new_data(load, sizeof *blob, source->size, &bytes);
+    if (!blob)
+        return rmi_load_outcome(load, RM_ERR_NO_MEMORY);
+    if (source->size > 0)
+        memcpy(bytes, source->data, source->size);
+    *blob = (rm_bytes){bytes, source->size};
+    return RM_OK;
+}
+
+static rm_result save_blob(rm_writer *writer, const void *data, void *user)
+{
+    (void)user;
+    const rm_bytes *blob = data;
+    rm_write_count(writer, blob->size);
+    rm_write_bytes(writer, blob->data, blob->size);
+    return rm_writer_status(writer);
+}
+
+static rm_result restore_blob(rm_load *load, rm_reader *reader, void *user)
+{
+    rm_bytes saved = rm_read_bytes(reader, rm_read_count(reader, 1));
+    rm_result result = rm_reader_status(reader);
+    return result == RM_OK ? clone_blob(load, &saved, user) : rmi_load_outcome(load, result);
+}
+
+static rm_result register_loader(rm_manager *rm, rm_type type)
+{
+    return rm_register_loader(
+        rm, &(rm_loader_desc){.type = type, .mimetype = "application/octet-stream", .load = load_blob});
+}
+
+rm_type rm_register_blob(rm_manager *rm)
+{
+    rm_type_desc blob = {.name = "blob", .clone = clone_blob, .save = save_blob, .restore = restore_blob};
+    return rmi_register_once(rm, &blob, register_loader);
+}

@@ -1,0 +1,193 @@
+/* The structure of a PNG file: its header, its chunks and its passes. */
+#include "base/cursor.h"
+#include "types/image/png/png.h"
+
+#include <inttypes.h>
+
+#define SIGNATURE "\x89PNG\r\n\x1a\n"
+#define MAX_DEFLATE_RATIO 1032 /* 258 bytes from two bits */
+
+typedef struct chunk {
+    const uint8_t *type; /* four letters, which the data follows */
+    rm_bytes data;
+    uint32_t checksum;
+} chunk;
+
+static chunk next_chunk(rmi_cursor *cursor)
+{
+    chunk next = {.data.size = rmi_next_be32(cursor)};
+    next.type = rmi_take(cursor, 4);
+    next.data.data = rmi_take(cursor, next.data.size);
+    next.checksum = rmi_next_be32(cursor);
+    return next;
+}
+
+static bool is_chunk(const chunk *candidate, const char *type)
+{
+    return memcmp(candidate->type, type, 4) == 0;
+}
+
+static bool has_valid_type(const chunk *candidate)
+{
+    for (int i = 0; i < 4; i++) {
+        int letter = candidate->type[i] | 0x20;
+        if (letter < 'a' || letter > 'z')
+            return false;
+    }
+    return true;
+}
+
+/* The samples in a pixel; 0 if the colour type doesn't exist, or not with those bits. */
+static uint32_t samples_of(uint32_t colour, uint32_t bits)
+{
+    bool packed = bits == 1 || bits == 2 || bits == 4, whole = bits == 8 || bits == 16;
+    switch (colour) {
+    case RMI_PNG_GRAY:
+        return packed || whole;
+    case RMI_PNG_INDEXED:
+        return packed || bits == 8;
+    case RMI_PNG_GRAY_ALPHA:
+        return whole ? 2 : 0;
+    case RMI_PNG_RGB:
+        return whole ? 3 : 0;
+    case RMI_PNG_RGBA:
+        return whole ? 4 : 0;
+    default:
+        return 0;
+    }
+}
+
+static rm_result read_header(const chunk *header, rmi_png *png)
+{
+    if (is_chunk(header, "CgBI"))
+        return rm_fail(RM_ERR_UNSUPPORTED, "the PNG file was rewritten by Xcode into Apple's own variant; turn off "
+                                           "\"Compress PNG Files\" and \"Remove Text Metadata From PNG Files\"");
+    if (!is_chunk(header, "IHDR") || header->data.size != 13)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file doesn't start with a header chunk (IHDR)");
+    rmi_cursor cursor = rmi_cursor_at(header->data, 0);
+    png->width = rmi_next_be32(&cursor);
+    png->height = rmi_next_be32(&cursor);
+    png->bits = rmi_next_byte(&cursor);
+    uint32_t colour = rmi_next_byte(&cursor);
+    uint32_t compression_and_filter = rmi_next_be16(&cursor);
+    uint32_t interlace = rmi_next_byte(&cursor);
+
+    png->samples = samples_of(colour, png->bits);
+    if (png->samples == 0)
+        return rm_fail(RM_ERR_CORRUPT, "PNG has no colour type %" PRIu32 " with a depth of %" PRIu32 " bits", colour,
+                       png->bits);
+    if (compression_and_filter != 0 || interlace > 1)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown compression, filter or interlace method");
+    png->colour = (rmi_png_colour)colour;
+    png->interlaced = interlace == 1;
+    return RM_OK;
+}
+
+static bool is_critical(const chunk *candidate)
+{
+    return !(candidate->type[0] & 0x20);
+}
+
+static rm_result read_chunk(const chunk *next, rmi_png *png)
+{
+    if (png->samples == 0)
+        return read_header(next, png);
+    if (is_chunk(next, "IDAT")) {
+        if (!png->first_data.data)
+            png->first_data = next->data;
+        png->data_size += next->data.size;
+    } else if (is_chunk(next, "PLTE")) {
+        if (next->data.size % 3 != 0 || next->data.size / 3 > 256)
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a palette of %zu bytes", next->data.size);
+        png->palette = next->data;
+    } else if (is_chunk(next, "tRNS")) {
+        bool has_key = png->colour == RMI_PNG_GRAY || png->colour == RMI_PNG_RGB;
+        if (has_key && next->data.size != (size_t)png->samples * 2)
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a transparent colour of %zu bytes", next->data.size);
+        if (has_key || png->colour == RMI_PNG_INDEXED)
+            png->transparency = next->data;
+    } else if (is_critical(next)) {
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file has an unexpected critical chunk, %.4s", (const char *)next->type);
+    }
+    return RM_OK;
+}
+
+rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+{
+    *png = (rmi_png){0};
+    rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
+    if (!cursor.overrun && !rmi_has_text_at(file, 0, SIGNATURE))
+        return rm_fail(RM_ERR_CORRUPT, "the PNG signature is damaged, as when a file is copied or checked out as text "
+                                       "and has its line ends converted");
+    /* The last chunk has no content, so its checksum protects nothing. */
+    while (!rmi_has_text_at((rm_bytes){cursor.at, cursor.left}, 4, "IEND")) {
+        chunk next = next_chunk(&cursor);
+        if (cursor.overrun)
+            return rmi_cut_short("PNG");
+        if (!has_valid_type(&next))
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a damaged chunk at byte %zu",
+                           (size_t)(next.type - (const uint8_t *)file.data) - 4);
+        if (crc32 && is_critical(&next) && crc32(next.type, next.data.size + 4) != next.checksum)
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a wrong checksum in chunk %.4s", (const char *)next.type);
+        rm_result result = read_chunk(&next, png);
+        if (result != RM_OK)
+            return result;
+    }
+    if (png->data_size == 0)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file has no pixel data (IDAT)");
+    if (png->colour == RMI_PNG_INDEXED && png->palette.size == 0)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file has indexed colours, but no palette (PLTE)");
+    return RM_OK;
+}
+
+void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out)
+{
+    rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
+    for (size_t done = 0; done < png->data_size;) {
+        chunk next = next_chunk(&cursor);
+        if (cursor.overrun) /* only if a mapped file has changed since it was parsed */
+            return;
+        if (is_chunk(&next, "IDAT") && next.data.size <= png->data_size - done) {
+            memcpy(out + done, next.data.data, next.data.size);
+            done += next.data.size;
+        }
+    }
+}
+
+rmi_png_pass rmi_png_pass_at(const rmi_png *png, uint32_t index)
+{
+    static const uint8_t adam7[RMI_PNG_PASSES][4] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                                     {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    rmi_png_pass pass = {.step_x = 1, .step_y = 1};
+    if (png->interlaced)
+        pass = (rmi_png_pass){
+            .x = adam7[index][0], .y = adam7[index][1], .step_x = adam7[index][2], .step_y = adam7[index][3]};
+    if ((!png->interlaced && index > 0) || pass.x >= png->width || pass.y >= png->height)
+        return pass;
+    pass.width = (png->width - pass.x - 1) / pass.step_x + 1;
+    pass.height = (png->height - pass.y - 1) / pass.step_y + 1;
+    pass.row_size = ((uint64_t)pass.width * png->samples * png->bits + 7) / 8;
+    return pass;
+}
+
+uint64_t rmi_png_inflated_size(const rmi_png *png)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < RMI_PNG_PASSES; i++) {
+        rmi_png_pass pass = rmi_png_pass_at(png, i);
+        size += (pass.row_size + 1) * pass.height;
+    }
+    return size;
+}
+
+rm_result rmi_png_measure(const rmi_png *png, rmi_canvas *canvas)
+{
+    rmi_layout layout = {png->colour == RMI_PNG_INDEXED ? 3 : png->samples, png->bits == 16 ? 2 : 1};
+    if (png->transparency.data)
+        layout.channels++;
+    rm_result result = rmi_canvas_measure(canvas, png->width, png->height, layout);
+    if (result == RM_OK && rmi_png_inflated_size(png) / MAX_DEFLATE_RATIO > png->data_size)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file's %zu bytes of data can't hold %" PRIu32 " x %" PRIu32 " pixels",
+                       png->data_size, png->width, png->height);
+    return result;
+}

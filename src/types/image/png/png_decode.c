@@ -1,0 +1,258 @@
+/* The PNG decoder of the subsystem "fast": one inflate of the whole image, and then each row is unfiltered into its
+ * place. Only rows that are not stored as they are wanted take a detour. */
+#include "types/image/png/png.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <string.h>
+
+/* Some writers leave data after the last row, which other decoders ignore. */
+#define SURPLUS_ALLOWED 65536
+#define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those in the making, and the one above */
+#define WORKING_ROWS (UNFILTERED_ROWS + 2)
+
+typedef struct decoder {
+    const rmi_png *png;
+    rmi_canvas *canvas;
+    bool use_table;        /* pixels of up to 8 bits become RGBA8 through `table` */
+    uint8_t table[256][4]; /* by stored value */
+    rmi_layout expanded;   /* of a row after expand_row */
+    /* Working memory. Each of the rows can hold any layout. */
+    uint8_t *unfiltered[UNFILTERED_ROWS], *expanded_row, *converted_row;
+    uint8_t *inflated, *gathered;
+    size_t inflated_size;
+} decoder;
+
+static uint32_t checksum(const uint8_t *data, size_t size)
+{
+    return (uint32_t)libdeflate_crc32(0, data, size);
+}
+
+/* ---- Expanding stored samples ---- */
+
+static void fill_table(decoder *d)
+{
+    const rmi_png *png = d->png;
+    const uint8_t *palette = png->palette.data, *transparency = png->transparency.data;
+    size_t count = (size_t)1 << png->bits, scale = 255 / (count - 1);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *entry = d->table[i];
+        if (png->colour == RMI_PNG_GRAY) {
+            memset(entry, (int)(i * scale), 3);
+            /* Compared after scaling, so that a key with stray upper bits means what it does to stb_image. */
+            entry[3] = transparency && (uint8_t)(transparency[1] * scale) == entry[0] ? 0 : 255;
+        } else {
+            memset(entry, 0, 3); /* an index beyond the palette is black */
+            if (i < png->palette.size / 3)
+                memcpy(entry, palette + i * 3, 3);
+            entry[3] = i < png->transparency.size ? transparency[i] : 255;
+        }
+    }
+}
+
+static void look_up(const decoder *d, uint8_t *out, const uint8_t *in, size_t width)
+{
+    size_t bits = d->png->bits;
+    if (bits == 8) {
+        for (size_t x = 0; x < width; x++)
+            memcpy(out + x * 4, d->table[in[x]], 4);
+        return;
+    }
+    size_t mask = ((size_t)1 << bits) - 1;
+    for (size_t x = 0, at = 0; x < width; x++, at += bits)
+        memcpy(out + x * 4, d->table[(size_t)in[at / 8] >> (8 - bits - at % 8) & mask], 4);
+}
+
+static void key_out_rgb8(const uint8_t *key, uint8_t *out, const uint8_t *in, size_t width)
+{
+    for (size_t x = 0; x < width; x++, in += 3, out += 4) {
+        memcpy(out, in, 3);
+        out[3] = in[0] == key[1] && in[1] == key[3] && in[2] == key[5] ? 0 : 255;
+    }
+}
+
+static void expand_16(const rmi_png *png, uint16_t *out, const uint8_t *in, size_t width)
+{
+    const uint8_t *key = png->transparency.data;
+    size_t pixel_size = (size_t)png->samples * 2;
+    for (size_t x = 0; x < width; x++, in += pixel_size) {
+        for (size_t i = 0; i < pixel_size; i += 2)
+            *out++ = (uint16_t)(in[i] << 8 | in[i + 1]);
+        if (key)
+            *out++ = memcmp(in, key, pixel_size) == 0 ? 0 : UINT16_MAX;
+    }
+}
+
+static bool needs_expanding(const decoder *d)
+{
+    return d->use_table || d->png->bits == 16 || d->png->transparency.data;
+}
+
+static void expand_row(const decoder *d, void *out, const uint8_t *in, size_t width)
+{
+    if (d->use_table)
+        look_up(d, out, in, width);
+    else if (d->png->bits == 16)
+        expand_16(d->png, out, in, width);
+    else
+        key_out_rgb8(d->png->transparency.data, out, in, width);
+}
+
+/* ---- Rows ---- */
+
+static void spread(uint8_t *out, size_t gap, const uint8_t *in, size_t pixel_size, size_t count)
+{
+    for (size_t x = 0; x < count; x++) {
+        if (pixel_size == 4) /* a constant size needs no call */
+            memcpy(out + x * gap, in + x * 4, 4);
+        else
+            memcpy(out + x * gap, in + x * pixel_size, pixel_size);
+    }
+}
+
+/* Takes an unfiltered row through the steps that it needs, the last of which writes to the canvas. */
+static void deliver_row(const decoder *d, const rmi_png_pass *pass, uint8_t *target, const uint8_t *row)
+{
+    rmi_layout wanted = d->canvas->layout;
+    bool converts = !rmi_same_layout(d->expanded, wanted), spreads = pass->step_x > 1;
+    if (needs_expanding(d)) {
+        uint8_t *out = converts || spreads ? d->expanded_row : target;
+        expand_row(d, out, row, pass->width);
+        row = out;
+    }
+    if (converts) {
+        uint8_t *out = spreads ? d->converted_row : target;
+        rmi_convert_pixels(out, wanted, row, d->expanded, pass->width);
+        row = out;
+    }
+    size_t pixel_size = rmi_layout_size(wanted);
+    if (spreads)
+        spread(target + pass->x * pixel_size, pass->step_x * pixel_size, row, pixel_size, pass->width);
+}
+
+static uint8_t *target_row(const decoder *d, const rmi_png_pass *pass, uint32_t y)
+{
+    return rmi_canvas_row(d->canvas, pass->y + y * pass->step_y);
+}
+
+static rm_result decode_pass(const decoder *d, const rmi_png_pass *pass, const uint8_t *in)
+{
+    size_t row_size = (size_t)pass->row_size, step = (d->png->samples * d->png->bits + 7) / 8;
+    bool direct = pass->step_x == 1 && !needs_expanding(d) && rmi_same_layout(d->expanded, d->canvas->layout);
+    const uint8_t *above = memset(d->unfiltered[UNFILTERED_ROWS - 1], 0, row_size);
+    for (uint32_t y = 0; y < pass->height;) {
+        uint8_t *rows[RMI_PNG_ROWS];
+        uint32_t most = 0;
+        for (; most < RMI_PNG_ROWS && y + most < pass->height; most++)
+            rows[most] = direct ? target_row(d, pass, y + most) : d->unfiltered[(y + most) % UNFILTERED_ROWS];
+        uint32_t done = rmi_png_unfilter(rows, most, in, above, row_size, step);
+        if (done == 0)
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown filter, %d, in row %" PRIu32, in[0],
+                           pass->y + y * pass->step_y);
+        for (uint32_t i = 0; i < most && i < done; i++, y++, in += 1 + row_size) {
+            above = rows[i];
+            if (!direct)
+                deliver_row(d, pass, target_row(d, pass, y), above);
+        }
+    }
+    return RM_OK;
+}
+
+static rm_result decode_passes(const decoder *d)
+{
+    const uint8_t *in = d->inflated;
+    rm_result result = RM_OK;
+    for (uint32_t i = 0; result == RM_OK && i < RMI_PNG_PASSES; i++) {
+        rmi_png_pass pass = rmi_png_pass_at(d->png, i);
+        result = decode_pass(d, &pass, in);
+        in += (size_t)(pass.row_size + 1) * pass.height;
+    }
+    return result;
+}
+
+/* ---- The whole file ---- */
+
+static rm_result take_working_memory(decoder *d)
+{
+    const rmi_png *png = d->png;
+    size_t row_size = (size_t)png->width * RMI_MAX_PIXEL_SIZE;
+    uint64_t inflated_size = rmi_png_inflated_size(png);
+    uint64_t gathered_size = png->data_size == png->first_data.size ? 0 : png->data_size;
+    uint64_t total = WORKING_ROWS * (uint64_t)row_size + gathered_size + inflated_size + SURPLUS_ALLOWED;
+    uint8_t *memory = total <= SIZE_MAX / 2 ? d->canvas->scratch((size_t)total, d->canvas->context) : NULL;
+    if (!memory) {
+        rm_fail(RM_ERR_NO_MEMORY, "no memory for the %" PRIu64 " bytes that decoding the PNG file takes", total);
+        return RM_ERR_NO_MEMORY;
+    }
+    for (size_t i = 0; i < UNFILTERED_ROWS; i++)
+        d->unfiltered[i] = memory + i * row_size;
+    d->expanded_row = memory + UNFILTERED_ROWS * row_size;
+    d->converted_row = d->expanded_row + row_size;
+    d->gathered = gathered_size ? memory + WORKING_ROWS * row_size : NULL;
+    d->inflated = memory + WORKING_ROWS * row_size + (size_t)gathered_size;
+    d->inflated_size = (size_t)inflated_size;
+    return RM_OK;
+}
+
+static bool has_zlib_header(const uint8_t *data, size_t size)
+{
+    enum { DEFLATE = 8, HAS_DICTIONARY = 0x20 };
+    return size > 2 && (data[0] & 15) == DEFLATE && (data[0] << 8 | data[1]) % 31 == 0 && !(data[1] & HAS_DICTIONARY);
+}
+
+/* The stream's own Adler-32 is not checked: the chunks' checksums have covered the same bytes. */
+static rm_result inflate_rows(const decoder *d, rm_bytes file)
+{
+    const uint8_t *data = d->png->first_data.data;
+    if (d->gathered) {
+        rmi_png_gather(d->png, file, d->gathered);
+        data = d->gathered;
+    }
+    if (!has_zlib_header(data, d->png->data_size))
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file's pixel data is not a zlib stream");
+
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        return rm_fail(RM_ERR_NO_MEMORY, "no memory to inflate the PNG file");
+    size_t got = 0;
+    enum libdeflate_result outcome = libdeflate_deflate_decompress(
+        inflater, data + 2, d->png->data_size - 2, d->inflated, d->inflated_size + SURPLUS_ALLOWED, &got);
+    libdeflate_free_decompressor(inflater);
+
+    if (outcome == LIBDEFLATE_INSUFFICIENT_SPACE)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file holds far more data than its size calls for");
+    if (outcome != LIBDEFLATE_SUCCESS)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
+    if (got < d->inflated_size)
+        return rm_fail(RM_ERR_CORRUPT, "the PNG file's data ends after %zu of %zu bytes", got, d->inflated_size);
+    return RM_OK;
+}
+
+bool rmi_has_fast_png(void)
+{
+    return true;
+}
+
+rm_result rmi_decode_fast_png(rm_bytes file, rmi_canvas *canvas)
+{
+    rmi_png png;
+    rm_result result = rmi_png_parse(file, checksum, &png);
+    if (result == RM_OK)
+        result = rmi_png_measure(&png, canvas);
+    if (result != RM_OK)
+        return result;
+
+    decoder d = {.png = &png, .canvas = canvas, .expanded = canvas->file};
+    bool keyed_gray8 = png.colour == RMI_PNG_GRAY && png.bits == 8 && png.transparency.data;
+    d.use_table = png.colour == RMI_PNG_INDEXED || png.bits < 8 || keyed_gray8;
+    if (d.use_table) {
+        d.expanded = RMI_RGBA8;
+        fill_table(&d);
+    }
+    result = take_working_memory(&d);
+    if (result == RM_OK)
+        result = inflate_rows(&d, file);
+    if (result == RM_OK)
+        result = rmi_canvas_allocate(canvas);
+    return result == RM_OK ? decode_passes(&d) : result;
+}

@@ -1,0 +1,48 @@
+/* What the files about manifests, moviepacks and the catalog share. */
+#ifndef RMI_LOADERS_MANIFEST_H
+#define RMI_LOADERS_MANIFEST_H
+
+#include "common/mounted.h"
+#include "types/xml/xml_tree.h"
+
+#define RMI_MANIFEST_FORMAT 1 /* the newest format-version that is read, and the one that is written */
+#define RMI_NAME_SIZE (RM_MAX_NAME + 1)
+
+/* ---- Names: manifest_names.c ---- */
+
+rm_metadata rmi_metadata_or_default(const rm_metadata *given);
+/* The type that a file's name gives a resource which names none: its length, and its start in *type. */
+size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata, const char **type);
+/* The place of a <Graphic>: "author/[category/]name-version.aatex.extension". */
+rm_result rmi_graphic_place(const rm_metadata *metadata, const char *extension, char out[RMI_NAME_SIZE]);
+/* Appends the canonical form of what a manifest named `base` refers to, and writes the file behind it to path. */
+rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *name, char path[RMI_NAME_SIZE]);
+/* Whether a part is only dots and spaces. Windows drops both from the end of one, so ".. " may climb there too. */
+bool rmi_has_dots_for_a_part(const char *name);
+bool rmi_is_relative(const char *source);
+
+/* ---- Reading: manifest_read.c ---- */
+
+/* Adds a manifest to its tree. Relative names start from file_name, or from the place if that is NULL or in_place. */
+const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, bool in_place,
+                                     const rm_allocator *scratch);
+/* The same from bytes, for the caller to free. */
+const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, const char *file_name, bool in_place);
+
+/* ---- Writing: manifest_write.c ---- */
+
+/* Appends the XML declaration and the start tag of a <Resource>. */
+rm_result rmi_manifest_write_start(rmi_text *text, const rm_metadata *metadata);
+/* Appends ` name="value"`, escaped. Fails with RM_ERR_NAME if XML can't hold the value. */
+rm_result rmi_manifest_write_attribute(rmi_text *text, const char *name, const char *value);
+
+/* ---- Mounted files: manifest_stream.c ---- */
+
+/* Hashes the rest of a stream, and fails with RM_ERR_CORRUPT unless it has the sha256 given. */
+rm_result rmi_stream_check(rm_stream *stream, const char *sha256);
+/* Parses a mounted file for the caller to free. It counts as lying at `as`, which NULL makes its place. */
+const rm_manifest *rmi_manifest_from_mount(rm_manager *rm, const char *name, const char *as);
+/* The same for a path on disk, which counts as lying in its place. */
+const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path);
+
+#endif

@@ -1,0 +1,5 @@
+# UTF-8 text.
+resmgr_sources(
+    encoding.c
+    text.c
+)

@@ -1,0 +1,3 @@
+resmgr_test(test_banks.c ${support}/armoury.c)
+resmgr_test(test_group_progress.c ${support}/armoury.c)
+resmgr_test(test_saved_banks.c ${support}/armoury.c)

@@ -1,0 +1,6 @@
+resmgr_test(test_support_helpers.c)
+resmgr_test(test_version.c)
+resmgr_test(test_base.c)
+resmgr_test(test_file.c)
+resmgr_test(test_log_sink.c)
+resmgr_test(test_serial.c)

@@ -1,0 +1,1 @@
+resmgr_tool_test(test_tool.c NEEDS ZIP PACK LINK test_archives)

@@ -1,0 +1,1 @@
+resmgr_test(test_allocators.c)

@@ -1,0 +1,5 @@
+resmgr_test(test_glob.c)
+resmgr_test(test_name.c)
+resmgr_test(test_name_model.c)
+resmgr_test(test_name_portable.c ${PROJECT_SOURCE_DIR}/src/name/name.c DEFINE RMI_PORTABLE_BLOCKS)
+target_include_directories(test_name_portable PRIVATE $<TARGET_PROPERTY:resmgr,INCLUDE_DIRECTORIES>)

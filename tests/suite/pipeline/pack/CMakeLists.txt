@@ -1,0 +1,1 @@
+resmgr_test(test_pack.c NEEDS ZIP PACK LINK test_archives)

@@ -1,0 +1,2 @@
+resmgr_test(test_publish.c NEEDS DOWNLOADS XML)
+resmgr_tool_test(test_publish_tool.c NEEDS DOWNLOADS)

@@ -1,0 +1,8 @@
+resmgr_test(test_archive.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_archive_conformance.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_archive_game_data.c NEEDS ZIP PACK LINK test_archives)
+resmgr_test(test_archive_watch.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_zip.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_zip_corpus.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_pack_reading.c NEEDS ZIP PACK LINK test_archives)
+resmgr_test(test_limits_sources.c ${support}/bombs.c ${support}/capped.c NEEDS ZIP LINK test_archives test_samples)

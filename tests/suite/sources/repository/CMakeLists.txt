@@ -1,0 +1,15 @@
+resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
+resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
+resmgr_test(test_download_turns.c NEEDS DOWNLOADS)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap
+    resmgr_test(test_download_processes.c NEEDS DOWNLOADS LINK -Wl,--wrap=rmi_file_write,--wrap=rmi_file_flush,--wrap=rmi_rename_file,--wrap=rmi_touch_file)
+endif()
+resmgr_test(test_repository.c NEEDS DOWNLOADS)
+resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
+find_program(NGINX_PROGRAM nginx PATHS /usr/sbin)
+find_program(OPENSSL_PROGRAM openssl)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NGINX_PROGRAM AND OPENSSL_PROGRAM) # Linux, for two sockets on one port
+    resmgr_test(test_repository_nginx.c NEEDS DOWNLOADS XML DEFINE NGINX="${NGINX_PROGRAM}" OPENSSL="${OPENSSL_PROGRAM}")
+else()
+    message(STATUS "The test against a real web server is left out: it needs Linux, nginx and openssl")
+endif()

@@ -1,0 +1,5 @@
+resmgr_test(test_image.c LINK test_samples)
+resmgr_test(test_png.c LINK test_samples)
+resmgr_test(test_png_plain.c test_png.c NEEDS FAST_PNG LINK test_samples)
+resmgr_test(test_cooked_image.c LINK test_samples)
+resmgr_test(test_limits_media.c ${support}/bombs.c ${support}/capped.c LINK test_samples)

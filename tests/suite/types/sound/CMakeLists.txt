@@ -1,0 +1,1 @@
+resmgr_test(test_sound.c LINK test_samples)

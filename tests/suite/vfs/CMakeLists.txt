@@ -1,0 +1,7 @@
+resmgr_test(test_watcher.c)
+resmgr_test(test_conformance.c)
+resmgr_test(test_folder.c)
+resmgr_test(test_mounts.c)
+resmgr_test(test_streams.c)
+resmgr_test(test_hot_reload.c)
+resmgr_test(test_mods.c)
