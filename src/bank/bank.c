@@ -167,5 +167,5 @@ void rmi_group_set_recording(rmi_banks *banks, rmi_group *group, bool on)
         rmi_list_append(&banks->recorders, &group->recorder);
     else
         rmi_list_remove(&group->recorder);
-    rmi_store_relaxed(&banks->recording, !rmi_list_empty(&banks->recorders));
+    rmi_atomic_store_relaxed(&banks->recording, !rmi_list_empty(&banks->recorders));
 }

@@ -6,7 +6,7 @@
 
 rm_id rmi_locator_id(rmi_resource *resource)
 {
-    rm_id id = rmi_load_relaxed(&resource->hash);
+    rm_id id = rmi_atomic_load_relaxed(&resource->hash);
     return id || !resource->record->links ? id : resource->record->links->own_id;
 }
 
@@ -29,7 +29,7 @@ static rm_id type_id(rmi_banks *banks, rm_type type)
 rm_locator rmi_locator_of(rmi_banks *banks, const rmi_group *group, rmi_resource *resource)
 {
     return (rm_locator){.bank = group->bank->id,
-                        .type = type_id(banks, rmi_load_relaxed(&resource->type)),
+                        .type = type_id(banks, rmi_atomic_load_relaxed(&resource->type)),
                         .group = group->id,
                         .resource = rmi_locator_id(resource)};
 }
@@ -39,12 +39,12 @@ static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id
 {
     if (id) {
         const rmi_member *member = rmi_map_get(&group->members_by_id, id);
-        while (member && type && rmi_load_relaxed(&member->edge.target->type) != type)
+        while (member && type && rmi_atomic_load_relaxed(&member->edge.target->type) != type)
             member = member->twin;
         return member ? member->edge.target : NULL;
     }
     for (size_t i = 0; i < group->members.count; i++) {
-        if (!type || rmi_load_relaxed(&rmi_group_member(group, i)->type) == type)
+        if (!type || rmi_atomic_load_relaxed(&rmi_group_member(group, i)->type) == type)
             return rmi_group_member(group, i);
     }
     return NULL;

@@ -65,7 +65,7 @@ rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resour
     rmi_store *store = banks->store;
     if (find_member(group, resource))
         return RM_OK;
-    if (rmi_bank_check_takes(banks, group->bank, rmi_load_relaxed(&resource->type)) != RM_OK)
+    if (rmi_bank_check_takes(banks, group->bank, rmi_atomic_load_relaxed(&resource->type)) != RM_OK)
         return RM_ERR_ARGUMENT;
     bool has_room = RMI_RESERVE(&store->allocator, &group->members, group->members.count + 1);
     rmi_member *member = has_room ? RMI_NEW(&store->allocator, rmi_member) : NULL;

@@ -16,7 +16,7 @@ static RMI_ATOMIC(int) interrupted;
 
 static void note_interrupt(int number)
 {
-    rmi_store_relaxed(&interrupted, 1);
+    rmi_atomic_store_relaxed(&interrupted, 1);
     signal(number, SIG_DFL); /* a second one ends the program at once */
 }
 
@@ -48,7 +48,7 @@ rm_result cli_progress(cli *tool, uint64_t done, uint64_t total)
         if (tool->has_terminal && !tool->quiet && !tool->json)
             draw(tool, done < total ? (double)done / (double)total : 1.0);
     }
-    return rmi_load_relaxed(&interrupted) ? rm_fail(RM_ERR_CANCELLED, "interrupted") : RM_OK;
+    return rmi_atomic_load_relaxed(&interrupted) ? rm_fail(RM_ERR_CANCELLED, "interrupted") : RM_OK;
 }
 
 void cli_hide_progress(cli *tool)

@@ -48,8 +48,8 @@ rm_handle rm_handles_add(rm_handles *handles, void *object)
     rm_handle handle = rmi_slots_take(&handles->slots, &handles->pool);
     if (!rm_handle_is_null(handle)) {
         rmi_slot *slot = rmi_slot_at(&handles->slots, rm_handle_index(handle));
-        rmi_store_release(&slot->data, object);
-        rmi_fetch_add(&slot->state, 1);
+        rmi_atomic_store_release(&slot->data, object);
+        rmi_atomic_fetch_add(&slot->state, 1);
         handles->count++;
     }
     rmi_unlock(&handles->mutex);
@@ -67,12 +67,12 @@ static rm_result change_count(rm_handles *handles, rm_handle handle, bool up, ui
     if (!handles)
         return fail_null();
     rmi_slot *slot = rmi_slot_at(&handles->slots, rm_handle_index(handle));
-    uint64_t state = slot ? rmi_load_relaxed(&slot->state) : 0;
+    uint64_t state = slot ? rmi_atomic_load_relaxed(&slot->state) : 0;
     while (slot && rmi_state_is(state, handle, RMI_REFS)) {
         if (up && (state & RMI_REFS) == RMI_REFS)
             return rmi_fail_too_many_references();
         uint64_t changed = up ? state + 1 : state - 1;
-        if (rmi_compare_swap(&slot->state, &state, changed)) {
+        if (rmi_atomic_compare_swap(&slot->state, &state, changed)) {
             *count = changed & RMI_REFS;
             return RM_OK;
         }
@@ -98,7 +98,7 @@ rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orpha
         return result;
 
     if (orphan)
-        *orphan = rmi_load_acquire(&rmi_slot_at(&handles->slots, rm_handle_index(handle))->data);
+        *orphan = rmi_atomic_load_acquire(&rmi_slot_at(&handles->slots, rm_handle_index(handle))->data);
     rmi_lock(&handles->mutex);
     rmi_slots_give_back(&handles->slots, rm_handle_index(handle));
     handles->count--;
@@ -109,7 +109,7 @@ rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orpha
 uint32_t rm_handles_refcount(rm_handles *handles, rm_handle handle)
 {
     rmi_slot *slot = handles ? rmi_slot_at(&handles->slots, rm_handle_index(handle)) : NULL;
-    uint64_t state = slot ? rmi_load_acquire(&slot->state) : 0;
+    uint64_t state = slot ? rmi_atomic_load_acquire(&slot->state) : 0;
     return rmi_state_is(state, handle, RMI_REFS) ? (uint32_t)(state & RMI_REFS) : 0;
 }
 

@@ -28,7 +28,7 @@ void rmi_pool_init(rmi_pool *pool)
 void rmi_slots_free(rmi_slots *slots)
 {
     for (size_t i = 0; i < slots->pages.count; i++) {
-        rmi_free(&slots->allocator, rmi_load_relaxed(&slots->memory[i]), PAGE_BYTES);
+        rmi_free(&slots->allocator, rmi_atomic_load_relaxed(&slots->memory[i]), PAGE_BYTES);
         RMI_DELETE(&slots->allocator, slots->pages.items[i]);
     }
     RMI_ARRAY_FREE(&slots->allocator, &slots->pages);
@@ -48,21 +48,22 @@ static rmi_page *add_page(rmi_slots *slots)
     page->first_index = rmi_slots_end(slots);
     for (uint32_t offset = RMI_PAGE_SLOTS; offset-- > 0;)
         page->free[page->free_count++] = (uint8_t)offset;
-    rmi_store_release(&slots->memory[slots->pages.count], memory);
+    rmi_atomic_store_release(&slots->memory[slots->pages.count], memory);
     slots->pages.items[slots->pages.count++] = page;
     return page;
 }
 
 static uint32_t next_retired(rmi_slots *slots, uint32_t number)
 {
-    return (uint32_t)(uintptr_t)rmi_load_relaxed(&rmi_slot_at(slots, number - 1)->data);
+    return (uint32_t)(uintptr_t)rmi_atomic_load_relaxed(&rmi_slot_at(slots, number - 1)->data);
 }
 
 /* Makes `next` follow `number` among the retired slots. Either may be 0, for the start or the end. */
 static void chain_retired(rmi_slots *slots, uint32_t number, uint32_t next)
 {
     if (number)
-        rmi_store_release(&rmi_slot_at(slots, number - 1)->data, (void *)(uintptr_t)next); /* NOLINT(*-int-to-ptr) */
+        rmi_atomic_store_release(&rmi_slot_at(slots, number - 1)->data,
+                                 (void *)(uintptr_t)next); /* NOLINT(*-int-to-ptr) */
     else
         slots->first_retired = next;
     if (!next)
@@ -77,7 +78,7 @@ static rmi_page *revive_slot(rmi_slots *slots, const rmi_pool *pool)
         if (page->pool && page->pool != pool)
             continue;
         chain_retired(slots, before, next_retired(slots, number));
-        rmi_store_release(&rmi_slot_at(slots, number - 1)->state, 0);
+        rmi_atomic_store_release(&rmi_slot_at(slots, number - 1)->state, 0);
         page->free[page->free_count++] = (uint8_t)((number - 1) % RMI_PAGE_SLOTS);
         return page;
     }
@@ -112,9 +113,9 @@ rm_handle rmi_slots_take(rmi_slots *slots, rmi_pool *pool)
         rmi_list_remove(&page->link);
 
     rmi_slot *slot = rmi_slot_at(slots, index);
-    uint64_t state = rmi_load_relaxed(&slot->state) + (UINT64_C(1) << RMI_MAGIC_SHIFT);
-    rmi_store_release(&slot->state, state);
-    rmi_store_release(&slot->data, NULL);
+    uint64_t state = rmi_atomic_load_relaxed(&slot->state) + (UINT64_C(1) << RMI_MAGIC_SHIFT);
+    rmi_atomic_store_release(&slot->state, state);
+    rmi_atomic_store_release(&slot->data, NULL);
     return rmi_handle_from(state, index);
 }
 
@@ -122,7 +123,7 @@ void rmi_slots_give_back(rmi_slots *slots, uint32_t index)
 {
     rmi_page *page = slots->pages.items[index / RMI_PAGE_SLOTS];
     rmi_slot *slot = rmi_slot_at(slots, index);
-    if ((rmi_fetch_and(&slot->state, RMI_MAGIC) & RMI_MAGIC) == RMI_MAGIC) {
+    if ((rmi_atomic_fetch_and(&slot->state, RMI_MAGIC) & RMI_MAGIC) == RMI_MAGIC) {
         chain_retired(slots, slots->last_retired, index + 1);
         chain_retired(slots, index + 1, 0);
     } else {

@@ -58,7 +58,7 @@ static inline uint32_t rmi_slots_end(const rmi_slots *slots)
 /* NULL if the index lies in a page that doesn't exist. */
 static inline rmi_slot *rmi_slot_at(rmi_slots *slots, uint32_t index)
 {
-    char *page = rmi_load_acquire(&slots->memory[index / RMI_PAGE_SLOTS]);
+    char *page = rmi_atomic_load_acquire(&slots->memory[index / RMI_PAGE_SLOTS]);
     return page ? (rmi_slot *)(void *)(page + (size_t)(index % RMI_PAGE_SLOTS) * RMI_SLOT_SIZE) : NULL;
 }
 
@@ -80,8 +80,8 @@ static inline void *rmi_slot_data(rmi_slots *slots, rm_handle handle, uint64_t a
     rmi_slot *slot = rmi_slot_at(slots, rm_handle_index(handle));
     if (!slot)
         return NULL;
-    void *data = rmi_load_acquire(&slot->data);
-    return rmi_state_is(rmi_load_acquire(&slot->state), handle, alive) ? data : NULL;
+    void *data = rmi_atomic_load_acquire(&slot->data);
+    return rmi_state_is(rmi_atomic_load_acquire(&slot->state), handle, alive) ? data : NULL;
 }
 
 /* Sets the last error for a handle that stands for nothing, and returns RM_ERR_STALE. */

@@ -71,7 +71,7 @@ bool rm_load_cancelled(rm_load *load)
     rmi_loads_lock(loads);
     rmi_loads_tidy(loads);
     load->attempt.saw_cancel |=
-        load->outdated || !rmi_resource_wanted(load->resource) || rmi_load_relaxed(&loads->stopping);
+        load->outdated || !rmi_resource_wanted(load->resource) || rmi_atomic_load_relaxed(&loads->stopping);
     rmi_loads_unlock(loads);
     return load->attempt.saw_cancel;
 }

@@ -70,7 +70,7 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     *kept = load->file.contents;
     kept->stream = kept->buffer ? NULL : load->file.stream;
     load->file.contents = (rmi_contents){0};
-    rmi_store_relaxed(&load->loads->keeps_bytes[load->type->id], true);
+    rmi_atomic_store_relaxed(&load->loads->keeps_bytes[load->type->id], true);
     return bytes;
 }
 

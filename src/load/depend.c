@@ -14,7 +14,7 @@ static rmi_edge *find_unique(rm_load *load, const rmi_key *key)
 {
     for (rmi_edge *edge = rmi_map_get(&load->edges, unique_hash(key)); edge; edge = edge->next) {
         rmi_resource *target = edge->target;
-        if (target && (target->record->flags & RMI_UNIQUE) && rmi_load_relaxed(&target->type) == key->type &&
+        if (target && (target->record->flags & RMI_UNIQUE) && rmi_atomic_load_relaxed(&target->type) == key->type &&
             rmi_resource_has_key(target, key))
             return edge;
     }
@@ -32,7 +32,7 @@ static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
 static bool check_copy_ends(rm_load *load, const rmi_key *key)
 {
     for (rmi_resource *above = load->resource; above && (above->record->flags & RMI_UNIQUE);) {
-        if (rmi_load_relaxed(&above->type) == key->type && rmi_resource_has_key(above, key)) {
+        if (rmi_atomic_load_relaxed(&above->type) == key->type && rmi_resource_has_key(above, key)) {
             rm_fail(RM_ERR_CYCLE, "a unique copy of \"%s\" needs another of itself", key->name.chars);
             return false;
         }

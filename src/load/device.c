@@ -69,7 +69,7 @@ static void mark_lost(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
     }
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
-        if (!types[rmi_load_relaxed(&resource->type)])
+        if (!types[rmi_atomic_load_relaxed(&resource->type)])
             continue;
         if (rmi_resource_status(resource) != RM_OK)
             rmi_resource_show(store, resource);

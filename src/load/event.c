@@ -26,8 +26,9 @@ bool rmi_event_make(rmi_loads *loads, rmi_resource *resource, rmi_event_node **n
         return false;
     memcpy((*node)->name, name, strlen(name) + 1);
     (*node)->link = (rmi_link){0};
-    (*node)->event = (rm_event){
-        .handle = rmi_resource_handle(resource), .type = rmi_load_relaxed(&resource->type), .name = (*node)->name};
+    (*node)->event = (rm_event){.handle = rmi_resource_handle(resource),
+                                .type = rmi_atomic_load_relaxed(&resource->type),
+                                .name = (*node)->name};
     return true;
 }
 

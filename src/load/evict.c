@@ -50,8 +50,8 @@ static rmi_resource *still_in_line(rmi_store *store, const rm_eviction *candidat
 
 static rm_eviction candidate_for(rmi_store *store, rmi_resource *resource)
 {
-    return (rm_eviction){rmi_resource_handle(resource), rmi_load_relaxed(&resource->type), resource->record->name,
-                         rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
+    return (rm_eviction){rmi_resource_handle(resource), rmi_atomic_load_relaxed(&resource->type),
+                         resource->record->name, rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
 }
 
 /* These vetoes come first, or an earlier candidate would take the vetoed one along. */

@@ -97,7 +97,7 @@ rm_result rmi_hold_whole_file(rm_load *load)
     if (has_whole_file(load))
         return RM_OK;
     rmi_contents_free(load->loads, &load->file.contents);
-    bool may_stay = rmi_load_relaxed(&load->loads->keeps_bytes[load->type->id]);
+    bool may_stay = rmi_atomic_load_relaxed(&load->loads->keeps_bytes[load->type->id]);
     rm_result result = rmi_read_whole(load, load->file.stream, may_stay, &load->file.contents);
     load->file.whole = result == RM_OK;
     return result;
@@ -184,7 +184,7 @@ static rmi_outcome find_loader(rm_load *load)
 static rmi_outcome call_loader(rm_load *load)
 {
     const rm_loader_desc *desc = &load->attempt.loader->desc;
-    if (rmi_load_relaxed(&load->attempt.loader->removed)) {
+    if (rmi_atomic_load_relaxed(&load->attempt.loader->removed)) {
         rm_fail(RM_ERR_NO_LOADER, "its loader was unregistered");
         return rmi_load_doom(load);
     }

@@ -9,7 +9,7 @@ static void work(void *argument)
     rmi_loads *loads = argument;
     rmi_is_worker = true;
     rmi_loads_lock(loads);
-    while (!rmi_load_relaxed(&loads->stopping)) {
+    while (!rmi_atomic_load_relaxed(&loads->stopping)) {
         /* Freeing goes first: it is quick, and makes room for the loads. */
         if (rmi_loads_free_step(loads, RMI_ANY_LANE))
             continue;
@@ -79,7 +79,7 @@ rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *stor
     loads->config.limits = with_defaults(config->limits);
     loads->queue_count = 1;
     loads->notices = loads->cancels = rmi_text_growing(&store->allocator);
-    rmi_store_relaxed(&loads->lane_threads[RMI_MAIN_LANE], rmi_thread_id());
+    rmi_atomic_store_relaxed(&loads->lane_threads[RMI_MAIN_LANE], rmi_thread_id());
     rmi_mutex_init(&loads->buffers.mutex);
     rmi_mutex_init(&loads->tracer.mutex);
     rmi_condition_init(&loads->work);
@@ -99,7 +99,7 @@ rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *stor
 void rmi_loads_stop(rmi_loads *loads)
 {
     rmi_loads_lock(loads);
-    rmi_store_relaxed(&loads->stopping, true);
+    rmi_atomic_store_relaxed(&loads->stopping, true);
     rmi_condition_broadcast(&loads->work);
     rmi_condition_broadcast(&loads->io);
     bool has_io_thread = loads->has_io_thread;
@@ -130,7 +130,7 @@ static bool let_go_of_everything(rmi_store *store)
     rmi_gather_touched(store);
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
-        found |= (rmi_fetch_and(&resource->slot.state, ~RMI_REFS) & RMI_REFS) || rmi_resource_load(resource);
+        found |= (rmi_atomic_fetch_and(&resource->slot.state, ~RMI_REFS) & RMI_REFS) || rmi_resource_load(resource);
         if (rmi_resource_load(resource))
             rmi_load_destroy(rmi_resource_load(resource));
         rmi_touch(store, resource);
@@ -143,7 +143,7 @@ static void destroy_the_rest(rmi_store *store)
 {
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
-        rmi_fetch_or(&resource->slot.state, RMI_STACKED);
+        rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED);
     store->touched = (rmi_line){0};
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
         rmi_resource_destroy(store, resource);

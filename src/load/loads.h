@@ -115,7 +115,7 @@ static inline bool rmi_loads_offloaded(const rmi_loads *loads)
 
 static inline bool rmi_loads_on_lane(rmi_loads *loads, uint32_t lane)
 {
-    return lane == RMI_ANY_LANE || rmi_load_relaxed(&loads->lane_threads[lane]) == rmi_thread_id();
+    return lane == RMI_ANY_LANE || rmi_atomic_load_relaxed(&loads->lane_threads[lane]) == rmi_thread_id();
 }
 
 /* ---- Loaders ---- */

@@ -56,7 +56,7 @@ static rm_type next_container(rm_load *load, bool *is_last)
 static void give_up_container(rm_load *load)
 {
     rmi_edge *edge = load->attempt.alias;
-    rm_type type = rmi_load_relaxed(&edge->target->type);
+    rm_type type = rmi_atomic_load_relaxed(&edge->target->type);
     load->attempt.tried_containers[type / 8] |= (uint8_t)(1u << type % 8);
     load->attempt.alias = NULL;
     rmi_undepend(load, edge);

@@ -140,7 +140,7 @@ static void serve_io(void *argument)
 {
     rmi_loads *loads = argument;
     rmi_loads_lock(loads);
-    while (!rmi_load_relaxed(&loads->stopping)) {
+    while (!rmi_atomic_load_relaxed(&loads->stopping)) {
         if (!poll_if_due(loads, LONGEST_POLL_US))
             rmi_loads_sleep(loads, &loads->io, loads->polling ? rmi_now_us() + LONGEST_POLL_US : next_poll_us(loads));
     }
@@ -159,7 +159,7 @@ static void start_io_thread(rmi_loads *loads)
 void rmi_poll_soon(rmi_loads *loads)
 {
     if (!loads->has_io_thread && loads->config.workers && next_poll_us(loads) != RMI_NO_DEADLINE &&
-        !rmi_load_relaxed(&loads->stopping))
+        !rmi_atomic_load_relaxed(&loads->stopping))
         start_io_thread(loads);
     if (loads->has_io_thread)
         rmi_condition_signal(&loads->io);

@@ -43,21 +43,21 @@ rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc)
     rm_type list = desc->type == RM_ANY_TYPE ? 0 : desc->type;
     loader->desc = copy;
     loader->size = size;
-    loader->earlier = rmi_load_relaxed(&loads->loaders[list]);
-    rmi_store_release(&loads->loaders[list], loader);
+    loader->earlier = rmi_atomic_load_relaxed(&loads->loaders[list]);
+    rmi_atomic_store_release(&loads->loaders[list], loader);
     return RM_OK;
 }
 
 static const rmi_loader *skip_removed(rmi_loader *loader)
 {
-    while (loader && rmi_load_relaxed(&loader->removed))
+    while (loader && rmi_atomic_load_relaxed(&loader->removed))
         loader = loader->earlier;
     return loader;
 }
 
 const rmi_loader *rmi_first_loader(rmi_loads *loads, rm_type type)
 {
-    return skip_removed(rmi_load_acquire(&loads->loaders[type]));
+    return skip_removed(rmi_atomic_load_acquire(&loads->loaders[type]));
 }
 
 const rmi_loader *rmi_next_loader(const rmi_loader *loader)
@@ -69,8 +69,8 @@ size_t rmi_loaders_remove(rmi_loads *loads, const void *user)
 {
     size_t count = 0;
     for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
-        for (rmi_loader *loader = rmi_load_acquire(&loads->loaders[type]); loader; loader = loader->earlier)
-            count += loader->desc.user == user && !rmi_exchange(&loader->removed, true);
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]); loader; loader = loader->earlier)
+            count += loader->desc.user == user && !rmi_atomic_exchange(&loader->removed, true);
     }
     return count;
 }
@@ -78,7 +78,7 @@ size_t rmi_loaders_remove(rmi_loads *loads, const void *user)
 void rmi_loaders_free(rmi_loads *loads)
 {
     for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
-        for (rmi_loader *loader = rmi_load_acquire(&loads->loaders[type]), *earlier; loader; loader = earlier) {
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]), *earlier; loader; loader = earlier) {
             earlier = loader->earlier;
             rmi_free(&loads->store->allocator, loader, loader->size);
         }
@@ -117,7 +117,7 @@ size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name)
 
 rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
 {
-    if (rmi_is_litter(name)) {
+    if (rmi_is_os_metadata_file(name)) {
         rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is a file that macOS or Windows keeps for itself", name);
         return 0;
     }

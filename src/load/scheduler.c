@@ -122,7 +122,7 @@ void rmi_loads_unlock(rmi_loads *loads)
     size_t new_work = loads->new_work + loads->resumed + loads->store->newly_dead;
     loads->new_work = loads->resumed = loads->store->newly_dead = 0;
     size_t workers = new_work < loads->idle_workers ? new_work : loads->idle_workers;
-    bool stopping = rmi_load_relaxed(&loads->stopping);
+    bool stopping = rmi_atomic_load_relaxed(&loads->stopping);
     rmi_text notices = loads->notices;
     if (notices.length)
         loads->notices = rmi_text_growing(&loads->store->allocator);

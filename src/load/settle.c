@@ -121,7 +121,7 @@ void rmi_load_show(rm_load *load)
     rmi_links *links = load->links;
     rm_event_kind kind = links->current ? RM_EVENT_RELOADED : RM_EVENT_READY;
     if (!links->current && rmi_tracing(&load->loads->tracer))
-        rmi_fetch_or(&load->resource->slot.state, RMI_UNUSED);
+        rmi_atomic_fetch_or(&load->resource->slot.state, RMI_UNUSED);
     rmi_version_retire(store, links->current);
     links->current = links->draft;
     links->draft = NULL;

@@ -150,7 +150,7 @@ static void conclude(rm_load *load, rmi_outcome outcome)
     rmi_version_count(loads->store, draft);
 
     bool spoilt = load->outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
-    if (rmi_load_relaxed(&loads->stopping) || ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
+    if (rmi_atomic_load_relaxed(&loads->stopping) || ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
         return;
     if (spoilt) {
         rmi_load_reset(load);

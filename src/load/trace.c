@@ -91,7 +91,7 @@ bool rmi_trace_take(rmi_trace *trace, rmi_trace_event *event, char text[RM_MAX_N
 static void unlock_with_modes(rmi_tracer *tracer)
 {
     unsigned records = tracer->trace && !tracer->trace->stop_us ? RMI_TRACER_RECORDS : 0;
-    rmi_store_relaxed(&tracer->modes, records | (tracer->zones.begin ? RMI_TRACER_HAS_ZONES : 0));
+    rmi_atomic_store_relaxed(&tracer->modes, records | (tracer->zones.begin ? RMI_TRACER_HAS_ZONES : 0));
     rmi_unlock(&tracer->mutex);
 }
 
@@ -159,8 +159,8 @@ static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event eve
     event.role = (uint8_t)role_of_this_thread(loads);
     if (resource) {
         event.handle = rmi_resource_handle(resource);
-        event.key = rmi_load_relaxed(&resource->hash);
-        event.type = rmi_load_relaxed(&resource->type);
+        event.key = rmi_atomic_load_relaxed(&resource->hash);
+        event.type = rmi_atomic_load_relaxed(&resource->type);
         event.name_length = resource->name_length;
         event.variant_length = resource->variant_length;
     }
@@ -174,7 +174,7 @@ static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event eve
 void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
 {
     rmi_tracer *tracer = &load->loads->tracer;
-    span->load = rmi_load_relaxed(&tracer->modes) ? load : NULL;
+    span->load = rmi_atomic_load_relaxed(&tracer->modes) ? load : NULL;
     if (!span->load)
         return;
     rmi_lock(&tracer->mutex);

@@ -76,7 +76,7 @@ extern RMI_THREAD_LOCAL bool rmi_is_worker;
 
 static inline bool rmi_tracing(rmi_tracer *tracer)
 {
-    return (rmi_load_relaxed(&tracer->modes) & RMI_TRACER_RECORDS) != 0;
+    return (rmi_atomic_load_relaxed(&tracer->modes) & RMI_TRACER_RECORDS) != 0;
 }
 
 /* ---- The buffer. None of these needs the store's lock. ---- */

@@ -23,7 +23,7 @@ static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_req
     rmi_manager_lock(rm);
     rmi_resource *resource = rmi_loads_request(&rm->loads, key, request);
     if (resource && interned)
-        rmi_fetch_or(&resource->slot.state, RMI_INTERNED);
+        rmi_atomic_fetch_or(&resource->slot.state, RMI_INTERNED);
     bool blocks = resource && !request->async && rmi_resource_status(resource) == RM_PENDING;
     uint64_t start_us = blocks && rm->loads.config.log_blocking_loads ? rmi_now_us() : 0;
     rm_handle handle = take(rm, resource, !request->async);
@@ -36,7 +36,7 @@ static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_req
 
 static inline rm_handle recorded(rm_manager *rm, rm_handle handle)
 {
-    if (rmi_load_relaxed(&rm->banks.recording))
+    if (rmi_atomic_load_relaxed(&rm->banks.recording))
         rmi_record_use(rm, handle);
     return handle;
 }

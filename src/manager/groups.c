@@ -115,7 +115,7 @@ rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *req
 static bool collect_name(const rm_entry *entry, void *user)
 {
     rmi_text *names = user;
-    if (!rmi_is_litter(entry->name))
+    if (!rmi_is_os_metadata_file(entry->name))
         rmi_text_append(names, entry->name, strlen(entry->name) + 1);
     return !names->cut;
 }

@@ -140,7 +140,7 @@ rm_result rm_set_main_thread(rm_manager *rm)
         return result;
     /* The lock hands the old thread's work on the main thread's fields over to this one. */
     rmi_manager_lock(rm);
-    rmi_store_relaxed(&rm->loads.lane_threads[RMI_MAIN_LANE], rmi_thread_id());
+    rmi_atomic_store_relaxed(&rm->loads.lane_threads[RMI_MAIN_LANE], rmi_thread_id());
     rmi_manager_unlock(rm);
     return RM_OK;
 }

@@ -48,7 +48,7 @@ rm_result rm_reload_type(rm_manager *rm, rm_type type)
     bool added = true;
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        if ((type == RM_ANY_TYPE || rmi_load_relaxed(&resource->type) == type) &&
+        if ((type == RM_ANY_TYPE || rmi_atomic_load_relaxed(&resource->type) == type) &&
             !(resource->record->flags & RMI_UNIQUE))
             added &= add_to_reload(rm, resource);
     }

@@ -52,10 +52,10 @@ RMI_FLATTENED rm_result rm_release(rm_manager *rm, rm_handle handle)
 /* The rest of rm_get: the handle is stale, or this is the first use of what a trace saw load. */
 static RMI_OUT_OF_LINE const void *get_unused(rmi_slot *slot, rm_handle handle)
 {
-    const void *data = rmi_load_acquire(&slot->data);
-    uint64_t state = rmi_load_acquire(&slot->state);
+    const void *data = rmi_atomic_load_acquire(&slot->data);
+    uint64_t state = rmi_atomic_load_acquire(&slot->state);
     while (rmi_state_is(state, handle, RMI_WANTED)) {
-        if (rmi_compare_swap(&slot->state, &state, state & ~RMI_UNUSED))
+        if (rmi_atomic_compare_swap(&slot->state, &state, state & ~RMI_UNUSED))
             return data;
     }
     return NULL;
@@ -67,8 +67,8 @@ const void *rm_get(rm_manager *rm, rm_handle handle)
     if (!slot)
         return NULL;
     /* The state is read last, so that it vouches for the data. One comparison tests both the magic and the flag. */
-    const void *data = rmi_load_acquire(&slot->data);
-    uint64_t state = rmi_load_acquire(&slot->state);
+    const void *data = rmi_atomic_load_acquire(&slot->data);
+    uint64_t state = rmi_atomic_load_acquire(&slot->state);
     if ((state & (RMI_MAGIC | RMI_UNUSED)) >> RMI_MAGIC_SHIFT != rm_handle_magic(handle))
         return get_unused(slot, handle);
     return state & RMI_WANTED ? data : NULL;
@@ -90,7 +90,7 @@ void *rm_edit(rm_manager *rm, rm_handle handle)
     else if (rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
     else
-        data = rmi_load_relaxed(&resource->slot.data);
+        data = rmi_atomic_load_relaxed(&resource->slot.data);
     rmi_resource_use(resource);
     rmi_manager_unlock(rm);
     return data;
@@ -148,7 +148,7 @@ uint32_t rm_revision(rm_manager *rm, rm_handle handle)
 {
     uint64_t state;
     rmi_resource *resource = peek(rm, handle, &state);
-    return resource ? rmi_load_acquire(&resource->revision) : 0;
+    return resource ? rmi_atomic_load_acquire(&resource->revision) : 0;
 }
 
 rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us)

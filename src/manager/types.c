@@ -47,7 +47,7 @@ rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading,
     rmi_resource *resource;
     for (uint32_t cursor = 0; (found->stats.pending || found->stats.failed) &&
                               (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        if (rmi_load_relaxed(&resource->type) == type && rmi_resource_status(resource) != RM_OK)
+        if (rmi_atomic_load_relaxed(&resource->type) == type && rmi_resource_status(resource) != RM_OK)
             rmi_resource_show(&rm->store, resource);
     }
     rmi_manager_unlock(rm);

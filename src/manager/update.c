@@ -119,7 +119,7 @@ rm_queue rm_queue_create(rm_manager *rm)
 
 static void pump(rmi_loads *loads, uint32_t lane, uint64_t deadline_us)
 {
-    rmi_store_relaxed(&loads->lane_threads[lane], rmi_thread_id());
+    rmi_atomic_store_relaxed(&loads->lane_threads[lane], rmi_thread_id());
     rmi_loads_resume_deferred(loads, lane);
     do {
         bool frees_first = loads->frees_first[lane] = !loads->frees_first[lane];

@@ -11,7 +11,7 @@ void rmi_ledger_wait_and_lock(rmi_ledger *ledger)
 {
     /* A holder that is running is done within the spins. One that is not needs the core, and if its priority is lower
      * only a sleep lets it have that. */
-    for (unsigned round = 0; rmi_load_relaxed(&ledger->locked) || !rmi_ledger_try_lock(ledger); round++) {
+    for (unsigned round = 0; rmi_atomic_load_relaxed(&ledger->locked) || !rmi_ledger_try_lock(ledger); round++) {
         if (round >= SPINS + YIELDS)
             rmi_sleep_us(NAP_US);
         else if (round >= SPINS)

@@ -19,7 +19,7 @@ void rmi_ledger_wait_and_lock(rmi_ledger *ledger);
 
 static inline bool rmi_ledger_try_lock(rmi_ledger *ledger)
 {
-    return rmi_exchange(&ledger->locked, 1) == 0;
+    return rmi_atomic_exchange(&ledger->locked, 1) == 0;
 }
 
 static inline void rmi_ledger_lock(rmi_ledger *ledger)
@@ -30,7 +30,7 @@ static inline void rmi_ledger_lock(rmi_ledger *ledger)
 
 static inline void rmi_ledger_unlock(rmi_ledger *ledger)
 {
-    rmi_store_release(&ledger->locked, 0);
+    rmi_atomic_store_release(&ledger->locked, 0);
 }
 
 /* The rest need the lock. */

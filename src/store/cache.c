@@ -240,15 +240,15 @@ static bool close_resource(rmi_resource *resource)
     do {
         if (state & (RMI_REFS | RMI_STACKED))
             return false;
-    } while (!rmi_compare_swap(&resource->slot.state, &state, (state & ~RMI_OPEN) | RMI_STACKED));
+    } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~RMI_OPEN) | RMI_STACKED));
     return true;
 }
 
 static void reopen(rmi_resource *resource)
 {
-    rmi_fetch_and(&resource->slot.state, ~RMI_STACKED);
+    rmi_atomic_fetch_and(&resource->slot.state, ~RMI_STACKED);
     if (rmi_resource_status(resource) == RM_OK)
-        rmi_fetch_or(&resource->slot.state, RMI_OPEN);
+        rmi_atomic_fetch_or(&resource->slot.state, RMI_OPEN);
 }
 
 void rmi_cache_spare(rmi_store *store, rmi_resource *resource)

@@ -11,7 +11,7 @@ bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
     edge->target = target;
     rmi_list_append(&links->holders, &edge->link);
     if (links->holds++ == 0)
-        rmi_fetch_or(&target->slot.state, RMI_HELD);
+        rmi_atomic_fetch_or(&target->slot.state, RMI_HELD);
     rmi_cache_leave(store, target);
     rmi_set_counted(store, target, true);
     return true;
@@ -25,7 +25,7 @@ void rmi_edge_let_go(rmi_store *store, rmi_edge *edge)
     edge->target = NULL;
     rmi_list_remove(&edge->link);
     if (--target->record->links->holds == 0)
-        rmi_fetch_and(&target->slot.state, ~RMI_HELD);
+        rmi_atomic_fetch_and(&target->slot.state, ~RMI_HELD);
     if (!rmi_resource_references(target))
         rmi_touch(store, target);
 }
@@ -88,7 +88,7 @@ static void append_touched(rmi_store *store, uint32_t first, uint32_t last)
 
 void rmi_touch(rmi_store *store, rmi_resource *resource)
 {
-    if (rmi_fetch_or(&resource->slot.state, RMI_STACKED) & RMI_STACKED)
+    if (rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED) & RMI_STACKED)
         return;
     resource->next_touched = 0;
     append_touched(store, resource->record->index + 1, resource->record->index + 1);
@@ -96,10 +96,10 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
 
 void rmi_gather_touched(rmi_store *store)
 {
-    if (!rmi_load_relaxed(&store->stack))
+    if (!rmi_atomic_load_relaxed(&store->stack))
         return;
     /* Turned around, the stack is in the order of release. */
-    uint32_t top = rmi_exchange(&store->stack, 0);
+    uint32_t top = rmi_atomic_exchange(&store->stack, 0);
     uint32_t turned = 0;
     for (uint32_t number = top, below; number; number = below) {
         rmi_resource *resource = rmi_resource_at(store, number - 1);
@@ -126,7 +126,7 @@ rmi_resource *rmi_review_touched(rmi_store *store)
     while (store->touched.first) {
         rmi_resource *resource = rmi_resource_at(store, store->touched.first - 1);
         store->touched.first = resource->next_touched;
-        uint64_t state = rmi_fetch_and(&resource->slot.state, ~RMI_STACKED);
+        uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_STACKED);
         if (state & RMI_WANTED) {
             review_wanted(store, resource, state);
             continue;

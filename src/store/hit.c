@@ -12,7 +12,7 @@ static size_t table_size(size_t capacity)
 
 static uint64_t index_hash_of(rmi_resource *resource)
 {
-    return rmi_index_hash(rmi_load_relaxed(&resource->hash), rmi_load_relaxed(&resource->type));
+    return rmi_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
 }
 
 static rmi_resource *resource_of(rmi_store *store, uint32_t entry)
@@ -23,9 +23,9 @@ static rmi_resource *resource_of(rmi_store *store, uint32_t entry)
 static void insert(rmi_table *table, uint64_t index_hash, uint32_t index)
 {
     uint32_t at = (uint32_t)index_hash;
-    while (rmi_load_relaxed(&table->entries[at & table->mask]))
+    while (rmi_atomic_load_relaxed(&table->entries[at & table->mask]))
         at++;
-    rmi_store_release(&table->entries[at & table->mask], rmi_index_tag(index_hash) | index);
+    rmi_atomic_store_release(&table->entries[at & table->mask], rmi_index_tag(index_hash) | index);
 }
 
 static rmi_table *grow(rmi_store *store, rmi_table *old)
@@ -38,25 +38,25 @@ static rmi_table *grow(rmi_store *store, rmi_table *old)
     table->outgrown = old;
     table->mask = capacity - 1;
     for (uint32_t at = 0; at < old_capacity; at++) {
-        uint32_t entry = rmi_load_relaxed(&old->entries[at]);
+        uint32_t entry = rmi_atomic_load_relaxed(&old->entries[at]);
         if (entry)
             insert(table, index_hash_of(resource_of(store, entry)), entry & RMI_ENTRY_INDEX);
     }
-    rmi_store_release(&store->index, table);
+    rmi_atomic_store_release(&store->index, table);
     return table;
 }
 
 rmi_resource *rmi_index_find(rmi_store *store, const rmi_key *key)
 {
-    rmi_table *table = rmi_load_relaxed(&store->index);
+    rmi_table *table = rmi_atomic_load_relaxed(&store->index);
     uint64_t index_hash = rmi_index_hash(key->hash, key->type);
     for (uint32_t at = (uint32_t)index_hash; table; at++) {
-        uint32_t entry = rmi_load_relaxed(&table->entries[at & table->mask]);
+        uint32_t entry = rmi_atomic_load_relaxed(&table->entries[at & table->mask]);
         if (!entry)
             break;
         rmi_resource *resource = resource_of(store, entry);
-        if ((entry & ~RMI_ENTRY_INDEX) == rmi_index_tag(index_hash) && rmi_load_relaxed(&resource->type) == key->type &&
-            rmi_resource_has_key(resource, key))
+        if ((entry & ~RMI_ENTRY_INDEX) == rmi_index_tag(index_hash) &&
+            rmi_atomic_load_relaxed(&resource->type) == key->type && rmi_resource_has_key(resource, key))
             return resource;
     }
     return NULL;
@@ -70,7 +70,7 @@ static size_t most_entries(const rmi_table *table)
 
 bool rmi_index_add(rmi_store *store, rmi_resource *resource)
 {
-    rmi_table *table = rmi_load_relaxed(&store->index);
+    rmi_table *table = rmi_atomic_load_relaxed(&store->index);
     if (!table || store->indexed_count >= most_entries(table))
         table = grow(store, table);
     if (!table)
@@ -88,24 +88,25 @@ void rmi_index_remove(rmi_store *store, rmi_resource *resource)
     resource->record->flags &= (uint8_t)~RMI_INDEXED;
     store->indexed_count--;
 
-    rmi_table *table = rmi_load_relaxed(&store->index);
+    rmi_table *table = rmi_atomic_load_relaxed(&store->index);
     uint32_t gap = (uint32_t)index_hash_of(resource);
-    while (resource_of(store, rmi_load_relaxed(&table->entries[gap & table->mask])) != resource)
+    while (resource_of(store, rmi_atomic_load_relaxed(&table->entries[gap & table->mask])) != resource)
         gap++;
     /* Later entries of the run move back into the gap, unless that would put them before their own place. */
-    for (uint32_t at = gap + 1, entry; (entry = rmi_load_relaxed(&table->entries[at & table->mask])) != 0; at++) {
+    for (uint32_t at = gap + 1, entry; (entry = rmi_atomic_load_relaxed(&table->entries[at & table->mask])) != 0;
+         at++) {
         uint32_t place = (uint32_t)index_hash_of(resource_of(store, entry));
         if (((at - place) & table->mask) >= at - gap) {
-            rmi_store_release(&table->entries[gap & table->mask], entry);
+            rmi_atomic_store_release(&table->entries[gap & table->mask], entry);
             gap = at;
         }
     }
-    rmi_store_release(&table->entries[gap & table->mask], 0);
+    rmi_atomic_store_release(&table->entries[gap & table->mask], 0);
 }
 
 void rmi_index_free(rmi_store *store)
 {
-    for (rmi_table *table = rmi_load_relaxed(&store->index), *outgrown; table; table = outgrown) {
+    for (rmi_table *table = rmi_atomic_load_relaxed(&store->index), *outgrown; table; table = outgrown) {
         outgrown = table->outgrown;
         rmi_free(&store->allocator, table, table_size((size_t)table->mask + 1));
     }
@@ -114,8 +115,8 @@ void rmi_index_free(rmi_store *store)
 void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index)
 {
     /* The stack is only ever emptied whole, so a recycled top does no harm. */
-    uint32_t top = rmi_load_relaxed(&store->stack);
+    uint32_t top = rmi_atomic_load_relaxed(&store->stack);
     do
         resource->next_touched = top;
-    while (!rmi_compare_swap(&store->stack, &top, index + 1));
+    while (!rmi_atomic_compare_swap(&store->stack, &top, index + 1));
 }

@@ -44,8 +44,8 @@ void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index);
 static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint32_t index, uint64_t *state)
 {
     if (*state & (RMI_REFS | RMI_STACKED))
-        return rmi_compare_swap(&resource->slot.state, state, *state + 1);
-    if (!rmi_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_STACKED))
+        return rmi_atomic_compare_swap(&resource->slot.state, state, *state + 1);
+    if (!rmi_atomic_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_STACKED))
         return false;
     rmi_stack_push(store, resource, index);
     return true;
@@ -57,12 +57,12 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
     if (!resource)
         return false;
-    uint64_t state = rmi_load_relaxed(&resource->slot.state);
+    uint64_t state = rmi_atomic_load_relaxed(&resource->slot.state);
     while (rmi_state_is(state, handle, RMI_REFS)) {
         if ((state & (RMI_REFS | RMI_STACKED)) != 1) {
-            if (rmi_compare_swap(&resource->slot.state, &state, state - 1))
+            if (rmi_atomic_compare_swap(&resource->slot.state, &state, state - 1))
                 return true;
-        } else if (rmi_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_STACKED)) {
+        } else if (rmi_atomic_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_STACKED)) {
             rmi_stack_push(store, resource, rm_handle_index(handle));
             return true;
         }
@@ -75,13 +75,13 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
 static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_t hash, uint64_t needed,
                                          rm_handle *handle)
 {
-    rmi_table *table = rmi_load_acquire(&store->index);
+    rmi_table *table = rmi_atomic_load_acquire(&store->index);
     if (!table)
         return NULL;
     uint64_t index_hash = rmi_index_hash(hash, type);
     uint32_t tag = rmi_index_tag(index_hash);
     for (uint32_t at = (uint32_t)index_hash;; at++) {
-        uint32_t entry = rmi_load_acquire(&table->entries[at & table->mask]);
+        uint32_t entry = rmi_atomic_load_acquire(&table->entries[at & table->mask]);
         if (!entry)
             return NULL;
         uint32_t index = entry ^ tag;
@@ -90,8 +90,8 @@ static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_
         rmi_resource *resource = rmi_resource_at(store, index);
         uint64_t state = rmi_resource_state(resource);
         /* The state was read first and holds the magic, so the swap fails if the slot changes tenant meanwhile. */
-        while ((state & needed) == needed && rmi_load_relaxed(&resource->hash) == hash &&
-               rmi_load_relaxed(&resource->type) == type && (state & RMI_REFS) != RMI_REFS) {
+        while ((state & needed) == needed && rmi_atomic_load_relaxed(&resource->hash) == hash &&
+               rmi_atomic_load_relaxed(&resource->type) == type && (state & RMI_REFS) != RMI_REFS) {
             if (rmi_try_retain(store, resource, index, &state)) {
                 *handle = rmi_handle_from(state, index);
                 return resource;
@@ -104,7 +104,7 @@ static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_
 static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
-    rm_type type = resource ? rmi_load_acquire(&resource->type) : 0;
+    rm_type type = resource ? rmi_atomic_load_acquire(&resource->type) : 0;
     return resource && rmi_state_is(rmi_resource_state(resource), handle, RMI_WANTED) ? type : 0;
 }
 

@@ -77,7 +77,7 @@ rmi_links *rmi_resource_unfold(rmi_store *store, rmi_resource *resource)
         RMI_DELETE(&store->allocator, block);
         return NULL;
     }
-    fill_version(version, block, version->type, record, rmi_load_relaxed(&resource->slot.data));
+    fill_version(version, block, version->type, record, rmi_atomic_load_relaxed(&resource->slot.data));
     links->resource = resource;
     links->current = version;
     rmi_list_init(&links->holders);

@@ -57,11 +57,11 @@ static rmi_resource *seat(rmi_store *store, const rmi_key *key, rmi_record *reco
     resource->record = record;
     resource->name_length = (uint16_t)key->name.length;
     resource->variant_length = (uint16_t)key->variant_length;
-    rmi_store_relaxed(&resource->hash, indexed ? key->hash : 0);
-    rmi_store_release(&resource->type, (uint16_t)key->type);
-    rmi_store_relaxed(&resource->revision, 1);
-    rmi_store_release(&resource->slot.data, (void *)type->loading_placeholder);
-    rmi_fetch_or(&resource->slot.state, (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);
+    rmi_atomic_store_relaxed(&resource->hash, indexed ? key->hash : 0);
+    rmi_atomic_store_release(&resource->type, (uint16_t)key->type);
+    rmi_atomic_store_relaxed(&resource->revision, 1);
+    rmi_atomic_store_release(&resource->slot.data, (void *)type->loading_placeholder);
+    rmi_atomic_fetch_or(&resource->slot.state, (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);
     count_status(store, type, RM_PENDING, 1);
     store->resource_count++;
     return resource;
@@ -128,7 +128,7 @@ static void bury_plain(rmi_store *store, rmi_resource *resource, rmi_type *type)
 {
     rmi_record *record = resource->record;
     RMI_COUNT(store, type, bytes, 0 - (size_t)record->bytes);
-    record->dead_data = rmi_load_relaxed(&resource->slot.data);
+    record->dead_data = rmi_atomic_load_relaxed(&resource->slot.data);
     record->dead.type = (uint16_t)type->id;
     record->dead.size = (uint16_t)record_size(resource);
     record->next_dead = store->dead_plain;
@@ -143,7 +143,7 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
     rmi_type *type = rmi_resource_type(store, resource);
     uint32_t index = record->index;
     /* STACKED keeps a resource that holds itself from being touched as it lets go. */
-    rmi_fetch_or(&resource->slot.state, RMI_STACKED);
+    rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED);
     rmi_index_remove(store, resource);
     rmi_cache_leave(store, resource);
     rmi_set_counted(store, resource, false);
@@ -165,7 +165,7 @@ bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
     do {
         if (state & RMI_WANTED)
             return false;
-    } while (!rmi_compare_swap(&resource->slot.state, &state, state & ~RMI_OPEN));
+    } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, state & ~RMI_OPEN));
     rmi_index_remove(store, resource);
     rmi_touch(store, resource);
     return true;
@@ -179,7 +179,7 @@ static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_res
     rmi_resource *stand_in = links->stand_in ? links->stand_in->target : NULL;
     if (stand_in && rmi_resource_status(stand_in) == RM_OK) {
         rmi_resource_use(stand_in);
-        return rmi_load_relaxed(&stand_in->slot.data);
+        return rmi_atomic_load_relaxed(&stand_in->slot.data);
     }
     const rmi_type *type = rmi_resource_type(store, resource);
     return status == RM_PENDING ? type->loading_placeholder : type->failed_placeholder;
@@ -188,8 +188,8 @@ static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_res
 /* The revision follows the data, so whoever sees the new revision gets the new data. */
 static void show(rmi_resource *resource, const void *data, bool is_new)
 {
-    if (rmi_exchange(&resource->slot.data, (void *)data) != data || is_new)
-        rmi_fetch_add(&resource->revision, 1);
+    if (rmi_atomic_exchange(&resource->slot.data, (void *)data) != data || is_new)
+        rmi_atomic_fetch_add(&resource->revision, 1);
 }
 
 void rmi_resource_show(rmi_store *store, rmi_resource *resource)
@@ -213,7 +213,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
     }
     show(resource, data_to_show(store, resource, status), status == RM_OK);
     uint64_t bits = (uint64_t)status << RMI_STATUS_SHIFT | (status == RM_OK ? RMI_OPEN : 0);
-    while (!rmi_compare_swap(&resource->slot.state, &state, (state & ~(RMI_STATUS | RMI_OPEN)) | bits))
+    while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~(RMI_STATUS | RMI_OPEN)) | bits))
         continue;
 
     RMI_EACH (link, &links->holders) {
@@ -252,7 +252,7 @@ rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
 rm_request rmi_resource_request(rmi_resource *resource)
 {
     const rmi_record *record = resource->record;
-    rm_request request = {.type = rmi_load_relaxed(&resource->type), .name = record->name};
+    rm_request request = {.type = rmi_atomic_load_relaxed(&resource->type), .name = record->name};
     rmi_variant_split(record->name + resource->name_length + 1, resource->variant_length, &request);
     return request;
 }

@@ -108,7 +108,7 @@ static inline rm_result rmi_state_status(uint64_t state)
 
 static inline uint64_t rmi_resource_state(rmi_resource *resource)
 {
-    return rmi_load_acquire(&resource->slot.state);
+    return rmi_atomic_load_acquire(&resource->slot.state);
 }
 
 /* The caller's, without the library's holds. */
@@ -130,8 +130,8 @@ static inline bool rmi_resource_wanted(rmi_resource *resource)
 /* Notes that its data was asked for. Needs the lock, or a reference. */
 static inline void rmi_resource_use(rmi_resource *resource)
 {
-    if (rmi_load_relaxed(&resource->slot.state) & RMI_UNUSED)
-        rmi_fetch_and(&resource->slot.state, ~RMI_UNUSED);
+    if (rmi_atomic_load_relaxed(&resource->slot.state) & RMI_UNUSED)
+        rmi_atomic_fetch_and(&resource->slot.state, ~RMI_UNUSED);
 }
 
 static inline rm_handle rmi_resource_handle(rmi_resource *resource)
@@ -141,7 +141,7 @@ static inline rm_handle rmi_resource_handle(rmi_resource *resource)
 
 static inline rmi_type *rmi_resource_type(rmi_store *store, rmi_resource *resource)
 {
-    return rmi_type_at(store, rmi_load_relaxed(&resource->type));
+    return rmi_type_at(store, rmi_atomic_load_relaxed(&resource->type));
 }
 
 static inline rm_load *rmi_resource_load(const rmi_resource *resource)

@@ -90,7 +90,7 @@ rm_type rmi_type_add(rmi_store *store, const rm_type_desc *desc)
         type->desc.unique_allocator = type->desc.allocator;
     rmi_pool_init(&type->pool);
     rmi_list_init(&type->finalized);
-    rmi_store_release(&store->types[type->id], type);
+    rmi_atomic_store_release(&store->types[type->id], type);
     return type->id;
 }
 

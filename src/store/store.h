@@ -127,7 +127,7 @@ rm_type rmi_type_find(rmi_store *store, const char *name);
 /* NULL for a type that doesn't exist. Needs no lock. */
 static inline rmi_type *rmi_type_at(rmi_store *store, rm_type type)
 {
-    return type <= RMI_MAX_TYPES ? rmi_load_acquire(&store->types[type]) : NULL;
+    return type <= RMI_MAX_TYPES ? rmi_atomic_load_acquire(&store->types[type]) : NULL;
 }
 
 /* The same, but NULL sets the last error. */

@@ -99,8 +99,8 @@ bool rmi_resource_own_read(rmi_resource *resource, rmi_read *read)
     bool hash_is_id = !resource->variant_length && !(record->flags & RMI_UNIQUE);
     *read = (rmi_read){
         .name = record->name,
-        .id = hash_is_id ? rmi_load_relaxed(&resource->hash) : rmi_name_id(record->name, resource->name_length),
-        .virtual_type = rmi_name_split_virtual(record->name, &pieces) ? rmi_load_relaxed(&resource->type) : 0,
+        .id = hash_is_id ? rmi_atomic_load_relaxed(&resource->hash) : rmi_name_id(record->name, resource->name_length),
+        .virtual_type = rmi_name_split_virtual(record->name, &pieces) ? rmi_atomic_load_relaxed(&resource->type) : 0,
         .origin = record->origin,
     };
     return true;

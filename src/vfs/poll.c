@@ -43,8 +43,8 @@ static void poll_by(rmi_vfs *vfs, rmi_mount *mount, uint64_t at)
 {
     rmi_lock(&vfs->lock);
     mount->poll_at = at < mount->poll_at ? at : mount->poll_at;
-    if (at < rmi_load_relaxed(&vfs->next_poll))
-        rmi_store_release(&vfs->next_poll, at);
+    if (at < rmi_atomic_load_relaxed(&vfs->next_poll))
+        rmi_atomic_store_release(&vfs->next_poll, at);
     rmi_unlock(&vfs->lock);
 }
 
@@ -79,7 +79,7 @@ static void poll_if_due(collector *into, rmi_mount *mount, uint64_t block_until)
 
 uint64_t rmi_vfs_next_poll(rmi_vfs *vfs)
 {
-    return rmi_load_acquire(&vfs->next_poll);
+    return rmi_atomic_load_acquire(&vfs->next_poll);
 }
 
 void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
@@ -95,7 +95,7 @@ void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
     rmi_stack_release(vfs, stack);
 
     rmi_lock(&vfs->lock);
-    rmi_store_release(&vfs->next_poll, earliest_poll(vfs));
+    rmi_atomic_store_release(&vfs->next_poll, earliest_poll(vfs));
     rmi_unlock(&vfs->lock);
 }
 

@@ -31,7 +31,7 @@ rm_stream *rmi_stream_create(rmi_vfs *vfs, rmi_mount *mount, const char *name, v
         rm_fail(RM_ERR_NO_MEMORY, "no memory to open the file");
         return NULL;
     }
-    rmi_fetch_add(&mount->references, 1);
+    rmi_atomic_fetch_add(&mount->references, 1);
     stream->vfs = vfs;
     stream->mount = mount;
     stream->file = file;

@@ -21,7 +21,7 @@ static void destroy_source(const rm_source_desc *source)
 
 void rmi_mount_release(rmi_vfs *vfs, rmi_mount *mount)
 {
-    if (rmi_fetch_sub(&mount->references, 1) != 1)
+    if (rmi_atomic_fetch_sub(&mount->references, 1) != 1)
         return;
     destroy_source(&mount->source);
     rmi_hints_destroy(&vfs->allocator, &mount->hints);
@@ -63,7 +63,7 @@ static rmi_mount *create_mount(rmi_vfs *vfs, const rm_source_desc *source, const
         destroy_source(source);
         return NULL;
     }
-    rmi_store_relaxed(&mount->references, 1);
+    rmi_atomic_store_relaxed(&mount->references, 1);
     rmi_hints_init(&mount->hints);
     mount->source = *source;
     mount->priority = desc ? desc->priority : 0;
@@ -109,14 +109,14 @@ rmi_stack *rmi_stack_acquire(rmi_vfs *vfs)
 {
     rmi_lock(&vfs->lock);
     rmi_stack *stack = vfs->stack;
-    rmi_fetch_add(&stack->references, 1);
+    rmi_atomic_fetch_add(&stack->references, 1);
     rmi_unlock(&vfs->lock);
     return stack;
 }
 
 void rmi_stack_release(rmi_vfs *vfs, rmi_stack *stack)
 {
-    if (!stack || rmi_fetch_sub(&stack->references, 1) != 1)
+    if (!stack || rmi_atomic_fetch_sub(&stack->references, 1) != 1)
         return;
     for (size_t i = 0; i < stack->mounts.count; i++)
         rmi_mount_release(vfs, stack->mounts.items[i]);
@@ -129,16 +129,16 @@ void rmi_stack_release(rmi_vfs *vfs, rmi_stack *stack)
 static bool unshare_stack(rmi_vfs *vfs, rmi_stack **replaced)
 {
     rmi_stack *old = vfs->stack;
-    if (rmi_load_acquire(&old->references) == 1)
+    if (rmi_atomic_load_acquire(&old->references) == 1)
         return true;
     rmi_stack *copy = RMI_NEW(&vfs->allocator, rmi_stack);
     if (!copy || !RMI_RESERVE(&vfs->allocator, &copy->mounts, old->mounts.count)) {
         RMI_DELETE(&vfs->allocator, copy);
         return false;
     }
-    rmi_store_relaxed(&copy->references, 1);
+    rmi_atomic_store_relaxed(&copy->references, 1);
     for (size_t i = 0; i < old->mounts.count; i++) {
-        rmi_fetch_add(&old->mounts.items[i]->references, 1);
+        rmi_atomic_fetch_add(&old->mounts.items[i]->references, 1);
         copy->mounts.items[copy->mounts.count++] = old->mounts.items[i];
     }
     vfs->stack = copy;
@@ -201,7 +201,7 @@ static rm_mount put_in(rmi_vfs *vfs, rmi_mount *mount, rmi_stack **replaced)
     mount->id.bits = ++vfs->last_id;
     insert_by_rank(vfs->stack, mount);
     if (mount->source.poll)
-        rmi_store_release(&vfs->next_poll, 0);
+        rmi_atomic_store_release(&vfs->next_poll, 0);
     return mount->id;
 }
 
@@ -215,12 +215,12 @@ rmi_vfs *rmi_vfs_create(const rm_allocator *allocator, const rmi_log *log)
         RMI_DELETE(allocator, vfs);
         return NULL;
     }
-    rmi_store_relaxed(&stack->references, 1);
+    rmi_atomic_store_relaxed(&stack->references, 1);
     vfs->allocator = *allocator;
     vfs->log = *log;
     vfs->stack = stack;
     rmi_mutex_init(&vfs->lock);
-    rmi_store_relaxed(&vfs->next_poll, RMI_NO_DEADLINE);
+    rmi_atomic_store_relaxed(&vfs->next_poll, RMI_NO_DEADLINE);
     return vfs;
 }
 

@@ -85,7 +85,7 @@ static void count_warning(rm_log_level level, const char *message, void *user)
 {
     (void)message;
     if (level == RM_LOG_WARNING)
-        rmi_fetch_add(&((stage *)user)->warnings, 1);
+        rmi_atomic_fetch_add(&((stage *)user)->warnings, 1);
 }
 
 static void run_check(const check *one, uint32_t workers)

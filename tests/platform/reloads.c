@@ -64,7 +64,7 @@ static void save_in_every_way(stage *s, rm_mount_desc desc)
     const char *name = "Größe/深い/🎮.txt";
     put_text(s, name, "first");
     mount_folder(s, desc);
-    CHECK(rmi_load_acquire(&s->warnings) == 0); /* such as of having to poll */
+    CHECK(rmi_atomic_load_acquire(&s->warnings) == 0); /* such as of having to poll */
     rm_handle handle = rm_acquire(s->rm, s->text, name);
     write_in_place(s, name, "in place");
     UPDATE_UNTIL(s, reads(s, handle, "in place"));

@@ -75,7 +75,7 @@ static void acquire_and_release(void *argument)
         CHECK(strcmp(rm_last_message(), name) == 0);
     }
     CHECK(rm_update(shared->stage->rm, 0) == RM_ERR_WRONG_THREAD);
-    rmi_fetch_add(&shared->finished, 1);
+    rmi_atomic_fetch_add(&shared->finished, 1);
 }
 
 static void threads_share_resources_but_not_errors_while_main_evicts(stage *s)
@@ -91,7 +91,7 @@ static void threads_share_resources_but_not_errors_while_main_evicts(stage *s)
     for (int i = 0; i < THREADS; i++)
         CHECK_OK(rmi_thread_start(&threads[i], "racer", acquire_and_release, &shared));
     /* With no deadline of its own: under an emulator on a busy machine, this many loads can take any time. */
-    while (rmi_load_acquire(&shared.finished) < THREADS) {
+    while (rmi_atomic_load_acquire(&shared.finished) < THREADS) {
         rm_collect(s->rm);
         run_frame(s);
     }

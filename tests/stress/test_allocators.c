@@ -22,14 +22,14 @@ static void check_and_free(market *shared, size_t *block)
         return;
     const char *fill = (const char *)(block + 1);
     if (*fill != (char)*block || memcmp(fill, fill + 1, *block - sizeof *block - 1) != 0)
-        rmi_fetch_add(&shared->damaged, 1);
+        rmi_atomic_fetch_add(&shared->damaged, 1);
     shared->allocator.free(block, *block, shared->allocator.user);
 }
 
 static void *trade(void *argument)
 {
     market *shared = argument;
-    uint64_t seed = rmi_fetch_add(&shared->seeds, 1);
+    uint64_t seed = rmi_atomic_fetch_add(&shared->seeds, 1);
     for (int step = 0; step < STEPS; step++) {
         size_t size = 16 + roll(&seed, (size_t)16 << roll(&seed, 10));
         size_t *block = shared->allocator.alloc(size, step % 16 ? 16 : 64, shared->allocator.user);
@@ -37,7 +37,7 @@ static void *trade(void *argument)
             memset(block, (int)size, size);
             *block = size;
         }
-        check_and_free(shared, rmi_exchange(&shared->slots[roll(&seed, SLOTS)], block));
+        check_and_free(shared, rmi_atomic_exchange(&shared->slots[roll(&seed, SLOTS)], block));
         if (shared->list && step % 500 == 0)
             rm_free_list_trim(shared->list);
     }

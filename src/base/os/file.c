@@ -151,7 +151,7 @@ bool rmi_is_own_entry(const char *name)
     return strcmp(name, RMI_OWN_FOLDER) == 0;
 }
 
-bool rmi_is_litter(const char *name)
+bool rmi_is_os_metadata_file(const char *name)
 {
     const char *file = name + rmi_folder_length(name);
     return strncmp(name, "__MACOSX/", 9) == 0 || strncmp(file, "._", 2) == 0 || strcmp(file, ".DS_Store") == 0 ||

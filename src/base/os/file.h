@@ -84,7 +84,7 @@ rm_result rmi_output_finish(rmi_output *output, rm_result result);
 /* Whether an entry of a folder is the library's own: an output's temporary file, or RMI_OWN_FOLDER. */
 bool rmi_is_own_entry(const char *name);
 /* Whether a name is one that macOS or Windows adds to folders and archives by itself. */
-bool rmi_is_litter(const char *name);
+bool rmi_is_os_metadata_file(const char *name);
 /* Open, write and commit, for data that is at hand. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 

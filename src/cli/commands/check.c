@@ -33,7 +33,7 @@ static void log_unless_loading(rm_log_level level, const char *message, void *us
 
 static rm_type type_of(const checker *c, const char *name)
 {
-    return rmi_ends_with(name, ".xml") && !rmi_is_litter(name) ? c->manifest : rm_type_for_name(c->rm, name);
+    return rmi_ends_with(name, ".xml") && !rmi_is_os_metadata_file(name) ? c->manifest : rm_type_for_name(c->rm, name);
 }
 
 /* ---- Manifests ---- */

@@ -20,7 +20,7 @@ typedef struct portrait {
 
 static rm_hold hold_of_resource(const rmi_edge *edge, rmi_resource *resource)
 {
-    return (rm_hold){(rm_hold_kind)edge->kind, rmi_resource_handle(resource), rmi_load_relaxed(&resource->type),
+    return (rm_hold){(rm_hold_kind)edge->kind, rmi_resource_handle(resource), rmi_atomic_load_relaxed(&resource->type),
                      resource->record->name};
 }
 
@@ -137,7 +137,7 @@ static rm_result portray_next(portrait *p, rm_type type, uint32_t *cursor)
     rmi_resource *resource;
     do
         resource = rmi_resource_next(&p->rm->store, cursor);
-    while (resource && type != RM_ANY_TYPE && rmi_load_relaxed(&resource->type) != type);
+    while (resource && type != RM_ANY_TYPE && rmi_atomic_load_relaxed(&resource->type) != type);
     rm_result result = RM_ERR_NOT_FOUND;
     if (resource)
         result = portray(p, resource) ? RM_OK : RM_ERR_NO_MEMORY;

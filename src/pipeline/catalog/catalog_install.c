@@ -120,7 +120,7 @@ typedef struct package_walk {
 static bool add_entry(const rm_entry *entry, void *user)
 {
     package_walk *walk = user;
-    if (!rmi_is_litter(entry->name))
+    if (!rmi_is_os_metadata_file(entry->name))
         walk->result = rmi_needs_add_root(walk->needs, entry->name, true);
     return walk->result == RM_OK;
 }
@@ -135,7 +135,7 @@ static rm_result add_entries(rmi_needs *needs, const char *glob)
 static bool warn_if_left_out(const rm_entry *entry, void *user)
 {
     const installer *in = user;
-    if (!rmi_is_litter(entry->name) && !rmi_map_get(&in->needs.by_source, rm_hash_name(entry->name)))
+    if (!rmi_is_os_metadata_file(entry->name) && !rmi_map_get(&in->needs.by_source, rm_hash_name(entry->name)))
         rm_log(in->host, RM_LOG_WARNING, "\"%s\" is not installed: no manifest of the package names it", entry->name);
     return true;
 }

@@ -92,7 +92,7 @@ static rm_result keep_if_wanted(lister *l, item *it, rm_metadata metadata)
 static bool add_entry(const rm_entry *entry, void *user)
 {
     lister *l = user;
-    if (rmi_is_litter(entry->name))
+    if (rmi_is_os_metadata_file(entry->name))
         return true;
     char *path = rmi_copy_string(&l->allocator, entry->name);
     rm_origin origin = entry->mount.bits == l->query.installed.bits ? RM_ORIGIN_INSTALLED : RM_ORIGIN_BUNDLED;

@@ -58,7 +58,7 @@ rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_arc
     archive->label = label;
     archive->bytes = place->data;
     archive->size = place->size;
-    rmi_store_relaxed(&archive->references, 1);
+    rmi_atomic_store_relaxed(&archive->references, 1);
 
     rm_result result = place->path ? attach_file(archive, place) : RM_OK;
     if (result == RM_OK)
@@ -74,12 +74,12 @@ rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_arc
 
 void rmi_archive_retain(rmi_archive *archive)
 {
-    rmi_fetch_add(&archive->references, 1);
+    rmi_atomic_fetch_add(&archive->references, 1);
 }
 
 void rmi_archive_release(rmi_archive *archive)
 {
-    if (rmi_fetch_sub(&archive->references, 1) > 1)
+    if (rmi_atomic_fetch_sub(&archive->references, 1) > 1)
         return;
     if (archive->index)
         archive->format->unload(archive);

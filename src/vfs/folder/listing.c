@@ -26,7 +26,7 @@ uint32_t rmi_stamp_doubt_us(const rmi_file_status *status)
 
 void rmi_listing_release(rmi_listings *listings, rmi_listing *listing)
 {
-    if (!listing || rmi_fetch_sub(&listing->references, 1) != 1)
+    if (!listing || rmi_atomic_fetch_sub(&listing->references, 1) != 1)
         return;
     rmi_names_free(listings->allocator, &listing->entries);
     RMI_DELETE(listings->allocator, listing);
@@ -47,7 +47,7 @@ static rmi_listing *read_folder(rmi_listings *listings, const char *path, const 
     if (!listing)
         return NULL;
     uint64_t start = rmi_now_us();
-    rmi_store_relaxed(&listing->references, 1);
+    rmi_atomic_store_relaxed(&listing->references, 1);
     listing->stamp = status->stamp;
     listing->stamp_seen_at = earlier && earlier->stamp == status->stamp ? earlier->stamp_seen_at : start;
     listing->settled = start - listing->stamp_seen_at >= rmi_stamp_doubt_us(status);
@@ -68,7 +68,7 @@ static rmi_listing *recall(rmi_listings *listings, uint64_t key)
     rmi_lock(&listings->lock);
     rmi_listing *listing = rmi_map_get(&listings->by_path, key);
     if (listing)
-        rmi_fetch_add(&listing->references, 1);
+        rmi_atomic_fetch_add(&listing->references, 1);
     rmi_unlock(&listings->lock);
     return listing;
 }
@@ -79,7 +79,7 @@ static void remember(rmi_listings *listings, uint64_t key, rmi_listing *listing)
     rmi_lock(&listings->lock);
     rmi_listing *replaced = rmi_map_get(&listings->by_path, key);
     if (rmi_map_put(listings->allocator, &listings->by_path, key, listing))
-        rmi_fetch_add(&listing->references, 1);
+        rmi_atomic_fetch_add(&listing->references, 1);
     rmi_unlock(&listings->lock);
     rmi_listing_release(listings, replaced);
 }
