@@ -35,25 +35,25 @@ typedef struct rm_free_list rm_free_list;
  * parent's memory, and larger ones are the parent's own. A NULL or zeroed parent is the C library's allocator.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_free_list *rm_free_list_create(const rm_allocator *parent);
+RM_API rm_free_list *rm_free_list_create(const rm_allocator *parent);
 
 /* Gives every chunk back, and returns how many blocks had not been freed. Those over 4 KiB stay allocated in the
  * parent. NULL is ignored.
  * Fails: never.
  * Thread: any, once nothing uses it. */
-size_t rm_free_list_destroy(rm_free_list *list);
+RM_API size_t rm_free_list_destroy(rm_free_list *list);
 
 /* Its interface, valid until it is destroyed, and its figures at one moment.
  * Fails: only in the usual ways.
  * Thread: any, and so are alloc and free. */
-rm_allocator rm_free_list_allocator(rm_free_list *list);
-rm_allocator_stats rm_free_list_stats(rm_free_list *list);
+RM_API rm_allocator rm_free_list_allocator(rm_free_list *list);
+RM_API rm_allocator_stats rm_free_list_stats(rm_free_list *list);
 
 /* Gives the chunks that have no block in use back to the parent, and returns their bytes. It sorts the free blocks, so
  * call it between levels rather than each frame. alloc does this by itself before it fails.
  * Fails: never.
  * Thread: any. */
-size_t rm_free_list_trim(rm_free_list *list);
+RM_API size_t rm_free_list_trim(rm_free_list *list);
 
 /* ---- A buddy allocator: a hard limit, in one block that is split in halves and merged again ---- */
 
@@ -70,19 +70,19 @@ typedef struct rm_buddy_desc {
  * can be aligned as far as the block is, which for a block from parent is 4,096.
  * Fails: RM_ERR_ARGUMENT for a bad min_block, or a size that holds none.
  * Thread: any. */
-rm_buddy *rm_buddy_create(const rm_buddy_desc *desc);
+RM_API rm_buddy *rm_buddy_create(const rm_buddy_desc *desc);
 
 /* Frees the bookkeeping, and the block unless it is the caller's. Returns how many blocks had not been freed. NULL is
  * ignored.
  * Fails: never.
  * Thread: any, once nothing uses it. */
-size_t rm_buddy_destroy(rm_buddy *buddy);
+RM_API size_t rm_buddy_destroy(rm_buddy *buddy);
 
 /* Its interface, valid until it is destroyed, and its figures at one moment.
  * Fails: only in the usual ways.
  * Thread: any, and so are alloc and free. */
-rm_allocator rm_buddy_allocator(rm_buddy *buddy);
-rm_allocator_stats rm_buddy_stats(rm_buddy *buddy);
+RM_API rm_allocator rm_buddy_allocator(rm_buddy *buddy);
+RM_API rm_allocator_stats rm_buddy_stats(rm_buddy *buddy);
 
 #ifdef __cplusplus
 }

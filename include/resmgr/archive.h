@@ -17,7 +17,7 @@ extern "C" {
 /* Mounts a folder, a zip or a pack.
  * Fails: like rm_mount_dir, rm_mount_zip or rm_mount_pack.
  * Thread: any. */
-rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
 /* Its strings are valid during the visit. */
 typedef struct rm_archive_entry {
@@ -35,10 +35,10 @@ typedef struct rm_archive_entry {
  * and checks it, cooked ones too. The manager lends its allocator, limits and log.
  * Fails: like rm_mount_zip or rm_mount_pack. A bad entry is no failure of the call.
  * Thread: any. */
-rm_result rm_list_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
-                          void *user);
-rm_result rm_verify_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
-                            void *user);
+RM_API rm_result rm_list_archive(rm_manager *rm, const char *path,
+                                 bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
+RM_API rm_result rm_verify_archive(rm_manager *rm, const char *path,
+                                   bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
 
 #ifdef __cplusplus
 }

@@ -41,32 +41,32 @@ typedef struct rm_bank_info {
  * rm_bank_destroy.
  * Fails: RM_ERR_EXISTS if the name is taken, or like rm_hash_name.
  * Thread: any. */
-rm_bank rm_bank_create(rm_manager *rm, const char *name, rm_type type);
+RM_API rm_bank rm_bank_create(rm_manager *rm, const char *name, rm_type type);
 
 /* The bank with a name.
  * Fails: RM_ERR_NOT_FOUND, or like rm_hash_name.
  * Thread: any. */
-rm_bank rm_bank_find(rm_manager *rm, const char *name);
+RM_API rm_bank rm_bank_find(rm_manager *rm, const char *name);
 
 /* Destroys a bank and its groups, as rm_group_destroy does.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_bank_destroy(rm_manager *rm, rm_bank bank);
+RM_API rm_result rm_bank_destroy(rm_manager *rm, rm_bank bank);
 
 /* Copies out up to capacity banks, the oldest first, and returns how many there are.
  * Fails: only in the usual ways.
  * Thread: any. */
-size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity);
+RM_API size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity);
 
 /* Copies out up to capacity groups of a bank, the oldest first, and returns how many there are.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-size_t rm_bank_groups(rm_manager *rm, rm_bank bank, rm_group *out, size_t capacity);
+RM_API size_t rm_bank_groups(rm_manager *rm, rm_bank bank, rm_group *out, size_t capacity);
 
 /* Describes a bank.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_bank_info rm_bank_get_info(rm_manager *rm, rm_bank bank);
+RM_API rm_bank_info rm_bank_get_info(rm_manager *rm, rm_bank bank);
 
 /* ---- Groups ---- */
 
@@ -82,22 +82,22 @@ typedef struct rm_group_info {
 /* Makes an empty group, which lasts until it or its bank is destroyed.
  * Fails: RM_ERR_EXISTS if the name is taken within the bank, RM_ERR_STALE, or like rm_hash_name.
  * Thread: any. */
-rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name);
+RM_API rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name);
 
 /* The bank's group with a name.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_STALE, or like rm_hash_name.
  * Thread: any. */
-rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
+RM_API rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
 
 /* Destroys a group. It lets go of all members, and logs at RM_LOG_INFO those that are still held elsewhere.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_group_destroy(rm_manager *rm, rm_group group);
+RM_API rm_result rm_group_destroy(rm_manager *rm, rm_group group);
 
 /* Describes a group.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
+RM_API rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
 
 /* ---- Members. They are in the order added; a removal moves the last into the gap. ---- */
 
@@ -105,40 +105,40 @@ rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
  * the caller keeps its own.
  * Fails: RM_ERR_STALE, or RM_ERR_ARGUMENT for a type that the bank doesn't take.
  * Thread: any. */
-rm_result rm_group_add(rm_manager *rm, rm_group group, rm_handle handle);
-rm_result rm_group_add_many(rm_manager *rm, rm_group group, const rm_handle *handles, size_t count);
+RM_API rm_result rm_group_add(rm_manager *rm, rm_group group, rm_handle handle);
+RM_API rm_result rm_group_add_many(rm_manager *rm, rm_group group, const rm_handle *handles, size_t count);
 
 /* Starts a load as rm_acquire_async does, and adds it. The handle is borrowed. For a whole request it never waits
  * either, whatever `async` says, and priority 0 means the group's.
  * Fails: like rm_acquire_ex or rm_group_add.
  * Thread: any. */
-rm_handle rm_group_load(rm_manager *rm, rm_group group, rm_type type, const char *name);
-rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *request);
+RM_API rm_handle rm_group_load(rm_manager *rm, rm_group group, rm_type type, const char *name);
+RM_API rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *request);
 
 /* Starts a load of every file that rm_list finds, and adds all of them or none; finding none is no error. With
  * RM_ANY_TYPE a file's extension gives its type: files that no loader claims, or none for a type that the bank takes,
  * are skipped. So, with any type, is what macOS and Windows add to folders, such as "._a.png" and "Thumbs.db".
  * Fails: like rm_list or rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim.
  * Thread: any. */
-rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
+RM_API rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
 
 /* Lets go of a member, or moves it to another group, which may be another bank's. Both take constant time.
  * Fails: RM_ERR_NOT_FOUND for what is no member, or like rm_group_add. The member then stays where it was.
  * Thread: any. */
-rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
-rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
+RM_API rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
+RM_API rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
 
 /* Copies out up to capacity members, borrowed, and returns how many there are.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t capacity);
+RM_API size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t capacity);
 
 /* While it is on, the group gains whatever any thread acquires, in the order of first use, if its bank takes the type.
  * Saved, it preloads the same play next time. Adopted resources are left out, and a unique copy is recorded as the
  * shared resource that it is cloned from, if its type has a clone hook. Each acquire takes a lock meanwhile.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on);
+RM_API rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on);
 
 /* ---- Loading ---- */
 
@@ -153,18 +153,18 @@ typedef struct rm_progress {
 /* How far the members have loaded. Allocates nothing, and takes time in proportion to `total` at worst.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_progress rm_group_progress(rm_manager *rm, rm_group group);
+RM_API rm_progress rm_group_progress(rm_manager *rm, rm_group group);
 
 /* Works on the members' loads until all have settled, as rm_wait does. A timeout of 0 only polls.
  * Fails: with the failure of the first member that failed, RM_ERR_TIMEOUT or RM_ERR_STALE.
  * Thread: any, but not in a load callback. */
-rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us);
+RM_API rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us);
 
 /* Sets the priority of the members that are loading, but not below that of another group that they are in. Those that
  * join later are raised to it.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority);
+RM_API rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority);
 
 /* ---- Locators ---- */
 
@@ -177,12 +177,12 @@ typedef struct rm_locator {
 /* The locator that finds a member again, in this run or after rm_bank_load.
  * Fails: RM_ERR_NOT_FOUND for what is no member, or RM_ERR_STALE.
  * Thread: any. */
-rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
+RM_API rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
 
 /* The first member that matches, borrowed: in the hinted group, else in the oldest bank and group that has one.
  * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
-rm_handle rm_locate(rm_manager *rm, rm_locator locator);
+RM_API rm_handle rm_locate(rm_manager *rm, rm_locator locator);
 
 /* ---- Saving ---- */
 
@@ -192,7 +192,7 @@ rm_handle rm_locate(rm_manager *rm, rm_locator locator);
  * RM_ERR_NOT_FOUND if there is no such folder, RM_ERR_IO, RM_ERR_LIMIT beyond rm_limits.file_bytes, or RM_ERR_STALE. An
  * older file at the path stays whole.
  * Thread: any, but not in a load callback. */
-rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
+RM_API rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
 
 /* Makes a saved bank again, whole or not at all, for the caller to give to rm_bank_destroy. Its members load in the
  * background.
@@ -200,14 +200,14 @@ rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
  * hook, RM_ERR_NOT_FOUND for a missing file or type, RM_ERR_EXISTS if the bank's name or an adopted member's is taken,
  * RM_ERR_IO or RM_ERR_LIMIT.
  * Thread: any. */
-rm_bank rm_bank_load(rm_manager *rm, const char *path);
+RM_API rm_bank rm_bank_load(rm_manager *rm, const char *path);
 
 /* Visits the files that the members of a saved bank are loaded from, each once and in their order. It needs no manager,
  * and allocator may be NULL.
  * Fails: like rm_bank_load, for a bad file.
  * Thread: any. */
-rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
-                             bool (*visit)(const char *name, void *user), void *user);
+RM_API rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
+                                    bool (*visit)(const char *name, void *user), void *user);
 
 #ifdef __cplusplus
 }

@@ -32,6 +32,15 @@
 extern "C" {
 #endif
 
+/* Marks what a shared library exports. */
+#if !defined(RMI_BUILDING_SHARED)
+#define RM_API
+#elif defined(_WIN32)
+#define RM_API __declspec(dllexport)
+#else
+#define RM_API __attribute__((visibility("default")))
+#endif
+
 /* Lets the compiler check the arguments of a printf-like function. */
 #if defined(__MINGW32__) && !defined(__clang__)
 #define RM_PRINTF(format_at, arguments_at) __attribute__((format(gnu_printf, format_at, arguments_at)))
@@ -84,34 +93,34 @@ typedef enum rm_result {
 /* The enumerator's name, such as "RM_ERR_NOT_FOUND", as a static string.
  * Fails: never.
  * Thread: any. */
-const char *rm_result_name(rm_result result);
+RM_API const char *rm_result_name(rm_result result);
 
 /* Why this thread's last failing call failed. Ask straight after a failure: a call that succeeds may leave any value.
  * Fails: never.
  * Thread: any. */
-rm_result rm_last_result(void);
+RM_API rm_result rm_last_result(void);
 
 /* The same in words. The string is the library's, and valid until this thread's next call into it.
  * Fails: never.
  * Thread: any. */
-const char *rm_last_message(void);
+RM_API const char *rm_last_message(void);
 
 /* Sets this thread's last result and message, and returns result: how a source, a cooker or a hook reports an error.
  * The arguments may include rm_last_message(). A message is cut at 4 KiB.
  * Fails: never.
  * Thread: any. */
-rm_result rm_fail(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
+RM_API rm_result rm_fail(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
 
 /* The id of a name: XXH3-64 of its canonical form in lower case, so every spelling gives the same id.
  * Fails: RM_ERR_NAME, or RM_ERR_LIMIT beyond RM_MAX_NAME.
  * Thread: any. */
-rm_id rm_hash_name(const char *name);
+RM_API rm_id rm_hash_name(const char *name);
 
 /* Writes a name's canonical form to out, which may be the name itself: `\` becomes `/`; `//`, `.` and inner `..`
  * collapse; a leading `/` is dropped; letter case stays.
  * Fails: like rm_hash_name.
  * Thread: any. */
-rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1]);
+RM_API rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1]);
 
 /* Zeroed, it is the C library's; otherwise give both functions. They may be called from any thread, and may not call
  * the library. alloc returns NULL when it has no memory; align is a power of two. free is given the size that alloc

@@ -19,31 +19,31 @@ extern "C" {
  * budget never fails or delays a load, and evicts no more than it must, least recently used first.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes);
+RM_API rm_result rm_set_budget(rm_manager *rm, rm_type type, size_t bytes);
 
 /* Sets how long a type's unreferenced resources stay, or with RM_ANY_TYPE the manager's default: milliseconds,
  * RM_KEEP_NONE, RM_FOREVER, or 0 for the default.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
+RM_API rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
 
 /* rm_set_keep_ms for one resource, until it is evicted; 0 is its type's. It takes no reference.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
+RM_API rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
 
 /* Frees all that is unreferenced now, and what only that held, and returns how many resources went. It waits for no
  * retire_updates and asks no hook. Unloads may finish on a worker. Only data that a reload has just replaced still gets
  * its retire_updates, and holds its dependencies until then.
  * Fails: only in the usual ways, with 0.
  * Thread: main. */
-size_t rm_collect(rm_manager *rm);
+RM_API size_t rm_collect(rm_manager *rm);
 
 /* Evicts unreferenced resources, least recently used first, until that many bytes are freed or none is left, and
  * returns the bytes freed. Like rm_collect, it waits for no retire_updates.
  * Fails: only in the usual ways, with 0.
  * Thread: main. */
-size_t rm_trim(rm_manager *rm, size_t bytes);
+RM_API size_t rm_trim(rm_manager *rm, size_t bytes);
 
 typedef enum rm_evict_reason { RM_EVICT_AGE = 1, RM_EVICT_BUDGET, RM_EVICT_TRIM, RM_EVICT_NO_MEMORY } rm_evict_reason;
 
@@ -64,7 +64,7 @@ typedef void (*rm_eviction_hook)(rm_eviction *candidates, size_t count, rm_evict
 /* Sets the hook, in place of any earlier one; NULL clears it. Whatever user points to must last until then.
  * Fails: only in the usual ways.
  * Thread: main. */
-rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user);
+RM_API rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user);
 
 typedef struct rm_stats {
     size_t resident, referenced, pending, failed; /* resources: ready; referenced or held; loading; failed */
@@ -75,7 +75,7 @@ typedef struct rm_stats {
 /* The figures of one type, or with RM_ANY_TYPE of all.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_stats rm_get_stats(rm_manager *rm, rm_type type);
+RM_API rm_stats rm_get_stats(rm_manager *rm, rm_type type);
 
 #ifdef __cplusplus
 }

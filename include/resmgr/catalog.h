@@ -55,8 +55,8 @@ typedef struct rm_catalog_entry {
  * with the last index that arrived: see rm_refresh_repository.
  * Fails: like rm_list.
  * Thread: any, but not in a load callback. */
-rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
-                          bool (*visit)(const rm_catalog_entry *entry, void *user), void *user);
+RM_API rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
+                                 bool (*visit)(const rm_catalog_entry *entry, void *user), void *user);
 
 typedef struct rm_need {
     const char *path;
@@ -70,7 +70,8 @@ typedef struct rm_need {
  * the defaults of virtuals.
  * Fails: like rm_hash_name. What is missing is visited, and is no failure of the call.
  * Thread: any, but not in a load callback. */
-rm_result rm_list_needs(rm_manager *rm, const char *name, bool (*visit)(const rm_need *need, void *user), void *user);
+RM_API rm_result rm_list_needs(rm_manager *rm, const char *name, bool (*visit)(const rm_need *need, void *user),
+                               void *user);
 
 typedef struct rm_manifest_desc {
     rm_metadata metadata;
@@ -85,14 +86,14 @@ typedef struct rm_manifest_desc {
  * nothing, writes all or nothing, and takes turns with installs in that folder.
  * Fails: RM_ERR_NAME, RM_ERR_EXISTS, RM_ERR_NOT_FOUND, RM_ERR_TIMEOUT or RM_ERR_IO.
  * Thread: any, but not in a load callback. */
-rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
-                             char place[RM_MAX_NAME + 1]);
+RM_API rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manifest_desc *desc,
+                                    char place[RM_MAX_NAME + 1]);
 
 /* Writes a mounted manifest and all that it needs into a pack at a path on disk. An optional file that can't be used is
  * logged and left out.
  * Fails: as the manifest does, with RM_ERR_DEPENDENCY for a required file, or like rm_pack_build.
  * Thread: any, but not in a load callback. */
-rm_result rm_package(rm_manager *rm, const char *name, const char *path);
+RM_API rm_result rm_package(rm_manager *rm, const char *name, const char *path);
 
 typedef enum rm_install_action { RM_INSTALL_WRITTEN = 1, RM_INSTALL_UNCHANGED, RM_INSTALL_REMOVED } rm_install_action;
 
@@ -112,20 +113,20 @@ typedef struct rm_install_desc {
  * in a mount, RM_ERR_TIMEOUT after a minute's wait for its turn, RM_ERR_NOT_FOUND, RM_ERR_NAME, RM_ERR_CORRUPT or
  * RM_ERR_IO. The folder then stays as it was, unless the disk refuses that too, which the message tells.
  * Thread: any, but not in a load callback. */
-rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
+RM_API rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 
 /* rm_install_file for a mounted name, such as a repository's: a .rmpak or .zip as a package, or any other file with
  * what it needs from the same mount or from a repository.
  * Fails: like rm_install_file or rm_stream_open.
  * Thread: any, but not in a load callback. */
-rm_result rm_install(rm_manager *rm, const char *name, const rm_install_desc *desc);
+RM_API rm_result rm_install(rm_manager *rm, const char *name, const rm_install_desc *desc);
 
 /* Removes a file from the user's folder, with those that were installed only for its sake and that nothing else there
  * needs.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_DEPENDENCY if another resource there requires it, RM_ERR_TIMEOUT, or RM_ERR_IO,
  * also for a manifest there that can't be read, unless it is forced.
  * Thread: any, but not in a load callback. */
-rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *desc);
+RM_API rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *desc);
 
 #ifdef __cplusplus
 }

@@ -32,7 +32,8 @@ typedef rm_result (*rm_cooker)(const char *name, rm_bytes file, const rm_allocat
  * rm_limits whose image_side applies.
  * Fails: as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or RM_ERR_LIMIT.
  * Thread: any. */
-rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user);
+RM_API rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
+                               void *user);
 
 #ifdef __cplusplus
 }

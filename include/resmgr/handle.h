@@ -59,39 +59,39 @@ typedef struct rm_handles rm_handles;
  * library's.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_handles *rm_handles_create(const rm_allocator *allocator);
+RM_API rm_handles *rm_handles_create(const rm_allocator *allocator);
 
 /* Frees the handle manager, but not the objects. Returns how many were still in it. NULL is ignored.
  * Fails: never.
  * Thread: any, once no other uses it. */
-size_t rm_handles_destroy(rm_handles *handles);
+RM_API size_t rm_handles_destroy(rm_handles *handles);
 
 /* Gives an object, which the caller still owns, a handle with one reference.
  * Fails: RM_ERR_LIMIT when it is full.
  * Thread: any. */
-rm_handle rm_handles_add(rm_handles *handles, void *object);
+RM_API rm_handle rm_handles_add(rm_handles *handles, void *object);
 
 /* The object. Takes no lock.
  * Fails: with NULL for a handle that is null or stale, and sets no error.
  * Thread: any. */
-void *rm_handles_get(rm_handles *handles, rm_handle handle);
+RM_API void *rm_handles_get(rm_handles *handles, rm_handle handle);
 
 /* Takes one more reference.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_handles_retain(rm_handles *handles, rm_handle handle);
+RM_API rm_result rm_handles_retain(rm_handles *handles, rm_handle handle);
 
 /* Drops one reference. The last one makes the handle stale and stores the object in *orphan, for the caller to free;
  * any other stores NULL. orphan may be NULL. The null handle is RM_OK.
  * Fails: RM_ERR_STALE for one too many.
  * Thread: any. */
-rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orphan);
+RM_API rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orphan);
 
 /* How many references a handle has, 0 if it is stale; and how many objects there are.
  * Fails: never.
  * Thread: any. */
-uint32_t rm_handles_refcount(rm_handles *handles, rm_handle handle);
-size_t rm_handles_count(rm_handles *handles);
+RM_API uint32_t rm_handles_refcount(rm_handles *handles, rm_handle handle);
+RM_API size_t rm_handles_count(rm_handles *handles);
 
 #ifdef __cplusplus
 }

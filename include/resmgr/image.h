@@ -48,18 +48,18 @@ typedef struct rm_image {
 /* Registers the type "image" and its loaders, or returns the type of that name that is there. Its data is an rm_image.
  * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-rm_type rm_register_image(rm_manager *rm);
+RM_API rm_type rm_register_image(rm_manager *rm);
 
 /* Registers the image loaders for the host's own type, whose finalize then gets an rm_image from rm_load_data.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_register_image_loaders(rm_manager *rm, rm_type type);
+RM_API rm_result rm_register_image_loaders(rm_manager *rm, rm_type type);
 
 /* The samples in one pixel of a format, 1 to 4, and its bytes. Both are 0 for a value that is no format.
  * Fails: never.
  * Thread: any. */
-uint32_t rm_pixel_channels(rm_pixel_format format);
-size_t rm_pixel_size(rm_pixel_format format);
+RM_API uint32_t rm_pixel_channels(rm_pixel_format format);
+RM_API size_t rm_pixel_size(rm_pixel_format format);
 
 #ifdef __cplusplus
 }

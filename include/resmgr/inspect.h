@@ -20,7 +20,7 @@ extern "C" {
  * chain of more than 24 resources loses its middle, and beyond 100 chains the rest are counted.
  * Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0.
  * Thread: any. */
-size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
+RM_API size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
 
 /* The first three are those of rm_depend_kind. */
 typedef enum rm_hold_kind {
@@ -73,17 +73,18 @@ typedef struct rm_resource_info {
  * shown as it was at its turn, and one that comes or goes may be left out.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resource_info *info, void *user), void *user);
+RM_API rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resource_info *info, void *user),
+                            void *user);
 
 /* Saves what rm_inspect shows as JSON, with the statistics and budgets, to a path on disk.
  * Fails: RM_ERR_NOT_FOUND if there is no such folder, or RM_ERR_IO. An older file at the path stays whole.
  * Thread: any. */
-rm_result rm_snapshot_save(rm_manager *rm, const char *path);
+RM_API rm_result rm_snapshot_save(rm_manager *rm, const char *path);
 
 /* rm_snapshot_save that appends to a writer, with no NUL.
  * Fails: like rm_writer_status.
  * Thread: any. */
-rm_result rm_snapshot_write(rm_manager *rm, rm_writer *writer);
+RM_API rm_result rm_snapshot_write(rm_manager *rm, rm_writer *writer);
 
 #ifdef __cplusplus
 }

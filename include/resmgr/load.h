@@ -24,81 +24,81 @@ extern "C" {
 /* What the load belongs to: its manager, its name as rm_name gives it, and the type that was asked for.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-rm_manager *rm_load_manager(rm_load *load);
-const char *rm_load_name(rm_load *load);
-rm_type rm_load_type(rm_load *load);
+RM_API rm_manager *rm_load_manager(rm_load *load);
+RM_API const char *rm_load_name(rm_load *load);
+RM_API rm_type rm_load_type(rm_load *load);
 
 /* A param's value: "" for a key without one, and NULL if the request has none. Keys that start with "rm." belong to the
  * library's loaders. A loader ignores keys that it doesn't know.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-const char *rm_load_param(rm_load *load, const char *key);
+RM_API const char *rm_load_param(rm_load *load, const char *key);
 
 /* All the request's params, sorted by key, to pass on to a dependency; "" if it has none.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-const char *rm_load_params(rm_load *load);
+RM_API const char *rm_load_params(rm_load *load);
 
 /* The file: read-only, aligned to 16 from every source, and valid until the callback returns. rm_load_keep_bytes gives
  * the same bytes with no copy, but valid as long as the data, and counted against the budget.
  * Fails: RM_ERR_ARGUMENT outside a loader, since only that has a file; or RM_ERR_IO, RM_ERR_CORRUPT or RM_ERR_LIMIT
  * if it can't be read, and the load then fails too.
  * Thread: the callback's, until it returns. */
-rm_bytes rm_load_bytes(rm_load *load);
-rm_bytes rm_load_keep_bytes(rm_load *load);
+RM_API rm_bytes rm_load_bytes(rm_load *load);
+RM_API rm_bytes rm_load_keep_bytes(rm_load *load);
 
 /* The file as a stream, which the library closes when the callback returns.
  * Fails: RM_ERR_ARGUMENT outside a loader.
  * Thread: the callback's, until it returns. */
-rm_stream *rm_load_stream(rm_load *load);
+RM_API rm_stream *rm_load_stream(rm_load *load);
 
 /* The file's path on disk, valid until the callback returns.
  * Fails: RM_ERR_UNSUPPORTED if it has none, as in an archive, or RM_ERR_ARGUMENT outside a loader.
  * Thread: the callback's, until it returns. */
-const char *rm_load_path(rm_load *load);
+RM_API const char *rm_load_path(rm_load *load);
 
 /* Whether the file is in the cooked format that the loader named, and not its original bytes. It is then not read
  * beforehand, so that rm_load_stream can decompress straight into the data.
  * Fails: never.
  * Thread: the callback's, until it returns. */
-bool rm_load_cooked(rm_load *load);
+RM_API bool rm_load_cooked(rm_load *load);
 
 /* Memory for the data: aligned to 16, not zeroed, and counted against the budget. The library frees it with the data,
  * or when the load fails.
  * Fails: RM_ERR_NO_MEMORY; return that. If the type has an allocator of its own, the load then starts over once the
  * main thread has evicted something, and fails only when nothing can go.
  * Thread: the callback's, until it returns. */
-void *rm_load_alloc(rm_load *load, size_t size);
+RM_API void *rm_load_alloc(rm_load *load, size_t size);
 
 /* Working memory: aligned to 16, valid until the callback returns, and reused by later loads.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-void *rm_load_scratch(rm_load *load, size_t size);
+RM_API void *rm_load_scratch(rm_load *load, size_t size);
 
 /* Sets what rm_get will return, in place of what this callback set before. The library owns it from then on, and gives
  * it to unload however the load ends; or, if a finalize set it and succeeded, to dispose. extra_bytes is memory that
  * the data holds outside rm_load_alloc, e.g. on the GPU.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);
+RM_API void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);
 
 /* The data set so far, or NULL. In a finalize it starts as the loader's.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-void *rm_load_data(rm_load *load);
+RM_API void *rm_load_data(rm_load *load);
 
 /* Frees this load's data with another function than its loader's unload. For clone and restore, which have none, and
  * for a finalize that must clean up if it is cancelled between two calls.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user);
+RM_API void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user);
 
 /* Declares a hard dependency, and never blocks. The handle is borrowed: the resource holds the reference, and is ready
  * only when the dependency is. Declaring one again is harmless. Here and in rm_load_read, a name that starts with ./ or
  * ../ is relative to the resource's folder.
  * Fails: like rm_acquire, or with RM_ERR_ARGUMENT in a finalize. A loader's load then fails too.
  * Thread: the callback's, until it returns. */
-rm_handle rm_load_depend(rm_load *load, rm_type type, const char *name);
+RM_API rm_handle rm_load_depend(rm_load *load, rm_type type, const char *name);
 
 /* HARD: everything on a cycle fails with RM_ERR_CYCLE, and what only depends on one with RM_ERR_DEPENDENCY.
  * OPTIONAL: waited for, unless it closes a cycle, but its failure isn't this one's.
@@ -108,43 +108,43 @@ typedef enum rm_depend_kind { RM_DEPEND_HARD = 0, RM_DEPEND_OPTIONAL, RM_DEPEND_
 /* rm_load_depend for a whole request, and any kind.
  * Fails: like rm_load_depend, but the load goes on if the dependency isn't hard, unless memory ran out.
  * Thread: the callback's, until it returns. */
-rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind);
+RM_API rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind);
 
 /* A settled dependency's data. It lives as long as this load's own data, whatever reloads; only rm_device_lost ends it
  * sooner.
  * Fails: with NULL, and rm_last_result() tells why: RM_PENDING, which a loader can return to be called again; the
  * dependency's own failure; or RM_ERR_ARGUMENT if this load did not declare it.
  * Thread: the callback's, until it returns. */
-const void *rm_load_get(rm_load *load, rm_handle dependency);
+RM_API const void *rm_load_get(rm_load *load, rm_handle dependency);
 
 /* Makes the resource stand for a hard dependency of its own type: it shows that one's data, and is not finalized.
  * Fails: RM_ERR_ARGUMENT for any other handle, and in a finalize.
  * Thread: the callback's, until it returns. */
-rm_result rm_load_alias(rm_load *load, rm_handle dependency);
+RM_API rm_result rm_load_alias(rm_load *load, rm_handle dependency);
 
 /* Offers a part, which a request can then name. Its data belongs to the container, which every part holds, and is not
  * finalized.
  * Fails: RM_ERR_EXISTS if the name is taken for that type, unless the data is the same.
  * Thread: the callback's, until it returns. */
-rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data);
+RM_API rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data);
 
 /* Reads a side file, e.g. a shader include, whose bytes live until the callback returns. The resource reloads when that
  * file changes, or appears.
  * Fails: RM_PENDING if it must be downloaded: return that, and be called again. Else like rm_stream_open, with
  * RM_ERR_LIMIT beyond rm_limits.file_bytes, or with RM_ERR_ARGUMENT in a finalize.
  * Thread: the callback's, until it returns. */
-rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out);
+RM_API rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out);
 
 /* Whether nobody wants the result any more, so that a long loader can stop. Once this has said true, the result is
  * dropped, and the load starts over if the resource is acquired again.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
-bool rm_load_cancelled(rm_load *load);
+RM_API bool rm_load_cancelled(rm_load *load);
 
 /* Says why the load fails, and returns result for the callback to return. The library adds the type and name.
  * Fails: never.
  * Thread: the callback's, until it returns. */
-rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...) RM_PRINTF(3, 4);
+RM_API rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...) RM_PRINTF(3, 4);
 
 #ifdef __cplusplus
 }

@@ -43,19 +43,19 @@ typedef struct rm_log_sink_desc {
 /* Makes a sink, for the caller to give to rm_log_sink_destroy, and opens its file.
  * Fails: RM_ERR_NOT_FOUND if the folder is missing, or RM_ERR_IO.
  * Thread: any. */
-rm_log_sink *rm_log_sink_create(const rm_log_sink_desc *desc);
+RM_API rm_log_sink *rm_log_sink_create(const rm_log_sink_desc *desc);
 
 /* Closes and frees a sink, but not its `next`. NULL is ignored.
  * Fails: RM_ERR_IO if any line could not be written; the sink is freed all the same.
  * Thread: any, once nothing writes to it: after rm_destroy, which logs. */
-rm_result rm_log_sink_destroy(rm_log_sink *sink);
+RM_API rm_result rm_log_sink_destroy(rm_log_sink *sink);
 
 /* Writes one line and flushes it, so a crash loses nothing. The message stays text: control characters are spelt out,
  * and markup is escaped. It fits rm_config.log, whose callback may also call it, and leaves the last error alone. A
  * NULL sink or message is ignored.
  * Fails: never; rm_log_sink_destroy tells whether a line was lost.
  * Thread: any. */
-void rm_log_to_sink(rm_log_level level, const char *message, void *sink);
+RM_API void rm_log_to_sink(rm_log_level level, const char *message, void *sink);
 
 #ifdef __cplusplus
 }

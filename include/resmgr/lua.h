@@ -27,35 +27,35 @@ struct lua_State;
  * before or after it closes the state, though not from a __gc.
  * Fails: only in the usual ways, and pushes nothing.
  * Thread: main. */
-rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
+RM_API rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
 
 /* Takes away the state's loaders, hooks and listener, and releases its handles; its objects are harmless from then on.
  * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same,
  * but through a __gc, which Lua skips when it has no memory.
  * Fails: RM_ERR_NOT_FOUND if the state doesn't have the manager.
  * Thread: main, and not inside a callback of that state's. */
-rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm);
+RM_API rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm);
 
 /* Passes an event to the listener of each state. Make it rm_config.on_event, or call it from there; user is ignored.
  * Fails: never; a listener's error is logged.
  * Thread: main. */
-void rm_lua_send_event(rm_manager *rm, const rm_event *event, void *user);
+RM_API void rm_lua_send_event(rm_manager *rm, const rm_event *event, void *user);
 
 /* Pushes a handle with a reference of its own, which the script releases; the caller keeps its own.
  * Fails: like rm_retain, or with RM_ERR_NOT_FOUND if the state doesn't have the manager. It then pushes nothing.
  * Thread: main, load callbacks included. */
-rm_result rm_lua_push_handle(struct lua_State *L, rm_manager *rm, rm_handle handle);
+RM_API rm_result rm_lua_push_handle(struct lua_State *L, rm_manager *rm, rm_handle handle);
 
 /* The handle at an index of the stack, borrowed from the script.
  * Fails: RM_ERR_ARGUMENT for any other value or another manager's handle, or RM_ERR_STALE for one that the script has
  * released.
  * Thread: main, load callbacks included. */
-rm_handle rm_lua_to_handle(struct lua_State *L, rm_manager *rm, int index);
+RM_API rm_handle rm_lua_to_handle(struct lua_State *L, rm_manager *rm, int index);
 
 /* Opens the module with which scripts make managers of their own: luaL_requiref(L, "resmgr", rm_lua_open, 0).
  * Fails: with a Lua error, as any lua_CFunction may.
  * Thread: the state's. */
-int rm_lua_open(struct lua_State *L);
+RM_API int rm_lua_open(struct lua_State *L);
 
 #ifdef __cplusplus
 }

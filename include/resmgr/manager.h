@@ -66,7 +66,7 @@ typedef struct rm_config {
  * Fails: RM_ERR_UNSUPPORTED if it is asked for workers where there are no threads, or RM_ERR_LIMIT if the system
  * refuses one.
  * Thread: any. */
-rm_manager *rm_create(const rm_config *config);
+RM_API rm_manager *rm_create(const rm_config *config);
 
 /* Cancels loads, waits for running callbacks and frees everything, dependants first. Safe at any moment of any load,
  * once none of the host's own threads or queued jobs will call this manager again. Logs the banks, references, streams
@@ -74,56 +74,56 @@ rm_manager *rm_create(const rm_config *config);
  * ignored.
  * Fails: on the wrong thread; it then logs that, frees nothing and returns 0.
  * Thread: main, and not inside on_event or a visit. */
-size_t rm_destroy(rm_manager *rm);
+RM_API size_t rm_destroy(rm_manager *rm);
 
 /* Makes the calling thread the main thread.
  * Fails: only in the usual ways.
  * Thread: any, but not in a load callback; the old main thread must be in no call that needs main. */
-rm_result rm_set_main_thread(rm_manager *rm);
+RM_API rm_result rm_set_main_thread(rm_manager *rm);
 
 /* Whether a call for the main thread may be made here: on that thread, and outside load callbacks.
  * Fails: never.
  * Thread: any. */
-bool rm_on_main_thread(rm_manager *rm);
+RM_API bool rm_on_main_thread(rm_manager *rm);
 
 /* Call once a frame: finalizes, swaps in reloads, evicts and sends events. Runs one step if there is one, and more
  * until the time is spent, so it overruns by one step at most; no kind of step starves. With RM_FOREVER it returns once
  * it has no step left. It runs main_thread loaders, and other loads only when workers is 0 and wake is NULL.
  * Fails: only in the usual ways. A load's failure is its handle's.
  * Thread: main, and not inside on_event or a visit. */
-rm_result rm_update(rm_manager *rm, uint32_t time_us);
+RM_API rm_result rm_update(rm_manager *rm, uint32_t time_us);
 
 /* Runs one queued job on the calling thread; false if there was none.
  * Fails: only in the usual ways, with false.
  * Thread: any, but not in a load callback. */
-bool rm_work(rm_manager *rm);
+RM_API bool rm_work(rm_manager *rm);
 
 /* The limits in force, with defaults filled in.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_limits rm_get_limits(rm_manager *rm);
+RM_API rm_limits rm_get_limits(rm_manager *rm);
 
 /* The manager's allocator, with the default filled in, for sources and loaders that need memory of their own.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_allocator rm_get_allocator(rm_manager *rm);
+RM_API rm_allocator rm_get_allocator(rm_manager *rm);
 
 /* Writes a line to the manager's log, unless its level is below rm_config.log_level.
  * Fails: never.
  * Thread: any. */
-void rm_log(rm_manager *rm, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
+RM_API void rm_log(rm_manager *rm, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
 
 /* Gives the manager a module's own state, under a key; those that start with "rm." are the library's. cleanup may be
  * NULL. It runs at the end of rm_destroy, after every other callback, the latest attached first, and may not call the
  * manager.
  * Fails: RM_ERR_EXISTS if the key is taken. On any failure the caller keeps the data.
  * Thread: any. */
-rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)(void *data));
+RM_API rm_result rm_attach(rm_manager *rm, const char *key, void *data, void (*cleanup)(void *data));
 
 /* What was attached under a key. It is still the manager's.
  * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
-void *rm_find_attachment(rm_manager *rm, const char *key);
+RM_API void *rm_find_attachment(rm_manager *rm, const char *key);
 
 #ifdef __cplusplus
 }

@@ -61,14 +61,14 @@ typedef struct rm_manifest {
  * manifest that is acquired as a type with no loader for XML stands for its first file of that type.
  * Fails: like rm_register_type, or with RM_ERR_UNSUPPORTED in a build without XML.
  * Thread: any. */
-rm_type rm_register_manifest(rm_manager *rm);
+RM_API rm_type rm_register_manifest(rm_manager *rm);
 
 /* Registers manifests, a type of the host's unless there is one of that name, and a loader that gets all its files. The
  * loader starts with rm_load_manifest. For a finalize step or a budget, call rm_register_type first.
  * Fails: like rm_register_manifest.
  * Thread: any. */
-rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user),
-                             void *user);
+RM_API rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user),
+                                    void *user);
 
 /* Reads the file of a load as a manifest, which lives as long as the loader's data, and declares its eager files as
  * dependencies. Each call parses anew, so a loader that returns RM_PENDING keeps the result in its data. A sha256, and
@@ -76,53 +76,53 @@ rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)
  * Fails: like rm_manifest_parse, or with RM_ERR_NO_LOADER for a required file whose type isn't registered: return
  * rm_last_result().
  * Thread: the callback's, until it returns. */
-const rm_manifest *rm_load_manifest(rm_load *load);
+RM_API const rm_manifest *rm_load_manifest(rm_load *load);
 
 /* Reads a manifest with no manager and loads nothing; the caller gives it to rm_manifest_free. Relative names start
  * from the folder of desc->name, or else of its place.
  * Fails: like rm_xml_parse, with RM_ERR_NO_LOADER for XML whose root is not <Resource>, RM_ERR_NAME for a field or name
  * that would leave the tree, or RM_ERR_UNSUPPORTED for a newer format.
  * Thread: any. */
-const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc);
+RM_API const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc);
 
 /* Frees what rm_manifest_parse returned. NULL is ignored.
  * Fails: never.
  * Thread: any. */
-void rm_manifest_free(const rm_manifest *manifest);
+RM_API void rm_manifest_free(const rm_manifest *manifest);
 
 /* Writes the place of the resource with this metadata.
  * Fails: RM_ERR_NAME or RM_ERR_LIMIT.
  * Thread: any. */
-rm_result rm_manifest_place(const rm_metadata *metadata, char out[RM_MAX_NAME + 1]);
+RM_API rm_result rm_manifest_place(const rm_metadata *metadata, char out[RM_MAX_NAME + 1]);
 
 /* The file with an id, in any letter case. It lives as long as the manifest.
  * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
-const rm_manifest_file *rm_manifest_find(const rm_manifest *manifest, const char *id);
+RM_API const rm_manifest_file *rm_manifest_find(const rm_manifest *manifest, const char *id);
 
 /* The file that an element of a manifest declares, such as a <Graphic>; NULL for any other element.
  * Fails: never.
  * Thread: any. */
-const rm_manifest_file *rm_manifest_file_of(const rm_xml *element);
+RM_API const rm_manifest_file *rm_manifest_file_of(const rm_xml *element);
 
 /* The borrowed handle of an eager file.
  * Fails: RM_ERR_NOT_FOUND, also if the file has no handle.
  * Thread: any. */
-rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id);
+RM_API rm_handle rm_manifest_handle(const rm_manifest *manifest, const char *id);
 
 /* Takes a reference to a file of any mode, for the caller to give to rm_release: how a lazy one is loaded.
  * Fails: like rm_acquire, with RM_ERR_NOT_FOUND for an unknown id, or with RM_ERR_NO_LOADER if its type isn't
  * registered.
  * Thread: as for rm_acquire and rm_acquire_async. */
-rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id);
-rm_handle rm_manifest_acquire_async(rm_manager *rm, const rm_manifest *manifest, const char *id);
+RM_API rm_handle rm_manifest_acquire(rm_manager *rm, const rm_manifest *manifest, const char *id);
+RM_API rm_handle rm_manifest_acquire_async(rm_manager *rm, const rm_manifest *manifest, const char *id);
 
 /* Opens a file of any mode, for the caller to give to rm_stream_close: by its id, or as one of a manifest's files,
  * which need not have one. A file with a sha256 is first read through once.
  * Fails: like rm_stream_open, with RM_ERR_NOT_FOUND for an unknown id, or with RM_ERR_CORRUPT if the sha256 differs.
  * Thread: as for rm_stream_open. */
-rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id);
-rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file);
+RM_API rm_stream *rm_manifest_open(rm_manager *rm, const rm_manifest *manifest, const char *id);
+RM_API rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file);
 
 #ifdef RMI_TRACKING /* see track.h */
 RMI_HEADER_FUNCTION rm_handle rmi_tracked_file(const char *file, int line,

@@ -32,7 +32,7 @@ typedef struct rm_mount_desc {
  * without being opened.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, or RM_ERR_NAME for a bad `at`.
  * Thread: any. */
-rm_mount rm_mount_dir(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_dir(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
 typedef struct rm_memory_file {
     const char *name;
@@ -44,35 +44,35 @@ typedef struct rm_memory_file {
  * the mount has closed (see rm_unmount).
  * Fails: like rm_hash_name, for a file's name or `at`.
  * Thread: any. */
-rm_mount rm_mount_memory(rm_manager *rm, const rm_memory_file *files, size_t count, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_memory(rm_manager *rm, const rm_memory_file *files, size_t count, const rm_mount_desc *desc);
 
 /* Hides a mount's names at once. Its source closes after its last load, stream and kept bytes.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_unmount(rm_manager *rm, rm_mount mount);
+RM_API rm_result rm_unmount(rm_manager *rm, rm_mount mount);
 
 /* Moves a mount up or down.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority);
+RM_API rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority);
 
 /* Makes the mount changes between these two calls one change: each takes effect for new loads at once, but resident
  * resources reload only at the end, and only if their winning file is then another. Pairs may nest.
  * Fails: RM_ERR_ARGUMENT for an end with no beginning.
  * Thread: any. */
-rm_result rm_begin_mounts(rm_manager *rm);
-rm_result rm_end_mounts(rm_manager *rm);
+RM_API rm_result rm_begin_mounts(rm_manager *rm);
+RM_API rm_result rm_end_mounts(rm_manager *rm);
 
 /* Writes what messages call a mount, such as its path, and returns its length.
  * Fails: RM_ERR_STALE, with 0.
  * Thread: any. */
-size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity);
+RM_API size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity);
 
 /* Copies out up to capacity of the mounts that have a name, and returns how many there are: first the winner, then
  * those that it shadows.
  * Fails: RM_ERR_NOT_FOUND, with 0 and a message that says where it was looked for, or like rm_hash_name.
  * Thread: any. */
-size_t rm_mounts_of(rm_manager *rm, const char *name, rm_mount *out, size_t capacity);
+RM_API size_t rm_mounts_of(rm_manager *rm, const char *name, rm_mount *out, size_t capacity);
 
 typedef struct rm_entry {
     const char *name; /* valid during the visit */
@@ -84,7 +84,8 @@ typedef struct rm_entry {
  * matches all.
  * Fails: like rm_hash_name for the glob, or with a source's error, such as RM_ERR_IO for a folder that can't be read.
  * Thread: any. */
-rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user);
+RM_API rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user),
+                         void *user);
 
 #ifdef __cplusplus
 }

@@ -20,19 +20,19 @@ extern "C" {
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED for a newer version of the format or in a
  * build without packs, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
  * Thread: any. */
-rm_mount rm_mount_pack(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_pack(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
 /* rm_mount_pack for size bytes of a file, from offset on; a size of 0 reaches to its end.
  * Fails: like rm_mount_pack, or with RM_ERR_ARGUMENT for a range that leaves the file.
  * Thread: any. */
-rm_mount rm_mount_pack_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
-                             const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_pack_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
+                                    const rm_mount_desc *desc);
 
 /* rm_mount_pack for a pack in memory, which is not copied, and must stay unchanged until the mount has closed (see
  * rm_unmount). Align it to 16, or stored entries are copied.
  * Fails: like rm_mount_pack.
  * Thread: any. */
-rm_mount rm_mount_pack_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_pack_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
 
 /* Whatever is chosen, what would not shrink by a sixteenth is stored. */
 typedef enum rm_codec {
@@ -78,7 +78,7 @@ typedef struct rm_pack_desc {
  * RM_ERR_CANCELLED, RM_ERR_IO, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that can't be
  * read or cooked, which the message names. An older file at the path stays whole.
  * Thread: any. */
-rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
+RM_API rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 
 #ifdef __cplusplus
 }

@@ -26,12 +26,12 @@ typedef struct rm_queue {
  * its own thread waits for anything.
  * Fails: RM_ERR_LIMIT beyond 7 queues. Check for that, since a type would take the zeroed result for main's.
  * Thread: any. */
-rm_queue rm_queue_create(rm_manager *rm);
+RM_API rm_queue rm_queue_create(rm_manager *rm);
 
 /* Makes the queue the calling thread's, runs one of its steps if there is one, and more until the time is spent.
  * Fails: RM_ERR_ARGUMENT for main's queue, which rm_update pumps.
  * Thread: any, but not in a load callback; one at a time for each queue. */
-rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us);
+RM_API rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us);
 
 #ifdef __cplusplus
 }

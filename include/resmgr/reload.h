@@ -22,28 +22,28 @@ typedef struct rm_pin rm_pin;
  * rm_message says why and RM_EVENT_FAILED is sent. A failed resource becomes RM_PENDING.
  * Fails: RM_ERR_STALE, or RM_ERR_UNSUPPORTED for adopted data.
  * Thread: any. */
-rm_result rm_reload(rm_manager *rm, rm_handle handle);
+RM_API rm_result rm_reload(rm_manager *rm, rm_handle handle);
 
 /* rm_reload for every referenced resource of a type, or of RM_ANY_TYPE, but for unique and adopted ones.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_reload_type(rm_manager *rm, rm_type type);
+RM_API rm_result rm_reload_type(rm_manager *rm, rm_type type);
 
 /* A number that grows each time rm_get's answer changes. Takes no lock.
  * Fails: RM_ERR_STALE, with 0.
  * Thread: any. */
-uint32_t rm_revision(rm_manager *rm, rm_handle handle);
+RM_API uint32_t rm_revision(rm_manager *rm, rm_handle handle);
 
 /* Keeps today's data alive through reloads and releases, for a thread with its own pace, such as a mixer, and stores it
  * in *data. The caller gives the pin to rm_unpin. Only rm_device_lost and rm_destroy end it sooner.
  * Fails: with the resource's status unless it is ready; *data is then NULL.
  * Thread: any. */
-rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
+RM_API rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
 
 /* Gives a pin back. It never runs an unload or a dispose itself. NULL is ignored.
  * Fails: never.
  * Thread: any. */
-void rm_unpin(rm_pin *pin);
+RM_API void rm_unpin(rm_pin *pin);
 
 /* Says that the finalized data of a type, or of RM_ANY_TYPE, is gone, as with a lost GL context. Before it returns,
  * dispose is called with device_lost set, for live and replaced data, whatever pins and rm_load_get promised. The
@@ -51,7 +51,7 @@ void rm_unpin(rm_pin *pin);
  * others load again on the same handles. RM_ANY_TYPE means every type with a finalize on the caller's queue.
  * Fails: only in the usual ways.
  * Thread: main, or that of the type's queue. */
-rm_result rm_device_lost(rm_manager *rm, rm_type type);
+RM_API rm_result rm_device_lost(rm_manager *rm, rm_type type);
 
 #ifdef __cplusplus
 }

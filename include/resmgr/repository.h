@@ -45,7 +45,7 @@ typedef struct rm_repository_desc {
  * fail with RM_ERR_NOT_FOUND, RM_ERR_NETWORK, RM_ERR_CORRUPT (not what the index promised), RM_ERR_LIMIT or RM_ERR_IO.
  * Fails: RM_ERR_ARGUMENT for a URL that isn't http or https, or RM_ERR_IO if the cache's folder can't be made.
  * Thread: any. */
-rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
+RM_API rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
 
 /* Asks the server for its index now and waits for the answer, so that listings and globs are complete. Resources whose
  * files changed then reload, and cached files that no index lists are revalidated at their next use. A site with no
@@ -53,7 +53,7 @@ rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
  * Fails: RM_ERR_STALE if the mount is not a repository, RM_ERR_TIMEOUT (the request goes on), RM_ERR_NETWORK if it is
  * offline, or as a download does. The last good index then stays in use.
  * Thread: any. */
-rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
+RM_API rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
 
 /* A file of a repository. Its strings are never NULL, and are valid during the visit. */
 typedef struct rm_repository_file {
@@ -70,14 +70,14 @@ typedef struct rm_repository_file {
  * an index, sorted by path. It never waits for the network: see rm_refresh_repository.
  * Fails: RM_ERR_STALE if the mount is not a repository.
  * Thread: any. */
-rm_result rm_list_repository(rm_manager *rm, rm_mount mount, bool (*visit)(const rm_repository_file *file, void *user),
-                             void *user);
+RM_API rm_result rm_list_repository(rm_manager *rm, rm_mount mount,
+                                    bool (*visit)(const rm_repository_file *file, void *user), void *user);
 
 /* Deletes the downloads in a cache's folder, of every repository, and no other file. It is safe while the cache is in
  * use, and a folder that isn't there is empty already. freed_bytes may be NULL.
  * Fails: RM_ERR_IO.
  * Thread: any. */
-rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
+RM_API rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
 
 typedef struct rm_publish_desc {
     rm_allocator allocator;
@@ -93,7 +93,7 @@ typedef struct rm_publish_desc {
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest, or RM_ERR_AMBIGUOUS where two files would
  * have one name. The old index then stays.
  * Thread: any. */
-rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
+RM_API rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus
 }

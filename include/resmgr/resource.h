@@ -40,102 +40,102 @@ typedef struct rm_request {
  * Fails: with the null handle, only for misuse, no memory, a bad name (like rm_hash_name) or a full table
  * (RM_ERR_LIMIT).
  * Thread: any, but not in a load callback, even for a resident resource. */
-rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name);
+RM_API rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name);
 
 /* rm_acquire that returns at once, while the load goes on in the background.
  * Fails: like rm_acquire.
  * Thread: any. */
-rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const char *name);
+RM_API rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const char *name);
 
 /* rm_acquire or rm_acquire_async for a whole request.
  * Fails: like rm_acquire, or with RM_ERR_ARGUMENT for malformed params or a stand-in of another type.
  * Thread: as for rm_acquire, or any with `async`. */
-rm_handle rm_acquire_ex(rm_manager *rm, const rm_request *request);
+RM_API rm_handle rm_acquire_ex(rm_manager *rm, const rm_request *request);
 
 /* Remembers a name for as long as the manager lives, and returns its id.
  * Fails: like rm_hash_name, or with RM_ERR_EXISTS if another name has the same id.
  * Thread: any. */
-rm_id rm_intern(rm_manager *rm, const char *name);
+RM_API rm_id rm_intern(rm_manager *rm, const char *name);
 
 /* rm_acquire for an interned name, with no text to hash or compare.
  * Fails: like rm_acquire, or with RM_ERR_NOT_FOUND for an id that wasn't interned.
  * Thread: any, but not in a load callback. */
-rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id);
+RM_API rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id);
 
 /* Takes over an object made in code, and gives the caller one reference to it. It is never finalized, disposed of or
  * reloaded. name may be NULL; otherwise acquiring that name gives the object. bytes count against the budget. unload
  * may be NULL, and may run on any thread.
  * Fails: like rm_acquire, or with RM_ERR_EXISTS if the name is in use. On any failure the caller keeps the data.
  * Thread: any. */
-rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,
-                   void (*unload)(void *data, void *user), void *user);
+RM_API rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,
+                          void (*unload)(void *data, void *user), void *user);
 
 /* Takes one more reference, for the caller to give to rm_release.
  * Fails: RM_ERR_STALE unless the resource is referenced or held.
  * Thread: any. */
-rm_result rm_retain(rm_manager *rm, rm_handle handle);
+RM_API rm_result rm_retain(rm_manager *rm, rm_handle handle);
 
 /* Drops one of the caller's references, and never the hold of a group, a dependant or a resource that it stands in for.
  * Legal in every state; never blocks, never runs a callback. It only marks: an unreferenced load starts no further
  * step, and age counts from the next rm_update. The null handle is RM_OK.
  * Fails: RM_ERR_STALE for one too many.
  * Thread: any. */
-rm_result rm_release(rm_manager *rm, rm_handle handle);
+RM_API rm_result rm_release(rm_manager *rm, rm_handle handle);
 
 /* The data, a stand-in's or a placeholder. Takes no lock. The pointer is borrowed, and holds while the reference does;
  * after a reload, for retire_updates more calls of rm_update.
  * Fails: with NULL for a handle that is null, stale or unreferenced, and sets no error.
  * Thread: any. */
-const void *rm_get(rm_manager *rm, rm_handle handle);
+RM_API const void *rm_get(rm_manager *rm, rm_handle handle);
 
 /* rm_get for a resource that has this type, or one derived from it.
  * Fails: like rm_get, and for any other type.
  * Thread: any. */
-const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type);
+RM_API const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type);
 
 /* The data of a unique or adopted resource, to change. The pointer holds as that of rm_get does.
  * Fails: RM_ERR_ARGUMENT for a shared resource, or with its status unless it is ready.
  * Thread: any; the host keeps its own edits and reads apart. */
-void *rm_edit(rm_manager *rm, rm_handle handle);
+RM_API void *rm_edit(rm_manager *rm, rm_handle handle);
 
 /* RM_OK, RM_PENDING, or why its load failed. Takes no lock.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_status(rm_manager *rm, rm_handle handle);
+RM_API rm_result rm_status(rm_manager *rm, rm_handle handle);
 
 /* Its last failure in words, with the chain down to the cause, or "". A copy, valid until this thread calls rm_message
  * again.
  * Fails: RM_ERR_STALE, with "".
  * Thread: any. */
-const char *rm_message(rm_manager *rm, rm_handle handle);
+RM_API const char *rm_message(rm_manager *rm, rm_handle handle);
 
 /* Its name, normalised, in the letter case first asked for. The string lives as long as the reference.
  * Fails: RM_ERR_STALE, with "".
  * Thread: any. */
-const char *rm_name(rm_manager *rm, rm_handle handle);
+RM_API const char *rm_name(rm_manager *rm, rm_handle handle);
 
 /* Its type.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_type rm_type_of(rm_manager *rm, rm_handle handle);
+RM_API rm_type rm_type_of(rm_manager *rm, rm_handle handle);
 
 /* The caller's references plus the holds of groups, dependants and resources that it stands in for.
  * Fails: RM_ERR_STALE, with 0.
  * Thread: any. */
-uint32_t rm_refcount(rm_manager *rm, rm_handle handle);
+RM_API uint32_t rm_refcount(rm_manager *rm, rm_handle handle);
 
 /* Waits for a resource to settle. A timeout is in real time; 0 only polls, and RM_FOREVER has no end. Meanwhile it runs
  * the steps of that load and its dependencies, and sends no events. Off the main thread it blocks until main has run
  * any main-thread step, so main must not be waiting for that thread.
  * Fails: with the load's own failure, RM_ERR_TIMEOUT or RM_ERR_STALE.
  * Thread: any, but not in a load callback. */
-rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us);
+RM_API rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us);
 
 /* Sets the priority of a load in progress, up or down; a settled resource ignores it. A load runs at the highest of its
  * own and its pending dependants'.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
-rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
+RM_API rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority);
 
 /* Declares a handle type of its own for one kind of resource, so that passing a sound where a texture is wanted
  * doesn't compile. RM_DECLARE_HANDLE(texture, rm_image) gives the struct `texture`, with the plain handle in its field

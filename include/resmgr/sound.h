@@ -30,39 +30,39 @@ typedef struct rm_sound_stream rm_sound_stream;
  * One whose samples would exceed rm_limits.file_bytes fails with RM_ERR_LIMIT, and can still be streamed.
  * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-rm_type rm_register_sound(rm_manager *rm);
+RM_API rm_type rm_register_sound(rm_manager *rm);
 
 /* Opens a sound to decode piece by piece, with bounded memory, for the caller to give to rm_sound_close. It needs no
  * registered type.
  * Fails: like rm_stream_open, or with RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED.
  * Thread: as for rm_stream_open. */
-rm_sound_stream *rm_sound_open(rm_manager *rm, const char *name);
+RM_API rm_sound_stream *rm_sound_open(rm_manager *rm, const char *name);
 
 /* The stream's rate, channels and length. samples is NULL.
  * Fails: only in the usual ways.
  * Thread: any, but one at a time for each stream. */
-rm_sound rm_sound_info(rm_sound_stream *stream);
+RM_API rm_sound rm_sound_info(rm_sound_stream *stream);
 
 /* Decodes up to that many frames into samples, which has room for frames * channels, and stores how many in *got. That
  * is short only at the end or on a failure.
  * Fails: RM_ERR_IO or RM_ERR_CORRUPT, and then again until a seek succeeds.
  * Thread: any, but one at a time for each stream. */
-rm_result rm_sound_read(rm_sound_stream *stream, int16_t *samples, size_t frames, size_t *got);
+RM_API rm_result rm_sound_read(rm_sound_stream *stream, int16_t *samples, size_t frames, size_t *got);
 
 /* Moves to a frame.
  * Fails: RM_ERR_ARGUMENT beyond the sound's length, RM_ERR_IO or RM_ERR_CORRUPT.
  * Thread: any, but one at a time for each stream. */
-rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame);
+RM_API rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame);
 
 /* The frame that the next read starts at.
  * Fails: only in the usual ways.
  * Thread: any, but one at a time for each stream. */
-uint64_t rm_sound_tell(rm_sound_stream *stream);
+RM_API uint64_t rm_sound_tell(rm_sound_stream *stream);
 
 /* Closes and frees a stream. NULL is ignored. rm_destroy closes those that are left.
  * Fails: never.
  * Thread: any, but one at a time for each stream. */
-void rm_sound_close(rm_sound_stream *stream);
+RM_API void rm_sound_close(rm_sound_stream *stream);
 
 #ifdef __cplusplus
 }

@@ -81,12 +81,12 @@ typedef struct rm_source_desc {
 /* Mounts a source. find, open, read and list are required. The mount owns source->user from here on.
  * Fails: RM_ERR_NAME for a bad `at`. destroy is called even if it fails.
  * Thread: any. */
-rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc);
 
 /* Has a source's poll called soon, whatever it last returned. An open that answers RM_PENDING does that by itself.
  * Fails: RM_ERR_STALE.
  * Thread: any, also inside the source's open, poll and cancel. */
-rm_result rm_wake_mount(rm_manager *rm, rm_mount mount);
+RM_API rm_result rm_wake_mount(rm_manager *rm, rm_mount mount);
 
 #ifdef __cplusplus
 }

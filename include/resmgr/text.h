@@ -22,7 +22,7 @@ typedef struct rm_text {
  * aligned to 16. It reads any file, and claims no extension.
  * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-rm_type rm_register_blob(rm_manager *rm);
+RM_API rm_type rm_register_blob(rm_manager *rm);
 
 /* Registers the type "text" and its loader, or returns the type of that name that is there. Its data is an rm_text. It
  * reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
@@ -30,7 +30,7 @@ rm_type rm_register_blob(rm_manager *rm);
  * has the param "rm.newlines=lf".
  * Fails: RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-rm_type rm_register_text(rm_manager *rm);
+RM_API rm_type rm_register_text(rm_manager *rm);
 
 #ifdef __cplusplus
 }

@@ -20,23 +20,23 @@ extern "C" {
  * full, each event pushes the oldest out. The manager frees it.
  * Fails: RM_ERR_ARGUMENT for less than 16 KiB.
  * Thread: any. */
-rm_result rm_trace_start(rm_manager *rm, size_t bytes);
+RM_API rm_result rm_trace_start(rm_manager *rm, size_t bytes);
 
 /* Each stops recording. rm_trace_stop keeps the trace to be saved, and rm_trace_discard frees it.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_trace_stop(rm_manager *rm);
-rm_result rm_trace_discard(rm_manager *rm);
+RM_API rm_result rm_trace_stop(rm_manager *rm);
+RM_API rm_result rm_trace_discard(rm_manager *rm);
 
 /* Saves the trace so far in the Chrome trace format, to a path on disk, and leaves it as it is.
  * Fails: RM_ERR_NOT_FOUND if there is no trace or no such folder, or RM_ERR_IO. An older file at the path stays whole.
  * Thread: any. */
-rm_result rm_trace_save(rm_manager *rm, const char *path);
+RM_API rm_result rm_trace_save(rm_manager *rm, const char *path);
 
 /* rm_trace_save that appends to a writer, with no NUL.
  * Fails: RM_ERR_NOT_FOUND if there is no trace, or like rm_writer_status.
  * Thread: any. */
-rm_result rm_trace_write(rm_manager *rm, rm_writer *writer);
+RM_API rm_result rm_trace_write(rm_manager *rm, rm_writer *writer);
 
 /* A stretch of one load's work on one thread. Its strings last until the zone ends. */
 typedef struct rm_zone {
@@ -57,7 +57,7 @@ typedef struct rm_zone_hooks {
  * through the hooks that began it, so their user must outlast it.
  * Fails: RM_ERR_ARGUMENT for one hook without the other.
  * Thread: any. */
-rm_result rm_set_zone_hooks(rm_manager *rm, const rm_zone_hooks *hooks);
+RM_API rm_result rm_set_zone_hooks(rm_manager *rm, const rm_zone_hooks *hooks);
 
 #ifdef __cplusplus
 }

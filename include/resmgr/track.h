@@ -17,12 +17,12 @@ extern "C" {
  * takes the lock, and ignores the null handle.
  * Fails: never; without memory it records nothing.
  * Thread: any. */
-rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line);
+RM_API rm_handle rm_taken_at(rm_manager *rm, rm_handle handle, const char *file, int line);
 
 /* rm_release that records its file and line, and takes the lock.
  * Fails: like rm_release.
  * Thread: any. */
-rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int line);
+RM_API rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int line);
 
 #if defined(RM_TRACK_REFERENCES) && !defined(RMI_BUILDING_LIBRARY)
 #define RMI_TRACKING

@@ -47,34 +47,34 @@ typedef struct rm_type_desc {
  * doesn't count in its name.
  * Fails: RM_ERR_EXISTS if the name is taken, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc);
+RM_API rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc);
 
 /* The type with a name.
  * Fails: RM_ERR_NOT_FOUND.
  * Thread: any. */
-rm_type rm_find_type(rm_manager *rm, const char *name);
+RM_API rm_type rm_find_type(rm_manager *rm, const char *name);
 
 /* A type's name, which lives as long as the manager. Types count up from 1, so this can list them.
  * Fails: RM_ERR_ARGUMENT for a number that is no type.
  * Thread: any. */
-const char *rm_type_name(rm_manager *rm, rm_type type);
+RM_API const char *rm_type_name(rm_manager *rm, rm_type type);
 
 /* The base that a type was registered with, or 0 if it has none.
  * Fails: like rm_type_name.
  * Thread: any. */
-rm_type rm_type_base(rm_manager *rm, rm_type type);
+RM_API rm_type rm_type_base(rm_manager *rm, rm_type type);
 
 /* Whether a type is the library's blob, text, image, sound or manifest, and not one of the host's with such a name:
  * what a binding must know before it reads the data.
  * Fails: like rm_type_name, with false.
  * Thread: any. */
-bool rm_type_is_ready_made(rm_manager *rm, rm_type type);
+RM_API bool rm_type_is_ready_made(rm_manager *rm, rm_type type);
 
 /* Sets what rm_get returns for this type while a resource loads, and after it failed. Either may be NULL. The caller
  * owns both, and keeps them valid for as long as they can be shown.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);
+RM_API rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);
 
 /* Chosen by the request's mimetype, else by probe, else by extension (the longest: "aamap.xml" over "xml"), else a
  * loader with neither. Among equals the request's subsystem decides, else the latest registered. A mimetype or
@@ -103,19 +103,19 @@ typedef struct rm_loader_desc {
  * outlive the loader, and the data that it makes.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc);
+RM_API rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc);
 
 /* Takes away every loader that was registered with this user pointer, and returns how many. A load that would call one
  * of them again fails with RM_ERR_NO_LOADER. Data that they made stays, and still gets its unload.
  * Fails: RM_ERR_ARGUMENT if user is NULL, since that would take the library's own loaders too.
  * Thread: main. */
-size_t rm_unregister_loaders(rm_manager *rm, const void *user);
+RM_API size_t rm_unregister_loaders(rm_manager *rm, const void *user);
 
 /* The one type with a loader that claims a file name's extension. What macOS and Windows add to folders and archives,
  * such as "._a.png", has none.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_AMBIGUOUS where two types do, or like rm_hash_name.
  * Thread: any. */
-rm_type rm_type_for_name(rm_manager *rm, const char *name);
+RM_API rm_type rm_type_for_name(rm_manager *rm, const char *name);
 
 #ifdef __cplusplus
 }

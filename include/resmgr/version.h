@@ -6,6 +6,8 @@
 #ifndef RESMGR_VERSION_H
 #define RESMGR_VERSION_H
 
+#include <resmgr/basics.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -18,7 +20,7 @@ extern "C" {
 /* The RM_VERSION_STRING that the library was built with, as a static string.
  * Fails: never.
  * Thread: any. */
-const char *rm_version(void);
+RM_API const char *rm_version(void);
 
 #ifdef __cplusplus
 }

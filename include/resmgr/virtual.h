@@ -20,7 +20,7 @@ extern "C" {
  * it. Live handles switch, as in a reload, once the new target is ready.
  * Fails: like rm_hash_name, for the name or the target.
  * Thread: any. */
-rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target);
+RM_API rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target);
 
 typedef enum rm_preference_layer {
     RM_PREFER_ALL = -1, /* for the calls below: every layer */
@@ -39,13 +39,14 @@ typedef struct rm_preference {
  * Fails: like rm_set_virtual, and the old ones stay. Only when memory runs out for switching live handles are the new
  * ones in force, and the same call then switches the rest.
  * Thread: any. */
-rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices, size_t count);
+RM_API rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm_preference *choices,
+                                    size_t count);
 
 /* Visits the choices of one layer, or of RM_PREFER_ALL, sorted by layer, type and name.
  * Fails: only in the usual ways.
  * Thread: any. */
-rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
-                              bool (*visit)(const rm_preference *choice, void *user), void *user);
+RM_API rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
+                                     bool (*visit)(const rm_preference *choice, void *user), void *user);
 
 #ifdef __cplusplus
 }

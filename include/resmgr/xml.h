@@ -44,42 +44,42 @@ typedef struct rm_xml_desc {
  * Fails: RM_ERR_CORRUPT, RM_ERR_LIMIT, or RM_ERR_UNSUPPORTED for an unknown encoding or in a build without XML. The
  * message gives the file, line and column.
  * Thread: any. */
-const rm_xml *rm_xml_parse(rm_bytes bytes, const rm_xml_desc *desc);
+RM_API const rm_xml *rm_xml_parse(rm_bytes bytes, const rm_xml_desc *desc);
 
 /* Frees the tree of a root that rm_xml_parse returned. NULL is ignored.
  * Fails: never.
  * Thread: any. */
-void rm_xml_free(const rm_xml *root);
+RM_API void rm_xml_free(const rm_xml *root);
 
 /* Parses the file of a load, whatever its root is, into a tree that lives as long as the loader's data. For a
  * <Resource>, see rm_load_manifest.
  * Fails: like rm_xml_parse or rm_load_bytes: return rm_last_result().
  * Thread: the callback's, until it returns. */
-const rm_xml *rm_load_xml(rm_load *load);
+RM_API const rm_xml *rm_load_xml(rm_load *load);
 
 /* An attribute's value, which lives as long as the tree; or fallback if there is none or element is NULL.
  * Fails: never.
  * Thread: any. */
-const char *rm_xml_get(const rm_xml *element, const char *attribute, const char *fallback);
+RM_API const char *rm_xml_get(const rm_xml *element, const char *attribute, const char *fallback);
 
 /* Reads an attribute as a decimal number such as "-.5" or "2e3", whatever the locale; or as true, yes or 1, and false,
  * no or 0. *value stays as it is if there is no such attribute, or element is NULL.
  * Fails: RM_ERR_CORRUPT for any other text, with the line and column.
  * Thread: any. */
-rm_result rm_xml_number(const rm_xml *element, const char *attribute, double *value);
-rm_result rm_xml_bool(const rm_xml *element, const char *attribute, bool *value);
+RM_API rm_result rm_xml_number(const rm_xml *element, const char *attribute, double *value);
+RM_API rm_result rm_xml_bool(const rm_xml *element, const char *attribute, bool *value);
 
 /* An element's first child with a name, or the first such sibling that follows it. A NULL name matches any. The result
  * is NULL if there is none, or element is NULL.
  * Fails: never.
  * Thread: any. */
-const rm_xml *rm_xml_child(const rm_xml *element, const char *name);
-const rm_xml *rm_xml_next(const rm_xml *element, const char *name);
+RM_API const rm_xml *rm_xml_child(const rm_xml *element, const char *name);
+RM_API const rm_xml *rm_xml_next(const rm_xml *element, const char *name);
 
 /* rm_fail with the file, line, column and name of an element before the message: how a loader refuses one.
  * Fails: never.
  * Thread: any. */
-rm_result rm_xml_fail(const rm_xml *element, rm_result result, const char *format, ...) RM_PRINTF(3, 4);
+RM_API rm_result rm_xml_fail(const rm_xml *element, rm_result result, const char *format, ...) RM_PRINTF(3, 4);
 
 #ifdef __cplusplus
 }

@@ -20,19 +20,19 @@ extern "C" {
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT (overlapping entries too), RM_ERR_UNSUPPORTED for one part of a
  * split archive or in a build without zips, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
  * Thread: any. */
-rm_mount rm_mount_zip(rm_manager *rm, const char *path, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_zip(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
 /* rm_mount_zip for size bytes of a file, from offset on; a size of 0 reaches to its end.
  * Fails: like rm_mount_zip, or with RM_ERR_ARGUMENT for a range that leaves the file.
  * Thread: any. */
-rm_mount rm_mount_zip_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
-                            const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_zip_range(rm_manager *rm, const char *path, uint64_t offset, uint64_t size,
+                                   const rm_mount_desc *desc);
 
 /* rm_mount_zip for a zip in memory, which is not copied, and must stay unchanged until the mount has closed (see
  * rm_unmount).
  * Fails: like rm_mount_zip.
  * Thread: any. */
-rm_mount rm_mount_zip_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
+RM_API rm_mount rm_mount_zip_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
 
 #ifdef __cplusplus
 }

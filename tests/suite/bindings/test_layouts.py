@@ -38,7 +38,7 @@ class Layouts(unittest.TestCase):
 
     def test_every_function_has_as_many_arguments_as_its_declaration(self):
         for name, (_, *arguments) in _native.FUNCTIONS.items():
-            declared = re.search(rf"^[a-z][\w ]*[ *]{name}\((.*?)\);", HEADERS, re.DOTALL | re.MULTILINE)[1]
+            declared = re.search(rf"^RM_API [\w ]*[ *]{name}\((.*?)\);", HEADERS, re.DOTALL | re.MULTILINE)[1]
             count = 0 if declared == "void" else re.sub(r"\([^()]*\)", "", declared).count(",") + 1
             self.assertEqual(len(arguments), count, name)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from test_layouts import HEADERS, ROOT
 
 LIBRARY = Path(os.environ["RESMGR_LIBRARY"])
-DECLARATION = re.compile(r"^(?!typedef|static)([a-z][\w ]*[ *])(rm_\w+)\(([^;{]*?)\)(?: RM_PRINTF\(.*?\))?;", re.MULTILINE)
+DECLARATION = re.compile(r"^RM_API ([a-z][\w ]*[ *])(rm_\w+)\(([^;{]*?)\)(?: RM_PRINTF\(.*?\))?;", re.MULTILINE)
 
 PROGRAM = """
 #include <resmgr/resmgr.h>
