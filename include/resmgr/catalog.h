@@ -1,6 +1,6 @@
 /* The catalog: finding, making, packaging and installing XML resources, without loading any.
  *
- *     rm_mount user = rm_mount_dir(rm, "user", &(rm_mount_desc){.confine = true, .watch = true});
+ *     rm_mount user = rm_mount_dir(rm, "user", &(rm_mount_desc){.watch = true});
  *     rm_install_file(rm, "downloads/pit.zip", &(rm_install_desc){.folder = "user"});
  *     rm_list_catalog(rm, &(rm_catalog_query){.type = "level", .installed = user}, add_to_menu, menu);
  *

@@ -1,7 +1,7 @@
 /* Mounts: where files come from. Several lie over each other, and for each name the highest wins.
  *
  *     rm_mount_dir(rm, "assets", NULL);
- *     rm_mount_dir(rm, "mods/hd", &(rm_mount_desc){.priority = 10, .confine = true});
+ *     rm_mount_dir(rm, "mods/hd", &(rm_mount_desc){.priority = 10});
  *
  * Mounting, unmounting and changing a priority reload exactly the resources whose winning file changed. A mount lasts
  * until rm_unmount or rm_destroy. Paths on disk are UTF-8, on Windows too.
@@ -24,7 +24,7 @@ typedef struct rm_mount_desc {
     int priority;   /* the highest wins; among equals, the latest */
     bool watch;     /* hot reload; the watcher goes by real time */
     bool map;       /* memory-map an archive; its file must then not be rewritten in place */
-    bool confine;   /* refuse symbolic links that leave the folder: for mods */
+    bool trusted;   /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
     bool poll;      /* watch by polling, for shares and containers that send no notifications */
 } rm_mount_desc;
 

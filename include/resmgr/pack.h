@@ -69,7 +69,7 @@ typedef struct rm_pack_desc {
     void (*log)(rm_log_level level, const char *message, void *user); /* as in rm_config */
     void *user;
     rm_allocator allocator;
-    bool confine; /* refuse symbolic links that leave the folder */
+    bool trusted; /* the host's own content, as in rm_mount_desc */
 } rm_pack_desc;
 
 /* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless

@@ -69,7 +69,7 @@ static void a_name_finds_the_highest_of_folders_and_memory(stage *s)
                                             4}};
     open_manager(s, "base");
     let_faults_in(s);
-    MAKE(s, rm_mount_dir(s->rm, "mod", &(rm_mount_desc){.priority = 1, .confine = true}).bits);
+    MAKE(s, rm_mount_dir(s->rm, "mod", &(rm_mount_desc){.priority = 1}).bits);
     MAKE(s, rm_mount_memory(s->rm, files, 2, &(rm_mount_desc){.at = "deep"}).bits);
     assert_string_equal(text_of(s, must_load(s, "text", "A.TXT")), "base a");
     assert_string_equal(text_of(s, must_load(s, "text", "deep/b.txt")), "mod b");
@@ -82,7 +82,7 @@ static void a_name_finds_the_highest_of_folders_and_memory(stage *s)
 static void a_listing_is_whole_and_a_missing_name_is_missing(stage *s)
 {
     open_manager(s, "base");
-    MAKE(s, rm_mount_dir(s->rm, "mod", &(rm_mount_desc){.at = "mod", .confine = true}).bits);
+    MAKE(s, rm_mount_dir(s->rm, "mod", &(rm_mount_desc){.at = "mod"}).bits);
     let_faults_in(s);
     name_list names;
     STEP(s, list_names(s, "**.txt", &names));

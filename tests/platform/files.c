@@ -47,7 +47,7 @@ static void a_path_of_700_bytes_works(stage *s)
         name[i] = i % 100 == 50 ? '/' : 'a';
     name[sizeof name - 1] = '\0';
     put_text(s, name, "deep");
-    mount_folder(s, (rm_mount_desc){.confine = true});
+    mount_folder(s, (rm_mount_desc){0});
     CHECK(loads_as(s, name, "deep"));
 
     char real[RMI_PATH_SIZE];
@@ -185,7 +185,7 @@ static void paths_may_have_backslashes_a_drive_or_the_long_prefix(stage *s)
     static const char *const around[][2] = {{"", "\\sub\\"}, {"", "\\x\\..\\SUB"}, {"\\\\?\\", "\\sub"}};
     for (size_t i = 0; i < COUNT(around); i++) {
         snprintf(spelt, sizeof spelt, "%s%s%s", around[i][0], real, around[i][1]);
-        rm_mount mount = rm_mount_dir(s->rm, spelt, &(rm_mount_desc){.confine = true});
+        rm_mount mount = rm_mount_dir(s->rm, spelt, NULL);
         CHECK(rm_mounts_of(s->rm, "a.txt", NULL, 0) == 1);
         CHECK_OK(rm_unmount(s->rm, mount));
     }

@@ -25,12 +25,12 @@ static int mount_path(lua_State *L, rmi_lua_object *self)
 {
     const int options = 3;
     const char *path = rmi_lua_string(L, 2, "the path");
-    rmi_lua_check_options(L, options, "at, priority, watch, map, confine, poll");
+    rmi_lua_check_options(L, options, "at, priority, watch, map, trusted, poll");
     rm_mount_desc desc = {.at = rmi_lua_string_option(L, options, "at")};
     desc.priority = rmi_lua_option(L, options, "priority") ? rmi_lua_priority(L, -1) : 0;
     desc.watch = rmi_lua_flag_option(L, options, "watch");
     desc.map = rmi_lua_flag_option(L, options, "map");
-    desc.confine = rmi_lua_flag_option(L, options, "confine");
+    desc.trusted = rmi_lua_flag_option(L, options, "trusted");
     desc.poll = rmi_lua_flag_option(L, options, "poll");
     rmi_lua_object *object = rmi_lua_push_object(L, self->manager, &mount_class, 0);
     object->bits = rm_mount_path(self->manager->rm, path, &desc).bits;

@@ -192,10 +192,10 @@ class Manager:
             _lib.rm_set_main_thread(self._pointer)
             yield self._pointer
 
-    def mount(self, path: StrPath, *, at: str = "", priority: int = 0, confine: bool = False) -> int:
+    def mount(self, path: StrPath, *, at: str = "", priority: int = 0, trusted: bool = False) -> int:
         """Mounts a folder, zip or pack, and returns a number for unmount."""
         priority = _in_range("priority", priority, -(2**31), 2**31 - 1)
-        desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, confine=confine)
+        desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, trusted=trusted)
         with self._open() as rm:
             mount: int = _lib.rm_mount_path(rm, _encode(path), desc).bits
             _check(mount)

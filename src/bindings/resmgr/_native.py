@@ -48,7 +48,7 @@ rm_request = struct(
     "rm_request", type=c_uint32, **each(c_char_p, "name params mimetype subsystem part"), priority=c_int,
     placeholder=rm_handle, **each(c_bool, "async unique"),
 )  # fmt: skip
-rm_mount_desc = struct("rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map confine poll"))
+rm_mount_desc = struct("rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map trusted poll"))
 rm_entry = struct("rm_entry", name=c_char_p, size=c_uint64, mount=rm_mount)
 rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
 rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)
@@ -60,7 +60,7 @@ rm_pack_progress = struct(
 rm_pack_desc = struct(
     "rm_pack_desc", folder=c_char_p, files=c_void_p, file_count=c_size_t, order=POINTER(c_char_p), order_count=c_size_t,
     codec=c_int, threads=c_uint32, cooker=c_void_p, cooker_user=c_void_p, filter=Filter, progress=c_void_p, log=Log,
-    user=c_void_p, allocator=rm_allocator, confine=c_bool,
+    user=c_void_p, allocator=rm_allocator, trusted=c_bool,
 )  # fmt: skip
 rm_xml_desc = struct("rm_xml_desc", name=c_char_p, allocator=rm_allocator, limits=rm_limits)
 rm_xml_attribute = struct("rm_xml_attribute", name=c_char_p, value=c_char_p)

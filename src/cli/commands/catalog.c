@@ -74,7 +74,7 @@ static rm_result list(cli *tool, rm_manager *rm)
         if (!rm_mount_path(rm, path, NULL).bits)
             return rm_last_result();
     path = cli_value(tool, "user");
-    if (path && !(query.installed = rm_mount_dir(rm, path, &(rm_mount_desc){.confine = true})).bits)
+    if (path && !(query.installed = rm_mount_dir(rm, path, NULL)).bits)
         return rm_last_result();
 
     listing l = {.tool = tool};

@@ -199,7 +199,7 @@ static rm_result install_manifest(installer *in, const char *path)
     char name[RMI_NAME_SIZE];
     result = rm_normalize_name(root + start, name);
     root[start] = '\0';
-    if (result == RM_OK && !rm_mount_dir(in->needs.rm, root, &(rm_mount_desc){.confine = true}).bits)
+    if (result == RM_OK && !rm_mount_dir(in->needs.rm, root, NULL).bits)
         result = rm_last_result();
     if (result == RM_OK)
         result = rmi_needs_add_root(&in->needs, name, true);
@@ -210,7 +210,7 @@ static rm_result install_path(installer *in, const char *path)
 {
     if (rmi_ends_with(path, ".xml"))
         return install_manifest(in, path);
-    if (rm_mount_path(in->needs.rm, path, &(rm_mount_desc){.confine = true}).bits)
+    if (rm_mount_path(in->needs.rm, path, NULL).bits)
         return install_package(in);
     if (rm_last_result() == RM_ERR_CORRUPT)
         rm_fail(RM_ERR_CORRUPT, "%s; what can be installed is a manifest (.xml), a pack or a zip", rm_last_message());

@@ -51,8 +51,7 @@ static rm_result survey(remover *r)
     if (!exists)
         return rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is not installed in \"%s\"", r->name, r->desc->folder);
     r->staying.opaque = r->name;
-    if (rmi_folder_take(&r->lock, r->desc->folder) ||
-        !rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.confine = true}).bits ||
+    if (rmi_folder_take(&r->lock, r->desc->folder) || !rm_mount_dir(r->leaving.rm, r->desc->folder, NULL).bits ||
         rmi_brought_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
         rmi_needs_finish(&r->leaving, false) || rm_list(r->staying.rm, "**.xml", add_if_staying, r) || r->result ||
         rmi_needs_finish(&r->staying, false) || require_readable(r, &r->leaving) || require_readable(r, &r->staying))

@@ -83,7 +83,7 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
     if (!inputs->rm)
         return rm_last_result();
     if (desc->folder) {
-        g.folder = rm_mount_dir(inputs->rm, desc->folder, &(rm_mount_desc){.confine = desc->confine});
+        g.folder = rm_mount_dir(inputs->rm, desc->folder, &(rm_mount_desc){.trusted = desc->trusted});
         if (g.folder.bits == 0)
             return rm_last_result();
     }

@@ -95,7 +95,7 @@ static void folder_destroy(void *user)
 static folder_source *create_source(rmi_vfs *vfs, const char *path, const rm_mount_desc *desc)
 {
     folder_source *source = RMI_NEW(&vfs->allocator, folder_source);
-    if (!source || rmi_tree_init(&source->tree, &vfs->allocator, path, desc->confine) != RM_OK) {
+    if (!source || rmi_tree_init(&source->tree, &vfs->allocator, path, !desc->trusted) != RM_OK) {
         RMI_DELETE(&vfs->allocator, source);
         return NULL;
     }

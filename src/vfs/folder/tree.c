@@ -82,6 +82,7 @@ rm_result rmi_tree_confine(const rmi_tree *tree, const rmi_tree_path *path, char
     rm_result result = rmi_tree_resolve(tree, path, real, &inside);
     if (result != RM_OK || inside)
         return result;
-    return rm_fail(RM_ERR_IO, "\"%s\" is reached by a symbolic link that leaves the folder, which is confined",
+    return rm_fail(RM_ERR_IO,
+                   "\"%s\" is reached by a symbolic link that leaves the folder, whose mount is not `trusted`",
                    rmi_tree_path_name(path));
 }

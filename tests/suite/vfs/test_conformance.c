@@ -7,7 +7,8 @@
 static rm_mount mount_folder(const conformance_files *given, void *user)
 {
     rm_mount_desc desc = *given->desc;
-    desc.watch = desc.confine = user != NULL;
+    desc.watch = user != NULL;
+    desc.trusted = user == NULL;
     return rm_mount_dir(given->rm, given->folder, &desc);
 }
 

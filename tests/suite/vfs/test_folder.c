@@ -145,7 +145,7 @@ static void a_confined_folder_follows_only_links_that_stay_inside(void **state)
 {
     fixture *f = *state;
     make_mod_with_links(f);
-    mount_only(f, "current/", &(rm_mount_desc){.confine = true});
+    mount_only(f, "current/", NULL);
     assert_streams_as(f->rm, "inside.txt", "own");
     assert_open_fails(f->rm, "outside.txt", RM_ERR_IO);
     assert_contains(rm_last_message(), "leaves the folder");

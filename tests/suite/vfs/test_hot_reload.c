@@ -81,7 +81,7 @@ static void a_change_is_reported_under_the_mount_point(void **state)
 {
     studio *s = *state;
     studio_save(s, "dlc/a.txt", "old");
-    rm_mount_desc desc = {.at = "Extra/Winter", .watch = true, .poll = s->kind->poll, .confine = true};
+    rm_mount_desc desc = {.at = "Extra/Winter", .watch = true, .poll = s->kind->poll};
     must_mount(rm_mount_dir(s->rm, scratch_path(s->folder, "dlc"), &desc));
     rm_handle a = studio_hold(s, "extra/winter/a.txt", "old");
     studio_save(s, "dlc/a.txt", "new");
