@@ -1,4 +1,4 @@
-/* Lua 5.4: a host hands its manager to its scripts. docs/lua.md has what they can do with it.
+/* Lua 5.4: a host hands its manager to its scripts. docs/bindings.md has what they can do with it.
  *
  *     rm_manager *rm = rm_create(&(rm_config){.on_event = rm_lua_send_event});
  *     if (rm_lua_push(L, rm) == RM_OK)
