@@ -1,31 +1,6 @@
-# The loader registry, the scheduler, the life of one load, and reloads.
-resmgr_sources(
-    buffers.c
-    call.c
-    choose.c
-    clone.c
-    context.c
-    cycle.c
-    depend.c
-    device.c
-    event.c
-    evict.c
-    file.c
-    lifetime.c
-    load.c
-    part.c
-    payload.c
-    poll.c
-    priority.c
-    registry.c
-    reload.c
-    request.c
-    scheduler.c
-    settle.c
-    step.c
-    sweep.c
-    trace.c
-    unload.c
-    virtual.c
-    wait.c
-)
+# The scheduler, in five layers. Each calls only those before it, and so does each file within a layer.
+add_subdirectory(core)
+add_subdirectory(lifecycle)
+add_subdirectory(step)
+add_subdirectory(upkeep)
+add_subdirectory(threads)

@@ -3,7 +3,7 @@
 #define RMI_MANAGER_MANAGER_H
 
 #include "bank/bank.h"
-#include "load/loads.h"
+#include "load/scheduler.h"
 #include "manager/inspect/sites.h"
 
 #include <resmgr/resmgr.h>

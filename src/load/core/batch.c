@@ -1,0 +1,60 @@
+/* Batches: reloads that are shown together, once all of them have finished. */
+#include "load/core/core.h"
+
+/* Frees a batch that is empty, and lists one that is finished. */
+void rmi_batch_review(rmi_loads *loads, rmi_batch *batch)
+{
+    rmi_list_remove(&batch->link);
+    if (batch == loads->gathering)
+        return;
+    if (!batch->count)
+        RMI_DELETE(&loads->store->allocator, batch);
+    else if (!batch->unfinished)
+        rmi_list_append(&loads->finished_batches, &batch->link);
+}
+
+void rmi_batch_enter(rmi_batch *batch, rm_load *load)
+{
+    load->batch = batch;
+    rmi_list_append(&batch->loads, &load->in_batch);
+    batch->count++;
+    batch->unfinished += load->state != RMI_LOAD_STAGED;
+}
+
+void rmi_batches_merge(rmi_loads *loads, rmi_batch *a, rmi_batch *b)
+{
+    if (!a || !b || a == b)
+        return;
+    rmi_batch *larger = a->count >= b->count ? a : b;
+    rmi_batch *smaller = larger == a ? b : a;
+    while (!rmi_list_empty(&smaller->loads))
+        rmi_batch_enter(larger, RMI_ITEM(smaller->loads.next, rm_load, in_batch));
+    smaller->count = 0;
+    if (loads->gathering == smaller)
+        loads->gathering = larger;
+    rmi_batch_review(loads, smaller);
+    rmi_batch_review(loads, larger);
+}
+
+void rmi_batch_merge(rm_load *a, rm_load *b)
+{
+    rmi_batches_merge(a->loads, a->batch, b->batch);
+}
+
+void rmi_batch_count(rm_load *load, bool finished)
+{
+    load->batch->unfinished += finished ? SIZE_MAX : 1;
+    rmi_batch_review(load->loads, load->batch);
+}
+
+void rmi_batch_leave(rm_load *load)
+{
+    rmi_batch *batch = load->batch;
+    if (!batch)
+        return;
+    load->batch = NULL;
+    rmi_list_remove(&load->in_batch);
+    batch->count--;
+    batch->unfinished--;
+    rmi_batch_review(load->loads, batch);
+}

@@ -1,0 +1,60 @@
+/* Claims: which waiting threads to tell when a load changes state. */
+#include "load/core/core.h"
+
+void rmi_claim_leave_runnable(rmi_claim *claim)
+{
+    if (claim->runnable)
+        rmi_heap_remove(&claim->waiter->runnable, &claim->place);
+    claim->runnable = false;
+}
+
+void rmi_claim_drop(rmi_claim *claim)
+{
+    rmi_claim_leave_runnable(claim);
+    claim->waiter->roots -= claim->root;
+    rmi_list_remove(&claim->of_load);
+    rmi_list_remove(&claim->of_waiter);
+    RMI_DELETE(&claim->load->loads->store->allocator, claim);
+}
+
+void rmi_claims_notify(rm_load *load)
+{
+    RMI_EACH (link, &load->claims) {
+        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
+        rmi_claim_leave_runnable(claim);
+        rmi_list_append(&claim->waiter->changed, &claim->of_waiter);
+    }
+    if (!rmi_list_empty(&load->claims))
+        rmi_wake_waiters(load->loads);
+}
+
+void rmi_claims_end(rm_load *load)
+{
+    for (rmi_link *link; (link = rmi_list_pop(&load->claims)) != NULL;) {
+        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
+        if (claim->root && claim->waiter->roots == 1)
+            rmi_wake_waiters(load->loads);
+        rmi_claim_drop(claim);
+    }
+}
+
+void rmi_claim_lay(rmi_waiter *w, rm_load *load, bool root)
+{
+    rmi_claim *claim = NULL;
+    RMI_EACH (link, &load->claims) {
+        if (RMI_ITEM(link, rmi_claim, of_load)->waiter == w)
+            claim = RMI_ITEM(link, rmi_claim, of_load);
+    }
+    if (!claim) {
+        claim = RMI_NEW(&w->loads->store->allocator, rmi_claim);
+        w->greedy |= !claim;
+        if (!claim)
+            return;
+        claim->waiter = w;
+        claim->load = load;
+        rmi_list_append(&load->claims, &claim->of_load);
+        rmi_list_append(&w->changed, &claim->of_waiter);
+    }
+    w->roots += root && !claim->root;
+    claim->root |= root;
+}

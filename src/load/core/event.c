@@ -1,0 +1,77 @@
+/* Events, from the outcome that makes one to the update that sends it. */
+#include "load/core/core.h"
+
+#include <string.h>
+
+/* It has its own copy of the name, since the resource may be gone by the time that it is sent. */
+struct rmi_event_node {
+    rmi_link link;
+    rm_event event;
+    char name[];
+};
+
+static size_t node_size(const char *name)
+{
+    return offsetof(rmi_event_node, name) + strlen(name) + 1;
+}
+
+bool rmi_event_make(rmi_loads *loads, rmi_resource *resource, rmi_event_node **node)
+{
+    *node = NULL;
+    if (!loads->config.on_event)
+        return true;
+    const char *name = resource->record->name;
+    *node = rmi_alloc(&loads->store->allocator, node_size(name));
+    if (!*node)
+        return false;
+    memcpy((*node)->name, name, strlen(name) + 1);
+    (*node)->link = (rmi_link){0};
+    (*node)->event = (rm_event){.handle = rmi_resource_handle(resource),
+                                .type = rmi_atomic_load_relaxed(&resource->type),
+                                .name = (*node)->name};
+    return true;
+}
+
+void rmi_event_post(rmi_loads *loads, rmi_event_node **node, rm_event_kind kind, rm_result result)
+{
+    if (!*node)
+        return;
+    (*node)->event.kind = kind;
+    (*node)->event.result = result;
+    rmi_list_append(&loads->events, &(*node)->link);
+    *node = NULL;
+}
+
+void rmi_event_tell(rmi_loads *loads, rmi_resource *resource, rm_event_kind kind, rm_result result)
+{
+    rmi_event_node *node;
+    if (rmi_event_make(loads, resource, &node))
+        rmi_event_post(loads, &node, kind, result);
+    else
+        rmi_notice(loads, "out of memory: an event was lost");
+}
+
+void rmi_event_free(rmi_loads *loads, rmi_event_node *node)
+{
+    if (node)
+        rmi_free(&loads->store->allocator, node, node_size(node->name));
+}
+
+void rmi_events_free(rmi_loads *loads)
+{
+    for (rmi_link *link; (link = rmi_list_pop(&loads->events)) != NULL;)
+        rmi_event_free(loads, RMI_ITEM(link, rmi_event_node, link));
+}
+
+bool rmi_loads_send_event(rmi_loads *loads)
+{
+    rmi_link *link = rmi_list_pop(&loads->events);
+    if (!link)
+        return false;
+    rmi_event_node *node = RMI_ITEM(link, rmi_event_node, link);
+    rmi_loads_unlock(loads);
+    loads->config.on_event(loads->manager, &node->event, loads->config.user);
+    rmi_event_free(loads, node);
+    rmi_loads_lock(loads);
+    return true;
+}

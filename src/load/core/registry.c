@@ -1,0 +1,142 @@
+/* The loaders. Each type's form a list that only ever grows at its front, so that reading it takes no lock. */
+#include "load/core/core.h"
+
+#include "base/os/file.h"
+
+#include <string.h>
+
+#define LABELS 4
+
+static void list_labels(rm_loader_desc *desc, const char **labels[LABELS])
+{
+    labels[0] = &desc->mimetype;
+    labels[1] = &desc->subsystem;
+    labels[2] = &desc->extensions;
+    labels[3] = &desc->cooked;
+}
+
+rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc)
+{
+    if (!desc || !desc->load)
+        return rm_fail(RM_ERR_ARGUMENT, "a loader needs a load function");
+    if (desc->type != RM_ANY_TYPE && !rmi_type_check(loads->store, desc->type))
+        return RM_ERR_ARGUMENT;
+    rm_loader_desc copy = *desc;
+    const char **labels[LABELS];
+    list_labels(&copy, labels);
+    size_t size = sizeof(rmi_loader);
+    for (int i = 0; i < LABELS; i++) {
+        if (*labels[i] && !**labels[i])
+            *labels[i] = NULL;
+        size += *labels[i] ? strlen(*labels[i]) + 1 : 0;
+    }
+    rmi_loader *loader = rmi_alloc_zeroed(&loads->store->allocator, 1, size);
+    if (!loader)
+        return RM_ERR_NO_MEMORY;
+    char *strings = (char *)(loader + 1);
+    for (int i = 0; i < LABELS; i++) {
+        if (*labels[i]) {
+            *labels[i] = memcpy(strings, *labels[i], strlen(*labels[i]) + 1);
+            strings += strlen(strings) + 1;
+        }
+    }
+    rm_type list = desc->type == RM_ANY_TYPE ? 0 : desc->type;
+    loader->desc = copy;
+    loader->size = size;
+    loader->earlier = rmi_atomic_load_relaxed(&loads->loaders[list]);
+    rmi_atomic_store_release(&loads->loaders[list], loader);
+    return RM_OK;
+}
+
+static const rmi_loader *skip_removed(rmi_loader *loader)
+{
+    while (loader && rmi_atomic_load_relaxed(&loader->removed))
+        loader = loader->earlier;
+    return loader;
+}
+
+const rmi_loader *rmi_first_loader(rmi_loads *loads, rm_type type)
+{
+    return skip_removed(rmi_atomic_load_acquire(&loads->loaders[type]));
+}
+
+const rmi_loader *rmi_next_loader(const rmi_loader *loader)
+{
+    return skip_removed(loader->earlier);
+}
+
+size_t rmi_loaders_remove(rmi_loads *loads, const void *user)
+{
+    size_t count = 0;
+    for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]); loader; loader = loader->earlier)
+            count += loader->desc.user == user && !rmi_atomic_exchange(&loader->removed, true);
+    }
+    return count;
+}
+
+void rmi_loaders_free(rmi_loads *loads)
+{
+    for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]), *earlier; loader; loader = earlier) {
+            earlier = loader->earlier;
+            rmi_free(&loads->store->allocator, loader, loader->size);
+        }
+    }
+}
+
+bool rmi_label_is(const char *label, const char *wanted)
+{
+    return label && rmi_compare_folded(label, wanted) == 0;
+}
+
+size_t rmi_extension_claimed(const rmi_loader *loader, const char *name)
+{
+    size_t name_length = strlen(name), longest = 0;
+    for (const char *item = loader->desc.extensions; item && *item;) {
+        /* People write "png;jpg", but also ".png, *.jpg". */
+        item += strspn(item, ";, *.");
+        size_t length = strcspn(item, ";, ");
+        if (length > longest && length < name_length && name[name_length - length - 1] == '.' &&
+            rmi_compare_folded_n(name + name_length - length, item, length) == 0)
+            longest = length;
+        item += length;
+    }
+    return longest;
+}
+
+size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name)
+{
+    size_t longest = 0;
+    RMI_EACH_LOADER (loader, loads, type) {
+        size_t length = rmi_extension_claimed(loader, name);
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}
+
+rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
+{
+    if (rmi_is_os_metadata_file(name)) {
+        rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is a file that macOS or Windows keeps for itself", name);
+        return 0;
+    }
+    rm_type found = 0, rival = 0;
+    size_t longest = 0;
+    for (rm_type type = 1; rmi_type_at(loads->store, type); type++) {
+        size_t length = rmi_type_claims(loads, type, name);
+        if (length > longest) {
+            longest = length;
+            found = type;
+            rival = 0;
+        } else if (length && length == longest) {
+            rival = type;
+        }
+    }
+    if (!found)
+        rm_fail(RM_ERR_NOT_FOUND, "no loader claims the extension of \"%s\"", name);
+    else if (rival)
+        rm_fail(RM_ERR_AMBIGUOUS, "both %s and %s claim the extension of \"%s\"; name the type",
+                rmi_type_at(loads->store, found)->desc.name, rmi_type_at(loads->store, rival)->desc.name, name);
+    return rival ? 0 : found;
+}

@@ -1,0 +1,269 @@
+/* Recording events in the tracer's ring, and taking them out again. */
+#include "load/core/core.h"
+
+#include <string.h>
+
+RMI_THREAD_LOCAL bool rmi_is_worker;
+
+const char *rmi_trace_kind_name(rmi_trace_kind kind)
+{
+    static const char *const names[] = {"open", "read", "decode", "finalize", "queue",
+                                        "wait", "load", "reload", "evict",    "memory"};
+    return names[kind];
+}
+
+/* ---- The ring ---- */
+
+rmi_trace *rmi_trace_create(const rm_allocator *allocator, size_t capacity)
+{
+    rmi_trace *trace = rmi_alloc(allocator, sizeof *trace + capacity);
+    if (!trace)
+        return NULL;
+    memset(trace, 0, sizeof *trace);
+    trace->capacity = capacity;
+    trace->start_us = rmi_now_us();
+    trace->levels[0].bytes = SIZE_MAX; /* so that the total is recorded at once, even if it is zero */
+    return trace;
+}
+
+void rmi_trace_free(const rm_allocator *allocator, rmi_trace *trace)
+{
+    if (trace)
+        rmi_free(allocator, trace, sizeof *trace + trace->capacity);
+}
+
+static size_t before_end(const rmi_trace *trace, size_t at, size_t size)
+{
+    return size < trace->capacity - at ? size : trace->capacity - at;
+}
+
+static void push(rmi_trace *trace, const void *data, size_t size)
+{
+    size_t at = (trace->first + trace->used) % trace->capacity, part = before_end(trace, at, size);
+    memcpy(trace->ring + at, data, part);
+    memcpy(trace->ring, (const char *)data + part, size - part);
+    trace->used += size;
+}
+
+static void peek(const rmi_trace *trace, void *data, size_t size)
+{
+    size_t part = before_end(trace, trace->first, size);
+    memcpy(data, trace->ring + trace->first, part);
+    memcpy((char *)data + part, trace->ring, size - part);
+}
+
+static void skip(rmi_trace *trace, size_t size)
+{
+    trace->first = (trace->first + size) % trace->capacity;
+    trace->used -= size;
+}
+
+static size_t text_size(const rmi_trace_event *event)
+{
+    return (size_t)event->name_length + 1 + event->variant_length;
+}
+
+static void append(rmi_trace *trace, const rmi_trace_event *event, const char *text)
+{
+    while (trace->capacity - trace->used < sizeof *event + text_size(event)) {
+        rmi_trace_event oldest;
+        peek(trace, &oldest, sizeof oldest);
+        skip(trace, sizeof oldest + text_size(&oldest));
+        trace->dropped++;
+    }
+    push(trace, event, sizeof *event);
+    push(trace, text, text_size(event));
+}
+
+bool rmi_trace_take(rmi_trace *trace, rmi_trace_event *event, char text[RM_MAX_NAME + 1 + RMI_MAX_VARIANT])
+{
+    if (!trace->used)
+        return false;
+    peek(trace, event, sizeof *event);
+    skip(trace, sizeof *event);
+    peek(trace, text, text_size(event));
+    skip(trace, text_size(event));
+    return true;
+}
+
+/* ---- Switching ---- */
+
+static void unlock_with_modes(rmi_tracer *tracer)
+{
+    unsigned records = tracer->trace && !tracer->trace->stop_us ? RMI_TRACER_RECORDS : 0;
+    rmi_atomic_store_relaxed(&tracer->modes, records | (tracer->zones.begin ? RMI_TRACER_HAS_ZONES : 0));
+    rmi_unlock(&tracer->mutex);
+}
+
+rmi_trace *rmi_tracer_swap(rmi_tracer *tracer, rmi_trace *trace)
+{
+    rmi_lock(&tracer->mutex);
+    rmi_trace *old = tracer->trace;
+    tracer->trace = trace;
+    unlock_with_modes(tracer);
+    return old;
+}
+
+void rmi_tracer_stop(rmi_tracer *tracer)
+{
+    rmi_lock(&tracer->mutex);
+    if (rmi_tracing(tracer))
+        tracer->trace->stop_us = rmi_now_us() + 1;
+    unlock_with_modes(tracer);
+}
+
+void rmi_tracer_set_zones(rmi_tracer *tracer, rm_zone_hooks zones)
+{
+    rmi_lock(&tracer->mutex);
+    tracer->zones = zones;
+    unlock_with_modes(tracer);
+}
+
+rmi_trace *rmi_tracer_copy(rmi_tracer *tracer, const rm_allocator *allocator)
+{
+    rmi_lock(&tracer->mutex);
+    const rmi_trace *trace = tracer->trace;
+    rmi_trace *copy = trace ? rmi_trace_create(allocator, trace->used + 1) : NULL;
+    if (copy) {
+        peek(trace, copy->ring, trace->used);
+        copy->used = trace->used;
+        copy->dropped = trace->dropped;
+        copy->start_us = trace->start_us;
+        copy->stop_us = trace->stop_us ? trace->stop_us : rmi_now_us() + 1;
+    } else if (!trace) {
+        rm_fail(RM_ERR_NOT_FOUND, "there is no trace; call rm_trace_start before the loads");
+    }
+    rmi_unlock(&tracer->mutex);
+    return copy;
+}
+
+/* ---- Recording ---- */
+
+static rmi_thread_role role_of_this_thread(rmi_loads *loads)
+{
+    if (rmi_is_worker)
+        return RMI_ROLE_WORKER;
+    for (uint32_t lane = 0; lane < RMI_QUEUES; lane++) {
+        if (rmi_loads_on_lane(loads, lane))
+            return lane == RMI_MAIN_LANE ? RMI_ROLE_MAIN : RMI_ROLE_QUEUE;
+    }
+    return RMI_ROLE_HOST;
+}
+
+/* Ends an event now. One without a start is an instant. */
+static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event event)
+{
+    event.end_us = rmi_now_us();
+    event.start_us = event.start_us ? event.start_us : event.end_us;
+    event.thread = rmi_thread_id();
+    event.role = (uint8_t)role_of_this_thread(loads);
+    if (resource) {
+        event.handle = rmi_resource_handle(resource);
+        event.key = rmi_atomic_load_relaxed(&resource->hash);
+        event.type = rmi_atomic_load_relaxed(&resource->type);
+        event.name_length = resource->name_length;
+        event.variant_length = resource->variant_length;
+    }
+    rmi_tracer *tracer = &loads->tracer;
+    rmi_lock(&tracer->mutex);
+    if (rmi_tracing(tracer))
+        append(tracer->trace, &event, resource ? resource->record->name : "");
+    rmi_unlock(&tracer->mutex);
+}
+
+void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
+{
+    rmi_tracer *tracer = &load->loads->tracer;
+    span->load = rmi_atomic_load_relaxed(&tracer->modes) ? load : NULL;
+    if (!span->load)
+        return;
+    rmi_lock(&tracer->mutex);
+    span->zones = tracer->zones;
+    rmi_unlock(&tracer->mutex);
+    rm_zone zone = {rmi_trace_kind_name(kind), load->type->desc.name, load->request.name};
+    span->token = span->zones.begin ? span->zones.begin(&zone, span->zones.user) : 0;
+    span->kind = kind;
+    span->start_us = rmi_now_us();
+}
+
+void rmi_span_end(const rmi_span *span, uint64_t bytes)
+{
+    rm_load *load = span->load;
+    if (!load)
+        return;
+    if (rmi_tracing(&load->loads->tracer))
+        record(load->loads, load->resource,
+               (rmi_trace_event){.kind = (uint8_t)span->kind, .start_us = span->start_us, .bytes = bytes});
+    if (span->zones.end)
+        span->zones.end(span->token, span->zones.user);
+}
+
+void rmi_trace_dequeued(rm_load *load)
+{
+    if (load->queued_us)
+        record(load->loads, load->resource, (rmi_trace_event){.kind = RMI_TRACE_QUEUE, .start_us = load->queued_us});
+    load->queued_us = 0;
+}
+
+void rmi_trace_outcome(rm_load *load)
+{
+    /* A reload that failed leaves the status at RM_OK, and its result in the trail. */
+    const rmi_trail *trail = load->links->trail;
+    rm_result result = trail && trail->result ? trail->result : rmi_resource_status(load->resource);
+    record(load->loads, load->resource,
+           (rmi_trace_event){.kind = load->is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
+                             .bytes = rmi_resource_bytes(load->resource),
+                             .detail = load->attempt.spent_us,
+                             .code = (uint8_t)result});
+    rmi_trace_memory(load->loads);
+}
+
+void rmi_trace_eviction(rmi_loads *loads, rmi_resource *resource, rm_evict_reason reason)
+{
+    record(loads, resource,
+           (rmi_trace_event){.kind = RMI_TRACE_EVICT,
+                             .bytes = rmi_resource_bytes(resource),
+                             .detail = (rmi_resource_state(resource) & RMI_UNUSED) != 0,
+                             .code = (uint8_t)reason});
+}
+
+static void record_level(rmi_trace *trace, rm_type type, size_t bytes, size_t budget)
+{
+    if (trace->levels[type].bytes == bytes && trace->levels[type].budget == budget)
+        return;
+    trace->levels[type].bytes = bytes;
+    trace->levels[type].budget = budget;
+    uint64_t now_us = rmi_now_us();
+    rmi_trace_event event = {now_us, now_us, bytes, budget, .type = (uint16_t)type, .kind = RMI_TRACE_MEMORY};
+    append(trace, &event, "");
+}
+
+void rmi_trace_memory(rmi_loads *loads)
+{
+    rmi_store *store = loads->store;
+    rmi_tracer *tracer = &loads->tracer;
+    rmi_lock(&tracer->mutex);
+    if (rmi_tracing(tracer)) {
+        record_level(tracer->trace, 0, store->stats.bytes, store->budget);
+        for (rm_type id = 1; id <= store->type_count; id++)
+            record_level(tracer->trace, id, rmi_type_at(store, id)->stats.bytes, rmi_type_at(store, id)->desc.budget);
+    }
+    rmi_unlock(&tracer->mutex);
+}
+
+rmi_trace_event rmi_trace_wait_begin(rmi_loads *loads, const rm_handle *handles, size_t count)
+{
+    rmi_trace_event event = {.kind = RMI_TRACE_WAIT, .start_us = rmi_now_us()};
+    for (size_t i = 0; i < count; i++) {
+        rmi_resource *resource = rmi_resource_find(loads->store, handles[i]);
+        if (resource && rmi_resource_status(resource) == RM_PENDING && event.detail++ == 0)
+            event.handle = handles[i];
+    }
+    return event;
+}
+
+void rmi_trace_wait_end(rmi_loads *loads, rmi_trace_event event)
+{
+    if (event.handle.bits)
+        record(loads, rmi_resource_find(loads->store, event.handle), event);
+}

@@ -1,0 +1,73 @@
+/* Beginning a load, and parking it until its dependencies have settled. */
+#include "load/lifecycle/lifecycle.h"
+
+/* Takes note of a dependency that has settled. */
+static void accept_dependency(rm_load *load, rmi_edge *edge)
+{
+    if (load->phase == RMI_PHASE_ORDER)
+        return;
+    rmi_edge_settle(edge, rmi_latest_version(edge->target));
+    if (edge->kind == RMI_EDGE_HARD && !edge->version && !load->failed_edge)
+        load->failed_edge = edge;
+}
+
+void rmi_load_park(rm_load *load)
+{
+    for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
+        if (!rmi_edge_binds(edge))
+            continue;
+        if (rmi_resource_load(edge->target))
+            rmi_batch_merge(load, rmi_resource_load(edge->target));
+        if (edge->settled && load->phase != RMI_PHASE_ORDER)
+            continue;
+        edge->tried = false;
+        edge->awaited = rmi_is_loading(edge->target);
+        load->awaited += edge->awaited;
+        if (!edge->awaited)
+            accept_dependency(load, edge);
+    }
+    load->state = RMI_LOAD_WAITING;
+    if (load->failed_edge)
+        rmi_join_cycle(load, load->failed_edge->target->record->links->trail);
+    if (load->failed_edge || !load->awaited) {
+        rmi_load_unblock(load);
+        return;
+    }
+    rmi_claims_notify(load);
+    rmi_break_cycles(load);
+}
+
+void rmi_wake_dependants(rmi_resource *resource)
+{
+    RMI_EACH (link, &resource->record->links->holders) {
+        rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
+        if (!edge->awaited)
+            continue;
+        rm_load *dependant = rmi_resource_load(rmi_edge_holder(edge));
+        accept_dependency(dependant, edge);
+        rmi_load_stop_awaiting(dependant, edge);
+    }
+}
+
+static rmi_maker maker_of(const rm_load *load)
+{
+    rmi_virtual_name pieces;
+    if (load->saved)
+        return RMI_FROM_SAVE;
+    /* A reload goes back to the file, which is what its caller wants to see again. */
+    if (load->request.unique && load->type->desc.clone && !load->is_reload)
+        return RMI_FROM_TWIN;
+    if (rmi_name_split_virtual(load->request.name, &pieces))
+        return RMI_FROM_TARGET;
+    return load->request.part ? RMI_FROM_CONTAINER : RMI_FROM_FILE;
+}
+
+void rmi_load_begin(rm_load *load)
+{
+    load->attempt.maker = maker_of(load);
+    load->phase = load->batch ? RMI_PHASE_ORDER : RMI_PHASE_MAKE;
+    if (load->batch)
+        rmi_load_park(load);
+    else
+        rmi_enqueue(load, RMI_ANY_LANE);
+}

@@ -1,0 +1,152 @@
+/* Starting a load, starting it over, and ending it. */
+#include "load/lifecycle/lifecycle.h"
+
+#include <string.h>
+
+static size_t params_size(const rm_load *load)
+{
+    return load->request.params ? strlen(load->request.params) + 2 : 0;
+}
+
+static bool split_params(const rm_allocator *allocator, rm_load *load)
+{
+    const char *params = load->request.params;
+    if (!params)
+        return true;
+    load->params = rmi_alloc_zeroed(allocator, 1, params_size(load));
+    for (size_t i = 0; load->params && params[i]; i++)
+        load->params[i] = (char)(params[i] == ';' ? '\0' : params[i]);
+    return load->params != NULL;
+}
+
+rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource)
+{
+    rmi_store *store = loads->store;
+    rmi_links *links = rmi_resource_unfold(store, resource);
+    rm_load *load = links ? RMI_NEW(&store->allocator, rm_load) : NULL;
+    if (!load)
+        return NULL;
+    load->request = rmi_resource_request(resource);
+    if (!rmi_event_make(loads, resource, &load->event) || !split_params(&store->allocator, load)) {
+        rmi_event_free(loads, load->event);
+        RMI_DELETE(&store->allocator, load);
+        return NULL;
+    }
+    load->loads = loads;
+    load->resource = resource;
+    load->links = links;
+    load->type = rmi_resource_type(store, resource);
+    load->request.unique = (resource->record->flags & RMI_UNIQUE) != 0;
+    load->adopted = (resource->record->flags & RMI_ADOPTED) != 0;
+    load->place.order = loads->requests++;
+    rmi_list_init(&load->claims);
+    links->load = load;
+    return load;
+}
+
+void rmi_load_detach(rm_load *load)
+{
+    if (load->state == RMI_LOAD_QUEUED)
+        rmi_heap_remove(rmi_heap_of(load), &load->place);
+    else if (load->state == RMI_LOAD_FETCHING)
+        rmi_fetch_leave(load);
+    else if (load->state == RMI_LOAD_STAGED)
+        rmi_batch_count(load, false);
+    for (rmi_edge *edge = rmi_load_edges(load); edge && load->awaited; edge = edge->next) {
+        load->awaited -= edge->awaited;
+        edge->awaited = false;
+    }
+    rmi_list_remove(&load->link);
+    load->state = RMI_LOAD_IDLE;
+}
+
+/* A queued load may have a file open, and closing it calls its source, which the lock forbids. So the file goes to the
+ * draft, and is closed when that is freed. */
+static void leave_file_to_draft(rm_load *load)
+{
+    rmi_version *draft = load->links->draft;
+    if (load->file.stream) {
+        draft->leftover = load->file.contents;
+        draft->leftover.stream = load->file.stream;
+    }
+    rmi_give_back_room(load);
+    load->file = (rmi_held_file){0};
+}
+
+static void drop_draft(rm_load *load)
+{
+    rmi_version *draft = load->links->draft;
+    if (!draft)
+        return;
+    leave_file_to_draft(load);
+    load->links->draft = NULL;
+    for (rmi_edge *edge = draft->edges; edge; edge = edge->next) {
+        if (edge->target && edge->target != load->resource && rmi_resource_load(edge->target))
+            rmi_priority_doubt(rmi_resource_load(edge->target));
+    }
+    rmi_version_disown(load->loads->store, draft);
+}
+
+void rmi_load_reset(rm_load *load)
+{
+    rmi_store *store = load->loads->store;
+    rmi_load_detach(load);
+    drop_draft(load);
+    rmi_map_free(&store->allocator, &load->edges);
+    rmi_trail_release(store, load->trail);
+    rmi_trail_release(store, load->cycle);
+    rmi_free_string(&store->allocator, load->attempt.message);
+    load->trail = load->cycle = NULL;
+    load->failed_edge = NULL;
+    load->outdated = false;
+    load->attempt = (rmi_attempt){0};
+}
+
+void rmi_load_destroy(rm_load *load)
+{
+    rmi_store *store = load->loads->store;
+    rmi_load_reset(load);
+    rmi_batch_leave(load);
+    rmi_claims_end(load);
+    rmi_list_remove(&load->doubted);
+    load->links->load = NULL;
+    rmi_event_free(load->loads, load->event);
+    rmi_free(&store->allocator, load->params, params_size(load));
+    rmi_free(&store->allocator, load->saved, load->saved_size + 1);
+    RMI_ARRAY_FREE(&store->allocator, &load->temporaries);
+    RMI_DELETE(&store->allocator, load);
+}
+
+bool rmi_load_cancel(rm_load *load)
+{
+    /* Hiding comes first: data whose reload is given up must not be acquired again. */
+    if (!rmi_resource_hide(load->loads->store, load->resource))
+        return false;
+    rmi_load_destroy(load);
+    return true;
+}
+
+bool rmi_is_loading(const rmi_resource *resource)
+{
+    const rm_load *load = rmi_resource_load(resource);
+    return load && load->state != RMI_LOAD_STAGED;
+}
+
+rmi_version *rmi_latest_version(rmi_resource *resource)
+{
+    const rmi_links *links = resource->record->links;
+    return links->load && links->load->state == RMI_LOAD_STAGED ? links->draft : links->current;
+}
+
+void rmi_load_unblock(rm_load *load)
+{
+    rmi_load_detach(load);
+    rmi_list_append(&load->loads->unblocked, &load->link);
+}
+
+void rmi_load_stop_awaiting(rm_load *load, rmi_edge *edge)
+{
+    edge->awaited = false;
+    if (--load->awaited == 0 || load->failed_edge)
+        rmi_load_unblock(load);
+}

@@ -1,0 +1,123 @@
+/* Reloads. Those that start together, or come to depend on each other, form a batch, which is shown all at once. */
+#include "load/lifecycle/lifecycle.h"
+
+static bool has_gathering_batch(rmi_loads *loads)
+{
+    if (!loads->gathering && (loads->gathering = RMI_NEW(&loads->store->allocator, rmi_batch)) != NULL)
+        rmi_list_init(&loads->gathering->loads);
+    return loads->gathering != NULL;
+}
+
+/* Only notes what is to happen, and changes no edges, so that callers can be walking over some. */
+static bool gather(rmi_loads *loads, rmi_resource *resource, bool own_change)
+{
+    rm_load *load = rmi_resource_load(resource);
+    /* What is only cached isn't worth a load. It is hidden, and the next acquire loads it anew. */
+    if (!load && ((resource->record->flags & RMI_ADOPTED) || rmi_resource_hide(loads->store, resource)))
+        return true;
+    bool shown = rmi_resource_status(resource) == RM_OK;
+    if (shown && !has_gathering_batch(loads))
+        return false;
+    if (!load) {
+        load = rmi_load_create(loads, resource);
+        if (!load)
+            return false;
+        if (shown)
+            rmi_batch_enter(loads->gathering, load);
+        else
+            rmi_resource_set_status(loads->store, resource, RM_PENDING);
+        load->is_reload = true;
+    }
+    rmi_batches_merge(loads, loads->gathering, load->batch);
+    load->own_change |= own_change;
+    if (!load->gathered.next)
+        rmi_list_append(&loads->gathered, &load->gathered);
+    return true;
+}
+
+bool rmi_reload_add(rmi_loads *loads, rmi_resource *resource)
+{
+    return gather(loads, resource, true);
+}
+
+/* The resource that would have to follow an edge's target into a reload; NULL if none. */
+static rmi_resource *follower(const rmi_edge *edge)
+{
+    rmi_resource *holder = rmi_edge_binds(edge) && edge->settled ? rmi_edge_holder(edge) : NULL;
+    return holder && !(holder->record->flags & RMI_UNIQUE) ? holder : NULL;
+}
+
+bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource)
+{
+    bool gathered = true;
+    const rmi_links *links = resource->record->links;
+    RMI_EACH (link, &links->holders) {
+        rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
+        rmi_resource *holder = edge->tried ? NULL : follower(edge);
+        edge->tried = false;
+        if (!holder || edge->version == links->current)
+            continue;
+        /* A holder that is loading will see the new version, unless its draft has taken the old one. */
+        bool by_draft = edge->from == holder->record->links->draft;
+        if (by_draft || !rmi_resource_load(holder))
+            gathered &= gather(loads, holder, by_draft);
+    }
+    return gathered;
+}
+
+/* A dependant whose reload is still waiting for those of its dependencies need only wait for one more. To start it
+ * over, with its own dependants, would make reloading its dependencies one by one quadratic. */
+static bool extend_wait(rmi_resource *holder, rmi_edge *edge)
+{
+    rm_load *load = rmi_resource_load(holder);
+    if (!load || load->phase != RMI_PHASE_ORDER || load->state != RMI_LOAD_WAITING || edge->tried)
+        return false;
+    rmi_batches_merge(load->loads, load->loads->gathering, load->batch);
+    load->awaited += !edge->awaited;
+    edge->awaited = true;
+    rmi_claims_notify(load);
+    return true;
+}
+
+static bool gather_dependants(rmi_loads *loads)
+{
+    bool gathered = true;
+    RMI_EACH (link, &loads->gathered) {
+        const rm_load *load = RMI_ITEM(link, rm_load, gathered);
+        if (!load->batch)
+            continue;
+        RMI_EACH (holder_link, &load->links->holders) {
+            rmi_edge *edge = RMI_ITEM(holder_link, rmi_edge, link);
+            rmi_resource *holder = follower(edge);
+            if (!holder || extend_wait(holder, edge))
+                continue;
+            /* A first load follows too if it has taken staged data, which now will never be shown. */
+            if (rmi_resource_status(holder) == RM_OK || (edge->version && edge->version == load->links->draft))
+                gathered &= gather(loads, holder, false);
+        }
+    }
+    return gathered;
+}
+
+bool rmi_reload_start(rmi_loads *loads)
+{
+    bool gathered = gather_dependants(loads);
+    /* All are reset before any begins, so that each finds its dependencies loading. */
+    RMI_EACH (link, &loads->gathered) {
+        rm_load *load = RMI_ITEM(link, rm_load, gathered);
+        if (load->state == RMI_LOAD_RUNNING)
+            load->outdated = true;
+        else
+            rmi_load_reset(load);
+    }
+    for (rmi_link *link; (link = rmi_list_pop(&loads->gathered)) != NULL;) {
+        rm_load *load = RMI_ITEM(link, rm_load, gathered);
+        if (load->state != RMI_LOAD_RUNNING)
+            rmi_load_begin(load);
+    }
+    rmi_batch *batch = loads->gathering;
+    loads->gathering = NULL;
+    if (batch)
+        rmi_batch_review(loads, batch);
+    return gathered;
+}

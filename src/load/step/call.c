@@ -1,0 +1,96 @@
+/* How a callback's call ends: its result, its message, or a cancel. It runs without the lock. */
+#include "base/error.h"
+#include "load/step/step.h"
+
+bool rmi_check_load(const rm_load *load)
+{
+    if (!load)
+        rm_fail(RM_ERR_ARGUMENT, "the load is NULL");
+    return load != NULL;
+}
+
+static void set_message(rm_load *load, const char *message)
+{
+    const rm_allocator *allocator = &load->loads->store->allocator;
+    rmi_free_string(allocator, load->attempt.message);
+    load->attempt.message = message ? rmi_copy_string(allocator, message) : NULL;
+}
+
+rmi_outcome rmi_load_doom(rm_load *load)
+{
+    if (load->attempt.error == RM_OK) {
+        load->attempt.error = rm_last_result();
+        set_message(load, rm_last_message());
+    }
+    return RMI_STEP_FAILED;
+}
+
+void rmi_call_begin(rm_load *load)
+{
+    set_message(load, NULL);
+    load->attempt.news = false;
+    load->attempt.fetch_name = NULL;
+    load->attempt.memory_wanted = 0;
+    rmi_forget_error();
+}
+
+static rmi_outcome pending_outcome(rm_load *load)
+{
+    if (load->attempt.finalizing)
+        return RMI_STEP_LATER;
+    if (load->attempt.fetch_name)
+        return RMI_STEP_FETCH;
+    if (load->attempt.news)
+        return RMI_STEP_AGAIN;
+    rm_fail(RM_ERR_ARGUMENT, "its loader returned RM_PENDING with no new dependency or pending side file to wait for");
+    return rmi_load_doom(load);
+}
+
+rmi_outcome rmi_call_end(rm_load *load, rm_result result)
+{
+    /* A finalize that succeeded is owed its dispose, whatever it was refused on the way. */
+    if (result == RM_OK && load->attempt.finalizing) {
+        load->attempt.error = RM_OK;
+        return RMI_STEP_FINALIZED;
+    }
+    if (load->attempt.error != RM_OK)
+        return RMI_STEP_FAILED;
+    if (result == RM_OK)
+        return RMI_STEP_MADE;
+    if (result == RM_PENDING)
+        return pending_outcome(load);
+    if ((unsigned)result > RM_ERR_DEVICE_LOST) {
+        rm_fail(RM_ERR_ARGUMENT, "its callback returned %d, which is no rm_result", (int)result);
+        return rmi_load_doom(load);
+    }
+    load->attempt.error = result;
+    /* A callback that passes on the result of a call means its message too. */
+    if (!load->attempt.message && rm_last_result() == result)
+        set_message(load, rm_last_message());
+    return RMI_STEP_FAILED;
+}
+
+bool rm_load_cancelled(rm_load *load)
+{
+    if (!rmi_check_load(load))
+        return false;
+    rmi_loads *loads = load->loads;
+    rmi_loads_lock(loads);
+    rmi_loads_tidy(loads);
+    load->attempt.saw_cancel |=
+        load->outdated || !rmi_resource_wanted(load->resource) || rmi_atomic_load_relaxed(&loads->stopping);
+    rmi_loads_unlock(loads);
+    return load->attempt.saw_cancel;
+}
+
+rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (format)
+        rmi_vfail(result, format, arguments);
+    va_end(arguments);
+    if (format && load && load->attempt.error == RM_OK)
+        set_message(load, rm_last_message());
+    return result;
+}

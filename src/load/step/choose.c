@@ -1,0 +1,167 @@
+/* Choosing the loader for a file, or saying why there is none. All of it runs without the lock. */
+#include "base/error.h"
+#include "load/step/step.h"
+
+#include <string.h>
+
+#define FOR_ANY_TYPE 0 /* the list of the loaders that serve every type */
+
+static bool in_subsystem(const rm_load *load, const rmi_loader *loader)
+{
+    return !load->request.subsystem || rmi_label_is(loader->desc.subsystem, load->request.subsystem);
+}
+
+static const char *cooked_format(const rm_load *load)
+{
+    return rmi_stream_info(load->file.stream)->cooked;
+}
+
+static rm_bytes head_of(const rm_load *load)
+{
+    rm_bytes head = load->file.contents.bytes;
+    head.size = head.size < RMI_HEAD_SIZE ? head.size : RMI_HEAD_SIZE;
+    return head;
+}
+
+rmi_choice_needs rmi_choice_needs_of(rm_load *load)
+{
+    rmi_choice_needs needs = {0};
+    if (load->request.mimetype || cooked_format(load))
+        return needs;
+    const rm_type lists[] = {load->type->id, FOR_ANY_TYPE};
+    for (size_t i = 0; i < 2; i++) {
+        RMI_EACH_LOADER (loader, load->loads, lists[i]) {
+            if (!in_subsystem(load, loader))
+                continue;
+            needs.head |= loader->desc.probe != NULL;
+            needs.main_thread |= loader->desc.probe && loader->desc.main_thread;
+            needs.may_stream |= loader->desc.stream;
+        }
+    }
+    return needs;
+}
+
+static bool probe_accepts(rm_load *load, const rmi_loader *loader)
+{
+    return loader->desc.probe && load->file.contents.bytes.data &&
+           (!loader->desc.main_thread || rmi_loads_on_lane(load->loads, RMI_MAIN_LANE)) &&
+           loader->desc.probe(head_of(load), loader->desc.user);
+}
+
+static const rmi_loader *choose_in(rm_load *load, rm_type list, const char *subsystem)
+{
+    const rmi_loader *by_extension = NULL, *for_anything = NULL;
+    size_t longest = 0;
+    RMI_EACH_LOADER (loader, load->loads, list) {
+        if (subsystem && !rmi_label_is(loader->desc.subsystem, subsystem))
+            continue;
+        if (load->request.mimetype) {
+            if (rmi_label_is(loader->desc.mimetype, load->request.mimetype))
+                return loader;
+            continue;
+        }
+        if (probe_accepts(load, loader))
+            return loader;
+        size_t length = rmi_extension_claimed(loader, load->request.name);
+        if (length > longest) {
+            longest = length;
+            by_extension = loader;
+        }
+        if (!for_anything && !loader->desc.probe && !loader->desc.extensions)
+            for_anything = loader;
+    }
+    return by_extension ? by_extension : for_anything;
+}
+
+/* A cooked file has no content to probe. So where its name leads to no loader, any that reads its format will do. */
+static rm_result choose_for_cooked(rm_load *load, const rmi_loader *chosen)
+{
+    if (!chosen && !load->request.mimetype) {
+        RMI_EACH_LOADER (loader, load->loads, load->type->id) {
+            if (!chosen && in_subsystem(load, loader) && rmi_label_is(loader->desc.cooked, cooked_format(load)))
+                chosen = loader;
+        }
+    }
+    if (chosen && rmi_label_is(chosen->desc.cooked, cooked_format(load))) {
+        load->attempt.loader = chosen;
+        return RM_OK;
+    }
+    return rm_fail(RM_ERR_UNSUPPORTED,
+                   "it was cooked to %s, and its original bytes, which a %s needs, are not in the pack; pack it "
+                   "without cooking",
+                   cooked_format(load), load->type->desc.name);
+}
+
+/* A loader, of this type or else another, that says what the file is: by content if one can, else by name. */
+static const rmi_loader *find_witness(rm_load *load)
+{
+    const rmi_loader *by_name = NULL;
+    for (rm_type type = 1; rmi_type_at(load->loads->store, type); type++) {
+        RMI_EACH_LOADER (loader, load->loads, type) {
+            if (!load->request.mimetype && probe_accepts(load, loader))
+                return loader;
+            bool claims = load->request.mimetype ? rmi_label_is(loader->desc.mimetype, load->request.mimetype)
+                                                 : rmi_extension_claimed(loader, load->request.name) > 0;
+            if (claims && (!by_name || type == load->type->id))
+                by_name = loader;
+        }
+    }
+    return by_name;
+}
+
+static void describe_file(const rm_load *load, const rmi_loader *witness, rmi_text *text)
+{
+    const char *mimetype = load->request.mimetype ? load->request.mimetype : witness ? witness->desc.mimetype : NULL;
+    const char *extension = strrchr(load->request.name, '.');
+    if (mimetype)
+        rmi_text_printf(text, "%s", mimetype);
+    else if (extension && !strchr(extension, '/'))
+        rmi_text_printf(text, "%s files", extension);
+    else
+        rmi_text_printf(text, "this file");
+}
+
+static void list_what_is_read(rm_load *load, rmi_text *text)
+{
+    const char *joint = "; its loaders read ";
+    RMI_EACH_LOADER (loader, load->loads, load->type->id) {
+        const char *what = load->request.mimetype ? loader->desc.mimetype : loader->desc.extensions;
+        if (what && !strstr(text->chars, what)) {
+            rmi_text_printf(text, "%s%s", joint, what);
+            joint = ", ";
+        }
+    }
+    if (!rmi_first_loader(load->loads, load->type->id))
+        rmi_text_printf(text, "; the type has no loaders, so call rm_register_loader");
+}
+
+static rm_result fail_no_loader(rm_load *load)
+{
+    char buffer[RMI_MESSAGE_SIZE / 2];
+    rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
+    const rmi_loader *witness = find_witness(load);
+    rmi_text_printf(&text, "no loader ");
+    if (load->request.subsystem)
+        rmi_text_printf(&text, "of subsystem \"%s\" ", load->request.subsystem);
+    rmi_text_printf(&text, "reads ");
+    describe_file(load, witness, &text);
+    rmi_text_printf(&text, " as %s", load->type->desc.name);
+    if (!witness)
+        list_what_is_read(load, &text);
+    else if (witness->desc.type != load->type->id)
+        rmi_text_printf(&text, "; there is one for %s", rmi_type_at(load->loads->store, witness->desc.type)->desc.name);
+    else if (witness->desc.subsystem)
+        rmi_text_printf(&text, "; there is one of subsystem \"%s\"", witness->desc.subsystem);
+    else
+        rmi_text_printf(&text, "; there is one with no subsystem");
+    return rm_fail(RM_ERR_NO_LOADER, "%s", buffer);
+}
+
+rm_result rmi_choose_loader(rm_load *load)
+{
+    const rmi_loader *chosen = choose_in(load, load->type->id, load->request.subsystem);
+    if (cooked_format(load))
+        return choose_for_cooked(load, chosen);
+    load->attempt.loader = chosen ? chosen : choose_in(load, FOR_ANY_TYPE, load->request.subsystem);
+    return load->attempt.loader ? RM_OK : fail_no_loader(load);
+}

@@ -1,0 +1,144 @@
+/* What a callback is given: its request, its files and scratch memory. It runs without the lock. */
+#include "load/step/step.h"
+
+#include <string.h>
+
+rm_manager *rm_load_manager(rm_load *load)
+{
+    return rmi_check_load(load) ? load->loads->manager : NULL;
+}
+
+const char *rm_load_name(rm_load *load)
+{
+    return rmi_check_load(load) ? load->request.name : "";
+}
+
+rm_type rm_load_type(rm_load *load)
+{
+    return rmi_check_load(load) ? load->type->id : 0;
+}
+
+const char *rm_load_params(rm_load *load)
+{
+    return rmi_check_load(load) && load->request.params ? load->request.params : "";
+}
+
+const char *rm_load_param(rm_load *load, const char *key)
+{
+    if (!rmi_check_load(load) || !key || !load->request.params)
+        return NULL;
+    size_t length = strlen(key);
+    for (const char *item = load->params; *item; item += strlen(item) + 1) {
+        if (strncmp(item, key, length) == 0 && (item[length] == '=' || item[length] == '\0'))
+            return item + length + (item[length] == '=');
+    }
+    return NULL;
+}
+
+static bool check_file(const rm_load *load)
+{
+    if (rmi_check_load(load) && !load->file.stream)
+        rm_fail(RM_ERR_ARGUMENT, "only a loader has a file");
+    return load && load->file.stream;
+}
+
+rm_bytes rm_load_bytes(rm_load *load)
+{
+    if (!check_file(load))
+        return (rm_bytes){0};
+    if (rmi_hold_whole_file(load) != RM_OK) {
+        rmi_load_doom(load);
+        return (rm_bytes){0};
+    }
+    const rmi_contents *kept = &load->links->draft->kept;
+    return kept->bytes.data ? kept->bytes : load->file.contents.bytes;
+}
+
+rm_bytes rm_load_keep_bytes(rm_load *load)
+{
+    rm_bytes bytes = rm_load_bytes(load);
+    if (!bytes.data || load->links->draft->kept.bytes.data)
+        return bytes;
+    rmi_contents *kept = &load->links->draft->kept;
+    *kept = load->file.contents;
+    kept->stream = kept->buffer ? NULL : load->file.stream;
+    load->file.contents = (rmi_contents){0};
+    rmi_atomic_store_relaxed(&load->loads->keeps_bytes[load->type->id], true);
+    return bytes;
+}
+
+rm_stream *rm_load_stream(rm_load *load)
+{
+    return check_file(load) ? load->file.stream : NULL;
+}
+
+const char *rm_load_path(rm_load *load)
+{
+    const char *path = check_file(load) ? rmi_stream_info(load->file.stream)->path : "";
+    if (!path)
+        rm_fail(RM_ERR_UNSUPPORTED, "it is not a file of its own on disk");
+    return path && *path ? path : NULL;
+}
+
+bool rm_load_cooked(rm_load *load)
+{
+    return load && load->file.stream && rmi_stream_info(load->file.stream)->cooked;
+}
+
+/* Room for one more thing that lives until the callback returns. */
+static rmi_contents *add_temporary(rm_load *load)
+{
+    if (!RMI_PUSH(&load->loads->store->allocator, &load->temporaries, (rmi_contents){0}))
+        return NULL;
+    return &load->temporaries.items[load->temporaries.count - 1];
+}
+
+void *rm_load_scratch(rm_load *load, size_t size)
+{
+    rmi_contents *temporary = rmi_check_load(load) ? add_temporary(load) : NULL;
+    if (!temporary)
+        return NULL;
+    rmi_buffer buffer = rmi_buffer_take(load->loads, size, false);
+    *temporary = (rmi_contents){.buffer = buffer.memory, .capacity = buffer.capacity};
+    return buffer.memory;
+}
+
+static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_contents *contents)
+{
+    char *urls;
+    if (!rmi_name_copy_urls(&load->loads->store->allocator, name, &urls))
+        return RM_ERR_NO_MEMORY;
+    rm_file_request request = {name->chars, urls, load->attempt.priority};
+    rm_stream *stream;
+    rmi_origin origin;
+    rm_result result = rmi_load_open(load, &request, name->id, &stream, &origin);
+    if (result == RM_OK && rmi_stream_info(stream)->cooked)
+        result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
+    if (result == RM_OK)
+        result = rmi_read_whole(load, stream, false, contents);
+    /* Only a view needs its stream. */
+    if (result == RM_OK && !contents->buffer)
+        contents->stream = stream;
+    else
+        rm_stream_close(stream);
+    rmi_free_string(&load->loads->store->allocator, urls);
+    return result > RM_PENDING ? rm_fail(result, "side file \"%s\": %s", name->chars, rm_last_message()) : result;
+}
+
+rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out)
+{
+    if (!rmi_check_load(load) || !out)
+        return rm_fail(RM_ERR_ARGUMENT, "rm_load_read needs a load, and a place for the bytes");
+    *out = (rm_bytes){0};
+    if (load->attempt.finalizing)
+        return rm_fail(RM_ERR_ARGUMENT, "a finalize can't read files; its loader can");
+    rmi_name parsed;
+    rm_result result = rmi_name_parse_relative(&parsed, name, load->request.name);
+    if (result != RM_OK)
+        return result;
+    rmi_contents *contents = add_temporary(load);
+    result = contents ? read_side_file(load, &parsed, contents) : RM_ERR_NO_MEMORY;
+    if (result == RM_OK)
+        *out = contents->bytes;
+    return result;
+}

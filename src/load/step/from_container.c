@@ -1,0 +1,95 @@
+/* Loading a part from its container, whose type the request doesn't name. Like a loader, it runs without the lock. */
+#include "load/step/step.h"
+#include "store/hit.h"
+
+static rm_request container_request(const rm_load *load, rm_type type)
+{
+    rm_request request = load->request;
+    request.type = type;
+    request.part = NULL;
+    return request;
+}
+
+/* How likely the file is to be a container of this type; 0 if the type can't read it. */
+static size_t container_rank(rm_load *load, rm_type type, rmi_key *key)
+{
+    size_t reads_anything = 0;
+    RMI_EACH_LOADER (loader, load->loads, type) {
+        if (load->request.mimetype && rmi_label_is(loader->desc.mimetype, load->request.mimetype))
+            return 3;
+        if (!load->request.mimetype && (loader->desc.probe || !loader->desc.extensions))
+            reads_anything = 1;
+    }
+    size_t extension = load->request.mimetype ? 0 : rmi_type_claims(load->loads, type, load->request.name);
+    if (extension)
+        return 2 + extension;
+    key->type = type;
+    rmi_loads_lock(load->loads);
+    bool resident = rmi_index_find(load->loads->store, key) != NULL;
+    rmi_loads_unlock(load->loads);
+    return resident ? 2 : reads_anything;
+}
+
+/* The best type that hasn't been tried; among equals the part's own, then the latest. *is_last says that there is no
+ * other worth trying: once a type has claimed the file, those that merely might read it are not. */
+static rm_type next_container(rm_load *load, bool *is_last)
+{
+    rmi_key key;
+    rm_request request = container_request(load, 0);
+    rmi_key_parse(&key, &request, NULL);
+    rm_type best = 0;
+    size_t best_rank = 0, second_rank = 0;
+    for (rm_type type = 1; rmi_type_at(load->loads->store, type); type++) {
+        size_t rank = load->attempt.tried_containers[type / 8] >> type % 8 & 1 ? 0 : container_rank(load, type, &key);
+        if (rank > best_rank || (rank && rank == best_rank && best != load->type->id)) {
+            second_rank = best_rank;
+            best_rank = rank;
+            best = type;
+        } else if (rank > second_rank) {
+            second_rank = rank;
+        }
+    }
+    *is_last = second_rank == 0 || (second_rank == 1 && best_rank > 1);
+    return best ? best : load->type->id;
+}
+
+static void give_up_container(rm_load *load)
+{
+    rmi_edge *edge = load->attempt.alias;
+    rm_type type = rmi_atomic_load_relaxed(&edge->target->type);
+    load->attempt.tried_containers[type / 8] |= (uint8_t)(1u << type % 8);
+    load->attempt.alias = NULL;
+    rmi_undepend(load, edge);
+}
+
+static rmi_outcome fail_no_part(rm_load *load, const rmi_version *container, const rmi_part *other)
+{
+    if (other)
+        rm_fail(RM_ERR_NOT_FOUND, "that part is a %s; ask for it as one",
+                rmi_type_at(load->loads->store, other->type)->desc.name);
+    else
+        rm_fail(RM_ERR_NOT_FOUND, "the %s has no such part among its %zu", container->type->desc.name,
+                container->parts.count);
+    return rmi_load_doom(load);
+}
+
+rmi_outcome rmi_make_from_container(rm_load *load)
+{
+    rmi_edge *edge = load->attempt.alias;
+    if (edge) {
+        const rmi_version *container = rmi_dependency_version(load, edge);
+        const rmi_part *part =
+            container ? rmi_version_find_part(load->loads->store, container, load->request.part, load->type->id) : NULL;
+        if (part && rmi_type_is(load->loads->store, part->type, load->type->id)) {
+            load->links->draft->final.data = part->data;
+            return RMI_STEP_MADE;
+        }
+        if (container && (part || edge->kind == RMI_EDGE_HARD))
+            return fail_no_part(load, container, part);
+        give_up_container(load);
+    }
+    bool is_last;
+    rm_request request = container_request(load, next_container(load, &is_last));
+    load->attempt.alias = rmi_depend(load, &request, is_last ? RMI_EDGE_HARD : RMI_EDGE_OPTIONAL, false);
+    return load->attempt.alias ? RMI_STEP_AGAIN : rmi_load_doom(load);
+}

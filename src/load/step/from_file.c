@@ -1,0 +1,112 @@
+/* The step that opens a load's file, reads it, and calls its loader. It runs without the lock. */
+#include "load/step/step.h"
+
+/* A file up to this size is read before its loader is known, which spares a second read for the probes. */
+#define SMALL_FILE ((uint64_t)256 * 1024)
+
+static rmi_outcome open_own_file(rm_load *load)
+{
+    rm_file_request request = {load->request.name, load->urls, load->attempt.priority};
+    rm_id id = rmi_name_id(request.name, load->resource->name_length);
+    rmi_origin origin;
+    load->attempt.fetch_name = NULL;
+    rm_result result = rmi_load_open(load, &request, id, &load->file.stream, &origin);
+    if (result == RM_PENDING)
+        return RMI_STEP_FETCH;
+    rmi_origin first = load->attempt.origin;
+    if (load->attempt.opened && (origin.mount.bits != first.mount.bits || origin.stamp != first.stamp))
+        return RMI_STEP_OUTDATED;
+    load->attempt.opened = true;
+    load->attempt.origin = origin;
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+/* Reads the whole file if there is room for it among the bytes in flight. */
+static rmi_outcome read_if_room(rm_load *load)
+{
+    rmi_loads *loads = load->loads;
+    if (rmi_check_file_size(load, load->file.stream) != RM_OK)
+        return rmi_load_doom(load);
+    size_t size = (size_t)rmi_stream_info(load->file.stream)->size;
+    rmi_loads_lock(loads);
+    bool has_room = load->urgent || rmi_has_room(loads, size);
+    if (has_room) {
+        load->file.reserved = size;
+        loads->bytes_in_flight += size;
+    }
+    rmi_loads_unlock(loads);
+    load->attempt.room_wanted = size;
+    if (!has_room)
+        return RMI_STEP_REQUEUE;
+    return rmi_hold_whole_file(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
+{
+    uint64_t size = rmi_stream_info(load->file.stream)->size;
+    if (!needs.may_stream && (size <= SMALL_FILE || needs.main_thread))
+        return read_if_room(load);
+    size_t head = size < RMI_HEAD_SIZE ? (size_t)size : RMI_HEAD_SIZE;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_READ);
+    rm_result result = rmi_read_start(load->loads, load->file.stream, head, true, &load->file.contents);
+    rmi_span_end(&span, head);
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome hand_over(rm_load *load, uint32_t lane)
+{
+    load->attempt.next_lane = lane;
+    return RMI_STEP_HAND_OVER;
+}
+
+static rmi_outcome find_loader(rm_load *load)
+{
+    rmi_choice_needs needs = rmi_choice_needs_of(load);
+    if (needs.head && !load->file.contents.bytes.data) {
+        rmi_outcome outcome = read_for_probes(load, needs);
+        if (outcome != RMI_STEP_GOES_ON)
+            return outcome;
+    }
+    if (needs.main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+        return hand_over(load, RMI_MAIN_LANE);
+    return rmi_choose_loader(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+}
+
+static rmi_outcome call_loader(rm_load *load)
+{
+    const rm_loader_desc *desc = &load->attempt.loader->desc;
+    if (rmi_atomic_load_relaxed(&load->attempt.loader->removed)) {
+        rm_fail(RM_ERR_NO_LOADER, "its loader was unregistered");
+        return rmi_load_doom(load);
+    }
+    rmi_payload *payload = &load->links->draft->loaded;
+    if (!payload->unloader.unload)
+        payload->unloader = (rmi_unloader){desc->unload, desc->user, desc->main_thread};
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_DECODE);
+    rmi_call_begin(load);
+    rm_result result = desc->load(load, desc->user);
+    rmi_span_end(&span, 0);
+    return rmi_call_end(load, result);
+}
+
+rmi_outcome rmi_make_from_file(rm_load *load)
+{
+    rmi_outcome outcome = load->file.stream ? RMI_STEP_GOES_ON : open_own_file(load);
+    if (outcome == RMI_STEP_GOES_ON && !load->attempt.loader)
+        outcome = find_loader(load);
+    if (outcome != RMI_STEP_GOES_ON)
+        return outcome;
+
+    /* Where there are other threads, the main thread's own lane neither reads nor runs their loaders. */
+    const rm_loader_desc *desc = &load->attempt.loader->desc;
+    bool spare_main = load->lane == RMI_MAIN_LANE && rmi_loads_offloaded(load->loads);
+    if (!desc->stream && !rm_load_cooked(load) && !rmi_has_whole_file(load))
+        outcome = spare_main ? RMI_STEP_REQUEUE : read_if_room(load);
+    if (outcome != RMI_STEP_GOES_ON)
+        return outcome;
+    if (desc->main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+        return hand_over(load, RMI_MAIN_LANE);
+    return spare_main && !desc->main_thread ? hand_over(load, RMI_ANY_LANE) : call_loader(load);
+}

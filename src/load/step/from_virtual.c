@@ -1,0 +1,66 @@
+/* Loading a virtual resource, which stands for its target. Like a loader, it runs without the lock. */
+#include "load/step/step.h"
+
+#include <string.h>
+
+static const char *chosen_target(rmi_loads *loads, rm_type type, const char *name)
+{
+    return rmi_choices_find(loads->choices, rmi_type_at(loads->store, type)->desc.name, name);
+}
+
+uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name)
+{
+    rmi_virtual_name pieces = {0};
+    rmi_name_split_virtual(name, &pieces);
+    const char *target = chosen_target(loads, type, name);
+    if (!target && !pieces.fallback)
+        return 0;
+    return (uint32_t)(target ? rmi_name_id(target, strlen(target))
+                             : rmi_name_id(pieces.fallback, pieces.fallback_length)) |
+           1;
+}
+
+/* Appends the name that the virtual stands for now, and records the choice in the same hold of the lock. */
+static rm_result resolve(rm_load *load, rmi_text *target)
+{
+    const char *name = load->request.name;
+    rmi_virtual_name pieces = {0};
+    rmi_name_split_virtual(name, &pieces);
+    rmi_read read = {(char *)name, rmi_name_id(name, strlen(name)), load->type->id};
+    read.choice = rmi_choice_id(load->type->desc.name, pieces.name, pieces.name_length);
+
+    rmi_loads_lock(load->loads);
+    const char *chosen = chosen_target(load->loads, load->type->id, name);
+    if (chosen)
+        rmi_text_append(target, chosen, strlen(chosen));
+    else if (pieces.fallback)
+        rmi_text_append(target, pieces.fallback, pieces.fallback_length);
+    read.origin.stamp = rmi_virtual_stamp(load->loads, load->type->id, name);
+    bool recorded = rmi_trail_add(load->loads->store, load->trail, read) != NULL;
+    rmi_loads_unlock(load->loads);
+
+    load->attempt.origin = read.origin;
+    if (!chosen && !pieces.fallback)
+        return rm_fail(RM_ERR_NOT_FOUND, "nothing is chosen for it, and it has no default in brackets");
+    if (!chosen && load->urls)
+        rmi_text_printf(target, "(%s)", load->urls);
+    return recorded && !target->cut ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory");
+}
+
+rmi_outcome rmi_make_from_target(rm_load *load)
+{
+    rmi_text target = rmi_text_growing(&load->loads->store->allocator);
+    rm_request request = load->request;
+    rmi_call_begin(load);
+    rm_result result = resolve(load, &target);
+    request.name = target.chars;
+    /* The shared target goes first: its failure tells a loop whole, which that of a copy could not. */
+    request.unique = false;
+    rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
+    rmi_text_free(&target);
+    if (!edge)
+        return rmi_load_doom(load);
+    if (load->request.unique && load->attempt.news)
+        return RMI_STEP_AGAIN;
+    return rmi_call_end(load, rm_load_alias(load, rmi_resource_handle(edge->target)));
+}

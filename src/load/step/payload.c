@@ -1,0 +1,65 @@
+/* What a callback makes: data, its memory and its parts. It runs without the lock. */
+#include "load/step/step.h"
+
+static rmi_payload *payload_of(rm_load *load)
+{
+    return load->attempt.finalizing ? &load->links->draft->final : &load->links->draft->loaded;
+}
+
+void *rm_load_alloc(rm_load *load, size_t size)
+{
+    if (!rmi_check_load(load))
+        return NULL;
+    const rm_allocator *allocator = &load->loads->store->allocator;
+    rmi_payload *payload = payload_of(load);
+    size += size == 0;
+    rmi_block *block = RMI_NEW(allocator, rmi_block);
+    void *memory = block ? rmi_alloc(rmi_type_allocator(load->type, load->request.unique), size) : NULL;
+    if (!memory) {
+        if (block && (load->request.unique ? load->type->own_unique_allocator : load->type->own_allocator))
+            load->attempt.memory_wanted = size;
+        RMI_DELETE(allocator, block);
+        return NULL;
+    }
+    *block = (rmi_block){payload->blocks, memory, size};
+    payload->blocks = block;
+    payload->block_bytes += size;
+    return memory;
+}
+
+void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes)
+{
+    if (!rmi_check_load(load))
+        return;
+    rmi_payload *payload = payload_of(load);
+    /* A finalize that sets the loader's data again only says how large it has become. */
+    if (data && data == load->links->draft->loaded.data) {
+        load->links->draft->final.data = NULL;
+        load->links->draft->final.extra_bytes = 0;
+        payload = &load->links->draft->loaded;
+    }
+    payload->data = data;
+    payload->extra_bytes = extra_bytes;
+}
+
+void *rm_load_data(rm_load *load)
+{
+    return rmi_check_load(load) ? rmi_version_data(load->links->draft) : NULL;
+}
+
+void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user)
+{
+    if (!rmi_check_load(load))
+        return;
+    payload_of(load)->unloader.unload = unload;
+    payload_of(load)->unloader.user = user;
+}
+
+rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data)
+{
+    if (!rmi_check_load(load) || !rmi_type_check(load->loads->store, type))
+        return RM_ERR_ARGUMENT;
+    if (!part || !*part || !data)
+        return rm_fail(RM_ERR_ARGUMENT, "a part needs a name and data");
+    return rmi_version_add_part(load->loads->store, load->links->draft, part, type, data, load->attempt.finalizing);
+}

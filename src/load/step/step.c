@@ -1,0 +1,250 @@
+/* Running one step of a load outside the lock, and acting on how it ended. */
+#include "load/step/step.h"
+
+#include <resmgr/serial.h>
+
+static rmi_outcome make_from_save(rm_load *load)
+{
+    const rm_type_desc *desc = &load->type->desc;
+    rm_reader reader = rm_reader_over((rm_bytes){load->saved, load->saved_size});
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_DECODE);
+    rmi_call_begin(load);
+    rm_result result = desc->restore ? desc->restore(load, &reader, desc->user)
+                                     : rm_load_fail(load, RM_ERR_UNSUPPORTED, "its type has no restore hook");
+    rmi_span_end(&span, 0);
+    return rmi_call_end(load, result == RM_OK ? rm_reader_status(&reader) : result);
+}
+
+static rmi_outcome make(rm_load *load)
+{
+    switch (load->attempt.maker) {
+    case RMI_FROM_TARGET:
+        return rmi_make_from_target(load);
+    case RMI_FROM_CONTAINER:
+        return rmi_make_from_container(load);
+    case RMI_FROM_TWIN:
+        return rmi_make_from_twin(load);
+    case RMI_FROM_SAVE:
+        return make_from_save(load);
+    default:
+        return rmi_make_from_file(load);
+    }
+}
+
+/* Whether this thread may run the unload of what the loader made. */
+static bool may_unload(rm_load *load)
+{
+    return !load->links->draft->loaded.unloader.main_thread || rmi_loads_on_lane(load->loads, RMI_MAIN_LANE);
+}
+
+static rmi_outcome finalize(rm_load *load)
+{
+    const rm_type_desc *desc = &load->type->desc;
+    rmi_version *draft = load->links->draft;
+    bool loader_made_parts = load->attempt.finalizing ? load->attempt.loader_made_parts : draft->parts.count > 0;
+    load->attempt.loader_made_parts = loader_made_parts;
+    load->attempt.finalizing = true;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_FINALIZE);
+    rmi_call_begin(load);
+    rm_result result = load->attempt.maker == RMI_FROM_TWIN ? rmi_clone_twin(load) : desc->finalize(load, desc->user);
+    rmi_span_end(&span, 0);
+    rmi_outcome outcome = rmi_call_end(load, result);
+    /* The loader's parts point into its data, which then has to stay. */
+    if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load)) {
+        rmi_payload_free(load->loads, draft, &draft->loaded);
+        rmi_contents_free(load->loads, &draft->kept);
+    }
+    return outcome;
+}
+
+/* Runs without the lock. */
+static rmi_outcome run_step(rm_load *load)
+{
+    uint64_t start_us = rmi_now_us();
+    const rm_manager *outer = rmi_enter_callback(load->loads);
+    rmi_outcome outcome = load->phase == RMI_PHASE_MAKE ? make(load) : finalize(load);
+    if (outcome != RMI_STEP_HAND_OVER)
+        rmi_close_file(load);
+    while (load->temporaries.count)
+        rmi_contents_free(load->loads, &load->temporaries.items[--load->temporaries.count]);
+    if (outcome == RMI_STEP_FAILED && may_unload(load))
+        rmi_version_empty(load->loads, load->links->draft);
+    else
+        load->attempt.memory_wanted = 0;
+    rmi_in_callback = outer;
+
+    uint64_t spent_us = load->attempt.spent_us + (rmi_now_us() - start_us);
+    load->attempt.spent_us = spent_us < UINT32_MAX ? (uint32_t)spent_us : UINT32_MAX;
+    return outcome;
+}
+
+/* Parks a load until there may be memory. It will start over, but it holds on to its dependencies: were they evicted to
+ * make room for it, it would only load them again. */
+static void starve(rm_load *load)
+{
+    rmi_version *draft = load->links->draft;
+    rmi_version_clear_parts(load->loads->store, draft);
+    for (rmi_edge *edge = draft->edges; edge; edge = edge->next)
+        edge->declared = false;
+    load->attempt.finalizing = false;
+    load->phase = RMI_PHASE_MAKE;
+    load->state = RMI_LOAD_STARVED;
+    rmi_list_append(&load->loads->starved, &load->link);
+    rmi_wake_waiters(load->loads);
+}
+
+static void fail_to_park(rm_load *load)
+{
+    load->attempt.error = RM_ERR_NO_MEMORY;
+    rmi_load_fail(load);
+}
+
+static void park_for_download(rm_load *load)
+{
+    rmi_loads *loads = load->loads;
+    rmi_poll_soon(loads);
+    /* Its file may be among those that arrived while it ran, or its priority may have risen. */
+    if (load->attempt.arrivals_seen != loads->arrivals || rmi_load_priority(load) > load->attempt.priority) {
+        rmi_enqueue(load, RMI_ANY_LANE);
+        return;
+    }
+    load->next_fetching = rmi_map_get(&loads->fetching, load->attempt.fetch_id);
+    if (!rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, load)) {
+        fail_to_park(load);
+        return;
+    }
+    load->state = RMI_LOAD_FETCHING;
+    load->previous_fetching = NULL;
+    if (load->next_fetching)
+        load->next_fetching->previous_fetching = load;
+}
+
+static void move_on(rm_load *load, rmi_outcome outcome)
+{
+    switch (outcome) {
+    case RMI_STEP_MADE:
+        load->phase = RMI_PHASE_FINISH;
+        rmi_load_park(load);
+        break;
+    case RMI_STEP_AGAIN:
+        rmi_load_park(load);
+        break;
+    case RMI_STEP_FINALIZED:
+        rmi_load_complete(load);
+        break;
+    case RMI_STEP_LATER:
+        load->state = RMI_LOAD_DEFERRED;
+        rmi_list_append(&load->loads->deferred[load->lane], &load->link);
+        rmi_claims_notify(load);
+        break;
+    case RMI_STEP_HAND_OVER:
+        rmi_enqueue(load, load->attempt.next_lane);
+        break;
+    case RMI_STEP_REQUEUE:
+        rmi_enqueue(load, RMI_ANY_LANE);
+        break;
+    case RMI_STEP_FETCH:
+        park_for_download(load);
+        break;
+    default:
+        if (load->attempt.memory_wanted && load->attempt.error == RM_ERR_NO_MEMORY)
+            starve(load);
+        else
+            rmi_load_fail(load);
+    }
+}
+
+/* Whether nothing is left to do but show the data, so that it may as well be cached. */
+static bool is_whole(const rm_load *load, rmi_outcome outcome)
+{
+    return !load->batch && (outcome == RMI_STEP_FINALIZED ||
+                            (outcome == RMI_STEP_MADE && !load->type->desc.finalize && !load->links->draft->edges));
+}
+
+static void conclude(rm_load *load, rmi_outcome outcome)
+{
+    rmi_loads *loads = load->loads;
+    rmi_version *draft = load->links->draft;
+    load->state = RMI_LOAD_IDLE;
+    if (outcome != RMI_STEP_HAND_OVER)
+        rmi_give_back_room(load);
+    rmi_wake_stalled(loads);
+    if (outcome == RMI_STEP_FINALIZED)
+        rmi_list_append(&load->type->finalized, &draft->finalized);
+    rmi_version_count(loads->store, draft);
+
+    bool spoilt = load->outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
+    if (rmi_atomic_load_relaxed(&loads->stopping) || ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
+        return;
+    if (spoilt) {
+        rmi_load_reset(load);
+        rmi_load_begin(load);
+    } else {
+        move_on(load, outcome);
+    }
+}
+
+static bool prepare(rm_load *load)
+{
+    rmi_loads *loads = load->loads;
+    if (!load->links->draft)
+        load->links->draft = rmi_version_create(loads->store, load->resource);
+    if (!load->trail)
+        load->trail = rmi_trail_create(loads->store, rmi_resource_handle(load->resource));
+    if (!load->links->draft || !load->trail)
+        return false;
+    if (load->phase == RMI_PHASE_MAKE && load->attempt.maker == RMI_FROM_FILE && !load->file.admitted) {
+        load->file.admitted = true;
+        loads->open_files++;
+    }
+    load->urls = load->links->urls;
+    load->attempt.sweeps_seen = loads->sweeps;
+    load->attempt.frees_seen = loads->store->frees;
+    load->attempt.arrivals_seen = loads->arrivals;
+    load->attempt.priority = rmi_load_priority(load);
+    return true;
+}
+
+void rmi_load_run(rm_load *load, bool urgent)
+{
+    rmi_loads *loads = load->loads;
+    rmi_load_detach(load);
+    if (!prepare(load)) {
+        load->attempt.error = RM_ERR_NO_MEMORY;
+        rmi_load_fail(load);
+    } else if (!rmi_load_cancel(load)) {
+        load->state = RMI_LOAD_RUNNING;
+        load->urgent = urgent;
+        if (rmi_tracing(&loads->tracer))
+            rmi_trace_dequeued(load);
+        rmi_loads_unlock(loads);
+        rmi_outcome outcome = run_step(load);
+        rmi_loads_lock(loads);
+        conclude(load, outcome);
+    }
+    rmi_loads_tidy(loads);
+}
+
+rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane)
+{
+    rmi_loads_tidy(loads);
+    rmi_heap_node *first =
+        lane == RMI_ANY_LANE && loads->holding.first ? loads->holding.first : loads->queued[lane].first;
+    if (!first)
+        return NULL;
+    rm_load *load = RMI_ITEM(first, rm_load, place);
+    if (!rmi_must_wait_for_room(load))
+        return load;
+    loads->stalled += rmi_loads_offloaded(loads);
+    return NULL;
+}
+
+bool rmi_loads_step(rmi_loads *loads, uint32_t lane)
+{
+    rm_load *load = rmi_next_load(loads, lane);
+    if (load)
+        rmi_load_run(load, false);
+    return load != NULL;
+}

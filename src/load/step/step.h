@@ -1,0 +1,55 @@
+/* The layer of running one step of a load, outside the lock. */
+#ifndef RMI_LOAD_STEP_H
+#define RMI_LOAD_STEP_H
+
+#include "load/lifecycle/lifecycle.h"
+
+typedef struct rmi_choice_needs {
+    bool head, main_thread, may_stream;
+} rmi_choice_needs;
+
+/* call.c */
+bool rmi_check_load(const rm_load *load);
+rmi_outcome rmi_load_doom(rm_load *load);
+void rmi_call_begin(rm_load *load);
+rmi_outcome rmi_call_end(rm_load *load, rm_result result);
+
+/* choose.c */
+rmi_choice_needs rmi_choice_needs_of(rm_load *load);
+rm_result rmi_choose_loader(rm_load *load);
+
+/* file.c */
+rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream,
+                        rmi_origin *origin);
+rm_result rmi_check_file_size(const rm_load *load, const rm_stream *stream);
+rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_contents *contents);
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents);
+bool rmi_has_whole_file(const rm_load *load);
+rm_result rmi_hold_whole_file(rm_load *load);
+void rmi_close_file(rm_load *load);
+
+/* depend.c */
+rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind);
+rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kind, bool relative);
+void rmi_undepend(rm_load *load, rmi_edge *edge);
+const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge);
+
+/* from_file.c */
+rmi_outcome rmi_make_from_file(rm_load *load);
+
+/* from_virtual.c */
+uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name);
+rmi_outcome rmi_make_from_target(rm_load *load);
+
+/* from_container.c */
+rmi_outcome rmi_make_from_container(rm_load *load);
+
+/* from_original.c */
+rm_result rmi_clone_twin(rm_load *load);
+rmi_outcome rmi_make_from_twin(rm_load *load);
+
+/* step.c */
+void rmi_load_run(rm_load *load, bool urgent);
+rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane);
+
+#endif

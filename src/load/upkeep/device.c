@@ -1,0 +1,102 @@
+/* Losing a device: disposing of finalized data at once, and loading it again on the same handles. */
+#include "load/upkeep/upkeep.h"
+
+/* Whether a version's data is gone, or lies in another's that is. */
+static bool is_lost(const rmi_version *version)
+{
+    while (version && !version->lost)
+        version = version->shows;
+    return version != NULL;
+}
+
+static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
+{
+    rmi_links *links = rmi_resource_unfold(store, resource);
+    if (links && links->current)
+        links->current->lost = true;
+    return links != NULL;
+}
+
+/* Takes its lost data from a resource. What was loading to replace that data now loads as if for the first time. */
+static void lose(rmi_loads *loads, rmi_resource *resource)
+{
+    rmi_links *links = resource->record->links;
+    rm_load *load = links->load;
+    if (!load && rmi_resource_hide(loads->store, resource))
+        return;
+    if (load && load->state != RMI_LOAD_RUNNING)
+        rmi_load_detach(load);
+    if (load)
+        rmi_batch_leave(load);
+    rmi_version_retire(loads->store, links->current);
+    links->current = NULL;
+    if (resource->record->flags & RMI_ADOPTED) {
+        rmi_resource_set_status(loads->store, resource, RM_ERR_DEVICE_LOST);
+        rmi_event_tell(loads, resource, RM_EVENT_FAILED, RM_ERR_DEVICE_LOST);
+        return;
+    }
+    rmi_resource_set_status(loads->store, resource, RM_PENDING);
+    if (!rmi_reload_add(loads, resource)) {
+        rmi_resource_set_status(loads->store, resource, RM_ERR_NO_MEMORY);
+        rmi_event_tell(loads, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
+    }
+}
+
+/* Whether a load has made anything on the lost device, or would go on from a dependency's data that was. A running one
+ * is on another thread, and so has made nothing there. */
+static bool has_lost_work(const rm_load *load, const bool types[RMI_MAX_TYPES + 1])
+{
+    const rmi_version *draft = load ? load->links->draft : NULL;
+    if (!draft)
+        return false;
+    for (const rmi_edge *edge = draft->edges; edge; edge = edge->next) {
+        if (is_lost(edge->version))
+            return true;
+    }
+    return load->state != RMI_LOAD_RUNNING && (is_lost(draft) || (types[load->type->id] && load->attempt.finalizing));
+}
+
+static void mark_lost(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
+{
+    rmi_store *store = loads->store;
+    for (rm_type id = 1; id <= store->type_count; id++) {
+        rmi_type *type = rmi_type_at(store, id);
+        if (!types[id])
+            continue;
+        type->loading_placeholder = type->failed_placeholder = NULL;
+        RMI_EACH (link, &type->finalized)
+            RMI_ITEM(link, rmi_version, finalized)->lost = true;
+    }
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
+        if (!types[rmi_atomic_load_relaxed(&resource->type)])
+            continue;
+        if (rmi_resource_status(resource) != RM_OK)
+            rmi_resource_show(store, resource);
+        else if ((resource->record->flags & RMI_ADOPTED) && !mark_adopted_lost(store, resource))
+            rmi_notice(loads, "out of memory: an adopted resource still shows its lost data");
+    }
+}
+
+void rmi_loads_lose_device(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
+{
+    rmi_store *store = loads->store;
+    rmi_loads_tidy(loads);
+    mark_lost(loads, types);
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
+        const rmi_links *links = resource->record->links;
+        if (links && is_lost(links->current))
+            lose(loads, resource);
+        else if (links && has_lost_work(links->load, types))
+            rmi_reload_add(loads, resource);
+    }
+    rmi_reload_start(loads);
+    rmi_loads_tidy(loads);
+
+    for (rm_type id = 1; id <= store->type_count; id++) {
+        rmi_link *finalized = &rmi_type_at(store, id)->finalized;
+        while (types[id] && !rmi_list_empty(finalized))
+            rmi_version_dispose(loads, RMI_ITEM(finalized->previous, rmi_version, finalized));
+    }
+}
