@@ -94,7 +94,7 @@ rmi_encoded_text rmi_detect_encoding(rm_bytes file)
     return (rmi_encoded_text){rmi_is_utf8(file.data, file.size) ? RMI_VALID_UTF8 : RMI_WINDOWS_1252, file};
 }
 
-rmi_transcoding rmi_transcode(rmi_encoded_text text, char *out, size_t capacity)
+rmi_transcoding rmi_convert_guessed(rmi_encoded_text text, char *out, size_t capacity)
 {
     if (text.encoding == RMI_VALID_UTF8) {
         if (capacity > 0)

@@ -27,7 +27,7 @@ typedef struct rmi_transcoding {
 
 rmi_encoded_text rmi_detect_encoding(rm_bytes file);
 /* Writes valid UTF-8, with no NUL after it, as far as capacity goes. With a capacity of 0 it only measures. */
-rmi_transcoding rmi_transcode(rmi_encoded_text text, char *out, size_t capacity);
+rmi_transcoding rmi_convert_guessed(rmi_encoded_text text, char *out, size_t capacity);
 /* Whether a file that was taken for 8-bit text has the zeros of UTF-16 that has lost its mark. */
 bool rmi_resembles_utf16(rmi_encoded_text text);
 /* The code point of a byte. */

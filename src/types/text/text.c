@@ -59,12 +59,12 @@ static rm_result load_text(rm_load *load, void *user)
         return rm_last_result();
 
     rmi_encoded_text source = rmi_detect_encoding(file);
-    rmi_transcoding measured = rmi_transcode(source, NULL, 0);
+    rmi_transcoding measured = rmi_convert_guessed(source, NULL, 0);
     char *chars = new_text(load, measured.length);
     if (!chars)
         return rmi_load_outcome(load, RM_ERR_NO_MEMORY);
     rm_text *text = rm_load_data(load);
-    rmi_transcode(source, chars, text->length);
+    rmi_convert_guessed(source, chars, text->length);
     if (unify)
         text->length = unify_line_ends(chars, text->length);
     warn_of_doubts(load, source, measured);

@@ -1,0 +1,34 @@
+/* Converts text to UTF-8 with iconv. */
+#include "base/os/posix/posix.h"
+
+#include "base/os/transcode_platform.h"
+
+#include <errno.h>
+#include <iconv.h>
+
+/* Converts all of the input, or with NULL flushes the converter. False at bytes that the encoding doesn't allow. */
+static bool convert(iconv_t converter, char **input, size_t *left, rmi_text *out)
+{
+    for (;;) {
+        char buffer[4096], *end = buffer;
+        size_t room = sizeof buffer;
+        bool done = iconv(converter, input, left, &end, &room) != (size_t)-1;
+        bool buffer_full = !done && errno == E2BIG;
+        rmi_text_append(out, buffer, sizeof buffer - room);
+        if (!buffer_full)
+            return done;
+    }
+}
+
+rm_result rmi_platform_transcode(const rmi_encoding *encoding, rm_bytes input, rmi_text *out)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding->iconv_name);
+    if ((intptr_t)converter == -1)
+        return errno == ENOMEM ? RM_ERR_NO_MEMORY : RM_ERR_UNSUPPORTED;
+    char *at = (char *)input.data;
+    bool valid = input.size == 0 || convert(converter, &at, &input.size, out);
+    /* Hebrew and Vietnamese hold a letter back, in case an accent follows. */
+    valid = convert(converter, NULL, NULL, out) && valid;
+    iconv_close(converter);
+    return valid ? RM_OK : RM_ERR_CORRUPT;
+}

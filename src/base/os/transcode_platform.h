@@ -1,0 +1,19 @@
+/* What each platform provides for rmi_transcode. */
+#ifndef RMI_BASE_TRANSCODE_PLATFORM_H
+#define RMI_BASE_TRANSCODE_PLATFORM_H
+
+#include "base/text.h"
+
+/* Windows's numbers for the encodings of Unicode. */
+enum { RMI_UTF16_LE = 1200, RMI_UTF16_BE = 1201, RMI_UTF32_LE = 12000, RMI_UTF32_BE = 12001, RMI_UTF8 = 65001 };
+
+/* One encoding, as each platform names it. */
+typedef struct rmi_encoding {
+    unsigned code_page;
+    char iconv_name[16];
+} rmi_encoding;
+
+/* Returns what rmi_transcode does, but sets no message. */
+rm_result rmi_platform_transcode(const rmi_encoding *encoding, rm_bytes input, rmi_text *out);
+
+#endif
