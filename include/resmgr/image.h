@@ -45,8 +45,8 @@ typedef struct rm_image {
     size_t size;        /* bytes */
 } rm_image;
 
-/* Registers the type "image" and its loaders, or returns the type of that name that is there. Its data is an rm_image.
- * Fails: RM_ERR_LIMIT beyond 256 types.
+/* Registers the type "image" and its loaders, or returns it if that has been done. Its data is an rm_image.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 RM_API rm_type rm_register_image(rm_manager *rm);
 

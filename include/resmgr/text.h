@@ -18,17 +18,17 @@ typedef struct rm_text {
     size_t length;     /* bytes, without that NUL */
 } rm_text;
 
-/* Registers the type "blob" and its loader, or returns the type of that name that is there. Its data is an rm_bytes,
+/* Registers the type "blob" and its loader, or returns it if that has been done. Its data is an rm_bytes,
  * aligned to 16. It reads any file, and claims no extension.
- * Fails: RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 RM_API rm_type rm_register_blob(rm_manager *rm);
 
-/* Registers the type "text" and its loader, or returns the type of that name that is there. Its data is an rm_text. It
+/* Registers the type "text" and its loader, or returns it if that has been done. Its data is an rm_text. It
  * reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
  * without one it is UTF-8, or Windows-1252 if it isn't valid as that. Line ends stay as they are, unless the request
  * has the param "rm.newlines=lf".
- * Fails: RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
 RM_API rm_type rm_register_text(rm_manager *rm);
 

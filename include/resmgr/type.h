@@ -64,11 +64,11 @@ RM_API const char *rm_type_name(rm_manager *rm, rm_type type);
  * Thread: any. */
 RM_API rm_type rm_type_base(rm_manager *rm, rm_type type);
 
-/* Whether a type is the library's blob, text, image, sound or manifest, and not one of the host's with such a name:
- * what a binding must know before it reads the data.
- * Fails: like rm_type_name, with false.
+/* Registers every built-in type that this build has, such as "text" and "image", for rm_find_type to find. It links
+ * all their decoders, so a game that needs only some calls rm_register_image and its kin instead.
+ * Fails: RM_ERR_EXISTS if the host has a type with one of their names, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */
-RM_API bool rm_type_is_ready_made(rm_manager *rm, rm_type type);
+RM_API rm_result rm_register_builtin_types(rm_manager *rm);
 
 /* Sets what rm_get returns for this type while a resource loads, and after it failed. Either may be NULL. The caller
  * owns both, and keeps them valid for as long as they can be shown.

@@ -1,4 +1,4 @@
-/* Registering a ready-made type once, and the steps that all their loaders take. */
+/* Registers each built-in type once, and holds the helpers that their loaders share. */
 #include "common/builtin.h"
 
 #include "base/alloc.h"
@@ -8,28 +8,39 @@
 
 #include <inttypes.h>
 
-#define MAX_TYPES 256
-#define REGISTRY_KEY "rm.ready-made"
+#define REGISTRY_KEY "rm.builtin-types"
+
+typedef enum type_state {
+    NOT_BUILTIN = 0,
+    LACKS_LOADERS, /* memory ran out before all its loaders were registered */
+    COMPLETE
+} type_state;
 
 typedef struct registry {
     rmi_attachment attachment;
-    bool made_here[MAX_TYPES];     /* by type - 1 */
-    bool lacks_loaders[MAX_TYPES]; /* made here, and memory ran out before all were registered */
+    uint8_t states[RMI_TYPE_LIMIT]; /* a type_state, at index type - 1 */
 } registry;
 
 static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_desc *desc,
                                rm_result (*register_loaders)(rm_manager *rm, rm_type type))
 {
     rm_type type = rm_find_type(rm, desc->name);
+    if (type && types->states[type - 1] == NOT_BUILTIN) {
+        rm_fail(RM_ERR_EXISTS,
+                "the built-in type \"%s\" can't be registered, because the host has a type of that name; rename the "
+                "host's type",
+                desc->name);
+        return 0;
+    }
     if (!type) {
         type = rm_register_type(rm, desc);
-        if (!type) /* the host may just have taken the name */
-            return rm_last_result() == RM_ERR_EXISTS ? rm_find_type(rm, desc->name) : 0;
-        types->made_here[type - 1] = types->lacks_loaders[type - 1] = true;
+        if (!type)
+            return 0;
+        types->states[type - 1] = LACKS_LOADERS;
     }
-    if (types->lacks_loaders[type - 1] && register_loaders(rm, type) != RM_OK)
+    if (types->states[type - 1] == LACKS_LOADERS && register_loaders(rm, type) != RM_OK)
         return 0;
-    types->lacks_loaders[type - 1] = false;
+    types->states[type - 1] = COMPLETE;
     return type;
 }
 
@@ -45,19 +56,15 @@ rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
     return type;
 }
 
-bool rm_type_is_ready_made(rm_manager *rm, rm_type type)
+bool rmi_is_builtin(rm_manager *rm, rm_type type)
 {
-    if (!rm_type_name(rm, type))
-        return false;
-    if (rm_find_attachment(rm, RMI_MANIFEST_KEY) && type == rm_find_type(rm, "manifest"))
-        return true;
     registry *types = rm_find_attachment(rm, REGISTRY_KEY);
-    if (!types)
+    if (!types || type == 0 || type > RMI_TYPE_LIMIT)
         return false;
     rmi_lock(&types->attachment.mutex);
-    bool made_here = types->made_here[type - 1];
+    bool complete = types->states[type - 1] == COMPLETE;
     rmi_unlock(&types->attachment.mutex);
-    return made_here;
+    return complete;
 }
 
 rm_result rmi_load_outcome(rm_load *load, rm_result result)

@@ -174,12 +174,6 @@ static rm_config read_config(lua_State *L, int options)
     return config;
 }
 
-static bool register_ready_made(rm_manager *rm)
-{
-    return rm_register_blob(rm) && rm_register_text(rm) && rm_register_image(rm) && rm_register_sound(rm) &&
-           (rm_register_manifest(rm) || rm_last_result() == RM_ERR_UNSUPPORTED);
-}
-
 static int create(lua_State *L)
 {
     lua_settop(L, 1);
@@ -189,7 +183,7 @@ static int create(lua_State *L)
     rm_manager *rm = rm_create(&config);
     if (!rm)
         return rmi_lua_failure(L);
-    if (register_ready_made(rm) && rmi_lua_connect(manager, rm) == RM_OK)
+    if (rm_register_builtin_types(rm) == RM_OK && rmi_lua_connect(manager, rm) == RM_OK)
         return 1;
     rm_destroy(rm);
     rm_fail(RM_ERR_NO_MEMORY, "out of memory");

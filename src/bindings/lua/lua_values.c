@@ -1,6 +1,8 @@
 /* The data of the ready-made types as Lua values, and back. Both ways copy, so no value can dangle. */
 #include "bindings/lua/lua_binding.h"
 
+#include "common/builtin.h"
+
 #include <string.h>
 
 #define BODY_OFFSET 48 /* room for any of the structs, and a multiple of 16 */
@@ -17,7 +19,7 @@ static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alp
 static int form_of(rm_manager *rm, rm_type type)
 {
     static const char *const names[] = {"blob", "text", "image", "sound", "manifest"};
-    int form = rm_type_is_ready_made(rm, type) ? BLOB : HOSTS_OWN;
+    int form = rmi_is_builtin(rm, type) ? BLOB : HOSTS_OWN;
     while (form < HOSTS_OWN && strcmp(names[form], rm_type_name(rm, type)) != 0)
         form++;
     return form;

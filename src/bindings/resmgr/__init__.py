@@ -169,10 +169,7 @@ class Manager:
         _check(self._pointer)
         self._close = weakref.finalize(self, _destroy, self._pointer)
         cast(Any, self._close).atexit = False  # a daemon thread may still be inside a call
-        self._types: dict[str, int] = {}
-        for name in ("blob", "text", "image", "sound"):
-            self._types[name] = getattr(_lib, f"rm_register_{name}")(self._pointer)
-            _check(self._types[name])
+        _check(_lib.rm_register_builtin_types(self._pointer) == 0)
 
     def close(self) -> None:
         with self._lock:
@@ -219,8 +216,9 @@ class Manager:
 
     @contextlib.contextmanager
     def _acquire(self, kind: str, struct: Any, name: str, params: str = "") -> Iterator[Any]:
-        request = c.rm_request(type=self._types[kind], name=_encode(name), params=_encode(params))
+        request = c.rm_request(name=_encode(name), params=_encode(params))
         with self._open() as rm:
+            request.type = _lib.rm_find_type(rm, _encode(kind))
             handle = _lib.rm_acquire_ex(rm, request)
             _check(handle.bits)
             try:

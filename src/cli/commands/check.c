@@ -168,12 +168,10 @@ static bool count_file(const rm_entry *entry, void *user)
 
 static rm_result register_types(checker *c)
 {
-    c->blob = rm_register_blob(c->rm);
-    if (!c->blob || !rm_register_text(c->rm) || !rm_register_image(c->rm) || !rm_register_sound(c->rm))
+    if (rm_register_builtin_types(c->rm) != RM_OK)
         return rm_last_result();
-    c->manifest = rm_register_manifest(c->rm);
-    if (!c->manifest && rm_last_result() != RM_ERR_UNSUPPORTED)
-        return rm_last_result();
+    c->blob = rm_find_type(c->rm, "blob");
+    c->manifest = rm_find_type(c->rm, "manifest");
     return RM_OK;
 }
 

@@ -50,7 +50,7 @@ static rm_result make_request(rm_manager *rm, const rm_manifest_file *file, rm_t
         return RM_ERR_NO_LOADER;
     if (!*file->sha256)
         return RM_OK;
-    if (!rm_find_attachment(rm, RMI_MANIFEST_KEY))
+    if (!rmi_is_builtin(rm, rm_find_type(rm, "manifest")))
         return rm_xml_fail(file->element, RM_ERR_NO_LOADER, "call rm_register_manifest, so that a sha256 is checked");
     rmi_text text = rmi_text_fixed(out->params, sizeof out->params);
     rmi_text_printf(&text, SHA256_PARAM "=%s;" MIMETYPE_PARAM "=%s;%s", file->sha256, file->mimetype, params);
@@ -240,15 +240,9 @@ static rm_result register_twice(rm_manager *rm, rm_loader_desc loader, const cha
     return result == RM_OK ? rm_register_loader(rm, &loader) : result;
 }
 
-rm_type rm_register_manifest(rm_manager *rm)
+static rm_result register_loaders(rm_manager *rm, rm_type type)
 {
-    if (rmi_xml_available() != RM_OK)
-        return 0;
-    rm_type type = find_or_register(rm, "manifest");
-    if (!type || rm_find_attachment(rm, RMI_MANIFEST_KEY))
-        return type;
-    /* The mark comes last: after a failure, or in a race, the loaders are registered again, which does no harm. The
-     * checking loader has an extension only so that it is no type's default. */
+    /* The checking loader has an extension only so that it is no type's default. */
     rm_loader_desc wrapper = {.type = RM_ANY_TYPE, .extensions = "xml", .load = load_wrapper, .stream = true};
     rm_loader_desc checked = {.type = RM_ANY_TYPE,
                               .mimetype = CHECKED_MIMETYPE,
@@ -256,10 +250,16 @@ rm_type rm_register_manifest(rm_manager *rm)
                               .load = load_checked,
                               .stream = true};
     if (register_twice(rm, (rm_loader_desc){.type = type, .load = load_manifest, .stream = true}, "xml") != RM_OK ||
-        rm_register_loader(rm, &wrapper) != RM_OK || rm_register_loader(rm, &checked) != RM_OK)
+        rm_register_loader(rm, &wrapper) != RM_OK)
+        return rm_last_result();
+    return rm_register_loader(rm, &checked);
+}
+
+rm_type rm_register_manifest(rm_manager *rm)
+{
+    if (rmi_xml_available() != RM_OK)
         return 0;
-    rm_result result = rm_attach(rm, RMI_MANIFEST_KEY, rm, NULL);
-    return result == RM_OK || result == RM_ERR_EXISTS ? type : 0;
+    return rmi_register_once(rm, &(rm_type_desc){.name = "manifest"}, register_loaders);
 }
 
 rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user), void *user)

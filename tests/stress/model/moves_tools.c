@@ -116,7 +116,7 @@ static bool ask_about_types(player *p)
     subject s = {PLAIN, (uint8_t)pick(p, FILES)};
     kind k = kind_of(s);
     EXPECT(rm_find_type(p->rm, kind_names[k]) == g->types[k] && rm_type_for_name(p->rm, name_of(s)) == g->types[k]);
-    EXPECT(strcmp(rm_type_name(p->rm, g->types[k]), kind_names[k]) == 0 && !rm_type_is_ready_made(p->rm, g->types[k]));
+    EXPECT(strcmp(rm_type_name(p->rm, g->types[k]), kind_names[k]) == 0);
     EXPECT(rm_type_base(p->rm, g->types[k]) == (k == SCRIPT ? g->types[NODE] : 0));
     EXPECT_REFUSAL(rm_register_type(p->rm, &(rm_type_desc){.name = kind_names[k]}), RM_ERR_EXISTS);
     EXPECT_REFUSAL(rm_type_for_name(p->rm, "a.variant"), RM_ERR_AMBIGUOUS);

@@ -98,16 +98,6 @@ static void loads_survive_lack_of_memory(void **state)
     assert_survives_lack_of_memory(f, rm_register_blob(f->rm), "a.txt");
 }
 
-static void a_hosts_type_of_that_name_is_returned_untouched(void **state)
-{
-    fixture *f = *state;
-    rm_type own = rm_register_type(f->rm, &(rm_type_desc){.name = "text"});
-    assert_int_equal(rm_register_text(f->rm), own);
-    assert_int_equal(rm_type_for_name(f->rm, "a.txt"), 0);
-    assert_int_equal(rm_register_text(NULL), 0);
-    assert_result(rm_last_result(), RM_ERR_ARGUMENT);
-}
-
 static void a_registration_that_ran_out_of_memory_is_finished_by_the_next(void **state)
 {
     fixture *f = *state;
@@ -177,7 +167,6 @@ int main(void)
         WITH_MANAGER(text_reads_any_file_and_claims_only_txt),
         WITH_EACH_MANAGER(a_blob_is_the_files_bytes_aligned),
         WITH_MANAGER(loads_survive_lack_of_memory),
-        WITH_MANAGER(a_hosts_type_of_that_name_is_returned_untouched),
         WITH_MANAGER(a_registration_that_ran_out_of_memory_is_finished_by_the_next),
         WITH_MANAGER(threads_that_race_to_register_all_get_the_finished_type),
     };
