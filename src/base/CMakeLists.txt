@@ -12,6 +12,7 @@ resmgr_sources(
     text.c
     version.c
     writer.c
+    wrong_content.c
 )
 resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)
 add_subdirectory(os)

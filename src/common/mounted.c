@@ -2,6 +2,8 @@
 #include "common/mounted.h"
 
 #include "base/alloc.h"
+#include "base/error.h"
+#include "base/wrong_content.h"
 
 #include <resmgr/manager.h>
 
@@ -50,4 +52,18 @@ rm_result rmi_hash_stream(rm_stream *stream, rmi_output *copy, char sha256[RMI_S
     }
     rmi_sha256_finish(&hash, sha256);
     return result;
+}
+
+rm_result rmi_blame_stream_content(rm_result failure, const char *name, rm_stream *stream)
+{
+    if (failure == RM_ERR_NO_MEMORY)
+        return failure;
+    rmi_kept_error error;
+    rmi_keep_error(&error);
+    char head[RMI_WRONG_CONTENT_HEAD];
+    size_t size = 0;
+    if (rm_stream_seek(stream, 0) != RM_OK || rm_stream_read(stream, head, sizeof head, &size) != RM_OK)
+        size = 0;
+    rmi_restore_error(&error);
+    return rmi_blame_content(failure, name, (rm_bytes){head, size});
 }

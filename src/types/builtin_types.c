@@ -1,4 +1,5 @@
-/* The table of built-in types. It has a file of its own so that only a program that asks for them all links them all. */
+/* The table of built-in types. It has a file of its own so that only a program that asks for them all links them all.
+ */
 #include <resmgr/type.h>
 
 #include <resmgr/image.h>
@@ -8,10 +9,7 @@
 
 /* One line for each type. The tool and the bindings register them all from here. */
 static rm_type (*const builtin_types[])(rm_manager *rm) = {
-    rm_register_blob,
-    rm_register_text,
-    rm_register_image,
-    rm_register_sound,
+    rm_register_blob,     rm_register_text, rm_register_image, rm_register_sound,
 #if RMI_HAS_XML
     rm_register_manifest,
 #endif

@@ -1,6 +1,8 @@
 /* The step that opens a load's file, reads it, and calls its loader. It runs without the lock. */
 #include "load/step/step.h"
 
+#include "base/wrong_content.h"
+
 /* A file up to this size is read before its loader is known, which spares a second read for the probes. */
 #define SMALL_FILE ((uint64_t)256 * 1024)
 
@@ -91,7 +93,7 @@ static rmi_outcome call_loader(rm_load *load)
     return rmi_call_end(load, result);
 }
 
-rmi_outcome rmi_make_from_file(rm_load *load)
+static rmi_outcome run_loader(rm_load *load)
 {
     rmi_outcome outcome = load->file.stream ? RMI_STEP_GOES_ON : open_own_file(load);
     if (outcome == RMI_STEP_GOES_ON && !load->attempt.loader)
@@ -109,4 +111,35 @@ rmi_outcome rmi_make_from_file(rm_load *load)
     if (desc->main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
         return hand_over(load, RMI_MAIN_LANE);
     return spare_main && !desc->main_thread ? hand_over(load, RMI_ANY_LANE) : call_loader(load);
+}
+
+/* If the file of a failed load is really an HTML page or a Git LFS pointer, says so in the load's message. */
+static void blame_content(rm_load *load)
+{
+    rm_result error = load->attempt.error;
+    if (!load->file.stream || error == RM_ERR_NO_MEMORY || error == RM_ERR_CANCELLED)
+        return;
+    char start[RMI_WRONG_CONTENT_HEAD];
+    rm_bytes head = load->file.contents.bytes.data ? load->file.contents.bytes : load->links->draft->kept.bytes;
+    if (!head.data) {
+        uint64_t size = rmi_stream_info(load->file.stream)->size;
+        head = (rm_bytes){start, size < sizeof start ? (size_t)size : sizeof start};
+        /* A source that has just failed is not asked again. */
+        if (error == RM_ERR_IO || size == 0 || rmi_stream_read_at(load->file.stream, 0, start, head.size) != RM_OK)
+            return;
+    }
+    if (!rmi_wrong_content(load->request.name, head))
+        return;
+    rm_fail(error, "%s", load->attempt.message ? load->attempt.message : "");
+    rmi_blame_content(error, load->request.name, head);
+    load->attempt.error = RM_OK; /* so that the new message is recorded */
+    rmi_load_doom(load);
+}
+
+rmi_outcome rmi_make_from_file(rm_load *load)
+{
+    rmi_outcome outcome = run_loader(load);
+    if (outcome == RMI_STEP_FAILED)
+        blame_content(load);
+    return outcome;
 }

@@ -2,6 +2,7 @@
 #include "sources/archive/archive.h"
 
 #include "base/text.h"
+#include "base/wrong_content.h"
 
 #include <resmgr/manager.h>
 
@@ -44,6 +45,17 @@ static rm_result attach_file(rmi_archive *archive, const rmi_archive_place *plac
     return RM_OK;
 }
 
+static rm_result load_index(rmi_archive *archive)
+{
+    rm_result result = archive->format->load(archive);
+    if (result != RM_ERR_CORRUPT)
+        return result;
+    char start[RMI_WRONG_CONTENT_HEAD];
+    rm_bytes head = {start, rmi_at_most(archive->size, sizeof start)};
+    result = rmi_archive_read(archive, 0, start, head.size);
+    return result == RM_OK ? rmi_blame_content(RM_ERR_CORRUPT, "", head) : result;
+}
+
 rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_archive_format *format,
                            const rmi_archive_place *place, const char *label, rmi_archive **out)
 {
@@ -62,7 +74,7 @@ rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_arc
 
     rm_result result = place->path ? attach_file(archive, place) : RM_OK;
     if (result == RM_OK)
-        result = format->load(archive);
+        result = load_index(archive);
     if (result != RM_OK) {
         rmi_archive_release(archive);
         rm_fail(result, "%s \"%s\": %s", format->name, label, rm_last_message());

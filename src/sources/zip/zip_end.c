@@ -122,7 +122,6 @@ static rm_result fail_as_no_zip(const rmi_archive *archive)
         {"7z\xBC\xAF", "a 7z archive; unpack it, and zip its files"},
         {"Rar!", "a RAR archive; unpack it, and zip its files"},
         {"\x1F\x8B", "a gzip file; unpack it, and zip its files"},
-        {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
     if (archive->size == 0)
         return rm_fail(RM_ERR_CORRUPT, "it is not a zip archive: the file is empty");

@@ -139,8 +139,6 @@ rm_result rmi_decode_image(const rmi_image_format *format, rm_bytes file, rmi_ca
                        actual->name, format->name);
     if (file.size == 0)
         return rm_fail(RM_ERR_CORRUPT, "the file is empty");
-    if (rmi_has_text_at(file, 0, "version https://git-lfs"))
-        return rm_fail(RM_ERR_CORRUPT, "it is a Git LFS pointer, not the image; run git lfs pull");
     return rm_fail(RM_ERR_CORRUPT, "it doesn't start like a %s file, or any other image that can be read",
                    format->name);
 }

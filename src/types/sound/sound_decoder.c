@@ -40,8 +40,6 @@ rm_result rmi_sound_decoder_open(rmi_sound_decoder *decoder, const rmi_sound_cod
     if (rmi_has_text_at(head, 0, "ID3") || rmi_has_text_at(head, 0, "fLaC"))
         return rm_fail(RM_ERR_UNSUPPORTED, "it is %s file; save it as WAV or Ogg Vorbis",
                        start[0] == 'I' ? "an MP3" : "a FLAC");
-    if (rmi_has_text_at(head, 0, "version https://git-lfs"))
-        return rm_fail(RM_ERR_CORRUPT, "it is a Git LFS pointer, not the sound; run git lfs pull");
     if (!actual->probe(head, NULL))
         return rm_fail(RM_ERR_CORRUPT, "it doesn't start like a WAV or an Ogg file");
     if (codec && codec != actual)

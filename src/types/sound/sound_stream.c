@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "common/attachment.h"
+#include "common/mounted.h"
 #include "types/sound/sound_decoder.h"
 
 #include <resmgr/stream.h>
@@ -52,8 +53,10 @@ static rm_sound_stream *start_decoding(const rm_allocator *allocator, const char
         return NULL;
     sound->decoder = (rmi_sound_decoder){.stream = file, .size = rm_stream_size(file), .allocator = *allocator};
     sound->name = rmi_copy_string(allocator, name);
-    if (sound->name && name_failure(name, rmi_sound_decoder_open(&sound->decoder, NULL)) == RM_OK)
+    rm_result result = sound->name ? rmi_sound_decoder_open(&sound->decoder, NULL) : RM_ERR_NO_MEMORY;
+    if (result == RM_OK)
         return sound;
+    name_failure(name, rmi_blame_stream_content(result, name, file));
     free_sound(sound);
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* The type "text": a file in any of the usual encodings, as UTF-8. */
 #include <resmgr/text.h>
 
+#include "base/wrong_content.h"
 #include "common/builtin.h"
 #include "types/text/encoding.h"
 
@@ -57,6 +58,8 @@ static rm_result load_text(rm_load *load, void *user)
     rm_bytes file = rm_load_bytes(load);
     if (!file.data)
         return rm_last_result();
+    if (rmi_is_lfs_pointer(file)) /* which is valid UTF-8; the manager adds the cause and the cure */
+        return rm_load_fail(load, RM_ERR_CORRUPT, "the real text is missing");
 
     rmi_encoded_text source = rmi_detect_encoding(file);
     rmi_transcoding measured = rmi_convert_guessed(source, NULL, 0);
