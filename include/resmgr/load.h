@@ -63,6 +63,12 @@ RM_API const char *rm_load_path(rm_load *load);
  * Thread: the callback's, until it returns. */
 RM_API bool rm_load_cooked(rm_load *load);
 
+/* Whether the file is from a mount with rm_mount_desc.trusted, so that a decoder which is unfit for hostile input may
+ * read it. Every kind of mount needs the flag, one from memory too. False for a repository, and outside a loader.
+ * Fails: never.
+ * Thread: the callback's, until it returns. */
+RM_API bool rm_load_trusted(rm_load *load);
+
 /* Memory for the data: aligned to 16, not zeroed, and counted against the budget. The library frees it with the data,
  * or when the load fails.
  * Fails: RM_ERR_NO_MEMORY; return that. If the type has an allocator of its own, the load then starts over once the

@@ -35,11 +35,12 @@ typedef struct rm_limits {
     uint64_t file_bytes;      /* one file loaded whole; 0: 2 GiB */
     uint64_t xml_bytes;       /* one XML file; 0: 64 MiB */
     uint32_t xml_depth;       /* its nesting; 0: 256 */
-    uint32_t image_side;      /* pixels; 0: 16,384 */
+    uint32_t image_side;      /* its width and its height; 0: only image_pixels bounds them */
     uint32_t archive_entries; /* 0: 4,000,000 */
-    /* These two refuse nothing: the rest waits in the queue, and one read is always admitted. */
+    /* The next two refuse nothing: the rest waits in the queue, and one read is always admitted. */
     uint32_t open_files;    /* files that loads have open at once; 0: 32 */
     size_t bytes_in_flight; /* bytes read but not yet decoded; 0: 256 MiB */
+    uint64_t image_pixels;  /* an image's width x height; 0: the square of image_side if that is set, else of 16,384 */
 } rm_limits;
 
 /* The allocator, log, wake and now_us may be called from any thread, and may not call the library. */

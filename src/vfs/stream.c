@@ -80,6 +80,11 @@ const rm_file_info *rmi_stream_info(const rm_stream *stream)
     return &stream->info;
 }
 
+bool rmi_stream_trusted(const rm_stream *stream)
+{
+    return stream->mount->trusted;
+}
+
 rm_result rmi_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size)
 {
     if (offset > stream->info.size || size > stream->info.size - offset)

@@ -242,6 +242,7 @@ rm_mount rmi_vfs_mount(rmi_vfs *vfs, const rm_source_desc *source, rmi_list_file
     if (!mount)
         return (rm_mount){0};
     mount->list_names = list_names;
+    mount->trusted = desc && desc->trusted;
 
     rmi_stack *replaced = NULL;
     rmi_lock(&vfs->lock);

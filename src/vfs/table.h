@@ -18,6 +18,7 @@ typedef struct rmi_mount {
     char *label;
     char *at; /* "" or ends in '/' */
     size_t at_length;
+    bool trusted;
     int priority;     /* guarded by the table's lock */
     uint64_t poll_at; /* likewise */
     rmi_hints hints;

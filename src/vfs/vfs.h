@@ -44,6 +44,8 @@ rm_result rmi_vfs_open(rmi_vfs *vfs, const rm_file_request *request, rm_stream *
 void rmi_vfs_cancel(rmi_vfs *vfs, const char *name);
 
 const rm_file_info *rmi_stream_info(const rm_stream *stream);
+/* Whether the file is from a mount with rm_mount_desc.trusted. */
+bool rmi_stream_trusted(const rm_stream *stream);
 /* Reads exactly size bytes, and leaves the stream's position alone. */
 rm_result rmi_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size);
 /* The whole file with no copy, aligned to 16, until the stream is closed; or NULL in *data if it has to be read. */

@@ -85,6 +85,11 @@ bool rm_load_cooked(rm_load *load)
     return load && load->file.stream && rmi_stream_info(load->file.stream)->cooked;
 }
 
+bool rm_load_trusted(rm_load *load)
+{
+    return load && load->file.stream && rmi_stream_trusted(load->file.stream);
+}
+
 /* Room for one more thing that lives until the callback returns. */
 static rmi_contents *add_temporary(rm_load *load)
 {

@@ -29,11 +29,13 @@ static void work(void *argument)
 static rm_limits with_defaults(rm_limits limits)
 {
     const size_t mebibyte = (size_t)1 << 20;
+    uint64_t square_side = limits.image_side ? limits.image_side : 16384;
     return (rm_limits){
         .file_bytes = limits.file_bytes ? limits.file_bytes : (uint64_t)2048 * mebibyte,
         .xml_bytes = limits.xml_bytes ? limits.xml_bytes : (uint64_t)64 * mebibyte,
         .xml_depth = limits.xml_depth ? limits.xml_depth : 256,
-        .image_side = limits.image_side ? limits.image_side : 16384,
+        .image_side = limits.image_side ? limits.image_side : UINT32_MAX,
+        .image_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side,
         .archive_entries = limits.archive_entries ? limits.archive_entries : 4000000,
         .open_files = limits.open_files ? limits.open_files : 32,
         .bytes_in_flight = limits.bytes_in_flight ? limits.bytes_in_flight : 256 * mebibyte,

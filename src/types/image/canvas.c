@@ -15,6 +15,11 @@ rm_result rmi_canvas_measure(rmi_canvas *canvas, uint32_t width, uint32_t height
                        "it is %" PRIu32 " x %" PRIu32 " pixels, and a side may be %" PRIu32
                        " at most; raise rm_limits.image_side",
                        width, height, canvas->max_side);
+    if ((uint64_t)width * height > canvas->max_pixels)
+        return rm_fail(RM_ERR_LIMIT,
+                       "it is %" PRIu32 " x %" PRIu32 " pixels, more than %" PRIu64
+                       " in all; raise rm_limits.image_pixels or image_side",
+                       width, height, canvas->max_pixels);
 
     canvas->width = width;
     canvas->height = height;

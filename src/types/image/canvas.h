@@ -11,6 +11,7 @@ typedef struct rmi_canvas {
     bool widen_bytes;  /* a file with 8-bit samples gets 4 channels, whatever is wanted */
     bool flip, premultiply;
     uint32_t max_side;
+    uint64_t max_pixels;
     rm_allocator allocator;                       /* for working memory that the decoder frees itself */
     void *(*keep)(size_t size, void *context);    /* the pixels; called once at most */
     void *(*scratch)(size_t size, void *context); /* working memory that the caller frees; likewise */

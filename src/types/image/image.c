@@ -79,6 +79,7 @@ static rm_result load_image(rm_load *load, void *format)
 {
     rm_manager *rm = rm_load_manager(load);
     rmi_canvas canvas = {.max_side = rm_get_limits(rm).image_side,
+                         .max_pixels = rm_get_limits(rm).image_pixels,
                          .allocator = rm_get_allocator(rm),
                          .keep = keep_pixels,
                          .scratch = take_scratch,

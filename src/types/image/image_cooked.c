@@ -80,9 +80,11 @@ rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *all
         return RM_OK;
 
     const rm_limits *limits = user;
+    uint64_t side = limits && limits->image_side ? limits->image_side : DEFAULT_MAX_SIDE;
     cooking job = {.cooked.format = RMI_COOKED_IMAGE};
     job.canvas = (rmi_canvas){.widen_bytes = true,
-                              .max_side = limits && limits->image_side ? limits->image_side : DEFAULT_MAX_SIDE,
+                              .max_side = limits && limits->image_side ? limits->image_side : UINT32_MAX,
+                              .max_pixels = limits && limits->image_pixels ? limits->image_pixels : side * side,
                               .allocator = rmi_allocator_or_default(allocator),
                               .keep = keep_after_header,
                               .scratch = take_scratch,
@@ -174,8 +176,7 @@ static rm_result read_and_convert(rm_stream *stream, rmi_canvas *canvas)
 rm_result rmi_read_cooked_image(rm_stream *stream, rmi_canvas *canvas)
 {
     uint64_t size = rm_stream_size(stream);
-    bool within_limits = size > HEADER_SIZE && size <= SIZE_MAX / 2 &&
-                         (size - HEADER_SIZE) / 4 <= (uint64_t)canvas->max_side * canvas->max_side;
+    bool within_limits = size > HEADER_SIZE && size <= SIZE_MAX / 2 && (size - HEADER_SIZE) / 4 <= canvas->max_pixels;
     if (within_limits && size % 2 == 0 && rmi_same_layout(canvas->wanted, RMI_RGBA8) && !canvas->flip)
         return read_in_place(stream, (size_t)size, canvas);
 

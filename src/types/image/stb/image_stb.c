@@ -157,7 +157,8 @@ rm_result rmi_stb_decode_if_whole(rm_bytes file, const rmi_cursor *walked, const
                                   rmi_canvas *canvas)
 {
     /* A size beyond the limit is the more useful news. */
-    bool oversized = image->width > canvas->max_side || image->height > canvas->max_side;
+    bool oversized = image->width > canvas->max_side || image->height > canvas->max_side ||
+                     (uint64_t)image->width * image->height > canvas->max_pixels;
     if (walked->overrun && !oversized)
         return rmi_cut_short(image->format_name);
     return rmi_stb_decode(file, image, canvas);

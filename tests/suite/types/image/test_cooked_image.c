@@ -148,7 +148,7 @@ static void a_damaged_or_newer_file_is_refused(void **state)
         const char *message;
     } cases[] = {{4, 24, 2, RM_ERR_UNSUPPORTED, "version 2"}, {0, 24, 'X', RM_ERR_CORRUPT, "header"},
                  {6, 24, 5, RM_ERR_CORRUPT, "header"},        {7, 24, 3, RM_ERR_CORRUPT, "header"},
-                 {8, 24, 3, RM_ERR_CORRUPT, "not 3 x 1"},     {10, 24, 1, RM_ERR_LIMIT, "image_side"},
+                 {8, 24, 3, RM_ERR_CORRUPT, "not 3 x 1"},     {11, 24, 32, RM_ERR_LIMIT, "image_side"},
                  {0, 23, 'R', RM_ERR_CORRUPT, "23 bytes"},    {0, 9, 'R', RM_ERR_CORRUPT, "cut short"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         char file[sizeof version_1_rgb];
