@@ -117,6 +117,19 @@ static size_t folder_length_of(const char *path)
     return length;
 }
 
+rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_file_kind kind, void *context),
+                          void *context)
+{
+    rmi_folder_reader reader;
+    rm_result result = rmi_folder_reader_open(&reader, path);
+    if (result != RM_OK)
+        return result;
+    while (rmi_folder_reader_next(&reader, &result) && visit(reader.name, reader.kind, context))
+        continue;
+    rmi_folder_reader_close(&reader);
+    return result;
+}
+
 rm_result rmi_make_folders_above(const char *path)
 {
     char folder[RMI_PATH_SIZE];

@@ -52,6 +52,22 @@ rm_result rmi_read_whole_file(const rm_allocator *allocator, const char *path, u
 /* Visits a folder's entries, without "." and "..", until visit returns false. Links are not followed. */
 rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_file_kind kind, void *context),
                           void *context);
+
+/* The same listing one entry at a time, for a walk that is spread over several frames. */
+typedef struct rmi_folder_reader {
+    void *native;       /* NULL for an empty drive on Windows */
+    bool has_entry;     /* Windows gives the first entry when the folder is opened */
+    rmi_file_kind kind; /* this and name are the entry that was read last */
+    char name[1024];
+    const char *path; /* borrowed, for messages */
+} rmi_folder_reader;
+
+/* If it succeeds, rmi_folder_reader_close must follow. */
+rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path);
+/* False at the end of the folder, with *result RM_OK, or after an error. */
+bool rmi_folder_reader_next(rmi_folder_reader *reader, rm_result *result);
+void rmi_folder_reader_close(rmi_folder_reader *reader);
+
 /* Makes a folder and those above it. One that is there is fine. */
 rm_result rmi_make_folders(const char *path);
 /* The same for the folder that a file is to be in. The path has '/' between its parts. */

@@ -212,26 +212,34 @@ static rmi_file_kind kind_of_entry(DIR *folder, const struct dirent *entry)
     return errno == ENOENT ? (rmi_file_kind)0 : RMI_FILE_SPECIAL;
 }
 
-rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_file_kind kind, void *context),
-                          void *context)
+rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return rmi_fail_to("list", path);
-    rm_result result = RM_OK;
+    reader->path = path;
+    reader->native = opendir(path);
+    return reader->native ? RM_OK : rmi_fail_to("list", path);
+}
+
+bool rmi_folder_reader_next(rmi_folder_reader *reader, rm_result *result)
+{
+    *result = RM_OK;
     for (;;) {
         errno = 0;
-        const struct dirent *entry = readdir(folder);
+        const struct dirent *entry = readdir(reader->native);
         if (!entry) {
-            result = errno ? rmi_fail_to("list", path) : RM_OK;
-            break;
+            *result = errno ? rmi_fail_to("list", reader->path) : RM_OK;
+            return false;
         }
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+        size_t size = strlen(entry->d_name) + 1;
+        if (size > sizeof reader->name || strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
-        rmi_file_kind kind = kind_of_entry(folder, entry);
-        if (kind && !visit(entry->d_name, kind, context))
-            break;
+        reader->kind = kind_of_entry(reader->native, entry);
+        memcpy(reader->name, entry->d_name, size);
+        if (reader->kind)
+            return true;
     }
-    closedir(folder);
-    return result;
+}
+
+void rmi_folder_reader_close(rmi_folder_reader *reader)
+{
+    closedir(reader->native);
 }

@@ -240,22 +240,40 @@ static HANDLE start_listing(const char *path, WIN32_FIND_DATAW *first)
                             FIND_FIRST_EX_LARGE_FETCH);
 }
 
-rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_file_kind kind, void *context),
-                          void *context)
+/* False for "." and "..", and for a name with half a surrogate pair, which has no UTF-8 form to ask for it by. */
+static bool take_entry(rmi_folder_reader *reader, const WIN32_FIND_DATAW *entry)
+{
+    reader->kind = kind_of(entry->dwFileAttributes, entry->dwReserved0);
+    return rmi_narrow_path(entry->cFileName, -1, reader->name, sizeof reader->name) && strcmp(reader->name, ".") != 0 &&
+           strcmp(reader->name, "..") != 0;
+}
+
+rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
 {
     WIN32_FIND_DATAW entry;
     HANDLE listing = start_listing(path, &entry);
-    if (listing == INVALID_HANDLE_VALUE) /* an empty drive has not even "." */
-        return GetLastError() == ERROR_FILE_NOT_FOUND ? RM_OK : rmi_fail_to("list", path);
-    bool wanted = true;
-    do {
-        /* A name with half a surrogate pair has no UTF-8 form, so nobody could ask for it. */
-        char name[3 * MAX_PATH + 1];
-        if (rmi_narrow_path(entry.cFileName, -1, name, sizeof name) && strcmp(name, ".") != 0 &&
-            strcmp(name, "..") != 0)
-            wanted = visit(name, kind_of(entry.dwFileAttributes, entry.dwReserved0), context);
-    } while (wanted && FindNextFileW(listing, &entry));
-    rm_result result = !wanted || GetLastError() == ERROR_NO_MORE_FILES ? RM_OK : rmi_fail_to("list", path);
-    FindClose(listing);
-    return result;
+    if (listing == INVALID_HANDLE_VALUE && GetLastError() != ERROR_FILE_NOT_FOUND) /* an empty drive has not even "." */
+        return rmi_fail_to("list", path);
+    reader->path = path;
+    reader->native = listing == INVALID_HANDLE_VALUE ? NULL : listing;
+    reader->has_entry = reader->native && take_entry(reader, &entry);
+    return RM_OK;
+}
+
+bool rmi_folder_reader_next(rmi_folder_reader *reader, rm_result *result)
+{
+    bool found = reader->has_entry;
+    reader->has_entry = false;
+    WIN32_FIND_DATAW entry;
+    while (!found && reader->native && FindNextFileW(reader->native, &entry))
+        found = take_entry(reader, &entry);
+    bool failed = !found && reader->native && GetLastError() != ERROR_NO_MORE_FILES;
+    *result = failed ? rmi_fail_to("list", reader->path) : RM_OK;
+    return found;
+}
+
+void rmi_folder_reader_close(rmi_folder_reader *reader)
+{
+    if (reader->native)
+        FindClose(reader->native);
 }
