@@ -4,7 +4,7 @@
 #define RMI_SOURCES_HTTP_H
 
 #include "sources/http/url.h"
-#include "sources/repository/cache_record.h"
+#include "sources/repository/cache/record.h"
 
 #define RMI_UNKNOWN_SIZE UINT64_MAX
 

@@ -1,7 +1,7 @@
 /* Parsing URLs, escaping names, and matching hosts. */
 #include "sources/http/url.h"
 
-#include "sources/repository/cache_record.h"
+#include "sources/repository/cache/record.h"
 
 #include <curl/curl.h>
 

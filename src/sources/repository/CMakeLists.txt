@@ -1,15 +1,12 @@
-# Repositories: their index, downloads and cache.
+# Repositories: the mount, its index, and the fetches that loads wait for.
+add_subdirectory(cache)
+add_subdirectory(download)
 resmgr_module_sources(DOWNLOADS
-    ON cache_record.c
-       cache_sweep.c
-       download.c
-       download_body.c
-       download_cache.c
-       repository_driver.c
-       repository_fetch.c
-       repository_index.c
-       repository_list.c
-       repository_mount.c
-       repository_open.c
+    ON driver.c
+       fetch_run.c
+       index_check.c
+       list.c
+       mount.c
+       open.c
        site_index.c
     OFF repository_off.c)

@@ -10,7 +10,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/os/thread.h"
-#include "sources/repository/download.h"
+#include "sources/repository/download/download.h"
 #include "sources/repository/site_index.h"
 
 #include <resmgr/source.h>
@@ -47,11 +47,11 @@ typedef struct rmi_fetch {
 } rmi_fetch;
 
 /* Keeps sweeps away from a file that is open, or about to be. It is under the repository's lock. */
-typedef struct rmi_cache_hold {
+typedef struct rmi_disk_cache_hold {
     rmi_link link;
     uint64_t id; /* as a fetch of that name has */
     bool spared; /* a sweep would have removed the file */
-} rmi_cache_hold;
+} rmi_disk_cache_hold;
 
 typedef struct rmi_repository {
     rm_manager *rm;
@@ -84,7 +84,7 @@ typedef struct rmi_repository {
     bool index_changed;       /* to be reported */
     uint64_t silent_until_us; /* the server is not answering, so nothing optional waits for it */
     uint64_t doubted_ms;      /* what a server vouched for until then has to be revalidated */
-    bool sweep_wanted;
+    bool trim_wanted;
     rmi_link holds;
 
     /* The driver's. */
@@ -94,7 +94,7 @@ typedef struct rmi_repository {
     rmi_shared_index *incoming;
     char index_sha256[RMI_SHA256_HEX];
     uint64_t cache_bytes; /* as of the last sweep, and what was downloaded since */
-    bool swept;
+    bool trimmed;
 } rmi_repository;
 
 static inline const rm_allocator *rmi_repository_allocator(const rmi_repository *repository)
@@ -115,7 +115,7 @@ rmi_repository *rmi_repository_of(rm_manager *rm, rm_mount mount);
 
 /* What the index and the cache say of a name. */
 typedef struct rmi_survey {
-    rmi_cache_key key;
+    rmi_disk_cache_key key;
     bool has_index, listed;
     uint64_t size; /* these two if it is listed, or has a copy */
     char sha256[RMI_SHA256_HEX];
@@ -123,7 +123,7 @@ typedef struct rmi_survey {
     bool has_copy;              /* the cache has a version that the index does not contradict */
     bool current;               /* and the index or a server vouches for it */
     bool unreadable;            /* it has a record that cannot be read */
-    rmi_cache_record record;
+    rmi_download_record record;
 } rmi_survey;
 
 rm_result rmi_repository_survey(rmi_repository *repository, const char *name, rmi_survey *survey);
@@ -139,17 +139,17 @@ void rmi_fetch_let_go(rmi_repository *repository, rmi_fetch *fetch);
 /* ---- repository_index.c ---- */
 
 /* Takes up the index that an earlier run cached. Fails only without memory. */
-rm_result rmi_index_restore(rmi_repository *repository);
+rm_result rmi_repository_index_restore(rmi_repository *repository);
 /* For the driver: starts or carries on a check that was asked for. */
-void rmi_index_step(rmi_repository *repository);
+void rmi_repository_index_step(rmi_repository *repository);
 /* Under the lock: asks for a check, unless one is under way or the last is younger than age_us. */
-void rmi_index_ask(rmi_repository *repository, uint64_t age_us);
+void rmi_repository_index_ask(rmi_repository *repository, uint64_t age_us);
 /* NULL if there is none. */
-rmi_shared_index *rmi_index_acquire(rmi_repository *repository);
-void rmi_index_release(rmi_repository *repository, rmi_shared_index *shared);
+rmi_shared_index *rmi_repository_index_acquire(rmi_repository *repository);
+void rmi_repository_index_release(rmi_repository *repository, rmi_shared_index *shared);
 
 /* These two under the lock. */
-static inline bool rmi_index_awaited(const rmi_repository *repository)
+static inline bool rmi_repository_index_awaited(const rmi_repository *repository)
 {
     return repository->index_answered < repository->index_asked;
 }

@@ -1,5 +1,5 @@
 /* Reading and writing the download cache's records. */
-#include "sources/repository/cache_record.h"
+#include "sources/repository/cache/record.h"
 
 #include "base/lines.h"
 
@@ -23,7 +23,7 @@ bool rmi_copy_printable(char *out, size_t capacity, const char *text, size_t len
     return true;
 }
 
-static bool parse_fields(char **fields, rmi_cache_record *record)
+static bool parse_fields(char **fields, rmi_download_record *record)
 {
     return strcmp(fields[KIND], "file") == 0 && strcmp(fields[END], "end") == 0 && rmi_field_sha256(fields[SHA256]) &&
            COPY_FIELD(record->sha256, fields[SHA256]) && rmi_field_number(fields[SIZE], &record->size) &&
@@ -33,7 +33,7 @@ static bool parse_fields(char **fields, rmi_cache_record *record)
            COPY_FIELD(record->validators.modified, fields[MODIFIED]) && COPY_FIELD(record->url, fields[URL]);
 }
 
-rm_result rmi_cache_record_parse(char *text, size_t size, rmi_cache_record *record)
+rm_result rmi_download_record_parse(char *text, size_t size, rmi_download_record *record)
 {
     rmi_lines lines;
     rm_result result = rmi_lines_begin(&lines, text, size, MAGIC);
@@ -45,7 +45,7 @@ rm_result rmi_cache_record_parse(char *text, size_t size, rmi_cache_record *reco
     return RM_OK;
 }
 
-void rmi_cache_record_write(const rmi_cache_record *record, rmi_text *out)
+void rmi_download_record_write(const rmi_download_record *record, rmi_text *out)
 {
     rmi_text_printf(out, MAGIC " 1\nfile\t%s\t%llu", record->sha256, (unsigned long long)record->size);
     rmi_lines_put(out, record->name);

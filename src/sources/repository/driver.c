@@ -14,7 +14,7 @@
 static bool spare_if_held(rmi_repository *repository, uint64_t id)
 {
     RMI_EACH (link, &repository->holds) {
-        rmi_cache_hold *hold = RMI_ITEM(link, rmi_cache_hold, link);
+        rmi_disk_cache_hold *hold = RMI_ITEM(link, rmi_disk_cache_hold, link);
         if (hold->id == id) {
             hold->spared = true;
             return true;
@@ -27,34 +27,34 @@ static bool spare_if_held(rmi_repository *repository, uint64_t id)
 static bool any_spared(rmi_repository *repository)
 {
     RMI_EACH (link, &repository->holds) {
-        if (RMI_ITEM(link, rmi_cache_hold, link)->spared)
+        if (RMI_ITEM(link, rmi_disk_cache_hold, link)->spared)
             return true;
     }
     return false;
 }
 
-static bool is_needed(const rmi_cache_key *key, void *context)
+static bool is_needed(const rmi_disk_cache_key *key, void *context)
 {
     rmi_repository *repository = context;
     uint64_t id = rmi_hex_prefix(key->hex);
     rmi_lock(&repository->lock);
     bool needed = rmi_map_get(&repository->fetches, id) != NULL || spare_if_held(repository, id);
     rmi_unlock(&repository->lock);
-    return needed || strcmp(key->hex, rmi_cache_key_of(&repository->downloader.cache, "").hex) == 0;
+    return needed || strcmp(key->hex, rmi_disk_cache_key_of(&repository->downloader.cache, "").hex) == 0;
 }
 
-static void sweep_if_due(rmi_repository *repository)
+static void trim_if_due(rmi_repository *repository)
 {
-    const rmi_cache *cache = &repository->downloader.cache;
+    const rmi_disk_cache *cache = &repository->downloader.cache;
     rmi_lock(&repository->lock);
-    bool due = !repository->swept || (repository->sweep_wanted && repository->cache_bytes > cache->max_bytes);
-    repository->sweep_wanted = false;
+    bool due = !repository->trimmed || (repository->trim_wanted && repository->cache_bytes > cache->max_bytes);
+    repository->trim_wanted = false;
     rmi_unlock(&repository->lock);
     if (!due)
         return;
-    repository->swept = true;
-    if (rmi_cache_sweep(cache, rmi_repository_allocator(repository), is_needed, repository, &repository->cache_bytes) !=
-        RM_OK)
+    repository->trimmed = true;
+    if (rmi_disk_cache_trim(cache, rmi_repository_allocator(repository), is_needed, repository,
+                            &repository->cache_bytes) != RM_OK)
         rm_log(repository->rm, RM_LOG_WARNING, "the download cache could not be trimmed: %s", rm_last_message());
 }
 
@@ -74,11 +74,12 @@ static uint32_t next_turn_us(rmi_repository *repository)
 {
     uint64_t now = rmi_now_us(), next = now + BUSY_US;
     rmi_lock(&repository->lock);
-    bool ready = rmi_ready_queue(repository) || (rmi_index_awaited(repository) && !repository->index_download);
+    bool ready =
+        rmi_ready_queue(repository) || (rmi_repository_index_awaited(repository) && !repository->index_download);
     bool queued = repository->checks.first || repository->queue.first;
     uint32_t idle_us = idle_time_us(repository, now);
     /* A source's close may not wake the driver, so it keeps looking while a sweep waits for one. */
-    if (idle_us > BUSY_US && (repository->sweep_wanted || any_spared(repository)))
+    if (idle_us > BUSY_US && (repository->trim_wanted || any_spared(repository)))
         idle_us = BUSY_US;
     rmi_unlock(&repository->lock);
     if (ready || repository->downloader.http.active > 0)
@@ -103,7 +104,7 @@ static uint32_t take_turn(rmi_repository *repository, uint32_t wait_us)
     rmi_unlock(&repository->lock);
     rmi_http_run(&repository->downloader.http, wait_us < LONGEST_WAIT_US ? wait_us : LONGEST_WAIT_US);
     rmi_fetches_step(repository);
-    sweep_if_due(repository);
+    trim_if_due(repository);
     return next_turn_us(repository);
 }
 
@@ -220,7 +221,7 @@ void rmi_repository_stop(rmi_repository *repository)
 {
     rmi_fetches_end(repository);
     rmi_download_free(repository->index_download);
-    repository->sweep_wanted = true;
-    if (repository->swept)
-        sweep_if_due(repository);
+    repository->trim_wanted = true;
+    if (repository->trimmed)
+        trim_if_due(repository);
 }

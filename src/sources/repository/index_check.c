@@ -12,7 +12,7 @@ static void free_index(const rmi_repository *repository, rmi_shared_index *share
     RMI_DELETE(rmi_repository_allocator(repository), shared);
 }
 
-rmi_shared_index *rmi_index_acquire(rmi_repository *repository)
+rmi_shared_index *rmi_repository_index_acquire(rmi_repository *repository)
 {
     rmi_lock(&repository->lock);
     rmi_shared_index *shared = repository->index;
@@ -22,7 +22,7 @@ rmi_shared_index *rmi_index_acquire(rmi_repository *repository)
     return shared;
 }
 
-void rmi_index_release(rmi_repository *repository, rmi_shared_index *shared)
+void rmi_repository_index_release(rmi_repository *repository, rmi_shared_index *shared)
 {
     if (!shared)
         return;
@@ -33,9 +33,10 @@ void rmi_index_release(rmi_repository *repository, rmi_shared_index *shared)
         free_index(repository, shared);
 }
 
-void rmi_index_ask(rmi_repository *repository, uint64_t age_us)
+void rmi_repository_index_ask(rmi_repository *repository, uint64_t age_us)
 {
-    if (!repository->offline && !rmi_index_awaited(repository) && rmi_now_us() - repository->index_checked_us >= age_us)
+    if (!repository->offline && !rmi_repository_index_awaited(repository) &&
+        rmi_now_us() - repository->index_checked_us >= age_us)
         repository->index_asked++;
 }
 
@@ -66,13 +67,13 @@ static rm_result read_index(rmi_file file, uint64_t size, void *context)
     return RM_OK;
 }
 
-static rm_result read_cached_index(rmi_repository *repository, const rmi_cache_record *record)
+static rm_result read_cached_index(rmi_repository *repository, const rmi_download_record *record)
 {
-    const rmi_cache *cache = &repository->downloader.cache;
-    rmi_cache_key key = rmi_cache_key_of(cache, "");
+    const rmi_disk_cache *cache = &repository->downloader.cache;
+    rmi_disk_cache_key key = rmi_disk_cache_key_of(cache, "");
     rmi_file file;
     char path[RMI_PATH_SIZE];
-    rm_result result = rmi_cache_open(cache, &key, record, false, &file, path);
+    rm_result result = rmi_disk_cache_open(cache, &key, record, false, &file, path);
     if (result == RM_OK) {
         result = read_index(file, record->size, repository);
         rmi_file_close(file);
@@ -93,19 +94,19 @@ static void adopt_incoming(rmi_repository *repository, const char *sha256)
         rmi_unlock(&repository->lock);
     }
     repository->incoming = NULL;
-    rmi_index_release(repository, old);
+    rmi_repository_index_release(repository, old);
 }
 
-static bool find_cached_index(const rmi_repository *repository, rmi_cache_record *record)
+static bool find_cached_index(const rmi_repository *repository, rmi_download_record *record)
 {
-    const rmi_cache *cache = &repository->downloader.cache;
-    rmi_cache_key key = rmi_cache_key_of(cache, "");
-    return rmi_cache_find(cache, &key, record) == RM_OK;
+    const rmi_disk_cache *cache = &repository->downloader.cache;
+    rmi_disk_cache_key key = rmi_disk_cache_key_of(cache, "");
+    return rmi_disk_cache_find(cache, &key, record) == RM_OK;
 }
 
-rm_result rmi_index_restore(rmi_repository *repository)
+rm_result rmi_repository_index_restore(rmi_repository *repository)
 {
-    rmi_cache_record record;
+    rmi_download_record record;
     if (!find_cached_index(repository, &record))
         return RM_OK;
     rm_result result = read_cached_index(repository, &record);
@@ -121,7 +122,7 @@ rm_result rmi_index_restore(rmi_repository *repository)
 static rmi_download *start_check(rmi_repository *repository)
 {
     /* Another process may have cached another version, and a 304 for that would say nothing of ours. */
-    rmi_cache_record record;
+    rmi_download_record record;
     bool cached = find_cached_index(repository, &record) && strcmp(record.sha256, repository->index_sha256) == 0;
     rmi_download_desc desc = {.name = "",
                               .max_bytes = RMI_INDEX_LIMIT,
@@ -137,7 +138,7 @@ static void take_result(rmi_repository *repository, rm_result result)
     const rmi_download *download = repository->index_download;
     if (result == RM_ERR_NOT_FOUND) {
         if (repository->index_sha256[0])
-            rmi_cache_drop(&repository->downloader.cache, &download->key, repository->index_sha256);
+            rmi_disk_cache_drop(&repository->downloader.cache, &download->key, repository->index_sha256);
         adopt_incoming(repository, "");
     } else if (repository->incoming) {
         /* It is good even if the cache had no room for it. */
@@ -169,13 +170,13 @@ static void end_check(rmi_repository *repository, rm_result result)
         rm_log(repository->rm, result == RM_ERR_NETWORK ? RM_LOG_INFO : RM_LOG_WARNING, "%s", message);
 }
 
-void rmi_index_step(rmi_repository *repository)
+void rmi_repository_index_step(rmi_repository *repository)
 {
     if (!repository->index_download) {
         rmi_lock(&repository->lock);
         if (repository->watch)
-            rmi_index_ask(repository, repository->revalidate_us);
-        bool asked = rmi_index_awaited(repository);
+            rmi_repository_index_ask(repository, repository->revalidate_us);
+        bool asked = rmi_repository_index_awaited(repository);
         repository->index_serving = repository->index_asked;
         rmi_unlock(&repository->lock);
         if (!asked)

@@ -1,5 +1,5 @@
 /* The download cache as a whole: listing, expiring and emptying it. Only files with the cache's own names count. */
-#include "sources/repository/download_cache.h"
+#include "sources/repository/cache/disk_cache.h"
 
 #include "base/array.h"
 #include "base/lines.h"
@@ -13,7 +13,7 @@ typedef enum entry_kind { RECORD, DATA, PART } entry_kind;
 
 typedef struct entry {
     entry_kind kind;
-    rmi_cache_key key;
+    rmi_disk_cache_key key;
     char hash[RMI_KEY_LENGTH + 1]; /* empty for a record */
     uint64_t size;
     int64_t used_ns;
@@ -82,8 +82,8 @@ static rm_result remove_part(const char *path)
 /* ---- Listing ---- */
 
 typedef struct listing {
-    const rmi_cache *cache;
-    rm_result (*visit)(const rmi_cache_record *record, void *context);
+    const rmi_disk_cache *cache;
+    rm_result (*visit)(const rmi_download_record *record, void *context);
     void *context;
 } listing;
 
@@ -91,14 +91,14 @@ static rm_result list_entry(const entry *found, const char *path, void *context)
 {
     (void)path;
     listing *list = context;
-    rmi_cache_record record;
-    if (found->kind != RECORD || rmi_cache_find(list->cache, &found->key, &record) != RM_OK || !record.name[0])
+    rmi_download_record record;
+    if (found->kind != RECORD || rmi_disk_cache_find(list->cache, &found->key, &record) != RM_OK || !record.name[0])
         return RM_OK;
     return list->visit(&record, list->context);
 }
 
-rm_result rmi_cache_list(const rmi_cache *cache, rm_result (*visit)(const rmi_cache_record *record, void *context),
-                         void *context)
+rm_result rmi_disk_cache_list(const rmi_disk_cache *cache,
+                              rm_result (*visit)(const rmi_download_record *record, void *context), void *context)
 {
     return walk_cache(cache->folder, list_entry, &(listing){cache, visit, context});
 }
@@ -106,20 +106,20 @@ rm_result rmi_cache_list(const rmi_cache *cache, rm_result (*visit)(const rmi_ca
 /* ---- Expiry ---- */
 
 typedef struct sweep {
-    const rmi_cache *cache;
+    const rmi_disk_cache *cache;
     const rm_allocator *allocator;
     RMI_ARRAY(entry) files; /* data and parts */
     uint64_t bytes;
 } sweep;
 
-static bool is_useless_record(const rmi_cache *cache, const rmi_cache_key *key)
+static bool is_useless_record(const rmi_disk_cache *cache, const rmi_disk_cache_key *key)
 {
-    rmi_cache_record record;
-    rm_result result = rmi_cache_read_record(cache, key, &record);
+    rmi_download_record record;
+    rm_result result = rmi_disk_cache_read_record(cache, key, &record);
     if (result != RM_OK)
         return result == RM_ERR_CORRUPT;
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, key, record.sha256, RMI_DATA_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, record.sha256, RMI_DATA_SUFFIX, path);
     rmi_file_status status;
     return rmi_path_status(path, false, &status) == RM_ERR_NOT_FOUND;
 }
@@ -129,7 +129,7 @@ static rm_result gather_entry(const entry *found, const char *path, void *contex
     sweep *s = context;
     if (found->kind == RECORD) {
         /* A record goes with its data. Only old ones are read, to catch those that lost it in some other way. */
-        if (rmi_cache_too_old(s->cache, found->used_ns) && is_useless_record(s->cache, &found->key))
+        if (rmi_disk_cache_too_old(s->cache, found->used_ns) && is_useless_record(s->cache, &found->key))
             (void)rmi_remove_file(path);
         return RM_OK;
     }
@@ -143,19 +143,20 @@ static int compare_use(const void *left, const void *right)
     return (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns);
 }
 
-static bool evict(const rmi_cache *cache, const entry *file)
+static bool evict(const rmi_disk_cache *cache, const entry *file)
 {
     if (file->kind == DATA) {
-        rmi_cache_drop(cache, &file->key, file->hash);
+        rmi_disk_cache_drop(cache, &file->key, file->hash);
         return true;
     }
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, &file->key, file->hash, RMI_PART_SUFFIX, path);
+    rmi_disk_cache_path(cache, &file->key, file->hash, RMI_PART_SUFFIX, path);
     return remove_part(path) == RM_OK;
 }
 
-rm_result rmi_cache_sweep(const rmi_cache *cache, const rm_allocator *allocator,
-                          bool (*keep)(const rmi_cache_key *key, void *context), void *context, uint64_t *bytes)
+rm_result rmi_disk_cache_trim(const rmi_disk_cache *cache, const rm_allocator *allocator,
+                              bool (*keep)(const rmi_disk_cache_key *key, void *context), void *context,
+                              uint64_t *bytes)
 {
     sweep s = {.cache = cache, .allocator = allocator};
     rm_result result = walk_cache(cache->folder, gather_entry, &s);
@@ -165,7 +166,7 @@ rm_result rmi_cache_sweep(const rmi_cache *cache, const rm_allocator *allocator,
         uint64_t goal = s.bytes > cache->max_bytes ? cache->max_bytes - cache->max_bytes / 16 : cache->max_bytes;
         for (size_t i = 0; i < s.files.count; i++) {
             const entry *file = &s.files.items[i];
-            if (s.bytes <= goal && !rmi_cache_too_old(cache, file->used_ns))
+            if (s.bytes <= goal && !rmi_disk_cache_too_old(cache, file->used_ns))
                 break;
             if (!keep(&file->key, context) && evict(cache, file))
                 s.bytes -= file->size;

@@ -13,30 +13,30 @@
 
 typedef struct open_file {
     rmi_file file;
-    rmi_cache_hold hold; /* a loader may be using the path */
+    rmi_disk_cache_hold hold; /* a loader may be using the path */
     char path[RMI_PATH_SIZE];
 } open_file;
 
 static uint64_t id_of(const rmi_repository *repository, const char *name)
 {
-    return rmi_hex_prefix(rmi_cache_key_of(&repository->downloader.cache, name).hex);
+    return rmi_hex_prefix(rmi_disk_cache_key_of(&repository->downloader.cache, name).hex);
 }
 
 /* ---- Holds ---- */
 
-static void begin_hold(rmi_repository *repository, rmi_cache_hold *hold, uint64_t id)
+static void begin_hold(rmi_repository *repository, rmi_disk_cache_hold *hold, uint64_t id)
 {
-    *hold = (rmi_cache_hold){.id = id};
+    *hold = (rmi_disk_cache_hold){.id = id};
     rmi_lock(&repository->lock);
     rmi_list_append(&repository->holds, &hold->link);
     rmi_unlock(&repository->lock);
 }
 
-static void end_hold(rmi_repository *repository, rmi_cache_hold *hold)
+static void end_hold(rmi_repository *repository, rmi_disk_cache_hold *hold)
 {
     rmi_lock(&repository->lock);
     rmi_list_remove(&hold->link);
-    repository->sweep_wanted |= hold->spared;
+    repository->trim_wanted |= hold->spared;
     rmi_unlock(&repository->lock);
 }
 
@@ -45,7 +45,7 @@ static void end_hold(rmi_repository *repository, rmi_cache_hold *hold)
 static rm_result consult_index(rmi_repository *repository, const char *name, rmi_survey *survey)
 {
     const rm_repository_file *file = NULL;
-    rmi_shared_index *shared = rmi_index_acquire(repository);
+    rmi_shared_index *shared = rmi_repository_index_acquire(repository);
     rm_result result = shared ? rmi_site_index_find(&shared->index, name, &file) : RM_ERR_NOT_FOUND;
     survey->has_index = shared != NULL;
     survey->listed = result == RM_OK;
@@ -54,16 +54,16 @@ static rm_result consult_index(rmi_repository *repository, const char *name, rmi
         survey->size = file->size;
         memcpy(survey->sha256, file->sha256, sizeof survey->sha256);
     }
-    rmi_index_release(repository, shared);
+    rmi_repository_index_release(repository, shared);
     return result == RM_ERR_NOT_FOUND ? RM_OK : result;
 }
 
 static rm_result consult_cache(rmi_repository *repository, const char *name, rmi_survey *survey)
 {
-    const rmi_cache *cache = &repository->downloader.cache;
-    const rmi_cache_record *record = &survey->record;
-    survey->key = rmi_cache_key_of(cache, name);
-    rm_result result = rmi_cache_find(cache, &survey->key, &survey->record);
+    const rmi_disk_cache *cache = &repository->downloader.cache;
+    const rmi_download_record *record = &survey->record;
+    survey->key = rmi_disk_cache_key_of(cache, name);
+    rm_result result = rmi_disk_cache_find(cache, &survey->key, &survey->record);
     survey->unreadable = result != RM_OK && result != RM_ERR_NOT_FOUND;
     if (survey->listed) {
         survey->has_copy = survey->current = result == RM_OK && strcmp(record->sha256, survey->sha256) == 0;
@@ -160,11 +160,11 @@ void rmi_fetch_let_go(rmi_repository *repository, rmi_fetch *fetch)
     free_fetch_if_unused(repository, fetch);
 }
 
-/* Under the lock. Its file may be swept from here on, unless it is held. */
+/* Under the lock. Its file may be trimmed from here on, unless it is held. */
 static void forget_fetch(rmi_repository *repository, rmi_fetch *fetch)
 {
     rmi_map_remove(&repository->fetches, fetch->id);
-    repository->sweep_wanted |= fetch->downloaded;
+    repository->trim_wanted |= fetch->downloaded;
     fetch->wanted = false;
     free_fetch_if_unused(repository, fetch);
 }
@@ -193,7 +193,7 @@ static rm_result add_fetch(rmi_repository *repository, const rm_file_request *re
 static void wake_for_chores(rmi_repository *repository)
 {
     rmi_lock(&repository->lock);
-    bool chores = rmi_index_awaited(repository) || repository->sweep_wanted;
+    bool chores = rmi_repository_index_awaited(repository) || repository->trim_wanted;
     rmi_unlock(&repository->lock);
     if (chores)
         rmi_repository_wake(repository);
@@ -246,13 +246,13 @@ static bool is_settled_here(rmi_repository *repository, const rm_file_request *r
         return true;
     bool unknown = !survey->has_copy && !survey->listed && !request->urls;
     rmi_lock(&repository->lock);
-    rmi_index_ask(repository, repository->revalidate_us);
+    rmi_repository_index_ask(repository, repository->revalidate_us);
     if (!survey->has_index && !survey->has_copy && repository->index_result != RM_OK && repository->fallback)
-        rmi_index_ask(repository, 0);
+        rmi_repository_index_ask(repository, 0);
     else if (unknown && (survey->has_index ? repository->fallback : repository->index_result != RM_OK))
-        rmi_index_ask(repository, MISS_RECHECK_US);
+        rmi_repository_index_ask(repository, MISS_RECHECK_US);
     bool silent = rmi_server_silent(repository);
-    bool awaited = rmi_index_awaited(repository);
+    bool awaited = rmi_repository_index_awaited(repository);
     rmi_unlock(&repository->lock);
 
     if (survey->has_copy)
@@ -269,8 +269,8 @@ static rm_result open_copy(rmi_repository *repository, const rmi_survey *survey,
     open_file *opened = RMI_NEW(rmi_repository_allocator(repository), open_file);
     if (!opened)
         return RM_ERR_NO_MEMORY;
-    rm_result result = rmi_cache_open(&repository->downloader.cache, &survey->key, &survey->record, replaceable,
-                                      &opened->file, opened->path);
+    rm_result result = rmi_disk_cache_open(&repository->downloader.cache, &survey->key, &survey->record, replaceable,
+                                           &opened->file, opened->path);
     if (result != RM_OK) {
         RMI_DELETE(rmi_repository_allocator(repository), opened);
         return result;
@@ -349,7 +349,7 @@ static rm_result open_name(const rm_file_request *request, rm_file_info *info, v
 {
     /* Taking a fetch's outcome ends the fetch, which was all that kept a sweep from the new file. */
     uint64_t id = id_of(repository, request->name);
-    rmi_cache_hold hold;
+    rmi_disk_cache_hold hold;
     begin_hold(repository, &hold, id);
     rm_result result = open_or_fetch(repository, request, id, info, file);
     end_hold(repository, &hold);

@@ -1,5 +1,5 @@
 /* A download's bytes: written aside and hashed as they come, and put in the cache only once they are verified. */
-#include "sources/repository/download.h"
+#include "sources/repository/download/download.h"
 
 #include "base/os/thread.h"
 
@@ -157,7 +157,7 @@ rm_result rmi_body_finish(rmi_download *download)
     if (result != RM_OK)
         return result;
 
-    rmi_cache_record *record = &download->record;
+    rmi_download_record *record = &download->record;
     record->size = download->part.size;
     memcpy(record->sha256, sha256, sizeof sha256);
     record->checked_ms = (uint64_t)rmi_wall_ms();

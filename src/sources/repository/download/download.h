@@ -5,13 +5,13 @@
 
 #include "base/array.h"
 #include "sources/http/http.h"
-#include "sources/repository/download_cache.h"
+#include "sources/repository/cache/disk_cache.h"
 
 /* What the downloads of one repository share. */
 typedef struct rmi_downloader {
     rm_allocator allocator;
     rmi_http http;
-    rmi_cache cache;
+    rmi_disk_cache cache;
     rmi_strings sites; /* the repository's URL, then its mirrors; each ends in '/' */
     size_t preferred;  /* the site that served the last file: a dead one delays one download, not each */
     char *hosts;       /* where a URL may lead */
@@ -25,8 +25,9 @@ typedef struct rmi_download_desc {
     const char *sha256; /* what the index promises; or NULL */
     uint64_t size;      /* likewise */
     uint64_t max_bytes;
-    bool may_be_absent;           /* one "not found" is believed, once the other places have each had a chance */
-    const rmi_cache_record *copy; /* a cached version, which is kept if the server says that it is current; or NULL */
+    bool may_be_absent; /* one "not found" is believed, once the other places have each had a chance */
+    const rmi_download_record
+        *copy; /* a cached version, which is kept if the server says that it is current; or NULL */
     /* Optional: has the last word on a complete file, before it goes into the cache. */
     rm_result (*accept)(rmi_file file, uint64_t size, void *context);
     void *context;
@@ -46,10 +47,10 @@ typedef struct rmi_download_place {
 typedef struct rmi_download {
     rmi_downloader *with;
     rmi_download_desc desc; /* of its pointers, only the callback's are used after the start */
-    rmi_cache_key key;
-    rmi_cache_record record; /* what the file will be */
-    bool promised;           /* the record's size and hash are the index's */
-    bool conditional;        /* the record is a cached version's */
+    rmi_disk_cache_key key;
+    rmi_download_record record; /* what the file will be */
+    bool promised;              /* the record's size and hash are the index's */
+    bool conditional;           /* the record is a cached version's */
     RMI_ARRAY(rmi_download_place) places;
 
     /* The attempt under way. */

@@ -55,7 +55,7 @@ static void free_repository(rmi_repository *repository)
     rmi_downloader *downloader = &repository->downloader;
     rm_allocator allocator = downloader->allocator;
     rmi_repository_stop(repository);
-    rmi_index_release(repository, repository->index);
+    rmi_repository_index_release(repository, repository->index);
     rmi_http_free(&downloader->http);
     rmi_strings_free(&allocator, &downloader->sites);
     rmi_free_string(&allocator, downloader->hosts);
@@ -141,7 +141,7 @@ static rm_result set_connection(rmi_downloader *downloader, const rm_repository_
 
 static rm_result set_cache(rmi_downloader *downloader, const rm_repository_desc *desc)
 {
-    rmi_cache *cache = &downloader->cache;
+    rmi_disk_cache *cache = &downloader->cache;
     cache->max_bytes = OR_DEFAULT(desc->max_cache_bytes, (uint64_t)1 << 30);
     cache->max_age_s = OR_DEFAULT(desc->max_age_s, 90 * 24 * 3600);
     (void)snprintf(cache->site, sizeof cache->site, "%s", downloader->sites.items[0]);
@@ -189,7 +189,7 @@ static rmi_repository *create_repository(rm_manager *rm, const rm_repository_des
 
     if (rmi_http_init(&repository->downloader.http) == RM_OK && set_servers(&repository->downloader, desc) == RM_OK &&
         set_connection(&repository->downloader, desc) == RM_OK && set_cache(&repository->downloader, desc) == RM_OK &&
-        rmi_index_restore(repository) == RM_OK)
+        rmi_repository_index_restore(repository) == RM_OK)
         return repository;
     free_repository(repository);
     return NULL;

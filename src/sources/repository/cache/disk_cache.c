@@ -1,5 +1,5 @@
 /* One file's way into the download cache and out of it. */
-#include "sources/repository/download_cache.h"
+#include "sources/repository/cache/disk_cache.h"
 
 #include "base/os/thread.h"
 
@@ -8,7 +8,7 @@
 
 #define SPARE_PARTS 64 /* how many writers one file can have at once */
 
-rmi_cache_key rmi_cache_key_of(const rmi_cache *cache, const char *name)
+rmi_disk_cache_key rmi_disk_cache_key_of(const rmi_disk_cache *cache, const char *name)
 {
     char text[RMI_SITE_SIZE + RM_MAX_NAME + 1];
     size_t length = strlen(cache->site);
@@ -19,28 +19,29 @@ rmi_cache_key rmi_cache_key_of(const rmi_cache *cache, const char *name)
 
     char hex[RMI_SHA256_HEX] = "";
     (void)rmi_sha256_of(text, length, hex); /* a build with downloads has SHA-256 */
-    rmi_cache_key key = {{0}};
+    rmi_disk_cache_key key = {{0}};
     memcpy(key.hex, hex, RMI_KEY_LENGTH);
     return key;
 }
 
-void rmi_cache_path(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, const char *suffix,
-                    char path[RMI_PATH_SIZE])
+void rmi_disk_cache_path(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, const char *hash,
+                         const char *suffix, char path[RMI_PATH_SIZE])
 {
     rmi_text text = rmi_text_fixed(path, RMI_PATH_SIZE);
     rmi_text_printf(&text, "%s/%s%s%.*s%s", cache->folder, key->hex, hash ? "-" : "", RMI_KEY_LENGTH, hash ? hash : "",
                     suffix);
 }
 
-bool rmi_cache_too_old(const rmi_cache *cache, int64_t used_ns)
+bool rmi_disk_cache_too_old(const rmi_disk_cache *cache, int64_t used_ns)
 {
     return cache->max_age_s != RM_FOREVER && rmi_wall_ms() - used_ns / 1000000 > (int64_t)cache->max_age_s * 1000;
 }
 
-rm_result rmi_cache_read_record(const rmi_cache *cache, const rmi_cache_key *key, rmi_cache_record *record)
+rm_result rmi_disk_cache_read_record(const rmi_disk_cache *cache, const rmi_disk_cache_key *key,
+                                     rmi_download_record *record)
 {
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
     rmi_file file;
     rmi_file_status status;
     rm_result result = rmi_file_open(path, &file, &status);
@@ -52,30 +53,31 @@ rm_result rmi_cache_read_record(const rmi_cache *cache, const rmi_cache_key *key
     result = rmi_file_read(file, 0, text, size);
     rmi_file_close(file);
     text[size] = '\0';
-    return result == RM_OK ? rmi_cache_record_parse(text, size, record) : result;
+    return result == RM_OK ? rmi_download_record_parse(text, size, record) : result;
 }
 
-rm_result rmi_cache_find(const rmi_cache *cache, const rmi_cache_key *key, rmi_cache_record *record)
+rm_result rmi_disk_cache_find(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, rmi_download_record *record)
 {
-    rm_result result = rmi_cache_read_record(cache, key, record);
+    rm_result result = rmi_disk_cache_read_record(cache, key, record);
     if (result != RM_OK)
         return result;
-    if (strcmp(record->site, cache->site) != 0 || strcmp(rmi_cache_key_of(cache, record->name).hex, key->hex) != 0)
+    if (strcmp(record->site, cache->site) != 0 || strcmp(rmi_disk_cache_key_of(cache, record->name).hex, key->hex) != 0)
         return RM_ERR_NOT_FOUND;
 
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
     rmi_file_status status;
     result = rmi_path_status(path, true, &status);
     /* The index outlives max_age_s, since the files that are still in use need it. */
-    return result == RM_OK && record->name[0] && rmi_cache_too_old(cache, status.modified_ns) ? RM_ERR_NOT_FOUND
-                                                                                              : result;
+    return result == RM_OK && record->name[0] && rmi_disk_cache_too_old(cache, status.modified_ns) ? RM_ERR_NOT_FOUND
+                                                                                                   : result;
 }
 
-rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
-                         bool replaceable, rmi_file *file, char path[RMI_PATH_SIZE])
+rm_result rmi_disk_cache_open(const rmi_disk_cache *cache, const rmi_disk_cache_key *key,
+                              const rmi_download_record *record, bool replaceable, rmi_file *file,
+                              char path[RMI_PATH_SIZE])
 {
-    rmi_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
     rmi_file_status status;
     rm_result result = rmi_file_open(path, file, &status);
     if (result != RM_OK)
@@ -85,28 +87,28 @@ rm_result rmi_cache_open(const rmi_cache *cache, const rmi_cache_key *key, const
         rmi_file_close(*file);
         if (result != RM_ERR_CORRUPT && !replaceable)
             return rm_fail(result, "the cached copy %s: %s", path, rm_last_message());
-        rmi_cache_drop(cache, key, record->sha256);
+        rmi_disk_cache_drop(cache, key, record->sha256);
         return rm_fail(RM_ERR_CORRUPT, "the cached copy %s was damaged, and has been dropped", path);
     }
     (void)rmi_touch_file(path, 0); /* a cache that cannot be written is still good to read */
     return RM_OK;
 }
 
-void rmi_cache_drop(const rmi_cache *cache, const rmi_cache_key *key, const char *hash)
+void rmi_disk_cache_drop(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, const char *hash)
 {
     char path[RMI_PATH_SIZE];
-    rmi_cache_record record;
-    if (rmi_cache_read_record(cache, key, &record) == RM_OK && strncmp(record.sha256, hash, RMI_KEY_LENGTH) == 0) {
-        rmi_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
+    rmi_download_record record;
+    if (rmi_disk_cache_read_record(cache, key, &record) == RM_OK && strncmp(record.sha256, hash, RMI_KEY_LENGTH) == 0) {
+        rmi_disk_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
         (void)rmi_remove_file(path);
     }
-    rmi_cache_path(cache, key, hash, RMI_DATA_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, hash, RMI_DATA_SUFFIX, path);
     (void)rmi_remove_file(path);
 }
 
-static rm_result claim(const rmi_cache *cache, const rmi_cache_key *key, const char *tag, rmi_part_file *part)
+static rm_result claim(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, const char *tag, rmi_part_file *part)
 {
-    rmi_cache_path(cache, key, tag, RMI_PART_SUFFIX, part->path);
+    rmi_disk_cache_path(cache, key, tag, RMI_PART_SUFFIX, part->path);
     rm_result result = rmi_file_claim(part->path, &part->file, &part->size);
     /* Players and cleaning tools delete cache folders under running games. */
     if (result == RM_ERR_NOT_FOUND && (result = rmi_make_folders(cache->folder)) == RM_OK)
@@ -114,7 +116,8 @@ static rm_result claim(const rmi_cache *cache, const rmi_cache_key *key, const c
     return result == RM_ERR_NOT_FOUND ? RM_ERR_IO : result;
 }
 
-rm_result rmi_part_open(const rmi_cache *cache, const rmi_cache_key *key, const char *hash, rmi_part_file *part)
+rm_result rmi_part_open(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, const char *hash,
+                        rmi_part_file *part)
 {
     rm_result result = hash ? claim(cache, key, hash, part) : RM_ERR_EXISTS;
     for (unsigned spare = 0; result == RM_ERR_EXISTS && spare < SPARE_PARTS; spare++) {
@@ -152,11 +155,12 @@ static rm_result move_into_place(rmi_part_file *part, const char *path)
     return result == RM_ERR_NOT_FOUND ? RM_ERR_IO : result;
 }
 
-rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record)
+rm_result rmi_disk_cache_write_record(const rmi_disk_cache *cache, const rmi_disk_cache_key *key,
+                                      const rmi_download_record *record)
 {
     char chars[RMI_RECORD_SIZE];
     rmi_text text = rmi_text_fixed(chars, sizeof chars);
-    rmi_cache_record_write(record, &text);
+    rmi_download_record_write(record, &text);
 
     rmi_part_file part;
     rm_result result = rmi_part_open(cache, key, NULL, &part);
@@ -168,24 +172,24 @@ rm_result rmi_cache_write_record(const rmi_cache *cache, const rmi_cache_key *ke
         return result;
     }
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, NULL, RMI_RECORD_SUFFIX, path);
     return move_into_place(&part, path);
 }
 
-rm_result rmi_part_commit(const rmi_cache *cache, const rmi_cache_key *key, const rmi_cache_record *record,
+rm_result rmi_part_commit(const rmi_disk_cache *cache, const rmi_disk_cache_key *key, const rmi_download_record *record,
                           rmi_part_file *part)
 {
-    rmi_cache_record old;
-    bool replaces = rmi_cache_read_record(cache, key, &old) == RM_OK && strcmp(old.sha256, record->sha256) != 0;
+    rmi_download_record old;
+    bool replaces = rmi_disk_cache_read_record(cache, key, &old) == RM_OK && strcmp(old.sha256, record->sha256) != 0;
 
     char path[RMI_PATH_SIZE];
-    rmi_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
+    rmi_disk_cache_path(cache, key, record->sha256, RMI_DATA_SUFFIX, path);
     rm_result result = move_into_place(part, path);
     if (result == RM_OK) {
         (void)rmi_touch_file(path, 0);
-        result = rmi_cache_write_record(cache, key, record);
+        result = rmi_disk_cache_write_record(cache, key, record);
     }
     if (result == RM_OK && replaces)
-        rmi_cache_drop(cache, key, old.sha256);
+        rmi_disk_cache_drop(cache, key, old.sha256);
     return result;
 }

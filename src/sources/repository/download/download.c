@@ -1,5 +1,5 @@
 /* A download's attempts: which place is asked, when, and what each answer leads to. */
-#include "sources/repository/download.h"
+#include "sources/repository/download/download.h"
 
 #include "base/error.h"
 #include "base/map.h"
@@ -203,7 +203,7 @@ static rm_result take_answer(rmi_download *download)
     if (status == 304 && download->conditional) {
         download->record.checked_ms = (uint64_t)rmi_wall_ms();
         /* Without the new date, it is only asked about again sooner. */
-        (void)rmi_cache_write_record(&download->with->cache, &download->key, &download->record);
+        (void)rmi_disk_cache_write_record(&download->with->cache, &download->key, &download->record);
         return RM_OK;
     }
     if (status > 300 && status <= 308 && status != 304 && response->location[0])
@@ -241,10 +241,10 @@ rmi_download *rmi_download_start(rmi_downloader *with, const rmi_download_desc *
         return NULL;
     download->with = with;
     download->desc = *desc;
-    download->key = rmi_cache_key_of(&with->cache, desc->name);
+    download->key = rmi_disk_cache_key_of(&with->cache, desc->name);
     download->started_us = with->http.clock_us;
 
-    rmi_cache_record *record = &download->record;
+    rmi_download_record *record = &download->record;
     download->conditional = desc->copy != NULL;
     download->promised = desc->sha256 != NULL;
     if (desc->copy)

@@ -10,7 +10,7 @@ typedef struct listing {
     rmi_strings strings;                 /* of the others */
 } listing;
 
-static rm_result add_cached(const rmi_cache_record *record, void *context)
+static rm_result add_cached(const rmi_download_record *record, void *context)
 {
     listing *list = context;
     if (list->shared) {
@@ -38,7 +38,7 @@ static rm_result gather(listing *list)
         memcpy(list->files.items, list->shared->index.files.items, count * sizeof *list->files.items);
         list->files.count = count;
     }
-    rm_result result = rmi_cache_list(&list->repository->downloader.cache, add_cached, list);
+    rm_result result = rmi_disk_cache_list(&list->repository->downloader.cache, add_cached, list);
     if (list->files.count > count)
         rmi_site_index_sort(list->files.items, list->files.count);
     return result;
@@ -49,14 +49,14 @@ static rm_result visit_files(rmi_repository *repository, bool (*visit)(const rm_
                              void *user)
 {
     const rm_allocator *allocator = rmi_repository_allocator(repository);
-    listing list = {.repository = repository, .shared = rmi_index_acquire(repository)};
+    listing list = {.repository = repository, .shared = rmi_repository_index_acquire(repository)};
     rm_result result = gather(&list);
     for (size_t i = 0; result == RM_OK && i < list.files.count; i++)
         if (!visit(&list.files.items[i], user))
             break;
     rmi_strings_free(allocator, &list.strings);
     RMI_ARRAY_FREE(allocator, &list.files);
-    rmi_index_release(repository, list.shared);
+    rmi_repository_index_release(repository, list.shared);
     return result;
 }
 

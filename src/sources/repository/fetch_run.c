@@ -39,7 +39,7 @@ static void settle(rmi_repository *repository, rmi_fetch *fetch, rm_result resul
     fetch->downloaded = downloaded;
     fetch->result = result;
     fetch->message = message;
-    repository->sweep_wanted |= downloaded;
+    repository->trim_wanted |= downloaded;
     rmi_fetch_push(&repository->arrived, fetch);
     rmi_unlock(&repository->lock);
 }
@@ -125,7 +125,7 @@ rmi_heap *rmi_ready_queue(rmi_repository *repository)
     /* A load that settled while the manager was still taking in a new index would be started over. */
     if (repository->index_changed)
         return NULL;
-    bool awaited = rmi_index_awaited(repository), silent = rmi_server_silent(repository);
+    bool awaited = rmi_repository_index_awaited(repository), silent = rmi_server_silent(repository);
     if (repository->checks.first && (silent || (!awaited && has_room_for_check(repository))))
         return &repository->checks;
     if (repository->queue.first && repository->running.count < repository->connections &&
@@ -171,7 +171,7 @@ static void end_fetch(rmi_repository *repository, rmi_fetch *fetch, rm_result re
     if (result == RM_ERR_NOT_FOUND && download->promised) {
         result = rm_fail(RM_ERR_NETWORK, "the index lists it, but %s", rm_last_message());
     } else if (result == RM_ERR_NOT_FOUND && fetch->has_copy) {
-        rmi_cache_drop(&repository->downloader.cache, &download->key, download->record.sha256);
+        rmi_disk_cache_drop(&repository->downloader.cache, &download->key, download->record.sha256);
     } else if (result != RM_OK && fetch->optional && (fetch->has_copy || !download->answered)) {
         if (fetch->has_copy)
             rm_log(repository->rm, RM_LOG_INFO, "using the cached \"%s\": %s", fetch->name, rm_last_message());
@@ -201,7 +201,7 @@ static bool step_fetch(rmi_repository *repository, rmi_fetch *fetch)
 
 void rmi_fetches_step(rmi_repository *repository)
 {
-    rmi_index_step(repository);
+    rmi_repository_index_step(repository);
     start_fetches(repository);
     size_t kept = 0;
     for (size_t i = 0; i < repository->running.count; i++)

@@ -14,7 +14,7 @@ typedef struct rmi_validators {
     char modified[64];
 } rmi_validators;
 
-typedef struct rmi_cache_record {
+typedef struct rmi_download_record {
     char site[RMI_SITE_SIZE];
     char name[RM_MAX_NAME + 1]; /* empty for the site's index */
     uint64_t size;
@@ -22,11 +22,11 @@ typedef struct rmi_cache_record {
     uint64_t checked_ms; /* when a server last vouched for it, since 1970 */
     rmi_validators validators;
     char url[RMI_SITE_SIZE]; /* the name's own URL that it came from; empty if it came from the site */
-} rmi_cache_record;
+} rmi_download_record;
 
 /* Cuts up text, which a NUL follows. RM_ERR_CORRUPT, or RM_ERR_UNSUPPORTED for a later version. */
-rm_result rmi_cache_record_parse(char *text, size_t size, rmi_cache_record *record);
-void rmi_cache_record_write(const rmi_cache_record *record, rmi_text *out);
+rm_result rmi_download_record_parse(char *text, size_t size, rmi_download_record *record);
+void rmi_download_record_write(const rmi_download_record *record, rmi_text *out);
 
 /* Copies a text that will go into a request's header. False, leaving out empty, if it is too long or has a control
  * character. */

@@ -1,0 +1,4 @@
+# One file's way from a server into the cache.
+resmgr_module_sources(DOWNLOADS
+    ON body.c
+       download.c)
