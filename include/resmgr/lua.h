@@ -24,10 +24,25 @@ extern "C" {
 struct lua_State;
 
 /* Pushes the manager as a Lua object, the same one each time. The host still owns the manager, and may destroy it
- * before or after it closes the state, though not from a __gc.
+ * before or after it closes the state, though not from a __gc. Scripts read what is mounted, and can use no path on
+ * disk until the host grants one.
  * Fails: only in the usual ways, and pushes nothing.
  * Thread: main. */
 RM_API rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
+
+typedef enum rm_lua_access { RM_LUA_READ = 0, RM_LUA_READ_WRITE } rm_lua_access;
+
+/* Lets the state's scripts mount, and load banks from, a folder and what is under it. With RM_LUA_READ_WRITE they may
+ * save banks there too. Grants add up, and last until the state is detached. A path that leads out through ".." or a
+ * link fails with RM_ERR_NAME, and so does a mount with `trusted`.
+ * Fails: RM_ERR_NOT_FOUND if there is no such folder or the state doesn't have the manager, or RM_ERR_IO.
+ * Thread: main. */
+RM_API rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *folder, rm_lua_access access);
+
+/* Lets the state's scripts use any path, and mount with `trusted`. It is for scripts that are the host's own.
+ * Fails: RM_ERR_NOT_FOUND if the state doesn't have the manager.
+ * Thread: main. */
+RM_API rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm);
 
 /* Takes away the state's loaders, hooks and listener, and releases its handles; its objects are harmless from then on.
  * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same,
@@ -52,7 +67,8 @@ RM_API rm_result rm_lua_push_handle(struct lua_State *L, rm_manager *rm, rm_hand
  * Thread: main, load callbacks included. */
 RM_API rm_handle rm_lua_to_handle(struct lua_State *L, rm_manager *rm, int index);
 
-/* Opens the module with which scripts make managers of their own: luaL_requiref(L, "resmgr", rm_lua_open, 0).
+/* Opens the module with which scripts make managers of their own: luaL_requiref(L, "resmgr", rm_lua_open, 0). Such a
+ * manager may use any path, so leave the module out wherever you leave out Lua's io library.
  * Fails: with a Lua error, as any lua_CFunction may.
  * Thread: the state's. */
 RM_API int rm_lua_open(struct lua_State *L);

@@ -56,7 +56,10 @@ static int find_bank(lua_State *L, rmi_lua_object *self)
 
 static int load_bank(lua_State *L, rmi_lua_object *self)
 {
-    rm_bank bank = rm_bank_load(self->manager->rm, rmi_lua_string(L, 2, "the path"));
+    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ);
+    if (!path)
+        return rmi_lua_failure(L);
+    rm_bank bank = rm_bank_load(self->manager->rm, path);
     return rmi_lua_object_or_failure(L, self->manager, bank_class(), bank.bits);
 }
 
@@ -123,7 +126,8 @@ static int groups(lua_State *L, rmi_lua_object *self)
 
 static int save_bank(lua_State *L, rmi_lua_object *self)
 {
-    return rmi_lua_outcome(L, rm_bank_save(self->manager->rm, bank_of(self), rmi_lua_string(L, 2, "the path")));
+    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ_WRITE);
+    return path ? rmi_lua_outcome(L, rm_bank_save(self->manager->rm, bank_of(self), path)) : rmi_lua_failure(L);
 }
 
 static int destroy_bank(lua_State *L, rmi_lua_object *self)

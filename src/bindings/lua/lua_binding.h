@@ -16,6 +16,7 @@
 
 typedef struct rmi_lua_manager rmi_lua_manager;
 typedef struct rmi_lua_bridge rmi_lua_bridge;
+typedef struct rmi_lua_grant rmi_lua_grant;
 
 /* ---- Objects: lua_object.c ---- */
 
@@ -113,9 +114,11 @@ struct rmi_lua_manager {
     lua_State *main;  /* the state's main thread, on which callbacks run */
     lua_State *shelf; /* a thread that never runs. It holds this userdata for callbacks, without keeping it alive */
     bool owned;       /* a script made the manager, and closing destroys it */
-    bool reading;     /* data is being copied into Lua, so a __gc must not evict it */
-    uint32_t depth;   /* methods and callbacks in progress */
-    rm_load *load;    /* the one whose callback is running */
+    bool any_path;    /* its scripts may use every path on disk */
+    rmi_lua_grant *grants; /* otherwise, the folders that they may use */
+    bool reading;          /* data is being copied into Lua, so a __gc must not evict it */
+    uint32_t depth;        /* methods and callbacks in progress */
+    rm_load *load;         /* the one whose callback is running */
     uint32_t load_serial, loads_begun;
     /* What the handles own. It is kept here, since Lua skips a __gc when it is closing or out of memory. */
     rmi_lua_reference *references;
@@ -134,6 +137,14 @@ void rmi_lua_close(rmi_lua_manager *manager);
 int rmi_lua_keep(lua_State *L, rmi_lua_manager *manager);
 void rmi_lua_push_kept(lua_State *L, rmi_lua_manager *manager, int kept);
 void rmi_lua_drop_kept(lua_State *L, rmi_lua_manager *manager, int kept);
+
+/* ---- Paths on disk: lua_paths.c ---- */
+
+rm_result rmi_lua_add_grant(rmi_lua_manager *manager, const char *folder, rm_lua_access access);
+void rmi_lua_free_grants(rmi_lua_manager *manager);
+/* The path to use for an argument that names one; it may be pushed on the stack. NULL, with the last error set, if the
+ * script may not use it. Every path from a script must pass through here. */
+const char *rmi_lua_path(lua_State *L, rmi_lua_manager *manager, int index, rm_lua_access access);
 
 /* ---- Handles: lua_handle.c ---- */
 

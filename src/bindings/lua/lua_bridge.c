@@ -118,6 +118,7 @@ void rmi_lua_disconnect(rmi_lua_manager *manager)
     rmi_lua_release_all(manager);
     rmi_lua_free(&manager->allocator, manager->references, manager->reference_capacity * sizeof *manager->references);
     manager->references = NULL;
+    rmi_lua_free_grants(manager);
     atomic_store(&manager->bridge->manager, NULL);
     manager->bridge = NULL;
     manager->rm = NULL;

@@ -57,16 +57,36 @@ rm_result rm_lua_push(struct lua_State *L, rm_manager *rm)
     return rmi_lua_protect(L, push_hosts_manager, rm, true);
 }
 
+static rmi_lua_manager *find_on_main(lua_State *L, rm_manager *rm, const char *call)
+{
+    return check_arguments(L, rm) == RM_OK && check_main(rm, call) == RM_OK ? find_manager(L, rm) : NULL;
+}
+
 rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm)
 {
-    if (check_arguments(L, rm) != RM_OK || check_main(rm, "rm_lua_detach") != RM_OK)
-        return rm_last_result();
-    rmi_lua_manager *manager = find_manager(L, rm);
+    rmi_lua_manager *manager = find_on_main(L, rm, "rm_lua_detach");
     if (!manager)
-        return RM_ERR_NOT_FOUND;
+        return rm_last_result();
     if (manager->depth > 0)
         return rm_fail(RM_ERR_WRONG_THREAD, "rm_lua_detach is not allowed inside a callback of the script's");
     rmi_lua_close(manager);
+    return RM_OK;
+}
+
+rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *folder, rm_lua_access access)
+{
+    if (!folder || (access != RM_LUA_READ && access != RM_LUA_READ_WRITE))
+        return rm_fail(RM_ERR_ARGUMENT, "rm_lua_grant_folder needs a folder, and RM_LUA_READ or RM_LUA_READ_WRITE");
+    rmi_lua_manager *manager = find_on_main(L, rm, "rm_lua_grant_folder");
+    return manager ? rmi_lua_add_grant(manager, folder, access) : rm_last_result();
+}
+
+rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm)
+{
+    rmi_lua_manager *manager = find_on_main(L, rm, "rm_lua_grant_all_paths");
+    if (!manager)
+        return rm_last_result();
+    manager->any_path = true;
     return RM_OK;
 }
 
@@ -179,7 +199,7 @@ static int create(lua_State *L)
     lua_settop(L, 1);
     rm_config config = read_config(L, 1);
     rmi_lua_manager *manager = rmi_lua_new_manager(L);
-    manager->owned = true;
+    manager->owned = manager->any_path = true;
     rm_manager *rm = rm_create(&config);
     if (!rm)
         return rmi_lua_failure(L);

@@ -24,7 +24,6 @@ static const rmi_lua_class mount_class = {"mount", {methods}, NULL};
 static int mount_path(lua_State *L, rmi_lua_object *self)
 {
     const int options = 3;
-    const char *path = rmi_lua_string(L, 2, "the path");
     rmi_lua_check_options(L, options, "at, priority, watch, map, trusted, poll");
     rm_mount_desc desc = {.at = rmi_lua_string_option(L, options, "at")};
     desc.priority = rmi_lua_option(L, options, "priority") ? rmi_lua_priority(L, -1) : 0;
@@ -32,6 +31,13 @@ static int mount_path(lua_State *L, rmi_lua_object *self)
     desc.map = rmi_lua_flag_option(L, options, "map");
     desc.trusted = rmi_lua_flag_option(L, options, "trusted");
     desc.poll = rmi_lua_flag_option(L, options, "poll");
+    if (desc.trusted && !self->manager->any_path) {
+        rm_fail(RM_ERR_NAME, "trusted would let links lead out of the folder, so it needs rm_lua_grant_all_paths");
+        return rmi_lua_failure(L);
+    }
+    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ);
+    if (!path)
+        return rmi_lua_failure(L);
     rmi_lua_object *object = rmi_lua_push_object(L, self->manager, &mount_class, 0);
     object->bits = rm_mount_path(self->manager->rm, path, &desc).bits;
     return object->bits ? 1 : rmi_lua_failure(L);

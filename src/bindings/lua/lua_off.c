@@ -18,6 +18,18 @@ rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm)
     return refuse(L, rm);
 }
 
+rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *folder, rm_lua_access access)
+{
+    (void)folder;
+    (void)access;
+    return refuse(L, rm);
+}
+
+rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm)
+{
+    return refuse(L, rm);
+}
+
 void rm_lua_send_event(rm_manager *rm, const rm_event *event, void *user)
 {
     (void)event;

@@ -3,6 +3,7 @@ resmgr_test(test_cpp.cpp VARIANT with_exceptions)
 resmgr_test(test_cpp_bank.cpp FLAGS -fno-exceptions -fno-rtti)
 resmgr_test(test_cpp_exceptions.cpp)
 resmgr_test(test_lua.c NEEDS LUA XML LINK resmgr::lua)
+resmgr_test(test_lua_paths.c NEEDS LUA LINK resmgr::lua)
 
 # The tests that an interpreter runs. It is not built with a sanitizer, so it can't load a library that is.
 if(NOT RESMGR_SHARED OR RESMGR_SANITIZE OR CMAKE_CROSSCOMPILING)

@@ -1,0 +1,111 @@
+/* Which paths on disk a script may use: the folders that the host has granted, and the check against them. */
+#include "bindings/lua/lua_binding.h"
+
+#include "base/alloc.h"
+#include "base/os/file.h"
+
+#include <string.h>
+
+struct rmi_lua_grant {
+    rmi_lua_grant *next;
+    rm_lua_access access;
+    char folder[]; /* absolute, with every link resolved */
+};
+
+rm_result rmi_lua_add_grant(rmi_lua_manager *manager, const char *folder, rm_lua_access access)
+{
+    char real[RMI_PATH_SIZE];
+    rmi_file_status status;
+    if (rmi_real_path(folder, real) != RM_OK || rmi_path_status(real, true, &status) != RM_OK)
+        return rm_last_result();
+    if (status.kind != RMI_FILE_FOLDER)
+        return rm_fail(RM_ERR_IO, "\"%s\" can't be granted to scripts: it is not a folder", folder);
+    size_t size = strlen(real) + 1;
+    rmi_lua_grant *grant = rmi_alloc(&manager->allocator, sizeof *grant + size);
+    if (!grant)
+        return RM_ERR_NO_MEMORY;
+    grant->next = manager->grants;
+    grant->access = access;
+    memcpy(grant->folder, real, size);
+    manager->grants = grant;
+    return RM_OK;
+}
+
+void rmi_lua_free_grants(rmi_lua_manager *manager)
+{
+    while (manager->grants) {
+        rmi_lua_grant *grant = manager->grants;
+        manager->grants = grant->next;
+        rmi_free(&manager->allocator, grant, sizeof *grant + strlen(grant->folder) + 1);
+    }
+}
+
+/* Removes ".", ".." and a final slash from an absolute path, without asking the file system. Otherwise a script could
+ * learn whether a folder exists outside its grants by naming a path that goes in and comes out again. */
+static void remove_dots(char *path)
+{
+    char *first = strchr(path, '/') + 1, *end = first;
+    for (const char *part = first; *part;) {
+        size_t length = strcspn(part, "/");
+        const char *next = part + length + (part[length] == '/');
+        if (length == 2 && memcmp(part, "..", 2) == 0) {
+            while (end > first && *--end != '/') {
+            }
+        } else if (length > 1 || (length == 1 && *part != '.')) {
+            if (end > first)
+                *end++ = '/';
+            end = (char *)memmove(end, part, length) + length;
+        }
+        part = next;
+    }
+    *end = '\0';
+}
+
+/* Resolves every link in the part of a path that exists, and appends the rest. False at a link that leads nowhere,
+ * since saving through it would make a file wherever it points. */
+static bool resolve(const char *path, char out[RMI_PATH_SIZE])
+{
+    char whole[RMI_PATH_SIZE], existing[RMI_PATH_SIZE], real[RMI_PATH_SIZE];
+    if (!*path || rmi_absolute_path(path, whole) != RM_OK || !strchr(whole, '/'))
+        return false;
+    remove_dots(whole);
+    if (rmi_real_path(whole, out) == RM_OK)
+        return true;
+    memcpy(existing, whole, strlen(whole) + 1);
+    do {
+        rmi_file_status status;
+        char *slash = strrchr(existing, '/');
+        if (!slash || rmi_path_status(existing, false, &status) != RM_ERR_NOT_FOUND)
+            return false;
+        *slash = '\0';
+    } while (rmi_real_path(existing, real) != RM_OK);
+    return rmi_join_path(out, real, whole + strlen(existing) + 1) == RM_OK;
+}
+
+static bool covers(const rmi_lua_grant *grant, const char *real, rm_lua_access access)
+{
+    size_t length = strlen(grant->folder);
+    if (grant->access < access || strncmp(real, grant->folder, length) != 0)
+        return false;
+    if (real[length] == '\0') /* a save onto the folder itself would put its temporary file outside */
+        return access == RM_LUA_READ;
+    return real[length] == '/' || grant->folder[length - 1] == '/';
+}
+
+const char *rmi_lua_path(lua_State *L, rmi_lua_manager *manager, int index, rm_lua_access access)
+{
+    const char *path = rmi_lua_string(L, index, "the path");
+    if (manager->any_path)
+        return path;
+    char real[RMI_PATH_SIZE];
+    if (manager->grants && resolve(path, real)) {
+        for (const rmi_lua_grant *grant = manager->grants; grant; grant = grant->next) {
+            if (covers(grant, real, access))
+                return lua_pushstring(L, real);
+        }
+    }
+    rm_fail(RM_ERR_NAME,
+            "\"%.1000s\" is not in a folder that scripts may %s; the host grants one with rm_lua_grant_folder", path,
+            access == RM_LUA_READ ? "read" : "write to");
+    return NULL;
+}
