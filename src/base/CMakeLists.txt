@@ -4,6 +4,7 @@ resmgr_sources(
     array.c
     error.c
     heap.c
+    json.c
     lines.c
     log.c
     log_sink.c

@@ -3,7 +3,6 @@ resmgr_program(resmgr_tool
     ../base/os/program.c
     arguments.c
     content.c
-    json.c
     main.c
     output.c
     progress.c

@@ -112,8 +112,7 @@ rm_result cli_parse(cli *tool, int count, char **words)
         if (argument.text && !RMI_PUSH(&tool->allocator, &tool->arguments, argument))
             return RM_ERR_NO_MEMORY;
     }
-    tool->json = cli_value(tool, "json") != NULL;
-    tool->quiet = cli_value(tool, "quiet") != NULL;
+    tool->quiet = cli_value(tool, "quiet") || cli_value(tool, "json");
     tool->help = cli_value(tool, "help") != NULL;
     check_completeness(tool);
     return tool->misused ? RM_ERR_ARGUMENT : RM_OK;

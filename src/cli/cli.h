@@ -4,11 +4,11 @@
 #define RMI_CLI_CLI_H
 
 #include "base/array.h"
+#include "base/json.h"
 
 #include <resmgr/resmgr.h>
 
 #define CLI_MOST_OPTIONS 12
-#define CLI_DEEPEST_JSON 16
 #define CLI_NO_MATCH "no file matches it; a whole folder is FOLDER/**, and a name in any folder is **/NAME"
 #define CLI_SIZE_TEXT 16
 
@@ -61,16 +61,16 @@ typedef struct cli_note {
 struct cli {
     const cli_command *command;
     rm_allocator allocator;
-    bool json, quiet;
+    /* Without --json it has no sink, and writing to it does nothing. A command starts inside the one object that is
+     * printed, and need not close what it opened if it fails. */
+    rmi_json json;
+    bool quiet; /* --quiet or --json: no lines for people on stdout */
     size_t problems;
 
     /* The rest belongs to the helpers. */
     RMI_ARRAY(cli_argument) arguments;
     bool help, misused;
     RMI_ARRAY(cli_note) notes; /* kept for the JSON */
-    char json_closers[CLI_DEEPEST_JSON];
-    size_t json_depth;
-    bool json_needs_comma;
     bool has_terminal;
     size_t bar_width; /* 0: no bar is showing */
     uint64_t bar_due_us;
@@ -114,16 +114,6 @@ const char *cli_size_text(uint64_t bytes, char text[CLI_SIZE_TEXT]);
 const char *cli_plural(uint64_t count);
 /* For main: adds the problems and warnings to the JSON, and frees them. */
 void cli_flush_notes(cli *tool);
-
-/* ---- json.c. Without --json these do nothing. A command starts inside the one object that is printed, and need not
- * close what it opened if it fails. key is NULL inside an array. ---- */
-
-void cli_json_object(cli *tool, const char *key);
-void cli_json_array(cli *tool, const char *key);
-void cli_json_end(cli *tool);
-void cli_json_string(cli *tool, const char *key, const char *value); /* NULL is null */
-void cli_json_number(cli *tool, const char *key, uint64_t value);
-void cli_json_bool(cli *tool, const char *key, bool value);
 
 /* ---- pack_order.c ---- */
 

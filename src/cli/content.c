@@ -32,16 +32,17 @@ rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *r
     return cli_close_manager(rm, result == RM_OK ? work(tool, rm) : result);
 }
 
-static void report_file(const char *name, rm_install_action action, void *tool)
+static void report_file(const char *name, rm_install_action action, void *user)
 {
+    cli *tool = user;
     const char *done = action == RM_INSTALL_WRITTEN   ? "written"
                        : action == RM_INSTALL_REMOVED ? "removed"
                                                       : "unchanged";
     cli_say(tool, "%-9s  %s", done, name);
-    cli_json_object(tool, NULL);
-    cli_json_string(tool, "name", name);
-    cli_json_string(tool, "action", done);
-    cli_json_end(tool);
+    rmi_json_object(&tool->json, NULL);
+    rmi_json_string(&tool->json, "name", name);
+    rmi_json_string(&tool->json, "action", done);
+    rmi_json_end(&tool->json);
 }
 
 rm_install_desc cli_install_desc(cli *tool)

@@ -64,22 +64,30 @@ static int conclude(cli *tool, rm_result result)
     char message[RMI_MESSAGE_SIZE];
     snprintf(message, sizeof message, "%s", rm_last_message());
     cli_hide_progress(tool);
-    while (tool->json_depth > 1)
-        cli_json_end(tool);
+    while (tool->json.depth > 1)
+        rmi_json_end(&tool->json);
     cli_flush_notes(tool);
     if (result != RM_OK) {
         rmi_log_print(stderr, "resmgr: ", message, false);
-        cli_json_object(tool, "error");
-        cli_json_string(tool, "result", rm_result_name(result));
-        cli_json_string(tool, "message", message);
-        cli_json_end(tool);
+        rmi_json_object(&tool->json, "error");
+        rmi_json_string(&tool->json, "result", rm_result_name(result));
+        rmi_json_string(&tool->json, "message", message);
+        rmi_json_end(&tool->json);
     }
     if (tool->misused)
         fprintf(stderr, "Try `resmgr %s --help`.\n", tool->command->name);
     int code = exit_code_of(tool, result);
-    cli_json_bool(tool, "ok", code == EXIT_FINE);
-    cli_json_end(tool);
+    rmi_json_bool(&tool->json, "ok", code == EXIT_FINE);
+    rmi_json_end(&tool->json);
+    (void)rmi_json_flush(&tool->json);
     return code;
+}
+
+/* run_tool reports a failed write, once, from the stream's error flag. */
+static rm_result print_json(void *stream, const char *chars, size_t length)
+{
+    (void)fwrite(chars, 1, length, stream);
+    return RM_OK;
 }
 
 static int run(const cli_command *command, int count, char **words)
@@ -87,11 +95,13 @@ static int run(const cli_command *command, int count, char **words)
     cli tool = {.command = command, .allocator = rmi_allocator_or_default(NULL)};
     tool.has_terminal = rmi_is_terminal(stderr);
     rm_result result = cli_parse(&tool, count, words);
+    if (cli_value(&tool, "json"))
+        tool.json = (rmi_json){.sink = print_json, .context = stdout, .indented = true};
     int code = EXIT_FINE;
     if (tool.help) {
         cli_print_help(command);
     } else {
-        cli_json_object(&tool, NULL);
+        rmi_json_object(&tool.json, NULL);
         code = conclude(&tool, result == RM_OK ? command->run(&tool) : result);
     }
     RMI_ARRAY_FREE(&tool.allocator, &tool.arguments);

@@ -10,7 +10,7 @@
 
 void cli_say(cli *tool, const char *format, ...)
 {
-    if (tool->json || tool->quiet)
+    if (tool->quiet)
         return;
     char line[RMI_MESSAGE_SIZE];
     va_list arguments;
@@ -30,7 +30,7 @@ static void free_note(cli *tool, cli_note *note)
 /* False if it has to be printed instead. */
 static bool keep_note(cli *tool, const char *name, rm_result result, const char *message)
 {
-    if (!tool->json)
+    if (!tool->json.sink)
         return false;
     cli_note note = {name ? rmi_copy_string(&tool->allocator, name) : NULL, result,
                      rmi_copy_string(&tool->allocator, message)};
@@ -61,25 +61,25 @@ void cli_log(rm_log_level level, const char *message, void *tool)
 
 void cli_flush_notes(cli *tool)
 {
-    cli_json_array(tool, "problems");
+    rmi_json_array(&tool->json, "problems");
     for (size_t i = 0; i < tool->notes.count; i++) {
         const cli_note *note = &tool->notes.items[i];
         if (!note->name)
             continue;
-        cli_json_object(tool, NULL);
-        cli_json_string(tool, "name", note->name);
-        cli_json_string(tool, "result", rm_result_name(note->result));
-        cli_json_string(tool, "message", note->message);
-        cli_json_end(tool);
+        rmi_json_object(&tool->json, NULL);
+        rmi_json_string(&tool->json, "name", note->name);
+        rmi_json_string(&tool->json, "result", rm_result_name(note->result));
+        rmi_json_string(&tool->json, "message", note->message);
+        rmi_json_end(&tool->json);
     }
-    cli_json_end(tool);
-    cli_json_array(tool, "warnings");
+    rmi_json_end(&tool->json);
+    rmi_json_array(&tool->json, "warnings");
     for (size_t i = 0; i < tool->notes.count; i++) {
         if (!tool->notes.items[i].name)
-            cli_json_string(tool, NULL, tool->notes.items[i].message);
+            rmi_json_string(&tool->json, NULL, tool->notes.items[i].message);
         free_note(tool, &tool->notes.items[i]);
     }
-    cli_json_end(tool);
+    rmi_json_end(&tool->json);
     RMI_ARRAY_FREE(&tool->allocator, &tool->notes);
 }
 

@@ -45,7 +45,7 @@ rm_result cli_progress(cli *tool, uint64_t done, uint64_t total)
     uint64_t now = rmi_now_us();
     if (now >= tool->bar_due_us) {
         tool->bar_due_us = now + REDRAW_US;
-        if (tool->has_terminal && !tool->quiet && !tool->json)
+        if (tool->has_terminal && !tool->quiet)
             draw(tool, done < total ? (double)done / (double)total : 1.0);
     }
     return rmi_atomic_load_relaxed(&interrupted) ? rm_fail(RM_ERR_CANCELLED, "interrupted") : RM_OK;

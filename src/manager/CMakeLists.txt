@@ -5,7 +5,6 @@ resmgr_sources(
     banks.c
     cache.c
     groups.c
-    json.c
     manager.c
     mounts.c
     reload.c

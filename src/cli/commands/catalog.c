@@ -24,16 +24,16 @@ static bool show_entry(const rm_catalog_entry *entry, void *user)
         cli_say(l->tool, row, "Name", "Version", "Author", "Type", "Origin", "Path");
     cli_say(l->tool, row, m->name, m->version, m->author, *m->type ? m->type : "-", origins[origin], entry->path);
 
-    cli_json_object(l->tool, NULL);
-    cli_json_string(l->tool, "path", entry->path);
-    cli_json_string(l->tool, "author", m->author);
-    cli_json_string(l->tool, "category", m->category);
-    cli_json_string(l->tool, "name", m->name);
-    cli_json_string(l->tool, "version", m->version);
-    cli_json_string(l->tool, "type", m->type);
-    cli_json_string(l->tool, "origin", origins[origin]);
-    cli_json_number(l->tool, "size", entry->size);
-    cli_json_end(l->tool);
+    rmi_json_object(&l->tool->json, NULL);
+    rmi_json_string(&l->tool->json, "path", entry->path);
+    rmi_json_string(&l->tool->json, "author", m->author);
+    rmi_json_string(&l->tool->json, "category", m->category);
+    rmi_json_string(&l->tool->json, "name", m->name);
+    rmi_json_string(&l->tool->json, "version", m->version);
+    rmi_json_string(&l->tool->json, "type", m->type);
+    rmi_json_string(&l->tool->json, "origin", origins[origin]);
+    rmi_json_number(&l->tool->json, "size", entry->size);
+    rmi_json_end(&l->tool->json);
     return true;
 }
 
@@ -78,9 +78,9 @@ static rm_result list(cli *tool, rm_manager *rm)
         return rm_last_result();
 
     listing l = {.tool = tool};
-    cli_json_array(tool, "resources");
+    rmi_json_array(&tool->json, "resources");
     rm_result result = rm_list_catalog(rm, &query, show_entry, &l);
-    cli_json_end(tool);
+    rmi_json_end(&tool->json);
     if (result == RM_OK)
         cli_say(tool, "%llu resource%s", (unsigned long long)l.count, cli_plural(l.count));
     return result;

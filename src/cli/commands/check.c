@@ -207,8 +207,8 @@ static rm_result run(cli *tool)
     if (result == RM_OK) {
         cli_say(tool, "%s: %zu file%s, %zu loaded, %zu problem%s", path, c.files, cli_plural(c.files), c.loaded,
                 tool->problems, cli_plural(tool->problems));
-        cli_json_number(tool, "files", c.files);
-        cli_json_number(tool, "loaded", c.loaded);
+        rmi_json_number(&tool->json, "files", c.files);
+        rmi_json_number(&tool->json, "loaded", c.loaded);
     }
     rmi_map_free(&tool->allocator, &c.damaged);
     return cli_close_manager(c.rm, result);

@@ -27,7 +27,7 @@ static rm_result create(cli *tool, rm_manager *rm)
         result = rm_create_manifest(rm, cli_operand(tool, 0), &desc, place);
     if (result == RM_OK) {
         cli_say(tool, "%s", place);
-        cli_json_string(tool, "place", place);
+        rmi_json_string(&tool->json, "place", place);
     }
     RMI_ARRAY_FREE(&tool->allocator, &files);
     return result;

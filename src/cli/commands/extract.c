@@ -163,9 +163,9 @@ static rm_result run(cli *tool)
         char size[CLI_SIZE_TEXT];
         cli_say(tool, "%s: %" PRIu64 " file%s, %s, %zu problem%s", e.target, e.files, cli_plural(e.files),
                 cli_size_text(e.bytes, size), tool->problems, cli_plural(tool->problems));
-        cli_json_string(tool, "output", e.target);
-        cli_json_number(tool, "files", e.files);
-        cli_json_number(tool, "bytes", e.bytes);
+        rmi_json_string(&tool->json, "output", e.target);
+        rmi_json_number(&tool->json, "files", e.files);
+        rmi_json_number(&tool->json, "bytes", e.bytes);
     }
     rmi_map_free(&tool->allocator, &e.wanted);
     rmi_free(&tool->allocator, e.buffer, BUFFER_SIZE);

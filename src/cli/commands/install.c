@@ -5,9 +5,9 @@ static rm_result install(cli *tool, rm_manager *rm)
 {
     rm_install_desc desc = cli_install_desc(tool);
     const char *what = cli_operand(tool, 0);
-    cli_json_array(tool, "files");
+    rmi_json_array(&tool->json, "files");
     rm_result result = cli_value(tool, "repository") ? rm_install(rm, what, &desc) : rm_install_file(rm, what, &desc);
-    cli_json_end(tool);
+    rmi_json_end(&tool->json);
     if (result == RM_ERR_EXISTS)
         return rm_fail(result, "%s; --force replaces a file", rm_last_message());
     if (result == RM_ERR_DEPENDENCY && !cli_value(tool, "with"))
@@ -38,9 +38,9 @@ const cli_command cli_install = {
 static rm_result uninstall(cli *tool, rm_manager *rm)
 {
     rm_install_desc desc = cli_install_desc(tool);
-    cli_json_array(tool, "files");
+    rmi_json_array(&tool->json, "files");
     rm_result result = rm_uninstall(rm, cli_operand(tool, 0), &desc);
-    cli_json_end(tool);
+    rmi_json_end(&tool->json);
     return result;
 }
 

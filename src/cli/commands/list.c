@@ -21,14 +21,14 @@ static bool show_entry(const rm_archive_entry *entry, void *user)
 
     char checksum[17]; /* as text, since JSON's readers round large numbers */
     snprintf(checksum, sizeof checksum, "%08" PRIx64, entry->checksum);
-    cli_json_object(tool, NULL);
-    cli_json_string(tool, "name", entry->name);
-    cli_json_number(tool, "size", entry->size);
-    cli_json_number(tool, "stored_size", entry->stored_size);
-    cli_json_string(tool, "codec", entry->codec);
-    cli_json_string(tool, "cooked", entry->cooked);
-    cli_json_string(tool, "checksum", checksum);
-    cli_json_end(tool);
+    rmi_json_object(&tool->json, NULL);
+    rmi_json_string(&tool->json, "name", entry->name);
+    rmi_json_number(&tool->json, "size", entry->size);
+    rmi_json_number(&tool->json, "stored_size", entry->stored_size);
+    rmi_json_string(&tool->json, "codec", entry->codec);
+    rmi_json_string(&tool->json, "cooked", entry->cooked);
+    rmi_json_string(&tool->json, "checksum", checksum);
+    rmi_json_end(&tool->json);
     if (entry->result != RM_OK)
         cli_problem(tool, entry->name, entry->result, entry->message);
     return true;
@@ -40,14 +40,14 @@ static rm_result run(cli *tool)
     if (!rm)
         return rm_last_result();
     listing l = {.tool = tool};
-    cli_json_array(tool, "entries");
+    rmi_json_array(&tool->json, "entries");
     rm_result result = rm_list_archive(rm, cli_operand(tool, 0), show_entry, &l);
-    cli_json_end(tool);
+    rmi_json_end(&tool->json);
     if (result == RM_OK) {
         char size[CLI_SIZE_TEXT];
         cli_say(tool, "%" PRIu64 " file%s, %s", l.files, cli_plural(l.files), cli_size_text(l.bytes, size));
-        cli_json_number(tool, "files", l.files);
-        cli_json_number(tool, "bytes", l.bytes);
+        rmi_json_number(&tool->json, "files", l.files);
+        rmi_json_number(&tool->json, "bytes", l.bytes);
     }
     return cli_close_manager(rm, result);
 }

@@ -76,12 +76,12 @@ static void report(cli *tool, const char *path, const rm_pack_progress *totals)
     cli_say(tool, "%s: %zu file%s (%zu cooked, %zu shared), %s packed into %s", path, totals->files,
             cli_plural(totals->files), totals->cooked_files, totals->shared_files, cli_size_text(totals->bytes, input),
             cli_size_text(totals->pack_bytes, output));
-    cli_json_string(tool, "output", path);
-    cli_json_number(tool, "files", totals->files);
-    cli_json_number(tool, "cooked_files", totals->cooked_files);
-    cli_json_number(tool, "shared_files", totals->shared_files);
-    cli_json_number(tool, "bytes", totals->bytes);
-    cli_json_number(tool, "pack_bytes", totals->pack_bytes);
+    rmi_json_string(&tool->json, "output", path);
+    rmi_json_number(&tool->json, "files", totals->files);
+    rmi_json_number(&tool->json, "cooked_files", totals->cooked_files);
+    rmi_json_number(&tool->json, "shared_files", totals->shared_files);
+    rmi_json_number(&tool->json, "bytes", totals->bytes);
+    rmi_json_number(&tool->json, "pack_bytes", totals->pack_bytes);
 }
 
 static rm_result prepare(packer *p, rm_pack_desc *desc)

@@ -8,7 +8,7 @@ static rm_result package(cli *tool, rm_manager *rm)
         rm_package(rm, name, output) != RM_OK)
         return rm_last_result();
     cli_say(tool, "%s: %s, with all that it needs", output, name);
-    cli_json_string(tool, "package", output);
+    rmi_json_string(&tool->json, "package", output);
     return RM_OK;
 }
 

@@ -34,10 +34,10 @@ static rm_result publish(cli *tool)
     char size[CLI_SIZE_TEXT];
     cli_say(tool, "%s: %zu file%s (%zu manifest%s), %s", site, totals.files, cli_plural(totals.files), totals.manifests,
             cli_plural(totals.manifests), cli_size_text(totals.bytes, size));
-    cli_json_string(tool, "output", site);
-    cli_json_number(tool, "files", totals.files);
-    cli_json_number(tool, "manifests", totals.manifests);
-    cli_json_number(tool, "bytes", totals.bytes);
+    rmi_json_string(&tool->json, "output", site);
+    rmi_json_number(&tool->json, "files", totals.files);
+    rmi_json_number(&tool->json, "manifests", totals.manifests);
+    rmi_json_number(&tool->json, "bytes", totals.bytes);
     return RM_OK;
 }
 
@@ -65,7 +65,7 @@ static rm_result empty_cache(cli *tool)
         return result;
     char size[CLI_SIZE_TEXT];
     cli_say(tool, "%s: %s freed", folder, cli_size_text(freed, size));
-    cli_json_number(tool, "freed_bytes", freed);
+    rmi_json_number(&tool->json, "freed_bytes", freed);
     return RM_OK;
 }
 

@@ -39,8 +39,8 @@ static rm_result run(cli *tool)
         char size[CLI_SIZE_TEXT];
         cli_say(tool, "%s: %" PRIu64 " file%s, %s, %zu problem%s", path, v.files, cli_plural(v.files),
                 cli_size_text(v.bytes, size), tool->problems, cli_plural(tool->problems));
-        cli_json_number(tool, "files", v.files);
-        cli_json_number(tool, "bytes", v.bytes);
+        rmi_json_number(&tool->json, "files", v.files);
+        rmi_json_number(&tool->json, "bytes", v.bytes);
     }
     return cli_close_manager(rm, result);
 }

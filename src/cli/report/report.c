@@ -95,10 +95,10 @@ static rm_result write_page(cli *tool, const char *path, const input inputs[CLI_
 
     char size[CLI_SIZE_TEXT];
     cli_say(tool, "%s: %s; open it in a browser", path, cli_size_text(p.size, size));
-    cli_json_string(tool, "output", path);
-    cli_json_number(tool, "bytes", p.size);
+    rmi_json_string(&tool->json, "output", path);
+    rmi_json_number(&tool->json, "bytes", p.size);
     for (int kind = 0; kind < CLI_REPORT_KINDS; kind++)
-        cli_json_string(tool, kind_names[kind], inputs[kind].path);
+        rmi_json_string(&tool->json, kind_names[kind], inputs[kind].path);
     return RM_OK;
 }
 

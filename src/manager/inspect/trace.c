@@ -1,8 +1,9 @@
 /* The public calls on tracing, and a trace in the Chrome trace format. */
-#include "manager/json.h"
+#include "base/json.h"
 #include "manager/manager.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define DEFAULT_BYTES ((size_t)16 << 20)
 #define LEAST_BYTES ((size_t)16 << 10)
@@ -86,15 +87,34 @@ static const char *type_name(const exporter *e)
     return e->event.type ? rm_type_name(e->rm, e->event.type) : NULL;
 }
 
+/* Opens an event's object. thread is 0 for an event of the whole process. */
+static void begin_record(rmi_json *json, const char *phase, size_t thread)
+{
+    rmi_json_object(json, NULL);
+    rmi_json_string(json, "ph", phase);
+    rmi_json_number(json, "pid", 1);
+    if (thread)
+        rmi_json_number(json, "tid", thread);
+}
+
+/* A metadata event, which names the process or a thread. */
+static void write_label(rmi_json *json, size_t thread, const char *label)
+{
+    begin_record(json, "M", thread);
+    rmi_json_string(json, "name", thread ? "thread_name" : "process_name");
+    rmi_json_object(json, "args");
+    rmi_json_string(json, "name", label);
+    rmi_json_end(json);
+    rmi_json_end(json);
+}
+
 static void introduce_thread(exporter *e)
 {
     static const char *const roles[RMI_ROLES] = {"main", "worker", "queue thread", "host thread"};
     uint8_t role = e->event.role;
-    rmi_json_printf(e->json, ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%zu,\"name\":\"thread_name\",\"args\":{\"name\":\"%s",
-                    e->thread, roles[role]);
-    if (++e->with_role[role] > 1 || role != RMI_ROLE_MAIN)
-        rmi_json_printf(e->json, " %u", e->with_role[role]);
-    rmi_json_printf(e->json, "\"}}");
+    char numbered[32];
+    (void)snprintf(numbered, sizeof numbered, "%s %u", roles[role], ++e->with_role[role]);
+    write_label(e->json, e->thread, role == RMI_ROLE_MAIN && e->with_role[role] == 1 ? roles[role] : numbered);
 }
 
 static bool find_thread(exporter *e)
@@ -110,23 +130,24 @@ static bool find_thread(exporter *e)
 }
 
 /* Leaves the event's object open. */
-static void begin_event(exporter *e, char phase, uint64_t time_us)
+static void begin_event(exporter *e, const char *phase, uint64_t time_us)
 {
     const char *kind = rmi_trace_kind_name((rmi_trace_kind)e->event.kind);
-    rmi_json_printf(e->json, ",\n{\"ph\":\"%c\",\"pid\":1,\"tid\":%zu,\"ts\":%" PRIu64 ",\"cat\":\"%s\",\"name\":\"%s ",
-                    phase, e->thread, since_start(e, time_us), kind, kind);
-    rmi_json_escape(e->json, e->text);
-    rmi_json_printf(e->json, "\"");
+    begin_record(e->json, phase, e->thread);
+    rmi_json_number(e->json, "ts", since_start(e, time_us));
+    rmi_json_string(e->json, "cat", kind);
+    rmi_json_two_words(e->json, "name", kind, e->text);
 }
 
 static void write_identity(exporter *e)
 {
     rm_request request = {0};
     rmi_variant_split(e->text + e->event.name_length + 1, e->event.variant_length, &request);
-    rmi_json_member(e->json, "params", request.params);
-    rmi_json_member(e->json, "part", request.part);
-    if (e->event.key)
-        rmi_json_printf(e->json, ",\"key\":\"%016" PRIx64 "\"", e->event.key);
+    rmi_json_optional(e->json, "params", request.params);
+    rmi_json_optional(e->json, "part", request.part);
+    char key[17];
+    (void)snprintf(key, sizeof key, "%016" PRIx64, e->event.key);
+    rmi_json_optional(e->json, "key", e->event.key ? key : NULL);
 }
 
 /* Closes the event's object. */
@@ -134,34 +155,39 @@ static void end_with_arguments(exporter *e)
 {
     static const char *const reasons[] = {"collect", "age", "budget", "trim", "no memory"};
     const rmi_trace_event *event = &e->event;
-    rmi_json_printf(e->json, ",\"args\":{\"handle\":%" PRIu32, event->handle.bits);
-    rmi_json_member(e->json, "type", type_name(e));
+    rmi_json_object(e->json, "args");
+    rmi_json_number(e->json, "handle", event->handle.bits);
+    rmi_json_optional(e->json, "type", type_name(e));
     if (event->bytes)
-        rmi_json_printf(e->json, ",\"bytes\":%" PRIu64, event->bytes);
+        rmi_json_number(e->json, "bytes", event->bytes);
     if (event->kind == RMI_TRACE_WAIT) {
-        rmi_json_printf(e->json, ",\"pending\":%" PRIu64, event->detail);
+        rmi_json_number(e->json, "pending", event->detail);
     } else if (event->kind == RMI_TRACE_EVICT) {
         write_identity(e);
-        rmi_json_member(e->json, "reason", reasons[event->code]);
-        rmi_json_printf(e->json, ",\"unused\":%s", event->detail ? "true" : "false");
+        rmi_json_optional(e->json, "reason", reasons[event->code]);
+        rmi_json_bool(e->json, "unused", event->detail != 0);
     } else if (event->kind == RMI_TRACE_LOAD || event->kind == RMI_TRACE_RELOAD) {
         write_identity(e);
-        rmi_json_member(e->json, "result", rm_result_name((rm_result)event->code));
-        rmi_json_printf(e->json, ",\"load_us\":%" PRIu64, event->detail);
+        rmi_json_optional(e->json, "result", rm_result_name((rm_result)event->code));
+        rmi_json_number(e->json, "load_us", event->detail);
     }
-    rmi_json_printf(e->json, "}}");
+    rmi_json_end(e->json);
+    rmi_json_end(e->json);
 }
 
 static void write_level(exporter *e)
 {
-    rmi_json_printf(e->json, ",\n{\"ph\":\"C\",\"pid\":1,\"ts\":%" PRIu64 ",\"name\":\"memory",
-                    since_start(e, e->event.start_us));
-    if (e->event.type) {
-        rmi_json_printf(e->json, " of ");
-        rmi_json_escape(e->json, type_name(e));
-    }
-    rmi_json_printf(e->json, "\",\"args\":{\"bytes\":%" PRIu64 ",\"budget\":%" PRIu64 "}}", e->event.bytes,
-                    e->event.detail);
+    begin_record(e->json, "C", 0);
+    rmi_json_number(e->json, "ts", since_start(e, e->event.start_us));
+    if (e->event.type)
+        rmi_json_two_words(e->json, "name", "memory of", type_name(e));
+    else
+        rmi_json_string(e->json, "name", "memory");
+    rmi_json_object(e->json, "args");
+    rmi_json_number(e->json, "bytes", e->event.bytes);
+    rmi_json_number(e->json, "budget", e->event.detail);
+    rmi_json_end(e->json);
+    rmi_json_end(e->json);
 }
 
 static void write_event(exporter *e)
@@ -170,28 +196,30 @@ static void write_event(exporter *e)
     switch (event->kind) {
     case RMI_TRACE_QUEUE:
         /* Loads overlap in the queue, which the format allows only for pairs of asynchronous events. */
-        begin_event(e, 'b', event->start_us);
-        rmi_json_printf(e->json, ",\"id\":%zu", ++e->queue_spans);
+        begin_event(e, "b", event->start_us);
+        rmi_json_number(e->json, "id", ++e->queue_spans);
         end_with_arguments(e);
-        begin_event(e, 'e', event->end_us);
-        rmi_json_printf(e->json, ",\"id\":%zu}", e->queue_spans);
+        begin_event(e, "e", event->end_us);
+        rmi_json_number(e->json, "id", e->queue_spans);
+        rmi_json_end(e->json);
         return;
     case RMI_TRACE_LOAD:
     case RMI_TRACE_RELOAD:
     case RMI_TRACE_EVICT:
-        begin_event(e, 'i', event->start_us);
+        begin_event(e, "i", event->start_us);
         break;
     default:
-        begin_event(e, 'X', event->start_us);
-        rmi_json_printf(e->json, ",\"dur\":%" PRIu64, since_start(e, event->end_us) - since_start(e, event->start_us));
+        begin_event(e, "X", event->start_us);
+        rmi_json_number(e->json, "dur", since_start(e, event->end_us) - since_start(e, event->start_us));
     }
     end_with_arguments(e);
 }
 
 static rm_result write_events(exporter *e)
 {
-    rmi_json_printf(e->json, "{\"traceEvents\":[\n"
-                             "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"libresmgr\"}}");
+    rmi_json_object(e->json, NULL);
+    rmi_json_array(e->json, "traceEvents");
+    write_label(e->json, 0, "libresmgr");
     while (rmi_trace_take(e->trace, &e->event, e->text)) {
         if (e->event.kind == RMI_TRACE_MEMORY)
             write_level(e);
@@ -200,14 +228,19 @@ static rm_result write_events(exporter *e)
         else
             return RM_ERR_NO_MEMORY;
     }
-    rmi_json_printf(e->json,
-                    "\n],\n\"otherData\":{\"resmgr_trace\":%d,\"duration_us\":%" PRIu64 ",\"dropped\":%" PRIu64 "}}\n",
-                    FORMAT_VERSION, since_start(e, e->trace->stop_us), e->trace->dropped);
+    rmi_json_end(e->json);
+    rmi_json_object(e->json, "otherData");
+    rmi_json_number(e->json, "resmgr_trace", FORMAT_VERSION);
+    rmi_json_number(e->json, "duration_us", since_start(e, e->trace->stop_us));
+    rmi_json_number(e->json, "dropped", e->trace->dropped);
+    rmi_json_end(e->json);
+    rmi_json_end(e->json);
     return RM_OK;
 }
 
-static rm_result write_trace(rm_manager *rm, rmi_json *json)
+static rm_result write_trace(rmi_json *json, void *context)
 {
+    rm_manager *rm = context;
     const rm_allocator *allocator = &rm->store.allocator;
     exporter e = {rm, json, rmi_tracer_copy(&rm->loads.tracer, allocator)};
     if (!e.trace)
@@ -220,10 +253,10 @@ static rm_result write_trace(rm_manager *rm, rmi_json *json)
 
 rm_result rm_trace_save(rm_manager *rm, const char *path)
 {
-    return rmi_json_save(rm, write_trace, path);
+    return rmi_check_manager(rm) == RM_OK ? rmi_json_save(path, write_trace, rm) : RM_ERR_ARGUMENT;
 }
 
 rm_result rm_trace_write(rm_manager *rm, rm_writer *writer)
 {
-    return rmi_json_write(rm, write_trace, writer);
+    return rmi_check_manager(rm) == RM_OK ? rmi_json_write(writer, write_trace, rm) : RM_ERR_ARGUMENT;
 }
