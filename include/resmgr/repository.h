@@ -13,6 +13,7 @@
 #include <resmgr/manager.h>
 #include <resmgr/manifest.h>
 #include <resmgr/mount.h>
+#include <resmgr/publish.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -55,17 +56,6 @@ RM_API rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *de
  * Thread: any. */
 RM_API rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us);
 
-/* A file of a repository. Its strings are never NULL, and are valid during the visit. */
-typedef struct rm_repository_file {
-    const char *path; /* its name, with the mount point */
-    uint64_t size;
-    const char *sha256; /* 64 lower-case hex digits */
-    bool cached;        /* this version of it is on disk */
-    bool indexed;       /* the index lists it; otherwise it is known only from the cache */
-    bool manifest;      /* the index has its metadata; otherwise those fields are "" */
-    rm_metadata metadata;
-} rm_repository_file;
-
 /* Visits the files of the last index that arrived, in this run or an earlier one, and the cached ones that came without
  * an index, sorted by path. It never waits for the network: see rm_refresh_repository.
  * Fails: RM_ERR_STALE if the mount is not a repository.
@@ -78,22 +68,6 @@ RM_API rm_result rm_list_repository(rm_manager *rm, rm_mount mount,
  * Fails: RM_ERR_IO.
  * Thread: any. */
 RM_API rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
-
-typedef struct rm_publish_desc {
-    rm_allocator allocator;
-    void (*log)(rm_log_level level, const char *message, void *user); /* NULL: warnings to stderr */
-    void (*on_file)(const rm_repository_file *file, void *user);      /* for each file, once the site is complete */
-    bool dot_files; /* take files and folders whose names start with a dot too, such as .git */
-    void *user;
-} rm_publish_desc;
-
-/* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
- * place, with a copy of each file that it names relative to itself. Publishing again writes only what changed, replaces
- * the index last, and deletes nothing.
- * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest, or RM_ERR_AMBIGUOUS where two files would
- * have one name. The old index then stays.
- * Thread: any. */
-RM_API rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus
 }

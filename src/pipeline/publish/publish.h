@@ -7,7 +7,8 @@
 #include "common/mounted.h"
 
 #include <resmgr/manifest.h>
-#include <resmgr/repository.h>
+#include <resmgr/mount.h>
+#include <resmgr/publish.h>
 
 /* One file of the site. */
 typedef struct rmi_site_file {

@@ -1,5 +1,5 @@
 /* Stands in for the publisher in a build without downloads. */
-#include <resmgr/repository.h>
+#include <resmgr/publish.h>
 
 rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc)
 {

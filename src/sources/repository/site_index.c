@@ -3,10 +3,12 @@
 
 #include "base/lines.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAGIC "resmgr-index"
+#define BY_HASH_LINE "by-hash"
 
 enum { KIND, SHA256, SIZE, PATH, TYPE, AUTHOR, CATEGORY, NAME, VERSION, FIELD_COUNT };
 
@@ -41,6 +43,7 @@ static rm_result parse_lines(const rm_allocator *allocator, rmi_lines *lines, rm
                 return rm_fail(RM_ERR_CORRUPT, "its last line does not count its %zu files", index->files.count);
             return RM_OK;
         }
+        index->by_hash |= strcmp(fields[KIND], BY_HASH_LINE) == 0;
         bool manifest = strcmp(fields[KIND], "manifest") == 0;
         if (!manifest && strcmp(fields[KIND], "file") != 0)
             continue;
@@ -92,6 +95,12 @@ rm_result rmi_site_index_find(const rmi_site_index *index, const char *name, con
                        files[low + 1].path);
     *file = &files[low];
     return RM_OK;
+}
+
+/* IIS serves no file without an extension, and some CDNs cache none. */
+void rmi_by_hash_path(const char *sha256, char out[RMI_BY_HASH_PATH_SIZE])
+{
+    (void)snprintf(out, RMI_BY_HASH_PATH_SIZE, RMI_BY_HASH_FOLDER "/%.2s/%.64s.bin", sha256, sha256);
 }
 
 static int compare_files(const void *left, const void *right)

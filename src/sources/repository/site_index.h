@@ -9,10 +9,13 @@
 
 #define RMI_INDEX_NAME "resmgr-index.txt"
 #define RMI_INDEX_LIMIT (256u << 20) /* bytes */
+#define RMI_BY_HASH_FOLDER "resmgr-by-hash"
+#define RMI_BY_HASH_PATH_SIZE (sizeof RMI_BY_HASH_FOLDER "/00/.bin" + 64)
 
 typedef struct rmi_site_index {
     char *text; /* the files' strings lie in it */
     size_t size;
+    bool by_hash;                        /* the site also has each file at its rmi_by_hash_path */
     RMI_ARRAY(rm_repository_file) files; /* sorted by path, whatever its case */
 } rmi_site_index;
 
@@ -22,6 +25,9 @@ rm_result rmi_site_index_parse(const rm_allocator *allocator, char *text, size_t
 void rmi_site_index_free(const rm_allocator *allocator, rmi_site_index *index);
 /* RM_ERR_NOT_FOUND, with no message, or RM_ERR_AMBIGUOUS. */
 rm_result rmi_site_index_find(const rmi_site_index *index, const char *name, const rm_repository_file **file);
+
+/* Where in a site the immutable copy of the file with this hash is: "resmgr-by-hash/ab/ab12...ef.bin". */
+void rmi_by_hash_path(const char *sha256, char out[RMI_BY_HASH_PATH_SIZE]);
 
 /* Puts files in the order of an index. */
 void rmi_site_index_sort(rm_repository_file *files, size_t count);
