@@ -15,7 +15,7 @@ typedef struct census {
 
 static void meet(census *c, rmi_resource *resource)
 {
-    rmi_links *links = resource->record->links;
+    rmi_resource_links *links = resource->record->links;
     if (links->mark == c->mark)
         return;
     links->mark = c->mark;
@@ -40,7 +40,7 @@ static void count(census *c, rmi_resource *resource)
     c->progress.total++;
     c->progress.ready += status == RM_OK;
     c->progress.failed += status > RM_PENDING;
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     const rmi_version *version = status == RM_PENDING ? links->draft : links->current;
     if (!version)
         return;

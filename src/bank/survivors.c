@@ -30,7 +30,7 @@ static void meet(survey *s, rmi_resource *resource, uint64_t mark)
 static void spread(survey *s, size_t first, uint64_t mark)
 {
     for (size_t i = first; i < s->found.count; i++) {
-        const rmi_links *links = s->found.items[i]->record->links;
+        const rmi_resource_links *links = s->found.items[i]->record->links;
         const rmi_version *version = links->current ? links->current : links->draft;
         for (const rmi_edge *edge = version ? version->edges : NULL; edge; edge = edge->next)
             meet(s, edge->target, mark);

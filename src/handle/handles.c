@@ -4,7 +4,7 @@
 
 struct rm_handles {
     rmi_mutex mutex; /* guards the pool, the pages and the count; references are counted without it */
-    rmi_pool pool;
+    rmi_slot_pool pool;
     size_t count;
     rmi_slots slots;
 };
@@ -21,7 +21,7 @@ rm_handles *rm_handles_create(const rm_allocator *allocator)
     if (!handles)
         return NULL;
     rmi_mutex_init(&handles->mutex);
-    rmi_pool_init(&handles->pool);
+    rmi_slot_pool_init(&handles->pool);
     rmi_slots_init(&handles->slots, &memory);
     return handles;
 }

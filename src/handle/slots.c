@@ -6,8 +6,8 @@
 #define PAGE_BYTES ((size_t)RMI_PAGE_SLOTS * RMI_SLOT_SIZE)
 
 struct rmi_page {
-    rmi_link link;  /* in its pool's open pages, in the empty pages, or with no free slot in neither */
-    rmi_pool *pool; /* NULL while it is empty */
+    rmi_link link;       /* in its pool's open pages, in the empty pages, or with no free slot in neither */
+    rmi_slot_pool *pool; /* NULL while it is empty */
     uint32_t first_index;
     uint32_t used;
     uint32_t free_count;
@@ -20,7 +20,7 @@ void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator)
     rmi_list_init(&slots->empty_pages);
 }
 
-void rmi_pool_init(rmi_pool *pool)
+void rmi_slot_pool_init(rmi_slot_pool *pool)
 {
     rmi_list_init(&pool->open_pages);
 }
@@ -71,7 +71,7 @@ static void chain_retired(rmi_slots *slots, uint32_t number, uint32_t next)
 }
 
 /* Frees the oldest retired slot that the pool can use, with its magic starting over, and returns its page. */
-static rmi_page *revive_slot(rmi_slots *slots, const rmi_pool *pool)
+static rmi_page *revive_slot(rmi_slots *slots, const rmi_slot_pool *pool)
 {
     for (uint32_t before = 0, number = slots->first_retired; number; number = next_retired(slots, before = number)) {
         rmi_page *page = slots->pages.items[(number - 1) / RMI_PAGE_SLOTS];
@@ -86,7 +86,7 @@ static rmi_page *revive_slot(rmi_slots *slots, const rmi_pool *pool)
     return NULL;
 }
 
-static rmi_page *page_with_room(rmi_slots *slots, rmi_pool *pool)
+static rmi_page *page_with_room(rmi_slots *slots, rmi_slot_pool *pool)
 {
     if (!rmi_list_empty(&pool->open_pages))
         return RMI_ITEM(pool->open_pages.next, rmi_page, link);
@@ -102,7 +102,7 @@ static rmi_page *page_with_room(rmi_slots *slots, rmi_pool *pool)
     return page;
 }
 
-rm_handle rmi_slots_take(rmi_slots *slots, rmi_pool *pool)
+rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool)
 {
     rmi_page *page = page_with_room(slots, pool);
     if (!page)
@@ -113,7 +113,7 @@ rm_handle rmi_slots_take(rmi_slots *slots, rmi_pool *pool)
         rmi_list_remove(&page->link);
 
     rmi_slot *slot = rmi_slot_at(slots, index);
-    uint64_t state = rmi_atomic_load_relaxed(&slot->state) + (UINT64_C(1) << RMI_MAGIC_SHIFT);
+    uint64_t state = rmi_atomic_load_relaxed(&slot->state) + (UINT64_C(1) << RMI_GENERATION_SHIFT);
     rmi_atomic_store_release(&slot->state, state);
     rmi_atomic_store_release(&slot->data, NULL);
     return rmi_handle_from(state, index);
@@ -123,7 +123,7 @@ void rmi_slots_give_back(rmi_slots *slots, uint32_t index)
 {
     rmi_page *page = slots->pages.items[index / RMI_PAGE_SLOTS];
     rmi_slot *slot = rmi_slot_at(slots, index);
-    if ((rmi_atomic_fetch_and(&slot->state, RMI_MAGIC) & RMI_MAGIC) == RMI_MAGIC) {
+    if ((rmi_atomic_fetch_and(&slot->state, RMI_GENERATION) & RMI_GENERATION) == RMI_GENERATION) {
         chain_retired(slots, slots->last_retired, index + 1);
         chain_retired(slots, index + 1, 0);
     } else {

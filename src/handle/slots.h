@@ -15,8 +15,8 @@
 
 /* The state word. The bits above the magic are the user's. A free slot has its last tenant's magic and nothing else. */
 #define RMI_REFS UINT64_C(0xffffffff)
-#define RMI_MAGIC_SHIFT 32
-#define RMI_MAGIC (UINT64_C(0xfff) << RMI_MAGIC_SHIFT)
+#define RMI_GENERATION_SHIFT 32
+#define RMI_GENERATION (UINT64_C(0xfff) << RMI_GENERATION_SHIFT)
 #define RMI_USER_SHIFT 44
 
 typedef struct rmi_slot {
@@ -25,9 +25,9 @@ typedef struct rmi_slot {
 } rmi_slot;
 
 /* One type's handle manager. */
-typedef struct rmi_pool {
+typedef struct rmi_slot_pool {
     rmi_link open_pages; /* its pages that have a free slot */
-} rmi_pool;
+} rmi_slot_pool;
 
 typedef struct rmi_page rmi_page;
 
@@ -42,11 +42,11 @@ typedef struct rmi_slots {
 
 /* Both start from zeroed memory. */
 void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator);
-void rmi_pool_init(rmi_pool *pool);
+void rmi_slot_pool_init(rmi_slot_pool *pool);
 void rmi_slots_free(rmi_slots *slots);
 
 /* Gives a slot a new magic, with no references. Fails with RM_ERR_LIMIT or RM_ERR_NO_MEMORY. */
-rm_handle rmi_slots_take(rmi_slots *slots, rmi_pool *pool);
+rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool);
 void rmi_slots_give_back(rmi_slots *slots, uint32_t index);
 
 /* Every slot that was ever used has an index below this. */
@@ -65,12 +65,12 @@ static inline rmi_slot *rmi_slot_at(rmi_slots *slots, uint32_t index)
 /* Whether a state has the handle's magic, and any of the bits that `alive` names. */
 static inline bool rmi_state_is(uint64_t state, rm_handle handle, uint64_t alive)
 {
-    return (state & RMI_MAGIC) >> RMI_MAGIC_SHIFT == rm_handle_magic(handle) && (state & alive);
+    return (state & RMI_GENERATION) >> RMI_GENERATION_SHIFT == rm_handle_magic(handle) && (state & alive);
 }
 
 static inline rm_handle rmi_handle_from(uint64_t state, uint32_t index)
 {
-    rm_handle handle = {(uint32_t)((state & RMI_MAGIC) >> RMI_MAGIC_SHIFT) << RM_HANDLE_INDEX_BITS | index};
+    rm_handle handle = {(uint32_t)((state & RMI_GENERATION) >> RMI_GENERATION_SHIFT) << RM_HANDLE_INDEX_BITS | index};
     return handle;
 }
 

@@ -37,7 +37,7 @@ size_t rm_collect(rm_manager *rm)
         return 0;
     rmi_manager_lock(rm);
     size_t count = rmi_loads_collect(&rm->loads);
-    rmi_sites_sweep(rm);
+    rmi_sites_prune(rm);
     rmi_manager_unlock(rm);
     return count;
 }
@@ -48,7 +48,7 @@ size_t rm_trim(rm_manager *rm, size_t bytes)
         return 0;
     rmi_manager_lock(rm);
     size_t freed = rmi_loads_trim(&rm->loads, bytes);
-    rmi_sites_sweep(rm);
+    rmi_sites_prune(rm);
     rmi_manager_unlock(rm);
     return freed;
 }
@@ -71,7 +71,7 @@ rm_stats rm_get_stats(rm_manager *rm, rm_type type)
         return (rm_stats){0};
     rmi_manager_lock(rm);
     rmi_loads_tidy(&rm->loads);
-    rmi_rings_find(&rm->store);
+    rmi_orphans_find(&rm->store);
     rm_stats stats = type == RM_ANY_TYPE ? rm->store.stats : rmi_type_at(&rm->store, type)->stats;
     rmi_manager_unlock(rm);
     return stats;

@@ -69,12 +69,12 @@ rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data)
         rm_fail(RM_ERR_CANCELLED, "nothing can be pinned while the manager is destroyed");
     else if (rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
-    else if (rmi_resource_unfold(&rm->store, resource))
+    else if (rmi_resource_expand(&rm->store, resource))
         pin = RMI_NEW(&rm->store.allocator, rm_pin);
     if (pin) {
         *pin = (rm_pin){.rm = rm, .version = resource->record->links->current, .handle = handle};
         pin->version->users++;
-        rmi_ring_moor(&rm->store, resource);
+        rmi_orphans_revive(&rm->store, resource);
         rmi_resource_use(resource);
         rmi_list_append(&rm->pins, &pin->link);
         if (data)

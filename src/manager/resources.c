@@ -69,7 +69,7 @@ const void *rm_get(rm_manager *rm, rm_handle handle)
     /* The state is read last, so that it vouches for the data. One comparison tests both the magic and the flag. */
     const void *data = rmi_atomic_load_acquire(&slot->data);
     uint64_t state = rmi_atomic_load_acquire(&slot->state);
-    if ((state & (RMI_MAGIC | RMI_UNUSED)) >> RMI_MAGIC_SHIFT != rm_handle_magic(handle))
+    if ((state & (RMI_GENERATION | RMI_UNUSED)) >> RMI_GENERATION_SHIFT != rm_handle_magic(handle))
         return get_unused(slot, handle);
     return state & RMI_WANTED ? data : NULL;
 }
@@ -138,7 +138,7 @@ uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)
         return 0;
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     uint64_t count = (uint64_t)rmi_resource_references(resource) + (links ? links->holds : 0);
     rmi_manager_unlock(rm);
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;

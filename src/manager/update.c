@@ -57,9 +57,9 @@ static void begin_update(rm_manager *rm, uint64_t elapsed_us)
     rmi_cache_tick(&rm->store, elapsed_us);
     rmi_versions_expire(&rm->store, false);
     rmi_loads_tidy(&rm->loads);
-    rmi_rings_find_when_due(&rm->store);
-    rmi_cache_stamp(&rm->store, RMI_LINE_FRESH, true);
-    rmi_cache_stamp(&rm->store, RMI_LINE_SPARED, true);
+    rmi_orphans_find_when_due(&rm->store);
+    rmi_cache_stamp(&rm->store, RMI_LRU_FRESH, true);
+    rmi_cache_stamp(&rm->store, RMI_LRU_SPARED, true);
     rmi_loads_resume_deferred(&rm->loads, RMI_MAIN_LANE);
     rmi_poll_here(&rm->loads, 0);
 }

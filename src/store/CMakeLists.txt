@@ -4,10 +4,10 @@ resmgr_sources(
     graph.c
     hit.c
     key.c
-    plain.c
+    compact.c
     preferences.c
     resource.c
-    ring.c
+    orphans.c
     store.c
     trail.c
     version.c

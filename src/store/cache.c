@@ -6,11 +6,11 @@
  */
 #define LONGEST_MS (UINT32_MAX / 2)
 
-static rmi_line *line_at(rmi_store *store, rmi_resource *resource, rmi_line_kind kind)
+static rmi_slot_list *line_at(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
 {
-    if (kind < RMI_TYPE_LINES)
-        return &rmi_resource_type(store, resource)->lines[kind];
-    return kind == RMI_LINE_FRESH ? &store->fresh : &store->spared;
+    if (kind < RMI_LRU_LISTS)
+        return &rmi_resource_type(store, resource)->lru[kind];
+    return kind == RMI_LRU_FRESH ? &store->fresh : &store->spared;
 }
 
 static rmi_resource *numbered(rmi_store *store, uint32_t number)
@@ -45,15 +45,15 @@ static int64_t usual_keep_time(const rmi_store *store, const rmi_type *type)
 
 void rmi_cache_leave(rmi_store *store, rmi_resource *resource)
 {
-    rmi_line_kind kind = (rmi_line_kind)resource->record->line;
-    if (kind == RMI_LINE_NONE)
+    rmi_lru_kind kind = (rmi_lru_kind)resource->record->lru;
+    if (kind == RMI_LRU_NONE)
         return;
-    rmi_line *line = line_at(store, resource, kind);
+    rmi_slot_list *line = line_at(store, resource, kind);
     *(resource->older ? &numbered(store, resource->older)->newer : &line->first) = resource->newer;
     *(resource->newer ? &numbered(store, resource->newer)->older : &line->last) = resource->older;
-    if (kind == RMI_LINE_OWN)
+    if (kind == RMI_LRU_OWN)
         rmi_heap_remove(&store->expiries, &keep_of(resource)->expiry);
-    resource->record->line = RMI_LINE_NONE;
+    resource->record->lru = RMI_LRU_NONE;
 }
 
 static void set_expiry(rmi_store *store, rmi_keep *keep)
@@ -62,23 +62,23 @@ static void set_expiry(rmi_store *store, rmi_keep *keep)
     rmi_heap_insert(&store->expiries, &keep->expiry);
 }
 
-void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_line_kind kind)
+void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
 {
     rmi_cache_leave(store, resource);
-    rmi_line *line = line_at(store, resource, kind);
+    rmi_slot_list *line = line_at(store, resource, kind);
     uint32_t number = resource->record->index + 1;
     resource->older = line->last;
     resource->newer = 0;
     *(line->last ? &numbered(store, line->last)->newer : &line->first) = number;
     line->last = number;
-    resource->record->line = (uint8_t)kind;
-    if (kind == RMI_LINE_OWN)
+    resource->record->lru = (uint8_t)kind;
+    if (kind == RMI_LRU_OWN)
         set_expiry(store, keep_of(resource));
 }
 
-void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update)
+void rmi_cache_stamp(rmi_store *store, rmi_lru_kind kind, bool in_update)
 {
-    const rmi_line *line = kind == RMI_LINE_FRESH ? &store->fresh : &store->spared;
+    const rmi_slot_list *line = kind == RMI_LRU_FRESH ? &store->fresh : &store->spared;
     while (line->first) {
         rmi_resource *resource = numbered(store, line->first);
         resource->released_update = (uint16_t)(store->updates + !in_update);
@@ -86,21 +86,21 @@ void rmi_cache_stamp(rmi_store *store, rmi_line_kind kind, bool in_update)
         resource->released_order = store->releases++;
         store->early_releases += !in_update;
         /* A ring goes as one, so a member that nobody can ask for must not hurry the others. */
-        if (!(resource->record->flags & (RMI_INDEXED | RMI_ADRIFT)))
-            rmi_cache_enter(store, resource, RMI_LINE_BRIEF);
+        if (!(resource->record->flags & (RMI_INDEXED | RMI_ORPHANED)))
+            rmi_cache_enter(store, resource, RMI_LRU_BRIEF);
         else
-            rmi_cache_enter(store, resource, keep_of(resource) ? RMI_LINE_OWN : RMI_LINE_USUAL);
+            rmi_cache_enter(store, resource, keep_of(resource) ? RMI_LRU_OWN : RMI_LRU_USUAL);
     }
 }
 
 /* What was lined up between two updates, for a trim say, has the earlier one's time, but ages from the later. */
-static void restart_early_ages(rmi_store *store, const rmi_line *line)
+static void restart_early_ages(rmi_store *store, const rmi_slot_list *line)
 {
     for (rmi_resource *resource = numbered(store, line->last);
          resource && store->releases - resource->released_order <= store->early_releases;
          resource = numbered(store, resource->older)) {
         resource->released_ms = now_ms(store);
-        if (resource->record->line != RMI_LINE_OWN)
+        if (resource->record->lru != RMI_LRU_OWN)
             continue;
         rmi_heap_remove(&store->expiries, &keep_of(resource)->expiry);
         set_expiry(store, keep_of(resource));
@@ -113,15 +113,15 @@ void rmi_cache_tick(rmi_store *store, uint64_t elapsed_us)
     store->clock_us += elapsed_us < longest_us ? elapsed_us : longest_us;
     store->updates++;
     for (rm_type id = 1; store->early_releases && id <= store->type_count; id++) {
-        for (int kind = 0; kind < RMI_TYPE_LINES; kind++)
-            restart_early_ages(store, &rmi_type_at(store, id)->lines[kind]);
+        for (int kind = 0; kind < RMI_LRU_LISTS; kind++)
+            restart_early_ages(store, &rmi_type_at(store, id)->lru[kind]);
     }
     store->early_releases = 0;
 }
 
 rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms)
 {
-    rmi_links *links = rmi_resource_unfold(store, resource);
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
     if (!links)
         return RM_ERR_NO_MEMORY;
     rmi_keep *keep = keep_ms ? RMI_NEW(&store->allocator, rmi_keep) : NULL;
@@ -147,7 +147,8 @@ static bool is_young(const rmi_store *store, const rmi_resource *resource)
     return (uint16_t)(store->updates + 1 - resource->released_update) <= store->retire_updates;
 }
 
-static size_t take_expired(rmi_store *store, const rmi_line *line, int64_t keep, rmi_resource **out, size_t capacity)
+static size_t take_expired(rmi_store *store, const rmi_slot_list *line, int64_t keep, rmi_resource **out,
+                           size_t capacity)
 {
     size_t count = 0;
     for (rmi_resource *resource = numbered(store, line->first);
@@ -180,8 +181,8 @@ size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t capacity)
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
         int64_t keep = usual_keep_time(store, type);
-        count += take_expired(store, &type->lines[RMI_LINE_BRIEF], 0, out + count, capacity - count);
-        count += take_expired(store, &type->lines[RMI_LINE_USUAL], keep, out + count, capacity - count);
+        count += take_expired(store, &type->lru[RMI_LRU_BRIEF], 0, out + count, capacity - count);
+        count += take_expired(store, &type->lru[RMI_LRU_USUAL], keep, out + count, capacity - count);
     }
     return count;
 }
@@ -191,16 +192,16 @@ static bool same_allocator(const rm_allocator *a, const rm_allocator *b)
     return a->alloc == b->alloc && a->user == b->user;
 }
 
-static bool admits(const rmi_cache_filter *filter, const rmi_type *type, rmi_line_kind kind)
+static bool admits(const rmi_cache_filter *filter, const rmi_type *type, rmi_lru_kind kind)
 {
     if ((filter->type && filter->type != type->id) || (filter->dependants && !type->has_dependencies))
         return false;
     return !filter->allocator || same_allocator(filter->allocator, &type->desc.allocator) ||
-           (kind == RMI_LINE_BRIEF && same_allocator(filter->allocator, &type->desc.unique_allocator));
+           (kind == RMI_LRU_BRIEF && same_allocator(filter->allocator, &type->desc.unique_allocator));
 }
 
 /* Merges one line into the sorted candidates, and returns their new count. */
-static size_t merge_line(rmi_store *store, const rmi_line *line, bool young, rmi_resource **out, size_t count,
+static size_t merge_line(rmi_store *store, const rmi_slot_list *line, bool young, rmi_resource **out, size_t count,
                          size_t capacity)
 {
     for (rmi_resource *resource = numbered(store, line->first); resource && (young || !is_young(store, resource));
@@ -225,9 +226,9 @@ size_t rmi_cache_oldest(rmi_store *store, const rmi_cache_filter *filter, rmi_re
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
         bool young = filter->young || (filter->young_unless_finalized && !type->desc.finalize);
-        for (int kind = 0; kind < RMI_TYPE_LINES; kind++) {
-            if (admits(filter, type, (rmi_line_kind)kind))
-                count = merge_line(store, &type->lines[kind], young, out, count, capacity);
+        for (int kind = 0; kind < RMI_LRU_LISTS; kind++) {
+            if (admits(filter, type, (rmi_lru_kind)kind))
+                count = merge_line(store, &type->lru[kind], young, out, count, capacity);
         }
     }
     return count;
@@ -238,15 +239,15 @@ static bool close_resource(rmi_resource *resource)
 {
     uint64_t state = rmi_resource_state(resource);
     do {
-        if (state & (RMI_REFS | RMI_STACKED))
+        if (state & (RMI_REFS | RMI_TOUCHED))
             return false;
-    } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~RMI_OPEN) | RMI_STACKED));
+    } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~RMI_OPEN) | RMI_TOUCHED));
     return true;
 }
 
 static void reopen(rmi_resource *resource)
 {
-    rmi_atomic_fetch_and(&resource->slot.state, ~RMI_STACKED);
+    rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
     if (rmi_resource_status(resource) == RM_OK)
         rmi_atomic_fetch_or(&resource->slot.state, RMI_OPEN);
 }
@@ -255,16 +256,16 @@ void rmi_cache_spare(rmi_store *store, rmi_resource *resource)
 {
     rmi_resource *member = resource;
     do
-        rmi_cache_enter(store, member, RMI_LINE_SPARED);
-    while ((resource->record->flags & RMI_ADRIFT) && (member = rmi_ring_next(member)) != resource);
+        rmi_cache_enter(store, member, RMI_LRU_SPARED);
+    while ((resource->record->flags & RMI_ORPHANED) && (member = rmi_orphans_next(member)) != resource);
 }
 
 static bool has_time_left(rmi_store *store, rmi_resource *resource)
 {
-    rmi_line_kind kind = (rmi_line_kind)resource->record->line;
-    int64_t keep = kind == RMI_LINE_OWN ? keep_time(keep_of(resource)->keep_ms)
-                                        : usual_keep_time(store, rmi_resource_type(store, resource));
-    return kind != RMI_LINE_OVERDUE && rmi_cache_idle_ms(store, resource) < keep;
+    rmi_lru_kind kind = (rmi_lru_kind)resource->record->lru;
+    int64_t keep = kind == RMI_LRU_OWN ? keep_time(keep_of(resource)->keep_ms)
+                                       : usual_keep_time(store, rmi_resource_type(store, resource));
+    return kind != RMI_LRU_OVERDUE && rmi_cache_idle_ms(store, resource) < keep;
 }
 
 bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource)
@@ -274,9 +275,9 @@ bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource)
     do {
         if (has_time_left(store, member))
             expires = false;
-        else if (member->record->line != RMI_LINE_OVERDUE)
-            rmi_cache_enter(store, member, RMI_LINE_OVERDUE);
-    } while ((member = rmi_ring_next(member)) != resource);
+        else if (member->record->lru != RMI_LRU_OVERDUE)
+            rmi_cache_enter(store, member, RMI_LRU_OVERDUE);
+    } while ((member = rmi_orphans_next(member)) != resource);
     return expires;
 }
 
@@ -284,9 +285,9 @@ rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource)
 {
     rmi_cache_leave(store, resource);
     resource->newer = 0;
-    if (rmi_resource_load(resource) && !(resource->record->flags & RMI_ADRIFT))
+    if (rmi_resource_load(resource) && !(resource->record->flags & RMI_ORPHANED))
         return NULL;
-    rmi_resource *first = resource->record->flags & RMI_ADRIFT ? rmi_ring_take(store, resource) : resource;
+    rmi_resource *first = resource->record->flags & RMI_ORPHANED ? rmi_orphans_take(store, resource) : resource;
     rmi_resource *busy = first;
     while (busy && close_resource(busy))
         busy = rmi_cache_newer(store, busy);
@@ -295,6 +296,6 @@ rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource)
     /* The busy one is stacked, or will be when it is released, and its review puts them back in line. */
     for (rmi_resource *closed = first; closed != busy; closed = rmi_cache_newer(store, closed))
         reopen(closed);
-    rmi_ring_moor(store, resource);
+    rmi_orphans_revive(store, resource);
     return NULL;
 }

@@ -4,10 +4,10 @@
 
 bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
 {
-    rmi_links *links = rmi_resource_unfold(store, target);
+    rmi_resource_links *links = rmi_resource_expand(store, target);
     if (!links)
         return false;
-    rmi_ring_moor(store, target); /* before the edge, which the caller has yet to fill in, is among the holders */
+    rmi_orphans_revive(store, target); /* before the edge, which the caller has yet to fill in, is among the holders */
     edge->target = target;
     rmi_list_append(&links->holders, &edge->link);
     if (links->holds++ == 0)
@@ -88,7 +88,7 @@ static void append_touched(rmi_store *store, uint32_t first, uint32_t last)
 
 void rmi_touch(rmi_store *store, rmi_resource *resource)
 {
-    if (rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED) & RMI_STACKED)
+    if (rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED) & RMI_TOUCHED)
         return;
     resource->next_touched = 0;
     append_touched(store, resource->record->index + 1, resource->record->index + 1);
@@ -112,11 +112,11 @@ void rmi_gather_touched(rmi_store *store)
 
 static void review_wanted(rmi_store *store, rmi_resource *resource, uint64_t state)
 {
-    rmi_ring_moor(store, resource);
+    rmi_orphans_revive(store, resource);
     rmi_cache_leave(store, resource);
     rmi_set_counted(store, resource, true);
     /* Only what both holds and is held can be in a ring. */
-    rmi_links *links = resource->record->links;
+    rmi_resource_links *links = resource->record->links;
     if (!(state & RMI_REFS) && (links->stand_in || links->had_edges))
         rmi_list_append(&store->suspects, &links->suspect);
 }
@@ -126,17 +126,17 @@ rmi_resource *rmi_review_touched(rmi_store *store)
     while (store->touched.first) {
         rmi_resource *resource = rmi_resource_at(store, store->touched.first - 1);
         store->touched.first = resource->next_touched;
-        uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_STACKED);
+        uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
         if (state & RMI_WANTED) {
             review_wanted(store, resource, state);
             continue;
         }
-        rmi_ring_moor(store, resource);
+        rmi_orphans_revive(store, resource);
         rmi_set_counted(store, resource, false);
         if (rmi_resource_load(resource))
             return resource;
         if (rmi_state_status(state) == RM_OK)
-            rmi_cache_enter(store, resource, RMI_LINE_FRESH);
+            rmi_cache_enter(store, resource, RMI_LRU_FRESH);
         else
             rmi_resource_destroy(store, resource);
     }

@@ -68,17 +68,17 @@ rmi_resource *rmi_review_touched(rmi_store *store);
 void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted);
 
 /* Caches the rings that the suspects have left adrift. */
-void rmi_rings_find(rmi_store *store);
+void rmi_orphans_find(rmi_store *store);
 /* The same for an update. One suspect can cost as many steps as the graph is deep, and many together no more than it
  * is large. So after a long search some updates go without, while the suspects gather. */
-void rmi_rings_find_when_due(rmi_store *store);
+void rmi_orphans_find_when_due(rmi_store *store);
 /* Says that a resource, and so all of its ring, is not adrift any more. */
-void rmi_ring_moor(rmi_store *store, rmi_resource *resource);
+void rmi_orphans_revive(rmi_store *store, rmi_resource *resource);
 /* The members of an adrift ring form a circle, through their links' `suspect`. */
-rmi_resource *rmi_ring_next(const rmi_resource *member);
+rmi_resource *rmi_orphans_next(const rmi_resource *member);
 /* The members of the adrift resource's ring, chained through `newer` and in no line; NULL, and all moored, if the ring
  * turns out to be held after all. */
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource);
-void rmi_rings_free(rmi_store *store);
+rmi_resource *rmi_orphans_take(rmi_store *store, rmi_resource *resource);
+void rmi_orphans_free(rmi_store *store);
 
 #endif

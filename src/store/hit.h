@@ -14,38 +14,38 @@
 
 /* The name index: linear probing, and never more than three quarters full. An entry is a slot's index under a tag of
  * its hash, so that a probe seldom visits a wrong slot; 0 is empty. */
-struct rmi_table {
-    rmi_table *outgrown;
+struct rmi_name_index {
+    rmi_name_index *outgrown;
     uint32_t mask;
     RMI_ATOMIC(uint32_t) entries[];
 };
 
 /* A probe's place, which its low bits give, and its tag. */
-static inline uint64_t rmi_index_hash(uint64_t hash, rm_type type)
+static inline uint64_t rmi_name_index_hash(uint64_t hash, rm_type type)
 {
     return hash + type * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static inline uint32_t rmi_index_tag(uint64_t index_hash)
+static inline uint32_t rmi_name_index_tag(uint64_t index_hash)
 {
     return ((uint32_t)(index_hash >> 32) | UINT32_C(1) << 31) & ~RMI_ENTRY_INDEX;
 }
 
 /* These four need the lock. Adding fails only without memory. */
-rmi_resource *rmi_index_find(rmi_store *store, const rmi_key *key);
-bool rmi_index_add(rmi_store *store, rmi_resource *resource);
-void rmi_index_remove(rmi_store *store, rmi_resource *resource);
-void rmi_index_free(rmi_store *store);
+rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key);
+bool rmi_name_index_add(rmi_store *store, rmi_resource *resource);
+void rmi_name_index_remove(rmi_store *store, rmi_resource *resource);
+void rmi_name_index_free(rmi_store *store);
 
-/* For the one thread that has just set RMI_STACKED. */
+/* For the one thread that has just set RMI_TOUCHED. */
 void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index);
 
 /* One try at raising the count from *state. A first reference stacks the resource, so that the cache learns of it. */
 static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint32_t index, uint64_t *state)
 {
-    if (*state & (RMI_REFS | RMI_STACKED))
+    if (*state & (RMI_REFS | RMI_TOUCHED))
         return rmi_atomic_compare_swap(&resource->slot.state, state, *state + 1);
-    if (!rmi_atomic_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_STACKED))
+    if (!rmi_atomic_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_TOUCHED))
         return false;
     rmi_stack_push(store, resource, index);
     return true;
@@ -59,10 +59,10 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
         return false;
     uint64_t state = rmi_atomic_load_relaxed(&resource->slot.state);
     while (rmi_state_is(state, handle, RMI_REFS)) {
-        if ((state & (RMI_REFS | RMI_STACKED)) != 1) {
+        if ((state & (RMI_REFS | RMI_TOUCHED)) != 1) {
             if (rmi_atomic_compare_swap(&resource->slot.state, &state, state - 1))
                 return true;
-        } else if (rmi_atomic_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_STACKED)) {
+        } else if (rmi_atomic_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_TOUCHED)) {
             rmi_stack_push(store, resource, rm_handle_index(handle));
             return true;
         }
@@ -75,11 +75,11 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
 static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_t hash, uint64_t needed,
                                          rm_handle *handle)
 {
-    rmi_table *table = rmi_atomic_load_acquire(&store->index);
+    rmi_name_index *table = rmi_atomic_load_acquire(&store->index);
     if (!table)
         return NULL;
-    uint64_t index_hash = rmi_index_hash(hash, type);
-    uint32_t tag = rmi_index_tag(index_hash);
+    uint64_t index_hash = rmi_name_index_hash(hash, type);
+    uint32_t tag = rmi_name_index_tag(index_hash);
     for (uint32_t at = (uint32_t)index_hash;; at++) {
         uint32_t entry = rmi_atomic_load_acquire(&table->entries[at & table->mask]);
         if (!entry)

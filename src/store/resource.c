@@ -77,7 +77,7 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
     bool indexed = key->name.length && !(flags & RMI_UNIQUE);
     size_t size = offsetof(rmi_record, name) + key->name.length + 1 + key->variant_length;
     rmi_record *record = rmi_alloc_zeroed(&store->allocator, 1, size);
-    rmi_links *links = record ? RMI_NEW(&store->allocator, rmi_links) : NULL;
+    rmi_resource_links *links = record ? RMI_NEW(&store->allocator, rmi_resource_links) : NULL;
     rmi_resource *resource = links ? seat(store, key, record, indexed) : NULL;
     if (!resource) {
         RMI_DELETE(&store->allocator, links);
@@ -88,19 +88,19 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
     memcpy(name, key->name.chars, key->name.length);
     memcpy(name + key->name.length + 1, key->variant, key->variant_length);
     record->links = links;
-    record->line = RMI_LINE_NONE;
+    record->lru = RMI_LRU_NONE;
     record->flags = flags;
     links->resource = resource;
     rmi_list_init(&links->holders);
 
-    if (indexed && !rmi_index_add(store, resource)) {
+    if (indexed && !rmi_name_index_add(store, resource)) {
         rmi_resource_destroy(store, resource);
         return NULL;
     }
     return resource;
 }
 
-static void drop_stand_in(rmi_store *store, rmi_links *links)
+static void drop_stand_in(rmi_store *store, rmi_resource_links *links)
 {
     if (!links->stand_in)
         return;
@@ -109,7 +109,7 @@ static void drop_stand_in(rmi_store *store, rmi_links *links)
     links->stand_in = NULL;
 }
 
-static void free_links(rmi_store *store, rmi_links *links)
+static void free_links(rmi_store *store, rmi_resource_links *links)
 {
     rmi_version_disown(store, links->current);
     drop_stand_in(store, links);
@@ -124,15 +124,15 @@ static void free_links(rmi_store *store, rmi_links *links)
 }
 
 /* A plain resource's record carries its data to be freed, so that eviction needs no memory. */
-static void bury_plain(rmi_store *store, rmi_resource *resource, rmi_type *type)
+static void defer_free(rmi_store *store, rmi_resource *resource, rmi_type *type)
 {
     rmi_record *record = resource->record;
     RMI_COUNT(store, type, bytes, 0 - (size_t)record->bytes);
     record->dead_data = rmi_atomic_load_relaxed(&resource->slot.data);
     record->dead.type = (uint16_t)type->id;
     record->dead.size = (uint16_t)record_size(resource);
-    record->next_dead = store->dead_plain;
-    store->dead_plain = record;
+    record->next_dead = store->dead_compact;
+    store->dead_compact = record;
     store->dying++;
     store->newly_dead++;
 }
@@ -143,8 +143,8 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
     rmi_type *type = rmi_resource_type(store, resource);
     uint32_t index = record->index;
     /* STACKED keeps a resource that holds itself from being touched as it lets go. */
-    rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED);
-    rmi_index_remove(store, resource);
+    rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
+    rmi_name_index_remove(store, resource);
     rmi_cache_leave(store, resource);
     rmi_set_counted(store, resource, false);
     count_status(store, type, rmi_resource_status(resource), SIZE_MAX);
@@ -152,7 +152,7 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
         free_links(store, record->links);
         rmi_free(&store->allocator, record, record_size(resource));
     } else {
-        bury_plain(store, resource, type);
+        defer_free(store, resource, type);
     }
     resource->record = NULL;
     store->resource_count--;
@@ -166,14 +166,14 @@ bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
         if (state & RMI_WANTED)
             return false;
     } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, state & ~RMI_OPEN));
-    rmi_index_remove(store, resource);
+    rmi_name_index_remove(store, resource);
     rmi_touch(store, resource);
     return true;
 }
 
 static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     if (links->current)
         return rmi_version_data(links->current);
     rmi_resource *stand_in = links->stand_in ? links->stand_in->target : NULL;
@@ -199,7 +199,7 @@ void rmi_resource_show(rmi_store *store, rmi_resource *resource)
 
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    rmi_links *links = resource->record->links;
+    rmi_resource_links *links = resource->record->links;
     rmi_type *type = rmi_resource_type(store, resource);
     uint64_t state = rmi_resource_state(resource);
     count_status(store, type, rmi_state_status(state), SIZE_MAX);
@@ -259,7 +259,7 @@ rm_request rmi_resource_request(rmi_resource *resource)
 
 size_t rmi_resource_bytes(const rmi_resource *resource)
 {
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     if (!links)
         return resource->record->bytes;
     return links->current ? links->current->bytes : 0;
@@ -279,7 +279,7 @@ void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *t
 
 void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *text)
 {
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     const rmi_trail *failure = rmi_resource_failure(resource);
     if (failure && failure->text) {
         rmi_trail_explain(failure, text);

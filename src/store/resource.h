@@ -1,7 +1,7 @@
 /* One resource: a slot for the hit path, a record with its name and, unless it is plain, its links.
  *
  * A plain resource is ready, has one block of data at most, and is tied to nothing. Where resources are many and small
- * most are plain, so they do without links and a version; rmi_resource_unfold makes both when they are needed. */
+ * most are plain, so they do without links and a version; rmi_resource_expand makes both when they are needed. */
 #ifndef RMI_STORE_RESOURCE_H
 #define RMI_STORE_RESOURCE_H
 
@@ -15,7 +15,7 @@
 #define RMI_STATUS (UINT64_C(0x1f) << RMI_STATUS_SHIFT)
 #define RMI_HELD (UINT64_C(1) << 49)     /* an edge leads to it */
 #define RMI_OPEN (UINT64_C(1) << 50)     /* it is ready, and may gain its first reference without the lock */
-#define RMI_STACKED (UINT64_C(1) << 51)  /* next_touched is in use: it awaits review, and its slot can't be freed */
+#define RMI_TOUCHED (UINT64_C(1) << 51)  /* next_touched is in use: it awaits review, and its slot can't be freed */
 #define RMI_INTERNED (UINT64_C(1) << 52) /* its hash is an interned id, so that no name needs comparing */
 #define RMI_UNUSED (UINT64_C(1) << 53)   /* it was loaded during a trace, and nobody has asked for its data since */
 #define RMI_WANTED (RMI_REFS | RMI_HELD)
@@ -26,18 +26,18 @@ enum {
     RMI_ADOPTED = 1 << 1,
     RMI_INDEXED = 1 << 2,
     RMI_COUNTED = 1 << 3,    /* among the referenced, in the statistics */
-    RMI_ADRIFT = 1 << 4,     /* held, but only by a ring that nothing else holds */
+    RMI_ORPHANED = 1 << 4,   /* held, but only by a ring that nothing else holds */
     RMI_OWNS_BLOCK = 1 << 5, /* plain: its data is a block of `bytes` from rm_load_alloc */
 };
 
 /* A resource's own keep-alive time. */
 typedef struct rmi_keep {
-    rmi_heap_node expiry; /* in the store's expiries while the resource is in RMI_LINE_OWN */
+    rmi_heap_node expiry; /* in the store's expiries while the resource is in RMI_LRU_OWN */
     rmi_resource *resource;
     uint32_t keep_ms;
 } rmi_keep;
 
-typedef struct rmi_links {
+typedef struct rmi_resource_links {
     rmi_resource *resource;
     rmi_version *current; /* what it shows; NULL unless it is ready */
     rmi_version *draft;   /* what its load is making */
@@ -54,12 +54,12 @@ typedef struct rmi_links {
     rmi_link suspect;          /* in the store's suspects or, while it is adrift, in its ring */
     uint64_t mark;             /* for any one walk of the graph; see the store's marks */
     rmi_resource *next_listed; /* for any one list that ends with its hold of the lock */
-} rmi_links;
+} rmi_resource_links;
 
 struct rmi_record {
     union {
-        rmi_links *links;      /* NULL while it is plain */
-        rmi_record *next_dead; /* in the store's dead_plain */
+        rmi_resource_links *links; /* NULL while it is plain */
+        rmi_record *next_dead;     /* in the store's dead_compact */
     };
     union {
         rmi_origin origin; /* the file that its last load tried */
@@ -74,7 +74,7 @@ struct rmi_record {
     };
     uint32_t load_us; /* how long the steps of its last load took */
     uint8_t unloader; /* plain only: among its type's */
-    uint8_t line;     /* an rmi_line_kind */
+    uint8_t lru;      /* an rmi_lru_kind */
     uint8_t flags;
     char name[]; /* "" if it has none; after its NUL comes the variant */
 };
@@ -166,9 +166,9 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource);
 bool rmi_resource_hide(rmi_store *store, rmi_resource *resource);
 
 /* Its links, made now if it was plain. NULL without memory. */
-rmi_links *rmi_resource_unfold(rmi_store *store, rmi_resource *resource);
+rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource);
 /* Makes it plain if it can be. Its links and its version may be gone afterwards. */
-void rmi_resource_fold(rmi_store *store, rmi_resource *resource);
+void rmi_resource_compact(rmi_store *store, rmi_resource *resource);
 
 /* Sets the status of a resource with links, and what it shows. Its current version is in place. */
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status);

@@ -36,8 +36,8 @@ void rmi_store_free(rmi_store *store)
         rmi_free_string(&store->allocator, store->interned.entries[i].value);
     rmi_map_free(&store->allocator, &store->interned);
     rmi_map_free(&store->allocator, &store->watches);
-    rmi_rings_free(store);
-    rmi_index_free(store);
+    rmi_orphans_free(store);
+    rmi_name_index_free(store);
     rmi_slots_free(&store->slots);
     rmi_mutex_destroy(&store->mutex);
 }
@@ -88,7 +88,7 @@ rm_type rmi_type_add(rmi_store *store, const rm_type_desc *desc)
         type->desc.allocator = store->allocator;
     if (!desc->unique_allocator.alloc)
         type->desc.unique_allocator = type->desc.allocator;
-    rmi_pool_init(&type->pool);
+    rmi_slot_pool_init(&type->pool);
     rmi_list_init(&type->finalized);
     rmi_atomic_store_release(&store->types[type->id], type);
     return type->id;

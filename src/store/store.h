@@ -28,7 +28,7 @@ typedef struct rmi_record rmi_record;
 typedef struct rmi_version rmi_version;
 typedef struct rmi_edge rmi_edge;
 typedef struct rmi_trail rmi_trail;
-typedef struct rmi_table rmi_table;
+typedef struct rmi_name_index rmi_name_index;
 
 typedef struct rmi_unloader {
     void (*unload)(void *data, void *user);
@@ -37,21 +37,21 @@ typedef struct rmi_unloader {
 } rmi_unloader;
 
 /* Unreferenced resources, oldest first, linked through their slots by index + 1. */
-typedef struct rmi_line {
+typedef struct rmi_slot_list {
     uint32_t first, last;
-} rmi_line;
+} rmi_slot_list;
 
 /* Which line a resource stands in. All in one line age alike, so only its first needs a look. */
-typedef enum rmi_line_kind {
-    RMI_LINE_USUAL,   /* its type's: kept for the type's time */
-    RMI_LINE_OWN,     /* its type's: kept for a time of its own, and so also in the store's expiries */
-    RMI_LINE_BRIEF,   /* its type's: nobody can ask for it again, so it goes as soon as it may */
-    RMI_LINE_OVERDUE, /* its type's: its time is up, but not that of another in its ring */
-    RMI_TYPE_LINES,
-    RMI_LINE_FRESH = RMI_TYPE_LINES, /* the store's: its age doesn't count yet */
-    RMI_LINE_SPARED,                 /* the store's: vetoed, and out of reach until the eviction at hand is over */
-    RMI_LINE_NONE
-} rmi_line_kind;
+typedef enum rmi_lru_kind {
+    RMI_LRU_USUAL,   /* its type's: kept for the type's time */
+    RMI_LRU_OWN,     /* its type's: kept for a time of its own, and so also in the store's expiries */
+    RMI_LRU_BRIEF,   /* its type's: nobody can ask for it again, so it goes as soon as it may */
+    RMI_LRU_OVERDUE, /* its type's: its time is up, but not that of another in its ring */
+    RMI_LRU_LISTS,
+    RMI_LRU_FRESH = RMI_LRU_LISTS, /* the store's: its age doesn't count yet */
+    RMI_LRU_SPARED,                /* the store's: vetoed, and out of reach until the eviction at hand is over */
+    RMI_LRU_NONE
+} rmi_lru_kind;
 
 typedef struct rmi_type {
     rm_type id;
@@ -59,20 +59,20 @@ typedef struct rmi_type {
     bool own_allocator, own_unique_allocator;
     bool has_dependencies; /* one of its resources has had some */
     const void *loading_placeholder, *failed_placeholder;
-    rmi_pool pool;
-    rmi_line lines[RMI_TYPE_LINES];
+    rmi_slot_pool pool;
+    rmi_slot_list lru[RMI_LRU_LISTS];
     rmi_link finalized; /* the versions that await dispose */
     rm_stats stats;
     rmi_unloader unloaders[RMI_MAX_UNLOADERS]; /* those that its plain resources name */
     uint8_t unloader_count;
 } rmi_type;
 
-typedef struct rmi_ring_step rmi_ring_step;
+typedef struct rmi_orphans_step rmi_orphans_step;
 
 typedef struct rmi_store {
     /* What the hit path reads. None of it changes often, and the stack, which does, has a cache line of its own. */
     rmi_slots slots;
-    RMI_ATOMIC(rmi_table *) index;
+    RMI_ATOMIC(rmi_name_index *) index;
     RMI_ATOMIC(rmi_type *) types[RMI_MAX_TYPES + 1]; /* from 1; each is set once, with release */
     char before_stack[RMI_SLOT_SIZE];
     RMI_ATOMIC(uint32_t) stack; /* resources whose references rose from or fell to zero, as index + 1 */
@@ -85,11 +85,11 @@ typedef struct rmi_store {
     rm_stats stats;
     rmi_map interned; /* id -> the name's text */
 
-    rmi_line touched;          /* resources to review, linked through next_touched */
+    rmi_slot_list touched;     /* resources to review, linked through next_touched */
     rmi_link suspects;         /* resources that may be held only by a ring */
     rmi_link suspect_versions; /* the same for versions that were replaced */
     rmi_link worklist;         /* in place of recursion; empty between calls */
-    RMI_ARRAY(rmi_ring_step) ring_search;
+    RMI_ARRAY(rmi_orphans_step) ring_search;
     uint64_t ring_pause;     /* updates until the next search */
     uint64_t marks;          /* the last value given to any resource's mark */
     uint64_t status_changes; /* how often any resource was given a status, even the same one by a reload */
@@ -102,12 +102,12 @@ typedef struct rmi_store {
     uint64_t clock_us;       /* the cache's time, which never runs backwards */
     uint32_t releases;       /* numbers the resources as they start to age */
     uint32_t early_releases; /* the last of those, numbered since the last update and not in it */
-    rmi_line fresh, spared;
+    rmi_slot_list fresh, spared;
     rmi_heap expiries;
 
     rmi_link retired;         /* replaced versions, oldest first */
     rmi_link dead[RMI_LANES]; /* versions that nothing uses, by the lane that must free them */
-    rmi_record *dead_plain;   /* the same for plain resources, which any lane may free */
+    rmi_record *dead_compact; /* the same for plain resources, which any lane may free */
     size_t dying;             /* dead data that is not freed yet, whether listed or not */
     size_t newly_dead;        /* listed for any lane since the scheduler last looked */
     uint64_t frees;           /* of data that was once shown */

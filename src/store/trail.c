@@ -86,7 +86,7 @@ rmi_read *rmi_trail_add(rmi_store *store, rmi_trail *trail, rmi_read read)
 
 rmi_trail *rmi_resource_failure(const rmi_resource *resource)
 {
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     return links && !links->untried && links->trail && links->trail->result != RM_OK ? links->trail : NULL;
 }
 

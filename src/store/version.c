@@ -115,7 +115,7 @@ rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier 
     rmi_link *link = rmi_list_pop(&store->dead[lane]);
     if (link)
         return RMI_ITEM(link, rmi_version, link);
-    return lane == RMI_ANY_LANE ? rmi_plain_take_dead(store, carrier) : NULL;
+    return lane == RMI_ANY_LANE ? rmi_compact_take_dead(store, carrier) : NULL;
 }
 
 static size_t part_size(const char *name)

@@ -9,28 +9,28 @@
 
 #include "store/resource.h"
 
-typedef struct rmi_block {
-    struct rmi_block *next;
+typedef struct rmi_data_block {
+    struct rmi_data_block *next;
     void *memory;
     size_t size;
-} rmi_block;
+} rmi_data_block;
 
 /* What one callback, the loader or finalize, made. */
 typedef struct rmi_payload {
     void *data;
     size_t extra_bytes;
-    rmi_block *blocks; /* from rm_load_alloc */
+    rmi_data_block *blocks; /* from rm_load_alloc */
     size_t block_bytes;
     rmi_unloader unloader;
 } rmi_payload;
 
 /* A file's bytes: in a buffer from the manager's allocator, or in the view of a stream that stays open. */
-typedef struct rmi_contents {
+typedef struct rmi_file_data {
     rm_bytes bytes;
     void *buffer;
     size_t capacity;
     rm_stream *stream;
-} rmi_contents;
+} rmi_file_data;
 
 typedef struct rmi_part {
     struct rmi_part *next; /* with the same hash of its name */
@@ -45,8 +45,8 @@ struct rmi_version {
     rm_handle made_for;  /* its owner, now or once */
     rmi_type *type;
     rmi_payload loaded, final;
-    rmi_contents kept;
-    rmi_contents leftover; /* the file that its load had open when it was cancelled */
+    rmi_file_data kept;
+    rmi_file_data leftover; /* the file that its load had open when it was cancelled */
     rmi_map parts;
     rmi_edge *edges, *last_edge; /* its dependencies, in the order declared */
     rmi_version *shows;          /* of an alias or a part: the dependency's version that its data lies in */
@@ -91,14 +91,14 @@ void rmi_versions_expire(rmi_store *store, bool all);
 /* Room to carry a dead plain resource's data in. */
 typedef struct rmi_carrier {
     rmi_version version;
-    rmi_block block;
+    rmi_data_block block;
 } rmi_carrier;
 
 /* A dead version for a lane to work on; NULL if there is none. The caller disposes of it if it is finalized, or else
  * frees its payloads and kept bytes, and then hands it to rmi_version_requeue or rmi_version_finish. */
 rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier *carrier);
 /* Its part that takes from the plain ones. */
-rmi_version *rmi_plain_take_dead(rmi_store *store, rmi_carrier *carrier);
+rmi_version *rmi_compact_take_dead(rmi_store *store, rmi_carrier *carrier);
 void rmi_version_requeue(rmi_store *store, rmi_version *version);
 void rmi_version_finish(rmi_store *store, rmi_version *version);
 

@@ -89,9 +89,9 @@ void rmi_buffers_drain(rmi_loads *loads)
         continue;
 }
 
-void rmi_contents_free(rmi_loads *loads, rmi_contents *contents)
+void rmi_file_data_free(rmi_loads *loads, rmi_file_data *contents)
 {
     give_back_buffer(loads, (rmi_buffer){contents->buffer, contents->capacity});
     rm_stream_close(contents->stream);
-    *contents = (rmi_contents){0};
+    *contents = (rmi_file_data){0};
 }

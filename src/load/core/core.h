@@ -85,7 +85,7 @@ typedef struct rmi_attempt {
 /* The load's own file, held from its opening to the end of the loader's call. */
 typedef struct rmi_held_file {
     rm_stream *stream;
-    rmi_contents contents;
+    rmi_file_data contents;
     bool whole;      /* contents is more than the head */
     bool admitted;   /* it counts among the open files */
     size_t reserved; /* among the bytes in flight */
@@ -94,7 +94,7 @@ typedef struct rmi_held_file {
 struct rm_load {
     rmi_loads *loads;
     rmi_resource *resource;
-    rmi_links *links;
+    rmi_resource_links *links;
     rmi_type *type;
     rm_request request; /* its strings are the record's */
     char *params;       /* the request's, with a NUL after each and one more at the end; NULL if it has none */
@@ -138,7 +138,7 @@ struct rm_load {
     const char *urls;
     rmi_attempt attempt;
     rmi_held_file file;
-    RMI_ARRAY(rmi_contents) temporaries; /* side files and scratch memory of this call */
+    RMI_ARRAY(rmi_file_data) temporaries; /* side files and scratch memory of this call */
 };
 
 static inline int rmi_load_priority(const rm_load *load)
@@ -194,7 +194,7 @@ size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name);
 
 /* buffers.c */
 rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact);
-void rmi_contents_free(rmi_loads *loads, rmi_contents *contents);
+void rmi_file_data_free(rmi_loads *loads, rmi_file_data *contents);
 
 /* lock.c */
 void rmi_wake_waiters(rmi_loads *loads);

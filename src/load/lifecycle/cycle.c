@@ -90,7 +90,7 @@ static bool is_on_cycle(rm_load *load)
 
 static uint64_t key_of(rmi_resource *resource)
 {
-    return rmi_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
+    return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
 }
 
 /* A member's failure has the cycle for its cause, and not the next member, so the cycle watches the files of all. */

@@ -45,7 +45,7 @@ static void count_outcome(rm_load *load)
 void rmi_load_show(rm_load *load)
 {
     rmi_store *store = load->loads->store;
-    rmi_links *links = load->links;
+    rmi_resource_links *links = load->links;
     rm_event_kind kind = links->current ? RM_EVENT_RELOADED : RM_EVENT_READY;
     if (!links->current && rmi_tracing(&load->loads->tracer))
         rmi_atomic_fetch_or(&load->resource->slot.state, RMI_UNUSED);
@@ -76,7 +76,7 @@ void rmi_load_complete(rm_load *load)
     bool gathered = rmi_reload_outdated_holders(loads, resource);
     if (!rmi_reload_start(loads) || !gathered)
         rmi_notice(loads, "out of memory: the dependants of a recovered resource were not reloaded");
-    rmi_resource_fold(loads->store, resource);
+    rmi_resource_compact(loads->store, resource);
 }
 
 /* Adds to a failure's trail all that was read for the dependencies that it may have failed over. Without memory it adds
@@ -91,7 +91,7 @@ static void watch_dependencies(rm_load *load, bool only_used)
         for (const rmi_edge *edge = versions.items[at]->edges; going && edge; edge = edge->next) {
             if (!rmi_edge_binds(edge) || (at == 0 && only_used && !edge->used))
                 continue;
-            rmi_links *links = edge->target->record->links;
+            rmi_resource_links *links = edge->target->record->links;
             /* One that has never settled has no record of its files, and can't be to blame. */
             if (links->mark == mark || (!edge->settled && rmi_resource_status(edge->target) == RM_PENDING))
                 continue;

@@ -22,7 +22,7 @@ static bool split_params(const rm_allocator *allocator, rm_load *load)
 rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource)
 {
     rmi_store *store = loads->store;
-    rmi_links *links = rmi_resource_unfold(store, resource);
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
     rm_load *load = links ? RMI_NEW(&store->allocator, rm_load) : NULL;
     if (!load)
         return NULL;
@@ -134,7 +134,7 @@ bool rmi_is_loading(const rmi_resource *resource)
 
 rmi_version *rmi_latest_version(rmi_resource *resource)
 {
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     return links->load && links->load->state == RMI_LOAD_STAGED ? links->draft : links->current;
 }
 

@@ -50,7 +50,7 @@ static rmi_resource *follower(const rmi_edge *edge)
 bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource)
 {
     bool gathered = true;
-    const rmi_links *links = resource->record->links;
+    const rmi_resource_links *links = resource->record->links;
     RMI_EACH (link, &links->holders) {
         rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         rmi_resource *holder = edge->tried ? NULL : follower(edge);

@@ -47,7 +47,7 @@ static rmi_resource *find_or_start(rmi_loads *loads, const rmi_key *key, const r
     rmi_store *store = loads->store;
     if (!rmi_type_check(store, key->type) || !check_stand_in(store, key, request->placeholder))
         return NULL;
-    rmi_resource *resource = request->unique ? NULL : rmi_index_find(store, key);
+    rmi_resource *resource = request->unique ? NULL : rmi_name_index_find(store, key);
     if (resource && rmi_resource_status(resource) > RM_PENDING && rmi_resource_hide(store, resource))
         resource = NULL;
     if (!resource) {
@@ -86,7 +86,7 @@ rmi_resource *rmi_loads_request_for(rm_load *dependant, const rmi_key *key, cons
 static bool vacate(rmi_loads *loads, const rmi_key *key)
 {
     rmi_loads_tidy(loads);
-    rmi_resource *tenant = key->name.length ? rmi_index_find(loads->store, key) : NULL;
+    rmi_resource *tenant = key->name.length ? rmi_name_index_find(loads->store, key) : NULL;
     if (!tenant || rmi_resource_hide(loads->store, tenant))
         return true;
     rm_fail(RM_ERR_EXISTS, "%s \"%s\" is in use already", rmi_type_at(loads->store, key->type)->desc.name,
@@ -110,7 +110,7 @@ rmi_resource *rmi_loads_adopt(rmi_loads *loads, const rmi_key *key, const rmi_pa
     resource->record->links->current = version;
     rmi_version_count(store, version);
     rmi_resource_set_status(store, resource, RM_OK);
-    rmi_resource_fold(store, resource);
+    rmi_resource_compact(store, resource);
     return resource;
 }
 

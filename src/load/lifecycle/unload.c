@@ -5,7 +5,7 @@ void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload 
 {
     if (payload->data && payload->unloader.unload)
         payload->unloader.unload(payload->data, payload->unloader.user);
-    for (rmi_block *block = payload->blocks, *next; block; block = next) {
+    for (rmi_data_block *block = payload->blocks, *next; block; block = next) {
         next = block->next;
         rmi_free(rmi_type_allocator(version->type, version->unique), block->memory, block->size);
         if (!version->on_stack)
@@ -21,8 +21,8 @@ void rmi_version_empty(rmi_loads *loads, rmi_version *version)
     /* Kept bytes were evicted to free memory, so they don't go to the pool. */
     rmi_free(&loads->store->allocator, version->kept.buffer, version->kept.capacity);
     version->kept.buffer = NULL;
-    rmi_contents_free(loads, &version->kept);
-    rmi_contents_free(loads, &version->leftover);
+    rmi_file_data_free(loads, &version->kept);
+    rmi_file_data_free(loads, &version->leftover);
 }
 
 void rmi_version_dispose(rmi_loads *loads, rmi_version *version)

@@ -50,7 +50,7 @@ rm_bytes rm_load_bytes(rm_load *load)
         rmi_load_doom(load);
         return (rm_bytes){0};
     }
-    const rmi_contents *kept = &load->links->draft->kept;
+    const rmi_file_data *kept = &load->links->draft->kept;
     return kept->bytes.data ? kept->bytes : load->file.contents.bytes;
 }
 
@@ -59,10 +59,10 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     rm_bytes bytes = rm_load_bytes(load);
     if (!bytes.data || load->links->draft->kept.bytes.data)
         return bytes;
-    rmi_contents *kept = &load->links->draft->kept;
+    rmi_file_data *kept = &load->links->draft->kept;
     *kept = load->file.contents;
     kept->stream = kept->buffer ? NULL : load->file.stream;
-    load->file.contents = (rmi_contents){0};
+    load->file.contents = (rmi_file_data){0};
     rmi_atomic_store_relaxed(&load->loads->keeps_bytes[load->type->id], true);
     return bytes;
 }
@@ -91,24 +91,24 @@ bool rm_load_trusted(rm_load *load)
 }
 
 /* Room for one more thing that lives until the callback returns. */
-static rmi_contents *add_temporary(rm_load *load)
+static rmi_file_data *add_temporary(rm_load *load)
 {
-    if (!RMI_PUSH(&load->loads->store->allocator, &load->temporaries, (rmi_contents){0}))
+    if (!RMI_PUSH(&load->loads->store->allocator, &load->temporaries, (rmi_file_data){0}))
         return NULL;
     return &load->temporaries.items[load->temporaries.count - 1];
 }
 
 void *rm_load_scratch(rm_load *load, size_t size)
 {
-    rmi_contents *temporary = rmi_check_load(load) ? add_temporary(load) : NULL;
+    rmi_file_data *temporary = rmi_check_load(load) ? add_temporary(load) : NULL;
     if (!temporary)
         return NULL;
     rmi_buffer buffer = rmi_buffer_take(load->loads, size, false);
-    *temporary = (rmi_contents){.buffer = buffer.memory, .capacity = buffer.capacity};
+    *temporary = (rmi_file_data){.buffer = buffer.memory, .capacity = buffer.capacity};
     return buffer.memory;
 }
 
-static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_contents *contents)
+static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_data *contents)
 {
     char *urls;
     if (!rmi_name_copy_urls(&load->loads->store->allocator, name, &urls))
@@ -141,7 +141,7 @@ rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out)
     rm_result result = rmi_name_parse_relative(&parsed, name, load->request.name);
     if (result != RM_OK)
         return result;
-    rmi_contents *contents = add_temporary(load);
+    rmi_file_data *contents = add_temporary(load);
     result = contents ? read_side_file(load, &parsed, contents) : RM_ERR_NO_MEMORY;
     if (result == RM_OK)
         *out = contents->bytes;

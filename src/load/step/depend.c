@@ -5,7 +5,7 @@
 /* Among a load's edges, where no handle has the top bit. */
 static uint64_t unique_hash(const rmi_key *key)
 {
-    return rmi_index_hash(key->hash, key->type) | UINT64_C(1) << 63;
+    return rmi_name_index_hash(key->hash, key->type) | UINT64_C(1) << 63;
 }
 
 /* A unique copy that this load has asked for before. The index doesn't know it, but asking again must be harmless. The

@@ -48,19 +48,19 @@ rm_result rmi_check_file_size(const rm_load *load, const rm_stream *stream)
                    (unsigned long long)size);
 }
 
-rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_contents *contents)
+rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_file_data *contents)
 {
     rmi_buffer buffer = rmi_buffer_take(loads, size, exact);
     if (!buffer.memory)
         return RM_ERR_NO_MEMORY;
-    *contents = (rmi_contents){{buffer.memory, size}, buffer.memory, buffer.capacity};
+    *contents = (rmi_file_data){{buffer.memory, size}, buffer.memory, buffer.capacity};
     rm_result result = size ? rmi_stream_read_at(stream, 0, buffer.memory, size) : RM_OK;
     if (result != RM_OK)
-        rmi_contents_free(loads, contents);
+        rmi_file_data_free(loads, contents);
     return result;
 }
 
-static rm_result view_or_read(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
+static rm_result view_or_read(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents)
 {
     const void *view = NULL;
     rm_result result = rmi_check_file_size(load, stream);
@@ -71,11 +71,11 @@ static rm_result view_or_read(rm_load *load, rm_stream *stream, bool may_stay, r
     size_t size = (size_t)rmi_stream_info(stream)->size;
     if (!view)
         return rmi_read_start(load->loads, stream, size, may_stay, contents);
-    *contents = (rmi_contents){{view, size}};
+    *contents = (rmi_file_data){{view, size}};
     return RM_OK;
 }
 
-rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents)
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents)
 {
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_READ);
@@ -93,7 +93,7 @@ rm_result rmi_hold_whole_file(rm_load *load)
 {
     if (rmi_has_whole_file(load))
         return RM_OK;
-    rmi_contents_free(load->loads, &load->file.contents);
+    rmi_file_data_free(load->loads, &load->file.contents);
     bool may_stay = rmi_atomic_load_relaxed(&load->loads->keeps_bytes[load->type->id]);
     rm_result result = rmi_read_whole(load, load->file.stream, may_stay, &load->file.contents);
     load->file.whole = result == RM_OK;
@@ -102,7 +102,7 @@ rm_result rmi_hold_whole_file(rm_load *load)
 
 void rmi_close_file(rm_load *load)
 {
-    rmi_contents_free(load->loads, &load->file.contents);
+    rmi_file_data_free(load->loads, &load->file.contents);
     if (load->file.stream != load->links->draft->kept.stream)
         rm_stream_close(load->file.stream);
     load->file.stream = NULL;

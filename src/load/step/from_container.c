@@ -25,7 +25,7 @@ static size_t container_rank(rm_load *load, rm_type type, rmi_key *key)
         return 2 + extension;
     key->type = type;
     rmi_loads_lock(load->loads);
-    bool resident = rmi_index_find(load->loads->store, key) != NULL;
+    bool resident = rmi_name_index_find(load->loads->store, key) != NULL;
     rmi_loads_unlock(load->loads);
     return resident ? 2 : reads_anything;
 }

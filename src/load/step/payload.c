@@ -13,7 +13,7 @@ void *rm_load_alloc(rm_load *load, size_t size)
     const rm_allocator *allocator = &load->loads->store->allocator;
     rmi_payload *payload = payload_of(load);
     size += size == 0;
-    rmi_block *block = RMI_NEW(allocator, rmi_block);
+    rmi_data_block *block = RMI_NEW(allocator, rmi_data_block);
     void *memory = block ? rmi_alloc(rmi_type_allocator(load->type, load->request.unique), size) : NULL;
     if (!memory) {
         if (block && (load->request.unique ? load->type->own_unique_allocator : load->type->own_allocator))
@@ -21,7 +21,7 @@ void *rm_load_alloc(rm_load *load, size_t size)
         RMI_DELETE(allocator, block);
         return NULL;
     }
-    *block = (rmi_block){payload->blocks, memory, size};
+    *block = (rmi_data_block){payload->blocks, memory, size};
     payload->blocks = block;
     payload->block_bytes += size;
     return memory;

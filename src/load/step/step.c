@@ -54,7 +54,7 @@ static rmi_outcome finalize(rm_load *load)
     /* The loader's parts point into its data, which then has to stay. */
     if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load)) {
         rmi_payload_free(load->loads, draft, &draft->loaded);
-        rmi_contents_free(load->loads, &draft->kept);
+        rmi_file_data_free(load->loads, &draft->kept);
     }
     return outcome;
 }
@@ -68,7 +68,7 @@ static rmi_outcome run_step(rm_load *load)
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_close_file(load);
     while (load->temporaries.count)
-        rmi_contents_free(load->loads, &load->temporaries.items[--load->temporaries.count]);
+        rmi_file_data_free(load->loads, &load->temporaries.items[--load->temporaries.count]);
     if (outcome == RMI_STEP_FAILED && may_unload(load))
         rmi_version_empty(load->loads, load->links->draft);
     else

@@ -22,8 +22,8 @@ rm_result rmi_choose_loader(rm_load *load);
 rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream,
                         rmi_origin *origin);
 rm_result rmi_check_file_size(const rm_load *load, const rm_stream *stream);
-rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_contents *contents);
-rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_contents *contents);
+rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_file_data *contents);
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents);
 bool rmi_has_whole_file(const rm_load *load);
 rm_result rmi_hold_whole_file(rm_load *load);
 void rmi_close_file(rm_load *load);

@@ -146,8 +146,8 @@ static void destroy_the_rest(rmi_store *store)
 {
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
-        rmi_atomic_fetch_or(&resource->slot.state, RMI_STACKED);
-    store->touched = (rmi_line){0};
+        rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
+    store->touched = (rmi_slot_list){0};
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
         rmi_resource_destroy(store, resource);
 }

@@ -11,7 +11,7 @@ static bool is_lost(const rmi_version *version)
 
 static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
 {
-    rmi_links *links = rmi_resource_unfold(store, resource);
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
     if (links && links->current)
         links->current->lost = true;
     return links != NULL;
@@ -20,7 +20,7 @@ static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
 /* Takes its lost data from a resource. What was loading to replace that data now loads as if for the first time. */
 static void lose(rmi_loads *loads, rmi_resource *resource)
 {
-    rmi_links *links = resource->record->links;
+    rmi_resource_links *links = resource->record->links;
     rm_load *load = links->load;
     if (!load && rmi_resource_hide(loads->store, resource))
         return;
@@ -85,7 +85,7 @@ void rmi_loads_lose_device(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1]
     mark_lost(loads, types);
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
-        const rmi_links *links = resource->record->links;
+        const rmi_resource_links *links = resource->record->links;
         if (links && is_lost(links->current))
             lose(loads, resource);
         else if (links && has_lost_work(links->load, types))

@@ -45,7 +45,7 @@ static void ask_hook(rmi_loads *loads, rm_eviction *candidates, size_t count, rm
 static rmi_resource *still_in_line(rmi_store *store, const rm_eviction *candidate)
 {
     rmi_resource *resource = rmi_resource_find(store, candidate->handle);
-    return resource && resource->record->line < RMI_TYPE_LINES ? resource : NULL;
+    return resource && resource->record->lru < RMI_LRU_LISTS ? resource : NULL;
 }
 
 static rm_eviction candidate_for(rmi_store *store, rmi_resource *resource)
@@ -59,7 +59,7 @@ static void spare_rings(rmi_store *store, const rm_eviction *candidates, size_t 
 {
     for (size_t i = 0; i < count; i++) {
         rmi_resource *resource = candidates[i].veto ? still_in_line(store, &candidates[i]) : NULL;
-        if (resource && (resource->record->flags & RMI_ADRIFT))
+        if (resource && (resource->record->flags & RMI_ORPHANED))
             rmi_cache_spare(store, resource);
     }
 }
@@ -78,9 +78,9 @@ static bool ask_about_ring(rmi_loads *loads, rmi_resource *first, const rm_evict
 {
     rmi_store *store = loads->store;
     rm_eviction witness = candidate_for(store, first), others[CANDIDATES];
-    for (rmi_resource *member = rmi_ring_next(first); member != first;) {
+    for (rmi_resource *member = rmi_orphans_next(first); member != first;) {
         size_t count = 0;
-        for (; member != first && count < CANDIDATES; member = rmi_ring_next(member)) {
+        for (; member != first && count < CANDIDATES; member = rmi_orphans_next(member)) {
             if (!is_among(member, seen, seen_count))
                 others[count++] = candidate_for(store, member);
         }
@@ -107,7 +107,7 @@ static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count
             continue;
         if (candidates[i].veto)
             rmi_cache_spare(store, resource);
-        else if (!(resource->record->flags & RMI_ADRIFT) ||
+        else if (!(resource->record->flags & RMI_ORPHANED) ||
                  ((e->reason != RM_EVICT_AGE || rmi_cache_ring_expires(store, resource)) &&
                   ask_about_ring(loads, resource, candidates, count, e->reason)))
             evict_one(loads, resource, e);
@@ -145,8 +145,8 @@ bool rmi_loads_evict_step(rmi_loads *loads)
 static void catch_up(rmi_loads *loads)
 {
     rmi_loads_tidy(loads);
-    rmi_rings_find(loads->store);
-    rmi_cache_stamp(loads->store, RMI_LINE_FRESH, false);
+    rmi_orphans_find(loads->store);
+    rmi_cache_stamp(loads->store, RMI_LRU_FRESH, false);
 }
 
 /* Evicts at once until the goal is met, going on with what the evicted ones held. */
@@ -159,7 +159,7 @@ static void evict_now(rmi_loads *loads, const rmi_cache_filter *filter, eviction
 
 static void evict_on_request(rmi_loads *loads, eviction *e)
 {
-    rmi_cache_stamp(loads->store, RMI_LINE_SPARED, false);
+    rmi_cache_stamp(loads->store, RMI_LRU_SPARED, false);
     for (bool freed = true; freed;) {
         freed = false;
         evict_now(loads, &(rmi_cache_filter){.young = true}, e);

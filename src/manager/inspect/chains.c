@@ -27,7 +27,7 @@ const rmi_visit *rmi_search_find(const rmi_search *search, const rmi_resource *r
 
 static void add(rmi_search *search, rmi_visit visit)
 {
-    rmi_links *links = visit.resource->record->links;
+    rmi_resource_links *links = visit.resource->record->links;
     size_t place = search->visits.count;
     if (links && rmi_search_find(search, visit.resource))
         return;
@@ -61,7 +61,7 @@ static void follow_dependencies(rmi_search *search, const rmi_version *version)
 void rmi_search_spread(rmi_search *search)
 {
     for (; search->expanded < search->visits.count; search->expanded++) {
-        rmi_links *links = search->visits.items[search->expanded].resource->record->links;
+        rmi_resource_links *links = search->visits.items[search->expanded].resource->record->links;
         if (links && search->upward) {
             RMI_EACH (link, &links->holders)
                 follow(search, RMI_ITEM(link, rmi_edge, link));

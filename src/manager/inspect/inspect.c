@@ -9,14 +9,14 @@ _Static_assert((int)RM_HOLD_STAND_IN == (int)RMI_EDGE_STAND_IN && (int)RM_HOLD_G
                "an edge's kind is its hold's");
 
 /* One resource's info, and the memory that it points into, which serves for one after another. */
-typedef struct portrait {
+typedef struct info_copy {
     rm_manager *rm;
     rm_resource_info info;
     RMI_ARRAY(rm_hold) holds; /* the dependencies, then the holders */
     RMI_ARRAY(rm_call_site) sites;
     RMI_ARRAY(char) strings;
     char message[RMI_MESSAGE_SIZE];
-} portrait;
+} info_copy;
 
 static rm_hold hold_of_resource(const rmi_edge *edge, rmi_resource *resource)
 {
@@ -34,12 +34,12 @@ static rm_hold holder_of(const rmi_edge *edge)
     return (rm_hold){RM_HOLD_GROUP, .name = rmi_edge_group(edge)->name, .bank = rmi_edge_group(edge)->bank->name};
 }
 
-static bool add_dependency(portrait *p, const rmi_edge *edge)
+static bool add_dependency(info_copy *p, const rmi_edge *edge)
 {
     return !edge->target || RMI_PUSH(&p->rm->store.allocator, &p->holds, hold_of_resource(edge, edge->target));
 }
 
-static bool gather_holds(portrait *p, rmi_links *links)
+static bool gather_holds(info_copy *p, rmi_resource_links *links)
 {
     const rmi_version *version = links->current ? links->current : links->draft;
     for (const rmi_edge *edge = version ? version->edges : NULL; edge; edge = edge->next) {
@@ -60,7 +60,7 @@ static bool gather_holds(portrait *p, rmi_links *links)
     return true;
 }
 
-static bool gather_sites(portrait *p, rmi_resource *resource)
+static bool gather_sites(info_copy *p, rmi_resource *resource)
 {
     const rm_call_site *sites;
     size_t count = rmi_sites_of(&p->rm->sites, resource, &sites);
@@ -73,7 +73,7 @@ static bool gather_sites(portrait *p, rmi_resource *resource)
     return true;
 }
 
-static void place_string(portrait *p, const char **string, bool move)
+static void place_string(info_copy *p, const char **string, bool move)
 {
     size_t size = *string ? strlen(*string) + 1 : 0;
     if (move && size)
@@ -82,7 +82,7 @@ static void place_string(portrait *p, const char **string, bool move)
 }
 
 /* Measures the strings that the store lent, or moves them to where they outlive the lock. */
-static void place_strings(portrait *p, bool move)
+static void place_strings(info_copy *p, bool move)
 {
     const char **own[] = {&p->info.name, &p->info.params, &p->info.mimetype, &p->info.subsystem, &p->info.part};
     p->strings.count = 0;
@@ -94,7 +94,7 @@ static void place_strings(portrait *p, bool move)
     }
 }
 
-static bool portray(portrait *p, rmi_resource *resource)
+static bool copy_info(info_copy *p, rmi_resource *resource)
 {
     const rmi_record *record = resource->record;
     rm_request request = rmi_resource_request(resource);
@@ -117,7 +117,7 @@ static bool portray(portrait *p, rmi_resource *resource)
         .load_us = record->load_us,
         .unique = (record->flags & RMI_UNIQUE) != 0,
         .adopted = (record->flags & RMI_ADOPTED) != 0,
-        .cached = !(state & RMI_REFS) && (!(state & RMI_HELD) || (record->flags & RMI_ADRIFT)),
+        .cached = !(state & RMI_REFS) && (!(state & RMI_HELD) || (record->flags & RMI_ORPHANED)),
         .unused = (state & RMI_UNUSED) != 0,
     };
     p->holds.count = 0;
@@ -131,7 +131,7 @@ static bool portray(portrait *p, rmi_resource *resource)
 }
 
 /* RM_ERR_NOT_FOUND, with no message, after the last. */
-static rm_result portray_next(portrait *p, rm_type type, uint32_t *cursor)
+static rm_result copy_next(info_copy *p, rm_type type, uint32_t *cursor)
 {
     rmi_manager_lock(p->rm);
     rmi_resource *resource;
@@ -140,7 +140,7 @@ static rm_result portray_next(portrait *p, rm_type type, uint32_t *cursor)
     while (resource && type != RM_ANY_TYPE && rmi_atomic_load_relaxed(&resource->type) != type);
     rm_result result = RM_ERR_NOT_FOUND;
     if (resource)
-        result = portray(p, resource) ? RM_OK : RM_ERR_NO_MEMORY;
+        result = copy_info(p, resource) ? RM_OK : RM_ERR_NO_MEMORY;
     rmi_manager_unlock(p->rm);
     return result;
 }
@@ -153,13 +153,13 @@ rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resour
         return rm_fail(RM_ERR_ARGUMENT, "rm_inspect needs a function to visit with");
     rmi_manager_lock(rm);
     rmi_loads_tidy(&rm->loads);
-    rmi_rings_find(&rm->store);
+    rmi_orphans_find(&rm->store);
     rmi_manager_unlock(rm);
 
-    portrait p = {rm};
+    info_copy p = {rm};
     const rm_manager *outer = rmi_enter_visit(rm);
     rm_result result;
-    for (uint32_t cursor = 0; (result = portray_next(&p, type, &cursor)) == RM_OK && visit(&p.info, user);)
+    for (uint32_t cursor = 0; (result = copy_next(&p, type, &cursor)) == RM_OK && visit(&p.info, user);)
         continue;
     rmi_in_visit = outer;
     RMI_ARRAY_FREE(&rm->store.allocator, &p.holds);

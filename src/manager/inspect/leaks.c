@@ -15,7 +15,7 @@ typedef struct report {
 
 static const rmi_edge *group_edge_to(const rmi_resource *resource)
 {
-    rmi_links *links = resource->record->links;
+    rmi_resource_links *links = resource->record->links;
     if (!links)
         return NULL;
     RMI_EACH (link, &links->holders) {

@@ -105,7 +105,7 @@ rm_result rm_release_at(rm_manager *rm, rm_handle handle, const char *file, int 
     return rm_fail(result, "%s:%d: %s", file ? file : "?", line, rm_last_message());
 }
 
-void rmi_sites_sweep(rm_manager *rm)
+void rmi_sites_prune(rm_manager *rm)
 {
     const rmi_map *tallies = &rm->sites.tallies;
     for (size_t i = 0; i < tallies->capacity; i++) {

@@ -18,7 +18,7 @@ size_t rmi_sites_of(const rmi_sites *sites, rmi_resource *resource, const rm_cal
 /* Appends `; taken at a.c:1 3 times, b.c:2; released at c.c:3`, or nothing if none is known. */
 void rmi_sites_describe(const rmi_sites *sites, rmi_resource *resource, rmi_text *text);
 /* Forgets the resources whose last reference went in a call that wasn't tracked. */
-void rmi_sites_sweep(rm_manager *rm);
+void rmi_sites_prune(rm_manager *rm);
 void rmi_sites_free(const rm_allocator *allocator, rmi_sites *sites);
 
 #endif

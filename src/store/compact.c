@@ -13,7 +13,7 @@ static uint8_t place_of(rmi_type *type, const rmi_unloader *unloader)
     return at;
 }
 
-static bool is_plain(const rmi_links *links)
+static bool is_plain(const rmi_resource_links *links)
 {
     const rmi_version *version = links->current;
     if (!version || links->load || links->holds || links->trail || links->keep || links->urls || links->own_id)
@@ -22,15 +22,15 @@ static bool is_plain(const rmi_links *links)
         version->type->desc.finalize || version->loaded.unloader.main_thread ||
         version->bytes != (uint32_t)version->bytes)
         return false;
-    const rmi_block *block = version->loaded.blocks;
+    const rmi_data_block *block = version->loaded.blocks;
     return !block || (!block->next && block->memory == version->loaded.data && block->size == version->bytes);
 }
 
-void rmi_resource_fold(rmi_store *store, rmi_resource *resource)
+void rmi_resource_compact(rmi_store *store, rmi_resource *resource)
 {
     rmi_record *record = resource->record;
-    rmi_links *links = record->links;
-    if (!links || (record->flags & RMI_ADRIFT) || !is_plain(links))
+    rmi_resource_links *links = record->links;
+    if (!links || (record->flags & RMI_ORPHANED) || !is_plain(links))
         return;
     rmi_version *version = links->current;
     record->unloader = place_of(version->type, &version->loaded.unloader);
@@ -46,7 +46,8 @@ void rmi_resource_fold(rmi_store *store, rmi_resource *resource)
 }
 
 /* Describes a plain record's data in a zeroed version. block is NULL unless the record owns one. */
-static void fill_version(rmi_version *version, rmi_block *block, rmi_type *type, const rmi_record *record, void *data)
+static void fill_version(rmi_version *version, rmi_data_block *block, rmi_type *type, const rmi_record *record,
+                         void *data)
 {
     version->type = type;
     version->unique = (record->flags & RMI_UNIQUE) != 0;
@@ -54,7 +55,7 @@ static void fill_version(rmi_version *version, rmi_block *block, rmi_type *type,
     version->bytes = record->bytes;
     version->loaded = (rmi_payload){.data = data, .unloader = type->unloaders[record->unloader]};
     if (block) {
-        *block = (rmi_block){.memory = data, .size = record->bytes};
+        *block = (rmi_data_block){.memory = data, .size = record->bytes};
         version->loaded.blocks = block;
         version->loaded.block_bytes = record->bytes;
     } else {
@@ -62,15 +63,15 @@ static void fill_version(rmi_version *version, rmi_block *block, rmi_type *type,
     }
 }
 
-rmi_links *rmi_resource_unfold(rmi_store *store, rmi_resource *resource)
+rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource)
 {
     rmi_record *record = resource->record;
     if (record->links)
         return record->links;
     bool owns_block = (record->flags & RMI_OWNS_BLOCK) != 0;
-    rmi_links *links = RMI_NEW(&store->allocator, rmi_links);
+    rmi_resource_links *links = RMI_NEW(&store->allocator, rmi_resource_links);
     rmi_version *version = rmi_version_create(store, resource);
-    rmi_block *block = owns_block ? RMI_NEW(&store->allocator, rmi_block) : NULL;
+    rmi_data_block *block = owns_block ? RMI_NEW(&store->allocator, rmi_data_block) : NULL;
     if (!links || !version || (owns_block && !block)) {
         RMI_DELETE(&store->allocator, links);
         RMI_DELETE(&store->allocator, version);
@@ -85,12 +86,12 @@ rmi_links *rmi_resource_unfold(rmi_store *store, rmi_resource *resource)
     return links;
 }
 
-rmi_version *rmi_plain_take_dead(rmi_store *store, rmi_carrier *carrier)
+rmi_version *rmi_compact_take_dead(rmi_store *store, rmi_carrier *carrier)
 {
-    rmi_record *record = store->dead_plain;
+    rmi_record *record = store->dead_compact;
     if (!record)
         return NULL;
-    store->dead_plain = record->next_dead;
+    store->dead_compact = record->next_dead;
     carrier->version = (rmi_version){.on_stack = true};
     fill_version(&carrier->version, record->flags & RMI_OWNS_BLOCK ? &carrier->block : NULL,
                  rmi_type_at(store, record->dead.type), record, record->dead_data);

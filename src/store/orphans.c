@@ -8,11 +8,11 @@
 /* A resource or, if `old` is set, one of its replaced versions, which is held by the versions that were built on it.
  * Those outlast it when their own reloads have failed. Each of them is among the resource's holders. */
 typedef struct node {
-    rmi_links *links; /* NULL for a holder outside the graph */
+    rmi_resource_links *links; /* NULL for a holder outside the graph */
     rmi_version *old;
 } node;
 
-struct rmi_ring_step {
+struct rmi_orphans_step {
     node node;
     rmi_link *holder; /* the last one followed */
     size_t parent, lowest;
@@ -50,7 +50,7 @@ static uint64_t *mark_of(node n)
 }
 
 /* NULL after the last. */
-static const rmi_edge *next_hold(rmi_ring_step *step)
+static const rmi_edge *next_hold(rmi_orphans_step *step)
 {
     while ((step->holder = step->holder->next) != &step->node.links->holders) {
         const rmi_edge *edge = RMI_ITEM(step->holder, rmi_edge, link);
@@ -62,7 +62,7 @@ static const rmi_edge *next_hold(rmi_ring_step *step)
 
 static bool visit(rmi_store *store, node n, size_t parent)
 {
-    rmi_ring_step step = {n, &n.links->holders, parent, store->ring_search.count};
+    rmi_orphans_step step = {n, &n.links->holders, parent, store->ring_search.count};
     *mark_of(n) = ++store->marks;
     return RMI_PUSH(&store->allocator, &store->ring_search, step);
 }
@@ -78,7 +78,7 @@ static size_t search(rmi_store *store, node start, uint64_t known)
     if (!visit(store, start, 0))
         return NO_MEMORY;
     for (size_t at = 0;;) {
-        rmi_ring_step *step = &store->ring_search.items[at];
+        rmi_orphans_step *step = &store->ring_search.items[at];
         const rmi_edge *edge = next_hold(step);
         if (!edge) {
             if (step->lowest == at)
@@ -115,7 +115,7 @@ static rmi_resource *found_at(const rmi_store *store, size_t at)
 static bool is_all_adrift(const rmi_store *store, size_t first)
 {
     for (size_t at = first; at < store->ring_search.count; at++) {
-        if (found_at(store, at) && !(found_at(store, at)->record->flags & RMI_ADRIFT))
+        if (found_at(store, at) && !(found_at(store, at)->record->flags & RMI_ORPHANED))
             return false;
     }
     return true;
@@ -128,16 +128,16 @@ static void set_adrift(rmi_store *store, size_t first)
         rmi_resource *member = found_at(store, at);
         if (!member)
             continue;
-        rmi_ring_moor(store, member); /* from a smaller ring */
+        rmi_orphans_revive(store, member); /* from a smaller ring */
         rmi_link *link = &member->record->links->suspect;
         rmi_list_remove(link);
         if (circle)
             rmi_list_append(circle, link);
         else
             rmi_list_init(circle = link);
-        member->record->flags |= RMI_ADRIFT;
+        member->record->flags |= RMI_ORPHANED;
         rmi_set_counted(store, member, false);
-        rmi_cache_enter(store, member, RMI_LINE_FRESH);
+        rmi_cache_enter(store, member, RMI_LRU_FRESH);
     }
 }
 
@@ -145,7 +145,7 @@ static void set_adrift(rmi_store *store, size_t first)
 static void search_suspects(rmi_store *store, rmi_link *list, uint64_t known)
 {
     for (rmi_link *link; (link = rmi_list_pop(list)) != NULL;) {
-        node start = list == &store->suspects ? node_of_resource(RMI_ITEM(link, rmi_links, suspect)->resource)
+        node start = list == &store->suspects ? node_of_resource(RMI_ITEM(link, rmi_resource_links, suspect)->resource)
                                               : node_of_version(store, RMI_ITEM(link, rmi_version, link));
         size_t first = search(store, start, known);
         if (first == NO_MEMORY) {
@@ -157,33 +157,33 @@ static void search_suspects(rmi_store *store, rmi_link *list, uint64_t known)
     }
 }
 
-void rmi_rings_find(rmi_store *store)
+void rmi_orphans_find(rmi_store *store)
 {
     search_suspects(store, &store->suspect_versions, store->marks);
     search_suspects(store, &store->suspects, store->marks);
 }
 
-void rmi_rings_find_when_due(rmi_store *store)
+void rmi_orphans_find_when_due(rmi_store *store)
 {
     if (store->ring_pause > 0) {
         store->ring_pause--;
         return;
     }
     uint64_t marks = store->marks;
-    rmi_rings_find(store);
+    rmi_orphans_find(store);
     store->ring_pause = (store->marks - marks) / STEPS_AN_UPDATE;
 }
 
-rmi_resource *rmi_ring_next(const rmi_resource *member)
+rmi_resource *rmi_orphans_next(const rmi_resource *member)
 {
-    return RMI_ITEM(member->record->links->suspect.next, rmi_links, suspect)->resource;
+    return RMI_ITEM(member->record->links->suspect.next, rmi_resource_links, suspect)->resource;
 }
 
-void rmi_ring_moor(rmi_store *store, rmi_resource *resource)
+void rmi_orphans_revive(rmi_store *store, rmi_resource *resource)
 {
-    for (rmi_resource *member = resource, *next; member->record->flags & RMI_ADRIFT; member = next) {
-        next = rmi_ring_next(member);
-        member->record->flags &= (uint8_t)~RMI_ADRIFT;
+    for (rmi_resource *member = resource, *next; member->record->flags & RMI_ORPHANED; member = next) {
+        next = rmi_orphans_next(member);
+        member->record->flags &= (uint8_t)~RMI_ORPHANED;
         rmi_cache_leave(store, member);
         rmi_set_counted(store, member, true);
         /* The ring may have been broken, and not held, so the next search looks at every member again. */
@@ -191,10 +191,10 @@ void rmi_ring_moor(rmi_store *store, rmi_resource *resource)
     }
 }
 
-rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource)
+rmi_resource *rmi_orphans_take(rmi_store *store, rmi_resource *resource)
 {
     if (search(store, node_of_resource(resource), store->marks) != 0 || !is_all_adrift(store, 0)) {
-        rmi_ring_moor(store, resource);
+        rmi_orphans_revive(store, resource);
         return NULL;
     }
     uint32_t next = 0;
@@ -209,7 +209,7 @@ rmi_resource *rmi_ring_take(rmi_store *store, rmi_resource *resource)
     return resource;
 }
 
-void rmi_rings_free(rmi_store *store)
+void rmi_orphans_free(rmi_store *store)
 {
     RMI_ARRAY_FREE(&store->allocator, &store->ring_search);
 }
