@@ -44,7 +44,9 @@ void rmi_lua_free_grants(rmi_lua_manager *manager)
  * learn whether a folder exists outside its grants by naming a path that goes in and comes out again. */
 static void remove_dots(char *path)
 {
-    char *first = strchr(path, '/') + 1, *end = first;
+    char *first = strchr(path, '/');
+    first += strspn(first, "/");
+    char *end = first;
     for (const char *part = first; *part;) {
         size_t length = strcspn(part, "/");
         const char *next = part + length + (part[length] == '/');
@@ -66,7 +68,11 @@ static void remove_dots(char *path)
 static bool resolve(const char *path, char out[RMI_PATH_SIZE])
 {
     char whole[RMI_PATH_SIZE], existing[RMI_PATH_SIZE], real[RMI_PATH_SIZE];
-    if (!*path || rmi_absolute_path(path, whole) != RM_OK || !strchr(whole, '/'))
+    if (!*path || rmi_absolute_path(path, whole) != RM_OK)
+        return false;
+    for (char *backslash = whole; (backslash = strchr(backslash, '\\')) != NULL;)
+        *backslash = '/'; /* as on Windows, where one could otherwise hide a ".." */
+    if (!strchr(whole, '/'))
         return false;
     remove_dots(whole);
     if (rmi_real_path(whole, out) == RM_OK)

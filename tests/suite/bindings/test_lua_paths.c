@@ -103,6 +103,7 @@ static void no_name_or_link_leads_out_of_a_grant(void **state)
            "    refused(bank:save(root .. path))\n"
            "end\n"
            "refused(rm:mount('')) refused(rm:mount('/')) refused(rm:mount('/../..'))\n"
+           "refused(bank:save(root .. [[mods/no\\..\\..\\home\\new.bank]]))\n"
            "refused(bank:save(root .. 'mods'))\n"
            "refused(rm:mount(root .. 'mods', {trusted = true}))\n"
            "assert(rm:mount(root .. 'mods'))\n"
