@@ -8,19 +8,20 @@
 Everything that is returned is Python's own, and stays valid after its manager is closed.
 """
 
-import contextlib
+import collections
 import ctypes
 import logging
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeVar, cast
 from xml.etree.ElementTree import Element, SubElement
 
 from . import _native as c
+from ._calls import Call
 
 __all__ = [
     "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "Sound",
@@ -30,6 +31,7 @@ __all__ = [
 StrPath = str | os.PathLike[str]
 Codec = Literal["auto", "store", "lz4", "zstd"]
 
+_T = TypeVar("_T")
 _CODECS = ("auto", "store", "lz4", "zstd")
 _MODES = ("eager", "lazy", "stream")
 _ACTIONS = {1: "written", 2: "unchanged", 3: "removed"}
@@ -65,6 +67,9 @@ class Image:
     channels: int
     pixels: memoryview  # [row, column, channel] of uint8, uint16 or float32; the top row first
 
+    def __reduce__(self) -> tuple[Any, ...]:  # a memoryview can't be pickled
+        return _make_image, (self.width, self.height, self.channels, self.pixels.format, bytearray(self.pixels))
+
 
 @dataclass(frozen=True)
 class Sound:
@@ -72,6 +77,17 @@ class Sound:
     channels: int
     frames: int
     samples: memoryview  # int16, interleaved
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make_sound, (self.sample_rate, self.channels, self.frames, bytearray(self.samples))
+
+
+def _make_image(width: int, height: int, channels: int, sample: Any, data: bytearray) -> Image:
+    return Image(width, height, channels, memoryview(data).cast(sample, (height, width, channels)))
+
+
+def _make_sound(sample_rate: int, channels: int, frames: int, data: bytearray) -> Sound:
+    return Sound(sample_rate, channels, frames, memoryview(data).cast("h"))
 
 
 @dataclass(frozen=True)
@@ -148,16 +164,27 @@ def _copy(address: int, size: int) -> bytearray:
     return bytearray((ctypes.c_char * size).from_address(address)) if size else bytearray()
 
 
-def _write_log(level: int, message: bytes, _user: object) -> None:
-    logging.getLogger("resmgr").log(_LOG_LEVELS[level], "%s", _decode(message))
+class _Log:
+    """Collects the library's log lines during a call, so that handlers run afterwards, on the caller's thread."""
+
+    def __init__(self) -> None:
+        lines: collections.deque[tuple[int, bytes]] = collections.deque()
+        self._lines = lines
+        self.callback = c.Log(lambda level, message, _user: lines.append((level, message)))
+
+    def flush(self) -> None:
+        while True:
+            try:
+                level, message = self._lines.popleft()
+            except IndexError:
+                return
+            logging.getLogger("resmgr").log(_LOG_LEVELS[level], "%s", _decode(message))
 
 
-_log = c.Log(_write_log)
-
-
-def _destroy(manager: int) -> None:
+def _destroy(manager: int, log: _Log) -> None:
     _lib.rm_set_main_thread(manager)
     _lib.rm_destroy(manager)
+    log.flush()
 
 
 class Manager:
@@ -165,9 +192,10 @@ class Manager:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._pointer = _lib.rm_create(c.rm_config(log=_log))
+        self._log = _Log()
+        self._pointer = _lib.rm_create(c.rm_config(log=self._log.callback))
         _check(self._pointer)
-        self._close = weakref.finalize(self, _destroy, self._pointer)
+        self._close = weakref.finalize(self, _destroy, self._pointer, self._log)
         cast(Any, self._close).atexit = False  # a daemon thread may still be inside a call
         _check(_lib.rm_register_builtin_types(self._pointer) == 0)
 
@@ -181,63 +209,77 @@ class Manager:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    @contextlib.contextmanager
-    def _open(self) -> Iterator[int]:
-        with self._lock:
-            if not self._close.alive:
-                raise ValueError("the manager is closed")
-            _lib.rm_set_main_thread(self._pointer)
-            yield self._pointer
+    def _run(self, work: Callable[[int], _T], call: Call | None = None) -> _T:
+        """Gives `work` the C manager to itself. The library's last error belongs to the thread that runs it."""
+
+        def locked() -> _T:
+            with self._lock:
+                if not self._close.alive:
+                    raise ValueError("the manager is closed")
+                _lib.rm_set_main_thread(self._pointer)
+                return work(self._pointer)
+
+        try:
+            return (call or Call()).run(locked)
+        finally:
+            self._log.flush()
+
+    def _call(self, function: Any, *arguments: Any, call: Call | None = None) -> None:
+        """Calls a function that takes the manager and returns an rm_result."""
+        self._run(lambda rm: _check(function(rm, *arguments) == 0), call)
 
     def mount(self, path: StrPath, *, at: str = "", priority: int = 0, trusted: bool = False) -> int:
         """Mounts a folder, zip or pack, and returns a number for unmount."""
         priority = _in_range("priority", priority, -(2**31), 2**31 - 1)
         desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, trusted=trusted)
-        with self._open() as rm:
-            mount: int = _lib.rm_mount_path(rm, _encode(path), desc).bits
-            _check(mount)
-        return mount
+
+        def mount(rm: int) -> int:
+            bits: int = _lib.rm_mount_path(rm, _encode(path), desc).bits
+            _check(bits)
+            return bits
+
+        return self._run(mount)
 
     def unmount(self, mount: int) -> None:
-        with self._open() as rm:
-            _check(_lib.rm_unmount(rm, c.rm_mount(mount)) == 0)
+        self._call(_lib.rm_unmount, c.rm_mount(mount))
 
     def list(self, glob: str = "**") -> Sequence[Entry]:
         """The winning file of each name that matches, sorted by name."""
+        call = Call()
         entries = []
 
         def visit(entry: Any, _user: object) -> bool:
             entries.append(Entry(_decode(entry[0].name), entry[0].size, entry[0].mount.bits))
-            return True
+            return not call.stopping
 
-        with self._open() as rm:
-            _check(_lib.rm_list(rm, _encode(glob), c.visitor(c.rm_entry)(visit), None) == 0)
+        self._call(_lib.rm_list, _encode(glob), call.callback(c.visitor(c.rm_entry), visit), None, call=call)
         return entries
 
-    @contextlib.contextmanager
-    def _acquire(self, kind: str, struct: Any, name: str, params: str = "") -> Iterator[Any]:
+    def _load(self, kind: str, name: str, copy: Callable[[int], _T], params: str = "") -> _T:
+        """Loads a resource, and returns what `copy` makes of its data's address."""
         request = c.rm_request(name=_encode(name), params=_encode(params))
-        with self._open() as rm:
+
+        def load(rm: int) -> _T:
             request.type = _lib.rm_find_type(rm, _encode(kind))
             handle = _lib.rm_acquire_ex(rm, request)
             _check(handle.bits)
             try:
                 if status := _lib.rm_status(rm, handle):
                     raise _error(status, _lib.rm_message(rm, handle))
-                yield struct.from_address(_lib.rm_get(rm, handle))
+                return copy(_lib.rm_get(rm, handle))
             finally:
                 # A tool has no frames to age a cache, and expects to see a file as it is now.
                 _lib.rm_release(rm, handle)
                 _lib.rm_collect(rm)
 
-    def blob(self, name: str) -> bytes:
-        with self._acquire("blob", c.rm_bytes, name) as blob:
-            return bytes(_copy(blob.data, blob.size))
+        return self._run(load)
 
-    def text(self, name: str) -> str:
-        """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-        with self._acquire("text", c.rm_text, name) as text:
-            return _copy(text.chars, text.length).decode()
+    def blob(self, name: str) -> bytes:
+        return self._load("blob", name, _copy_blob)
+
+    def text(self, name: str, *, encoding: str = "") -> str:
+        """A file's text. It is UTF-8, unless a byte order mark or `encoding` says otherwise."""
+        return self._load("text", name, _copy_text, encoding and f"rm.encoding={encoding}")
 
     def image(
         self,
@@ -249,16 +291,10 @@ class Manager:
         premultiply: bool = False,
     ) -> Image:
         params = f"rm.channels={channels};rm.depth={depth};rm.flip={flip:d};rm.premultiply={premultiply:d}"
-        with self._acquire("image", c.rm_image, name, params) as image:
-            count = _lib.rm_pixel_channels(image.format)
-            sample: Any = _SAMPLES[_lib.rm_pixel_size(image.format) // count]
-            pixels = memoryview(_copy(image.pixels, image.size)).cast(sample, (image.height, image.width, count))
-            return Image(image.width, image.height, count, pixels)
+        return self._load("image", name, _copy_image, params)
 
     def sound(self, name: str) -> Sound:
-        with self._acquire("sound", c.rm_sound, name) as sound:
-            samples = memoryview(_copy(sound.samples, sound.frames * sound.channels * 2)).cast("h")
-            return Sound(sound.sample_rate, sound.channels, sound.frames, samples)
+        return self._load("sound", name, _copy_sound)
 
     def manifest(self, name: str) -> Manifest:
         """Reads a mounted manifest, and loads none of its files."""
@@ -271,14 +307,12 @@ class Manager:
         fields = c.rm_metadata(*map(_encode, astuple(metadata)))
         desc = c.rm_manifest_desc(fields, _encode_all(files), len(files), sha256)
         place = ctypes.create_string_buffer(c.RM_MAX_NAME + 1)
-        with self._open() as rm:
-            _check(_lib.rm_create_manifest(rm, _encode(folder), desc, place) == 0)
+        self._call(_lib.rm_create_manifest, _encode(folder), desc, place)
         return _decode(place.value)
 
     def package(self, name: str, path: StrPath) -> None:
         """Writes a mounted manifest and all that it needs into a pack."""
-        with self._open() as rm:
-            _check(_lib.rm_package(rm, _encode(name), _encode(path)) == 0)
+        self._call(_lib.rm_package, _encode(name), _encode(path))
 
     def install(self, path: StrPath, folder: StrPath, *, force: bool = False) -> Mapping[str, str]:
         """Installs a manifest, pack or zip on disk. Returns each file's name with "written" or "unchanged"."""
@@ -289,11 +323,42 @@ class Manager:
         return self._change_folder(_lib.rm_uninstall, name, folder, force)
 
     def _change_folder(self, function: Any, what: StrPath, folder: StrPath, force: bool) -> Mapping[str, str]:
+        call = Call()
         done: dict[str, str] = {}
-        on_file = c.OnFile(lambda name, action, _user: done.update({_decode(name): _ACTIONS[action]}))
-        with self._open() as rm:
-            _check(function(rm, _encode(what), c.rm_install_desc(_encode(folder), force, on_file)) == 0)
+        on_file = call.callback(c.OnFile, lambda name, action, _user: done.update({_decode(name): _ACTIONS[action]}))
+        self._call(function, _encode(what), c.rm_install_desc(_encode(folder), force, on_file), call=call)
         return done
+
+
+def _copy_blob(address: int) -> bytes:
+    blob = c.rm_bytes.from_address(address)
+    return bytes(_copy(blob.data, blob.size))
+
+
+def _copy_text(address: int) -> str:
+    text = c.rm_text.from_address(address)
+    return _copy(text.chars, text.length).decode()
+
+
+def _copy_image(address: int) -> Image:
+    image = c.rm_image.from_address(address)
+    channels = _lib.rm_pixel_channels(image.format)
+    sample = _SAMPLES[_lib.rm_pixel_size(image.format) // channels]
+    return _make_image(image.width, image.height, channels, sample, _copy(image.pixels, image.size))
+
+
+def _copy_sound(address: int) -> Sound:
+    sound = c.rm_sound.from_address(address)
+    samples = _copy(sound.samples, sound.frames * sound.channels * 2)
+    return _make_sound(sound.sample_rate, sound.channels, sound.frames, samples)
+
+
+def _ask_beforehand(include: Callable[[str], bool], folder: StrPath, trusted: bool) -> Callable[[str], bool]:
+    """Calls `include` now, on the caller's thread, for the folder's files. It is asked later only about other names."""
+    with Manager() as manager:
+        manager.mount(folder, trusted=trusted)
+        answers = {entry.name: bool(include(entry.name)) for entry in manager.list()}
+    return lambda name: answers[name] if name in answers else bool(include(name))
 
 
 def pack(
@@ -305,22 +370,26 @@ def pack(
     order: Sequence[str] = (),
     include: Callable[[str], bool] | None = None,
     threads: int = 0,
+    trusted: bool = False,
 ) -> PackTotals:
-    """Writes a folder as a pack. If it fails, or `include` raises, an old file at path stays whole."""
+    """Writes a folder as a pack. If it fails or is interrupted, the file at path is the old one or the whole new one."""
     if codec not in _CODECS:
         raise ValueError(f"codec must be one of {', '.join(_CODECS)}, not {codec!r}")
-    desc = c.rm_pack_desc(folder=_encode(folder), order=_encode_all(order), order_count=len(order), log=_log)
+    call, log = Call(), _Log()
+    desc = c.rm_pack_desc(folder=_encode(folder), order=_encode_all(order), order_count=len(order), log=log.callback)
     desc.codec = _CODECS.index(codec)
     desc.threads = _in_range("threads", threads, 0, 1024)
+    desc.trusted = trusted
     desc.cooker = ctypes.cast(_lib.rm_cook_image, ctypes.c_void_p) if cook else None
+    desc.progress = call.callback(c.Progress, lambda _progress, _user: not call.stopping)
     if include:
-        # Asked beforehand, since an exception can't pass through C.
-        with Manager() as manager:
-            manager.mount(folder)
-            left_out = {_encode(entry.name) for entry in manager.list() if not include(entry.name)}
-        desc.filter = c.Filter(lambda name, _user: name not in left_out)
+        is_included = _ask_beforehand(include, folder, trusted)
+        desc.filter = call.callback(c.Filter, lambda name, _user: is_included(_decode(name)))
     totals = c.rm_pack_progress()
-    _check(_lib.rm_pack_build(_encode(path), desc, totals) == 0)
+    try:
+        call.run(lambda: _check(_lib.rm_pack_build(_encode(path), desc, totals) == 0))
+    finally:
+        log.flush()
     return PackTotals(totals.files, totals.bytes, totals.pack_bytes, totals.cooked_files, totals.shared_files)
 
 

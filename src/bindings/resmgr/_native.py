@@ -8,7 +8,7 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint
 from pathlib import Path
 from typing import Any
 
-SOVERSION = 1
+SOVERSION = 2
 RM_MAX_NAME = 1024
 
 STRUCTS: dict[str, Any] = {}
@@ -58,9 +58,10 @@ rm_pack_progress = struct(
     "rm_pack_progress", **each(c_size_t, "files total_files"), **each(c_uint64, "bytes total_bytes pack_bytes"),
     **each(c_size_t, "cooked_files shared_files"),
 )  # fmt: skip
+Progress = visitor(rm_pack_progress)
 rm_pack_desc = struct(
     "rm_pack_desc", folder=c_char_p, files=c_void_p, file_count=c_size_t, order=POINTER(c_char_p), order_count=c_size_t,
-    codec=c_int, threads=c_uint32, cooker=c_void_p, cooker_user=c_void_p, filter=Filter, progress=c_void_p, log=Log,
+    codec=c_int, threads=c_uint32, cooker=c_void_p, cooker_user=c_void_p, filter=Filter, progress=Progress, log=Log,
     user=c_void_p, allocator=rm_allocator, trusted=c_bool,
 )  # fmt: skip
 rm_xml_desc = struct("rm_xml_desc", name=c_char_p, allocator=rm_allocator, limits=rm_limits)
@@ -117,10 +118,15 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
 def find_library() -> str:
     if named := os.environ.get("RESMGR_LIBRARY"):
         return named
-    names = {"win32": "libresmgr.dll", "darwin": f"libresmgr.{SOVERSION}.dylib"}
-    name = names.get(sys.platform, f"libresmgr.so.{SOVERSION}")
-    installed = Path(__file__).resolve().parent.parent.parent / name
-    return str(installed) if installed.exists() else name
+    installed = Path(__file__).resolve().parents[2]
+    if sys.platform == "win32":
+        # CMake installs a DLL in bin/, and only MinGW gives it the prefix.
+        places = [installed.parent / "bin" / "libresmgr.dll", installed.parent / "bin" / "resmgr.dll"]
+    elif sys.platform == "darwin":
+        places = [installed / f"libresmgr.{SOVERSION}.dylib"]
+    else:
+        places = [installed / f"libresmgr.so.{SOVERSION}"]
+    return next((str(place) for place in places if place.exists()), places[0].name)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """The Python module, on real files."""
 
 import hashlib
+import pickle
 import struct
 import tempfile
 import unittest
@@ -66,6 +67,16 @@ class Module(unittest.TestCase):
             file.writeframes(struct.pack("=4h", 1, -2, 3, -4))
         sound = self.manager.sound("beep.wav")
         self.assertEqual((sound.sample_rate, sound.frames, sound.samples.tolist()), (8000, 2, [1, -2, 3, -4]))
+
+    def test_images_sounds_and_errors_can_be_pickled(self):
+        with wave.open(str(self.assets / "beep.wav"), "wb") as file:
+            file.setparams((1, 2, 8000, 0, "NONE", ""))
+            file.writeframes(struct.pack("=2h", 1, -2))
+        images = [self.manager.image("tile.ppm", depth=depth) for depth in (8, 16, "float")]
+        for value in [*images, self.manager.sound("beep.wav")]:
+            self.assertEqual(pickle.loads(pickle.dumps(value)), value)
+        self.assertEqual(pickle.loads(pickle.dumps(images[1])).pixels[1, 2, 0], 7 * 257)
+        self.assertEqual(pickle.loads(pickle.dumps(resmgr.Error("no", "io"))).code, "io")
 
     def test_failures_name_their_cause(self):
         with self.assertLogs("resmgr"):
