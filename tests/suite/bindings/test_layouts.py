@@ -1,17 +1,15 @@
-"""The module's picture of the C API is the compiler's."""
+"""The structs and functions in _native.py match the C headers."""
 
 import ctypes
 import os
-import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from resmgr import _native
+from public_api import FUNCTIONS, ROOT
 
-ROOT = Path(__file__).resolve().parents[3]
-HEADERS = re.sub(r"/\*.*?\*/", "", "".join(map(Path.read_text, ROOT.glob("include/resmgr/*.h"))), flags=re.DOTALL)
+from resmgr import _native
 
 
 class Layouts(unittest.TestCase):
@@ -38,9 +36,7 @@ class Layouts(unittest.TestCase):
 
     def test_every_function_has_as_many_arguments_as_its_declaration(self):
         for name, (_, *arguments) in _native.FUNCTIONS.items():
-            declared = re.search(rf"^RM_API [\w ]*[ *]{name}\((.*?)\);", HEADERS, re.DOTALL | re.MULTILINE)[1]
-            count = 0 if declared == "void" else re.sub(r"\([^()]*\)", "", declared).count(",") + 1
-            self.assertEqual(len(arguments), count, name)
+            self.assertEqual(len(arguments), len(FUNCTIONS[name].parameters), name)
 
     def test_it_asks_for_the_soname_that_is_built(self):
-        self.assertIn(f"set(RESMGR_SOVERSION {_native.SOVERSION})", (ROOT / "CMakeLists.txt").read_text())
+        self.assertTrue(Path(os.environ["RESMGR_LIBRARY"]).with_name(f"libresmgr.so.{_native.SOVERSION}").exists())

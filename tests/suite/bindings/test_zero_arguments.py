@@ -8,10 +8,9 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from test_layouts import HEADERS, ROOT
+from public_api import FUNCTIONS, ROOT
 
 LIBRARY = Path(os.environ["RESMGR_LIBRARY"])
-DECLARATION = re.compile(r"^RM_API ([a-z][\w ]*[ *])(rm_\w+)\(([^;{]*?)\)(?: RM_PRINTF\(.*?\))?;", re.MULTILINE)
 
 PROGRAM = """
 #include <resmgr/resmgr.h>
@@ -37,14 +36,14 @@ def zero_of(parameter: str) -> str:
 
 
 def calls() -> Iterator[str]:
-    for returned, name, listed in DECLARATION.findall(HEADERS):
+    for name, function in FUNCTIONS.items():
         if name == "rm_lua_open":  # only Lua calls it
             continue
-        parameters = [word.strip() for word in re.sub(r"\)\([^()]*\)", "", listed).split(",")]
-        zeros = [zero_of(parameter) for parameter in parameters if parameter not in ("void", "...")]
-        must_refuse = returned == "rm_result " and "*" in parameters[0] and name not in ACCEPT_NULL
+        first = function.parameters[0] if function.parameters else ""
+        zeros = [zero_of(parameter) for parameter in function.parameters]
+        must_refuse = function.returns == "rm_result" and "*" in first and name not in ACCEPT_NULL
         yield f'rm_fail(RM_OK, ""); {"REFUSED" if must_refuse else "CALL"}({name}({", ".join(zeros)}));'
-        if parameters[0].startswith("rm_manager *") and name != "rm_destroy":
+        if first.startswith("rm_manager *") and name != "rm_destroy":
             yield f"CALL({name}({', '.join(['rm', *zeros[1:]])}));"
 
 
