@@ -372,7 +372,7 @@ def pack(
     threads: int = 0,
     trusted: bool = False,
 ) -> PackTotals:
-    """Writes a folder as a pack. If it fails or is interrupted, the file at path is the old one or the whole new one."""
+    """Writes a folder as a pack. However it ends, the file at path is the old one or the whole new one."""
     if codec not in _CODECS:
         raise ValueError(f"codec must be one of {', '.join(_CODECS)}, not {codec!r}")
     call, log = Call(), _Log()

@@ -33,7 +33,7 @@ class Call:
         return prototype(guarded)
 
     def run(self, work: Callable[[], T]) -> T:
-        """Returns what `work` does. If it is interrupted, `work` ends or never starts before the exception is raised."""
+        """Returns the result of `work`. An interrupt is raised once `work` has ended, or instead of starting it."""
         results: list[T] = []
 
         def attempt() -> None:
