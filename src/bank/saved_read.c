@@ -1,6 +1,8 @@
 /* Reading a saved bank's bytes, none of which are trusted. */
 #include "bank/saved.h"
 
+#include "base/hash.h"
+
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,6 +1,8 @@
 /* Turning a bank into the bytes of its file. */
 #include "bank/saved.h"
 
+#include "base/hash.h"
+
 typedef struct snapshot {
     rmi_store *store;
     rmi_bank_image *image;

@@ -3,6 +3,7 @@ resmgr_sources(
     alloc.c
     array.c
     error.c
+    hash.c
     heap.c
     json.c
     lines.c

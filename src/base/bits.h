@@ -2,7 +2,7 @@
 #ifndef RMI_LOADERS_BITS_H
 #define RMI_LOADERS_BITS_H
 
-#include "base/endian.h"
+#include "base/bytes.h"
 
 #include <resmgr/basics.h>
 

@@ -1,7 +1,7 @@
 /* The serializer's reader. Every byte that it gives out has passed through take(). */
 #include <resmgr/serial.h>
 
-#include "base/byte_order.h"
+#include "base/bytes.h"
 
 rm_reader rm_reader_over(rm_bytes bytes)
 {

@@ -147,3 +147,18 @@ size_t rmi_folder_length(const char *name)
         length--;
     return length;
 }
+
+bool rmi_next_item(const char **list, const char *separators, const char **item, size_t *length)
+{
+    const char *at = *list;
+    if (!at)
+        return false;
+    while (*at == ' ' || *at == '\t' || (*at && strchr(separators, *at)))
+        at++;
+    *item = at;
+    *length = strcspn(at, separators);
+    *list = at + *length;
+    while (*length > 0 && (at[*length - 1] == ' ' || at[*length - 1] == '\t'))
+        --*length;
+    return *length > 0;
+}

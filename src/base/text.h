@@ -40,4 +40,8 @@ bool rmi_ends_with(const char *name, const char *ending);
 /* Up to and with the last slash or backslash. */
 size_t rmi_folder_length(const char *name);
 
+/* Takes the next item of a list such as "a; b;;c", where any one of `separators` ends an item. Blanks around an item
+ * and empty items are skipped. The item is not NUL-terminated. False at the end, and if *list is NULL. */
+bool rmi_next_item(const char **list, const char *separators, const char **item, size_t *length);
+
 #endif

@@ -2,7 +2,7 @@
 #include <resmgr/serial.h>
 
 #include "base/array.h"
-#include "base/byte_order.h"
+#include "base/bytes.h"
 
 #define FIRST_CAPACITY 256
 

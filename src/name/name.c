@@ -2,18 +2,16 @@
  * NUL is read: the last block overlaps the one before it instead. */
 #include "name/name.h"
 
+#include "base/hash_inline.h"
 #include "base/os/inlining.h"
 #include "name/block.h"
 #include "name/canonical.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define LONGEST_USUAL_NAME 128
 
 static rm_id id_of_folded(const char *folded, size_t length)
 {
-    rm_id id = XXH3_64bits(folded, length);
+    rm_id id = rmi_hash_bytes_inline(folded, length);
     return id ? id : 1;
 }
 
@@ -123,11 +121,6 @@ bool rmi_names_equal(const char *a, const char *b, size_t length)
             return false;
     }
     return blocks_equal(rmi_block_load(a + last), rmi_block_load(b + last));
-}
-
-uint64_t rmi_hash_bytes(const void *data, size_t size)
-{
-    return XXH3_64bits(data, size);
 }
 
 rm_id rm_hash_name(const char *name)

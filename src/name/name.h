@@ -44,7 +44,4 @@ bool rmi_name_split_virtual(const char *canonical, rmi_virtual_name *out);
  * RM_ERR_ARGUMENT, and more than RM_MAX_NAME bytes RM_ERR_LIMIT. Allocates nothing of its own. */
 rm_result rmi_params_canonical(const char *params, rmi_text *out);
 
-/* XXH3-64 of any bytes. */
-uint64_t rmi_hash_bytes(const void *data, size_t size);
-
 #endif

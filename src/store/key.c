@@ -1,6 +1,8 @@
 /* Turning a request into a key, and back. */
 #include "store/key.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 static rm_result append_field(rmi_text *variant, const char *what, const char *value, size_t limit, bool fold)

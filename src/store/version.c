@@ -1,6 +1,8 @@
 /* The life and death of versions, and their parts. */
 #include "store/graph.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)

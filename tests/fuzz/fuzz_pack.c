@@ -2,19 +2,17 @@
 #include "fuzz.h"
 
 #include "archive_walk.h"
-#include "base/endian.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "sources/pack/pack_format.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 static void mend_sum(uint8_t *sum, const uint8_t *pack, size_t pack_size, uint64_t offset, uint64_t size)
 {
     if (offset <= pack_size && size <= pack_size - offset)
-        rmi_put_le64(sum, XXH3_64bits(pack + offset, (size_t)size));
+        rmi_put_le64(sum, rmi_hash_bytes(pack + offset, (size_t)size));
 }
 
 static void mend_checksums(uint8_t *pack, size_t size)

@@ -92,15 +92,16 @@ bool rmi_label_is(const char *label, const char *wanted)
 
 size_t rmi_extension_claimed(const rmi_loader *loader, const char *name)
 {
-    size_t name_length = strlen(name), longest = 0;
-    for (const char *item = loader->desc.extensions; item && *item;) {
-        /* People write "png;jpg", but also ".png, *.jpg". */
-        item += strspn(item, ";, *.");
-        size_t length = strcspn(item, ";, ");
+    size_t name_length = strlen(name), longest = 0, length;
+    const char *list = loader->desc.extensions, *item;
+    /* People write "png;jpg", but also ".png, *.jpg". */
+    while (rmi_next_item(&list, ";, ", &item, &length)) {
+        size_t skipped = strspn(item, "*.");
+        item += skipped;
+        length -= skipped;
         if (length > longest && length < name_length && name[name_length - length - 1] == '.' &&
             rmi_compare_folded_n(name + name_length - length, item, length) == 0)
             longest = length;
-        item += length;
     }
     return longest;
 }

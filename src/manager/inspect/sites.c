@@ -2,6 +2,7 @@
  *
  * A release doesn't say which acquire it answers, so no pairing is guessed at. A resource has a tally of both since it
  * last had no reference: one that was balanced has none, and a leak has the lines among which the fault lies. */
+#include "base/hash.h"
 #include "manager/manager.h"
 #include "store/hit.h"
 

@@ -1,6 +1,8 @@
 /* One job of the pack writer: reads its bytes, cooks them, and compresses each chunk with whichever codec pays. */
 #include "pipeline/pack/pack_writer.h"
 
+#include "base/hash.h"
+
 #include <resmgr/stream.h>
 
 #include <lz4.h>
@@ -10,9 +12,6 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for custom allocators */
 #include <zstd.h>
 #include <zstd_errors.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define LARGEST_COOKED_INPUT ((uint64_t)256 << 20)
 /* A cooked file's header gets a chunk of its own, so that all that follows decompresses straight into place. */
@@ -99,7 +98,7 @@ static rm_result add_chunk(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_byte
     if (chosen == RMI_PACK_STORED)
         memcpy(out, plain.data, size);
     job->stored.count += size;
-    job->chunks.items[job->chunks.count++] = (rmi_pack_chunk){XXH3_64bits(out, size), (uint32_t)size, chosen};
+    job->chunks.items[job->chunks.count++] = (rmi_pack_chunk){rmi_hash_bytes(out, size), (uint32_t)size, chosen};
     return RM_OK;
 }
 
@@ -124,10 +123,10 @@ static rm_result compress(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes
 
 /* ---- A file that is one job ---- */
 
-static void set_hash(rmi_pack_content *content, XXH128_hash_t hash, uint64_t size)
+static void set_hash(rmi_pack_content *content, rmi_hash128 hash, uint64_t size)
 {
-    content->hash_low = hash.low64;
-    content->hash_high = hash.high64;
+    content->hash_low = hash.low;
+    content->hash_high = hash.high;
     content->size = size;
 }
 
@@ -148,7 +147,7 @@ static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_b
     }
     if (cooked.data)
         bytes = (rm_bytes){cooked.data, cooked.size};
-    set_hash(&job->content, XXH3_128bits(bytes.data, bytes.size), bytes.size);
+    set_hash(&job->content, rmi_hash128_bytes(bytes.data, bytes.size), bytes.size);
     rm_result result;
     if (cooked.data && (!cooked.format || !cooked.format[0] || strlen(cooked.format) > RM_MAX_NAME))
         result = rm_fail(RM_ERR_ARGUMENT, "the cooker must name its format, in at most %d bytes", RM_MAX_NAME);
@@ -175,18 +174,17 @@ static rm_result read_at(rm_stream *stream, uint64_t offset, uint8_t *buffer, si
 /* Whether a file is stored already must be known before its first chunk is written. */
 static rm_result survey_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t *buffer)
 {
-    XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_128bits_reset(&state);
+    rmi_hasher state;
+    rmi_hasher_start(&state);
     for (uint64_t offset = 0; offset < job->file->size; offset += RMI_PACK_JOB_SIZE) {
         size_t size = rmi_at_most(job->file->size - offset, RMI_PACK_JOB_SIZE);
         rm_result result = read_at(stream, offset, buffer, size);
         if (result != RM_OK)
             return result;
-        XXH3_128bits_update(&state, buffer, size);
-        job->seal = rmi_pack_chain(job->seal, XXH3_64bits(buffer, size));
+        rmi_hasher_add(&state, buffer, size);
+        job->seal = rmi_pack_chain(job->seal, rmi_hash_bytes(buffer, size));
     }
-    set_hash(&job->content, XXH3_128bits_digest(&state), job->file->size);
+    set_hash(&job->content, rmi_hasher_finish(&state), job->file->size);
     return RM_OK;
 }
 
@@ -202,7 +200,7 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
         return result;
     if (whole)
         return encode_whole(encoder, job, (rm_bytes){buffer, job->size});
-    job->sum = XXH3_64bits(buffer, job->size);
+    job->sum = rmi_hash_bytes(buffer, job->size);
     return compress(encoder, job, (rm_bytes){buffer, job->size}, NULL);
 }
 

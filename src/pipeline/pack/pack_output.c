@@ -1,13 +1,11 @@
 /* Lays encoded files into a pack, each content once, and ends it with the index and the header. */
 #include "pipeline/pack/pack_writer.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 /* ---- Appending ---- */
 
@@ -162,7 +160,7 @@ static rm_result write_header(rmi_pack_output *output, uint64_t index_offset, ui
     rmi_put_le32(header + RMI_PACK_HEADER_CHUNK_COUNT, (uint32_t)(output->chunk_table.count / RMI_PACK_CHUNK_BYTES));
     rmi_put_le32(header + RMI_PACK_HEADER_STRINGS_SIZE, (uint32_t)output->strings.count);
     rmi_put_le64(header + RMI_PACK_HEADER_INDEX_CHECKSUM, index_checksum);
-    rmi_put_le64(header + RMI_PACK_HEADER_CHECKSUM, XXH3_64bits(header, RMI_PACK_HEADER_CHECKSUM));
+    rmi_put_le64(header + RMI_PACK_HEADER_CHECKSUM, rmi_hash_bytes(header, RMI_PACK_HEADER_CHECKSUM));
     return rmi_output_write(&output->file, 0, header, sizeof header);
 }
 
@@ -175,7 +173,7 @@ static rm_result write_index(rmi_pack_output *output)
         return RM_ERR_NO_MEMORY;
     fill_index(output, index);
     align(output);
-    rm_result result = write_header(output, output->progress.pack_bytes, XXH3_64bits(index, size));
+    rm_result result = write_header(output, output->progress.pack_bytes, rmi_hash_bytes(index, size));
     if (result == RM_OK)
         result = append_bytes(output, index, size);
     rmi_free(output->allocator, index, size);

@@ -1,6 +1,7 @@
 /* An open archive of either format: its bytes, its lifetime, and its open files. */
 #include "sources/archive/archive.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/wrong_content.h"
 
@@ -8,9 +9,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define PIECE_SIZE ((size_t)1 << 20)
 
@@ -169,7 +167,7 @@ static bool may_have_capitals(const char *name, size_t length)
 uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
 {
     if (!may_have_capitals(name, length))
-        return XXH3_64bits_withSeed(name, length, seed);
+        return rmi_hash_seeded(name, length, seed);
     char folded[RM_MAX_NAME];
     size_t at = 0;
     for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
@@ -179,7 +177,7 @@ uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
     }
     for (; at < length; at++)
         folded[at] = rmi_lower(name[at]);
-    return XXH3_64bits_withSeed(folded, length, seed);
+    return rmi_hash_seeded(folded, length, seed);
 }
 
 rm_result rmi_archive_fail_ambiguous(const char *first, const char *second)

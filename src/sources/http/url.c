@@ -1,6 +1,7 @@
 /* Parsing URLs, escaping names, and matching hosts. */
 #include "sources/http/url.h"
 
+#include "base/text.h"
 #include "sources/repository/cache/record.h"
 
 #include <curl/curl.h>
@@ -69,18 +70,6 @@ void rmi_url_append_name(rmi_text *text, const char *name)
     }
 }
 
-bool rmi_list_next(const char **list, const char **item, size_t *length)
-{
-    if (!*list)
-        return false;
-    *item = *list + strspn(*list, "; \t");
-    *length = strcspn(*item, ";");
-    *list = *item + *length;
-    while (*length > 0 && strchr(" \t", (*item)[*length - 1]))
-        --*length;
-    return *length > 0;
-}
-
 /* The length of "host" in "host" or "host:port". The colons of "[::1]" start no port. */
 static size_t host_length(const char *item, size_t length)
 {
@@ -107,7 +96,7 @@ bool rmi_url_allowed(const rmi_url *url, const char *hosts)
 {
     const char *item;
     size_t length;
-    while (rmi_list_next(&hosts, &item, &length))
+    while (rmi_next_item(&hosts, ";", &item, &length))
         if (matches(url, item, length))
             return true;
     return false;
@@ -117,7 +106,7 @@ rm_result rmi_hosts_check(const char *hosts)
 {
     const char *item;
     size_t length;
-    while (rmi_list_next(&hosts, &item, &length)) {
+    while (rmi_next_item(&hosts, ";", &item, &length)) {
         size_t host = host_length(item, length);
         /* "*example.org" would let in "badexample.org". */
         size_t start = item[0] == '*' && (host == 1 || item[1] == '.') ? 1 : 0;

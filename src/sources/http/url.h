@@ -22,7 +22,4 @@ bool rmi_url_allowed(const rmi_url *url, const char *hosts);
 /* RM_ERR_ARGUMENT if such a list has an item that could never match, such as a URL. */
 rm_result rmi_hosts_check(const char *hosts);
 
-/* Takes the next item of a list between semicolons, without the blanks around it. False at the end, and for NULL. */
-bool rmi_list_next(const char **list, const char **item, size_t *length);
-
 #endif

@@ -1,15 +1,13 @@
 /* Reads a pack's files, a chunk at a time, each checked before it is decompressed or delivered. */
 #include "sources/pack/pack.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "compress/unzstd.h"
 
 #include <inttypes.h>
 #include <lz4.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define LZ4_MOST_GROWTH 255 /* one more byte of length stands for that many */
 
@@ -104,7 +102,7 @@ static rm_result open_entry(rmi_archive_file *base)
 
 static rm_result check_sum(const chunk *piece, const uint8_t *stored)
 {
-    if (XXH3_64bits(stored, piece->stored_size) == piece->checksum)
+    if (rmi_hash_bytes(stored, piece->stored_size) == piece->checksum)
         return RM_OK;
     return rm_fail(RM_ERR_CORRUPT, "it is damaged: the checksum of its chunk at byte %" PRIu64 " does not match",
                    piece->start);
@@ -189,16 +187,15 @@ static rm_result view_entry(rmi_archive_file *base, const void **data)
 
 static void add_to_sum(rm_bytes piece, void *state)
 {
-    XXH3_128bits_update(state, piece.data, piece.size);
+    rmi_hasher_add(state, piece.data, piece.size);
 }
 
 static rm_result verify_entry(rmi_archive_file *base)
 {
-    XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_128bits_reset(&state);
+    rmi_hasher state;
+    rmi_hasher_start(&state);
     rm_result result = rmi_archive_read_through(base, add_to_sum, &state);
-    if (result == RM_OK && XXH3_128bits_digest(&state).low64 != base->entry.checksum)
+    if (result == RM_OK && rmi_hasher_finish(&state).low != base->entry.checksum)
         return rm_fail(RM_ERR_CORRUPT, "it is damaged: its chunks don't add up to its checksum");
     return result;
 }

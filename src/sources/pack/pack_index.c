@@ -1,16 +1,14 @@
 /* Checks a pack's header and index, and looks names up in the index as it lies. */
 #include "sources/pack/pack.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <resmgr/manager.h>
 
 #include <inttypes.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 /* ---- Loading ---- */
 
@@ -28,7 +26,7 @@ static rm_result read_header(const rmi_archive *archive, uint8_t header[RMI_PACK
         return rm_fail(RM_ERR_UNSUPPORTED, "it has format version %" PRIu32 ", and this library reads up to version %d",
                        version, RMI_PACK_VERSION);
     uint32_t chunk_size = rmi_get_le32(header + RMI_PACK_HEADER_CHUNK_SIZE);
-    if (rmi_get_le64(header + RMI_PACK_HEADER_CHECKSUM) != XXH3_64bits(header, RMI_PACK_HEADER_CHECKSUM) ||
+    if (rmi_get_le64(header + RMI_PACK_HEADER_CHECKSUM) != rmi_hash_bytes(header, RMI_PACK_HEADER_CHECKSUM) ||
         version == 0 || chunk_size == 0 || chunk_size > RMI_PACK_LARGEST_CHUNK)
         return rm_fail(RM_ERR_CORRUPT, "its header is damaged or cut short");
     return rmi_archive_check_count(archive, rmi_get_le32(header + RMI_PACK_HEADER_ENTRY_COUNT));
@@ -74,7 +72,7 @@ rm_result rmi_pack_load(rmi_archive *archive)
     result = find_tables(archive, index);
     if (result != RM_OK)
         return result;
-    if (rmi_get_le64(header + RMI_PACK_HEADER_INDEX_CHECKSUM) != XXH3_64bits(index->entries, index->size) ||
+    if (rmi_get_le64(header + RMI_PACK_HEADER_INDEX_CHECKSUM) != rmi_hash_bytes(index->entries, index->size) ||
         index->strings_size == 0 || index->strings[index->strings_size - 1] != '\0')
         return rm_fail(RM_ERR_CORRUPT, "its index is damaged");
     return RM_OK;

@@ -2,6 +2,7 @@
 #include "sources/repository/repository.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "common/attachment.h"
 
 #include <stdio.h>
@@ -114,7 +115,7 @@ static rm_result set_servers(rmi_downloader *downloader, const rm_repository_des
         result = add_site(downloader, desc->url, strlen(desc->url), &hosts);
     const char *mirrors = desc->mirrors, *mirror;
     size_t length;
-    while (result == RM_OK && rmi_list_next(&mirrors, &mirror, &length))
+    while (result == RM_OK && rmi_next_item(&mirrors, ";", &mirror, &length))
         result = add_site(downloader, mirror, length, &hosts);
     if (result == RM_OK && (hosts.cut || !(downloader->hosts = rmi_copy_string(&downloader->allocator, hosts.chars))))
         result = rm_fail(RM_ERR_NO_MEMORY, "no memory for the allowed hosts");

@@ -1,7 +1,7 @@
 /* Finds a zip's central directory from the records at its end. */
 #include "sources/zip/zip.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 
 #include <string.h>
 

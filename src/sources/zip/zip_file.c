@@ -1,7 +1,7 @@
 /* Opens a zip's entries, and reads those that are stored or wanted whole. */
 #include "sources/zip/zip.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 #include "compress/unzstd.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Builds a zip's index from its central directory, which alone is trusted, and looks names up in it. */
 #include "sources/zip/zip.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 #include "base/map.h"
 #include "base/os/pages.h"
 #include "base/os/thread.h"

@@ -1,7 +1,7 @@
 /* Makes sense of one record of a zip's central directory: its kind, its sizes, and its name in whatever encoding. */
 #include "sources/zip/zip.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 #include <libdeflate.h>

@@ -1,7 +1,7 @@
 /* What all sound codecs share: their input, the choice between them, and the position. */
 #include "types/sound/sound_decoder.h"
 
-#include "base/cursor.h"
+#include "base/bytes.h"
 
 #include <resmgr/stream.h>
 

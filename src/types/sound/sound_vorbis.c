@@ -1,6 +1,6 @@
 /* Ogg Vorbis, through libvorbisfile. */
 #include "base/alloc.h"
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "types/sound/sound_decoder.h"
 #include "types/sound/sound_vorbis_guard.h"
 

@@ -3,7 +3,7 @@
 #include "types/sound/sound_vorbis_guard.h"
 
 #include "base/bits.h"
-#include "base/cursor.h"
+#include "base/bytes.h"
 
 #define HEADER_PACKETS 3
 #define MOST_USED_ENTRIES 32768 /* in one codebook; libvorbis's own encoder uses a few thousand */

@@ -1,6 +1,6 @@
 /* WAV files with integer or float samples, in RIFF or RF64. */
 #include "base/alloc.h"
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "types/sound/sound_decoder.h"
 
 #include <inttypes.h>

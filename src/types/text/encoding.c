@@ -1,7 +1,7 @@
 /* The encodings that text files come in. */
 #include "types/text/encoding.h"
 
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 #define INVALID UINT32_MAX

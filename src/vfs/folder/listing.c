@@ -1,6 +1,7 @@
 /* Cached listings of folders on disk, each good for as long as its folder's stamp stays. */
 #include "vfs/folder/listing.h"
 
+#include "base/hash.h"
 #include "name/name.h"
 
 #include <string.h>

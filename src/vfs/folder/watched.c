@@ -4,6 +4,7 @@
  * if a load saw it, and one that was written just before it was first loaded is none. */
 #include "vfs/folder/watched.h"
 
+#include "base/hash.h"
 #include "name/name.h"
 
 #include <string.h>

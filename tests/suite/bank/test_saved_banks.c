@@ -1,6 +1,7 @@
 /* Saving banks and loading them again, in this process and in another. */
 #include "armoury.h"
 
+#include "base/hash.h"
 #include "base/os/file.h"
 #include "name/name.h"
 

@@ -1,6 +1,7 @@
 /* The block-at-a-time code of names, held to a naive model. */
 #include "support.h"
 
+#include "base/hash.h"
 #include "dice.h"
 #include "name/name.h"
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/os/thread.h"
+#include "base/text.h"
 #include "sources/repository/site_index.h"
 
 #include <stdio.h>
@@ -45,7 +46,7 @@ static bool add_places(rmi_download *download, const char *urls)
     const rmi_downloader *with = download->with;
     const char *url;
     size_t length;
-    while (download->places.count < MAX_OWN_URLS && rmi_list_next(&urls, &url, &length))
+    while (download->places.count < MAX_OWN_URLS && rmi_next_item(&urls, ";", &url, &length))
         if (!add_place(download, url, length, true, 0))
             return false;
     for (size_t i = 0; i < with->sites.count && !download->desc.only_urls; i++) {

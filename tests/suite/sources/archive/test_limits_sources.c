@@ -4,7 +4,7 @@
 #include "capped.h"
 #include "site.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 
 /* ---- Archives ---- */
 

@@ -1,7 +1,8 @@
 /* What is particular to reading packs: lent and cooked files, and the index. */
 #include "packs.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "name/name.h"
 
 #include <unistd.h>

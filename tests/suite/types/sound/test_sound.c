@@ -1,7 +1,7 @@
 /* The type "sound" and sound streams: WAV, and Ogg Vorbis where it is built in. */
 #include "media.h"
 
-#include "base/endian.h"
+#include "base/bytes.h"
 
 #include <math.h>
 
