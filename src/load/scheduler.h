@@ -4,7 +4,7 @@
 #define RMI_LOAD_SCHEDULER_H
 
 #include "base/log.h"
-#include "load/core/trace.h"
+#include "load/trace.h"
 #include "store/graph.h"
 #include "store/preferences.h"
 
@@ -29,61 +29,95 @@ typedef struct rmi_buffers {
     uint32_t rests; /* updates with nothing to do since a load last wanted one */
 } rmi_buffers;
 
-typedef struct rmi_loads {
+/* core/registry.c. It is read without the lock. */
+typedef struct rmi_registry {
+    RMI_ATOMIC(rmi_loader *) loaders[RMI_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
+    RMI_ATOMIC(bool) keeps_bytes[RMI_MAX_TYPES + 1];     /* the type's buffers may stay, so they get no slack */
+} rmi_registry;
+
+/* core/lock.c: the threads that sleep, and the wake-ups and warnings that the next unlock sends. */
+typedef struct rmi_wakes {
+    size_t new_work; /* steps for any lane that no thread has been woken for */
+    size_t stalled;  /* wake-ups that were spent without running a step, and are still owed */
+    size_t resumed;  /* those of them to send again. Apart from new_work, which a thread that takes a step lowers */
+    uint32_t idle_workers, sleeping_waiters;
+    uint32_t waiters_for_room; /* the sleeping waiters that a limit holds back */
+    rmi_condition work;        /* workers sleep on it */
+    rmi_condition progress;    /* waiters sleep on it */
+    rmi_text warnings;         /* each ends with a NUL */
+} rmi_wakes;
+
+/* core/queue.c: the containers that hold loads between their steps. */
+typedef struct rmi_queues {
+    RMI_ATOMIC(uintptr_t) threads[RMI_QUEUES]; /* the thread that serves each queue; read without the lock */
+    uint32_t count;                            /* the main thread's queue, and those from rm_queue_create */
+    uint64_t requests;                         /* numbers the loads in the order of their requests */
+    rmi_heap queued[RMI_LANES];                /* loads whose next step can run */
+    rmi_heap holding;              /* the same for any lane, but their file is open, so they never wait for room */
+    rmi_link deferred[RMI_QUEUES]; /* their finalize returned RM_PENDING */
+    bool frees_first[RMI_QUEUES];  /* makes a lane's loads and frees take turns */
+    rmi_link starved;              /* their type's allocator had no memory */
+    rmi_link unblocked;            /* their dependencies have just settled */
+} rmi_queues;
+
+/* core/queue.c: what loads hold now of what rm_limits allows them. */
+typedef struct rmi_room {
+    uint32_t open_files;
+    size_t bytes_in_flight;
+} rmi_room;
+
+/* core/batch.c */
+typedef struct rmi_batches {
+    rmi_link gathered;    /* loads that rmi_reload_start is about to start or restart */
+    rmi_batch *gathering; /* the batch that they join */
+    rmi_link finished;    /* batches that wait for an update to show them */
+} rmi_batches;
+
+/* core/fetch.c: downloads, and the thread that polls the sources. */
+typedef struct rmi_io {
+    void (*serve)(void *scheduler); /* the thread's function, which lies in a higher layer */
+    rmi_thread thread;
+    rmi_condition wake;
+    bool has_thread;
+    bool polling;      /* some thread is polling now; only one may */
+    rmi_map fetching;  /* a name's id -> the loads that wait for its download */
+    uint64_t arrivals; /* counts the downloads that have ended */
+    rmi_text cancels;  /* names that nobody waits for any more; each ends with a NUL */
+} rmi_io;
+
+typedef struct rmi_scheduler {
     /* Fixed once the manager is made. */
     rm_manager *manager;
     rmi_store *store;
     rmi_vfs *vfs;
     const rmi_log *log;
     rm_config config; /* with the workers counted and the limits filled in */
-    rmi_thread *workers;
+    struct {
+        rmi_thread *threads;
+        uint32_t started;
+    } workers; /* threads/workers.c */
 
     /* Used without the lock. */
-    RMI_ATOMIC(rmi_loader *) loaders[RMI_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
-    RMI_ATOMIC(bool) keeps_bytes[RMI_MAX_TYPES + 1];     /* the type's buffers may stay, so they get no slack */
-    RMI_ATOMIC(uintptr_t) lane_threads[RMI_QUEUES];
     RMI_ATOMIC(bool) stopping;
+    rmi_registry registry;
     rmi_buffers buffers;
     rmi_tracer tracer;
 
-    uint32_t started_workers, queue_count;
-    uint64_t requests;             /* numbers the loads in the order asked for */
-    rmi_heap queued[RMI_LANES];    /* loads whose next step can run */
-    rmi_heap holding;              /* the same for any lane, but with their file, so that they never wait for room */
-    rmi_link deferred[RMI_QUEUES]; /* their finalize asked for a later update */
-    bool frees_first[RMI_QUEUES];  /* a queue's finalizes and disposes take turns */
-    rmi_link starved;              /* their type's allocator had no memory */
-    rmi_link unblocked;            /* their dependencies have just settled; empty after rmi_loads_tidy */
-    rmi_link doubted;              /* their priority may have to fall; the same */
-    uint32_t open_files;
-    size_t bytes_in_flight;
-    size_t new_work; /* steps for any lane that no thread has been woken for */
-    size_t stalled;  /* threads that were woken, but found no room for a read */
-    size_t resumed;  /* of those, to be woken again. Not in new_work, which a thread that takes a step may count down */
-    uint32_t idle_workers, sleeping_waiters;
-    uint32_t cramped_waiters; /* those of them that wait for room */
-    rmi_condition work;       /* for the workers */
-    rmi_condition progress;   /* for the waiters */
-
-    rmi_link gathered;         /* the loads of a reload that is being put together */
-    rmi_batch *gathering;      /* and their batch */
-    rmi_link finished_batches; /* they wait for an update */
-    uint64_t sweeps;           /* how many have started */
-    rmi_choices choices[RMI_LAYERS];
-
-    void (*serve_io)(void *loads); /* what the I/O thread runs */
-    rmi_thread io_thread;
-    rmi_condition io;
-    bool has_io_thread, polling;
-    rmi_map fetching;  /* a name's id -> the loads that wait for its download */
-    uint64_t arrivals; /* how often a download has ended */
-    rmi_text cancels;  /* names that nobody waits for any more, each with its NUL */
-
-    rmi_link events;
-    rmi_text notices; /* warnings to log once the lock is free, each with its NUL */
-    rm_eviction_hook eviction_hook;
-    void *eviction_user;
-} rmi_loads;
+    /* Guarded by the lock. */
+    rmi_wakes wakes;
+    rmi_queues queues;
+    rmi_room room;
+    rmi_batches batches;
+    rmi_io io;
+    uint64_t sweeps;                 /* how many have started */
+    rmi_link dirty_priorities;       /* core/priority.c: loads whose priority must be recomputed */
+    rmi_link events;                 /* core/event.c: those not sent yet, oldest first */
+    rmi_choices choices[RMI_LAYERS]; /* the targets of virtual names; manager/virtual.c sets them */
+    struct {
+        rm_eviction_hook hook;
+        void *user;
+    } eviction; /* upkeep/evict.c */
+} rmi_scheduler;
 
 /* The manager whose loader, finalize, dispose or unload this thread is inside; else NULL. */
 extern RMI_THREAD_LOCAL const rm_manager *rmi_in_callback;
@@ -91,98 +125,100 @@ extern RMI_THREAD_LOCAL const rm_manager *rmi_in_callback;
 /* ---- Life, without the lock ---- */
 
 /* loads starts zeroed. Even if this fails, stop and free must follow. */
-rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *store, rmi_vfs *vfs, const rmi_log *log,
-                          const rm_config *config);
+rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
+                              const rmi_log *log, const rm_config *config);
 /* Ends the threads, once their callbacks have returned. */
-void rmi_loads_stop(rmi_loads *loads);
+void rmi_scheduler_stop(rmi_scheduler *scheduler);
 /* Once they have ended: frees all that is unreferenced, on this thread. It alone needs the lock, and unlocks. */
-void rmi_loads_free_unwanted(rmi_loads *loads);
+void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler);
 /* Cancels all loads and frees all resources, dependants first. Groups and pins are gone by now. */
-void rmi_loads_free(rmi_loads *loads);
+void rmi_scheduler_free(rmi_scheduler *scheduler);
 
-static inline void rmi_loads_lock(rmi_loads *loads)
+static inline void rmi_scheduler_lock(rmi_scheduler *scheduler)
 {
-    rmi_lock(&loads->store->mutex);
+    rmi_lock(&scheduler->store->mutex);
 }
 
 /* Lets go of the lock, then wakes threads for new work and writes the log. */
-void rmi_loads_unlock(rmi_loads *loads);
+void rmi_scheduler_unlock(rmi_scheduler *scheduler);
 
 /* Whether other threads than main's run the steps that any thread may. */
-static inline bool rmi_loads_offloaded(const rmi_loads *loads)
+static inline bool rmi_scheduler_has_workers(const rmi_scheduler *scheduler)
 {
-    return loads->config.workers || loads->config.wake;
+    return scheduler->config.workers || scheduler->config.wake;
 }
 
-static inline bool rmi_loads_on_lane(rmi_loads *loads, uint32_t lane)
+static inline bool rmi_scheduler_on_lane(rmi_scheduler *scheduler, uint32_t lane)
 {
-    return lane == RMI_ANY_LANE || rmi_atomic_load_relaxed(&loads->lane_threads[lane]) == rmi_thread_id();
+    return lane == RMI_ANY_LANE || rmi_atomic_load_relaxed(&scheduler->queues.threads[lane]) == rmi_thread_id();
 }
 
 /* ---- Loaders ---- */
 
-rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc);
+rm_result rmi_loader_add(rmi_scheduler *scheduler, const rm_loader_desc *desc);
 /* Neither needs the lock. */
-size_t rmi_loaders_remove(rmi_loads *loads, const void *user);
-rm_type rmi_type_for_name(rmi_loads *loads, const char *name);
+size_t rmi_loaders_remove(rmi_scheduler *scheduler, const void *user);
+rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name);
 
 /* ---- Asking for resources. Each gives one without a new reference: the caller retains, holds or touches it. ---- */
 
 /* Finds a resource, or makes it and queues its load. Of the request, only unique, priority and placeholder count. */
-rmi_resource *rmi_loads_request(rmi_loads *loads, const rmi_key *key, const rm_request *request);
-rmi_resource *rmi_loads_adopt(rmi_loads *loads, const rmi_key *key, const rmi_payload *payload);
+rmi_resource *rmi_scheduler_request(rmi_scheduler *scheduler, const rmi_key *key, const rm_request *request);
+rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, const rmi_payload *payload);
 /* Queues a load through the type's restore hook, from a copy of `saved`. flags is RMI_UNIQUE or RMI_ADOPTED. */
-rmi_resource *rmi_loads_restore(rmi_loads *loads, const rmi_key *key, uint8_t flags, rm_bytes saved);
+rmi_resource *rmi_scheduler_restore(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags, rm_bytes saved);
 /* Does nothing to a resource that isn't loading. */
-void rmi_loads_set_priority(rmi_resource *resource, int priority, bool only_raise);
+void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_raise);
 
 /* ---- Running ---- */
 
 /* Catches up with releases: cancels what is unwanted, and moves on what was waiting. */
-void rmi_loads_tidy(rmi_loads *loads);
+void rmi_scheduler_drain(rmi_scheduler *scheduler);
 /* Each does one step of its kind, and says whether there was one. All but the commit unlock. */
-bool rmi_loads_step(rmi_loads *loads, uint32_t lane);
-bool rmi_loads_free_step(rmi_loads *loads, uint32_t lane);
-bool rmi_loads_send_event(rmi_loads *loads);
-bool rmi_loads_commit(rmi_loads *loads);
-bool rmi_loads_evict_step(rmi_loads *loads);
-bool rmi_loads_relieve(rmi_loads *loads, bool in_wait); /* for loads whose allocator had no memory */
+bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane);
+bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane);
+bool rmi_scheduler_send_event(rmi_scheduler *scheduler);
+bool rmi_scheduler_commit(rmi_scheduler *scheduler);
+bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);
+bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler,
+                                   bool in_wait); /* for loads whose allocator had no memory */
 /* Queues the finalize calls that asked for a later update. */
-void rmi_loads_resume_deferred(rmi_loads *loads, uint32_t lane);
+void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane);
 /* Works until none of the resources is pending, and gives RM_OK or, with no message, RM_ERR_TIMEOUT. Unlocks. */
-rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t count, uint32_t timeout_us);
+rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us);
 
 /* For the main thread. Both unlock. */
-size_t rmi_loads_collect(rmi_loads *loads);
-size_t rmi_loads_trim(rmi_loads *loads, size_t bytes);
+size_t rmi_scheduler_collect(rmi_scheduler *scheduler);
+size_t rmi_scheduler_trim(rmi_scheduler *scheduler, size_t bytes);
 /* For an update with nothing to do: frees one pooled buffer, once none has been wanted for a while. Or frees them all
  * now. Neither needs the lock. */
-void rmi_buffers_rest(rmi_loads *loads);
-void rmi_buffers_drain(rmi_loads *loads);
+void rmi_buffers_idle(rmi_scheduler *scheduler);
+void rmi_buffers_free(rmi_scheduler *scheduler);
 
 /* ---- Reloading ---- */
 
 /* Adds a resource to the reload that rmi_reload_start then starts, in the same hold of the lock. Each is false if it
  * had no memory for some. */
-bool rmi_reload_add(rmi_loads *loads, rmi_resource *resource);
-bool rmi_reload_add_effects(rmi_loads *loads, rmi_trail *top); /* its owner, and the failures that came from it */
-bool rmi_reload_start(rmi_loads *loads);
+bool rmi_reload_add(rmi_scheduler *scheduler, rmi_resource *resource);
+bool rmi_reload_add_effects(rmi_scheduler *scheduler,
+                            rmi_trail *top); /* its owner, and the failures that came from it */
+bool rmi_reload_start(rmi_scheduler *scheduler);
 /* Reloads what was made from a file that another mount now wins, or that `changes`, if given, names. Unlocks. */
-rm_result rmi_sweep_files(rmi_loads *loads, const rmi_changes *changes);
+rm_result rmi_reload_changed_files(rmi_scheduler *scheduler, const rmi_changes *changes);
 /* Reloads the virtual resources whose target is now another, and the failures that came from them: for all choices, or
  * for the one with an rmi_choice_id. */
-rm_result rmi_sweep_virtuals(rmi_loads *loads);
-rm_result rmi_sweep_choice(rmi_loads *loads, rm_id choice);
+rm_result rmi_reload_changed_virtuals(rmi_scheduler *scheduler);
+rm_result rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice);
 /* Unlocks. types says for each type whether it is lost. */
-void rmi_loads_lose_device(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1]);
+void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1]);
 
 /* ---- Watching and downloading ---- */
 
 /* Says that a source may want polling sooner, and starts the I/O thread if it is due. */
-void rmi_poll_soon(rmi_loads *loads);
+void rmi_poll_soon(rmi_scheduler *scheduler);
 /* Polls the sources if they are due and no other thread does it, and says whether it did. Unlocks. */
-bool rmi_poll_here(rmi_loads *loads, uint32_t wait_us);
+bool rmi_poll_here(rmi_scheduler *scheduler, uint32_t wait_us);
 /* Opens a file, and waits if it is being fetched. Unlocks. */
-rm_result rmi_loads_open(rmi_loads *loads, const rm_file_request *request, rm_stream **stream);
+rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *request, rm_stream **stream);
 
 #endif

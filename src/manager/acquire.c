@@ -11,7 +11,7 @@ static rm_handle take(rm_manager *rm, rmi_resource *resource, bool wait)
     rm_handle handle = rmi_resource_handle(resource);
     if (!wait)
         return handle;
-    rmi_loads_wait(&rm->loads, &handle, 1, RM_FOREVER);
+    rmi_scheduler_wait(&rm->scheduler, &handle, 1, RM_FOREVER);
     resource = rmi_resource_find(&rm->store, handle);
     if (resource && rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
@@ -21,14 +21,14 @@ static rm_handle take(rm_manager *rm, rmi_resource *resource, bool wait)
 static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_request *request, bool interned)
 {
     rmi_manager_lock(rm);
-    rmi_resource *resource = rmi_loads_request(&rm->loads, key, request);
+    rmi_resource *resource = rmi_scheduler_request(&rm->scheduler, key, request);
     if (resource && interned)
         rmi_atomic_fetch_or(&resource->slot.state, RMI_INTERNED);
     bool blocks = resource && !request->async && rmi_resource_status(resource) == RM_PENDING;
-    uint64_t start_us = blocks && rm->loads.config.log_blocking_loads ? rmi_now_us() : 0;
+    uint64_t start_us = blocks && rm->scheduler.config.log_blocking_loads ? rmi_now_us() : 0;
     rm_handle handle = take(rm, resource, !request->async);
     rmi_manager_unlock(rm);
-    if (blocks && rm->loads.config.log_blocking_loads)
+    if (blocks && rm->scheduler.config.log_blocking_loads)
         rmi_logf(&rm->log, RM_LOG_WARNING, "%s \"%s\": a blocking acquire waited %.1f ms for it to load; preload it",
                  rm_type_name(rm, key->type), key->name.chars, (double)(rmi_now_us() - start_us) / 1000);
     return handle;
@@ -145,7 +145,7 @@ rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, s
     if (!rmi_manager_lock(rm))
         return rm_null_handle();
     rmi_payload payload = {.data = data, .extra_bytes = bytes, .unloader = {unload, user}};
-    rm_handle handle = take(rm, rmi_loads_adopt(&rm->loads, &key, &payload), false);
+    rm_handle handle = take(rm, rmi_scheduler_adopt(&rm->scheduler, &key, &payload), false);
     rmi_manager_unlock(rm);
     return handle;
 }

@@ -25,7 +25,7 @@ static rm_result await_contents(rm_manager *rm, const rmi_bank *bank)
         }
     }
     if (listed)
-        rmi_loads_wait(&rm->loads, pending.items, pending.count, RM_FOREVER);
+        rmi_scheduler_wait(&rm->scheduler, pending.items, pending.count, RM_FOREVER);
     RMI_ARRAY_FREE(&rm->store.allocator, &pending);
     return listed ? RM_PENDING : RM_ERR_NO_MEMORY;
 }
@@ -81,7 +81,7 @@ static rm_result add_contents(rm_manager *rm, rmi_bank_image *image)
 
 static rm_result write_image(rm_manager *rm, const rmi_bank_image *image, const char *path)
 {
-    uint64_t limit = rm->loads.config.limits.file_bytes;
+    uint64_t limit = rm->scheduler.config.limits.file_bytes;
     if (image->file.size <= limit)
         return rmi_write_whole_file(path, image->file.data, image->file.size);
     return rm_fail(RM_ERR_LIMIT, "its %zu bytes could not be loaded again, with limits.file_bytes at %" PRIu64,
@@ -169,14 +169,14 @@ static rmi_resource *revive_resource(rm_manager *rm, const rmi_saved_resource *s
     if (!type || rmi_saved_key(saved, type, &key) != RM_OK)
         return NULL;
     if (saved->kind == RMI_SAVED_SHARED)
-        return rmi_loads_request(&rm->loads, &key, &(rm_request){.priority = priority});
+        return rmi_scheduler_request(&rm->scheduler, &key, &(rm_request){.priority = priority});
     if (!rmi_type_at(&rm->store, type)->desc.restore) {
         rm_fail(RM_ERR_UNSUPPORTED, "it has the data of %s \"%s\", but the type has no restore hook", saved->type,
                 saved->name);
         return NULL;
     }
     uint8_t flags = saved->kind == RMI_SAVED_UNIQUE ? RMI_UNIQUE : RMI_ADOPTED;
-    rmi_resource *resource = rmi_loads_restore(&rm->loads, &key, flags, saved->contents);
+    rmi_resource *resource = rmi_scheduler_restore(&rm->scheduler, &key, flags, saved->contents);
     if (resource)
         resource->record->links->own_id = saved->own_id;
     return resource;
@@ -217,7 +217,7 @@ static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *ha
         *handle = r.bank->handle;
     } else if (r.bank) {
         rmi_bank_destroy(&rm->banks, r.bank);
-        rmi_loads_tidy(&rm->loads);
+        rmi_scheduler_drain(&rm->scheduler);
     }
     rmi_manager_unlock(rm);
     rmi_free(&rm->store.allocator, (void *)r.resources, places * sizeof(rmi_resource *));
@@ -230,7 +230,7 @@ rm_bank rm_bank_load(rm_manager *rm, const char *path)
     if (rmi_check_manager(rm) != RM_OK)
         return bank;
     bank_file file = {.allocator = rm->store.allocator, .path = path};
-    if (open_file(&file, rm->loads.config.limits.file_bytes) == RM_OK)
+    if (open_file(&file, rm->scheduler.config.limits.file_bytes) == RM_OK)
         blame_file(&file, revive(rm, &file.saved, &bank));
     close_file(&file);
     return bank;

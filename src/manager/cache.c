@@ -36,7 +36,7 @@ size_t rm_collect(rm_manager *rm)
     if (rmi_check_main(rm, "rm_collect") != RM_OK)
         return 0;
     rmi_manager_lock(rm);
-    size_t count = rmi_loads_collect(&rm->loads);
+    size_t count = rmi_scheduler_collect(&rm->scheduler);
     rmi_sites_prune(rm);
     rmi_manager_unlock(rm);
     return count;
@@ -47,7 +47,7 @@ size_t rm_trim(rm_manager *rm, size_t bytes)
     if (rmi_check_main(rm, "rm_trim") != RM_OK)
         return 0;
     rmi_manager_lock(rm);
-    size_t freed = rmi_loads_trim(&rm->loads, bytes);
+    size_t freed = rmi_scheduler_trim(&rm->scheduler, bytes);
     rmi_sites_prune(rm);
     rmi_manager_unlock(rm);
     return freed;
@@ -59,8 +59,8 @@ rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user
     if (result != RM_OK)
         return result;
     rmi_manager_lock(rm);
-    rm->loads.eviction_hook = hook;
-    rm->loads.eviction_user = user;
+    rm->scheduler.eviction.hook = hook;
+    rm->scheduler.eviction.user = user;
     rmi_manager_unlock(rm);
     return RM_OK;
 }
@@ -70,7 +70,7 @@ rm_stats rm_get_stats(rm_manager *rm, rm_type type)
     if (rmi_check_type_or_any(rm, type) != RM_OK)
         return (rm_stats){0};
     rmi_manager_lock(rm);
-    rmi_loads_tidy(&rm->loads);
+    rmi_scheduler_drain(&rm->scheduler);
     rmi_orphans_find(&rm->store);
     rm_stats stats = type == RM_ANY_TYPE ? rm->store.stats : rmi_type_at(&rm->store, type)->stats;
     rmi_manager_unlock(rm);

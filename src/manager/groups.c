@@ -12,7 +12,7 @@ static rm_result join(rm_manager *rm, rmi_group *group, rmi_resource *resource)
 {
     rm_result result = rmi_group_add(&rm->banks, group, resource);
     if (result == RM_OK && group->priority)
-        rmi_loads_set_priority(resource, group->priority, true);
+        rmi_scheduler_set_priority(resource, group->priority, true);
     return result;
 }
 
@@ -88,7 +88,7 @@ static rmi_resource *load_into(rm_manager *rm, rmi_group *group, rm_request requ
         rmi_key_parse(&key, &request, NULL) != RM_OK)
         return NULL;
     request.priority = request.priority ? request.priority : group->priority;
-    rmi_resource *resource = rmi_loads_request(&rm->loads, &key, &request);
+    rmi_resource *resource = rmi_scheduler_request(&rm->scheduler, &key, &request);
     return rmi_group_take(rm, group, resource) == RM_OK ? resource : NULL;
 }
 
@@ -123,7 +123,7 @@ static bool collect_name(const rm_entry *entry, void *user)
 static rm_result load_file(rm_manager *rm, rmi_group *group, rm_type type, const char *name)
 {
     if (type == RM_ANY_TYPE) {
-        type = rmi_type_for_name(&rm->loads, name);
+        type = rmi_type_for_name(&rm->scheduler, name);
         if (!type && rm_last_result() == RM_ERR_AMBIGUOUS)
             return RM_ERR_AMBIGUOUS;
         if (!type || !rmi_bank_takes(&rm->banks, group->bank, type))
@@ -169,7 +169,7 @@ rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority)
     for (size_t i = 0; i < found->members.count; i++) {
         rmi_resource *resource = rmi_group_member(found, i);
         if (rmi_resource_load(resource))
-            rmi_loads_set_priority(resource, rmi_groups_priority(resource), false);
+            rmi_scheduler_set_priority(resource, rmi_groups_priority(resource), false);
     }
     rmi_manager_unlock(rm);
     return RM_OK;
@@ -206,7 +206,7 @@ static void wait_for_pending(rm_manager *rm, const rmi_group *group, size_t pend
     rm_handle *all = pending > HANDLES_ON_STACK ? rmi_alloc(&rm->store.allocator, pending * sizeof *all) : NULL;
     size_t count = all || pending < HANDLES_ON_STACK ? pending : HANDLES_ON_STACK;
     pending_members(group, all ? all : few, count);
-    rmi_loads_wait(&rm->loads, all ? all : few, count, timeout_us);
+    rmi_scheduler_wait(&rm->scheduler, all ? all : few, count, timeout_us);
     rmi_free(&rm->store.allocator, all, pending * sizeof *all);
 }
 

@@ -38,7 +38,7 @@ rm_result rmi_check_may_block(const rm_manager *rm, const char *call)
 rm_result rmi_check_main(rm_manager *rm, const char *call)
 {
     rm_result result = rmi_check_may_block(rm, call);
-    if (result == RM_OK && !rmi_loads_on_lane(&rm->loads, RMI_MAIN_LANE))
+    if (result == RM_OK && !rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE))
         return rm_fail(RM_ERR_WRONG_THREAD, "%s is for the main thread; rm_set_main_thread can change which", call);
     return result;
 }
@@ -76,7 +76,7 @@ static void free_attachments(rm_manager *rm)
 static void free_manager(rm_manager *rm)
 {
     rm_allocator allocator = rm->store.allocator;
-    rmi_loads_free(&rm->loads);
+    rmi_scheduler_free(&rm->scheduler);
     rmi_free_pins(rm);
     rmi_vfs_destroy(rm->vfs);
     free_attachments(rm);
@@ -106,9 +106,9 @@ rm_manager *rm_create(const rm_config *config)
     rmi_list_init(&rm->pins);
     rmi_store_init(&rm->store, &allocator, config);
     rmi_banks_init(&rm->banks, &rm->store);
-    if (rmi_loads_start(&rm->loads, rm, &rm->store, rm->vfs, &rm->log, config) == RM_OK)
+    if (rmi_scheduler_start(&rm->scheduler, rm, &rm->store, rm->vfs, &rm->log, config) == RM_OK)
         return rm;
-    rmi_loads_stop(&rm->loads);
+    rmi_scheduler_stop(&rm->scheduler);
     free_manager(rm);
     return NULL;
 }
@@ -121,10 +121,10 @@ size_t rm_destroy(rm_manager *rm)
         rmi_logf(&rm->log, RM_LOG_ERROR, "%s", rm_last_message());
         return 0;
     }
-    rmi_loads_stop(&rm->loads);
+    rmi_scheduler_stop(&rm->scheduler);
     /* What cached data gives back in its unload is no leak. */
     rmi_manager_lock(rm);
-    rmi_loads_free_unwanted(&rm->loads);
+    rmi_scheduler_free_unwanted(&rm->scheduler);
     rmi_manager_unlock(rm);
     size_t leaks = rmi_report_leaks(rm);
     rmi_close_pins(rm);
@@ -140,19 +140,19 @@ rm_result rm_set_main_thread(rm_manager *rm)
         return result;
     /* The lock hands the old thread's work on the main thread's fields over to this one. */
     rmi_manager_lock(rm);
-    rmi_atomic_store_relaxed(&rm->loads.lane_threads[RMI_MAIN_LANE], rmi_thread_id());
+    rmi_atomic_store_relaxed(&rm->scheduler.queues.threads[RMI_MAIN_LANE], rmi_thread_id());
     rmi_manager_unlock(rm);
     return RM_OK;
 }
 
 bool rm_on_main_thread(rm_manager *rm)
 {
-    return rm && rmi_in_callback != rm && rmi_loads_on_lane(&rm->loads, RMI_MAIN_LANE);
+    return rm && rmi_in_callback != rm && rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE);
 }
 
 rm_limits rm_get_limits(rm_manager *rm)
 {
-    return rmi_check_manager(rm) == RM_OK ? rm->loads.config.limits : (rm_limits){0};
+    return rmi_check_manager(rm) == RM_OK ? rm->scheduler.config.limits : (rm_limits){0};
 }
 
 rm_allocator rm_get_allocator(rm_manager *rm)

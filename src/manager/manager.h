@@ -13,7 +13,7 @@ typedef struct rmi_keyed_data rmi_keyed_data;
 /* The store's mutex guards all that changes, unless it says otherwise. */
 struct rm_manager {
     rmi_store store;
-    rmi_loads loads;
+    rmi_scheduler scheduler;
     rmi_vfs *vfs;
     rmi_log log;
     rmi_banks banks;
@@ -55,13 +55,13 @@ static inline bool rmi_manager_lock(rm_manager *rm)
         rmi_check_manager(rm);
         return false;
     }
-    rmi_loads_lock(&rm->loads);
+    rmi_scheduler_lock(&rm->scheduler);
     return true;
 }
 
 static inline void rmi_manager_unlock(rm_manager *rm)
 {
-    rmi_loads_unlock(&rm->loads);
+    rmi_scheduler_unlock(&rm->scheduler);
 }
 
 /* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */

@@ -8,8 +8,8 @@
 static void mounts_changed(rm_manager *rm)
 {
     rmi_manager_lock(rm);
-    rmi_poll_soon(&rm->loads);
-    rm_result result = rm->open_mount_changes ? RM_OK : rmi_sweep_files(&rm->loads, NULL);
+    rmi_poll_soon(&rm->scheduler);
+    rm_result result = rm->open_mount_changes ? RM_OK : rmi_reload_changed_files(&rm->scheduler, NULL);
     rmi_manager_unlock(rm);
     if (result != RM_OK)
         rmi_logf(&rm->log, RM_LOG_WARNING, "%s", rm_last_message());
@@ -68,7 +68,7 @@ rm_result rm_wake_mount(rm_manager *rm, rm_mount mount)
     if (rmi_check_manager(rm) != RM_OK || rmi_vfs_wake(rm->vfs, mount) != RM_OK)
         return rm_last_result();
     rmi_manager_lock(rm);
-    rmi_poll_soon(&rm->loads);
+    rmi_poll_soon(&rm->scheduler);
     rmi_manager_unlock(rm);
     return RM_OK;
 }
@@ -124,7 +124,7 @@ rm_stream *rm_stream_open(rm_manager *rm, const char *name)
         return NULL;
     rm_stream *stream = NULL;
     rmi_manager_lock(rm);
-    rm_result result = rmi_loads_open(&rm->loads, &(rm_file_request){parsed.chars, urls, INT_MAX}, &stream);
+    rm_result result = rmi_scheduler_open(&rm->scheduler, &(rm_file_request){parsed.chars, urls, INT_MAX}, &stream);
     rmi_manager_unlock(rm);
     rmi_free_string(&rm->store.allocator, urls);
     if (result == RM_OK && !rmi_stream_info(stream)->cooked)

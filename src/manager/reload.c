@@ -15,14 +15,14 @@ static bool add_to_reload(rm_manager *rm, rmi_resource *resource)
 {
     rmi_trail *failure = rmi_resource_failure(resource);
     rmi_trail *cause = failure && failure->root ? failure->root : failure;
-    bool added = !cause || cause->stale || rmi_reload_add_effects(&rm->loads, cause);
-    return rmi_reload_add(&rm->loads, resource) && added;
+    bool added = !cause || cause->stale || rmi_reload_add_effects(&rm->scheduler, cause);
+    return rmi_reload_add(&rm->scheduler, resource) && added;
 }
 
 static rm_result start_reload(rm_manager *rm, bool added)
 {
-    added &= rmi_reload_start(&rm->loads);
-    rmi_loads_tidy(&rm->loads);
+    added &= rmi_reload_start(&rm->scheduler);
+    rmi_scheduler_drain(&rm->scheduler);
     return added ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded");
 }
 
@@ -127,17 +127,17 @@ rm_result rm_device_lost(rm_manager *rm, rm_type type)
     if (result != RM_OK || (result = rmi_check_type_or_any(rm, type)) != RM_OK)
         return result;
     bool lost[RMI_MAX_TYPES + 1] = {false};
-    bool allowed = type == RM_ANY_TYPE && rmi_loads_on_lane(&rm->loads, RMI_MAIN_LANE);
+    bool allowed = type == RM_ANY_TYPE && rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE);
     for (rm_type id = 1; rmi_type_at(&rm->store, id); id++) {
         const rm_type_desc *desc = &rmi_type_at(&rm->store, id)->desc;
         lost[id] = (type == RM_ANY_TYPE ? desc->finalize != NULL : id == type) &&
-                   rmi_loads_on_lane(&rm->loads, desc->queue.bits);
+                   rmi_scheduler_on_lane(&rm->scheduler, desc->queue.bits);
         allowed |= lost[id];
     }
     if (!allowed)
         return rm_fail(RM_ERR_WRONG_THREAD, "rm_device_lost is for the thread that finalizes the type");
     rmi_manager_lock(rm);
-    rmi_loads_lose_device(&rm->loads, lost);
+    rmi_scheduler_lose_device(&rm->scheduler, lost);
     rmi_manager_unlock(rm);
     return RM_OK;
 }

@@ -158,7 +158,7 @@ rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us)
         return result;
     if (!rmi_manager_lock_resource(rm, handle))
         return rm_last_result();
-    result = rmi_loads_wait(&rm->loads, &handle, 1, timeout_us);
+    result = rmi_scheduler_wait(&rm->scheduler, &handle, 1, timeout_us);
     rmi_resource *resource = rmi_resource_check(&rm->store, handle);
     if (!resource)
         result = RM_ERR_STALE;
@@ -175,7 +175,7 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority)
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)
         return rm_last_result();
-    rmi_loads_set_priority(resource, priority, false);
+    rmi_scheduler_set_priority(resource, priority, false);
     rmi_manager_unlock(rm);
     return RM_OK;
 }

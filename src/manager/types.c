@@ -6,7 +6,7 @@ rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc)
     if (!rmi_manager_lock(rm))
         return 0;
     rm_type type = 0;
-    if (desc && desc->queue.bits >= rm->loads.queue_count)
+    if (desc && desc->queue.bits >= rm->scheduler.queues.count)
         rm_fail(RM_ERR_ARGUMENT, "a type's queue must be one from rm_queue_create");
     else
         type = rmi_type_add(&rm->store, desc);
@@ -58,7 +58,7 @@ rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc)
 {
     if (!rmi_manager_lock(rm))
         return RM_ERR_ARGUMENT;
-    rm_result result = rmi_loader_add(&rm->loads, desc);
+    rm_result result = rmi_loader_add(&rm->scheduler, desc);
     rmi_manager_unlock(rm);
     return result;
 }
@@ -69,7 +69,7 @@ size_t rm_unregister_loaders(rm_manager *rm, const void *user)
         rm_fail(RM_ERR_ARGUMENT, "rm_unregister_loaders needs a user pointer: the library's own loaders have none");
         return 0;
     }
-    return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->loads, user) : 0;
+    return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->scheduler, user) : 0;
 }
 
 rm_type rm_type_for_name(rm_manager *rm, const char *name)
@@ -77,5 +77,5 @@ rm_type rm_type_for_name(rm_manager *rm, const char *name)
     rmi_name parsed;
     if (rmi_check_manager(rm) != RM_OK || rmi_name_parse(&parsed, name) != RM_OK)
         return 0;
-    return rmi_type_for_name(&rm->loads, parsed.chars);
+    return rmi_type_for_name(&rm->scheduler, parsed.chars);
 }

@@ -14,25 +14,25 @@ enum {
     STEP_KINDS
 };
 
-static bool run_step(rmi_loads *loads, uint32_t kind)
+static bool run_step(rmi_scheduler *scheduler, uint32_t kind)
 {
     switch (kind) {
     case SEND_EVENT:
-        return rmi_loads_send_event(loads);
+        return rmi_scheduler_send_event(scheduler);
     case RUN_MAIN_STEP:
-        return rmi_loads_step(loads, RMI_MAIN_LANE);
+        return rmi_scheduler_step(scheduler, RMI_MAIN_LANE);
     case COMMIT_RELOADS:
-        return rmi_loads_commit(loads);
+        return rmi_scheduler_commit(scheduler);
     case EVICT:
-        return rmi_loads_evict_step(loads);
+        return rmi_scheduler_evict_step(scheduler);
     case FREE_ON_MAIN:
-        return rmi_loads_free_step(loads, RMI_MAIN_LANE);
+        return rmi_scheduler_free_step(scheduler, RMI_MAIN_LANE);
     case RELIEVE:
-        return rmi_loads_relieve(loads, false);
+        return rmi_scheduler_relieve_starved(scheduler, false);
     case RUN_OTHER_STEP:
-        return !rmi_loads_offloaded(loads) && rmi_loads_step(loads, RMI_ANY_LANE);
+        return !rmi_scheduler_has_workers(scheduler) && rmi_scheduler_step(scheduler, RMI_ANY_LANE);
     default:
-        return !rmi_loads_offloaded(loads) && rmi_loads_free_step(loads, RMI_ANY_LANE);
+        return !rmi_scheduler_has_workers(scheduler) && rmi_scheduler_free_step(scheduler, RMI_ANY_LANE);
     }
 }
 
@@ -44,7 +44,7 @@ static uint64_t deadline_after(uint32_t time_us)
 /* How far the cache's clock has moved. A game's clock may be set back, which ages nothing. */
 static uint64_t read_clock(rm_manager *rm)
 {
-    const rm_config *config = &rm->loads.config;
+    const rm_config *config = &rm->scheduler.config;
     uint64_t now_us = config->now_us ? config->now_us(config->user) : rmi_now_us();
     uint64_t elapsed_us = rm->has_clock && now_us > rm->clock_us ? now_us - rm->clock_us : 0;
     rm->has_clock = true;
@@ -56,12 +56,12 @@ static void begin_update(rm_manager *rm, uint64_t elapsed_us)
 {
     rmi_cache_tick(&rm->store, elapsed_us);
     rmi_versions_expire(&rm->store, false);
-    rmi_loads_tidy(&rm->loads);
+    rmi_scheduler_drain(&rm->scheduler);
     rmi_orphans_find_when_due(&rm->store);
     rmi_cache_stamp(&rm->store, RMI_LRU_FRESH, true);
     rmi_cache_stamp(&rm->store, RMI_LRU_SPARED, true);
-    rmi_loads_resume_deferred(&rm->loads, RMI_MAIN_LANE);
-    rmi_poll_here(&rm->loads, 0);
+    rmi_scheduler_resume_deferred(&rm->scheduler, RMI_MAIN_LANE);
+    rmi_poll_here(&rm->scheduler, 0);
 }
 
 rm_result rm_update(rm_manager *rm, uint32_t time_us)
@@ -79,7 +79,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     while (idle_kinds < STEP_KINDS) {
         uint32_t kind = rm->turn;
         rm->turn = (kind + 1) % STEP_KINDS;
-        if (!run_step(&rm->loads, kind))
+        if (!run_step(&rm->scheduler, kind))
             idle_kinds++;
         else if (rmi_now_us() < deadline_us)
             idle_kinds = 0;
@@ -89,7 +89,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     bool at_rest = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
     rmi_manager_unlock(rm);
     if (at_rest)
-        rmi_buffers_rest(&rm->loads);
+        rmi_buffers_idle(&rm->scheduler);
     rmi_in_visit = outer;
     return RM_OK;
 }
@@ -99,7 +99,8 @@ bool rm_work(rm_manager *rm)
     if (rmi_check_may_block(rm, "rm_work") != RM_OK)
         return false;
     rmi_manager_lock(rm);
-    bool worked = rmi_loads_free_step(&rm->loads, RMI_ANY_LANE) || rmi_loads_step(&rm->loads, RMI_ANY_LANE);
+    bool worked =
+        rmi_scheduler_free_step(&rm->scheduler, RMI_ANY_LANE) || rmi_scheduler_step(&rm->scheduler, RMI_ANY_LANE);
     rmi_manager_unlock(rm);
     return worked;
 }
@@ -109,22 +110,22 @@ rm_queue rm_queue_create(rm_manager *rm)
     rm_queue queue = {0};
     if (!rmi_manager_lock(rm))
         return queue;
-    if (rm->loads.queue_count < RMI_QUEUES)
-        queue.bits = rm->loads.queue_count++;
+    if (rm->scheduler.queues.count < RMI_QUEUES)
+        queue.bits = rm->scheduler.queues.count++;
     else
         rm_fail(RM_ERR_LIMIT, "a manager has %u queues at most, besides the main thread's", RMI_QUEUES - 1);
     rmi_manager_unlock(rm);
     return queue;
 }
 
-static void pump(rmi_loads *loads, uint32_t lane, uint64_t deadline_us)
+static void pump(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us)
 {
-    rmi_atomic_store_relaxed(&loads->lane_threads[lane], rmi_thread_id());
-    rmi_loads_resume_deferred(loads, lane);
+    rmi_atomic_store_relaxed(&scheduler->queues.threads[lane], rmi_thread_id());
+    rmi_scheduler_resume_deferred(scheduler, lane);
     do {
-        bool frees_first = loads->frees_first[lane] = !loads->frees_first[lane];
-        if (!(frees_first && rmi_loads_free_step(loads, lane)) && !rmi_loads_step(loads, lane) &&
-            !rmi_loads_free_step(loads, lane))
+        bool frees_first = scheduler->queues.frees_first[lane] = !scheduler->queues.frees_first[lane];
+        if (!(frees_first && rmi_scheduler_free_step(scheduler, lane)) && !rmi_scheduler_step(scheduler, lane) &&
+            !rmi_scheduler_free_step(scheduler, lane))
             return;
     } while (rmi_now_us() < deadline_us);
 }
@@ -136,10 +137,10 @@ rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us)
         return result;
     uint64_t deadline_us = deadline_after(time_us);
     rmi_manager_lock(rm);
-    if (queue.bits == RMI_MAIN_LANE || queue.bits >= rm->loads.queue_count)
+    if (queue.bits == RMI_MAIN_LANE || queue.bits >= rm->scheduler.queues.count)
         result = rm_fail(RM_ERR_ARGUMENT, "the queue is not one from rm_queue_create; rm_update pumps the main one");
     else
-        pump(&rm->loads, queue.bits, deadline_us);
+        pump(&rm->scheduler, queue.bits, deadline_us);
     rmi_manager_unlock(rm);
     return result;
 }

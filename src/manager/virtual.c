@@ -9,10 +9,10 @@ rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const c
     if (!choice.type)
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
-    rm_result result = rmi_choices_set(&rm->store.allocator, &rm->loads.choices[RM_PREFER_PLAYER], &choice);
+    rm_result result = rmi_choices_set(&rm->store.allocator, &rm->scheduler.choices[RM_PREFER_PLAYER], &choice);
     char canonical[RM_MAX_NAME + 1];
     if (result == RM_OK && (result = rm_normalize_name(name, canonical)) == RM_OK)
-        result = rmi_sweep_choice(&rm->loads, rmi_choice_id(choice.type, canonical, strlen(canonical)));
+        result = rmi_reload_changed_choice(&rm->scheduler, rmi_choice_id(choice.type, canonical, strlen(canonical)));
     rmi_manager_unlock(rm);
     return result;
 }
@@ -64,11 +64,11 @@ rm_result rm_set_preferences(rm_manager *rm, rm_preference_layer layer, const rm
         for (int i = 0; i < RMI_LAYERS; i++) {
             if (!includes(layer, i))
                 continue;
-            rmi_choices old = rm->loads.choices[i];
-            rm->loads.choices[i] = spare[i];
+            rmi_choices old = rm->scheduler.choices[i];
+            rm->scheduler.choices[i] = spare[i];
             spare[i] = old;
         }
-        result = rmi_sweep_virtuals(&rm->loads);
+        result = rmi_reload_changed_virtuals(&rm->scheduler);
         rmi_manager_unlock(rm);
     }
     free_layers(rm, spare);
@@ -87,7 +87,8 @@ rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
     rmi_manager_lock(rm);
     for (int i = 0; i < RMI_LAYERS && result == RM_OK; i++) {
         if (includes(layer, i))
-            result = sort_into_layers(rm, RM_PREFER_ALL, rm->loads.choices[i].items, rm->loads.choices[i].count, copy);
+            result = sort_into_layers(rm, RM_PREFER_ALL, rm->scheduler.choices[i].items, rm->scheduler.choices[i].count,
+                                      copy);
     }
     rmi_manager_unlock(rm);
     const rm_manager *outer = rmi_enter_visit(rm);

@@ -2,59 +2,59 @@
 #include "load/core/core.h"
 
 /* Frees a batch that is empty, and lists one that is finished. */
-void rmi_batch_review(rmi_loads *loads, rmi_batch *batch)
+void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch)
 {
     rmi_list_remove(&batch->link);
-    if (batch == loads->gathering)
+    if (batch == scheduler->batches.gathering)
         return;
     if (!batch->count)
-        RMI_DELETE(&loads->store->allocator, batch);
+        RMI_DELETE(&scheduler->store->allocator, batch);
     else if (!batch->unfinished)
-        rmi_list_append(&loads->finished_batches, &batch->link);
+        rmi_list_append(&scheduler->batches.finished, &batch->link);
 }
 
 void rmi_batch_enter(rmi_batch *batch, rm_load *load)
 {
-    load->batch = batch;
-    rmi_list_append(&batch->loads, &load->in_batch);
+    load->reload.batch = batch;
+    rmi_list_append(&batch->loads, &load->reload.in_batch);
     batch->count++;
     batch->unfinished += load->state != RMI_LOAD_STAGED;
 }
 
-void rmi_batches_merge(rmi_loads *loads, rmi_batch *a, rmi_batch *b)
+void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b)
 {
     if (!a || !b || a == b)
         return;
     rmi_batch *larger = a->count >= b->count ? a : b;
     rmi_batch *smaller = larger == a ? b : a;
     while (!rmi_list_empty(&smaller->loads))
-        rmi_batch_enter(larger, RMI_ITEM(smaller->loads.next, rm_load, in_batch));
+        rmi_batch_enter(larger, RMI_ITEM(smaller->loads.next, rm_load, reload.in_batch));
     smaller->count = 0;
-    if (loads->gathering == smaller)
-        loads->gathering = larger;
-    rmi_batch_review(loads, smaller);
-    rmi_batch_review(loads, larger);
+    if (scheduler->batches.gathering == smaller)
+        scheduler->batches.gathering = larger;
+    rmi_batch_review(scheduler, smaller);
+    rmi_batch_review(scheduler, larger);
 }
 
 void rmi_batch_merge(rm_load *a, rm_load *b)
 {
-    rmi_batches_merge(a->loads, a->batch, b->batch);
+    rmi_batches_merge(a->scheduler, a->reload.batch, b->reload.batch);
 }
 
 void rmi_batch_count(rm_load *load, bool finished)
 {
-    load->batch->unfinished += finished ? SIZE_MAX : 1;
-    rmi_batch_review(load->loads, load->batch);
+    load->reload.batch->unfinished += finished ? SIZE_MAX : 1;
+    rmi_batch_review(load->scheduler, load->reload.batch);
 }
 
 void rmi_batch_leave(rm_load *load)
 {
-    rmi_batch *batch = load->batch;
+    rmi_batch *batch = load->reload.batch;
     if (!batch)
         return;
-    load->batch = NULL;
-    rmi_list_remove(&load->in_batch);
+    load->reload.batch = NULL;
+    rmi_list_remove(&load->reload.in_batch);
     batch->count--;
     batch->unfinished--;
-    rmi_batch_review(load->loads, batch);
+    rmi_batch_review(load->scheduler, batch);
 }

@@ -25,9 +25,9 @@ static size_t smallest_pooled(const rmi_buffers *pool, size_t size)
     return best;
 }
 
-rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact)
+rmi_buffer rmi_buffer_take(rmi_scheduler *scheduler, size_t size, bool exact)
 {
-    rmi_buffers *pool = &loads->buffers;
+    rmi_buffers *pool = &scheduler->buffers;
     rmi_buffer buffer = {NULL, size ? size : 1};
     if (size >= LEAST_POOLED && !exact) {
         rmi_lock(&pool->mutex);
@@ -38,13 +38,13 @@ rmi_buffer rmi_buffer_take(rmi_loads *loads, size_t size, bool exact)
         rmi_unlock(&pool->mutex);
     }
     if (!buffer.memory)
-        buffer.memory = rmi_alloc(&loads->store->allocator, buffer.capacity);
+        buffer.memory = rmi_alloc(&scheduler->store->allocator, buffer.capacity);
     return buffer;
 }
 
-static void give_back_buffer(rmi_loads *loads, rmi_buffer buffer)
+static void give_back_buffer(rmi_scheduler *scheduler, rmi_buffer buffer)
 {
-    rmi_buffers *pool = &loads->buffers;
+    rmi_buffers *pool = &scheduler->buffers;
     if (buffer.memory && buffer.capacity >= LEAST_POOLED && buffer.capacity <= MOST_POOLED) {
         rmi_lock(&pool->mutex);
         /* A full pool trades its smallest for a larger one, which serves more loads. */
@@ -57,41 +57,41 @@ static void give_back_buffer(rmi_loads *loads, rmi_buffer buffer)
             buffer.memory = NULL;
         }
         rmi_unlock(&pool->mutex);
-        rmi_free(&loads->store->allocator, spare.memory, spare.capacity);
+        rmi_free(&scheduler->store->allocator, spare.memory, spare.capacity);
     }
-    rmi_free(&loads->store->allocator, buffer.memory, buffer.capacity);
+    rmi_free(&scheduler->store->allocator, buffer.memory, buffer.capacity);
 }
 
 /* Frees one pooled buffer, and says whether there was one. */
-static bool shed_one(rmi_loads *loads)
+static bool shed_one(rmi_scheduler *scheduler)
 {
-    rmi_buffers *pool = &loads->buffers;
+    rmi_buffers *pool = &scheduler->buffers;
     rmi_lock(&pool->mutex);
     rmi_buffer buffer = pool->count ? remove_pooled(pool, 0) : (rmi_buffer){0};
     rmi_unlock(&pool->mutex);
-    rmi_free(&loads->store->allocator, buffer.memory, buffer.capacity);
+    rmi_free(&scheduler->store->allocator, buffer.memory, buffer.capacity);
     return buffer.memory != NULL;
 }
 
-void rmi_buffers_rest(rmi_loads *loads)
+void rmi_buffers_idle(rmi_scheduler *scheduler)
 {
-    rmi_buffers *pool = &loads->buffers;
+    rmi_buffers *pool = &scheduler->buffers;
     rmi_lock(&pool->mutex);
     bool unwanted = pool->count && ++pool->rests > RESTS_BEFORE_SHEDDING;
     rmi_unlock(&pool->mutex);
     if (unwanted)
-        shed_one(loads);
+        shed_one(scheduler);
 }
 
-void rmi_buffers_drain(rmi_loads *loads)
+void rmi_buffers_free(rmi_scheduler *scheduler)
 {
-    while (shed_one(loads))
+    while (shed_one(scheduler))
         continue;
 }
 
-void rmi_file_data_free(rmi_loads *loads, rmi_file_data *contents)
+void rmi_file_data_free(rmi_scheduler *scheduler, rmi_file_data *contents)
 {
-    give_back_buffer(loads, (rmi_buffer){contents->buffer, contents->capacity});
+    give_back_buffer(scheduler, (rmi_buffer){contents->buffer, contents->capacity});
     rm_stream_close(contents->stream);
     *contents = (rmi_file_data){0};
 }

@@ -14,7 +14,7 @@ void rmi_claim_drop(rmi_claim *claim)
     claim->waiter->roots -= claim->root;
     rmi_list_remove(&claim->of_load);
     rmi_list_remove(&claim->of_waiter);
-    RMI_DELETE(&claim->load->loads->store->allocator, claim);
+    RMI_DELETE(&claim->load->scheduler->store->allocator, claim);
 }
 
 void rmi_claims_notify(rm_load *load)
@@ -25,7 +25,7 @@ void rmi_claims_notify(rm_load *load)
         rmi_list_append(&claim->waiter->changed, &claim->of_waiter);
     }
     if (!rmi_list_empty(&load->claims))
-        rmi_wake_waiters(load->loads);
+        rmi_wake_waiters(load->scheduler);
 }
 
 void rmi_claims_end(rm_load *load)
@@ -33,7 +33,7 @@ void rmi_claims_end(rm_load *load)
     for (rmi_link *link; (link = rmi_list_pop(&load->claims)) != NULL;) {
         rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
         if (claim->root && claim->waiter->roots == 1)
-            rmi_wake_waiters(load->loads);
+            rmi_wake_waiters(load->scheduler);
         rmi_claim_drop(claim);
     }
 }
@@ -46,7 +46,7 @@ void rmi_claim_lay(rmi_waiter *w, rm_load *load, bool root)
             claim = RMI_ITEM(link, rmi_claim, of_load);
     }
     if (!claim) {
-        claim = RMI_NEW(&w->loads->store->allocator, rmi_claim);
+        claim = RMI_NEW(&w->scheduler->store->allocator, rmi_claim);
         w->greedy |= !claim;
         if (!claim)
             return;

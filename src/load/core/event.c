@@ -15,13 +15,13 @@ static size_t node_size(const char *name)
     return offsetof(rmi_event_node, name) + strlen(name) + 1;
 }
 
-bool rmi_event_make(rmi_loads *loads, rmi_resource *resource, rmi_event_node **node)
+bool rmi_event_make(rmi_scheduler *scheduler, rmi_resource *resource, rmi_event_node **node)
 {
     *node = NULL;
-    if (!loads->config.on_event)
+    if (!scheduler->config.on_event)
         return true;
     const char *name = resource->record->name;
-    *node = rmi_alloc(&loads->store->allocator, node_size(name));
+    *node = rmi_alloc(&scheduler->store->allocator, node_size(name));
     if (!*node)
         return false;
     memcpy((*node)->name, name, strlen(name) + 1);
@@ -32,46 +32,46 @@ bool rmi_event_make(rmi_loads *loads, rmi_resource *resource, rmi_event_node **n
     return true;
 }
 
-void rmi_event_post(rmi_loads *loads, rmi_event_node **node, rm_event_kind kind, rm_result result)
+void rmi_event_post(rmi_scheduler *scheduler, rmi_event_node **node, rm_event_kind kind, rm_result result)
 {
     if (!*node)
         return;
     (*node)->event.kind = kind;
     (*node)->event.result = result;
-    rmi_list_append(&loads->events, &(*node)->link);
+    rmi_list_append(&scheduler->events, &(*node)->link);
     *node = NULL;
 }
 
-void rmi_event_tell(rmi_loads *loads, rmi_resource *resource, rm_event_kind kind, rm_result result)
+void rmi_event_emit(rmi_scheduler *scheduler, rmi_resource *resource, rm_event_kind kind, rm_result result)
 {
     rmi_event_node *node;
-    if (rmi_event_make(loads, resource, &node))
-        rmi_event_post(loads, &node, kind, result);
+    if (rmi_event_make(scheduler, resource, &node))
+        rmi_event_post(scheduler, &node, kind, result);
     else
-        rmi_notice(loads, "out of memory: an event was lost");
+        rmi_warn(scheduler, "out of memory: an event was lost");
 }
 
-void rmi_event_free(rmi_loads *loads, rmi_event_node *node)
+void rmi_event_free(rmi_scheduler *scheduler, rmi_event_node *node)
 {
     if (node)
-        rmi_free(&loads->store->allocator, node, node_size(node->name));
+        rmi_free(&scheduler->store->allocator, node, node_size(node->name));
 }
 
-void rmi_events_free(rmi_loads *loads)
+void rmi_events_free(rmi_scheduler *scheduler)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&loads->events)) != NULL;)
-        rmi_event_free(loads, RMI_ITEM(link, rmi_event_node, link));
+    for (rmi_link *link; (link = rmi_list_pop(&scheduler->events)) != NULL;)
+        rmi_event_free(scheduler, RMI_ITEM(link, rmi_event_node, link));
 }
 
-bool rmi_loads_send_event(rmi_loads *loads)
+bool rmi_scheduler_send_event(rmi_scheduler *scheduler)
 {
-    rmi_link *link = rmi_list_pop(&loads->events);
+    rmi_link *link = rmi_list_pop(&scheduler->events);
     if (!link)
         return false;
     rmi_event_node *node = RMI_ITEM(link, rmi_event_node, link);
-    rmi_loads_unlock(loads);
-    loads->config.on_event(loads->manager, &node->event, loads->config.user);
-    rmi_event_free(loads, node);
-    rmi_loads_lock(loads);
+    rmi_scheduler_unlock(scheduler);
+    scheduler->config.on_event(scheduler->manager, &node->event, scheduler->config.user);
+    rmi_event_free(scheduler, node);
+    rmi_scheduler_lock(scheduler);
     return true;
 }

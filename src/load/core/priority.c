@@ -9,7 +9,7 @@
 /* The priority that a load should have. It stops looking at `enough`, which no dependant is known to exceed. */
 static int due_priority(const rm_load *load, int64_t enough)
 {
-    int64_t due = load->has_own_priority ? load->own_priority : NO_PRIORITY;
+    int64_t due = load->priority.has_own ? load->priority.own : NO_PRIORITY;
     for (const rmi_link *link = load->links->holders.next; link != &load->links->holders && due < enough;
          link = link->next) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
@@ -29,24 +29,24 @@ static void change(rm_load *load, int priority, rm_load **list)
         return;
     bool queued = load->state == RMI_LOAD_QUEUED;
     if (queued)
-        rmi_heap_remove(rmi_heap_of(load), &load->place);
-    load->place.rank = -(int64_t)priority;
+        rmi_heap_remove(rmi_heap_of(load), &load->queue.node);
+    load->queue.node.rank = -(int64_t)priority;
     if (queued) {
-        rmi_heap_insert(rmi_heap_of(load), &load->place);
+        rmi_heap_insert(rmi_heap_of(load), &load->queue.node);
         rmi_claims_notify(load);
-    } else if (load->state == RMI_LOAD_FETCHING && priority > load->attempt.priority) {
+    } else if (load->state == RMI_LOAD_FETCHING && priority > load->attempt.download.priority) {
         rmi_fetch_ask_again(load);
     }
-    if (!load->listed) {
-        load->listed = true;
-        load->next_found = *list;
+    if (!load->priority.listed) {
+        load->priority.listed = true;
+        load->priority.next = *list;
         *list = load;
     }
 }
 
-void rmi_priority_doubt(rm_load *load)
+void rmi_priority_mark_dirty(rm_load *load)
 {
-    rmi_list_append(&load->loads->doubted, &load->doubted);
+    rmi_list_append(&load->scheduler->dirty_priorities, &load->priority.dirty);
 }
 
 static void follow(rm_load *dependency, int dependant_priority, rm_load **list)
@@ -54,15 +54,15 @@ static void follow(rm_load *dependency, int dependant_priority, rm_load **list)
     if (dependant_priority > rmi_load_priority(dependency))
         change(dependency, dependant_priority, list);
     else if (dependant_priority < rmi_load_priority(dependency))
-        rmi_priority_doubt(dependency);
+        rmi_priority_mark_dirty(dependency);
 }
 
 static void pass_down(rm_load *list)
 {
     while (list) {
         rm_load *load = list;
-        list = load->next_found;
-        load->listed = false;
+        list = load->priority.next;
+        load->priority.listed = false;
         for (rmi_edge *edge = load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
             if (edge->target && rmi_resource_load(edge->target))
                 follow(rmi_resource_load(edge->target), rmi_load_priority(load), &list);
@@ -77,10 +77,10 @@ static void review(rm_load *load)
     pass_down(list);
 }
 
-void rmi_priorities_review(rmi_loads *loads)
+void rmi_priorities_recompute(rmi_scheduler *scheduler)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&loads->doubted)) != NULL;)
-        review(RMI_ITEM(link, rm_load, doubted));
+    for (rmi_link *link; (link = rmi_list_pop(&scheduler->dirty_priorities)) != NULL;)
+        review(RMI_ITEM(link, rm_load, priority.dirty));
 }
 
 void rmi_priority_pass(rm_load *dependant, rm_load *dependency)
@@ -90,12 +90,12 @@ void rmi_priority_pass(rm_load *dependant, rm_load *dependency)
     pass_down(list);
 }
 
-void rmi_loads_set_priority(rmi_resource *resource, int priority, bool only_raise)
+void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_raise)
 {
     rm_load *load = rmi_resource_load(resource);
-    if (!load || (only_raise && load->has_own_priority && priority <= load->own_priority))
+    if (!load || (only_raise && load->priority.has_own && priority <= load->priority.own))
         return;
-    load->own_priority = priority;
-    load->has_own_priority = true;
+    load->priority.own = priority;
+    load->priority.has_own = true;
     review(load);
 }

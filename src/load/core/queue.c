@@ -3,57 +3,60 @@
 
 rmi_heap *rmi_heap_of(rm_load *load)
 {
-    return load->lane == RMI_ANY_LANE && load->file.admitted ? &load->loads->holding : &load->loads->queued[load->lane];
+    return load->queue.lane == RMI_ANY_LANE && load->file.admitted ? &load->scheduler->queues.holding
+                                                                   : &load->scheduler->queues.queued[load->queue.lane];
 }
 
 void rmi_enqueue(rm_load *load, uint32_t lane)
 {
     load->state = RMI_LOAD_QUEUED;
-    load->lane = lane;
-    load->queued_us = rmi_tracing(&load->loads->tracer) ? rmi_now_us() : 0;
-    rmi_heap_insert(rmi_heap_of(load), &load->place);
-    load->loads->new_work += lane == RMI_ANY_LANE;
+    load->queue.lane = lane;
+    load->queue.since_us = rmi_tracing(&load->scheduler->tracer) ? rmi_now_us() : 0;
+    rmi_heap_insert(rmi_heap_of(load), &load->queue.node);
+    load->scheduler->wakes.new_work += lane == RMI_ANY_LANE;
     rmi_claims_notify(load);
 }
 
-void rmi_loads_resume_deferred(rmi_loads *loads, uint32_t lane)
+void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&loads->deferred[lane])) != NULL;)
-        rmi_enqueue(RMI_ITEM(link, rm_load, link), lane);
+    for (rmi_link *link; (link = rmi_list_pop(&scheduler->queues.deferred[lane])) != NULL;)
+        rmi_enqueue(RMI_ITEM(link, rm_load, queue.link), lane);
 }
 
-bool rmi_has_room(const rmi_loads *loads, size_t bytes)
+bool rmi_has_room(const rmi_scheduler *scheduler, size_t bytes)
 {
-    size_t limit = loads->config.limits.bytes_in_flight;
-    return !loads->bytes_in_flight || (loads->bytes_in_flight < limit && bytes <= limit - loads->bytes_in_flight);
+    size_t limit = scheduler->config.limits.bytes_in_flight;
+    return !scheduler->room.bytes_in_flight ||
+           (scheduler->room.bytes_in_flight < limit && bytes <= limit - scheduler->room.bytes_in_flight);
 }
 
 bool rmi_must_wait_for_room(const rm_load *load)
 {
-    const rmi_loads *loads = load->loads;
+    const rmi_scheduler *scheduler = load->scheduler;
     if (load->phase != RMI_PHASE_MAKE || load->attempt.maker != RMI_FROM_FILE || load->file.admitted)
         return false;
-    return loads->open_files >= loads->config.limits.open_files || !rmi_has_room(loads, load->attempt.room_wanted);
+    return scheduler->room.open_files >= scheduler->config.limits.open_files ||
+           !rmi_has_room(scheduler, load->attempt.room_wanted);
 }
 
-void rmi_wake_stalled(rmi_loads *loads)
+void rmi_wake_stalled(rmi_scheduler *scheduler)
 {
     /* Two for each step that ends: the threads are back at work in a few rounds, and never all woken for nothing. */
-    size_t count = loads->stalled < 2 ? loads->stalled : 2;
-    loads->stalled -= count;
-    loads->resumed += count;
+    size_t count = scheduler->wakes.stalled < 2 ? scheduler->wakes.stalled : 2;
+    scheduler->wakes.stalled -= count;
+    scheduler->wakes.resumed += count;
 }
 
-void rmi_give_back_room(rm_load *load)
+void rmi_room_release(rm_load *load)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     if (!load->file.admitted)
         return;
-    loads->open_files--;
-    loads->bytes_in_flight -= load->file.reserved;
+    scheduler->room.open_files--;
+    scheduler->room.bytes_in_flight -= load->file.reserved;
     load->file.admitted = false;
     load->file.reserved = 0;
-    rmi_wake_stalled(loads);
-    if (loads->cramped_waiters)
-        rmi_wake_waiters(loads);
+    rmi_wake_stalled(scheduler);
+    if (scheduler->wakes.waiters_for_room)
+        rmi_wake_waiters(scheduler);
 }

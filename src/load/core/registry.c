@@ -15,11 +15,11 @@ static void list_labels(rm_loader_desc *desc, const char **labels[LABELS])
     labels[3] = &desc->cooked;
 }
 
-rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc)
+rm_result rmi_loader_add(rmi_scheduler *scheduler, const rm_loader_desc *desc)
 {
     if (!desc || !desc->load)
         return rm_fail(RM_ERR_ARGUMENT, "a loader needs a load function");
-    if (desc->type != RM_ANY_TYPE && !rmi_type_check(loads->store, desc->type))
+    if (desc->type != RM_ANY_TYPE && !rmi_type_check(scheduler->store, desc->type))
         return RM_ERR_ARGUMENT;
     rm_loader_desc copy = *desc;
     const char **labels[LABELS];
@@ -30,7 +30,7 @@ rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc)
             *labels[i] = NULL;
         size += *labels[i] ? strlen(*labels[i]) + 1 : 0;
     }
-    rmi_loader *loader = rmi_alloc_zeroed(&loads->store->allocator, 1, size);
+    rmi_loader *loader = rmi_alloc_zeroed(&scheduler->store->allocator, 1, size);
     if (!loader)
         return RM_ERR_NO_MEMORY;
     char *strings = (char *)(loader + 1);
@@ -43,8 +43,8 @@ rm_result rmi_loader_add(rmi_loads *loads, const rm_loader_desc *desc)
     rm_type list = desc->type == RM_ANY_TYPE ? 0 : desc->type;
     loader->desc = copy;
     loader->size = size;
-    loader->earlier = rmi_atomic_load_relaxed(&loads->loaders[list]);
-    rmi_atomic_store_release(&loads->loaders[list], loader);
+    loader->earlier = rmi_atomic_load_relaxed(&scheduler->registry.loaders[list]);
+    rmi_atomic_store_release(&scheduler->registry.loaders[list], loader);
     return RM_OK;
 }
 
@@ -55,9 +55,9 @@ static const rmi_loader *skip_removed(rmi_loader *loader)
     return loader;
 }
 
-const rmi_loader *rmi_first_loader(rmi_loads *loads, rm_type type)
+const rmi_loader *rmi_first_loader(rmi_scheduler *scheduler, rm_type type)
 {
-    return skip_removed(rmi_atomic_load_acquire(&loads->loaders[type]));
+    return skip_removed(rmi_atomic_load_acquire(&scheduler->registry.loaders[type]));
 }
 
 const rmi_loader *rmi_next_loader(const rmi_loader *loader)
@@ -65,22 +65,24 @@ const rmi_loader *rmi_next_loader(const rmi_loader *loader)
     return skip_removed(loader->earlier);
 }
 
-size_t rmi_loaders_remove(rmi_loads *loads, const void *user)
+size_t rmi_loaders_remove(rmi_scheduler *scheduler, const void *user)
 {
     size_t count = 0;
     for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
-        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]); loader; loader = loader->earlier)
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&scheduler->registry.loaders[type]); loader;
+             loader = loader->earlier)
             count += loader->desc.user == user && !rmi_atomic_exchange(&loader->removed, true);
     }
     return count;
 }
 
-void rmi_loaders_free(rmi_loads *loads)
+void rmi_loaders_free(rmi_scheduler *scheduler)
 {
     for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
-        for (rmi_loader *loader = rmi_atomic_load_acquire(&loads->loaders[type]), *earlier; loader; loader = earlier) {
+        for (rmi_loader *loader = rmi_atomic_load_acquire(&scheduler->registry.loaders[type]), *earlier; loader;
+             loader = earlier) {
             earlier = loader->earlier;
-            rmi_free(&loads->store->allocator, loader, loader->size);
+            rmi_free(&scheduler->store->allocator, loader, loader->size);
         }
     }
 }
@@ -106,17 +108,17 @@ size_t rmi_extension_claimed(const rmi_loader *loader, const char *name)
     return longest;
 }
 
-size_t rmi_type_claims(rmi_loads *loads, rm_type type, const char *name)
+size_t rmi_type_claims(rmi_scheduler *scheduler, rm_type type, const char *name)
 {
     size_t longest = 0;
-    RMI_EACH_LOADER (loader, loads, type) {
+    RMI_EACH_LOADER (loader, scheduler, type) {
         size_t length = rmi_extension_claimed(loader, name);
         longest = length > longest ? length : longest;
     }
     return longest;
 }
 
-rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
+rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name)
 {
     if (rmi_is_os_metadata_file(name)) {
         rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is a file that macOS or Windows keeps for itself", name);
@@ -124,8 +126,8 @@ rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
     }
     rm_type found = 0, rival = 0;
     size_t longest = 0;
-    for (rm_type type = 1; rmi_type_at(loads->store, type); type++) {
-        size_t length = rmi_type_claims(loads, type, name);
+    for (rm_type type = 1; rmi_type_at(scheduler->store, type); type++) {
+        size_t length = rmi_type_claims(scheduler, type, name);
         if (length > longest) {
             longest = length;
             found = type;
@@ -138,6 +140,6 @@ rm_type rmi_type_for_name(rmi_loads *loads, const char *name)
         rm_fail(RM_ERR_NOT_FOUND, "no loader claims the extension of \"%s\"", name);
     else if (rival)
         rm_fail(RM_ERR_AMBIGUOUS, "both %s and %s claim the extension of \"%s\"; name the type",
-                rmi_type_at(loads->store, found)->desc.name, rmi_type_at(loads->store, rival)->desc.name, name);
+                rmi_type_at(scheduler->store, found)->desc.name, rmi_type_at(scheduler->store, rival)->desc.name, name);
     return rival ? 0 : found;
 }

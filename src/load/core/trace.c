@@ -139,24 +139,24 @@ rmi_trace *rmi_tracer_copy(rmi_tracer *tracer, const rm_allocator *allocator)
 
 /* ---- Recording ---- */
 
-static rmi_thread_role role_of_this_thread(rmi_loads *loads)
+static rmi_thread_role role_of_this_thread(rmi_scheduler *scheduler)
 {
     if (rmi_is_worker)
         return RMI_ROLE_WORKER;
     for (uint32_t lane = 0; lane < RMI_QUEUES; lane++) {
-        if (rmi_loads_on_lane(loads, lane))
+        if (rmi_scheduler_on_lane(scheduler, lane))
             return lane == RMI_MAIN_LANE ? RMI_ROLE_MAIN : RMI_ROLE_QUEUE;
     }
     return RMI_ROLE_HOST;
 }
 
 /* Ends an event now. One without a start is an instant. */
-static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event event)
+static void record(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_event event)
 {
     event.end_us = rmi_now_us();
     event.start_us = event.start_us ? event.start_us : event.end_us;
     event.thread = rmi_thread_id();
-    event.role = (uint8_t)role_of_this_thread(loads);
+    event.role = (uint8_t)role_of_this_thread(scheduler);
     if (resource) {
         event.handle = rmi_resource_handle(resource);
         event.key = rmi_atomic_load_relaxed(&resource->hash);
@@ -164,7 +164,7 @@ static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event eve
         event.name_length = resource->name_length;
         event.variant_length = resource->variant_length;
     }
-    rmi_tracer *tracer = &loads->tracer;
+    rmi_tracer *tracer = &scheduler->tracer;
     rmi_lock(&tracer->mutex);
     if (rmi_tracing(tracer))
         append(tracer->trace, &event, resource ? resource->record->name : "");
@@ -173,7 +173,7 @@ static void record(rmi_loads *loads, rmi_resource *resource, rmi_trace_event eve
 
 void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
 {
-    rmi_tracer *tracer = &load->loads->tracer;
+    rmi_tracer *tracer = &load->scheduler->tracer;
     span->load = rmi_atomic_load_relaxed(&tracer->modes) ? load : NULL;
     if (!span->load)
         return;
@@ -191,8 +191,8 @@ void rmi_span_end(const rmi_span *span, uint64_t bytes)
     rm_load *load = span->load;
     if (!load)
         return;
-    if (rmi_tracing(&load->loads->tracer))
-        record(load->loads, load->resource,
+    if (rmi_tracing(&load->scheduler->tracer))
+        record(load->scheduler, load->resource,
                (rmi_trace_event){.kind = (uint8_t)span->kind, .start_us = span->start_us, .bytes = bytes});
     if (span->zones.end)
         span->zones.end(span->token, span->zones.user);
@@ -200,9 +200,10 @@ void rmi_span_end(const rmi_span *span, uint64_t bytes)
 
 void rmi_trace_dequeued(rm_load *load)
 {
-    if (load->queued_us)
-        record(load->loads, load->resource, (rmi_trace_event){.kind = RMI_TRACE_QUEUE, .start_us = load->queued_us});
-    load->queued_us = 0;
+    if (load->queue.since_us)
+        record(load->scheduler, load->resource,
+               (rmi_trace_event){.kind = RMI_TRACE_QUEUE, .start_us = load->queue.since_us});
+    load->queue.since_us = 0;
 }
 
 void rmi_trace_outcome(rm_load *load)
@@ -210,17 +211,17 @@ void rmi_trace_outcome(rm_load *load)
     /* A reload that failed leaves the status at RM_OK, and its result in the trail. */
     const rmi_trail *trail = load->links->trail;
     rm_result result = trail && trail->result ? trail->result : rmi_resource_status(load->resource);
-    record(load->loads, load->resource,
-           (rmi_trace_event){.kind = load->is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
+    record(load->scheduler, load->resource,
+           (rmi_trace_event){.kind = load->reload.is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
                              .bytes = rmi_resource_bytes(load->resource),
                              .detail = load->attempt.spent_us,
                              .code = (uint8_t)result});
-    rmi_trace_memory(load->loads);
+    rmi_trace_memory(load->scheduler);
 }
 
-void rmi_trace_eviction(rmi_loads *loads, rmi_resource *resource, rm_evict_reason reason)
+void rmi_trace_eviction(rmi_scheduler *scheduler, rmi_resource *resource, rm_evict_reason reason)
 {
-    record(loads, resource,
+    record(scheduler, resource,
            (rmi_trace_event){.kind = RMI_TRACE_EVICT,
                              .bytes = rmi_resource_bytes(resource),
                              .detail = (rmi_resource_state(resource) & RMI_UNUSED) != 0,
@@ -238,10 +239,10 @@ static void record_level(rmi_trace *trace, rm_type type, size_t bytes, size_t bu
     append(trace, &event, "");
 }
 
-void rmi_trace_memory(rmi_loads *loads)
+void rmi_trace_memory(rmi_scheduler *scheduler)
 {
-    rmi_store *store = loads->store;
-    rmi_tracer *tracer = &loads->tracer;
+    rmi_store *store = scheduler->store;
+    rmi_tracer *tracer = &scheduler->tracer;
     rmi_lock(&tracer->mutex);
     if (rmi_tracing(tracer)) {
         record_level(tracer->trace, 0, store->stats.bytes, store->budget);
@@ -251,19 +252,19 @@ void rmi_trace_memory(rmi_loads *loads)
     rmi_unlock(&tracer->mutex);
 }
 
-rmi_trace_event rmi_trace_wait_begin(rmi_loads *loads, const rm_handle *handles, size_t count)
+rmi_trace_event rmi_trace_wait_begin(rmi_scheduler *scheduler, const rm_handle *handles, size_t count)
 {
     rmi_trace_event event = {.kind = RMI_TRACE_WAIT, .start_us = rmi_now_us()};
     for (size_t i = 0; i < count; i++) {
-        rmi_resource *resource = rmi_resource_find(loads->store, handles[i]);
+        rmi_resource *resource = rmi_resource_find(scheduler->store, handles[i]);
         if (resource && rmi_resource_status(resource) == RM_PENDING && event.detail++ == 0)
             event.handle = handles[i];
     }
     return event;
 }
 
-void rmi_trace_wait_end(rmi_loads *loads, rmi_trace_event event)
+void rmi_trace_wait_end(rmi_scheduler *scheduler, rmi_trace_event event)
 {
     if (event.handle.bits)
-        record(loads, rmi_resource_find(loads->store, event.handle), event);
+        record(scheduler, rmi_resource_find(scheduler->store, event.handle), event);
 }

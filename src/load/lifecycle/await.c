@@ -7,8 +7,8 @@ static void accept_dependency(rm_load *load, rmi_edge *edge)
     if (load->phase == RMI_PHASE_ORDER)
         return;
     rmi_edge_settle(edge, rmi_latest_version(edge->target));
-    if (edge->kind == RMI_EDGE_HARD && !edge->version && !load->failed_edge)
-        load->failed_edge = edge;
+    if (edge->kind == RMI_EDGE_HARD && !edge->version && !load->await.failed_edge)
+        load->await.failed_edge = edge;
 }
 
 void rmi_load_park(rm_load *load)
@@ -22,14 +22,14 @@ void rmi_load_park(rm_load *load)
             continue;
         edge->tried = false;
         edge->awaited = rmi_is_loading(edge->target);
-        load->awaited += edge->awaited;
+        load->await.count += edge->awaited;
         if (!edge->awaited)
             accept_dependency(load, edge);
     }
     load->state = RMI_LOAD_WAITING;
-    if (load->failed_edge)
-        rmi_join_cycle(load, load->failed_edge->target->record->links->trail);
-    if (load->failed_edge || !load->awaited) {
+    if (load->await.failed_edge)
+        rmi_join_cycle(load, load->await.failed_edge->target->record->links->trail);
+    if (load->await.failed_edge || !load->await.count) {
         rmi_load_unblock(load);
         return;
     }
@@ -52,21 +52,21 @@ void rmi_wake_dependants(rmi_resource *resource)
 static rmi_maker maker_of(const rm_load *load)
 {
     rmi_virtual_name pieces;
-    if (load->saved)
+    if (load->saved.bytes)
         return RMI_FROM_SAVE;
     /* A reload goes back to the file, which is what its caller wants to see again. */
-    if (load->request.unique && load->type->desc.clone && !load->is_reload)
-        return RMI_FROM_TWIN;
+    if (load->request.unique && load->type->desc.clone && !load->reload.is_reload)
+        return RMI_FROM_ORIGINAL;
     if (rmi_name_split_virtual(load->request.name, &pieces))
-        return RMI_FROM_TARGET;
+        return RMI_FROM_VIRTUAL;
     return load->request.part ? RMI_FROM_CONTAINER : RMI_FROM_FILE;
 }
 
 void rmi_load_begin(rm_load *load)
 {
     load->attempt.maker = maker_of(load);
-    load->phase = load->batch ? RMI_PHASE_ORDER : RMI_PHASE_MAKE;
-    if (load->batch)
+    load->phase = load->reload.batch ? RMI_PHASE_ORDER : RMI_PHASE_MAKE;
+    if (load->reload.batch)
         rmi_load_park(load);
     else
         rmi_enqueue(load, RMI_ANY_LANE);

@@ -29,9 +29,9 @@ static bool is_hard(const rmi_edge *edge)
 static void add_found(search *s, rm_load *load, rmi_edge *edge)
 {
     load->links->mark = s->mark;
-    load->found_by = edge;
-    load->next_found = NULL;
-    *(s->start ? &s->last->next_found : &s->start) = load;
+    load->search.found_by = edge;
+    load->search.next = NULL;
+    *(s->start ? &s->last->search.next : &s->start) = load;
     s->last = load;
 }
 
@@ -51,7 +51,7 @@ static bool follow(search *s, rmi_edge *edge)
 
 static search_end spread(search *s)
 {
-    for (rm_load *load = s->start; load; load = load->next_found) {
+    for (rm_load *load = s->start; load; load = load->search.next) {
         if (s->backward) {
             RMI_EACH (link, &load->links->holders) {
                 if (!follow(s, RMI_ITEM(link, rmi_edge, link)))
@@ -69,7 +69,7 @@ static search_end spread(search *s)
 
 static search_end search_from(search *s, rm_load *load, bool backward, bool hard_only, size_t edges)
 {
-    *s = (search){backward, hard_only, .edges_left = edges, .mark = ++load->loads->store->marks};
+    *s = (search){backward, hard_only, .edges_left = edges, .mark = ++load->scheduler->store->marks};
     add_found(s, load, NULL);
     return spread(s);
 }
@@ -104,12 +104,12 @@ static void watch_member(rmi_store *store, rmi_trail *cycle, const rmi_trail *me
  * cycle knows less, and one that joins it late fails with RM_ERR_DEPENDENCY. */
 static void enlist(rm_load *load, rmi_trail *cycle)
 {
-    rmi_store *store = load->loads->store;
+    rmi_store *store = load->scheduler->store;
     load->attempt.error = RM_ERR_CYCLE;
     rmi_load_unblock(load);
     if (!cycle)
         return;
-    load->cycle = cycle;
+    load->await.cycle = cycle;
     cycle->users++;
     rmi_map_put(&store->allocator, &cycle->ring, key_of(load->resource), cycle);
     for (const rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
@@ -125,7 +125,7 @@ static void enlist_from(search *seeds, const search *dependants, rmi_trail *cycl
 {
     seeds->within = dependants->mark;
     spread(seeds);
-    for (rm_load *load = seeds->start; load; load = load->next_found)
+    for (rm_load *load = seeds->start; load; load = load->search.next)
         enlist(load, cycle);
 }
 
@@ -137,21 +137,21 @@ static search no_seeds(rmi_store *store)
 /* A trail that tells the cycle which a backward search closed; NULL without memory. */
 static rmi_trail *describe(const search *s)
 {
-    rmi_loads *loads = s->start->loads;
+    rmi_scheduler *scheduler = s->start->scheduler;
     char buffer[RMI_MESSAGE_SIZE - RM_MAX_NAME];
     rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
     rmi_text_printf(&text, "on a dependency cycle: \"%s\"", s->start->request.name);
-    for (const rmi_edge *edge = s->closing; edge && !text.cut; edge = rmi_resource_load(edge->target)->found_by)
+    for (const rmi_edge *edge = s->closing; edge && !text.cut; edge = rmi_resource_load(edge->target)->search.found_by)
         rmi_text_printf(&text, " -> \"%s\"", edge->target->record->name);
     if (text.cut)
         memcpy(buffer + sizeof buffer - sizeof "...", "...", sizeof "...");
-    rmi_notice(loads, buffer);
+    rmi_warn(scheduler, buffer);
 
-    rmi_trail *cycle = rmi_trail_create(loads->store, rm_null_handle());
+    rmi_trail *cycle = rmi_trail_create(scheduler->store, rm_null_handle());
     if (cycle) {
         cycle->result = RM_ERR_CYCLE;
-        cycle->text = rmi_copy_string(&loads->store->allocator, buffer);
-        rmi_trail_close(loads->store, cycle, NULL);
+        cycle->text = rmi_copy_string(&scheduler->store->allocator, buffer);
+        rmi_trail_close(scheduler->store, cycle, NULL);
     }
     return cycle;
 }
@@ -162,7 +162,7 @@ static void skip(rmi_edge *edge)
     /* A reload that can't wait to see whether a dependency changes must assume that it does. Should it fail, a retry
      * would only take the dependency round the cycle again. */
     if (holder->phase == RMI_PHASE_ORDER)
-        holder->own_change = edge->tried = true;
+        holder->reload.own_change = edge->tried = true;
     else
         edge->skipped = true;
     rmi_load_stop_awaiting(holder, edge);
@@ -180,7 +180,7 @@ static void loosen(rm_load *load)
     while (load->state == RMI_LOAD_WAITING && search_from(&s, load, true, false, SIZE_MAX) == CYCLE) {
         rmi_edge *edge = s.closing;
         while (is_hard(edge))
-            edge = rmi_resource_load(edge->target)->found_by;
+            edge = rmi_resource_load(edge->target)->search.found_by;
         skip(edge);
     }
 }
@@ -195,10 +195,10 @@ void rmi_break_cycles(rm_load *load)
         return;
     }
     rmi_trail *cycle = describe(&dependants);
-    search seeds = no_seeds(load->loads->store);
+    search seeds = no_seeds(load->scheduler->store);
     add_found(&seeds, load, NULL);
     enlist_from(&seeds, &dependants, cycle);
-    rmi_trail_release(load->loads->store, cycle);
+    rmi_trail_release(load->scheduler->store, cycle);
 }
 
 /* The failures between a late member and its cycle turn out to be on it too. */
@@ -220,14 +220,14 @@ void rmi_join_cycle(rm_load *load, rmi_trail *failure)
         return;
     search dependants;
     search_from(&dependants, load, true, true, SIZE_MAX);
-    search seeds = no_seeds(load->loads->store);
+    search seeds = no_seeds(load->scheduler->store);
     for (rm_load *found = load, *next; found; found = next) {
-        next = found->next_found;
+        next = found->search.next;
         if (rmi_map_get(&cycle->ring, key_of(found->resource)))
             add_found(&seeds, found, NULL);
     }
     if (!seeds.start)
         return;
     enlist_from(&seeds, &dependants, cycle);
-    enlist_failures(load->loads->store, failure);
+    enlist_failures(load->scheduler->store, failure);
 }

@@ -5,7 +5,7 @@
 #include "load/core/core.h"
 
 /* load.c */
-rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource);
+rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource);
 void rmi_load_detach(rm_load *load);
 void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);
@@ -25,20 +25,20 @@ void rmi_wake_dependants(rmi_resource *resource);
 void rmi_load_begin(rm_load *load);
 
 /* reload.c */
-bool rmi_reload_outdated_holders(rmi_loads *loads, rmi_resource *resource);
+bool rmi_reload_outdated_holders(rmi_scheduler *scheduler, rmi_resource *resource);
 
 /* finish.c */
 void rmi_load_show(rm_load *load);
 void rmi_load_complete(rm_load *load);
-void rmi_load_fail(rm_load *load);
+void rmi_load_end_in_failure(rm_load *load);
 void rmi_load_proceed(rm_load *load);
 
 /* request.c */
-rmi_resource *rmi_loads_request_for(rm_load *dependant, const rmi_key *key, const rm_request *request);
+rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, const rm_request *request);
 
 /* unload.c */
-void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload *payload);
-void rmi_version_empty(rmi_loads *loads, rmi_version *version);
-void rmi_version_dispose(rmi_loads *loads, rmi_version *version);
+void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload);
+void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version);
+void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version);
 
 #endif

@@ -19,26 +19,26 @@ static bool split_params(const rm_allocator *allocator, rm_load *load)
     return load->params != NULL;
 }
 
-rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource)
+rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     rmi_resource_links *links = rmi_resource_expand(store, resource);
     rm_load *load = links ? RMI_NEW(&store->allocator, rm_load) : NULL;
     if (!load)
         return NULL;
     load->request = rmi_resource_request(resource);
-    if (!rmi_event_make(loads, resource, &load->event) || !split_params(&store->allocator, load)) {
-        rmi_event_free(loads, load->event);
+    if (!rmi_event_make(scheduler, resource, &load->event) || !split_params(&store->allocator, load)) {
+        rmi_event_free(scheduler, load->event);
         RMI_DELETE(&store->allocator, load);
         return NULL;
     }
-    load->loads = loads;
+    load->scheduler = scheduler;
     load->resource = resource;
     load->links = links;
     load->type = rmi_resource_type(store, resource);
     load->request.unique = (resource->record->flags & RMI_UNIQUE) != 0;
     load->adopted = (resource->record->flags & RMI_ADOPTED) != 0;
-    load->place.order = loads->requests++;
+    load->queue.node.order = scheduler->queues.requests++;
     rmi_list_init(&load->claims);
     links->load = load;
     return load;
@@ -47,16 +47,16 @@ rm_load *rmi_load_create(rmi_loads *loads, rmi_resource *resource)
 void rmi_load_detach(rm_load *load)
 {
     if (load->state == RMI_LOAD_QUEUED)
-        rmi_heap_remove(rmi_heap_of(load), &load->place);
+        rmi_heap_remove(rmi_heap_of(load), &load->queue.node);
     else if (load->state == RMI_LOAD_FETCHING)
         rmi_fetch_leave(load);
     else if (load->state == RMI_LOAD_STAGED)
         rmi_batch_count(load, false);
-    for (rmi_edge *edge = rmi_load_edges(load); edge && load->awaited; edge = edge->next) {
-        load->awaited -= edge->awaited;
+    for (rmi_edge *edge = rmi_load_edges(load); edge && load->await.count; edge = edge->next) {
+        load->await.count -= edge->awaited;
         edge->awaited = false;
     }
-    rmi_list_remove(&load->link);
+    rmi_list_remove(&load->queue.link);
     load->state = RMI_LOAD_IDLE;
 }
 
@@ -69,7 +69,7 @@ static void leave_file_to_draft(rm_load *load)
         draft->leftover = load->file.contents;
         draft->leftover.stream = load->file.stream;
     }
-    rmi_give_back_room(load);
+    rmi_room_release(load);
     load->file = (rmi_held_file){0};
 }
 
@@ -82,37 +82,37 @@ static void drop_draft(rm_load *load)
     load->links->draft = NULL;
     for (rmi_edge *edge = draft->edges; edge; edge = edge->next) {
         if (edge->target && edge->target != load->resource && rmi_resource_load(edge->target))
-            rmi_priority_doubt(rmi_resource_load(edge->target));
+            rmi_priority_mark_dirty(rmi_resource_load(edge->target));
     }
-    rmi_version_disown(load->loads->store, draft);
+    rmi_version_disown(load->scheduler->store, draft);
 }
 
 void rmi_load_reset(rm_load *load)
 {
-    rmi_store *store = load->loads->store;
+    rmi_store *store = load->scheduler->store;
     rmi_load_detach(load);
     drop_draft(load);
     rmi_map_free(&store->allocator, &load->edges);
     rmi_trail_release(store, load->trail);
-    rmi_trail_release(store, load->cycle);
+    rmi_trail_release(store, load->await.cycle);
     rmi_free_string(&store->allocator, load->attempt.message);
-    load->trail = load->cycle = NULL;
-    load->failed_edge = NULL;
-    load->outdated = false;
+    load->trail = load->await.cycle = NULL;
+    load->await.failed_edge = NULL;
+    load->reload.outdated = false;
     load->attempt = (rmi_attempt){0};
 }
 
 void rmi_load_destroy(rm_load *load)
 {
-    rmi_store *store = load->loads->store;
+    rmi_store *store = load->scheduler->store;
     rmi_load_reset(load);
     rmi_batch_leave(load);
     rmi_claims_end(load);
-    rmi_list_remove(&load->doubted);
+    rmi_list_remove(&load->priority.dirty);
     load->links->load = NULL;
-    rmi_event_free(load->loads, load->event);
+    rmi_event_free(load->scheduler, load->event);
     rmi_free(&store->allocator, load->params, params_size(load));
-    rmi_free(&store->allocator, load->saved, load->saved_size + 1);
+    rmi_free(&store->allocator, load->saved.bytes, load->saved.size + 1);
     RMI_ARRAY_FREE(&store->allocator, &load->temporaries);
     RMI_DELETE(&store->allocator, load);
 }
@@ -120,7 +120,7 @@ void rmi_load_destroy(rm_load *load)
 bool rmi_load_cancel(rm_load *load)
 {
     /* Hiding comes first: data whose reload is given up must not be acquired again. */
-    if (!rmi_resource_hide(load->loads->store, load->resource))
+    if (!rmi_resource_hide(load->scheduler->store, load->resource))
         return false;
     rmi_load_destroy(load);
     return true;
@@ -141,12 +141,12 @@ rmi_version *rmi_latest_version(rmi_resource *resource)
 void rmi_load_unblock(rm_load *load)
 {
     rmi_load_detach(load);
-    rmi_list_append(&load->loads->unblocked, &load->link);
+    rmi_list_append(&load->scheduler->queues.unblocked, &load->queue.link);
 }
 
 void rmi_load_stop_awaiting(rm_load *load, rmi_edge *edge)
 {
     edge->awaited = false;
-    if (--load->awaited == 0 || load->failed_edge)
+    if (--load->await.count == 0 || load->await.failed_edge)
         rmi_load_unblock(load);
 }

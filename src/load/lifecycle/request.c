@@ -2,20 +2,20 @@
 #include "load/lifecycle/lifecycle.h"
 #include "store/hit.h"
 
-static rmi_resource *create(rmi_loads *loads, const rmi_key *key, uint8_t flags)
+static rmi_resource *create(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags)
 {
-    if (loads->store->resource_count >= RMI_MAX_RESOURCES)
-        rmi_loads_tidy(loads);
-    return rmi_resource_create(loads->store, key, flags);
+    if (scheduler->store->resource_count >= RMI_MAX_RESOURCES)
+        rmi_scheduler_drain(scheduler);
+    return rmi_resource_create(scheduler->store, key, flags);
 }
 
 /* A new resource with an idle load. */
-static rm_load *create_loading(rmi_loads *loads, const rmi_key *key, uint8_t flags)
+static rm_load *create_loading(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags)
 {
-    rmi_resource *resource = create(loads, key, flags);
-    rm_load *load = resource ? rmi_load_create(loads, resource) : NULL;
+    rmi_resource *resource = create(scheduler, key, flags);
+    rm_load *load = resource ? rmi_load_create(scheduler, resource) : NULL;
     if (resource && !load)
-        rmi_resource_destroy(loads->store, resource);
+        rmi_resource_destroy(scheduler->store, resource);
     return load;
 }
 
@@ -42,16 +42,16 @@ static bool check_stand_in(rmi_store *store, const rmi_key *key, rm_handle place
     return false;
 }
 
-static rmi_resource *find_or_start(rmi_loads *loads, const rmi_key *key, const rm_request *request)
+static rmi_resource *find_or_start(rmi_scheduler *scheduler, const rmi_key *key, const rm_request *request)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     if (!rmi_type_check(store, key->type) || !check_stand_in(store, key, request->placeholder))
         return NULL;
     rmi_resource *resource = request->unique ? NULL : rmi_name_index_find(store, key);
     if (resource && rmi_resource_status(resource) > RM_PENDING && rmi_resource_hide(store, resource))
         resource = NULL;
     if (!resource) {
-        rm_load *load = create_loading(loads, key, request->unique ? RMI_UNIQUE : 0);
+        rm_load *load = create_loading(scheduler, key, request->unique ? RMI_UNIQUE : 0);
         if (!load)
             return NULL;
         resource = load->resource;
@@ -65,40 +65,40 @@ static rmi_resource *find_or_start(rmi_loads *loads, const rmi_key *key, const r
     return NULL;
 }
 
-rmi_resource *rmi_loads_request(rmi_loads *loads, const rmi_key *key, const rm_request *request)
+rmi_resource *rmi_scheduler_request(rmi_scheduler *scheduler, const rmi_key *key, const rm_request *request)
 {
-    rmi_resource *resource = find_or_start(loads, key, request);
+    rmi_resource *resource = find_or_start(scheduler, key, request);
     if (resource)
-        rmi_loads_set_priority(resource, request->priority, true);
+        rmi_scheduler_set_priority(resource, request->priority, true);
     return resource;
 }
 
-rmi_resource *rmi_loads_request_for(rm_load *dependant, const rmi_key *key, const rm_request *request)
+rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, const rm_request *request)
 {
-    rmi_resource *resource = find_or_start(dependant->loads, key, request);
+    rmi_resource *resource = find_or_start(dependant->scheduler, key, request);
     /* With no priority of its own, a dependency follows its dependants down as well as up. */
     if (resource && request->priority)
-        rmi_loads_set_priority(resource, request->priority, true);
+        rmi_scheduler_set_priority(resource, request->priority, true);
     return resource;
 }
 
 /* Frees a name for adopted data. What is only cached under it gives way, so that the cache's timing doesn't show. */
-static bool vacate(rmi_loads *loads, const rmi_key *key)
+static bool vacate(rmi_scheduler *scheduler, const rmi_key *key)
 {
-    rmi_loads_tidy(loads);
-    rmi_resource *tenant = key->name.length ? rmi_name_index_find(loads->store, key) : NULL;
-    if (!tenant || rmi_resource_hide(loads->store, tenant))
+    rmi_scheduler_drain(scheduler);
+    rmi_resource *tenant = key->name.length ? rmi_name_index_find(scheduler->store, key) : NULL;
+    if (!tenant || rmi_resource_hide(scheduler->store, tenant))
         return true;
-    rm_fail(RM_ERR_EXISTS, "%s \"%s\" is in use already", rmi_type_at(loads->store, key->type)->desc.name,
+    rm_fail(RM_ERR_EXISTS, "%s \"%s\" is in use already", rmi_type_at(scheduler->store, key->type)->desc.name,
             key->name.chars);
     return false;
 }
 
-rmi_resource *rmi_loads_adopt(rmi_loads *loads, const rmi_key *key, const rmi_payload *payload)
+rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, const rmi_payload *payload)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     rmi_resource *resource =
-        rmi_type_check(store, key->type) && vacate(loads, key) ? create(loads, key, RMI_ADOPTED) : NULL;
+        rmi_type_check(store, key->type) && vacate(scheduler, key) ? create(scheduler, key, RMI_ADOPTED) : NULL;
     if (!resource)
         return NULL;
     rmi_version *version = rmi_version_create(store, resource);
@@ -114,19 +114,19 @@ rmi_resource *rmi_loads_adopt(rmi_loads *loads, const rmi_key *key, const rmi_pa
     return resource;
 }
 
-rmi_resource *rmi_loads_restore(rmi_loads *loads, const rmi_key *key, uint8_t flags, rm_bytes saved)
+rmi_resource *rmi_scheduler_restore(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags, rm_bytes saved)
 {
-    rmi_store *store = loads->store;
-    if (!rmi_type_check(store, key->type) || (flags == RMI_ADOPTED && !vacate(loads, key)))
+    rmi_store *store = scheduler->store;
+    if (!rmi_type_check(store, key->type) || (flags == RMI_ADOPTED && !vacate(scheduler, key)))
         return NULL;
     void *copy = rmi_alloc(&store->allocator, saved.size + 1);
-    rm_load *load = copy ? create_loading(loads, key, flags) : NULL;
+    rm_load *load = copy ? create_loading(scheduler, key, flags) : NULL;
     if (!load) {
         rmi_free(&store->allocator, copy, saved.size + 1);
         return NULL;
     }
-    load->saved = saved.size ? memcpy(copy, saved.data, saved.size) : copy;
-    load->saved_size = saved.size;
+    load->saved.bytes = saved.size ? memcpy(copy, saved.data, saved.size) : copy;
+    load->saved.size = saved.size;
     rmi_load_begin(load);
     return load->resource;
 }

@@ -1,7 +1,7 @@
 /* Disposing of what loads have made, and freeing it. */
 #include "load/lifecycle/lifecycle.h"
 
-void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload *payload)
+void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload)
 {
     if (payload->data && payload->unloader.unload)
         payload->unloader.unload(payload->data, payload->unloader.user);
@@ -9,67 +9,67 @@ void rmi_payload_free(rmi_loads *loads, const rmi_version *version, rmi_payload 
         next = block->next;
         rmi_free(rmi_type_allocator(version->type, version->unique), block->memory, block->size);
         if (!version->on_stack)
-            RMI_DELETE(&loads->store->allocator, block);
+            RMI_DELETE(&scheduler->store->allocator, block);
     }
     *payload = (rmi_payload){0};
 }
 
-void rmi_version_empty(rmi_loads *loads, rmi_version *version)
+void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version)
 {
-    rmi_payload_free(loads, version, &version->final);
-    rmi_payload_free(loads, version, &version->loaded);
+    rmi_payload_free(scheduler, version, &version->final);
+    rmi_payload_free(scheduler, version, &version->loaded);
     /* Kept bytes were evicted to free memory, so they don't go to the pool. */
-    rmi_free(&loads->store->allocator, version->kept.buffer, version->kept.capacity);
+    rmi_free(&scheduler->store->allocator, version->kept.buffer, version->kept.capacity);
     version->kept.buffer = NULL;
-    rmi_file_data_free(loads, &version->kept);
-    rmi_file_data_free(loads, &version->leftover);
+    rmi_file_data_free(scheduler, &version->kept);
+    rmi_file_data_free(scheduler, &version->leftover);
 }
 
-void rmi_version_dispose(rmi_loads *loads, rmi_version *version)
+void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version)
 {
     const rm_type_desc *desc = &version->type->desc;
     if (desc->dispose) {
         bool lost = version->lost;
-        rmi_loads_unlock(loads);
-        const rm_manager *outer = rmi_enter_callback(loads);
+        rmi_scheduler_unlock(scheduler);
+        const rm_manager *outer = rmi_enter_callback(scheduler);
         desc->dispose(rmi_version_data(version), lost, desc->user);
         rmi_in_callback = outer;
-        rmi_loads_lock(loads);
+        rmi_scheduler_lock(scheduler);
     }
     /* Only now: while it is in this list, no other thread will free it. */
     rmi_list_remove(&version->finalized);
 }
 
 /* A wait for a load that has no memory sleeps until what is dying is freed, or is its own to free. */
-static void wake_starved(rmi_loads *loads)
+static void wake_starved(rmi_scheduler *scheduler)
 {
-    if (!rmi_list_empty(&loads->starved))
-        rmi_wake_waiters(loads);
+    if (!rmi_list_empty(&scheduler->queues.starved))
+        rmi_wake_waiters(scheduler);
 }
 
-bool rmi_loads_free_step(rmi_loads *loads, uint32_t lane)
+bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
 {
     rmi_carrier carrier;
-    rmi_version *version = rmi_version_take_dead(loads->store, lane, &carrier);
+    rmi_version *version = rmi_version_take_dead(scheduler->store, lane, &carrier);
     if (!version)
         return false;
     if (version->finalized.next) {
-        rmi_version_dispose(loads, version);
-        wake_starved(loads);
+        rmi_version_dispose(scheduler, version);
+        wake_starved(scheduler);
     }
     /* The rest is for the main thread if its loader says so, and else for a worker if there are any. */
     uint32_t due = version->loaded.unloader.main_thread ? RMI_MAIN_LANE : RMI_ANY_LANE;
-    if (due != lane && (due == RMI_MAIN_LANE || rmi_loads_offloaded(loads))) {
-        rmi_version_requeue(loads->store, version);
+    if (due != lane && (due == RMI_MAIN_LANE || rmi_scheduler_has_workers(scheduler))) {
+        rmi_version_requeue(scheduler->store, version);
         return true;
     }
-    loads->store->newly_dead -= loads->config.workers && lane == RMI_ANY_LANE && loads->store->newly_dead;
-    rmi_loads_unlock(loads);
-    const rm_manager *outer = rmi_enter_callback(loads);
-    rmi_version_empty(loads, version);
+    scheduler->store->newly_dead -= scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->store->newly_dead;
+    rmi_scheduler_unlock(scheduler);
+    const rm_manager *outer = rmi_enter_callback(scheduler);
+    rmi_version_empty(scheduler, version);
     rmi_in_callback = outer;
-    rmi_loads_lock(loads);
-    rmi_version_finish(loads->store, version);
-    wake_starved(loads);
+    rmi_scheduler_lock(scheduler);
+    rmi_version_finish(scheduler->store, version);
+    wake_starved(scheduler);
     return true;
 }

@@ -11,12 +11,12 @@ bool rmi_check_load(const rm_load *load)
 
 static void set_message(rm_load *load, const char *message)
 {
-    const rm_allocator *allocator = &load->loads->store->allocator;
+    const rm_allocator *allocator = &load->scheduler->store->allocator;
     rmi_free_string(allocator, load->attempt.message);
     load->attempt.message = message ? rmi_copy_string(allocator, message) : NULL;
 }
 
-rmi_outcome rmi_load_doom(rm_load *load)
+rmi_outcome rmi_fail_with_last_error(rm_load *load)
 {
     if (load->attempt.error == RM_OK) {
         load->attempt.error = rm_last_result();
@@ -28,9 +28,9 @@ rmi_outcome rmi_load_doom(rm_load *load)
 void rmi_call_begin(rm_load *load)
 {
     set_message(load, NULL);
-    load->attempt.news = false;
-    load->attempt.fetch_name = NULL;
-    load->attempt.memory_wanted = 0;
+    load->attempt.declared_new = false;
+    load->attempt.download.name = NULL;
+    load->attempt.memory.wanted = 0;
     rmi_forget_error();
 }
 
@@ -38,12 +38,12 @@ static rmi_outcome pending_outcome(rm_load *load)
 {
     if (load->attempt.finalizing)
         return RMI_STEP_LATER;
-    if (load->attempt.fetch_name)
+    if (load->attempt.download.name)
         return RMI_STEP_FETCH;
-    if (load->attempt.news)
+    if (load->attempt.declared_new)
         return RMI_STEP_AGAIN;
     rm_fail(RM_ERR_ARGUMENT, "its loader returned RM_PENDING with no new dependency or pending side file to wait for");
-    return rmi_load_doom(load);
+    return rmi_fail_with_last_error(load);
 }
 
 rmi_outcome rmi_call_end(rm_load *load, rm_result result)
@@ -61,7 +61,7 @@ rmi_outcome rmi_call_end(rm_load *load, rm_result result)
         return pending_outcome(load);
     if ((unsigned)result > RM_ERR_DEVICE_LOST) {
         rm_fail(RM_ERR_ARGUMENT, "its callback returned %d, which is no rm_result", (int)result);
-        return rmi_load_doom(load);
+        return rmi_fail_with_last_error(load);
     }
     load->attempt.error = result;
     /* A callback that passes on the result of a call means its message too. */
@@ -74,12 +74,12 @@ bool rm_load_cancelled(rm_load *load)
 {
     if (!rmi_check_load(load))
         return false;
-    rmi_loads *loads = load->loads;
-    rmi_loads_lock(loads);
-    rmi_loads_tidy(loads);
+    rmi_scheduler *scheduler = load->scheduler;
+    rmi_scheduler_lock(scheduler);
+    rmi_scheduler_drain(scheduler);
     load->attempt.saw_cancel |=
-        load->outdated || !rmi_resource_wanted(load->resource) || rmi_atomic_load_relaxed(&loads->stopping);
-    rmi_loads_unlock(loads);
+        load->reload.outdated || !rmi_resource_wanted(load->resource) || rmi_atomic_load_relaxed(&scheduler->stopping);
+    rmi_scheduler_unlock(scheduler);
     return load->attempt.saw_cancel;
 }
 

@@ -30,7 +30,7 @@ rmi_choice_needs rmi_choice_needs_of(rm_load *load)
         return needs;
     const rm_type lists[] = {load->type->id, FOR_ANY_TYPE};
     for (size_t i = 0; i < 2; i++) {
-        RMI_EACH_LOADER (loader, load->loads, lists[i]) {
+        RMI_EACH_LOADER (loader, load->scheduler, lists[i]) {
             if (!in_subsystem(load, loader))
                 continue;
             needs.head |= loader->desc.probe != NULL;
@@ -44,7 +44,7 @@ rmi_choice_needs rmi_choice_needs_of(rm_load *load)
 static bool probe_accepts(rm_load *load, const rmi_loader *loader)
 {
     return loader->desc.probe && load->file.contents.bytes.data &&
-           (!loader->desc.main_thread || rmi_loads_on_lane(load->loads, RMI_MAIN_LANE)) &&
+           (!loader->desc.main_thread || rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE)) &&
            loader->desc.probe(head_of(load), loader->desc.user);
 }
 
@@ -52,7 +52,7 @@ static const rmi_loader *choose_in(rm_load *load, rm_type list, const char *subs
 {
     const rmi_loader *by_extension = NULL, *for_anything = NULL;
     size_t longest = 0;
-    RMI_EACH_LOADER (loader, load->loads, list) {
+    RMI_EACH_LOADER (loader, load->scheduler, list) {
         if (subsystem && !rmi_label_is(loader->desc.subsystem, subsystem))
             continue;
         if (load->request.mimetype) {
@@ -77,7 +77,7 @@ static const rmi_loader *choose_in(rm_load *load, rm_type list, const char *subs
 static rm_result choose_for_cooked(rm_load *load, const rmi_loader *chosen)
 {
     if (!chosen && !load->request.mimetype) {
-        RMI_EACH_LOADER (loader, load->loads, load->type->id) {
+        RMI_EACH_LOADER (loader, load->scheduler, load->type->id) {
             if (!chosen && in_subsystem(load, loader) && rmi_label_is(loader->desc.cooked, cooked_format(load)))
                 chosen = loader;
         }
@@ -96,8 +96,8 @@ static rm_result choose_for_cooked(rm_load *load, const rmi_loader *chosen)
 static const rmi_loader *find_witness(rm_load *load)
 {
     const rmi_loader *by_name = NULL;
-    for (rm_type type = 1; rmi_type_at(load->loads->store, type); type++) {
-        RMI_EACH_LOADER (loader, load->loads, type) {
+    for (rm_type type = 1; rmi_type_at(load->scheduler->store, type); type++) {
+        RMI_EACH_LOADER (loader, load->scheduler, type) {
             if (!load->request.mimetype && probe_accepts(load, loader))
                 return loader;
             bool claims = load->request.mimetype ? rmi_label_is(loader->desc.mimetype, load->request.mimetype)
@@ -124,14 +124,14 @@ static void describe_file(const rm_load *load, const rmi_loader *witness, rmi_te
 static void list_what_is_read(rm_load *load, rmi_text *text)
 {
     const char *joint = "; its loaders read ";
-    RMI_EACH_LOADER (loader, load->loads, load->type->id) {
+    RMI_EACH_LOADER (loader, load->scheduler, load->type->id) {
         const char *what = load->request.mimetype ? loader->desc.mimetype : loader->desc.extensions;
         if (what && !strstr(text->chars, what)) {
             rmi_text_printf(text, "%s%s", joint, what);
             joint = ", ";
         }
     }
-    if (!rmi_first_loader(load->loads, load->type->id))
+    if (!rmi_first_loader(load->scheduler, load->type->id))
         rmi_text_printf(text, "; the type has no loaders, so call rm_register_loader");
 }
 
@@ -149,7 +149,8 @@ static rm_result fail_no_loader(rm_load *load)
     if (!witness)
         list_what_is_read(load, &text);
     else if (witness->desc.type != load->type->id)
-        rmi_text_printf(&text, "; there is one for %s", rmi_type_at(load->loads->store, witness->desc.type)->desc.name);
+        rmi_text_printf(&text, "; there is one for %s",
+                        rmi_type_at(load->scheduler->store, witness->desc.type)->desc.name);
     else if (witness->desc.subsystem)
         rmi_text_printf(&text, "; there is one of subsystem \"%s\"", witness->desc.subsystem);
     else

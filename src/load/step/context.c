@@ -5,7 +5,7 @@
 
 rm_manager *rm_load_manager(rm_load *load)
 {
-    return rmi_check_load(load) ? load->loads->manager : NULL;
+    return rmi_check_load(load) ? load->scheduler->manager : NULL;
 }
 
 const char *rm_load_name(rm_load *load)
@@ -47,7 +47,7 @@ rm_bytes rm_load_bytes(rm_load *load)
     if (!check_file(load))
         return (rm_bytes){0};
     if (rmi_hold_whole_file(load) != RM_OK) {
-        rmi_load_doom(load);
+        rmi_fail_with_last_error(load);
         return (rm_bytes){0};
     }
     const rmi_file_data *kept = &load->links->draft->kept;
@@ -63,7 +63,7 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     *kept = load->file.contents;
     kept->stream = kept->buffer ? NULL : load->file.stream;
     load->file.contents = (rmi_file_data){0};
-    rmi_atomic_store_relaxed(&load->loads->keeps_bytes[load->type->id], true);
+    rmi_atomic_store_relaxed(&load->scheduler->registry.keeps_bytes[load->type->id], true);
     return bytes;
 }
 
@@ -93,7 +93,7 @@ bool rm_load_trusted(rm_load *load)
 /* Room for one more thing that lives until the callback returns. */
 static rmi_file_data *add_temporary(rm_load *load)
 {
-    if (!RMI_PUSH(&load->loads->store->allocator, &load->temporaries, (rmi_file_data){0}))
+    if (!RMI_PUSH(&load->scheduler->store->allocator, &load->temporaries, (rmi_file_data){0}))
         return NULL;
     return &load->temporaries.items[load->temporaries.count - 1];
 }
@@ -103,7 +103,7 @@ void *rm_load_scratch(rm_load *load, size_t size)
     rmi_file_data *temporary = rmi_check_load(load) ? add_temporary(load) : NULL;
     if (!temporary)
         return NULL;
-    rmi_buffer buffer = rmi_buffer_take(load->loads, size, false);
+    rmi_buffer buffer = rmi_buffer_take(load->scheduler, size, false);
     *temporary = (rmi_file_data){.buffer = buffer.memory, .capacity = buffer.capacity};
     return buffer.memory;
 }
@@ -111,9 +111,9 @@ void *rm_load_scratch(rm_load *load, size_t size)
 static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_data *contents)
 {
     char *urls;
-    if (!rmi_name_copy_urls(&load->loads->store->allocator, name, &urls))
+    if (!rmi_name_copy_urls(&load->scheduler->store->allocator, name, &urls))
         return RM_ERR_NO_MEMORY;
-    rm_file_request request = {name->chars, urls, load->attempt.priority};
+    rm_file_request request = {name->chars, urls, load->attempt.download.priority};
     rm_stream *stream;
     rmi_origin origin;
     rm_result result = rmi_load_open(load, &request, name->id, &stream, &origin);
@@ -126,7 +126,7 @@ static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_da
         contents->stream = stream;
     else
         rm_stream_close(stream);
-    rmi_free_string(&load->loads->store->allocator, urls);
+    rmi_free_string(&load->scheduler->store->allocator, urls);
     return result > RM_PENDING ? rm_fail(result, "side file \"%s\": %s", name->chars, rm_last_message()) : result;
 }
 

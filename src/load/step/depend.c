@@ -24,7 +24,7 @@ static rmi_edge *find_unique(rm_load *load, const rmi_key *key)
 static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
 {
     return rmi_map_get(&load->edges, unique_hash(key)) ||
-           rmi_map_put(&load->loads->store->allocator, &load->edges, unique_hash(key), edge);
+           rmi_map_put(&load->scheduler->store->allocator, &load->edges, unique_hash(key), edge);
 }
 
 /* A copy that needs a copy of itself is on no cycle of the graph, since each is a new resource. It would go on until
@@ -37,14 +37,14 @@ static bool check_copy_ends(rm_load *load, const rmi_key *key)
             return false;
         }
         const rm_load *making = rmi_resource_load(above);
-        above = making ? rmi_resource_find(load->loads->store, making->copied_for) : NULL;
+        above = making ? rmi_resource_find(load->scheduler->store, making->copied_for) : NULL;
     }
     return true;
 }
 
 rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind)
 {
-    rmi_store *store = load->loads->store;
+    rmi_store *store = load->scheduler->store;
     uint32_t bits = rmi_resource_handle(target).bits;
     rmi_edge *edge = rmi_map_get(&load->edges, bits);
     if (edge)
@@ -66,7 +66,7 @@ rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind)
 /* Declaring it again with a stronger kind counts as news. */
 static void declare(rm_load *load, rmi_edge *edge, rmi_edge_kind kind)
 {
-    load->attempt.news |= !edge->declared || kind < edge->kind;
+    load->attempt.declared_new |= !edge->declared || kind < edge->kind;
     edge->declared = true;
     if (kind >= edge->kind)
         return;
@@ -80,10 +80,10 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
     rmi_key key;
     if (rmi_key_parse(&key, request, relative ? load->request.name : NULL) != RM_OK)
         return NULL;
-    rmi_loads_lock(load->loads);
+    rmi_scheduler_lock(load->scheduler);
     rmi_edge *edge = request->unique ? find_unique(load, &key) : NULL;
     if (!edge && (!request->unique || check_copy_ends(load, &key))) {
-        rmi_resource *target = rmi_loads_request_for(load, &key, request);
+        rmi_resource *target = rmi_request_dependency(load, &key, request);
         if (target && request->unique)
             rmi_resource_load(target)->copied_for = rmi_resource_handle(load->resource);
         edge = target ? rmi_edge_to(load, target, kind) : NULL;
@@ -92,16 +92,16 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
     }
     if (edge)
         declare(load, edge, kind);
-    rmi_loads_unlock(load->loads);
+    rmi_scheduler_unlock(load->scheduler);
     return edge;
 }
 
 void rmi_undepend(rm_load *load, rmi_edge *edge)
 {
-    rmi_loads_lock(load->loads);
+    rmi_scheduler_lock(load->scheduler);
     rmi_map_remove(&load->edges, rmi_resource_handle(edge->target).bits);
-    rmi_edge_drop(load->loads->store, edge);
-    rmi_loads_unlock(load->loads);
+    rmi_edge_drop(load->scheduler->store, edge);
+    rmi_scheduler_unlock(load->scheduler);
 }
 
 rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind)
@@ -119,7 +119,7 @@ rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_
     if (edge)
         return rmi_resource_handle(edge->target);
     if (kind == RM_DEPEND_HARD || rm_last_result() == RM_ERR_NO_MEMORY)
-        rmi_load_doom(load);
+        rmi_fail_with_last_error(load);
     return rm_null_handle();
 }
 
@@ -130,7 +130,7 @@ rm_handle rm_load_depend(rm_load *load, rm_type type, const char *name)
 
 const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge)
 {
-    rmi_loads_lock(load->loads);
+    rmi_scheduler_lock(load->scheduler);
     edge->used = true;
     rmi_resource_use(edge->target);
     if (!edge->version && !rmi_is_loading(edge->target) && rmi_latest_version(edge->target)) {
@@ -140,9 +140,9 @@ const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge)
     if (!edge->version && rmi_is_loading(edge->target)) {
         rm_fail(RM_PENDING, "\"%s\" has not settled yet; return RM_PENDING", edge->target->record->name);
     } else if (!edge->version) {
-        rmi_resource_fail_as(load->loads->store, edge->target);
+        rmi_resource_fail_as(load->scheduler->store, edge->target);
     }
-    rmi_loads_unlock(load->loads);
+    rmi_scheduler_unlock(load->scheduler);
     return edge->version;
 }
 
@@ -168,7 +168,7 @@ rm_result rm_load_alias(rm_load *load, rm_handle dependency)
         return RM_ERR_ARGUMENT;
     rm_request target = rmi_resource_request(edge->target);
     if (edge->kind != RMI_EDGE_HARD || load->attempt.finalizing ||
-        !rmi_type_is(load->loads->store, target.type, load->type->id))
+        !rmi_type_is(load->scheduler->store, target.type, load->type->id))
         return rm_fail(RM_ERR_ARGUMENT, "only a loader can make an alias, of a hard dependency of its own type");
     /* A copy that can be edited must not show shared data. */
     target.unique = true;

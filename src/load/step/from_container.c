@@ -14,19 +14,19 @@ static rm_request container_request(const rm_load *load, rm_type type)
 static size_t container_rank(rm_load *load, rm_type type, rmi_key *key)
 {
     size_t reads_anything = 0;
-    RMI_EACH_LOADER (loader, load->loads, type) {
+    RMI_EACH_LOADER (loader, load->scheduler, type) {
         if (load->request.mimetype && rmi_label_is(loader->desc.mimetype, load->request.mimetype))
             return 3;
         if (!load->request.mimetype && (loader->desc.probe || !loader->desc.extensions))
             reads_anything = 1;
     }
-    size_t extension = load->request.mimetype ? 0 : rmi_type_claims(load->loads, type, load->request.name);
+    size_t extension = load->request.mimetype ? 0 : rmi_type_claims(load->scheduler, type, load->request.name);
     if (extension)
         return 2 + extension;
     key->type = type;
-    rmi_loads_lock(load->loads);
-    bool resident = rmi_name_index_find(load->loads->store, key) != NULL;
-    rmi_loads_unlock(load->loads);
+    rmi_scheduler_lock(load->scheduler);
+    bool resident = rmi_name_index_find(load->scheduler->store, key) != NULL;
+    rmi_scheduler_unlock(load->scheduler);
     return resident ? 2 : reads_anything;
 }
 
@@ -39,8 +39,8 @@ static rm_type next_container(rm_load *load, bool *is_last)
     rmi_key_parse(&key, &request, NULL);
     rm_type best = 0;
     size_t best_rank = 0, second_rank = 0;
-    for (rm_type type = 1; rmi_type_at(load->loads->store, type); type++) {
-        size_t rank = load->attempt.tried_containers[type / 8] >> type % 8 & 1 ? 0 : container_rank(load, type, &key);
+    for (rm_type type = 1; rmi_type_at(load->scheduler->store, type); type++) {
+        size_t rank = load->attempt.container.tried[type / 8] >> type % 8 & 1 ? 0 : container_rank(load, type, &key);
         if (rank > best_rank || (rank && rank == best_rank && best != load->type->id)) {
             second_rank = best_rank;
             best_rank = rank;
@@ -55,10 +55,10 @@ static rm_type next_container(rm_load *load, bool *is_last)
 
 static void give_up_container(rm_load *load)
 {
-    rmi_edge *edge = load->attempt.alias;
+    rmi_edge *edge = load->attempt.container.edge;
     rm_type type = rmi_atomic_load_relaxed(&edge->target->type);
-    load->attempt.tried_containers[type / 8] |= (uint8_t)(1u << type % 8);
-    load->attempt.alias = NULL;
+    load->attempt.container.tried[type / 8] |= (uint8_t)(1u << type % 8);
+    load->attempt.container.edge = NULL;
     rmi_undepend(load, edge);
 }
 
@@ -66,22 +66,24 @@ static rmi_outcome fail_no_part(rm_load *load, const rmi_version *container, con
 {
     if (other)
         rm_fail(RM_ERR_NOT_FOUND, "that part is a %s; ask for it as one",
-                rmi_type_at(load->loads->store, other->type)->desc.name);
+                rmi_type_at(load->scheduler->store, other->type)->desc.name);
     else
         rm_fail(RM_ERR_NOT_FOUND, "the %s has no such part among its %zu", container->type->desc.name,
                 container->parts.count);
-    return rmi_load_doom(load);
+    return rmi_fail_with_last_error(load);
 }
 
 rmi_outcome rmi_make_from_container(rm_load *load)
 {
-    rmi_edge *edge = load->attempt.alias;
+    rmi_edge *edge = load->attempt.container.edge;
     if (edge) {
         const rmi_version *container = rmi_dependency_version(load, edge);
         const rmi_part *part =
-            container ? rmi_version_find_part(load->loads->store, container, load->request.part, load->type->id) : NULL;
-        if (part && rmi_type_is(load->loads->store, part->type, load->type->id)) {
+            container ? rmi_version_find_part(load->scheduler->store, container, load->request.part, load->type->id)
+                      : NULL;
+        if (part && rmi_type_is(load->scheduler->store, part->type, load->type->id)) {
             load->links->draft->final.data = part->data;
+            load->attempt.alias = edge;
             return RMI_STEP_MADE;
         }
         if (container && (part || edge->kind == RMI_EDGE_HARD))
@@ -90,6 +92,6 @@ rmi_outcome rmi_make_from_container(rm_load *load)
     }
     bool is_last;
     rm_request request = container_request(load, next_container(load, &is_last));
-    load->attempt.alias = rmi_depend(load, &request, is_last ? RMI_EDGE_HARD : RMI_EDGE_OPTIONAL, false);
-    return load->attempt.alias ? RMI_STEP_AGAIN : rmi_load_doom(load);
+    load->attempt.container.edge = rmi_depend(load, &request, is_last ? RMI_EDGE_HARD : RMI_EDGE_OPTIONAL, false);
+    return load->attempt.container.edge ? RMI_STEP_AGAIN : rmi_fail_with_last_error(load);
 }

@@ -8,10 +8,10 @@
 
 static rmi_outcome open_own_file(rm_load *load)
 {
-    rm_file_request request = {load->request.name, load->urls, load->attempt.priority};
+    rm_file_request request = {load->request.name, load->urls, load->attempt.download.priority};
     rm_id id = rmi_name_id(request.name, load->resource->name_length);
     rmi_origin origin;
-    load->attempt.fetch_name = NULL;
+    load->attempt.download.name = NULL;
     rm_result result = rmi_load_open(load, &request, id, &load->file.stream, &origin);
     if (result == RM_PENDING)
         return RMI_STEP_FETCH;
@@ -20,27 +20,27 @@ static rmi_outcome open_own_file(rm_load *load)
         return RMI_STEP_OUTDATED;
     load->attempt.opened = true;
     load->attempt.origin = origin;
-    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
 /* Reads the whole file if there is room for it among the bytes in flight. */
 static rmi_outcome read_if_room(rm_load *load)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     if (rmi_check_file_size(load, load->file.stream) != RM_OK)
-        return rmi_load_doom(load);
+        return rmi_fail_with_last_error(load);
     size_t size = (size_t)rmi_stream_info(load->file.stream)->size;
-    rmi_loads_lock(loads);
-    bool has_room = load->urgent || rmi_has_room(loads, size);
+    rmi_scheduler_lock(scheduler);
+    bool has_room = load->urgent || rmi_has_room(scheduler, size);
     if (has_room) {
         load->file.reserved = size;
-        loads->bytes_in_flight += size;
+        scheduler->room.bytes_in_flight += size;
     }
-    rmi_loads_unlock(loads);
+    rmi_scheduler_unlock(scheduler);
     load->attempt.room_wanted = size;
     if (!has_room)
         return RMI_STEP_REQUEUE;
-    return rmi_hold_whole_file(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+    return rmi_hold_whole_file(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
 static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
@@ -51,9 +51,9 @@ static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
     size_t head = size < RMI_HEAD_SIZE ? (size_t)size : RMI_HEAD_SIZE;
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_READ);
-    rm_result result = rmi_read_start(load->loads, load->file.stream, head, true, &load->file.contents);
+    rm_result result = rmi_read_start(load->scheduler, load->file.stream, head, true, &load->file.contents);
     rmi_span_end(&span, head);
-    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+    return result == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
 static rmi_outcome hand_over(rm_load *load, uint32_t lane)
@@ -70,9 +70,9 @@ static rmi_outcome find_loader(rm_load *load)
         if (outcome != RMI_STEP_GOES_ON)
             return outcome;
     }
-    if (needs.main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+    if (needs.main_thread && !rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE))
         return hand_over(load, RMI_MAIN_LANE);
-    return rmi_choose_loader(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_load_doom(load);
+    return rmi_choose_loader(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
 static rmi_outcome call_loader(rm_load *load)
@@ -80,7 +80,7 @@ static rmi_outcome call_loader(rm_load *load)
     const rm_loader_desc *desc = &load->attempt.loader->desc;
     if (rmi_atomic_load_relaxed(&load->attempt.loader->removed)) {
         rm_fail(RM_ERR_NO_LOADER, "its loader was unregistered");
-        return rmi_load_doom(load);
+        return rmi_fail_with_last_error(load);
     }
     rmi_payload *payload = &load->links->draft->loaded;
     if (!payload->unloader.unload)
@@ -103,12 +103,12 @@ static rmi_outcome run_loader(rm_load *load)
 
     /* Where there are other threads, the main thread's own lane neither reads nor runs their loaders. */
     const rm_loader_desc *desc = &load->attempt.loader->desc;
-    bool spare_main = load->lane == RMI_MAIN_LANE && rmi_loads_offloaded(load->loads);
+    bool spare_main = load->queue.lane == RMI_MAIN_LANE && rmi_scheduler_has_workers(load->scheduler);
     if (!desc->stream && !rm_load_cooked(load) && !rmi_has_whole_file(load))
         outcome = spare_main ? RMI_STEP_REQUEUE : read_if_room(load);
     if (outcome != RMI_STEP_GOES_ON)
         return outcome;
-    if (desc->main_thread && !rmi_loads_on_lane(load->loads, RMI_MAIN_LANE))
+    if (desc->main_thread && !rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE))
         return hand_over(load, RMI_MAIN_LANE);
     return spare_main && !desc->main_thread ? hand_over(load, RMI_ANY_LANE) : call_loader(load);
 }
@@ -133,7 +133,7 @@ static void blame_content(rm_load *load)
     rm_fail(error, "%s", load->attempt.message ? load->attempt.message : "");
     rmi_blame_content(error, load->request.name, head);
     load->attempt.error = RM_OK; /* so that the new message is recorded */
-    rmi_load_doom(load);
+    rmi_fail_with_last_error(load);
 }
 
 rmi_outcome rmi_make_from_file(rm_load *load)

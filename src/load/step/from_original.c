@@ -6,38 +6,38 @@
 static rm_result inherit_dependencies(rm_load *load, const rmi_version *twin)
 {
     bool inherited = true;
-    rmi_loads_lock(load->loads);
+    rmi_scheduler_lock(load->scheduler);
     for (const rmi_edge *edge = twin->edges; inherited && edge; edge = edge->next) {
         rmi_edge *copy = edge->target ? rmi_edge_to(load, edge->target, RMI_EDGE_SOFT) : NULL;
         inherited = copy || !edge->target;
-        load->attempt.twin_holds_itself |= copy == load->attempt.alias;
+        load->attempt.original.holds_itself |= copy == load->attempt.original.edge;
         if (copy)
             rmi_edge_settle(copy, edge->version);
     }
-    rmi_loads_unlock(load->loads);
+    rmi_scheduler_unlock(load->scheduler);
     return inherited ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
-rm_result rmi_clone_twin(rm_load *load)
+rm_result rmi_clone_original(rm_load *load)
 {
     const rm_type_desc *desc = &load->type->desc;
-    rmi_edge *edge = load->attempt.alias;
+    rmi_edge *edge = load->attempt.original.edge;
     rm_result result = inherit_dependencies(load, edge->version);
     if (result == RM_OK)
         result = desc->clone(load, rmi_version_data(edge->version), desc->user);
-    if (result == RM_OK && !load->attempt.twin_holds_itself)
+    if (result == RM_OK && !load->attempt.original.holds_itself)
         rmi_undepend(load, edge);
     return result;
 }
 
-rmi_outcome rmi_make_from_twin(rm_load *load)
+rmi_outcome rmi_make_from_original(rm_load *load)
 {
-    if (!load->attempt.alias) {
+    if (!load->attempt.original.edge) {
         rm_request request = load->request;
         request.unique = false;
-        load->attempt.alias = rmi_depend(load, &request, RMI_EDGE_HARD, false);
-        if (!load->attempt.alias)
-            return rmi_load_doom(load);
+        load->attempt.original.edge = rmi_depend(load, &request, RMI_EDGE_HARD, false);
+        if (!load->attempt.original.edge)
+            return rmi_fail_with_last_error(load);
         return RMI_STEP_AGAIN;
     }
     if (load->type->desc.finalize)
@@ -45,7 +45,7 @@ rmi_outcome rmi_make_from_twin(rm_load *load)
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_DECODE);
     rmi_call_begin(load);
-    rm_result result = rmi_clone_twin(load);
+    rm_result result = rmi_clone_original(load);
     rmi_span_end(&span, 0);
     return rmi_call_end(load, result);
 }

@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-static const char *chosen_target(rmi_loads *loads, rm_type type, const char *name)
+static const char *chosen_target(rmi_scheduler *scheduler, rm_type type, const char *name)
 {
-    return rmi_choices_find(loads->choices, rmi_type_at(loads->store, type)->desc.name, name);
+    return rmi_choices_find(scheduler->choices, rmi_type_at(scheduler->store, type)->desc.name, name);
 }
 
-uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name)
+uint32_t rmi_virtual_stamp(rmi_scheduler *scheduler, rm_type type, const char *name)
 {
     rmi_virtual_name pieces = {0};
     rmi_name_split_virtual(name, &pieces);
-    const char *target = chosen_target(loads, type, name);
+    const char *target = chosen_target(scheduler, type, name);
     if (!target && !pieces.fallback)
         return 0;
     return (uint32_t)(target ? rmi_name_id(target, strlen(target))
@@ -29,15 +29,15 @@ static rm_result resolve(rm_load *load, rmi_text *target)
     rmi_read read = {(char *)name, rmi_name_id(name, strlen(name)), load->type->id};
     read.choice = rmi_choice_id(load->type->desc.name, pieces.name, pieces.name_length);
 
-    rmi_loads_lock(load->loads);
-    const char *chosen = chosen_target(load->loads, load->type->id, name);
+    rmi_scheduler_lock(load->scheduler);
+    const char *chosen = chosen_target(load->scheduler, load->type->id, name);
     if (chosen)
         rmi_text_append(target, chosen, strlen(chosen));
     else if (pieces.fallback)
         rmi_text_append(target, pieces.fallback, pieces.fallback_length);
-    read.origin.stamp = rmi_virtual_stamp(load->loads, load->type->id, name);
-    bool recorded = rmi_trail_add(load->loads->store, load->trail, read) != NULL;
-    rmi_loads_unlock(load->loads);
+    read.origin.stamp = rmi_virtual_stamp(load->scheduler, load->type->id, name);
+    bool recorded = rmi_trail_add(load->scheduler->store, load->trail, read) != NULL;
+    rmi_scheduler_unlock(load->scheduler);
 
     load->attempt.origin = read.origin;
     if (!chosen && !pieces.fallback)
@@ -47,9 +47,9 @@ static rm_result resolve(rm_load *load, rmi_text *target)
     return recorded && !target->cut ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory");
 }
 
-rmi_outcome rmi_make_from_target(rm_load *load)
+rmi_outcome rmi_make_from_virtual(rm_load *load)
 {
-    rmi_text target = rmi_text_growing(&load->loads->store->allocator);
+    rmi_text target = rmi_text_growing(&load->scheduler->store->allocator);
     rm_request request = load->request;
     rmi_call_begin(load);
     rm_result result = resolve(load, &target);
@@ -59,8 +59,8 @@ rmi_outcome rmi_make_from_target(rm_load *load)
     rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
     rmi_text_free(&target);
     if (!edge)
-        return rmi_load_doom(load);
-    if (load->request.unique && load->attempt.news)
+        return rmi_fail_with_last_error(load);
+    if (load->request.unique && load->attempt.declared_new)
         return RMI_STEP_AGAIN;
     return rmi_call_end(load, rm_load_alias(load, rmi_resource_handle(edge->target)));
 }

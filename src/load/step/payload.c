@@ -10,14 +10,14 @@ void *rm_load_alloc(rm_load *load, size_t size)
 {
     if (!rmi_check_load(load))
         return NULL;
-    const rm_allocator *allocator = &load->loads->store->allocator;
+    const rm_allocator *allocator = &load->scheduler->store->allocator;
     rmi_payload *payload = payload_of(load);
     size += size == 0;
     rmi_data_block *block = RMI_NEW(allocator, rmi_data_block);
     void *memory = block ? rmi_alloc(rmi_type_allocator(load->type, load->request.unique), size) : NULL;
     if (!memory) {
         if (block && (load->request.unique ? load->type->own_unique_allocator : load->type->own_allocator))
-            load->attempt.memory_wanted = size;
+            load->attempt.memory.wanted = size;
         RMI_DELETE(allocator, block);
         return NULL;
     }
@@ -57,9 +57,9 @@ void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), v
 
 rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *data)
 {
-    if (!rmi_check_load(load) || !rmi_type_check(load->loads->store, type))
+    if (!rmi_check_load(load) || !rmi_type_check(load->scheduler->store, type))
         return RM_ERR_ARGUMENT;
     if (!part || !*part || !data)
         return rm_fail(RM_ERR_ARGUMENT, "a part needs a name and data");
-    return rmi_version_add_part(load->loads->store, load->links->draft, part, type, data, load->attempt.finalizing);
+    return rmi_version_add_part(load->scheduler->store, load->links->draft, part, type, data, load->attempt.finalizing);
 }

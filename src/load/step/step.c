@@ -6,7 +6,7 @@
 static rmi_outcome make_from_save(rm_load *load)
 {
     const rm_type_desc *desc = &load->type->desc;
-    rm_reader reader = rm_reader_over((rm_bytes){load->saved, load->saved_size});
+    rm_reader reader = rm_reader_over((rm_bytes){load->saved.bytes, load->saved.size});
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_DECODE);
     rmi_call_begin(load);
@@ -19,12 +19,12 @@ static rmi_outcome make_from_save(rm_load *load)
 static rmi_outcome make(rm_load *load)
 {
     switch (load->attempt.maker) {
-    case RMI_FROM_TARGET:
-        return rmi_make_from_target(load);
+    case RMI_FROM_VIRTUAL:
+        return rmi_make_from_virtual(load);
     case RMI_FROM_CONTAINER:
         return rmi_make_from_container(load);
-    case RMI_FROM_TWIN:
-        return rmi_make_from_twin(load);
+    case RMI_FROM_ORIGINAL:
+        return rmi_make_from_original(load);
     case RMI_FROM_SAVE:
         return make_from_save(load);
     default:
@@ -35,7 +35,7 @@ static rmi_outcome make(rm_load *load)
 /* Whether this thread may run the unload of what the loader made. */
 static bool may_unload(rm_load *load)
 {
-    return !load->links->draft->loaded.unloader.main_thread || rmi_loads_on_lane(load->loads, RMI_MAIN_LANE);
+    return !load->links->draft->loaded.unloader.main_thread || rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE);
 }
 
 static rmi_outcome finalize(rm_load *load)
@@ -48,13 +48,14 @@ static rmi_outcome finalize(rm_load *load)
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_FINALIZE);
     rmi_call_begin(load);
-    rm_result result = load->attempt.maker == RMI_FROM_TWIN ? rmi_clone_twin(load) : desc->finalize(load, desc->user);
+    rm_result result =
+        load->attempt.maker == RMI_FROM_ORIGINAL ? rmi_clone_original(load) : desc->finalize(load, desc->user);
     rmi_span_end(&span, 0);
     rmi_outcome outcome = rmi_call_end(load, result);
     /* The loader's parts point into its data, which then has to stay. */
     if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load)) {
-        rmi_payload_free(load->loads, draft, &draft->loaded);
-        rmi_file_data_free(load->loads, &draft->kept);
+        rmi_payload_free(load->scheduler, draft, &draft->loaded);
+        rmi_file_data_free(load->scheduler, &draft->kept);
     }
     return outcome;
 }
@@ -63,16 +64,16 @@ static rmi_outcome finalize(rm_load *load)
 static rmi_outcome run_step(rm_load *load)
 {
     uint64_t start_us = rmi_now_us();
-    const rm_manager *outer = rmi_enter_callback(load->loads);
+    const rm_manager *outer = rmi_enter_callback(load->scheduler);
     rmi_outcome outcome = load->phase == RMI_PHASE_MAKE ? make(load) : finalize(load);
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_close_file(load);
     while (load->temporaries.count)
-        rmi_file_data_free(load->loads, &load->temporaries.items[--load->temporaries.count]);
+        rmi_file_data_free(load->scheduler, &load->temporaries.items[--load->temporaries.count]);
     if (outcome == RMI_STEP_FAILED && may_unload(load))
-        rmi_version_empty(load->loads, load->links->draft);
+        rmi_version_empty(load->scheduler, load->links->draft);
     else
-        load->attempt.memory_wanted = 0;
+        load->attempt.memory.wanted = 0;
     rmi_in_callback = outer;
 
     uint64_t spent_us = load->attempt.spent_us + (rmi_now_us() - start_us);
@@ -85,40 +86,41 @@ static rmi_outcome run_step(rm_load *load)
 static void starve(rm_load *load)
 {
     rmi_version *draft = load->links->draft;
-    rmi_version_clear_parts(load->loads->store, draft);
+    rmi_version_clear_parts(load->scheduler->store, draft);
     for (rmi_edge *edge = draft->edges; edge; edge = edge->next)
         edge->declared = false;
     load->attempt.finalizing = false;
     load->phase = RMI_PHASE_MAKE;
     load->state = RMI_LOAD_STARVED;
-    rmi_list_append(&load->loads->starved, &load->link);
-    rmi_wake_waiters(load->loads);
+    rmi_list_append(&load->scheduler->queues.starved, &load->queue.link);
+    rmi_wake_waiters(load->scheduler);
 }
 
 static void fail_to_park(rm_load *load)
 {
     load->attempt.error = RM_ERR_NO_MEMORY;
-    rmi_load_fail(load);
+    rmi_load_end_in_failure(load);
 }
 
 static void park_for_download(rm_load *load)
 {
-    rmi_loads *loads = load->loads;
-    rmi_poll_soon(loads);
+    rmi_scheduler *scheduler = load->scheduler;
+    rmi_poll_soon(scheduler);
     /* Its file may be among those that arrived while it ran, or its priority may have risen. */
-    if (load->attempt.arrivals_seen != loads->arrivals || rmi_load_priority(load) > load->attempt.priority) {
+    if (load->attempt.download.arrivals_seen != scheduler->io.arrivals ||
+        rmi_load_priority(load) > load->attempt.download.priority) {
         rmi_enqueue(load, RMI_ANY_LANE);
         return;
     }
-    load->next_fetching = rmi_map_get(&loads->fetching, load->attempt.fetch_id);
-    if (!rmi_map_put(&loads->store->allocator, &loads->fetching, load->attempt.fetch_id, load)) {
+    load->fetch.next = rmi_map_get(&scheduler->io.fetching, load->attempt.download.id);
+    if (!rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, load)) {
         fail_to_park(load);
         return;
     }
     load->state = RMI_LOAD_FETCHING;
-    load->previous_fetching = NULL;
-    if (load->next_fetching)
-        load->next_fetching->previous_fetching = load;
+    load->fetch.previous = NULL;
+    if (load->fetch.next)
+        load->fetch.next->fetch.previous = load;
 }
 
 static void move_on(rm_load *load, rmi_outcome outcome)
@@ -136,7 +138,7 @@ static void move_on(rm_load *load, rmi_outcome outcome)
         break;
     case RMI_STEP_LATER:
         load->state = RMI_LOAD_DEFERRED;
-        rmi_list_append(&load->loads->deferred[load->lane], &load->link);
+        rmi_list_append(&load->scheduler->queues.deferred[load->queue.lane], &load->queue.link);
         rmi_claims_notify(load);
         break;
     case RMI_STEP_HAND_OVER:
@@ -149,34 +151,36 @@ static void move_on(rm_load *load, rmi_outcome outcome)
         park_for_download(load);
         break;
     default:
-        if (load->attempt.memory_wanted && load->attempt.error == RM_ERR_NO_MEMORY)
+        if (load->attempt.memory.wanted && load->attempt.error == RM_ERR_NO_MEMORY)
             starve(load);
         else
-            rmi_load_fail(load);
+            rmi_load_end_in_failure(load);
     }
 }
 
 /* Whether nothing is left to do but show the data, so that it may as well be cached. */
 static bool is_whole(const rm_load *load, rmi_outcome outcome)
 {
-    return !load->batch && (outcome == RMI_STEP_FINALIZED ||
-                            (outcome == RMI_STEP_MADE && !load->type->desc.finalize && !load->links->draft->edges));
+    return !load->reload.batch &&
+           (outcome == RMI_STEP_FINALIZED ||
+            (outcome == RMI_STEP_MADE && !load->type->desc.finalize && !load->links->draft->edges));
 }
 
 static void conclude(rm_load *load, rmi_outcome outcome)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     rmi_version *draft = load->links->draft;
     load->state = RMI_LOAD_IDLE;
     if (outcome != RMI_STEP_HAND_OVER)
-        rmi_give_back_room(load);
-    rmi_wake_stalled(loads);
+        rmi_room_release(load);
+    rmi_wake_stalled(scheduler);
     if (outcome == RMI_STEP_FINALIZED)
         rmi_list_append(&load->type->finalized, &draft->finalized);
-    rmi_version_count(loads->store, draft);
+    rmi_version_count(scheduler->store, draft);
 
-    bool spoilt = load->outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
-    if (rmi_atomic_load_relaxed(&loads->stopping) || ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
+    bool spoilt = load->reload.outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
+    if (rmi_atomic_load_relaxed(&scheduler->stopping) ||
+        ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
         return;
     if (spoilt) {
         rmi_load_reset(load);
@@ -188,62 +192,63 @@ static void conclude(rm_load *load, rmi_outcome outcome)
 
 static bool prepare(rm_load *load)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     if (!load->links->draft)
-        load->links->draft = rmi_version_create(loads->store, load->resource);
+        load->links->draft = rmi_version_create(scheduler->store, load->resource);
     if (!load->trail)
-        load->trail = rmi_trail_create(loads->store, rmi_resource_handle(load->resource));
+        load->trail = rmi_trail_create(scheduler->store, rmi_resource_handle(load->resource));
     if (!load->links->draft || !load->trail)
         return false;
     if (load->phase == RMI_PHASE_MAKE && load->attempt.maker == RMI_FROM_FILE && !load->file.admitted) {
         load->file.admitted = true;
-        loads->open_files++;
+        scheduler->room.open_files++;
     }
     load->urls = load->links->urls;
-    load->attempt.sweeps_seen = loads->sweeps;
-    load->attempt.frees_seen = loads->store->frees;
-    load->attempt.arrivals_seen = loads->arrivals;
-    load->attempt.priority = rmi_load_priority(load);
+    load->attempt.sweeps_seen = scheduler->sweeps;
+    load->attempt.memory.frees_seen = scheduler->store->frees;
+    load->attempt.download.arrivals_seen = scheduler->io.arrivals;
+    load->attempt.download.priority = rmi_load_priority(load);
     return true;
 }
 
 void rmi_load_run(rm_load *load, bool urgent)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     rmi_load_detach(load);
     if (!prepare(load)) {
         load->attempt.error = RM_ERR_NO_MEMORY;
-        rmi_load_fail(load);
+        rmi_load_end_in_failure(load);
     } else if (!rmi_load_cancel(load)) {
         load->state = RMI_LOAD_RUNNING;
         load->urgent = urgent;
-        if (rmi_tracing(&loads->tracer))
+        if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
-        rmi_loads_unlock(loads);
+        rmi_scheduler_unlock(scheduler);
         rmi_outcome outcome = run_step(load);
-        rmi_loads_lock(loads);
+        rmi_scheduler_lock(scheduler);
         conclude(load, outcome);
     }
-    rmi_loads_tidy(loads);
+    rmi_scheduler_drain(scheduler);
 }
 
-rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane)
+rm_load *rmi_next_load(rmi_scheduler *scheduler, uint32_t lane)
 {
-    rmi_loads_tidy(loads);
-    rmi_heap_node *first =
-        lane == RMI_ANY_LANE && loads->holding.first ? loads->holding.first : loads->queued[lane].first;
+    rmi_scheduler_drain(scheduler);
+    rmi_heap_node *first = lane == RMI_ANY_LANE && scheduler->queues.holding.first
+                               ? scheduler->queues.holding.first
+                               : scheduler->queues.queued[lane].first;
     if (!first)
         return NULL;
-    rm_load *load = RMI_ITEM(first, rm_load, place);
+    rm_load *load = RMI_ITEM(first, rm_load, queue.node);
     if (!rmi_must_wait_for_room(load))
         return load;
-    loads->stalled += rmi_loads_offloaded(loads);
+    scheduler->wakes.stalled += rmi_scheduler_has_workers(scheduler);
     return NULL;
 }
 
-bool rmi_loads_step(rmi_loads *loads, uint32_t lane)
+bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane)
 {
-    rm_load *load = rmi_next_load(loads, lane);
+    rm_load *load = rmi_next_load(scheduler, lane);
     if (load)
         rmi_load_run(load, false);
     return load != NULL;

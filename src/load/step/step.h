@@ -10,7 +10,7 @@ typedef struct rmi_choice_needs {
 
 /* call.c */
 bool rmi_check_load(const rm_load *load);
-rmi_outcome rmi_load_doom(rm_load *load);
+rmi_outcome rmi_fail_with_last_error(rm_load *load);
 void rmi_call_begin(rm_load *load);
 rmi_outcome rmi_call_end(rm_load *load, rm_result result);
 
@@ -22,7 +22,7 @@ rm_result rmi_choose_loader(rm_load *load);
 rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream,
                         rmi_origin *origin);
 rm_result rmi_check_file_size(const rm_load *load, const rm_stream *stream);
-rm_result rmi_read_start(rmi_loads *loads, rm_stream *stream, size_t size, bool exact, rmi_file_data *contents);
+rm_result rmi_read_start(rmi_scheduler *scheduler, rm_stream *stream, size_t size, bool exact, rmi_file_data *contents);
 rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents);
 bool rmi_has_whole_file(const rm_load *load);
 rm_result rmi_hold_whole_file(rm_load *load);
@@ -38,18 +38,18 @@ const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge);
 rmi_outcome rmi_make_from_file(rm_load *load);
 
 /* from_virtual.c */
-uint32_t rmi_virtual_stamp(rmi_loads *loads, rm_type type, const char *name);
-rmi_outcome rmi_make_from_target(rm_load *load);
+uint32_t rmi_virtual_stamp(rmi_scheduler *scheduler, rm_type type, const char *name);
+rmi_outcome rmi_make_from_virtual(rm_load *load);
 
 /* from_container.c */
 rmi_outcome rmi_make_from_container(rm_load *load);
 
 /* from_original.c */
-rm_result rmi_clone_twin(rm_load *load);
-rmi_outcome rmi_make_from_twin(rm_load *load);
+rm_result rmi_clone_original(rm_load *load);
+rmi_outcome rmi_make_from_original(rm_load *load);
 
 /* step.c */
 void rmi_load_run(rm_load *load, bool urgent);
-rm_load *rmi_next_load(rmi_loads *loads, uint32_t lane);
+rm_load *rmi_next_load(rmi_scheduler *scheduler, uint32_t lane);
 
 #endif

@@ -6,6 +6,6 @@
 
 /* io.c */
 void rmi_serve_io(void *argument);
-void rmi_poll_or_sleep(rmi_loads *loads, uint64_t deadline_us);
+void rmi_poll_or_sleep(rmi_scheduler *scheduler, uint64_t deadline_us);
 
 #endif

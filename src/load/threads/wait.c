@@ -9,7 +9,7 @@
 static bool can_run_here(rm_load *load)
 {
     return (load->state == RMI_LOAD_QUEUED || load->state == RMI_LOAD_DEFERRED) &&
-           rmi_loads_on_lane(load->loads, load->lane);
+           rmi_scheduler_on_lane(load->scheduler, load->queue.lane);
 }
 
 static void look_at_changes(rmi_waiter *w)
@@ -21,12 +21,12 @@ static void look_at_changes(rmi_waiter *w)
         if (can_run_here(load)) {
             /* A finalize that asks for call after call goes last, since it may be waiting for one of the others. */
             bool deferred = load->state == RMI_LOAD_DEFERRED;
-            claim->place.rank = deferred ? INT64_MAX : load->place.rank;
-            claim->place.order = deferred ? w->loads->requests++ : load->place.order;
+            claim->place.rank = deferred ? INT64_MAX : load->queue.node.rank;
+            claim->place.order = deferred ? w->scheduler->queues.requests++ : load->queue.node.order;
             claim->runnable = true;
             rmi_heap_insert(&w->runnable, &claim->place);
         }
-        for (rmi_edge *edge = load->awaited ? rmi_load_edges(load) : NULL; edge; edge = edge->next) {
+        for (rmi_edge *edge = load->await.count ? rmi_load_edges(load) : NULL; edge; edge = edge->next) {
             if (edge->awaited)
                 rmi_claim_lay(w, rmi_resource_load(edge->target), false);
         }
@@ -37,7 +37,7 @@ static void look_at_changes(rmi_waiter *w)
  * has one such file at a time: this gives the load that has it, or NULL. */
 static rm_load *squeezed_in(rmi_waiter *w)
 {
-    rmi_resource *last = rmi_resource_find(w->loads->store, w->squeezed);
+    rmi_resource *last = rmi_resource_find(w->scheduler->store, w->squeezed);
     rm_load *load = last ? rmi_resource_load(last) : NULL;
     return load && load->file.admitted ? load : NULL;
 }
@@ -61,53 +61,53 @@ static bool run_claimed(rmi_waiter *w)
             continue;
         if (urgent)
             w->squeezed = rmi_resource_handle(load->resource);
-        w->loads->new_work -= load->lane == RMI_ANY_LANE && w->loads->new_work;
+        w->scheduler->wakes.new_work -= load->queue.lane == RMI_ANY_LANE && w->scheduler->wakes.new_work;
         rmi_load_run(load, urgent);
         return true;
     }
     return false;
 }
 
-static bool run_any(rmi_loads *loads)
+static bool run_any(rmi_scheduler *scheduler)
 {
     for (uint32_t lane = 0; lane < RMI_LANES; lane++) {
-        if (!rmi_loads_on_lane(loads, lane))
+        if (!rmi_scheduler_on_lane(scheduler, lane))
             continue;
-        if (rmi_loads_step(loads, lane))
+        if (rmi_scheduler_step(scheduler, lane))
             return true;
         if (lane < RMI_QUEUES)
-            rmi_loads_resume_deferred(loads, lane);
+            rmi_scheduler_resume_deferred(scheduler, lane);
     }
     return false;
 }
 
 static bool work(rmi_waiter *w)
 {
-    rmi_loads *loads = w->loads;
+    rmi_scheduler *scheduler = w->scheduler;
     /* Downloads go on between steps too, or a long queue would hold them up. */
-    rmi_poll_here(loads, 0);
-    rmi_loads_tidy(loads);
-    return run_claimed(w) || (w->greedy && run_any(loads)) ||
-           (rmi_loads_on_lane(loads, RMI_MAIN_LANE) && rmi_loads_relieve(loads, true));
+    rmi_poll_here(scheduler, 0);
+    rmi_scheduler_drain(scheduler);
+    return run_claimed(w) || (w->greedy && run_any(scheduler)) ||
+           (rmi_scheduler_on_lane(scheduler, RMI_MAIN_LANE) && rmi_scheduler_relieve_starved(scheduler, true));
 }
 
 static void idle(rmi_waiter *w, uint64_t deadline_us)
 {
-    rmi_loads *loads = w->loads;
+    rmi_scheduler *scheduler = w->scheduler;
     if (w->greedy && deadline_us > rmi_now_us() + GREEDY_NAP_US)
         deadline_us = rmi_now_us() + GREEDY_NAP_US;
     bool cramped = w->runnable.first != NULL;
-    loads->cramped_waiters += cramped;
-    rmi_poll_or_sleep(loads, deadline_us);
-    loads->cramped_waiters -= cramped;
+    scheduler->wakes.waiters_for_room += cramped;
+    rmi_poll_or_sleep(scheduler, deadline_us);
+    scheduler->wakes.waiters_for_room -= cramped;
 }
 
 /* Whether any of the resources is pending. If there is a waiter, it claims those that are. */
-static bool any_pending(rmi_loads *loads, const rm_handle *handles, size_t count, rmi_waiter *w)
+static bool any_pending(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, rmi_waiter *w)
 {
     bool found = false;
     for (size_t i = 0; i < count; i++) {
-        rmi_resource *resource = rmi_resource_find(loads->store, handles[i]);
+        rmi_resource *resource = rmi_resource_find(scheduler->store, handles[i]);
         if (!resource || rmi_resource_status(resource) != RM_PENDING || !rmi_resource_load(resource))
             continue;
         found = true;
@@ -117,23 +117,23 @@ static bool any_pending(rmi_loads *loads, const rm_handle *handles, size_t count
     return found;
 }
 
-rm_result rmi_loads_wait(rmi_loads *loads, const rm_handle *handles, size_t count, uint32_t timeout_us)
+rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us)
 {
     uint64_t deadline_us = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us;
     rmi_trace_event traced = {0};
-    if (timeout_us && rmi_tracing(&loads->tracer))
-        traced = rmi_trace_wait_begin(loads, handles, count);
-    rmi_waiter w = {.loads = loads};
+    if (timeout_us && rmi_tracing(&scheduler->tracer))
+        traced = rmi_trace_wait_begin(scheduler, handles, count);
+    rmi_waiter w = {.scheduler = scheduler};
     rmi_list_init(&w.changed);
     rmi_list_init(&w.quiet);
     /* However short its time, a wait that doesn't just poll gets one step done. */
-    for (bool has_time = timeout_us > 0; has_time && (w.roots || any_pending(loads, handles, count, &w));) {
+    for (bool has_time = timeout_us > 0; has_time && (w.roots || any_pending(scheduler, handles, count, &w));) {
         if (!work(&w) && (w.roots || w.greedy))
             idle(&w, deadline_us);
         has_time = deadline_us == RMI_NO_DEADLINE || rmi_now_us() < deadline_us;
     }
     for (rmi_link *link; (link = rmi_list_pop(&w.changed)) != NULL || (link = rmi_list_pop(&w.quiet)) != NULL;)
         rmi_claim_drop(RMI_ITEM(link, rmi_claim, of_waiter));
-    rmi_trace_wait_end(loads, traced);
-    return any_pending(loads, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
+    rmi_trace_wait_end(scheduler, traced);
+    return any_pending(scheduler, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
 }

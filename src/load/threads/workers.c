@@ -6,24 +6,24 @@
 
 static void work(void *argument)
 {
-    rmi_loads *loads = argument;
+    rmi_scheduler *scheduler = argument;
     rmi_is_worker = true;
-    rmi_loads_lock(loads);
-    while (!rmi_atomic_load_relaxed(&loads->stopping)) {
+    rmi_scheduler_lock(scheduler);
+    while (!rmi_atomic_load_relaxed(&scheduler->stopping)) {
         /* Freeing goes first: it is quick, and makes room for the loads. */
-        if (rmi_loads_free_step(loads, RMI_ANY_LANE))
+        if (rmi_scheduler_free_step(scheduler, RMI_ANY_LANE))
             continue;
-        rm_load *load = rmi_next_load(loads, RMI_ANY_LANE);
+        rm_load *load = rmi_next_load(scheduler, RMI_ANY_LANE);
         if (load) {
-            loads->new_work -= loads->new_work > 0;
+            scheduler->wakes.new_work -= scheduler->wakes.new_work > 0;
             rmi_load_run(load, false);
             continue;
         }
-        loads->idle_workers++;
-        rmi_loads_sleep(loads, &loads->work, RMI_NO_DEADLINE);
-        loads->idle_workers--;
+        scheduler->wakes.idle_workers++;
+        rmi_scheduler_sleep(scheduler, &scheduler->wakes.work, RMI_NO_DEADLINE);
+        scheduler->wakes.idle_workers--;
     }
-    rmi_loads_unlock(loads);
+    rmi_scheduler_unlock(scheduler);
 }
 
 static rm_limits with_defaults(rm_limits limits)
@@ -51,79 +51,81 @@ static uint32_t count_workers(uint32_t asked)
     return rmi_core_count() > 1 ? rmi_core_count() - 1 : 1;
 }
 
-static rm_result start_workers(rmi_loads *loads)
+static rm_result start_workers(rmi_scheduler *scheduler)
 {
-    uint32_t count = loads->config.workers;
+    uint32_t count = scheduler->config.workers;
     if (count > MAX_WORKERS)
         return rm_fail(RM_ERR_LIMIT, "%u workers are more than %d", (unsigned)count, MAX_WORKERS);
     if (count && !rmi_has_threads())
         return rm_fail(RM_ERR_UNSUPPORTED, "this build has no threads; set workers to 0 or RM_WORKERS_AUTO");
-    loads->workers = count ? rmi_alloc_zeroed(&loads->store->allocator, count, sizeof(rmi_thread)) : NULL;
-    if (count && !loads->workers)
+    scheduler->workers.threads =
+        count ? rmi_alloc_zeroed(&scheduler->store->allocator, count, sizeof(rmi_thread)) : NULL;
+    if (count && !scheduler->workers.threads)
         return RM_ERR_NO_MEMORY;
-    for (; loads->started_workers < count; loads->started_workers++) {
-        rm_result result = rmi_thread_start(&loads->workers[loads->started_workers], "resmgr worker", work, loads);
+    for (; scheduler->workers.started < count; scheduler->workers.started++) {
+        rm_result result =
+            rmi_thread_start(&scheduler->workers.threads[scheduler->workers.started], "resmgr worker", work, scheduler);
         if (result != RM_OK)
             return result;
     }
     return RM_OK;
 }
 
-rm_result rmi_loads_start(rmi_loads *loads, rm_manager *manager, rmi_store *store, rmi_vfs *vfs, const rmi_log *log,
-                          const rm_config *config)
+rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
+                              const rmi_log *log, const rm_config *config)
 {
-    loads->manager = manager;
-    loads->store = store;
-    loads->vfs = vfs;
-    loads->log = log;
-    loads->config = *config;
-    loads->config.workers = count_workers(config->workers);
-    loads->config.limits = with_defaults(config->limits);
-    loads->serve_io = rmi_serve_io;
-    loads->queue_count = 1;
-    loads->notices = loads->cancels = rmi_text_growing(&store->allocator);
-    rmi_atomic_store_relaxed(&loads->lane_threads[RMI_MAIN_LANE], rmi_thread_id());
-    rmi_mutex_init(&loads->buffers.mutex);
-    rmi_mutex_init(&loads->tracer.mutex);
-    rmi_condition_init(&loads->work);
-    rmi_condition_init(&loads->progress);
-    rmi_condition_init(&loads->io);
+    scheduler->manager = manager;
+    scheduler->store = store;
+    scheduler->vfs = vfs;
+    scheduler->log = log;
+    scheduler->config = *config;
+    scheduler->config.workers = count_workers(config->workers);
+    scheduler->config.limits = with_defaults(config->limits);
+    scheduler->io.serve = rmi_serve_io;
+    scheduler->queues.count = 1;
+    scheduler->wakes.warnings = scheduler->io.cancels = rmi_text_growing(&store->allocator);
+    rmi_atomic_store_relaxed(&scheduler->queues.threads[RMI_MAIN_LANE], rmi_thread_id());
+    rmi_mutex_init(&scheduler->buffers.mutex);
+    rmi_mutex_init(&scheduler->tracer.mutex);
+    rmi_condition_init(&scheduler->wakes.work);
+    rmi_condition_init(&scheduler->wakes.progress);
+    rmi_condition_init(&scheduler->io.wake);
     for (uint32_t lane = 0; lane < RMI_QUEUES; lane++)
-        rmi_list_init(&loads->deferred[lane]);
-    rmi_list_init(&loads->starved);
-    rmi_list_init(&loads->unblocked);
-    rmi_list_init(&loads->doubted);
-    rmi_list_init(&loads->gathered);
-    rmi_list_init(&loads->finished_batches);
-    rmi_list_init(&loads->events);
-    return start_workers(loads);
+        rmi_list_init(&scheduler->queues.deferred[lane]);
+    rmi_list_init(&scheduler->queues.starved);
+    rmi_list_init(&scheduler->queues.unblocked);
+    rmi_list_init(&scheduler->dirty_priorities);
+    rmi_list_init(&scheduler->batches.gathered);
+    rmi_list_init(&scheduler->batches.finished);
+    rmi_list_init(&scheduler->events);
+    return start_workers(scheduler);
 }
 
-void rmi_loads_stop(rmi_loads *loads)
+void rmi_scheduler_stop(rmi_scheduler *scheduler)
 {
-    rmi_loads_lock(loads);
-    rmi_atomic_store_relaxed(&loads->stopping, true);
-    rmi_condition_broadcast(&loads->work);
-    rmi_condition_broadcast(&loads->io);
-    bool has_io_thread = loads->has_io_thread;
-    rmi_loads_unlock(loads);
-    for (uint32_t i = 0; i < loads->started_workers; i++)
-        rmi_thread_join(&loads->workers[i]);
+    rmi_scheduler_lock(scheduler);
+    rmi_atomic_store_relaxed(&scheduler->stopping, true);
+    rmi_condition_broadcast(&scheduler->wakes.work);
+    rmi_condition_broadcast(&scheduler->io.wake);
+    bool has_io_thread = scheduler->io.has_thread;
+    rmi_scheduler_unlock(scheduler);
+    for (uint32_t i = 0; i < scheduler->workers.started; i++)
+        rmi_thread_join(&scheduler->workers.threads[i]);
     if (has_io_thread)
-        rmi_thread_join(&loads->io_thread);
+        rmi_thread_join(&scheduler->io.thread);
 }
 
-void rmi_loads_free_unwanted(rmi_loads *loads)
+void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler)
 {
-    loads->config.on_event = NULL;
-    rmi_versions_expire(loads->store, true);
+    scheduler->config.on_event = NULL;
+    rmi_versions_expire(scheduler->store, true);
     do {
-        while (loads->store->dying) {
+        while (scheduler->store->dying) {
             for (uint32_t lane = 0; lane < RMI_LANES; lane++)
-                rmi_loads_free_step(loads, lane);
+                rmi_scheduler_free_step(scheduler, lane);
         }
-        rmi_loads_collect(loads);
-    } while (loads->store->dying);
+        rmi_scheduler_collect(scheduler);
+    } while (scheduler->store->dying);
 }
 
 /* Ends every load and drops every reference, and says whether there were any. */
@@ -152,30 +154,30 @@ static void destroy_the_rest(rmi_store *store)
         rmi_resource_destroy(store, resource);
 }
 
-void rmi_loads_free(rmi_loads *loads)
+void rmi_scheduler_free(rmi_scheduler *scheduler)
 {
-    const rm_allocator *allocator = &loads->store->allocator;
-    rmi_loads_lock(loads);
+    const rm_allocator *allocator = &scheduler->store->allocator;
+    rmi_scheduler_lock(scheduler);
     /* An unload may acquire or adopt, so one round need not be the last. */
-    for (bool first = true; first || loads->store->resource_count; first = false) {
-        if (!let_go_of_everything(loads->store) && !first)
-            destroy_the_rest(loads->store);
-        rmi_loads_free_unwanted(loads);
+    for (bool first = true; first || scheduler->store->resource_count; first = false) {
+        if (!let_go_of_everything(scheduler->store) && !first)
+            destroy_the_rest(scheduler->store);
+        rmi_scheduler_free_unwanted(scheduler);
     }
-    rmi_loads_unlock(loads);
+    rmi_scheduler_unlock(scheduler);
 
-    rmi_trace_free(allocator, rmi_tracer_swap(&loads->tracer, NULL));
-    rmi_events_free(loads);
-    rmi_loaders_free(loads);
-    rmi_buffers_drain(loads);
+    rmi_trace_free(allocator, rmi_tracer_swap(&scheduler->tracer, NULL));
+    rmi_events_free(scheduler);
+    rmi_loaders_free(scheduler);
+    rmi_buffers_free(scheduler);
     for (int layer = 0; layer < RMI_LAYERS; layer++)
-        rmi_choices_free(allocator, &loads->choices[layer]);
-    rmi_map_free(allocator, &loads->fetching);
-    rmi_text_free(&loads->cancels);
-    rmi_free(allocator, loads->workers, loads->config.workers * sizeof(rmi_thread));
-    rmi_mutex_destroy(&loads->buffers.mutex);
-    rmi_mutex_destroy(&loads->tracer.mutex);
-    rmi_condition_destroy(&loads->work);
-    rmi_condition_destroy(&loads->progress);
-    rmi_condition_destroy(&loads->io);
+        rmi_choices_free(allocator, &scheduler->choices[layer]);
+    rmi_map_free(allocator, &scheduler->io.fetching);
+    rmi_text_free(&scheduler->io.cancels);
+    rmi_free(allocator, scheduler->workers.threads, scheduler->config.workers * sizeof(rmi_thread));
+    rmi_mutex_destroy(&scheduler->buffers.mutex);
+    rmi_mutex_destroy(&scheduler->tracer.mutex);
+    rmi_condition_destroy(&scheduler->wakes.work);
+    rmi_condition_destroy(&scheduler->wakes.progress);
+    rmi_condition_destroy(&scheduler->io.wake);
 }

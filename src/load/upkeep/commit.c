@@ -1,18 +1,18 @@
 /* Showing a finished batch of reloads. */
 #include "load/upkeep/upkeep.h"
 
-bool rmi_loads_commit(rmi_loads *loads)
+bool rmi_scheduler_commit(rmi_scheduler *scheduler)
 {
-    rmi_loads_tidy(loads);
-    if (rmi_list_empty(&loads->finished_batches))
+    rmi_scheduler_drain(scheduler);
+    if (rmi_list_empty(&scheduler->batches.finished))
         return false;
-    rmi_batch *batch = RMI_ITEM(loads->finished_batches.next, rmi_batch, link);
+    rmi_batch *batch = RMI_ITEM(scheduler->batches.finished.next, rmi_batch, link);
     rmi_resource *shown = NULL;
     RMI_EACH (link, &batch->loads)
-        rmi_load_show(RMI_ITEM(link, rm_load, in_batch));
+        rmi_load_show(RMI_ITEM(link, rm_load, reload.in_batch));
     /* The last load to go takes the batch with it. */
     for (size_t left = batch->count; left > 0; left--) {
-        rm_load *load = RMI_ITEM(batch->loads.previous, rm_load, in_batch);
+        rm_load *load = RMI_ITEM(batch->loads.previous, rm_load, reload.in_batch);
         load->links->next_listed = shown;
         shown = load->resource;
         rmi_load_destroy(load);
@@ -20,11 +20,11 @@ bool rmi_loads_commit(rmi_loads *loads)
 
     bool gathered = true;
     for (rmi_resource *resource = shown; resource; resource = resource->record->links->next_listed) {
-        gathered &= rmi_reload_outdated_holders(loads, resource);
-        rmi_touch(loads->store, resource);
+        gathered &= rmi_reload_outdated_holders(scheduler, resource);
+        rmi_touch(scheduler->store, resource);
     }
-    if (!rmi_reload_start(loads) || !gathered)
-        rmi_notice(loads, "out of memory: some dependants of a reloaded resource were not reloaded");
-    rmi_loads_tidy(loads);
+    if (!rmi_reload_start(scheduler) || !gathered)
+        rmi_warn(scheduler, "out of memory: some dependants of a reloaded resource were not reloaded");
+    rmi_scheduler_drain(scheduler);
     return true;
 }

@@ -18,27 +18,27 @@ static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
 }
 
 /* Takes its lost data from a resource. What was loading to replace that data now loads as if for the first time. */
-static void lose(rmi_loads *loads, rmi_resource *resource)
+static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
 {
     rmi_resource_links *links = resource->record->links;
     rm_load *load = links->load;
-    if (!load && rmi_resource_hide(loads->store, resource))
+    if (!load && rmi_resource_hide(scheduler->store, resource))
         return;
     if (load && load->state != RMI_LOAD_RUNNING)
         rmi_load_detach(load);
     if (load)
         rmi_batch_leave(load);
-    rmi_version_retire(loads->store, links->current);
+    rmi_version_retire(scheduler->store, links->current);
     links->current = NULL;
     if (resource->record->flags & RMI_ADOPTED) {
-        rmi_resource_set_status(loads->store, resource, RM_ERR_DEVICE_LOST);
-        rmi_event_tell(loads, resource, RM_EVENT_FAILED, RM_ERR_DEVICE_LOST);
+        rmi_resource_set_status(scheduler->store, resource, RM_ERR_DEVICE_LOST);
+        rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_DEVICE_LOST);
         return;
     }
-    rmi_resource_set_status(loads->store, resource, RM_PENDING);
-    if (!rmi_reload_add(loads, resource)) {
-        rmi_resource_set_status(loads->store, resource, RM_ERR_NO_MEMORY);
-        rmi_event_tell(loads, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
+    rmi_resource_set_status(scheduler->store, resource, RM_PENDING);
+    if (!rmi_reload_add(scheduler, resource)) {
+        rmi_resource_set_status(scheduler->store, resource, RM_ERR_NO_MEMORY);
+        rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
     }
 }
 
@@ -56,9 +56,9 @@ static bool has_lost_work(const rm_load *load, const bool types[RMI_MAX_TYPES + 
     return load->state != RMI_LOAD_RUNNING && (is_lost(draft) || (types[load->type->id] && load->attempt.finalizing));
 }
 
-static void mark_lost(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
+static void mark_lost(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1])
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     for (rm_type id = 1; id <= store->type_count; id++) {
         rmi_type *type = rmi_type_at(store, id);
         if (!types[id])
@@ -74,29 +74,29 @@ static void mark_lost(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
         if (rmi_resource_status(resource) != RM_OK)
             rmi_resource_show(store, resource);
         else if ((resource->record->flags & RMI_ADOPTED) && !mark_adopted_lost(store, resource))
-            rmi_notice(loads, "out of memory: an adopted resource still shows its lost data");
+            rmi_warn(scheduler, "out of memory: an adopted resource still shows its lost data");
     }
 }
 
-void rmi_loads_lose_device(rmi_loads *loads, const bool types[RMI_MAX_TYPES + 1])
+void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1])
 {
-    rmi_store *store = loads->store;
-    rmi_loads_tidy(loads);
-    mark_lost(loads, types);
+    rmi_store *store = scheduler->store;
+    rmi_scheduler_drain(scheduler);
+    mark_lost(scheduler, types);
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
         const rmi_resource_links *links = resource->record->links;
         if (links && is_lost(links->current))
-            lose(loads, resource);
+            lose(scheduler, resource);
         else if (links && has_lost_work(links->load, types))
-            rmi_reload_add(loads, resource);
+            rmi_reload_add(scheduler, resource);
     }
-    rmi_reload_start(loads);
-    rmi_loads_tidy(loads);
+    rmi_reload_start(scheduler);
+    rmi_scheduler_drain(scheduler);
 
     for (rm_type id = 1; id <= store->type_count; id++) {
         rmi_link *finalized = &rmi_type_at(store, id)->finalized;
         while (types[id] && !rmi_list_empty(finalized))
-            rmi_version_dispose(loads, RMI_ITEM(finalized->previous, rmi_version, finalized));
+            rmi_version_dispose(scheduler, RMI_ITEM(finalized->previous, rmi_version, finalized));
     }
 }

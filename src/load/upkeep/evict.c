@@ -10,17 +10,17 @@ typedef struct eviction {
     size_t bytes, count;    /* freed so far */
 } eviction;
 
-static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
+static void evict_one(rmi_scheduler *scheduler, rmi_resource *candidate, eviction *e)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     size_t bytes_before = store->stats.bytes;
     for (rmi_resource *resource = rmi_cache_condemn(store, candidate), *next; resource; resource = next) {
         next = rmi_cache_newer(store, resource);
         if (rmi_resource_status(resource) == RM_OK) {
             RMI_COUNT(store, rmi_resource_type(store, resource), evictions, 1);
-            rmi_event_tell(loads, resource, RM_EVENT_EVICTED, RM_OK);
-            if (rmi_tracing(&loads->tracer))
-                rmi_trace_eviction(loads, resource, e->reason);
+            rmi_event_emit(scheduler, resource, RM_EVENT_EVICTED, RM_OK);
+            if (rmi_tracing(&scheduler->tracer))
+                rmi_trace_eviction(scheduler, resource, e->reason);
         }
         rmi_resource_destroy(store, resource);
         e->count++;
@@ -28,17 +28,17 @@ static void evict_one(rmi_loads *loads, rmi_resource *candidate, eviction *e)
     e->bytes += bytes_before - store->stats.bytes;
 }
 
-static void ask_hook(rmi_loads *loads, rm_eviction *candidates, size_t count, rm_evict_reason reason)
+static void ask_hook(rmi_scheduler *scheduler, rm_eviction *candidates, size_t count, rm_evict_reason reason)
 {
-    rm_eviction_hook hook = loads->eviction_hook;
-    void *user = loads->eviction_user;
+    rm_eviction_hook hook = scheduler->eviction.hook;
+    void *user = scheduler->eviction.user;
     if (!hook || !count || !reason)
         return;
-    rmi_loads_unlock(loads);
-    const rm_manager *outer = rmi_enter_callback(loads);
+    rmi_scheduler_unlock(scheduler);
+    const rm_manager *outer = rmi_enter_callback(scheduler);
     hook(candidates, count, reason, user);
     rmi_in_callback = outer;
-    rmi_loads_lock(loads);
+    rmi_scheduler_lock(scheduler);
 }
 
 /* NULL if it was acquired while the hook ran, or has gone with its ring. */
@@ -73,10 +73,10 @@ static bool is_among(rmi_resource *resource, const rm_eviction *candidates, size
 
 /* A ring goes as one, so the hook is shown the members that it has not seen yet. Says whether the ring may still go.
  * While one member stays in line, the ring has not changed. */
-static bool ask_about_ring(rmi_loads *loads, rmi_resource *first, const rm_eviction *seen, size_t seen_count,
+static bool ask_about_ring(rmi_scheduler *scheduler, rmi_resource *first, const rm_eviction *seen, size_t seen_count,
                            rm_evict_reason reason)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     rm_eviction witness = candidate_for(store, first), others[CANDIDATES];
     for (rmi_resource *member = rmi_orphans_next(first); member != first;) {
         size_t count = 0;
@@ -84,7 +84,7 @@ static bool ask_about_ring(rmi_loads *loads, rmi_resource *first, const rm_evict
             if (!is_among(member, seen, seen_count))
                 others[count++] = candidate_for(store, member);
         }
-        ask_hook(loads, others, count, reason);
+        ask_hook(scheduler, others, count, reason);
         spare_rings(store, others, count);
         if (!still_in_line(store, &witness))
             return false;
@@ -93,13 +93,13 @@ static bool ask_about_ring(rmi_loads *loads, rmi_resource *first, const rm_evict
 }
 
 /* Evicts candidates until the goal is met, and says whether there were any. */
-static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count, eviction *e)
+static bool evict_among(rmi_scheduler *scheduler, rmi_resource **resources, size_t count, eviction *e)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     rm_eviction candidates[CANDIDATES];
     for (size_t i = 0; i < count; i++)
         candidates[i] = candidate_for(store, resources[i]);
-    ask_hook(loads, candidates, count, e->reason);
+    ask_hook(scheduler, candidates, count, e->reason);
     spare_rings(store, candidates, count);
     for (size_t i = 0; i < count && e->bytes < e->goal; i++) {
         rmi_resource *resource = still_in_line(store, &candidates[i]);
@@ -109,79 +109,80 @@ static bool evict_among(rmi_loads *loads, rmi_resource **resources, size_t count
             rmi_cache_spare(store, resource);
         else if (!(resource->record->flags & RMI_ORPHANED) ||
                  ((e->reason != RM_EVICT_AGE || rmi_cache_ring_expires(store, resource)) &&
-                  ask_about_ring(loads, resource, candidates, count, e->reason)))
-            evict_one(loads, resource, e);
+                  ask_about_ring(scheduler, resource, candidates, count, e->reason)))
+            evict_one(scheduler, resource, e);
     }
     return count > 0;
 }
 
-static bool evict_oldest(rmi_loads *loads, const rmi_cache_filter *filter, eviction *e)
+static bool evict_oldest(rmi_scheduler *scheduler, const rmi_cache_filter *filter, eviction *e)
 {
     rmi_resource *resources[CANDIDATES];
-    return evict_among(loads, resources, rmi_cache_oldest(loads->store, filter, resources, CANDIDATES), e);
+    return evict_among(scheduler, resources, rmi_cache_oldest(scheduler->store, filter, resources, CANDIDATES), e);
 }
 
-static bool evict_over_budget(rmi_loads *loads, rm_type type, size_t bytes, size_t budget)
+static bool evict_over_budget(rmi_scheduler *scheduler, rm_type type, size_t bytes, size_t budget)
 {
     eviction e = {RM_EVICT_BUDGET, bytes - budget};
-    return budget && bytes > budget && evict_oldest(loads, &(rmi_cache_filter){.type = type}, &e);
+    return budget && bytes > budget && evict_oldest(scheduler, &(rmi_cache_filter){.type = type}, &e);
 }
 
-bool rmi_loads_evict_step(rmi_loads *loads)
+bool rmi_scheduler_evict_step(rmi_scheduler *scheduler)
 {
-    rmi_store *store = loads->store;
+    rmi_store *store = scheduler->store;
     rmi_resource *expired[CANDIDATES];
-    if (evict_among(loads, expired, rmi_cache_expired(store, expired, CANDIDATES), &(eviction){RM_EVICT_AGE, SIZE_MAX}))
+    if (evict_among(scheduler, expired, rmi_cache_expired(store, expired, CANDIDATES),
+                    &(eviction){RM_EVICT_AGE, SIZE_MAX}))
         return true;
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
-        if (evict_over_budget(loads, id, type->stats.bytes, type->desc.budget))
+        if (evict_over_budget(scheduler, id, type->stats.bytes, type->desc.budget))
             return true;
     }
-    return evict_over_budget(loads, 0, store->stats.bytes, store->budget);
+    return evict_over_budget(scheduler, 0, store->stats.bytes, store->budget);
 }
 
 /* Lines up all that has just become unreferenced. */
-static void catch_up(rmi_loads *loads)
+static void catch_up(rmi_scheduler *scheduler)
 {
-    rmi_loads_tidy(loads);
-    rmi_orphans_find(loads->store);
-    rmi_cache_stamp(loads->store, RMI_LRU_FRESH, false);
+    rmi_scheduler_drain(scheduler);
+    rmi_orphans_find(scheduler->store);
+    rmi_cache_stamp(scheduler->store, RMI_LRU_FRESH, false);
 }
 
 /* Evicts at once until the goal is met, going on with what the evicted ones held. */
-static void evict_now(rmi_loads *loads, const rmi_cache_filter *filter, eviction *e)
+static void evict_now(rmi_scheduler *scheduler, const rmi_cache_filter *filter, eviction *e)
 {
     do
-        catch_up(loads);
-    while (e->bytes < e->goal && evict_oldest(loads, filter, e));
+        catch_up(scheduler);
+    while (e->bytes < e->goal && evict_oldest(scheduler, filter, e));
 }
 
-static void evict_on_request(rmi_loads *loads, eviction *e)
+static void evict_on_request(rmi_scheduler *scheduler, eviction *e)
 {
-    rmi_cache_stamp(loads->store, RMI_LRU_SPARED, false);
+    rmi_cache_stamp(scheduler->store, RMI_LRU_SPARED, false);
     for (bool freed = true; freed;) {
         freed = false;
-        evict_now(loads, &(rmi_cache_filter){.young = true}, e);
+        evict_now(scheduler, &(rmi_cache_filter){.young = true}, e);
         /* An unload may release what its data had acquired, which can then go too. */
-        while (rmi_loads_free_step(loads, RMI_MAIN_LANE) ||
-               (!rmi_loads_offloaded(loads) && rmi_loads_free_step(loads, RMI_ANY_LANE)))
+        while (rmi_scheduler_free_step(scheduler, RMI_MAIN_LANE) ||
+               (!rmi_scheduler_has_workers(scheduler) && rmi_scheduler_free_step(scheduler, RMI_ANY_LANE)))
             freed = true;
     }
-    rmi_buffers_drain(loads);
+    rmi_buffers_free(scheduler);
 }
 
-size_t rmi_loads_collect(rmi_loads *loads)
+size_t rmi_scheduler_collect(rmi_scheduler *scheduler)
 {
     eviction e = {.goal = SIZE_MAX};
-    evict_on_request(loads, &e);
+    evict_on_request(scheduler, &e);
     return e.count;
 }
 
-size_t rmi_loads_trim(rmi_loads *loads, size_t bytes)
+size_t rmi_scheduler_trim(rmi_scheduler *scheduler, size_t bytes)
 {
     eviction e = {RM_EVICT_TRIM, bytes};
-    evict_on_request(loads, &e);
+    evict_on_request(scheduler, &e);
     return e.bytes;
 }
 
@@ -189,77 +190,79 @@ size_t rmi_loads_trim(rmi_loads *loads, size_t bytes)
  * only just released, unless a device may still be using it. */
 static bool evict_for(rm_load *load, bool in_wait)
 {
-    rmi_loads *loads = load->loads;
+    rmi_scheduler *scheduler = load->scheduler;
     rmi_cache_filter filter = {.allocator = rmi_type_allocator(load->type, load->request.unique),
                                .young_unless_finalized = in_wait};
-    eviction e = {RM_EVICT_NO_MEMORY, load->attempt.memory_wanted};
-    evict_now(loads, &filter, &e);
+    eviction e = {RM_EVICT_NO_MEMORY, load->attempt.memory.wanted};
+    evict_now(scheduler, &filter, &e);
     if (e.count)
         return true;
     /* The memory may be held by cached dependants of other types. */
     filter = (rmi_cache_filter){.dependants = true, .young_unless_finalized = in_wait};
     e.goal = 1;
-    evict_now(loads, &filter, &e);
+    evict_now(scheduler, &filter, &e);
     return e.count > 0;
 }
 
 /* Whether a later update could evict or free something that this one may not. */
 static bool has_hope(rm_load *load)
 {
-    rmi_store *store = load->loads->store;
+    rmi_store *store = load->scheduler->store;
     rmi_cache_filter own = {.allocator = rmi_type_allocator(load->type, load->request.unique), .young = true};
     rmi_cache_filter dependants = {.dependants = true, .young = true};
     rmi_resource *one;
-    return !load->attempt.was_vetoed && (!rmi_list_empty(&store->retired) || rmi_cache_oldest(store, &own, &one, 1) ||
-                                         rmi_cache_oldest(store, &dependants, &one, 1));
+    return !load->attempt.memory.was_vetoed &&
+           (!rmi_list_empty(&store->retired) || rmi_cache_oldest(store, &own, &one, 1) ||
+            rmi_cache_oldest(store, &dependants, &one, 1));
 }
 
-static rm_load *first_starved(rmi_loads *loads)
+static rm_load *first_starved(rmi_scheduler *scheduler)
 {
-    return rmi_list_empty(&loads->starved) ? NULL : RMI_ITEM(loads->starved.next, rm_load, link);
+    return rmi_list_empty(&scheduler->queues.starved) ? NULL
+                                                      : RMI_ITEM(scheduler->queues.starved.next, rm_load, queue.link);
 }
 
 /* One step of freeing, on any lane that this thread serves. */
-static bool free_here(rmi_loads *loads)
+static bool free_here(rmi_scheduler *scheduler)
 {
     for (uint32_t lane = 0; lane < RMI_LANES; lane++) {
-        if (rmi_loads_on_lane(loads, lane) && rmi_loads_free_step(loads, lane))
+        if (rmi_scheduler_on_lane(scheduler, lane) && rmi_scheduler_free_step(scheduler, lane))
             return true;
     }
     return false;
 }
 
-bool rmi_loads_relieve(rmi_loads *loads, bool in_wait)
+bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait)
 {
-    rmi_store *store = loads->store;
-    if (!first_starved(loads))
+    rmi_store *store = scheduler->store;
+    if (!first_starved(scheduler))
         return false;
-    catch_up(loads);
-    rm_load *load = first_starved(loads);
+    catch_up(scheduler);
+    rm_load *load = first_starved(scheduler);
     if (!load)
         return true;
     /* What has been evicted must be freed before anything can be judged. */
     if (store->dying)
-        return in_wait && free_here(loads);
-    if (load->attempt.frees_seen != store->frees) {
+        return in_wait && free_here(scheduler);
+    if (load->attempt.memory.frees_seen != store->frees) {
         rmi_load_detach(load);
         load->attempt.error = RM_OK;
         rmi_enqueue(load, RMI_ANY_LANE);
         return true;
     }
 
-    uint64_t order = load->place.order;
+    uint64_t order = load->queue.node.order;
     uint32_t spared = store->spared.last;
     if (evict_for(load, in_wait))
         return true;
     /* The hook ran without the lock, so the load may have been cancelled. */
-    load = first_starved(loads);
-    if (!load || load->place.order != order)
+    load = first_starved(scheduler);
+    if (!load || load->queue.node.order != order)
         return true;
-    load->attempt.was_vetoed |= store->spared.last != spared;
+    load->attempt.memory.was_vetoed |= store->spared.last != spared;
     if (!in_wait && has_hope(load))
         return false;
-    rmi_load_fail(load);
-    rmi_loads_tidy(loads);
+    rmi_load_end_in_failure(load);
+    rmi_scheduler_drain(scheduler);
     return true;
 }

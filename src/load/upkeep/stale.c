@@ -17,7 +17,7 @@ typedef struct file_now {
 } file_now;
 
 typedef struct sweep {
-    rmi_loads *loads;
+    rmi_scheduler *scheduler;
     bool all_names; /* else only those in `named` */
     rmi_map named;  /* id -> a change that names it */
     rmi_text names;
@@ -37,7 +37,7 @@ static file_now *file_of(const sweep *s, rm_id id)
 
 static bool collect(sweep *s, const rmi_read *read)
 {
-    const rm_allocator *allocator = &s->loads->store->allocator;
+    const rm_allocator *allocator = &s->scheduler->store->allocator;
     if (read->virtual_type || !(s->all_names || rmi_map_get(&s->named, read->id)) || file_of(s, read->id))
         return false;
     file_now file = {read->id, s->names.length};
@@ -51,7 +51,7 @@ static bool collect(sweep *s, const rmi_read *read)
 static bool is_stale(sweep *s, const rmi_read *read)
 {
     if (read->virtual_type)
-        return read->origin.stamp != rmi_virtual_stamp(s->loads, read->virtual_type, read->name);
+        return read->origin.stamp != rmi_virtual_stamp(s->scheduler, read->virtual_type, read->name);
     const file_now *now = file_of(s, read->id);
     return now && (now->origin.mount.bits != read->origin.mount.bits || read->unsteady || now->written ||
                    (now->stamp_decides && now->origin.stamp != read->origin.stamp));
@@ -70,7 +70,7 @@ static bool visit_resource(sweep *s, rmi_resource *resource, read_visitor *visit
     /* What a load has yet to read, it will read as it is now. But one that waits to see whether its dependencies change
      * may read nothing at all. */
     const rm_load *load = rmi_resource_load(resource);
-    if (load && (load->phase != RMI_PHASE_ORDER || load->own_change))
+    if (load && (load->phase != RMI_PHASE_ORDER || load->reload.own_change))
         return visit_trail(s, load->trail, visit);
     if (resource->record->flags & RMI_UNIQUE)
         return false;
@@ -81,15 +81,15 @@ static bool visit_resource(sweep *s, rmi_resource *resource, read_visitor *visit
 
 static rm_result start_reloads(sweep *s)
 {
-    s->failed |= !rmi_reload_start(s->loads);
-    rmi_loads_tidy(s->loads);
+    s->failed |= !rmi_reload_start(s->scheduler);
+    rmi_scheduler_drain(s->scheduler);
     return s->failed ? rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded") : RM_OK;
 }
 
 /* Visits every record, and reloads those that the visitor finds stale. */
 static rm_result visit_all(sweep *s, read_visitor *visit)
 {
-    rmi_store *store = s->loads->store;
+    rmi_store *store = s->scheduler->store;
     RMI_EACH (link, &store->trails) {
         rmi_trail *trail = RMI_ITEM(link, rmi_trail, link);
         trail->stale |= visit_trail(s, trail, visit);
@@ -98,7 +98,7 @@ static rm_result visit_all(sweep *s, read_visitor *visit)
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
         if (visit_resource(s, resource, visit))
-            s->failed |= !rmi_reload_add(s->loads, resource);
+            s->failed |= !rmi_reload_add(s->scheduler, resource);
     }
     return start_reloads(s);
 }
@@ -115,7 +115,7 @@ static void note_changes(sweep *s, const rmi_changes *changes)
         rmi_change *change = &changes->list.items[i];
         s->all_names |= change->kind == RM_CHANGE_ANY;
         if (change->kind == RM_CHANGE_FILE)
-            s->all_names |= !rmi_map_put(&s->loads->store->allocator, &s->named, id_of(change), change);
+            s->all_names |= !rmi_map_put(&s->scheduler->store->allocator, &s->named, id_of(change), change);
     }
 }
 
@@ -123,7 +123,7 @@ static void note_changes(sweep *s, const rmi_changes *changes)
 static void find_files(sweep *s, const rmi_changes *changes)
 {
     for (size_t i = 0; i < s->files.count; i++) {
-        s->files.items[i].origin = rmi_vfs_find(s->loads->vfs, s->names.chars + s->files.items[i].name);
+        s->files.items[i].origin = rmi_vfs_find(s->scheduler->vfs, s->names.chars + s->files.items[i].name);
         s->files.items[i].stamp_decides = changes && changes->lost;
     }
     for (size_t i = 0; changes && i < changes->list.count; i++) {
@@ -136,21 +136,21 @@ static void find_files(sweep *s, const rmi_changes *changes)
     }
 }
 
-rm_result rmi_sweep_files(rmi_loads *loads, const rmi_changes *changes)
+rm_result rmi_reload_changed_files(rmi_scheduler *scheduler, const rmi_changes *changes)
 {
-    const rm_allocator *allocator = &loads->store->allocator;
-    sweep s = {.loads = loads, .names = rmi_text_growing(allocator)};
+    const rm_allocator *allocator = &scheduler->store->allocator;
+    sweep s = {.scheduler = scheduler, .names = rmi_text_growing(allocator)};
     note_changes(&s, changes);
     rm_result result = RM_OK;
     if (s.all_names || s.named.count) {
-        loads->sweeps++;
-        rmi_wake_waiters(loads);
+        scheduler->sweeps++;
+        rmi_wake_waiters(scheduler);
         result = visit_all(&s, collect);
     }
     if (result == RM_OK && s.files.count) {
-        rmi_loads_unlock(loads);
+        rmi_scheduler_unlock(scheduler);
         find_files(&s, changes);
-        rmi_loads_lock(loads);
+        rmi_scheduler_lock(scheduler);
         result = visit_all(&s, is_stale);
     }
     rmi_map_free(allocator, &s.named);
@@ -160,30 +160,30 @@ rm_result rmi_sweep_files(rmi_loads *loads, const rmi_changes *changes)
     return result;
 }
 
-rm_result rmi_sweep_virtuals(rmi_loads *loads)
+rm_result rmi_reload_changed_virtuals(rmi_scheduler *scheduler)
 {
-    return visit_all(&(sweep){.loads = loads}, is_stale);
+    return visit_all(&(sweep){.scheduler = scheduler}, is_stale);
 }
 
-bool rmi_reload_add_effects(rmi_loads *loads, rmi_trail *top)
+bool rmi_reload_add_effects(rmi_scheduler *scheduler, rmi_trail *top)
 {
-    sweep s = {.loads = loads};
+    sweep s = {.scheduler = scheduler};
     for (rmi_trail *trail = top; trail; trail = rmi_trail_next_effect(top, trail)) {
         trail->stale = true;
-        rmi_resource *owner = rmi_resource_find(loads->store, trail->handle);
+        rmi_resource *owner = rmi_resource_find(scheduler->store, trail->handle);
         if (owner && visit_resource(&s, owner, is_stale))
-            s.failed |= !rmi_reload_add(loads, owner);
+            s.failed |= !rmi_reload_add(scheduler, owner);
     }
     return !s.failed;
 }
 
-rm_result rmi_sweep_choice(rmi_loads *loads, rm_id choice)
+rm_result rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice)
 {
-    sweep s = {.loads = loads};
-    rmi_watch *first = rmi_map_get(&loads->store->watches, choice), *watch = first;
+    sweep s = {.scheduler = scheduler};
+    rmi_watch *first = rmi_map_get(&scheduler->store->watches, choice), *watch = first;
     while (watch) {
         if (visit_trail(&s, watch->trail, is_stale))
-            s.failed |= !rmi_reload_add_effects(loads, watch->trail);
+            s.failed |= !rmi_reload_add_effects(scheduler, watch->trail);
         watch = watch->link.next == &first->link ? NULL : RMI_ITEM(watch->link.next, rmi_watch, link);
     }
     return start_reloads(&s);

@@ -187,7 +187,7 @@ size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity)
     answer a = {.text = rmi_text_fixed(text, text ? capacity : 0)};
     if (!rmi_manager_lock(rm))
         return 0;
-    rmi_loads_tidy(&rm->loads);
+    rmi_scheduler_drain(&rm->scheduler);
     rmi_resource *resource = rmi_resource_find(&rm->store, handle);
     if (resource) {
         a.search = rmi_search_begin(rm, true);

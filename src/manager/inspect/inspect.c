@@ -152,7 +152,7 @@ rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resour
     if (!visit)
         return rm_fail(RM_ERR_ARGUMENT, "rm_inspect needs a function to visit with");
     rmi_manager_lock(rm);
-    rmi_loads_tidy(&rm->loads);
+    rmi_scheduler_drain(&rm->scheduler);
     rmi_orphans_find(&rm->store);
     rmi_manager_unlock(rm);
 

@@ -23,7 +23,7 @@ rm_result rm_trace_start(rm_manager *rm, size_t bytes)
         return RM_ERR_NO_MEMORY;
     /* Letting go of the lock records the levels of memory that the trace starts from. */
     rmi_manager_lock(rm);
-    rmi_trace *old = rmi_tracer_swap(&rm->loads.tracer, trace);
+    rmi_trace *old = rmi_tracer_swap(&rm->scheduler.tracer, trace);
     rmi_manager_unlock(rm);
     rmi_trace_free(&rm->store.allocator, old);
     return RM_OK;
@@ -33,7 +33,7 @@ rm_result rm_trace_stop(rm_manager *rm)
 {
     if (rmi_check_manager(rm) != RM_OK)
         return RM_ERR_ARGUMENT;
-    rmi_tracer_stop(&rm->loads.tracer);
+    rmi_tracer_stop(&rm->scheduler.tracer);
     return RM_OK;
 }
 
@@ -41,7 +41,7 @@ rm_result rm_trace_discard(rm_manager *rm)
 {
     if (rmi_check_manager(rm) != RM_OK)
         return RM_ERR_ARGUMENT;
-    rmi_trace_free(&rm->store.allocator, rmi_tracer_swap(&rm->loads.tracer, NULL));
+    rmi_trace_free(&rm->store.allocator, rmi_tracer_swap(&rm->scheduler.tracer, NULL));
     return RM_OK;
 }
 
@@ -51,7 +51,7 @@ rm_result rm_set_zone_hooks(rm_manager *rm, const rm_zone_hooks *hooks)
         return RM_ERR_ARGUMENT;
     if (hooks && !hooks->begin != !hooks->end)
         return rm_fail(RM_ERR_ARGUMENT, "zone hooks need both begin and end");
-    rmi_tracer_set_zones(&rm->loads.tracer, hooks ? *hooks : (rm_zone_hooks){0});
+    rmi_tracer_set_zones(&rm->scheduler.tracer, hooks ? *hooks : (rm_zone_hooks){0});
     return RM_OK;
 }
 
@@ -242,7 +242,7 @@ static rm_result write_trace(rmi_json *json, void *context)
 {
     rm_manager *rm = context;
     const rm_allocator *allocator = &rm->store.allocator;
-    exporter e = {rm, json, rmi_tracer_copy(&rm->loads.tracer, allocator)};
+    exporter e = {rm, json, rmi_tracer_copy(&rm->scheduler.tracer, allocator)};
     if (!e.trace)
         return rm_last_result();
     rm_result result = write_events(&e);

@@ -37,10 +37,10 @@ static void downloads_start_in_the_order_of_their_priorities(void **state)
     web_server_break(s->server, (web_fault){"first", WEB_MUTE});
     for (size_t i = 0; i < 5; i++) {
         handles[i] = rm_acquire_ex(rm, &(rm_request){s->blob, names[i], .priority = priorities[i], .async = true});
-        UPDATE_UNTIL(rm, web_server_held(s->server) == 1 && rm->loads.fetching.count == i + 1);
+        UPDATE_UNTIL(rm, web_server_held(s->server) == 1 && rm->scheduler.io.fetching.count == i + 1);
     }
     assert_ok(rm_set_priority(rm, handles[3], 2));
-    UPDATE_UNTIL(rm, rm->loads.fetching.count == 5);
+    UPDATE_UNTIL(rm, rm->scheduler.io.fetching.count == 5);
 
     /* Each download is held in turn, until its release frees the one connection. */
     web_server_break(s->server, (web_fault){".txt", WEB_MUTE});

@@ -61,7 +61,7 @@ typedef struct rmi_tracer {
     rm_zone_hooks zones;
 } rmi_tracer;
 
-typedef struct rmi_loads rmi_loads;
+typedef struct rmi_scheduler rmi_scheduler;
 
 /* A stretch of work that has begun. It lives on the stack. */
 typedef struct rmi_span {
@@ -104,11 +104,11 @@ void rmi_span_end(const rmi_span *span, uint64_t bytes);
 /* The rest need it, and are for when rmi_tracing is true. */
 void rmi_trace_dequeued(rm_load *load);
 void rmi_trace_outcome(rm_load *load);
-void rmi_trace_eviction(rmi_loads *loads, rmi_resource *resource, rm_evict_reason reason);
+void rmi_trace_eviction(rmi_scheduler *scheduler, rmi_resource *resource, rm_evict_reason reason);
 /* Records each level of memory and each budget that has changed. */
-void rmi_trace_memory(rmi_loads *loads);
+void rmi_trace_memory(rmi_scheduler *scheduler);
 /* A wait's event is begun, with no handle if nothing is pending, and then ended. */
-rmi_trace_event rmi_trace_wait_begin(rmi_loads *loads, const rm_handle *handles, size_t count);
-void rmi_trace_wait_end(rmi_loads *loads, rmi_trace_event event);
+rmi_trace_event rmi_trace_wait_begin(rmi_scheduler *scheduler, const rm_handle *handles, size_t count);
+void rmi_trace_wait_end(rmi_scheduler *scheduler, rmi_trace_event event);
 
 #endif
