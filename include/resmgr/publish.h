@@ -21,6 +21,7 @@ typedef struct rm_repository_file {
     bool indexed;       /* the index lists it; otherwise it is known only from the cache */
     bool manifest;      /* the index has its metadata; otherwise those fields are "" */
     rm_metadata metadata;
+    const char *url; /* "" unless it is a cached copy from a name's own URL, which loads only as "path(url)" */
 } rm_repository_file;
 
 typedef struct rm_publish_desc {

@@ -26,7 +26,8 @@ static rm_result add_cached(const rmi_download_record *record, void *context)
     const char *sha256 = rmi_strings_add(allocator, &list->strings, record->sha256);
     rm_repository_file file = rmi_plain_file(path, record->size, sha256);
     file.cached = true;
-    return path && sha256 && RMI_PUSH(allocator, &list->files, file) ? RM_OK : RM_ERR_NO_MEMORY;
+    file.url = rmi_strings_add(allocator, &list->strings, record->url);
+    return path && sha256 && file.url && RMI_PUSH(allocator, &list->files, file) ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 static rm_result gather(listing *list)

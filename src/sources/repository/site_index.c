@@ -1,8 +1,6 @@
 /* Reading, searching and writing a repository's index. */
 #include "sources/repository/site_index.h"
 
-#include "base/lines.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,38 +29,47 @@ static bool parse_file(char **fields, size_t count, bool manifest, rm_repository
     return true;
 }
 
+rm_result rmi_site_index_begin(char *text, size_t size, rmi_site_index *index, rmi_lines *lines)
+{
+    *index = (rmi_site_index){.text = text, .size = size};
+    return rmi_lines_begin(lines, text, size, MAGIC);
+}
+
 /* The last line counts the files, so an index that was cut short, or lost a line, never passes for a whole one. */
-static rm_result parse_lines(const rm_allocator *allocator, rmi_lines *lines, rmi_site_index *index)
+static rm_result check_end(char **fields, size_t count, const rmi_site_index *index)
+{
+    uint64_t stated;
+    if (count < 2 || !rmi_field_number(fields[1], &stated) || stated != index->files.count)
+        return rm_fail(RM_ERR_CORRUPT, "its last line does not count its %zu files", index->files.count);
+    return RM_OK;
+}
+
+rm_result rmi_site_index_parse_line(const rm_allocator *allocator, rmi_site_index *index, rmi_lines *lines)
 {
     char *fields[FIELD_COUNT];
-    size_t count;
-    while ((count = rmi_lines_take(lines, fields, FIELD_COUNT)) > 0) {
-        if (strcmp(fields[KIND], "end") == 0) {
-            uint64_t stated;
-            if (count < 2 || !rmi_field_number(fields[1], &stated) || stated != index->files.count)
-                return rm_fail(RM_ERR_CORRUPT, "its last line does not count its %zu files", index->files.count);
-            return RM_OK;
-        }
+    size_t count = rmi_lines_take(lines, fields, FIELD_COUNT);
+    if (count > 0) {
+        if (strcmp(fields[KIND], "end") == 0)
+            return check_end(fields, count, index);
         index->by_hash |= strcmp(fields[KIND], BY_HASH_LINE) == 0;
         bool manifest = strcmp(fields[KIND], "manifest") == 0;
         if (!manifest && strcmp(fields[KIND], "file") != 0)
-            continue;
+            return RM_PENDING;
         rm_repository_file file;
-        if (!parse_file(fields, count, manifest, &file))
-            break;
-        if (!RMI_PUSH(allocator, &index->files, file))
-            return RM_ERR_NO_MEMORY;
+        if (parse_file(fields, count, manifest, &file))
+            return RMI_PUSH(allocator, &index->files, file) ? RM_PENDING : RM_ERR_NO_MEMORY;
     }
     return rm_fail(RM_ERR_CORRUPT, "it is damaged or cut short at line %zu", lines->number);
 }
 
 rm_result rmi_site_index_parse(const rm_allocator *allocator, char *text, size_t size, rmi_site_index *index)
 {
-    *index = (rmi_site_index){.text = text, .size = size};
     rmi_lines lines;
-    rm_result result = rmi_lines_begin(&lines, text, size, MAGIC);
-    if (result == RM_OK)
-        result = parse_lines(allocator, &lines, index);
+    rm_result result = rmi_site_index_begin(text, size, index, &lines);
+    if (result == RM_OK) {
+        while ((result = rmi_site_index_parse_line(allocator, index, &lines)) == RM_PENDING)
+            continue;
+    }
     if (result == RM_OK)
         rmi_site_index_sort(index->files.items, index->files.count);
     else

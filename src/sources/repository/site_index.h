@@ -3,7 +3,7 @@
 #define RMI_SOURCES_SITE_INDEX_H
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/lines.h"
 
 #include <resmgr/repository.h>
 
@@ -22,6 +22,10 @@ typedef struct rmi_site_index {
 /* Takes over text, which is size + 1 bytes with a NUL at the end, even if it fails. RM_ERR_NOT_FOUND if the text is no
  * index at all; else RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED. */
 rm_result rmi_site_index_parse(const rm_allocator *allocator, char *text, size_t size, rmi_site_index *index);
+/* The same parse a line at a time, except that the files stay unsorted. rmi_site_index_parse_line returns RM_PENDING
+ * until it has taken the last line. Whatever the results, rmi_site_index_free must follow. */
+rm_result rmi_site_index_begin(char *text, size_t size, rmi_site_index *index, rmi_lines *lines);
+rm_result rmi_site_index_parse_line(const rm_allocator *allocator, rmi_site_index *index, rmi_lines *lines);
 void rmi_site_index_free(const rm_allocator *allocator, rmi_site_index *index);
 /* RM_ERR_NOT_FOUND, with no message, or RM_ERR_AMBIGUOUS. */
 rm_result rmi_site_index_find(const rmi_site_index *index, const char *name, const rm_repository_file **file);
@@ -36,7 +40,8 @@ void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_tex
 /* A file with no metadata. */
 static inline rm_repository_file rmi_plain_file(const char *path, uint64_t size, const char *sha256)
 {
-    return (rm_repository_file){.path = path, .size = size, .sha256 = sha256, .metadata = {"", "", "", "", ""}};
+    return (rm_repository_file){
+        .path = path, .size = size, .sha256 = sha256, .url = "", .metadata = {"", "", "", "", ""}};
 }
 
 #endif
