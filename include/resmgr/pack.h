@@ -42,21 +42,22 @@ typedef enum rm_codec {
     RM_CODEC_ZSTD /* the smallest */
 } rm_codec;
 
-/* How far a pack has come, and in the end what it holds. */
+/* Progress so far; after the build, its totals. */
 typedef struct rm_pack_progress {
     size_t files, total_files;
     uint64_t bytes, total_bytes; /* of the input */
     uint64_t pack_bytes;         /* written */
     size_t cooked_files;
-    size_t shared_files; /* equal to an earlier one, and so not stored again */
+    size_t shared_files;   /* equal to an earlier one, and so not stored again */
+    size_t left_out_files; /* private files of the folder, which dot_files would take */
 } rm_pack_progress;
 
 typedef struct rm_pack_desc {
-    const char *folder;          /* every file that rm_mount_dir would show, but for the pack itself; may be NULL */
-    const rm_memory_file *files; /* these too; each replaces a file of the folder that has its name */
+    const char *folder;          /* its files, but for private ones (see dot_files) and the pack itself; may be NULL */
+    const rm_memory_file *files; /* these too, whatever their names; each replaces the folder's file of that name */
     size_t file_count;
-    /* Names to store first, in this order, so that they are read in one sweep. Those that no file has are ignored.
-     * The other files follow by name. */
+    /* Names to store first, in this order, so that they can be read without seeking. Unknown names are ignored. The
+     * other files follow, sorted by name. */
     const char *const *order;
     size_t order_count;
     rm_codec codec;
@@ -64,19 +65,27 @@ typedef struct rm_pack_desc {
     rm_cooker cooker; /* is offered each file of up to 256 MiB; NULL: none is cooked */
     void *cooker_user;
     /* These two are optional, and run on the calling thread. */
-    bool (*filter)(const char *name, void *user);                     /* false leaves a file out */
+    bool (*filter)(const char *name, void *user);                     /* false leaves a file or a link out */
     bool (*progress)(const rm_pack_progress *progress, void *user);   /* false cancels */
     void (*log)(rm_log_level level, const char *message, void *user); /* as in rm_config */
     void *user;
     rm_allocator allocator;
-    bool trusted; /* the host's own content, as in rm_mount_desc */
+    bool trusted; /* the host's own content, as in rm_mount_desc: symbolic links may leave the folder */
+    /* Take private files too: names that start with a dot (.git, .env), backups (logo.png~), and what an operating
+     * system adds (Thumbs.db). */
+    bool dot_files;
+    bool force; /* write the pack even if that replaces one of the folder's files which is not a pack */
+    /* Called on the calling thread for a dangling symbolic link, and for a Git LFS pointer or an HTML page under an
+     * asset's name. Return true to go on: the link is left out, and the file is packed. NULL: the build fails. */
+    bool (*on_problem)(const char *name, rm_result result, const char *message, void *user);
 } rm_pack_desc;
 
 /* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless
  * desc->threads is 1, and they have ended when it returns. totals may be NULL.
  * Fails: RM_ERR_NOT_FOUND for a missing folder, RM_ERR_AMBIGUOUS where two names differ only in letter case,
- * RM_ERR_CANCELLED, RM_ERR_IO, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that can't be
- * read or cooked, which the message names. An older file at the path stays whole.
+ * RM_ERR_EXISTS if the pack would replace an input, RM_ERR_IO for a link that leaves the folder, RM_ERR_NAME for a
+ * link to a dot name, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that
+ * has a problem or can't be read, cooked or written, which the message names. An older file at the path stays whole.
  * Thread: any. */
 RM_API rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 

@@ -6,9 +6,9 @@ resmgr_program(resmgr_tool
     main.c
     output.c
     progress.c
-    unreachable.c
     commands/catalog.c
     commands/check.c
+    commands/check_manifests.c
     commands/create.c
     commands/extract.c
     commands/install.c

@@ -102,15 +102,17 @@ rm_result cli_parse(cli *tool, int count, char **words)
 {
     bool only_operands = false;
     for (int at = 0; at < count; at++) {
-        cli_argument argument = {NULL, words[at]};
-        if (!only_operands && strcmp(words[at], "--") == 0) {
+        const char *word = words[at];
+        if (only_operands || word[0] != '-' || !word[1]) {
+            if (!RMI_PUSH(&tool->allocator, &tool->operands, word))
+                return RM_ERR_NO_MEMORY;
+        } else if (strcmp(word, "--") == 0) {
             only_operands = true;
-            continue;
+        } else {
+            cli_argument argument = parse_option(tool, count, words, &at);
+            if (argument.text && !RMI_PUSH(&tool->allocator, &tool->arguments, argument))
+                return RM_ERR_NO_MEMORY;
         }
-        if (!only_operands && words[at][0] == '-' && words[at][1])
-            argument = parse_option(tool, count, words, &at);
-        if (argument.text && !RMI_PUSH(&tool->allocator, &tool->arguments, argument))
-            return RM_ERR_NO_MEMORY;
     }
     tool->quiet = cli_value(tool, "quiet") || cli_value(tool, "json");
     tool->help = cli_value(tool, "help") != NULL;
@@ -120,29 +122,39 @@ rm_result cli_parse(cli *tool, int count, char **words)
 
 /* ---- Asking ---- */
 
-/* option is NULL for the operands. */
+const char *cli_operand(const cli *tool, size_t index)
+{
+    return index < tool->operands.count ? tool->operands.items[index] : NULL;
+}
+
 const char *cli_value_at(const cli *tool, const char *option, size_t index)
 {
     for (size_t i = 0; i < tool->arguments.count; i++) {
         const cli_argument *argument = &tool->arguments.items[i];
-        bool wanted = option ? argument->option && strcmp(argument->option->name, option) == 0 : !argument->option;
-        if (wanted && index-- == 0)
+        if (strcmp(argument->option->name, option) == 0 && index-- == 0)
             return argument->text;
     }
     return NULL;
 }
 
-const char *cli_operand(const cli *tool, size_t index)
-{
-    return cli_value_at(tool, NULL, index);
-}
-
 const char *cli_value(const cli *tool, const char *option)
 {
-    const char *last = NULL, *next;
-    for (size_t i = 0; (next = cli_value_at(tool, option, i)) != NULL; i++)
-        last = next;
-    return last;
+    for (size_t i = tool->arguments.count; i-- > 0;) {
+        const cli_argument *argument = &tool->arguments.items[i];
+        if (strcmp(argument->option->name, option) == 0)
+            return argument->text;
+    }
+    return NULL;
+}
+
+bool cli_flag(const cli *tool, const char *option)
+{
+    return cli_value(tool, option) != NULL;
+}
+
+rm_mount_desc cli_mount_desc(const cli *tool)
+{
+    return (rm_mount_desc){.trusted = cli_flag(tool, "trusted")};
 }
 
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number)
@@ -159,8 +171,6 @@ rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t mos
     return RM_OK;
 }
 
-/* ---- Help ---- */
-
 rm_result cli_check_folder(cli *tool, const char *path)
 {
     rmi_file_status status;
@@ -176,6 +186,8 @@ rm_result cli_check_pack_name(cli *tool, const char *path)
     return cli_misuse(tool, "%s writes a pack, which no zip program can open; name it \"%.*s.rmpak\"",
                       tool->command->name, (int)(strlen(path) - strlen(".zip")), path);
 }
+
+/* ---- Help ---- */
 
 void cli_print_help(const cli_command *command)
 {

@@ -8,9 +8,15 @@
 
 #include <resmgr/resmgr.h>
 
-#define CLI_MOST_OPTIONS 12
+#define CLI_MOST_OPTIONS 16
 #define CLI_NO_MATCH "no file matches it; a whole folder is FOLDER/**, and a name in any folder is **/NAME"
 #define CLI_SIZE_TEXT 16
+
+/* Options that several commands have. cli_mount_desc reads the first. */
+/* clang-format off */
+#define CLI_TRUSTED_OPTION {"trusted", 0, NULL, "the content is your own: links may leave a folder, and stb_image may read it"}
+#define CLI_DOT_FILES_OPTION {"dot-files", 0, NULL, "take private files too, such as .git, .env, Thumbs.db and backups~"}
+/* clang-format on */
 
 typedef struct cli cli;
 
@@ -48,7 +54,7 @@ extern const cli_command cli_publish;
 extern const cli_command cli_empty_cache;
 
 typedef struct cli_argument {
-    const cli_option *option; /* NULL for an operand */
+    const cli_option *option;
     const char *text;
 } cli_argument;
 
@@ -68,7 +74,8 @@ struct cli {
     size_t problems;
 
     /* The rest belongs to the helpers. */
-    RMI_ARRAY(cli_argument) arguments;
+    RMI_ARRAY(const char *) operands;
+    RMI_ARRAY(cli_argument) arguments; /* the options that were given */
     bool help, misused;
     RMI_ARRAY(cli_note) notes; /* kept for the JSON */
     bool has_terminal;
@@ -86,6 +93,9 @@ const char *cli_operand(const cli *tool, size_t index);
 const char *cli_value(const cli *tool, const char *option);
 /* Each value of an option that may be repeated; NULL past the last. */
 const char *cli_value_at(const cli *tool, const char *option, size_t index);
+bool cli_flag(const cli *tool, const char *option);
+/* How to mount the folders and archives that the command line names. */
+rm_mount_desc cli_mount_desc(const cli *tool);
 /* Leaves *number alone if the option was not given. */
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number);
 /* These two refuse a likely slip: an archive for a folder, and a zip's name for a pack. */
@@ -102,8 +112,8 @@ void cli_say(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
 void cli_problem(cli *tool, const char *name, rm_result result, const char *message);
 /* For rm_config.log, with the tool as user: warnings and errors become the tool's warnings. */
 void cli_log(rm_log_level level, const char *message, void *tool);
-/* Logs a warning for each entry of a folder that a mount of it would not show. */
-void cli_warn_of_unreachable(rm_manager *rm, const char *folder);
+/* Says how many private files were left out, if any, and adds left_out_files to the JSON. */
+void cli_report_left_out(cli *tool, size_t count);
 /* A manager without workers that logs through cli_log. */
 rm_manager *cli_manager(cli *tool);
 /* Destroys a manager, and returns result with its message intact. */
@@ -122,8 +132,10 @@ rm_result cli_pack_order(rm_manager *folder, const char *saved_bank, const rm_al
 
 /* ---- progress.c ---- */
 
-/* Shows a bar if stderr is a terminal. From the first call on, SIGINT and SIGTERM don't end the program, but make
- * this fail with RM_ERR_CANCELLED, so that the command can clean up. */
+/* For main. From then on the first SIGINT or SIGTERM does not end the program, but makes cli_progress fail. */
+void cli_catch_signals(void);
+/* Fails with RM_ERR_CANCELLED after such a signal, so that the command can clean up: call it often in any long loop. It
+ * also shows a bar if stderr is a terminal, unless total is 0. */
 rm_result cli_progress(cli *tool, uint64_t done, uint64_t total);
 void cli_hide_progress(cli *tool);
 

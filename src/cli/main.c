@@ -101,9 +101,11 @@ static int run(const cli_command *command, int count, char **words)
     if (tool.help) {
         cli_print_help(command);
     } else {
+        cli_catch_signals();
         rmi_json_object(&tool.json, NULL);
         code = conclude(&tool, result == RM_OK ? command->run(&tool) : result);
     }
+    RMI_ARRAY_FREE(&tool.allocator, &tool.operands);
     RMI_ARRAY_FREE(&tool.allocator, &tool.arguments);
     return code;
 }

@@ -83,6 +83,14 @@ void cli_flush_notes(cli *tool)
     RMI_ARRAY_FREE(&tool->allocator, &tool->notes);
 }
 
+void cli_report_left_out(cli *tool, size_t count)
+{
+    if (count > 0)
+        cli_say(tool, "left out %zu private file%s (dot files, OS metadata, backups); --dot-files takes them", count,
+                cli_plural(count));
+    rmi_json_number(&tool->json, "left_out_files", count);
+}
+
 rm_manager *cli_manager(cli *tool)
 {
     return rm_create(&(rm_config){.log = cli_log, .user = tool});

@@ -26,6 +26,12 @@ static void catch_signal(int number)
         signal(number, SIG_IGN);
 }
 
+void cli_catch_signals(void)
+{
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+}
+
 static void draw(cli *tool, double fraction)
 {
     char bar[BAR_CELLS + 1] = "";
@@ -38,12 +44,8 @@ static void draw(cli *tool, double fraction)
 
 rm_result cli_progress(cli *tool, uint64_t done, uint64_t total)
 {
-    if (tool->bar_due_us == 0) {
-        catch_signal(SIGINT);
-        catch_signal(SIGTERM);
-    }
     uint64_t now = rmi_now_us();
-    if (now >= tool->bar_due_us) {
+    if (total > 0 && now >= tool->bar_due_us) {
         tool->bar_due_us = now + REDRAW_US;
         if (tool->has_terminal && !tool->quiet)
             draw(tool, done < total ? (double)done / (double)total : 1.0);

@@ -1,4 +1,8 @@
 # What writes content.
+resmgr_sources(
+    inputs.c
+    unshipped.c
+)
 add_subdirectory(pack)
 add_subdirectory(publish)
 add_subdirectory(catalog)

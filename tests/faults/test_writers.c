@@ -99,6 +99,7 @@ static rm_result write_pack(stage *s)
                          .codec = RM_CODEC_LZ4,
                          .threads = 1 + s->workers,
                          .cooker = rm_cook_image,
+                         .force = true,
                          .allocator = s->allocator};
     return rm_pack_build(SAVED, &desc, NULL);
 }

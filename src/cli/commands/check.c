@@ -1,24 +1,23 @@
-/* resmgr check: loads everything in a folder or an archive, and reports what a game would stumble over. */
-#include "cli/cli.h"
+/* resmgr check: loads everything in a folder or an archive, and reports what would fail in a game. */
+#include "cli/commands/check_manifests.h"
 
-#include "base/map.h"
 #include "base/os/file.h"
 #include "base/os/thread.h"
 #include "base/text.h"
-
-#include <stdio.h>
-#include <string.h>
+#include "pipeline/inputs.h"
 
 #define WINDOW 16 /* loads under way: enough to keep the workers busy, and few enough to bound the memory */
 
 typedef struct checker {
     cli *tool;
     rm_manager *rm;
-    rm_type blob, manifest; /* the latter is 0 in a build without XML */
-    uintptr_t logging_thread;
+    rmi_input_rules rules;
+    cli_manifest_checker manifests;
+    bool reads_xml;
+    uintptr_t main_thread;
     bool loading; /* failed loads are logged too, and would be reported twice */
     bool is_folder;
-    rmi_map damaged; /* the ids of names that have been reported */
+    rmi_map damaged; /* the ids of an archive's entries that have been reported */
     rm_handle window[WINDOW];
     size_t files, seen, started, settled, loaded;
     rm_result result; /* of what ends the whole command */
@@ -27,85 +26,26 @@ typedef struct checker {
 static void log_unless_loading(rm_log_level level, const char *message, void *user)
 {
     const checker *c = user;
-    if (rmi_thread_id() == c->logging_thread && !c->loading)
+    if (rmi_thread_id() == c->main_thread && !c->loading)
         cli_log(level, message, c->tool);
 }
 
-static rm_type type_of(const checker *c, const char *name)
+static bool report_problem(const char *name, rm_result result, const char *message, void *tool)
 {
-    return rmi_ends_with(name, ".xml") && !rmi_is_os_metadata_file(name) ? c->manifest : rm_type_for_name(c->rm, name);
+    cli_problem(tool, name, result, message);
+    return true;
 }
 
-/* ---- Manifests ---- */
-
-static void report_missing(checker *c, const char *name, const rm_manifest_file *file)
-{
-    const char *excuse = !*file->path                ? "a virtual with no default"
-                         : file->optional            ? "optional, and missing"
-                         : strstr(file->name, "://") ? "missing, and left to be downloaded"
-                                                     : NULL;
-    if (excuse) {
-        rm_fail(RM_ERR_NOT_FOUND, "%s: line %lu: \"%s\" is %s", name, (unsigned long)file->element->line,
-                *file->path ? file->path : file->name, excuse);
-        cli_log(RM_LOG_WARNING, rm_last_message(), c->tool);
-    } else {
-        rm_fail(RM_ERR_DEPENDENCY, "it needs \"%s\": %s", file->path, rm_last_message());
-        cli_problem(c->tool, name, RM_ERR_DEPENDENCY, rm_last_message());
-    }
-}
-
-/* Every file is loaded anyway, as the type of its extension. A manifest may expect more of it. */
-static void report_if_unfit(checker *c, const char *name, const rm_manifest_file *file)
-{
-    rm_stream *stream = *file->sha256 ? rm_manifest_open_file(c->rm, file) : NULL;
-    if (*file->sha256 && !stream)
-        cli_problem(c->tool, name, rm_last_result(), rm_last_message());
-    rm_stream_close(stream);
-
-    rm_type type = *file->type ? rm_find_type(c->rm, file->type) : 0;
-    if (!type || type == c->blob || type == type_of(c, file->path) || file->mode == RM_FILE_STREAM)
-        return;
-    rm_handle handle =
-        rm_acquire_ex(c->rm, &(rm_request){.type = type, .name = file->path, .mimetype = file->mimetype});
-    if (rm_status(c->rm, handle) != RM_OK)
-        cli_problem(c->tool, name, RM_ERR_DEPENDENCY, rm_message(c->rm, handle));
-    rm_release(c->rm, handle);
-}
-
-/* Loading one stops at its first missing file, skips lazy files, and can't succeed with types that only the game has.
- * So its files are checked one by one instead. Other XML is fine if it is well-formed. */
-static void check_manifest(checker *c, const char *name)
-{
-    rm_handle blob = rm_acquire(c->rm, c->blob, name);
-    const rm_bytes *bytes = rm_get(c->rm, blob);
-    const rm_manifest *manifest = bytes ? rm_manifest_parse(*bytes, &(rm_xml_desc){.name = name}) : NULL;
-    for (size_t i = 0; manifest && i < manifest->file_count; i++) {
-        const rm_manifest_file *file = &manifest->files[i];
-        if (*file->path && rm_mounts_of(c->rm, file->path, NULL, 0) > 0)
-            report_if_unfit(c, name, file);
-        else
-            report_missing(c, name, file);
-    }
-    rm_manifest_free(manifest);
-    rm_release(c->rm, blob);
-}
-
-/* ---- Loading ---- */
+/* ---- One file ---- */
 
 static void settle_oldest(checker *c)
 {
     rm_handle handle = c->window[c->settled++ % WINDOW];
     rm_result status = rm_wait(c->rm, handle, RM_FOREVER);
-    const char *name = rm_name(c->rm, handle);
-    size_t problems = c->tool->problems;
-    bool is_xml = rm_type_of(c->rm, handle) == c->manifest;
-    if (is_xml)
-        check_manifest(c, name);
-    bool excused = is_xml && (status == RM_ERR_NO_LOADER || status == RM_ERR_DEPENDENCY);
     if (status == RM_OK)
         c->loaded++;
-    else if (!excused && c->tool->problems == problems)
-        cli_problem(c->tool, name, status, rm_message(c->rm, handle));
+    else
+        cli_problem(c->tool, rm_name(c->rm, handle), status, rm_message(c->rm, handle));
     rm_release(c->rm, handle);
     rm_collect(c->rm);
 }
@@ -121,7 +61,7 @@ static void start_loading(checker *c, rm_type type, const char *name)
         cli_problem(c->tool, name, rm_last_result(), rm_last_message());
 }
 
-/* It shows names that differ only in case, and files that can't be read. */
+/* This reveals names that differ only in letter case, and files that can't be read. */
 static bool opens(checker *c, const char *name)
 {
     rm_stream *stream = rm_stream_open(c->rm, name);
@@ -133,14 +73,41 @@ static bool opens(checker *c, const char *name)
     return true;
 }
 
-static bool check_file(const rm_entry *entry, void *user)
+/* Whether it passed the check that pack makes too, for a Git LFS pointer or an HTML page. */
+static bool has_right_content(checker *c, const char *name)
+{
+    size_t problems = c->tool->problems;
+    c->loading = false;
+    if (!rmi_is_private_name(name))
+        (void)rmi_input_check_content(&c->rules, c->rm, name);
+    c->loading = true;
+    return c->tool->problems == problems;
+}
+
+static rm_result check_file(checker *c, const char *name)
+{
+    bool readable = c->is_folder ? opens(c, name) : !rmi_map_get(&c->damaged, rm_hash_name(name));
+    if (!readable || !has_right_content(c, name))
+        return RM_OK;
+    if (c->reads_xml && rmi_ends_with(name, ".xml") && !rmi_is_os_metadata_file(name)) {
+        size_t problems = c->tool->problems;
+        bool is_manifest;
+        rm_result result = cli_check_xml(&c->manifests, name, &is_manifest);
+        c->loaded += is_manifest && c->tool->problems == problems;
+        return result;
+    }
+    rm_type type = rm_type_for_name(c->rm, name);
+    if (type)
+        start_loading(c, type, name);
+    return RM_OK;
+}
+
+static bool visit_file(const rm_entry *entry, void *user)
 {
     checker *c = user;
-    bool readable = c->is_folder ? opens(c, entry->name) : !rmi_map_get(&c->damaged, rm_hash_name(entry->name));
-    rm_type type = readable ? type_of(c, entry->name) : 0;
-    if (type)
-        start_loading(c, type, entry->name);
-    c->result = cli_progress(c->tool, ++c->seen, c->files);
+    c->result = check_file(c, entry->name);
+    if (c->result == RM_OK)
+        c->result = cli_progress(c->tool, ++c->seen, c->files);
     return c->result == RM_OK;
 }
 
@@ -166,39 +133,54 @@ static bool count_file(const rm_entry *entry, void *user)
     return true;
 }
 
-static rm_result register_types(checker *c)
+static rm_result report_unshipped(const char *name, rmi_unshipped why, void *context)
 {
-    if (rm_register_builtin_types(c->rm) != RM_OK)
-        return rm_last_result();
-    c->blob = rm_find_type(c->rm, "blob");
-    c->manifest = rm_find_type(c->rm, "manifest");
+    checker *c = context;
+    rm_result result = rmi_explain_unshipped(why);
+    if (why == RMI_UNSHIPPED_DANGLING_LINK || why == RMI_UNSHIPPED_OUTSIDE_LINK)
+        cli_problem(c->tool, name, result, rm_last_message());
+    else if (why != RMI_UNSHIPPED_DOT_LINK) /* a game loads that; only shipping it needs a flag */
+        rm_log(c->rm, RM_LOG_WARNING, "\"%s\" is left out: %s", name, rm_last_message());
     return RM_OK;
+}
+
+static rm_result open_content(checker *c, const char *path)
+{
+    rmi_file_status status;
+    rm_mount_desc mount = cli_mount_desc(c->tool);
+    if (rm_register_builtin_types(c->rm) != RM_OK || rmi_path_status(path, true, &status) != RM_OK ||
+        !rm_mount_path(c->rm, path, &mount).bits)
+        return rm_last_result();
+    c->is_folder = status.kind == RMI_FILE_FOLDER;
+    c->reads_xml = rm_find_type(c->rm, "manifest") != 0;
+    c->manifests.rm = c->rm;
+    c->rules =
+        (rmi_input_rules){.folder = path, .trusted = mount.trusted, .on_problem = report_problem, .user = c->tool};
+    return rm_list(c->rm, NULL, count_file, c);
 }
 
 static rm_result check_all(checker *c, const char *path)
 {
-    rmi_file_status status;
-    if (register_types(c) != RM_OK || rmi_path_status(path, true, &status) != RM_OK ||
-        !rm_mount_path(c->rm, path, NULL).bits)
-        return rm_last_result();
-    c->is_folder = status.kind == RMI_FILE_FOLDER;
-    rm_result result = rm_list(c->rm, NULL, count_file, c);
+    rm_result result = open_content(c, path);
     if (result == RM_OK && c->is_folder)
-        cli_warn_of_unreachable(c->rm, path);
+        result = rmi_list_unshipped(&c->rules, report_unshipped, c);
     c->loading = true;
     if (result == RM_OK && !c->is_folder)
         result = rm_verify_archive(c->rm, path, note_entry, c);
     if (result == RM_OK && c->result == RM_OK)
-        result = rm_list(c->rm, NULL, check_file, c);
-    while (result == RM_OK && c->result == RM_OK && c->settled < c->started)
+        result = rm_list(c->rm, NULL, visit_file, c);
+    if (result != RM_OK || c->result != RM_OK)
+        return result == RM_OK ? c->result : result;
+    while (c->settled < c->started)
         settle_oldest(c);
-    return result == RM_OK ? c->result : result;
+    cli_check_manifest_cycles(&c->manifests);
+    return RM_OK;
 }
 
 static rm_result run(cli *tool)
 {
     const char *path = cli_operand(tool, 0);
-    checker c = {.tool = tool, .logging_thread = rmi_thread_id()};
+    checker c = {.tool = tool, .manifests.tool = tool, .main_thread = rmi_thread_id()};
     c.rm = rm_create(
         &(rm_config){.workers = rmi_has_threads() ? RM_WORKERS_AUTO : 0, .log = log_unless_loading, .user = &c});
     if (!c.rm)
@@ -211,6 +193,7 @@ static rm_result run(cli *tool)
         rmi_json_number(&tool->json, "loaded", c.loaded);
     }
     rmi_map_free(&tool->allocator, &c.damaged);
+    cli_manifest_checker_free(&c.manifests);
     return cli_close_manager(c.rm, result);
 }
 
@@ -220,7 +203,8 @@ const cli_command cli_check = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Load everything, and report what is broken",
-    .details = "Images, sounds, texts and XML are decoded. It also reports the files that a manifest needs and lacks,\n"
-               "and names that differ only in letter case.",
+    .details = "It decodes images, sounds, texts and XML. It also reports a manifest's missing files, broken links,\n"
+               "Git LFS pointers, HTML pages under an asset's name, and names that differ only in letter case.",
+    .options = {CLI_TRUSTED_OPTION},
     .run = run,
 };

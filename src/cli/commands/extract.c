@@ -152,7 +152,8 @@ static rm_result run(cli *tool)
 {
     extractor e = {.tool = tool, .rm = cli_manager(tool), .target = cli_value(tool, "output")};
     e.buffer = e.rm ? rmi_alloc(&tool->allocator, BUFFER_SIZE) : NULL;
-    rm_result result = e.buffer && rm_mount_path(e.rm, cli_operand(tool, 0), NULL).bits ? RM_OK : rm_last_result();
+    rm_mount_desc mount = cli_mount_desc(tool);
+    rm_result result = e.buffer && rm_mount_path(e.rm, cli_operand(tool, 0), &mount).bits ? RM_OK : rm_last_result();
     if (result == RM_OK)
         result = choose_files(&e);
     if (result == RM_OK)
@@ -183,6 +184,7 @@ const cli_command cli_extract = {
         {
             {"output", 'o', "FOLDER", "where they go; it is made if need be", true},
             {"force", 'f', NULL, "replace files that are there"},
+            CLI_TRUSTED_OPTION,
         },
     .run = run,
 };

@@ -7,6 +7,7 @@
 typedef struct listing {
     cli *tool;
     uint64_t files, bytes;
+    rm_result result;
 } listing;
 
 static bool show_entry(const rm_archive_entry *entry, void *user)
@@ -31,7 +32,8 @@ static bool show_entry(const rm_archive_entry *entry, void *user)
     rmi_json_end(&tool->json);
     if (entry->result != RM_OK)
         cli_problem(tool, entry->name, entry->result, entry->message);
-    return true;
+    l->result = cli_progress(tool, 0, 0);
+    return l->result == RM_OK;
 }
 
 static rm_result run(cli *tool)
@@ -43,6 +45,8 @@ static rm_result run(cli *tool)
     rmi_json_array(&tool->json, "entries");
     rm_result result = rm_list_archive(rm, cli_operand(tool, 0), show_entry, &l);
     rmi_json_end(&tool->json);
+    if (result == RM_OK)
+        result = l.result;
     if (result == RM_OK) {
         char size[CLI_SIZE_TEXT];
         cli_say(tool, "%" PRIu64 " file%s, %s", l.files, cli_plural(l.files), cli_size_text(l.bytes, size));

@@ -2,15 +2,21 @@
 #include "cli/cli.h"
 
 #include "base/map.h"
+#include "base/os/file.h"
 #include "base/text.h"
+#include "pipeline/inputs.h"
+
+#include <string.h>
 
 #define MOST_THREADS 1024
+#define ANY_CHILD "/resmgr-any-child" /* stands for whatever a link to a folder would hold */
 
 typedef struct packer {
     cli *tool;
     rmi_map excluded; /* the ids of names */
     rmi_strings order;
-    bool matched; /* the glob being listed has excluded a file */
+    rmi_strings link_names; /* see mount_link_names */
+    bool matched;           /* the glob being listed has excluded a file */
     bool out_of_memory;
 } packer;
 
@@ -27,15 +33,20 @@ static rm_result parse_codec(cli *tool, rm_codec *codec)
     return cli_misuse(tool, "--codec is auto, store, lz4 or zstd, not \"%s\"", name);
 }
 
+/* ---- --exclude ---- */
+
 static bool exclude(const rm_entry *entry, void *user)
 {
     packer *p = user;
+    char name[RM_MAX_NAME + 1];
+    size_t length = strlen(entry->name) - (rmi_ends_with(entry->name, ANY_CHILD) ? strlen(ANY_CHILD) : 0);
+    (void)snprintf(name, sizeof name, "%.*s", (int)length, entry->name);
     p->matched = true;
-    p->out_of_memory |= !rmi_map_put(&p->tool->allocator, &p->excluded, rm_hash_name(entry->name), p);
+    p->out_of_memory |= !rmi_map_put(&p->tool->allocator, &p->excluded, rm_hash_name(name), p);
     return !p->out_of_memory;
 }
 
-/* A glob that misses would ship what was meant to stay at home. */
+/* A glob that matches nothing is probably a typo, and would ship what it was meant to leave out. */
 static rm_result exclude_matches(packer *p, rm_manager *rm, const char *glob)
 {
     p->matched = false;
@@ -45,17 +56,83 @@ static rm_result exclude_matches(packer *p, rm_manager *rm, const char *glob)
     return result;
 }
 
-static rm_result choose_files(packer *p, const char *folder)
+static bool stop_listing(const rm_entry *entry, void *user)
+{
+    (void)entry;
+    (void)user;
+    return false;
+}
+
+static rm_result add_link_name(const char *name, rmi_unshipped why, void *context)
+{
+    packer *p = context;
+    char child[RM_MAX_NAME + 1];
+    if (why == RMI_UNSHIPPED_BAD_NAME || snprintf(child, sizeof child, "%s" ANY_CHILD, name) > RM_MAX_NAME)
+        return RM_OK;
+    const rm_allocator *allocator = &p->tool->allocator;
+    bool added = rmi_strings_add(allocator, &p->link_names, name) && rmi_strings_add(allocator, &p->link_names, child);
+    return added ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+/* A mount hides the links that the pack writer refuses, so no glob would match them. This mounts an empty file for each
+ * link, and one beneath it, so that a link is excluded both by its name and as a folder. */
+static rm_result mount_link_names(packer *p, rm_manager *rm, const rm_pack_desc *desc)
+{
+    rmi_input_rules rules = {.folder = desc->folder, .trusted = desc->trusted, .dot_files = desc->dot_files};
+    rm_result result = rm_list(rm, NULL, stop_listing, NULL); /* as rmi_list_unshipped requires */
+    if (result == RM_OK)
+        result = rmi_list_unshipped(&rules, add_link_name, p);
+    size_t count = p->link_names.count;
+    if (result != RM_OK || count == 0)
+        return result;
+    rm_memory_file *files = rmi_alloc_zeroed(&p->tool->allocator, count, sizeof *files);
+    if (!files)
+        return RM_ERR_NO_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        files[i] = (rm_memory_file){.name = p->link_names.items[i], .data = ""};
+    result = rm_mount_memory(rm, files, count, NULL).bits ? RM_OK : rm_last_result();
+    rmi_free(&p->tool->allocator, files, count * sizeof *files);
+    return result;
+}
+
+/* ---- Packing ---- */
+
+static rm_result choose_files(packer *p, const rm_pack_desc *desc)
 {
     cli *tool = p->tool;
+    rm_mount_desc mount = cli_mount_desc(tool);
     rm_manager *rm = cli_manager(tool);
-    rm_result result = rm && rm_mount_dir(rm, folder, NULL).bits ? RM_OK : rm_last_result();
+    rm_result result = rm && rm_mount_dir(rm, desc->folder, &mount).bits ? RM_OK : rm_last_result();
     if (result == RM_OK && cli_value(tool, "order"))
         result = cli_pack_order(rm, cli_value(tool, "order"), &tool->allocator, &p->order);
+    if (result == RM_OK && cli_value(tool, "exclude"))
+        result = mount_link_names(p, rm, desc);
     const char *glob;
     for (size_t i = 0; result == RM_OK && (glob = cli_value_at(tool, "exclude", i)) != NULL; i++)
         result = exclude_matches(p, rm, glob);
     return cli_close_manager(rm, result);
+}
+
+static rm_result keep_saved_bank(cli *tool)
+{
+    const char *bank = cli_value(tool, "order");
+    rmi_file_status input, output;
+    if (!bank || cli_flag(tool, "force") || rmi_path_status(bank, true, &input) != RM_OK ||
+        rmi_path_status(cli_value(tool, "output"), true, &output) != RM_OK || input.identity != output.identity)
+        return RM_OK;
+    return rm_fail(RM_ERR_EXISTS, "the pack would replace the saved bank \"%s\"; write it elsewhere, or give --force",
+                   bank);
+}
+
+static void log_line(rm_log_level level, const char *message, void *user)
+{
+    cli_log(level, message, ((packer *)user)->tool);
+}
+
+static bool report_problem(const char *name, rm_result result, const char *message, void *user)
+{
+    cli_problem(((packer *)user)->tool, name, result, message);
+    return true;
 }
 
 static bool is_included(const char *name, void *user)
@@ -82,6 +159,7 @@ static void report(cli *tool, const char *path, const rm_pack_progress *totals)
     rmi_json_number(&tool->json, "shared_files", totals->shared_files);
     rmi_json_number(&tool->json, "bytes", totals->bytes);
     rmi_json_number(&tool->json, "pack_bytes", totals->pack_bytes);
+    cli_report_left_out(tool, totals->left_out_files);
 }
 
 static rm_result prepare(packer *p, rm_pack_desc *desc)
@@ -96,7 +174,9 @@ static rm_result prepare(packer *p, rm_pack_desc *desc)
     if (result == RM_OK)
         result = cli_check_folder(tool, desc->folder);
     if (result == RM_OK)
-        result = choose_files(p, desc->folder);
+        result = keep_saved_bank(tool);
+    if (result == RM_OK)
+        result = choose_files(p, desc);
     desc->threads = (uint32_t)threads;
     desc->order = (const char *const *)p->order.items;
     desc->order_count = p->order.count;
@@ -111,19 +191,23 @@ static rm_result run(cli *tool)
         .cooker = cli_value(tool, "cook") ? rm_cook_image : NULL,
         .filter = is_included,
         .progress = show_progress,
+        .log = log_line,
+        .on_problem = report_problem,
         .user = &p,
+        .trusted = cli_flag(tool, "trusted"),
+        .dot_files = cli_flag(tool, "dot-files"),
+        .force = cli_flag(tool, "force"),
     };
     const char *path = cli_value(tool, "output");
     rm_pack_progress totals;
     rm_result result = prepare(&p, &desc);
-    if (result == RM_OK) /* from here on an interrupt leaves no temporary file */
-        result = cli_progress(tool, 0, 1);
     if (result == RM_OK)
         result = rm_pack_build(path, &desc, &totals);
     if (result == RM_OK)
         report(tool, path, &totals);
 
     rmi_strings_free(&tool->allocator, &p.order);
+    rmi_strings_free(&tool->allocator, &p.link_names);
     rmi_map_free(&tool->allocator, &p.excluded);
     return result;
 }
@@ -143,6 +227,9 @@ const cli_command cli_pack = {
             {"order", 0, "SAVED_BANK", "store that bank's files first, in its order"},
             {"exclude", 'x', "GLOB", "leave out these files, such as '**/*.psd'; may be repeated"},
             {"threads", 'j', "COUNT", "the default is one for each core"},
+            CLI_TRUSTED_OPTION,
+            CLI_DOT_FILES_OPTION,
+            {"force", 'f', NULL, "write FILE even if that replaces an input"},
         },
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "pipeline/pack/pack_writer.h"
 
 #include "base/hash.h"
+#include "base/wrong_content.h"
 
 #include <resmgr/stream.h>
 
@@ -142,8 +143,13 @@ static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_b
     if (rmi_pack_offers_to_cooker(desc, job->file)) {
         rm_fail(RM_ERR_ARGUMENT, "the cooker failed, and gave no message");
         rm_result result = desc->cooker(job->file->name, bytes, &encoder->allocator, &cooked, desc->cooker_user);
-        if (result != RM_OK)
+        /* Wrong content is reported as that, which says more than the cooker can. */
+        if (result != RM_OK && (!job->wrong_content || result == RM_ERR_NO_MEMORY))
             return result;
+        if (result != RM_OK) {
+            job->surely_wrong = true;
+            cooked = (rm_cooked){0};
+        }
     }
     if (cooked.data)
         bytes = (rm_bytes){cooked.data, cooked.size};
@@ -198,10 +204,15 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
         result = read_at(stream, job->offset, buffer, job->size);
     if (result != RM_OK)
         return result;
+    rm_bytes bytes = {buffer, job->size};
+    if (job->offset == 0) {
+        job->wrong_content = rmi_wrong_content(job->file->name, bytes);
+        job->surely_wrong = rmi_is_lfs_pointer(bytes);
+    }
     if (whole)
-        return encode_whole(encoder, job, (rm_bytes){buffer, job->size});
+        return encode_whole(encoder, job, bytes);
     job->sum = rmi_hash_bytes(buffer, job->size);
-    return compress(encoder, job, (rm_bytes){buffer, job->size}, NULL);
+    return compress(encoder, job, bytes, NULL);
 }
 
 rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job)

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <resmgr/stream.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,28 +15,64 @@ typedef struct gathering {
     const rm_allocator *allocator;
     const rm_pack_desc *desc;
     rm_mount folder;
-    rmi_file_status old_pack; /* zeroed if there is none */
+    rmi_file_status old_output; /* zeroed if there is none */
     rm_result result;
 } gathering;
 
-/* Whether it is the pack that is being replaced. If that can't be told, the gathering fails. */
-static bool is_old_pack(gathering *g, const rm_entry *entry)
+/* Whether the entry is the file that the pack will replace. */
+static rm_result is_output(const gathering *g, const rm_entry *entry, bool *same)
 {
-    if (entry->mount.bits != g->folder.bits || g->old_pack.kind != RMI_FILE_REGULAR || entry->size != g->old_pack.size)
-        return false;
+    *same = false;
+    if (g->old_output.kind != RMI_FILE_REGULAR || entry->size != g->old_output.size)
+        return RM_OK;
     char path[RMI_PATH_SIZE];
     rmi_file_status status;
-    g->result = rmi_join_path(path, g->desc->folder, entry->name);
-    if (g->result == RM_OK)
-        g->result = rmi_path_status(path, true, &status);
-    return g->result != RM_OK || status.identity == g->old_pack.identity;
+    if (rmi_join_path(path, g->desc->folder, entry->name) != RM_OK || rmi_path_status(path, true, &status) != RM_OK)
+        return rm_last_result();
+    *same = status.identity == g->old_output.identity;
+    return RM_OK;
+}
+
+/* An earlier pack may be replaced, and so may an empty file, as mktemp makes. */
+static rm_result check_replaceable(const gathering *g, const rm_entry *entry)
+{
+    if (g->desc->force || entry->size == 0)
+        return RM_OK;
+    char magic[sizeof RMI_PACK_MAGIC - 1];
+    size_t got = 0;
+    rm_stream *stream = rm_stream_open(g->inputs->rm, entry->name);
+    rm_result result = stream ? rm_stream_read(stream, magic, sizeof magic, &got) : rm_last_result();
+    rm_stream_close(stream);
+    if (result != RM_OK || (got == sizeof magic && memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0))
+        return result;
+    return rm_fail(RM_ERR_EXISTS,
+                   "the pack would replace \"%s\", which is one of the files to pack; write it elsewhere, or give "
+                   "--force or set force",
+                   entry->name);
+}
+
+/* False for a file of the folder that stays out of the pack, and after a failure, which goes to g->result. */
+static bool takes_from_folder(gathering *g, const rm_entry *entry)
+{
+    bool same;
+    g->result = is_output(g, entry, &same);
+    if (g->result == RM_OK && same)
+        g->result = check_replaceable(g, entry);
+    if (g->result != RM_OK || same)
+        return false;
+    if (g->desc->dot_files || !rmi_is_private_name(entry->name))
+        return true;
+    g->inputs->left_out++;
+    return false;
 }
 
 static bool add_file(const rm_entry *entry, void *user)
 {
     gathering *g = user;
-    if (is_old_pack(g, entry) || (g->desc->filter && !g->desc->filter(entry->name, g->desc->user)))
+    if (entry->mount.bits == g->folder.bits && !takes_from_folder(g, entry))
         return g->result == RM_OK;
+    if (g->desc->filter && !g->desc->filter(entry->name, g->desc->user))
+        return true;
     rmi_pack_input file = {rmi_copy_string(g->allocator, entry->name), entry->size, UNRANKED};
     if (!file.name || !RMI_PUSH(g->allocator, &g->inputs->files, file)) {
         rmi_free_string(g->allocator, file.name);
@@ -75,9 +113,14 @@ static void put_in_order(rmi_pack_inputs *inputs, const rm_pack_desc *desc)
 }
 
 rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allocator, const rm_pack_desc *desc,
-                               const char *path)
+                               const rm_source_desc *source, const char *path)
 {
-    *inputs = (rmi_pack_inputs){0};
+    *inputs = (rmi_pack_inputs){.rules = {.folder = desc->folder,
+                                          .trusted = desc->trusted,
+                                          .dot_files = desc->dot_files,
+                                          .filter = desc->filter,
+                                          .on_problem = desc->on_problem,
+                                          .user = desc->user}};
     gathering g = {.inputs = inputs, .allocator = allocator, .desc = desc};
     inputs->rm = rm_create(&(rm_config){.allocator = *allocator, .log = desc->log, .user = desc->user});
     if (!inputs->rm)
@@ -89,12 +132,23 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
     }
     if (desc->file_count > 0 && rm_mount_memory(inputs->rm, desc->files, desc->file_count, NULL).bits == 0)
         return rm_last_result();
+    if (source && rm_mount_source(inputs->rm, source, NULL).bits == 0)
+        return rm_last_result();
 
-    rm_result result = rmi_path_status(path, true, &g.old_pack);
+    rm_result result = rmi_path_status(path, true, &g.old_output);
     if (result == RM_OK || result == RM_ERR_NOT_FOUND)
         result = rm_list(inputs->rm, NULL, add_file, &g);
+    if (result == RM_OK)
+        result = g.result;
+    if (result == RM_OK && desc->folder)
+        result = rmi_check_unshipped(&inputs->rules, inputs->rm);
+    if (result != RM_OK)
+        return result;
+    if (inputs->left_out > 0)
+        rm_log(inputs->rm, RM_LOG_INFO, "private files left out of the pack: %zu; dot_files takes them",
+               inputs->left_out);
     put_in_order(inputs, desc);
-    return result == RM_OK ? g.result : result;
+    return RM_OK;
 }
 
 void rmi_pack_inputs_close(rmi_pack_inputs *inputs, const rm_allocator *allocator)

@@ -187,8 +187,10 @@ rm_result rmi_pack_output_open(rmi_pack_output *output, const rm_allocator *allo
 {
     memset(output, 0, sizeof *output);
     output->allocator = allocator;
-    output->progress = (rm_pack_progress){
-        .total_files = inputs->files.count, .total_bytes = inputs->total_size, .pack_bytes = RMI_PACK_HEADER_BYTES};
+    output->progress = (rm_pack_progress){.total_files = inputs->files.count,
+                                          .total_bytes = inputs->total_size,
+                                          .left_out_files = inputs->left_out,
+                                          .pack_bytes = RMI_PACK_HEADER_BYTES};
     rm_result result = rmi_output_open(&output->file, path);
     if (result != RM_OK)
         return result;

@@ -1,8 +1,9 @@
 /* rm_pack_build: hands jobs to threads, and appends their results in order, so that timing never shows in a pack. */
-#include "pipeline/pack/pack_writer.h"
+#include "pipeline/pack/pack_write.h"
 
 #include "base/error.h"
 #include "base/os/thread.h"
+#include "pipeline/pack/pack_writer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -129,6 +130,10 @@ static rm_result append_next(packing *p, rmi_pack_encoder *encoder)
     bool failed = p->failure != RM_OK && p->failed_job == p->appended;
     rm_result result = failed ? rm_fail(p->failure, "%s", p->message) : RM_OK;
     rmi_unlock(&p->mutex);
+    const rmi_pack_job *job = &next->job;
+    if (result == RM_OK && job->wrong_content)
+        result = rmi_input_has_wrong_content(&p->inputs.rules, p->inputs.rm, job->file->name, job->wrong_content,
+                                             job->surely_wrong);
     if (result == RM_OK)
         result = name_the_file(rmi_pack_output_append(&p->output, &next->job), &next->job);
     free_job(p, &next->job);
@@ -189,7 +194,8 @@ static rm_result check_arguments(const char *path, const rm_pack_desc *desc)
     return RM_OK;
 }
 
-rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
+rm_result rmi_pack_build_from(const char *path, const rm_source_desc *source, const rm_pack_desc *desc,
+                              rm_pack_progress *totals)
 {
     if (totals)
         *totals = (rm_pack_progress){0};
@@ -205,7 +211,7 @@ rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_prog
     rmi_mutex_init(&p->mutex);
     rmi_condition_init(&p->changed);
 
-    result = rmi_pack_inputs_open(&p->inputs, &p->allocator, desc, path);
+    result = rmi_pack_inputs_open(&p->inputs, &p->allocator, desc, source, path);
     if (result == RM_OK)
         result = rmi_pack_output_open(&p->output, &p->allocator, path, &p->inputs);
     if (result == RM_OK)
@@ -222,4 +228,9 @@ rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_prog
     rmi_mutex_destroy(&p->mutex);
     RMI_DELETE(&allocator, p);
     return result;
+}
+
+rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals)
+{
+    return rmi_pack_build_from(path, NULL, desc, totals);
 }

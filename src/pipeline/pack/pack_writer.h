@@ -1,13 +1,15 @@
 /* The parts of the pack writer: its inputs are cut into jobs, which any thread encodes, and one appends in order. */
-#ifndef RMI_SOURCES_PACK_WRITER_H
-#define RMI_SOURCES_PACK_WRITER_H
+#ifndef RMI_PIPELINE_PACK_WRITER_H
+#define RMI_PIPELINE_PACK_WRITER_H
 
 #include "base/array.h"
 #include "base/map.h"
+#include "pipeline/inputs.h"
 #include "sources/archive/archive.h"
 #include "sources/pack/pack_format.h"
 
 #include <resmgr/pack.h>
+#include <resmgr/source.h>
 
 #define RMI_PACK_CHUNK_SIZE ((uint32_t)256 << 10)
 #define RMI_PACK_JOB_SIZE ((size_t)8 * RMI_PACK_CHUNK_SIZE) /* of each job of a file that is split */
@@ -22,13 +24,15 @@ typedef struct rmi_pack_input {
 
 typedef struct rmi_pack_inputs {
     rm_manager *rm; /* a private one, so that a pack holds exactly what mounting the folder would show */
+    rmi_input_rules rules;
     RMI_ARRAY(rmi_pack_input) files;
     uint64_t total_size;
+    size_t left_out; /* files with private names */
 } rmi_pack_inputs;
 
-/* path is the pack's own. Closing follows even after a failure. */
+/* source may be NULL, and path is the pack's own. Closing follows even after a failure. */
 rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allocator, const rm_pack_desc *desc,
-                               const char *path);
+                               const rm_source_desc *source, const char *path);
 void rmi_pack_inputs_close(rmi_pack_inputs *inputs, const rm_allocator *allocator);
 
 /* ---- pack_encode.c: reading, cooking and compressing ---- */
@@ -58,6 +62,8 @@ typedef struct rmi_pack_job {
     /* A split file is read twice, and must not change in between: the sums of its jobs, chained, must give the seal
      * that its first job found. */
     uint64_t sum, seal;
+    const char *wrong_content; /* from a file's first job: what rmi_wrong_content made of it */
+    bool surely_wrong;         /* it is a Git LFS pointer, or the cooker refused it */
 } rmi_pack_job;
 
 static inline uint64_t rmi_pack_chain(uint64_t seal, uint64_t sum)

@@ -1,1 +1,2 @@
 resmgr_test(test_pack.c NEEDS ZIP PACK LINK test_archives)
+resmgr_test(test_pack_inputs.c NEEDS ZIP PACK LINK test_archives)

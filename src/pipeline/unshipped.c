@@ -1,0 +1,146 @@
+/* Walks a folder on disk for what a mount of it passes over in silence, and for links that would leak a file. */
+#include "pipeline/inputs.h"
+
+#include "base/os/file.h"
+
+#include <string.h>
+
+typedef struct ancestor {
+    const struct ancestor *parent;
+    uint64_t identity;
+} ancestor;
+
+typedef struct walk {
+    const rmi_input_rules *rules;
+    rm_result (*visit)(const char *name, rmi_unshipped why, void *context);
+    void *context;
+    char path[RMI_PATH_SIZE];   /* of the current entry; it starts with the folder's real path and a '/' */
+    size_t name_start;          /* in path, after that '/' */
+    char target[RMI_PATH_SIZE]; /* scratch, kept off the stack of the recursion */
+    const ancestor *ancestors;
+    rm_result result;
+} walk;
+
+static bool visit_entry(const char *entry, rmi_file_kind kind, void *context);
+
+static rm_result report(walk *w, rmi_unshipped why)
+{
+    return w->visit(w->path + w->name_start, why, w->context);
+}
+
+static rm_result enter_folder(walk *w, uint64_t identity)
+{
+    for (const ancestor *above = w->ancestors; above; above = above->parent) {
+        if (above->identity == identity)
+            return RM_OK; /* a link back up */
+    }
+    ancestor self = {w->ancestors, identity};
+    w->ancestors = &self;
+    rm_result result = rmi_list_folder(w->path, visit_entry, w);
+    w->ancestors = self.parent;
+    return result == RM_OK ? w->result : result;
+}
+
+/* Whether w->target is the folder itself, or lies in it. */
+static bool target_is_inside(const walk *w)
+{
+    size_t length = w->name_start - 1;
+    return strncmp(w->target, w->path, length) == 0 && (w->target[length] == '/' || !w->target[length]);
+}
+
+static bool has_canonical_name(walk *w)
+{
+    const char *name = w->path + w->name_start;
+    return rm_normalize_name(name, w->target) == RM_OK && strcmp(name, w->target) == 0;
+}
+
+static rm_result examine(walk *w, rmi_file_kind kind)
+{
+    if (!has_canonical_name(w))
+        return report(w, RMI_UNSHIPPED_BAD_NAME);
+    if (kind == RMI_FILE_REGULAR)
+        return RM_OK;
+    rmi_file_status status;
+    rm_result result = rmi_path_status(w->path, true, &status);
+    if (result != RM_OK)
+        return kind == RMI_FILE_LINK && rmi_link_is_dead(w->path) ? report(w, RMI_UNSHIPPED_DANGLING_LINK) : result;
+    if (kind == RMI_FILE_LINK && !w->rules->trusted) {
+        result = rmi_real_path(w->path, w->target);
+        if (result != RM_OK)
+            return result;
+        if (!target_is_inside(w))
+            return report(w, RMI_UNSHIPPED_OUTSIDE_LINK);
+        if (!w->rules->dot_files && rmi_is_dot_name(w->target + w->name_start - 1))
+            return report(w, RMI_UNSHIPPED_DOT_LINK);
+    }
+    if (status.kind == RMI_FILE_SPECIAL)
+        return report(w, RMI_UNSHIPPED_SPECIAL);
+    return status.kind == RMI_FILE_FOLDER ? enter_folder(w, status.identity) : RM_OK;
+}
+
+static bool visit_entry(const char *entry, rmi_file_kind kind, void *context)
+{
+    walk *w = context;
+    size_t length = strlen(w->path);
+    if (rmi_is_own_entry(entry))
+        return true;
+    w->result = rmi_join_path(w->path, w->path, entry);
+    if (w->result == RM_OK && (w->rules->dot_files || !rmi_is_private_name(w->path + w->name_start)))
+        w->result = examine(w, kind);
+    w->path[length] = '\0';
+    return w->result == RM_OK;
+}
+
+rm_result rmi_list_unshipped(const rmi_input_rules *rules,
+                             rm_result (*visit)(const char *name, rmi_unshipped why, void *context), void *context)
+{
+    walk w = {.rules = rules, .visit = visit, .context = context};
+    rmi_file_status status;
+    if (rmi_real_path(rules->folder, w.target) != RM_OK || rmi_join_path(w.path, w.target, "") != RM_OK ||
+        rmi_path_status(w.target, true, &status) != RM_OK)
+        return rm_last_result();
+    w.name_start = strlen(w.path);
+    return enter_folder(&w, status.identity);
+}
+
+rm_result rmi_explain_unshipped(rmi_unshipped why)
+{
+    switch (why) {
+    case RMI_UNSHIPPED_BAD_NAME:
+        return rm_fail(RM_ERR_NAME, "no resource can have that name; rename it");
+    case RMI_UNSHIPPED_SPECIAL:
+        return rm_fail(RM_ERR_IO, "it is a FIFO, a socket or a device");
+    case RMI_UNSHIPPED_DANGLING_LINK:
+        return rm_fail(RM_ERR_NOT_FOUND, "it is a symbolic link that leads nowhere; repair or remove it");
+    case RMI_UNSHIPPED_OUTSIDE_LINK:
+        return rm_fail(RM_ERR_IO, "it is a symbolic link that leaves the folder; if the content is your own, give "
+                                  "--trusted or set trusted");
+    default:
+        return rm_fail(RM_ERR_NAME, "it is a symbolic link to a private name, which starts with a dot; to allow it, "
+                                    "give --trusted or --dot-files, or set trusted or dot_files");
+    }
+}
+
+typedef struct judging {
+    const rmi_input_rules *rules;
+    rm_manager *rm;
+} judging;
+
+static rm_result judge(const char *name, rmi_unshipped why, void *context)
+{
+    const judging *j = context;
+    if (j->rules->filter && !j->rules->filter(name, j->rules->user))
+        return RM_OK;
+    rm_result result = rmi_explain_unshipped(why);
+    if (why == RMI_UNSHIPPED_DANGLING_LINK)
+        return rmi_input_problem(j->rules, name);
+    if (why == RMI_UNSHIPPED_OUTSIDE_LINK || why == RMI_UNSHIPPED_DOT_LINK)
+        return rm_fail(result, "\"%s\": %s", name, rm_last_message());
+    rm_log(j->rm, RM_LOG_WARNING, "\"%s\" is left out: %s", name, rm_last_message());
+    return RM_OK;
+}
+
+rm_result rmi_check_unshipped(const rmi_input_rules *rules, rm_manager *rm)
+{
+    return rmi_list_unshipped(rules, judge, &(judging){rules, rm});
+}
