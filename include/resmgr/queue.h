@@ -22,9 +22,11 @@ typedef struct rm_queue {
     uint32_t bits;
 } rm_queue;
 
+#define RM_NO_QUEUE UINT32_MAX /* the bits of a queue that could not be made */
+
 /* Makes a queue, which lives as long as the manager. It has no thread until it is first pumped, so pump it once before
  * its own thread waits for anything.
- * Fails: RM_ERR_LIMIT beyond 7 queues. Check for that, since a type would take the zeroed result for main's.
+ * Fails: RM_ERR_LIMIT beyond 7 queues. The bits are then RM_NO_QUEUE, which rm_register_type and rm_queue_pump refuse.
  * Thread: any. */
 RM_API rm_queue rm_queue_create(rm_manager *rm);
 

@@ -10,34 +10,40 @@
 static RMI_THREAD_LOCAL rm_result last_result;
 static RMI_THREAD_LOCAL char last_message[RMI_MESSAGE_SIZE];
 
+#define NAME(enumerator) [enumerator] = #enumerator
+static const char *const names[] = {
+    NAME(RM_OK),
+    NAME(RM_PENDING),
+    NAME(RM_ERR_ARGUMENT),
+    NAME(RM_ERR_NAME),
+    NAME(RM_ERR_STALE),
+    NAME(RM_ERR_NOT_FOUND),
+    NAME(RM_ERR_AMBIGUOUS),
+    NAME(RM_ERR_EXISTS),
+    NAME(RM_ERR_IO),
+    NAME(RM_ERR_CORRUPT),
+    NAME(RM_ERR_NO_LOADER),
+    NAME(RM_ERR_UNSUPPORTED),
+    NAME(RM_ERR_DEPENDENCY),
+    NAME(RM_ERR_CYCLE),
+    NAME(RM_ERR_NO_MEMORY),
+    NAME(RM_ERR_LIMIT),
+    NAME(RM_ERR_NETWORK),
+    NAME(RM_ERR_CANCELLED),
+    NAME(RM_ERR_TIMEOUT),
+    NAME(RM_ERR_WRONG_THREAD),
+    NAME(RM_ERR_DEVICE_LOST),
+};
+#undef NAME
+
+bool rmi_is_result(rm_result result)
+{
+    return (size_t)result < sizeof names / sizeof *names;
+}
+
 const char *rm_result_name(rm_result result)
 {
-#define NAME(enumerator) [enumerator] = #enumerator
-    static const char *const names[] = {
-        NAME(RM_OK),
-        NAME(RM_PENDING),
-        NAME(RM_ERR_ARGUMENT),
-        NAME(RM_ERR_NAME),
-        NAME(RM_ERR_STALE),
-        NAME(RM_ERR_NOT_FOUND),
-        NAME(RM_ERR_AMBIGUOUS),
-        NAME(RM_ERR_EXISTS),
-        NAME(RM_ERR_IO),
-        NAME(RM_ERR_CORRUPT),
-        NAME(RM_ERR_NO_LOADER),
-        NAME(RM_ERR_UNSUPPORTED),
-        NAME(RM_ERR_DEPENDENCY),
-        NAME(RM_ERR_CYCLE),
-        NAME(RM_ERR_NO_MEMORY),
-        NAME(RM_ERR_LIMIT),
-        NAME(RM_ERR_NETWORK),
-        NAME(RM_ERR_CANCELLED),
-        NAME(RM_ERR_TIMEOUT),
-        NAME(RM_ERR_WRONG_THREAD),
-        NAME(RM_ERR_DEVICE_LOST),
-    };
-#undef NAME
-    return (size_t)result < sizeof names / sizeof *names ? names[result] : "an unknown rm_result";
+    return rmi_is_result(result) ? names[result] : "an unknown rm_result";
 }
 
 rm_result rm_last_result(void)

@@ -6,6 +6,9 @@
 
 #include <stdarg.h>
 
+/* Whether a number, such as one that a callback returned, is one of the enumerators. */
+bool rmi_is_result(rm_result result);
+
 #define RMI_MESSAGE_SIZE 4096 /* the NUL included; a longer message is cut */
 
 /* Clears it, so that what a callback leaves there is known to be its own. */

@@ -29,10 +29,14 @@ typedef struct rmi_buffers {
     uint32_t rests; /* updates with nothing to do since a load last wanted one */
 } rmi_buffers;
 
+/* Whether a type's loaders call rm_load_keep_bytes. A pooled buffer may be far larger than the file, so only a type
+ * that is known not to keep its bytes gets one. */
+typedef enum rmi_keeping { RMI_KEEPING_UNKNOWN, RMI_KEEPS_NOTHING, RMI_KEEPS_BYTES } rmi_keeping;
+
 /* core/registry.c. It is read without the lock. */
 typedef struct rmi_registry {
     RMI_ATOMIC(rmi_loader *) loaders[RMI_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
-    RMI_ATOMIC(bool) keeps_bytes[RMI_MAX_TYPES + 1];     /* the type's buffers may stay, so they get no slack */
+    RMI_ATOMIC(uint8_t) keeping[RMI_MAX_TYPES + 1];      /* each type's rmi_keeping */
 } rmi_registry;
 
 /* core/lock.c: the threads that sleep, and the wake-ups and warnings that the next unlock sends. */
@@ -99,11 +103,13 @@ typedef struct rmi_scheduler {
 
     /* Used without the lock. */
     RMI_ATOMIC(bool) stopping;
+    RMI_ATOMIC(uint32_t) locks_asked, locks_got; /* core/lock.c: they differ while a thread is blocked on the lock */
     rmi_registry registry;
     rmi_buffers buffers;
     rmi_tracer tracer;
 
     /* Guarded by the lock. */
+    rmi_link callbacks; /* core/callback.c: those that have not returned yet */
     rmi_wakes wakes;
     rmi_queues queues;
     rmi_room room;
@@ -119,9 +125,6 @@ typedef struct rmi_scheduler {
     } eviction; /* upkeep/evict.c */
 } rmi_scheduler;
 
-/* The manager whose loader, finalize, dispose or unload this thread is inside; else NULL. */
-extern RMI_THREAD_LOCAL const rm_manager *rmi_in_callback;
-
 /* ---- Life, without the lock ---- */
 
 /* loads starts zeroed. Even if this fails, stop and free must follow. */
@@ -134,13 +137,44 @@ void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler);
 /* Cancels all loads and frees all resources, dependants first. Groups and pins are gone by now. */
 void rmi_scheduler_free(rmi_scheduler *scheduler);
 
-static inline void rmi_scheduler_lock(rmi_scheduler *scheduler)
-{
-    rmi_lock(&scheduler->store->mutex);
-}
+/* ---- The lock ---- */
+
+void rmi_scheduler_lock(rmi_scheduler *scheduler);
 
 /* Lets go of the lock, then wakes threads for new work and writes the log. */
 void rmi_scheduler_unlock(rmi_scheduler *scheduler);
+/* For long work, between two slices: lets the threads that are blocked on the lock have it first. Unlocks. */
+void rmi_scheduler_yield(rmi_scheduler *scheduler);
+
+#define RMI_ASSERT_SCHEDULER_LOCKED(scheduler) RMI_ASSERT_LOCKED(&(scheduler)->store->mutex)
+
+/* ---- Calling the host ---- */
+
+typedef enum rmi_callback_kind {
+    RMI_LOAD_CALLBACK, /* a loader, a type's hook or the eviction hook: it may not block */
+    RMI_VISIT          /* on_event, or the visit of a listing: it may not update or destroy the manager */
+} rmi_callback_kind;
+
+/* A call of the host's code that has not returned yet. It lives on the caller's stack. */
+typedef struct rmi_callback {
+    rmi_link link;
+    rmi_callback_kind kind;
+    uintptr_t thread, stack; /* where it began */
+    const rm_manager *outer; /* rmi_callback_hint before it */
+} rmi_callback;
+
+/* Unless this is a manager, the thread is inside none of that manager's load callbacks. It spares the hit path a call
+ * of rmi_in_callback. */
+extern RMI_THREAD_LOCAL const rm_manager *rmi_callback_hint;
+
+/* These go around a callback. The first lets go of the lock, and the second takes it again, on whichever thread the
+ * callback returns. */
+void rmi_callback_begin(rmi_scheduler *scheduler, rmi_callback *callback, rmi_callback_kind kind);
+void rmi_callback_end(rmi_scheduler *scheduler, rmi_callback *callback);
+/* Whether the caller is inside a callback of that kind. */
+bool rmi_in_callback(rmi_scheduler *scheduler, rmi_callback_kind kind);
+
+/* ---- Lanes ---- */
 
 /* Whether other threads than main's run the steps that any thread may. */
 static inline bool rmi_scheduler_has_workers(const rmi_scheduler *scheduler)

@@ -41,12 +41,9 @@ static inline rm_handle recorded(rm_manager *rm, rm_handle handle)
     return handle;
 }
 
-static bool may_acquire(const rm_manager *rm, bool async)
+static bool may_acquire(rm_manager *rm, bool async)
 {
-    if (rm && (async || rmi_in_callback != rm))
-        return true;
-    rmi_check_may_block(rm, "a blocking acquire");
-    return false;
+    return (rm && (async || rmi_callback_hint != rm)) || rmi_check_may_block(rm, "a blocking acquire") == RM_OK;
 }
 
 /* For a name that is not resident, or not spelt canonically. */

@@ -49,11 +49,11 @@ static rm_result take_snapshot(rm_manager *rm, rm_bank handle, rmi_bank_image *i
 static rm_result call_save_hook(rm_manager *rm, const rmi_kept_version *kept, rm_writer *writer)
 {
     const rm_type_desc *desc = &kept->version->type->desc;
-    const rm_manager *outer = rmi_in_callback;
-    rmi_in_callback = rm;
+    rmi_callback callback;
+    rmi_manager_enter(rm, &callback, RMI_LOAD_CALLBACK);
     rmi_forget_error();
     rm_result result = desc->save(writer, kept->data, desc->user);
-    rmi_in_callback = outer;
+    rmi_manager_leave(rm, &callback);
     if (result == RM_OK && (result = rm_writer_status(writer)) == RM_OK)
         return RM_OK;
 

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
-
 struct rmi_keyed_data {
     rmi_keyed_data *earlier;
     char *key;
@@ -27,9 +25,31 @@ rm_result rmi_check_type_or_any(rm_manager *rm, rm_type type)
     return RM_OK;
 }
 
-rm_result rmi_check_may_block(const rm_manager *rm, const char *call)
+void rmi_manager_enter(rm_manager *rm, rmi_callback *callback, rmi_callback_kind kind)
 {
-    if (rm && rmi_in_callback == rm)
+    rmi_scheduler_lock(&rm->scheduler);
+    rmi_callback_begin(&rm->scheduler, callback, kind);
+}
+
+void rmi_manager_leave(rm_manager *rm, rmi_callback *callback)
+{
+    rmi_callback_end(&rm->scheduler, callback);
+    rmi_scheduler_unlock(&rm->scheduler);
+}
+
+static bool is_inside(rm_manager *rm, rmi_callback_kind kind)
+{
+    if (kind == RMI_LOAD_CALLBACK && rmi_callback_hint != rm)
+        return false;
+    rmi_scheduler_lock(&rm->scheduler);
+    bool inside = rmi_in_callback(&rm->scheduler, kind);
+    rmi_scheduler_unlock(&rm->scheduler);
+    return inside;
+}
+
+rm_result rmi_check_may_block(rm_manager *rm, const char *call)
+{
+    if (rm && is_inside(rm, RMI_LOAD_CALLBACK))
         return rm_fail(RM_ERR_WRONG_THREAD, "%s is not allowed inside a loader, finalize, dispose or unload callback",
                        call);
     return rmi_check_manager(rm);
@@ -46,7 +66,7 @@ rm_result rmi_check_main(rm_manager *rm, const char *call)
 rm_result rmi_check_outermost(rm_manager *rm, const char *call)
 {
     rm_result result = rmi_check_main(rm, call);
-    if (result == RM_OK && rmi_in_visit == rm)
+    if (result == RM_OK && is_inside(rm, RMI_VISIT))
         return rm_fail(RM_ERR_WRONG_THREAD, "%s is not allowed inside on_event or a visit", call);
     return result;
 }
@@ -147,7 +167,7 @@ rm_result rm_set_main_thread(rm_manager *rm)
 
 bool rm_on_main_thread(rm_manager *rm)
 {
-    return rm && rmi_in_callback != rm && rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE);
+    return rm && !is_inside(rm, RMI_LOAD_CALLBACK) && rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE);
 }
 
 rm_limits rm_get_limits(rm_manager *rm)

@@ -30,21 +30,10 @@ struct rm_manager {
     rmi_keyed_data *attachments; /* the latest first */
 };
 
-/* The manager whose on_event or visit this thread is inside; else NULL. */
-extern RMI_THREAD_LOCAL const rm_manager *rmi_in_visit;
-
-/* Marks this thread as inside a visit, and returns what to put back in rmi_in_visit afterwards. */
-static inline const rm_manager *rmi_enter_visit(const rm_manager *rm)
-{
-    const rm_manager *outer = rmi_in_visit;
-    rmi_in_visit = rm;
-    return outer;
-}
-
 /* Each sets the last error if it fails. `call` names the public function. */
 rm_result rmi_check_manager(const rm_manager *rm);
 rm_result rmi_check_type_or_any(rm_manager *rm, rm_type type);
-rm_result rmi_check_may_block(const rm_manager *rm, const char *call);
+rm_result rmi_check_may_block(rm_manager *rm, const char *call);
 rm_result rmi_check_main(rm_manager *rm, const char *call);
 rm_result rmi_check_outermost(rm_manager *rm, const char *call); /* main, and inside no visit */
 
@@ -63,6 +52,10 @@ static inline void rmi_manager_unlock(rm_manager *rm)
 {
     rmi_scheduler_unlock(&rm->scheduler);
 }
+
+/* rmi_callback_begin and rmi_callback_end, for a caller that doesn't hold the lock. */
+void rmi_manager_enter(rm_manager *rm, rmi_callback *callback, rmi_callback_kind kind);
+void rmi_manager_leave(rm_manager *rm, rmi_callback *callback);
 
 /* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */
 rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle);

@@ -109,9 +109,10 @@ rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry
 {
     if (rmi_check_manager(rm) != RM_OK)
         return RM_ERR_ARGUMENT;
-    const rm_manager *outer = rmi_enter_visit(rm);
+    rmi_callback callback;
+    rmi_manager_enter(rm, &callback, RMI_VISIT);
     rm_result result = rmi_vfs_list(rm->vfs, glob, visit, user);
-    rmi_in_visit = outer;
+    rmi_manager_leave(rm, &callback);
     return result;
 }
 

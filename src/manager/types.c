@@ -7,7 +7,8 @@ rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc)
         return 0;
     rm_type type = 0;
     if (desc && desc->queue.bits >= rm->scheduler.queues.count)
-        rm_fail(RM_ERR_ARGUMENT, "a type's queue must be one from rm_queue_create");
+        rm_fail(RM_ERR_ARGUMENT,
+                "a type's queue must be zeroed, or come from a call of rm_queue_create that succeeded");
     else
         type = rmi_type_add(&rm->store, desc);
     rmi_manager_unlock(rm);

@@ -71,7 +71,6 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
         return result;
     uint64_t deadline_us = deadline_after(time_us);
     uint64_t elapsed_us = read_clock(rm);
-    const rm_manager *outer = rmi_enter_visit(rm);
     rmi_manager_lock(rm);
     begin_update(rm, elapsed_us);
     /* The kinds take turns, from one update to the next too, so that none starves. */
@@ -90,24 +89,30 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     rmi_manager_unlock(rm);
     if (at_rest)
         rmi_buffers_idle(&rm->scheduler);
-    rmi_in_visit = outer;
     return RM_OK;
 }
 
 bool rm_work(rm_manager *rm)
 {
-    if (rmi_check_may_block(rm, "rm_work") != RM_OK)
+    if (!rmi_manager_lock(rm))
         return false;
-    rmi_manager_lock(rm);
-    bool worked =
-        rmi_scheduler_free_step(&rm->scheduler, RMI_ANY_LANE) || rmi_scheduler_step(&rm->scheduler, RMI_ANY_LANE);
+    rmi_scheduler *scheduler = &rm->scheduler;
+    bool worked = false;
+    if (rmi_callback_hint == rm && rmi_in_callback(scheduler, RMI_LOAD_CALLBACK)) {
+        /* A job system may get here from a loader that waits for jobs of its own. The wake that this call answers is
+         * sent again when a callback returns. */
+        scheduler->wakes.stalled++;
+        rm_fail(RM_ERR_WRONG_THREAD, "rm_work is not allowed inside a loader, finalize, dispose or unload callback");
+    } else {
+        worked = rmi_scheduler_free_step(scheduler, RMI_ANY_LANE) || rmi_scheduler_step(scheduler, RMI_ANY_LANE);
+    }
     rmi_manager_unlock(rm);
     return worked;
 }
 
 rm_queue rm_queue_create(rm_manager *rm)
 {
-    rm_queue queue = {0};
+    rm_queue queue = {RM_NO_QUEUE};
     if (!rmi_manager_lock(rm))
         return queue;
     if (rm->scheduler.queues.count < RMI_QUEUES)

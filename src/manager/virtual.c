@@ -91,13 +91,14 @@ rm_result rm_list_preferences(rm_manager *rm, rm_preference_layer layer,
                                       copy);
     }
     rmi_manager_unlock(rm);
-    const rm_manager *outer = rmi_enter_visit(rm);
+    rmi_callback callback;
+    rmi_manager_enter(rm, &callback, RMI_VISIT);
     bool more = result == RM_OK;
     for (int i = 0; i < RMI_LAYERS; i++) {
         for (size_t at = 0; more && at < copy[i].count; at++)
             more = visit(&copy[i].items[at], user);
     }
-    rmi_in_visit = outer;
+    rmi_manager_leave(rm, &callback);
     free_layers(rm, copy);
     return result;
 }

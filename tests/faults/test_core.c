@@ -26,7 +26,7 @@ static void a_manager_is_made_with_its_types(stage *s)
     rm_type type = open_kitchen(s);
     MAKE(s, rm_register_image(s->rm));
     MAKE(s, rm_register_sound(s->rm));
-    MAKE(s, rm_queue_create(s->rm).bits);
+    MAKE(s, rm_queue_create(s->rm).bits != RM_NO_QUEUE);
     STEP(s, rm_attach(s->rm, "soup", &soup, NULL));
     assert_ptr_equal(rm_find_attachment(s->rm, "soup"), &soup);
 

@@ -3,6 +3,7 @@ resmgr_sources(
     file.c
     pages.c
     terminal.c
+    thread_id.c
     transcode.c
 )
 if(WIN32)

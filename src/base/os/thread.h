@@ -2,6 +2,8 @@
 #ifndef RMI_BASE_THREAD_H
 #define RMI_BASE_THREAD_H
 
+#include "base/assert.h"
+
 #include <resmgr/basics.h>
 
 #if defined(_MSC_VER)
@@ -25,6 +27,7 @@ typedef pthread_t rmi_native_thread;
 
 typedef struct rmi_mutex {
     rmi_native_mutex native;
+    uintptr_t holder; /* the thread's id, or 0; kept only where assertions are on */
 } rmi_mutex;
 
 typedef struct rmi_condition {
@@ -44,6 +47,9 @@ void rmi_mutex_destroy(rmi_mutex *mutex);
 void rmi_lock(rmi_mutex *mutex);
 void rmi_unlock(rmi_mutex *mutex);
 
+/* States that this thread holds a mutex. */
+#define RMI_ASSERT_LOCKED(mutex) RMI_ASSERT((mutex)->holder == rmi_thread_id())
+
 void rmi_condition_init(rmi_condition *condition);
 void rmi_condition_destroy(rmi_condition *condition);
 /* Returns when signalled, spuriously, or once rmi_now_us has reached the deadline. */
@@ -57,9 +63,11 @@ rm_result rmi_thread_start(rmi_thread *thread, const char *name, void (*run)(voi
 void rmi_thread_join(rmi_thread *thread);
 /* Offers the rest of this time slice to other threads. */
 void rmi_thread_yield(void);
-/* Never 0, and different for any two threads that run at once. */
+/* Never 0, and never that of another thread, even one that has ended. */
 uintptr_t rmi_thread_id(void);
 uint32_t rmi_core_count(void);
+/* Roughly where the caller's stack is now. Stacks grow downwards. */
+uintptr_t rmi_stack_position(void);
 
 /* Monotonic, from an arbitrary start. */
 uint64_t rmi_now_us(void);

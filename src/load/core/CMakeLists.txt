@@ -4,6 +4,7 @@ resmgr_sources(
     registry.c
     buffers.c
     lock.c
+    callback.c
     event.c
     claims.c
     queue.c

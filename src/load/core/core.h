@@ -114,6 +114,7 @@ typedef struct rmi_held_file {
     rm_stream *stream;
     rmi_file_data contents;
     bool whole;      /* contents is the whole file, and not just its head */
+    bool lent;       /* the loader has been given a pointer into contents */
     bool admitted;   /* it counts among the open files */
     size_t reserved; /* its share of the bytes in flight */
 } rmi_held_file;
@@ -191,14 +192,6 @@ static inline rmi_edge *rmi_load_edges(const rm_load *load)
 {
     const rmi_version *version = load->phase == RMI_PHASE_ORDER ? load->links->current : load->links->draft;
     return version ? version->edges : NULL;
-}
-
-/* Marks this thread as inside a callback, and returns what to put back in rmi_in_callback afterwards. */
-static inline const rm_manager *rmi_enter_callback(const rmi_scheduler *scheduler)
-{
-    const rm_manager *outer = rmi_in_callback;
-    rmi_in_callback = scheduler->manager;
-    return outer;
 }
 
 typedef struct rmi_waiter {

@@ -69,9 +69,10 @@ bool rmi_scheduler_send_event(rmi_scheduler *scheduler)
     if (!link)
         return false;
     rmi_event_node *node = RMI_ITEM(link, rmi_event_node, link);
-    rmi_scheduler_unlock(scheduler);
+    rmi_callback callback;
+    rmi_callback_begin(scheduler, &callback, RMI_VISIT);
     scheduler->config.on_event(scheduler->manager, &node->event, scheduler->config.user);
     rmi_event_free(scheduler, node);
-    rmi_scheduler_lock(scheduler);
+    rmi_callback_end(scheduler, &callback);
     return true;
 }

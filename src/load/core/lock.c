@@ -1,9 +1,16 @@
-/* Unlocking, which also sends the wake-ups and log lines that were queued under the lock. */
+/* The lock. Wake-ups and warnings are queued while it is held, and sent when it is released. */
 #include "load/core/core.h"
 
 #include <string.h>
 
-RMI_THREAD_LOCAL const rm_manager *rmi_in_callback;
+#define MOST_YIELDS 200 /* a blocked thread that the system doesn't run must not hold the work up */
+
+void rmi_scheduler_lock(rmi_scheduler *scheduler)
+{
+    rmi_atomic_fetch_add(&scheduler->locks_asked, 1);
+    rmi_lock(&scheduler->store->mutex);
+    rmi_atomic_store_relaxed(&scheduler->locks_got, rmi_atomic_load_relaxed(&scheduler->locks_got) + 1);
+}
 
 void rmi_wake_waiters(rmi_scheduler *scheduler)
 {
@@ -43,6 +50,17 @@ void rmi_scheduler_unlock(rmi_scheduler *scheduler)
     rmi_text_free(&notices);
 }
 
+/* Mutexes are not fair: a thread that unlocks and locks at once nearly always gets the lock again. */
+void rmi_scheduler_yield(rmi_scheduler *scheduler)
+{
+    uint32_t got = rmi_atomic_load_relaxed(&scheduler->locks_got);
+    uint32_t blocked = rmi_atomic_load_relaxed(&scheduler->locks_asked) - got;
+    rmi_scheduler_unlock(scheduler);
+    for (int i = 0; i < MOST_YIELDS && rmi_atomic_load_relaxed(&scheduler->locks_got) - got < blocked; i++)
+        rmi_thread_yield();
+    rmi_scheduler_lock(scheduler);
+}
+
 void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uint64_t deadline_us)
 {
     if (!scheduler->wakes.new_work && !scheduler->wakes.resumed && !scheduler->store->newly_dead &&
@@ -50,7 +68,17 @@ void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uin
         rmi_condition_wait(condition, &scheduler->store->mutex, deadline_us);
         return;
     }
-    /* Nobody may sleep on what others are yet to be told. To the caller this is a spurious wake-up. */
+    /* Wake-ups and warnings are sent on unlock, so unlock now instead of sleeping. To the caller it is a spurious
+     * wake-up. */
     rmi_scheduler_unlock(scheduler);
     rmi_scheduler_lock(scheduler);
+}
+
+void rmi_wake_stalled(rmi_scheduler *scheduler)
+{
+    /* Two for each callback that ends, so that all threads are back at work within a few rounds, but are never all
+     * woken in vain. */
+    size_t count = scheduler->wakes.stalled < 2 ? scheduler->wakes.stalled : 2;
+    scheduler->wakes.stalled -= count;
+    scheduler->wakes.resumed += count;
 }

@@ -39,14 +39,6 @@ bool rmi_must_wait_for_room(const rm_load *load)
            !rmi_has_room(scheduler, load->attempt.room_wanted);
 }
 
-void rmi_wake_stalled(rmi_scheduler *scheduler)
-{
-    /* Two for each step that ends: the threads are back at work in a few rounds, and never all woken for nothing. */
-    size_t count = scheduler->wakes.stalled < 2 ? scheduler->wakes.stalled : 2;
-    scheduler->wakes.stalled -= count;
-    scheduler->wakes.resumed += count;
-}
-
 void rmi_room_release(rm_load *load)
 {
     rmi_scheduler *scheduler = load->scheduler;

@@ -30,11 +30,10 @@ void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version)
     const rm_type_desc *desc = &version->type->desc;
     if (desc->dispose) {
         bool lost = version->lost;
-        rmi_scheduler_unlock(scheduler);
-        const rm_manager *outer = rmi_enter_callback(scheduler);
+        rmi_callback callback;
+        rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
         desc->dispose(rmi_version_data(version), lost, desc->user);
-        rmi_in_callback = outer;
-        rmi_scheduler_lock(scheduler);
+        rmi_callback_end(scheduler, &callback);
     }
     /* Only now: while it is in this list, no other thread will free it. */
     rmi_list_remove(&version->finalized);
@@ -64,11 +63,10 @@ bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
         return true;
     }
     scheduler->store->newly_dead -= scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->store->newly_dead;
-    rmi_scheduler_unlock(scheduler);
-    const rm_manager *outer = rmi_enter_callback(scheduler);
+    rmi_callback callback;
+    rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
     rmi_version_empty(scheduler, version);
-    rmi_in_callback = outer;
-    rmi_scheduler_lock(scheduler);
+    rmi_callback_end(scheduler, &callback);
     rmi_version_finish(scheduler->store, version);
     wake_starved(scheduler);
     return true;

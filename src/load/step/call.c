@@ -59,7 +59,7 @@ rmi_outcome rmi_call_end(rm_load *load, rm_result result)
         return RMI_STEP_MADE;
     if (result == RM_PENDING)
         return pending_outcome(load);
-    if ((unsigned)result > RM_ERR_DEVICE_LOST) {
+    if (!rmi_is_result(result)) {
         rm_fail(RM_ERR_ARGUMENT, "its callback returned %d, which is no rm_result", (int)result);
         return rmi_fail_with_last_error(load);
     }

@@ -121,14 +121,29 @@ static void describe_file(const rm_load *load, const rmi_loader *witness, rmi_te
         rmi_text_printf(text, "this file");
 }
 
+/* The label of a loader that this request chooses by; NULL if it has none. */
+static const char *deciding_label(const rm_load *load, const rmi_loader *loader)
+{
+    return load->request.mimetype ? loader->desc.mimetype : loader->desc.extensions;
+}
+
+/* Whether no loader that comes before this one has the same label. */
+static bool is_first_with_label(rm_load *load, const rmi_loader *loader)
+{
+    RMI_EACH_LOADER (other, load->scheduler, load->type->id) {
+        if (rmi_label_is(deciding_label(load, other), deciding_label(load, loader)))
+            return other == loader;
+    }
+    return false;
+}
+
 static void list_what_is_read(rm_load *load, rmi_text *text)
 {
-    const char *joint = "; its loaders read ";
+    const char *separator = "; its loaders read ";
     RMI_EACH_LOADER (loader, load->scheduler, load->type->id) {
-        const char *what = load->request.mimetype ? loader->desc.mimetype : loader->desc.extensions;
-        if (what && !strstr(text->chars, what)) {
-            rmi_text_printf(text, "%s%s", joint, what);
-            joint = ", ";
+        if (deciding_label(load, loader) && is_first_with_label(load, loader)) {
+            rmi_text_printf(text, "%s%s", separator, deciding_label(load, loader));
+            separator = ", ";
         }
     }
     if (!rmi_first_loader(load->scheduler, load->type->id))

@@ -50,20 +50,44 @@ rm_bytes rm_load_bytes(rm_load *load)
         rmi_fail_with_last_error(load);
         return (rm_bytes){0};
     }
+    load->file.lent = true;
     const rmi_file_data *kept = &load->links->draft->kept;
     return kept->bytes.data ? kept->bytes : load->file.contents.bytes;
 }
 
+/* Moves the file out of a pooled buffer that is too large to keep. Without memory it stays there. */
+static void shrink_file(rm_load *load)
+{
+    rmi_file_data *contents = &load->file.contents;
+    size_t size = contents->bytes.size;
+    if (!contents->buffer || contents->capacity - size <= size / 8 + 1)
+        return;
+    rmi_buffer exact = rmi_buffer_take(load->scheduler, size, true);
+    if (!exact.memory)
+        return;
+    memcpy(exact.memory, contents->buffer, size);
+    rmi_file_data_free(load->scheduler, contents);
+    *contents = (rmi_file_data){{exact.memory, size}, exact.memory, exact.capacity};
+}
+
 rm_bytes rm_load_keep_bytes(rm_load *load)
 {
+    if (!check_file(load))
+        return (rm_bytes){0};
+    rmi_atomic_store_relaxed(&load->scheduler->registry.keeping[load->type->id], RMI_KEEPS_BYTES);
+    /* A loader that has seen the bytes may have pointers into them. */
+    if (load->file.whole && !load->file.lent)
+        shrink_file(load);
     rm_bytes bytes = rm_load_bytes(load);
-    if (!bytes.data || load->links->draft->kept.bytes.data)
-        return bytes;
     rmi_file_data *kept = &load->links->draft->kept;
+    if (!bytes.data || kept->bytes.data)
+        return bytes;
     *kept = load->file.contents;
     kept->stream = kept->buffer ? NULL : load->file.stream;
     load->file.contents = (rmi_file_data){0};
-    rmi_atomic_store_relaxed(&load->scheduler->registry.keeps_bytes[load->type->id], true);
+    /* The store counts the file's size, so this adds what else the buffer takes. */
+    if (kept->buffer && bytes.size)
+        load->links->draft->loaded.block_bytes += kept->capacity - bytes.size;
     return bytes;
 }
 

@@ -94,7 +94,7 @@ rm_result rmi_hold_whole_file(rm_load *load)
     if (rmi_has_whole_file(load))
         return RM_OK;
     rmi_file_data_free(load->scheduler, &load->file.contents);
-    bool may_stay = rmi_atomic_load_relaxed(&load->scheduler->registry.keeps_bytes[load->type->id]);
+    bool may_stay = rmi_atomic_load_relaxed(&load->scheduler->registry.keeping[load->type->id]) != RMI_KEEPS_NOTHING;
     rm_result result = rmi_read_whole(load, load->file.stream, may_stay, &load->file.contents);
     load->file.whole = result == RM_OK;
     return result;
@@ -106,5 +106,5 @@ void rmi_close_file(rm_load *load)
     if (load->file.stream != load->links->draft->kept.stream)
         rm_stream_close(load->file.stream);
     load->file.stream = NULL;
-    load->file.whole = false;
+    load->file.whole = load->file.lent = false;
 }

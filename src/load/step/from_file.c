@@ -90,6 +90,10 @@ static rmi_outcome call_loader(rm_load *load)
     rmi_call_begin(load);
     rm_result result = desc->load(load, desc->user);
     rmi_span_end(&span, 0);
+    RMI_ATOMIC(uint8_t) *keeping = &load->scheduler->registry.keeping[load->type->id];
+    uint8_t unknown = RMI_KEEPING_UNKNOWN;
+    if (result == RM_OK && rmi_atomic_load_relaxed(keeping) == unknown)
+        rmi_atomic_compare_swap(keeping, &unknown, RMI_KEEPS_NOTHING);
     return rmi_call_end(load, result);
 }
 

@@ -64,7 +64,6 @@ static rmi_outcome finalize(rm_load *load)
 static rmi_outcome run_step(rm_load *load)
 {
     uint64_t start_us = rmi_now_us();
-    const rm_manager *outer = rmi_enter_callback(load->scheduler);
     rmi_outcome outcome = load->phase == RMI_PHASE_MAKE ? make(load) : finalize(load);
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_close_file(load);
@@ -74,7 +73,6 @@ static rmi_outcome run_step(rm_load *load)
         rmi_version_empty(load->scheduler, load->links->draft);
     else
         load->attempt.memory.wanted = 0;
-    rmi_in_callback = outer;
 
     uint64_t spent_us = load->attempt.spent_us + (rmi_now_us() - start_us);
     load->attempt.spent_us = spent_us < UINT32_MAX ? (uint32_t)spent_us : UINT32_MAX;
@@ -173,7 +171,6 @@ static void conclude(rm_load *load, rmi_outcome outcome)
     load->state = RMI_LOAD_IDLE;
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_room_release(load);
-    rmi_wake_stalled(scheduler);
     if (outcome == RMI_STEP_FINALIZED)
         rmi_list_append(&load->type->finalized, &draft->finalized);
     rmi_version_count(scheduler->store, draft);
@@ -223,9 +220,10 @@ void rmi_load_run(rm_load *load, bool urgent)
         load->urgent = urgent;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
-        rmi_scheduler_unlock(scheduler);
+        rmi_callback callback;
+        rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
         rmi_outcome outcome = run_step(load);
-        rmi_scheduler_lock(scheduler);
+        rmi_callback_end(scheduler, &callback);
         conclude(load, outcome);
     }
     rmi_scheduler_drain(scheduler);

@@ -111,7 +111,7 @@ rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *re
         if (result != RM_PENDING)
             return result;
         rmi_poll_soon(scheduler);
-        if (rmi_in_callback == scheduler->manager)
+        if (rmi_in_callback(scheduler, RMI_LOAD_CALLBACK))
             return rm_fail(RM_ERR_WRONG_THREAD, "it must be downloaded, and a callback can't wait; use rm_load_read");
         while (scheduler->io.arrivals + scheduler->sweeps == news)
             rmi_poll_or_sleep(scheduler, RMI_NO_DEADLINE);

@@ -98,6 +98,7 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
     rmi_list_init(&scheduler->batches.gathered);
     rmi_list_init(&scheduler->batches.finished);
     rmi_list_init(&scheduler->events);
+    rmi_list_init(&scheduler->callbacks);
     return start_workers(scheduler);
 }
 

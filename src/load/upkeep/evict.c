@@ -2,6 +2,8 @@
 #include "load/upkeep/upkeep.h"
 #include "store/cache.h"
 
+#include <string.h>
+
 #define CANDIDATES 32 /* looked at in one step */
 
 typedef struct eviction {
@@ -28,17 +30,26 @@ static void evict_one(rmi_scheduler *scheduler, rmi_resource *candidate, evictio
     e->bytes += bytes_before - store->stats.bytes;
 }
 
+/* The hook runs without the lock, so another thread may destroy a candidate meanwhile. It is given copies of the names.
+ */
 static void ask_hook(rmi_scheduler *scheduler, rm_eviction *candidates, size_t count, rm_evict_reason reason)
 {
     rm_eviction_hook hook = scheduler->eviction.hook;
     void *user = scheduler->eviction.user;
     if (!hook || !count || !reason)
         return;
-    rmi_scheduler_unlock(scheduler);
-    const rm_manager *outer = rmi_enter_callback(scheduler);
+    char names[CANDIDATES * (RM_MAX_NAME + 1)], *next = names;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = strlen(candidates[i].name) + 1;
+        candidates[i].name = memcpy(next, candidates[i].name, size);
+        next += size;
+    }
+    rmi_callback callback;
+    rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
     hook(candidates, count, reason, user);
-    rmi_in_callback = outer;
-    rmi_scheduler_lock(scheduler);
+    rmi_callback_end(scheduler, &callback);
+    for (size_t i = 0; i < count; i++)
+        candidates[i].name = NULL;
 }
 
 /* NULL if it was acquired while the hook ran, or has gone with its ring. */

@@ -157,11 +157,12 @@ rm_result rm_inspect(rm_manager *rm, rm_type type, bool (*visit)(const rm_resour
     rmi_manager_unlock(rm);
 
     info_copy p = {rm};
-    const rm_manager *outer = rmi_enter_visit(rm);
+    rmi_callback callback;
+    rmi_manager_enter(rm, &callback, RMI_VISIT);
     rm_result result;
     for (uint32_t cursor = 0; (result = copy_next(&p, type, &cursor)) == RM_OK && visit(&p.info, user);)
         continue;
-    rmi_in_visit = outer;
+    rmi_manager_leave(rm, &callback);
     RMI_ARRAY_FREE(&rm->store.allocator, &p.holds);
     RMI_ARRAY_FREE(&rm->store.allocator, &p.sites);
     RMI_ARRAY_FREE(&rm->store.allocator, &p.strings);

@@ -26,8 +26,15 @@ static struct timespec timespec_of(uint64_t time_us)
     return (struct timespec){.tv_sec = (time_t)(time_us / 1000000), .tv_nsec = (long)(time_us % 1000000) * 1000};
 }
 
+static void set_holder(rmi_mutex *mutex, bool held)
+{
+    if (RMI_ASSERTIONS)
+        mutex->holder = held ? rmi_thread_id() : 0;
+}
+
 void rmi_mutex_init(rmi_mutex *mutex)
 {
+    set_holder(mutex, false);
     pthread_mutex_init(&mutex->native, NULL);
 }
 
@@ -39,10 +46,13 @@ void rmi_mutex_destroy(rmi_mutex *mutex)
 void rmi_lock(rmi_mutex *mutex)
 {
     pthread_mutex_lock(&mutex->native);
+    set_holder(mutex, true);
 }
 
 void rmi_unlock(rmi_mutex *mutex)
 {
+    RMI_ASSERT_LOCKED(mutex);
+    set_holder(mutex, false);
     pthread_mutex_unlock(&mutex->native);
 }
 
@@ -86,6 +96,7 @@ void rmi_condition_wait(rmi_condition *condition, rmi_mutex *mutex, uint64_t dea
 #if HAS_THREADS
     if (deadline_us == RMI_NO_DEADLINE) {
         pthread_cond_wait(&condition->native, &mutex->native);
+        set_holder(mutex, true);
         return;
     }
 #endif
@@ -94,6 +105,7 @@ void rmi_condition_wait(rmi_condition *condition, rmi_mutex *mutex, uint64_t dea
         return;
     uint64_t time_us = deadline_us - now_us;
     wait_briefly(condition, mutex, now_us, time_us < LONGEST_WAIT_US ? time_us : LONGEST_WAIT_US);
+    set_holder(mutex, true);
 }
 
 void rmi_condition_signal(rmi_condition *condition)
@@ -182,12 +194,6 @@ void rmi_thread_join(rmi_thread *thread)
 void rmi_thread_yield(void)
 {
     sched_yield();
-}
-
-uintptr_t rmi_thread_id(void)
-{
-    static RMI_THREAD_LOCAL char marker;
-    return (uintptr_t)&marker;
 }
 
 uint32_t rmi_core_count(void)

@@ -26,8 +26,15 @@ static DWORD milliseconds_of(uint64_t time_us)
     return (DWORD)(((time_us < LONGEST_WAIT_US ? time_us : LONGEST_WAIT_US) + 999) / 1000);
 }
 
+static void set_holder(rmi_mutex *mutex, bool held)
+{
+    if (RMI_ASSERTIONS)
+        mutex->holder = held ? rmi_thread_id() : 0;
+}
+
 void rmi_mutex_init(rmi_mutex *mutex)
 {
+    set_holder(mutex, false);
     InitializeSRWLock(lock_of(mutex));
 }
 
@@ -39,10 +46,13 @@ void rmi_mutex_destroy(rmi_mutex *mutex)
 void rmi_lock(rmi_mutex *mutex)
 {
     AcquireSRWLockExclusive(lock_of(mutex));
+    set_holder(mutex, true);
 }
 
 void rmi_unlock(rmi_mutex *mutex)
 {
+    RMI_ASSERT_LOCKED(mutex);
+    set_holder(mutex, false);
     ReleaseSRWLockExclusive(lock_of(mutex));
 }
 
@@ -66,6 +76,7 @@ void rmi_condition_wait(rmi_condition *condition, rmi_mutex *mutex, uint64_t dea
         time_ms = milliseconds_of(deadline_us - now_us);
     }
     (void)SleepConditionVariableSRW(variable_of(condition), lock_of(mutex), time_ms, 0);
+    set_holder(mutex, true);
 }
 
 void rmi_condition_signal(rmi_condition *condition)
@@ -122,11 +133,6 @@ void rmi_thread_join(rmi_thread *thread)
 void rmi_thread_yield(void)
 {
     SwitchToThread();
-}
-
-uintptr_t rmi_thread_id(void)
-{
-    return GetCurrentThreadId();
 }
 
 uint32_t rmi_core_count(void)
