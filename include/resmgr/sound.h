@@ -1,4 +1,4 @@
-/* The ready-made sound type: WAV and Ogg Vorbis files as 16-bit samples, whole for effects or streamed for music.
+/* Sounds: WAV, Ogg Vorbis, Opus, FLAC and MP3 files as 16-bit samples, whole for effects or streamed for music.
  *
  *     const rm_sound *jump = rm_get(rm, rm_acquire(rm, rm_register_sound(rm), "jump.wav"));
  *
@@ -7,7 +7,21 @@
  *         play(samples, got);
  *     rm_sound_close(music);
  *
- * Channels come in WAV's order from both formats: front left, front right, centre, low frequency, back, side.
+ * In every format, the number of channels says which speakers they are:
+ *
+ *     1  mono
+ *     2  left, right
+ *     3  left, right, centre
+ *     4  left, right, back left, back right
+ *     5  left, right, centre, back left, back right
+ *     6  left, right, centre, bass (LFE), back left, back right
+ *     7  left, right, centre, bass, back centre, side left, side right
+ *     8  left, right, centre, bass, back left, back right, side left, side right
+ *
+ * A file whose channel mask names other speakers gets the smallest of these layouts that has them all, with silence in
+ * the rest: 2.1 comes as 6 channels. Where none has them all, the channels stay as they are in the file.
+ *
+ * The param rm.partial=1 is rm_sound_desc's `partial` for a whole sound.
  */
 #ifndef RESMGR_SOUND_H
 #define RESMGR_SOUND_H
@@ -22,7 +36,14 @@ typedef struct rm_sound {
     uint32_t sample_rate, channels;
     uint64_t frames;        /* one frame is a sample of each channel */
     const int16_t *samples; /* interleaved */
+    /* In frames, from a WAV's "smpl" chunk, or from the comments LOOPSTART and LOOPLENGTH or LOOPEND. The end is
+     * exclusive. Both are 0 if the file has no loop. */
+    uint64_t loop_start, loop_end;
 } rm_sound;
+
+typedef struct rm_sound_desc {
+    bool partial; /* play what there is of a file that is cut short, such as a recording of a broadcast */
+} rm_sound_desc;
 
 typedef struct rm_sound_stream rm_sound_stream;
 
@@ -32,13 +53,21 @@ typedef struct rm_sound_stream rm_sound_stream;
  * Thread: any. */
 RM_API rm_type rm_register_sound(rm_manager *rm);
 
+/* Lets sounds and sound streams read MP3. This is a call of its own because libmpg123 is under the LGPL: a program
+ * that doesn't make it links none of that library.
+ * Fails: RM_ERR_UNSUPPORTED in a build without RESMGR_MP3.
+ * Thread: any. */
+RM_API rm_result rm_register_mp3(rm_manager *rm);
+
 /* Opens a sound to decode piece by piece, with bounded memory, for the caller to give to rm_sound_close. It needs no
- * registered type.
- * Fails: like rm_stream_open, or with RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED.
+ * registered type. A virtual name stands for what is chosen for the type "sound" at that moment. An Ogg or MP3 file is
+ * read through once, without decoding, to find its exact length. desc may be NULL.
+ * Fails: like rm_stream_open or rm_resolve_virtual, or with RM_ERR_CORRUPT or RM_ERR_UNSUPPORTED.
  * Thread: as for rm_stream_open. */
 RM_API rm_sound_stream *rm_sound_open(rm_manager *rm, const char *name);
+RM_API rm_sound_stream *rm_sound_open_ex(rm_manager *rm, const char *name, const rm_sound_desc *desc);
 
-/* The stream's rate, channels and length. samples is NULL.
+/* The stream's rate, channels, length and loop. samples is NULL.
  * Fails: only in the usual ways.
  * Thread: any, but one at a time for each stream. */
 RM_API rm_sound rm_sound_info(rm_sound_stream *stream);
@@ -49,7 +78,7 @@ RM_API rm_sound rm_sound_info(rm_sound_stream *stream);
  * Thread: any, but one at a time for each stream. */
 RM_API rm_result rm_sound_read(rm_sound_stream *stream, int16_t *samples, size_t frames, size_t *got);
 
-/* Moves to a frame.
+/* Moves to exactly that frame.
  * Fails: RM_ERR_ARGUMENT beyond the sound's length, RM_ERR_IO or RM_ERR_CORRUPT.
  * Thread: any, but one at a time for each stream. */
 RM_API rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame);

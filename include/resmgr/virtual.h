@@ -22,6 +22,12 @@ extern "C" {
  * Thread: any. */
 RM_API rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target);
 
+/* The name of the file that a name stands for now, for what is opened as a stream and not acquired. `type` is the name
+ * of a type, which need not be registered. Returns `name` itself if that is not virtual, and else `out`.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_CYCLE, RM_ERR_LIMIT if `size` bytes are too few, or like rm_hash_name.
+ * Thread: any. */
+RM_API const char *rm_resolve_virtual(rm_manager *rm, const char *type, const char *name, char *out, size_t size);
+
 typedef enum rm_preference_layer {
     RM_PREFER_ALL = -1, /* for the calls below: every layer */
     RM_PREFER_PLAYER = 0,

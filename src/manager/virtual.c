@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_VIRTUAL_STEPS 256 /* from one virtual name to the next; more are taken for a loop */
+
 rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const char *target)
 {
     rm_preference choice = {rm_type_name(rm, type), name, target, RM_PREFER_PLAYER};
@@ -15,6 +17,48 @@ rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const c
         result = rmi_reload_changed_choice(&rm->scheduler, rmi_choice_id(choice.type, canonical, strlen(canonical)));
     rmi_manager_unlock(rm);
     return result;
+}
+
+/* Writes what a virtual name stands for to `out`. The name must not point into that. */
+static rm_result resolve_once(rm_manager *rm, const char *type, const rmi_name *name, rmi_text out)
+{
+    rmi_virtual_name pieces = {0};
+    rmi_name_split_virtual(name->chars, &pieces);
+    rmi_manager_lock(rm);
+    const char *chosen = rmi_choices_find(rm->scheduler.choices, type, name->chars);
+    if (chosen)
+        rmi_text_append(&out, chosen, strlen(chosen));
+    rmi_manager_unlock(rm);
+    if (!chosen && !pieces.fallback)
+        return rm_fail(RM_ERR_NOT_FOUND, "nothing is chosen for \"%s\", and it has no default in brackets",
+                       name->chars);
+    if (!chosen)
+        rmi_text_append(&out, pieces.fallback, pieces.fallback_length);
+    if (!chosen && name->urls)
+        rmi_text_printf(&out, "(%.*s)", (int)name->urls_length, name->urls);
+    return out.cut ? rm_fail(RM_ERR_LIMIT, "what \"%s\" stands for is too long", name->chars) : RM_OK;
+}
+
+const char *rm_resolve_virtual(rm_manager *rm, const char *type, const char *name, char *out, size_t size)
+{
+    if (!rm || !type || !out) {
+        rm_fail(RM_ERR_ARGUMENT, "rm_resolve_virtual needs a manager, the name of a type and a buffer");
+        return NULL;
+    }
+    const char *current = name;
+    for (int steps = 0; steps < MAX_VIRTUAL_STEPS; steps++) {
+        rmi_name parsed;
+        if (rmi_name_parse(&parsed, current) != RM_OK)
+            return NULL;
+        if (!rmi_name_split_virtual(parsed.chars, &(rmi_virtual_name){0}))
+            return current;
+        char next[4 * RM_MAX_NAME];
+        if (resolve_once(rm, type, &parsed, rmi_text_fixed(next, size < sizeof next ? size : sizeof next)) != RM_OK)
+            return NULL;
+        current = memcpy(out, next, strlen(next) + 1);
+    }
+    rm_fail(RM_ERR_CYCLE, "the choices for \"%s\" lead round in a loop", name);
+    return NULL;
 }
 
 static rm_result check_layer(rm_manager *rm, rm_preference_layer layer)

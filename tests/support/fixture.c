@@ -1,12 +1,27 @@
 /* A manager for a test, with a temporary folder mounted, its log captured and its memory counted. */
 #include "support.h"
 
+rm_handle fixture_hold(fixture *f, rm_handle handle)
+{
+    rm_handle *held = realloc(f->held, (f->held_count + 1) * sizeof *held);
+    assert_non_null(held);
+    f->held = held;
+    return held[f->held_count++] = handle;
+}
+
 static void stop(fixture *f)
 {
-    if (f->rm)
-        rm_destroy(f->rm);
+    for (size_t i = 0; f->rm && i < f->held_count; i++)
+        assert_ok(rm_release(f->rm, f->held[i]));
+    free(f->held);
+    f->held = NULL;
+    f->held_count = 0;
+
+    size_t leaks = rm_destroy(f->rm);
     f->rm = NULL;
     assert_all_freed(&f->memory);
+    if (leaks > 0 && getenv("STRICT"))
+        fail_msg("the test has leaked references to %zu resources", leaks);
 }
 
 static void start(fixture *f, const rm_config *wanted, const rm_mount_desc *desc)

@@ -193,7 +193,7 @@ static inline uint32_t workers_of(void **state)
 }
 
 /* For a test that is given one: *state is a fixture. Afterwards the manager is destroyed, and the test fails if memory
- * is left. References that the test still holds are no failure. */
+ * or a reference is left. */
 #define WITH_EACH_MANAGER(test) EACH_WORKERS_CASE(test, fixture_setup, fixture_teardown)
 #define WITH_THREADED_MANAGERS(test)                                                                                   \
     WORKERS_CASE(test, 1, fixture_setup, fixture_teardown), WORKERS_CASE(test, 4, fixture_setup, fixture_teardown)
@@ -207,7 +207,12 @@ typedef struct fixture {
     rm_manager *rm; /* set it to NULL if the test destroys it */
     rm_mount mount; /* of the folder, at the root */
     void *user;     /* the test's own, for callbacks of rm_config, whose user pointer is the fixture */
+    rm_handle *held;
+    size_t held_count;
 } fixture;
+
+/* Gives a reference to the fixture, which releases it when the test ends or restarts. Returns the handle. */
+rm_handle fixture_hold(fixture *f, rm_handle handle);
 
 int fixture_setup(void **state);
 int fixture_teardown(void **state);

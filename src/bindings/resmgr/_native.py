@@ -53,7 +53,10 @@ rm_mount_desc = struct("rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bo
 rm_entry = struct("rm_entry", name=c_char_p, size=c_uint64, mount=rm_mount)
 rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
 rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)
-rm_sound = struct("rm_sound", sample_rate=c_uint32, channels=c_uint32, frames=c_uint64, samples=c_void_p)
+rm_sound = struct(
+    "rm_sound", **each(c_uint32, "sample_rate channels"), frames=c_uint64, samples=c_void_p,
+    **each(c_uint64, "loop_start loop_end"),
+)  # fmt: skip
 rm_pack_progress = struct(
     "rm_pack_progress", **each(c_size_t, "files total_files"), **each(c_uint64, "bytes total_bytes pack_bytes"),
     **each(c_size_t, "cooked_files shared_files left_out_files"),

@@ -1,6 +1,19 @@
 # Sounds, whole and streamed.
-resmgr_sources(sound.c sound_decoder.c sound_stream.c sound_wav.c)
-resmgr_module_sources(VORBIS
-    ON sound_vorbis.c
-       sound_vorbis_guard.c
-    OFF sound_vorbis_off.c)
+resmgr_sources(
+    codec.c
+    decoder.c
+    formats.c
+    sound.c
+    sound_stream.c
+    speakers.c
+    tags.c
+    wav/wav.c
+    wav/wav_encodings.c
+)
+resmgr_module_sources(FLAC ON flac.c)
+resmgr_module_sources(MP3 ON mp3.c OFF mp3_off.c)
+resmgr_module_sources(OPUS ON ogg/opus.c)
+resmgr_module_sources(VORBIS ON ogg/vorbis.c ogg/vorbis_limits.c)
+if(RESMGR_OPUS OR RESMGR_VORBIS)
+    resmgr_sources(ogg/ogg_index.c ogg/ogg_packets.c ogg/ogg_sound.c)
+endif()

@@ -1,15 +1,16 @@
 /* The type "sound": a whole file, decoded. */
 #include <resmgr/sound.h>
 
+#include "base/text.h"
 #include "common/builtin.h"
-#include "types/sound/sound_decoder.h"
+#include "types/sound/decoder.h"
 
 #include <resmgr/manager.h>
 
 #include <inttypes.h>
 #include <string.h>
 
-#define FRAMES_A_STEP 65536 /* between two looks at whether the sound is still wanted */
+#define FRAMES_A_STEP 65536 /* decoded between two checks for cancellation */
 
 /* Sets the load's data to a sound of that shape, and returns its samples for the caller to fill. */
 static int16_t *new_sound(rm_load *load, rm_sound shape)
@@ -39,20 +40,34 @@ static rm_result decode_all(rm_load *load, rmi_sound_decoder *decoder)
     rm_result result = RM_OK;
     for (size_t got = 0; result == RM_OK && decoder->position < shape.frames; samples += got * shape.channels) {
         if (rm_load_cancelled(load))
-            return rm_fail(RM_ERR_CANCELLED, "nobody wants it any more");
+            return rm_fail(RM_ERR_CANCELLED, "the load was cancelled");
         result = rmi_sound_decoder_read(decoder, samples, FRAMES_A_STEP, &got);
     }
     return result;
 }
 
-static rm_result load_sound(rm_load *load, void *codec)
+static rm_result read_partial_param(rm_load *load, bool *partial)
 {
+    const char *value = rm_load_param(load, "rm.partial");
+    if (!value || strcmp(value, "0") == 0 || rmi_compare_folded(value, "false") == 0)
+        return RM_OK;
+    *partial = !*value || strcmp(value, "1") == 0 || rmi_compare_folded(value, "true") == 0;
+    return *partial ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "the param rm.partial can't be \"%s\"; use 0 or 1", value);
+}
+
+static rm_result load_sound(rm_load *load, void *format)
+{
+    rm_manager *rm = rm_load_manager(load);
     rm_bytes file = rm_load_bytes(load);
     if (!file.data)
         return rm_last_result();
-    rmi_sound_decoder decoder = {
-        .memory = file.data, .size = file.size, .allocator = rm_get_allocator(rm_load_manager(load))};
-    rm_result result = rmi_sound_decoder_open(&decoder, codec);
+    rmi_sound_decoder decoder = {.memory = file.data,
+                                 .size = file.size,
+                                 .allocator = rm_get_allocator(rm),
+                                 .mp3 = rm_find_attachment(rm, RMI_MP3_KEY)};
+    rm_result result = read_partial_param(load, &decoder.partial);
+    if (result == RM_OK)
+        result = rmi_sound_decoder_open(&decoder, format, rm_load_name(load));
     if (result == RM_OK) {
         result = decode_all(load, &decoder);
         rmi_sound_decoder_close(&decoder);
@@ -83,6 +98,10 @@ static rm_result save_sound(rm_writer *writer, const void *data, void *user)
     rm_write_u32(writer, sound->channels);
     rm_write_count(writer, count);
     rm_write_array(writer, sound->samples, count, sizeof *sound->samples);
+    if (sound->loop_end > 0) {
+        rm_write_u64(writer, sound->loop_start);
+        rm_write_u64(writer, sound->loop_end);
+    }
     return rm_writer_status(writer);
 }
 
@@ -99,23 +118,30 @@ static rm_result restore_sound(rm_load *load, rm_reader *reader, void *user)
     if (!samples)
         return rmi_load_outcome(load, RM_ERR_NO_MEMORY);
     rm_read_array(reader, samples, count, sizeof *samples);
+    if (rm_reader_left(reader) > 0) {
+        rm_sound *sound = rm_load_data(load);
+        sound->loop_start = rm_read_u64(reader);
+        sound->loop_end = rm_read_u64(reader);
+        rmi_sound_clamp_loop(sound);
+    }
     return RM_OK;
 }
 
-static rm_result register_codec(rm_manager *rm, rm_type type, const rmi_sound_codec *codec)
-{
-    return rm_register_loader(rm, &(rm_loader_desc){.type = type,
-                                                    .mimetype = codec->mimetype,
-                                                    .extensions = codec->extensions,
-                                                    .probe = codec->probe,
-                                                    .load = load_sound,
-                                                    .user = (void *)codec});
-}
-
+/* A format that this build may be unable to decode has no probe, so that a host's own loader for it still wins. */
 static rm_result register_loaders(rm_manager *rm, rm_type type)
 {
-    rm_result result = register_codec(rm, type, rmi_wav_codec());
-    return result == RM_OK ? register_codec(rm, type, rmi_vorbis_codec()) : result;
+    rm_result result = RM_OK;
+    for (size_t i = 0; result == RM_OK && rmi_sound_format_at(i); i++) {
+        const rmi_sound_format *format = rmi_sound_format_at(i);
+        if (format->extensions || format->codec)
+            result = rm_register_loader(rm, &(rm_loader_desc){.type = type,
+                                                              .mimetype = format->mimetype,
+                                                              .extensions = format->extensions,
+                                                              .probe = format->codec ? format->matches : NULL,
+                                                              .load = load_sound,
+                                                              .user = (void *)format});
+    }
+    return result;
 }
 
 rm_type rm_register_sound(rm_manager *rm)

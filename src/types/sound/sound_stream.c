@@ -4,11 +4,13 @@
 #include "base/alloc.h"
 #include "common/attachment.h"
 #include "common/mounted.h"
-#include "types/sound/sound_decoder.h"
+#include "types/sound/decoder.h"
 
+#include <resmgr/manager.h>
 #include <resmgr/stream.h>
+#include <resmgr/virtual.h>
 
-/* One manager's, so that rm_destroy can close them. */
+/* The open streams of one manager, which rm_destroy closes. */
 typedef struct open_sounds {
     rmi_attachment attachment;
     rm_sound_stream *first;
@@ -22,7 +24,7 @@ struct rm_sound_stream {
     rm_sound_stream *next; /* guarded by the owner's mutex */
 };
 
-/* All but the file, which the manager has closed by the time that it frees those left open. */
+/* This leaves the file alone, since rm_destroy closes all files before it calls close_all. */
 static void free_sound(rm_sound_stream *sound)
 {
     rm_allocator allocator = sound->decoder.allocator;
@@ -46,14 +48,19 @@ static rm_result name_failure(const char *name, rm_result result)
     return result == RM_OK ? RM_OK : rm_fail(result, "sound \"%s\": %s", name, rm_last_message());
 }
 
-static rm_sound_stream *start_decoding(const rm_allocator *allocator, const char *name, rm_stream *file)
+static rm_sound_stream *start_decoding(rm_manager *rm, const char *name, rm_stream *file, const rm_sound_desc *desc)
 {
-    rm_sound_stream *sound = RMI_NEW(allocator, rm_sound_stream);
+    rm_allocator allocator = rm_get_allocator(rm);
+    rm_sound_stream *sound = RMI_NEW(&allocator, rm_sound_stream);
     if (!sound)
         return NULL;
-    sound->decoder = (rmi_sound_decoder){.stream = file, .size = rm_stream_size(file), .allocator = *allocator};
-    sound->name = rmi_copy_string(allocator, name);
-    rm_result result = sound->name ? rmi_sound_decoder_open(&sound->decoder, NULL) : RM_ERR_NO_MEMORY;
+    sound->decoder = (rmi_sound_decoder){.stream = file,
+                                         .size = rm_stream_size(file),
+                                         .allocator = allocator,
+                                         .mp3 = rm_find_attachment(rm, RMI_MP3_KEY),
+                                         .partial = desc && desc->partial};
+    sound->name = rmi_copy_string(&allocator, name);
+    rm_result result = sound->name ? rmi_sound_decoder_open(&sound->decoder, NULL, name) : RM_ERR_NO_MEMORY;
     if (result == RM_OK)
         return sound;
     name_failure(name, rmi_blame_stream_content(result, name, file));
@@ -63,9 +70,16 @@ static rm_sound_stream *start_decoding(const rm_allocator *allocator, const char
 
 rm_sound_stream *rm_sound_open(rm_manager *rm, const char *name)
 {
+    return rm_sound_open_ex(rm, name, NULL);
+}
+
+rm_sound_stream *rm_sound_open_ex(rm_manager *rm, const char *name, const rm_sound_desc *desc)
+{
     open_sounds *sounds = rmi_attachment_of(rm, "rm.sound-streams", sizeof *sounds, close_all);
-    rm_stream *file = sounds ? rm_stream_open(rm, name) : NULL;
-    rm_sound_stream *sound = file ? start_decoding(&sounds->attachment.allocator, name, file) : NULL;
+    char target[4 * RM_MAX_NAME]; /* with room for URLs */
+    name = sounds ? rm_resolve_virtual(rm, "sound", name, target, sizeof target) : NULL;
+    rm_stream *file = name ? rm_stream_open(rm, name) : NULL;
+    rm_sound_stream *sound = file ? start_decoding(rm, name, file, desc) : NULL;
     if (!sound) {
         rm_stream_close(file);
         return NULL;
@@ -112,7 +126,7 @@ rm_result rm_sound_seek(rm_sound_stream *stream, uint64_t frame)
     if (!is_stream(stream))
         return RM_ERR_ARGUMENT;
     rm_result result = rmi_sound_decoder_seek(&stream->decoder, frame);
-    if (result != RM_ERR_ARGUMENT) /* which has moved nothing */
+    if (result != RM_ERR_ARGUMENT) /* a bad argument moves nothing */
         stream->failure = result;
     return name_failure(stream->name, result);
 }

@@ -1,1 +1,10 @@
-resmgr_test(test_sound.c LINK test_samples)
+resmgr_test(test_wav.c LINK test_samples)
+resmgr_test(test_sound_streams.c ${support}/zip_builder.c NEEDS ZIP LINK test_samples resmgr::z resmgr::zstd)
+resmgr_test(test_sound_modules.c LINK test_samples)
+resmgr_test(test_ogg_limits.c ${support}/capped.c NEEDS VORBIS LINK test_samples)
+
+include(${support}/EncodedSounds.cmake)
+if(TARGET test_encoded_sounds)
+    resmgr_test(test_sound_codecs.c NEEDS VORBIS OPUS FLAC MP3 LINK test_encoded_sounds)
+    resmgr_test(test_ogg.c NEEDS VORBIS OPUS LINK test_encoded_sounds)
+endif()
