@@ -263,6 +263,16 @@ rm_handle take_async(world *w, const char *name)
     return rm_acquire_async(w->rm, type_of_name(w, name), name);
 }
 
+rm_handle hold(world *w, const char *name)
+{
+    return fixture_hold(w->f, take(w, name));
+}
+
+rm_handle hold_async(world *w, const char *name)
+{
+    return fixture_hold(w->f, take_async(w, name));
+}
+
 void visit_once(world *w, const char *name)
 {
     rm_handle handle = take(w, name);

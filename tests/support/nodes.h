@@ -63,8 +63,11 @@ void world_wake(void *user);
 
 void put(world *w, const char *name, const char *commands);
 rm_type type_of_name(const world *w, const char *name);
+/* The test releases what it takes. The fixture releases what it holds. */
 rm_handle take(world *w, const char *name);
 rm_handle take_async(world *w, const char *name);
+rm_handle hold(world *w, const char *name);
+rm_handle hold_async(world *w, const char *name);
 /* Loads it and releases it, so that it is cached. */
 void visit_once(world *w, const char *name);
 int value_of(world *w, rm_handle handle);
