@@ -34,7 +34,7 @@ typedef enum rm_log_sink_kind {
 typedef struct rm_log_sink_desc {
     rm_log_sink_kind kind;
     const char *path;   /* of the text file or the page; the console has none */
-    bool append;        /* keep what the file holds */
+    bool append;        /* add to the file. Otherwise an existing log.txt is first renamed to log.previous.txt */
     rm_log_level level; /* the least that this sink writes; 0: all */
     rm_log_sink *next;  /* gets every line too; borrowed, so it must outlive this one's use */
     rm_allocator allocator;

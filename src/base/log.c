@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <string.h>
 
@@ -33,23 +34,24 @@ static const char *entity_of(unsigned char c)
 }
 
 /* Appends the character at `next`, and returns how many bytes it had. */
-static size_t append_escaped(rmi_text *line, const unsigned char *next, bool html)
+static size_t append_escaped(rmi_text *line, const unsigned char *next, const unsigned char *end, bool html)
 {
+    size_t length = rmi_utf8_length(next, (size_t)(end - next));
     const char *entity = html ? entity_of(next[0]) : NULL;
     if (entity) {
         rmi_text_append(line, entity, strlen(entity));
     } else if (next[0] == '\n') {
         /* Indented, the rest cannot pass for an entry of its own. */
         rmi_text_printf(line, "%s", next[1] ? "\n    " : "");
-    } else if ((next[0] < 0x20 && next[0] != '\t') || next[0] == 0x7F) {
+    } else if (length == 0 || (next[0] < 0x20 && next[0] != '\t') || next[0] == 0x7F) {
+        /* A byte that is not UTF-8 may be a control character too: a lone 0x9B starts an escape sequence. */
         rmi_text_printf(line, "\\x%02X", next[0]);
-    } else if (next[0] == 0xC2 && next[1] >= 0x80 && next[1] < 0xA0) {
-        rmi_text_printf(line, "\\u%04X", next[1]); /* the C1 controls, which terminals obey too */
-        return 2;
+    } else if (next[0] == 0xC2 && next[1] < 0xA0) {
+        rmi_text_printf(line, "\\u%04X", next[1]); /* the C1 control characters, which terminals obey too */
     } else {
-        rmi_text_append(line, (const char *)next, 1);
+        rmi_text_append(line, (const char *)next, length);
     }
-    return 1;
+    return length ? length : 1;
 }
 
 bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool html)
@@ -58,12 +60,13 @@ bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool h
     rmi_text line = rmi_text_fixed(buffer, sizeof buffer);
     rmi_text_append(&line, prefix, strlen(prefix));
     bool written = true;
-    for (const unsigned char *next = (const unsigned char *)message; *next;) {
+    const unsigned char *next = (const unsigned char *)message, *end = next + strlen(message);
+    while (next < end) {
         if (line.length > sizeof buffer - LONGEST_ESCAPE) {
             written &= fputs(buffer, stream) >= 0;
             line = rmi_text_fixed(buffer, sizeof buffer);
         }
-        next += append_escaped(&line, next, html);
+        next += append_escaped(&line, next, end, html);
     }
     rmi_text_printf(&line, "%s\n", html ? "</p>" : "");
     written &= fputs(buffer, stream) >= 0;

@@ -5,8 +5,10 @@
 #include "base/log.h"
 #include "base/os/file.h"
 #include "base/os/thread.h"
+#include "base/os/utc.h"
+#include "base/text.h"
 
-#define MS_A_DAY INT64_C(86400000)
+#include <string.h>
 
 struct rm_log_sink {
     rm_log_sink_desc desc; /* its path is a copy */
@@ -31,40 +33,14 @@ static const char page_head[] =
     "</style>\n"
     "<body>\n";
 
-static int days_in_month(int year, int month)
-{
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return days[month - 1] + (month == 2 && leap);
-}
-
-/* In UTC. gmtime is not thread-safe, and its safe forms differ between platforms. */
-static void format_now(char *out, size_t capacity)
-{
-    int64_t now_ms = rmi_wall_ms();
-    if (now_ms < 0)
-        now_ms = 0;
-    int ms = (int)(now_ms % MS_A_DAY);
-    int day = (int)(now_ms / MS_A_DAY);
-    int year = 1970;
-    int month = 1;
-    while (day >= days_in_month(year, month)) {
-        day -= days_in_month(year, month);
-        year += month / 12;
-        month = month % 12 + 1;
-    }
-    snprintf(out, capacity, "%d-%02d-%02dT%02d:%02d:%02d.%03dZ", year, month, day + 1, ms / 3600000, ms / 60000 % 60,
-             ms / 1000 % 60, ms % 1000);
-}
-
 static bool write_line(const rm_log_sink *sink, rm_log_level level, const char *message)
 {
     if (!sink->file)
         return rmi_log_to_console(level, message);
     const char *level_name = rmi_log_level_name(level);
-    char time[80];
+    char time[RMI_UTC_SIZE];
     char prefix[160];
-    format_now(time, sizeof time);
+    rmi_format_utc(rmi_wall_ms(), time);
     bool html = sink->desc.kind == RM_LOG_SINK_HTML;
     if (html)
         snprintf(prefix, sizeof prefix, "<p class=\"%s\"><time>%s</time> <b>%-8s</b> ", level_name, time, level_name);
@@ -84,12 +60,32 @@ void rm_log_to_sink(rm_log_level level, const char *message, void *sink)
     }
 }
 
+/* Renames log.txt to log.previous.txt, so that restarting a game doesn't wipe the log of the run that crashed. Returns
+ * whether the path can now be emptied without loss. */
+static bool move_old_log_aside(const char *path)
+{
+    rmi_file_status status;
+    if (rmi_path_status(path, true, &status) != RM_OK || status.kind != RMI_FILE_REGULAR || status.size == 0)
+        return true;
+    /* A link, such as /dev/stdout, leads to a file that is not ours to rename. */
+    if (rmi_path_status(path, false, &status) != RM_OK || status.kind == RMI_FILE_LINK)
+        return false;
+    const char *name = path + rmi_folder_length(path), *extension = strrchr(name, '.');
+    if (!extension || extension == name)
+        extension = name + strlen(name);
+    char previous[RMI_PATH_SIZE];
+    rmi_text text = rmi_text_fixed(previous, sizeof previous);
+    rmi_text_printf(&text, "%.*s.previous%s", (int)(extension - path), path, extension);
+    return !text.cut && rmi_rename_file(path, previous) == RM_OK;
+}
+
 static rm_result open_file(rm_log_sink *sink, const char *path)
 {
     sink->desc.path = rmi_copy_string(&sink->desc.allocator, path);
     if (!sink->desc.path)
         return RM_ERR_NO_MEMORY;
-    rm_result result = rmi_open_for_writing(path, sink->desc.append, &sink->file);
+    bool append = sink->desc.append || !move_old_log_aside(path);
+    rm_result result = rmi_open_for_writing(path, append, &sink->file);
     if (result != RM_OK || sink->desc.kind != RM_LOG_SINK_HTML)
         return result;
     bool has_head = fseek(sink->file, 0, SEEK_END) == 0 && ftell(sink->file) != 0;

@@ -1,10 +1,12 @@
 # The only code that knows the operating system.
 resmgr_sources(
     file.c
+    output.c
     pages.c
     terminal.c
     thread_id.c
     transcode.c
+    utc.c
 )
 if(WIN32)
     resmgr_sources(win32/transcode_win32.c)

@@ -3,13 +3,10 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
-#include "base/os/thread.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define TEMPORARY_PREFIX ".resmgr-"
 
 #if defined(_WIN32)
 #define SEPARATORS "/\\:"
@@ -106,10 +103,9 @@ rm_result rmi_read_whole_file(const rm_allocator *allocator, const char *path, u
     return RM_OK;
 }
 
-/* ---- Writing ---- */
+/* ---- Folders ---- */
 
-/* Up to and with the last separator. */
-static size_t folder_length_of(const char *path)
+size_t rmi_path_folder_length(const char *path)
 {
     size_t length = strlen(path);
     while (length > 0 && !strchr(SEPARATORS, path[length - 1]))
@@ -141,54 +137,9 @@ rm_result rmi_make_folders_above(const char *path)
     return rmi_make_folders(folder);
 }
 
-/* Beside the final path, so that the rename stays on one file system; short, so that a long final name still works. */
-rm_result rmi_name_temporary(rmi_output *output, int tries, uint64_t process)
-{
-    size_t folder_length = folder_length_of(output->path);
-    uint64_t number = 0;
-    for (const char *c = output->path + folder_length; *c; c++)
-        number = rmi_mix(number + (unsigned char)*c);
-    if (tries > 0)
-        number = rmi_mix(rmi_mix(rmi_mix(rmi_now_us()) ^ rmi_thread_id()) ^ (process << 8 | (uint64_t)tries));
-    int length = snprintf(output->temporary, sizeof output->temporary, "%.*s" TEMPORARY_PREFIX "%016" PRIx64 ".tmp",
-                          (int)folder_length, output->path, number);
-    if (length < 0 || length >= RMI_PATH_SIZE)
-        return rm_fail(RM_ERR_LIMIT, "cannot write \"%.200s\": the path is too long", output->path);
-    return RM_OK;
-}
-
-bool rmi_is_own_entry(const char *name)
-{
-    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
-        return strcmp(strrchr(name, '.'), ".tmp") == 0;
-    return strcmp(name, RMI_OWN_FOLDER) == 0;
-}
-
 bool rmi_is_os_metadata_file(const char *name)
 {
     const char *file = name + rmi_folder_length(name);
     return strncmp(name, "__MACOSX/", 9) == 0 || strncmp(file, "._", 2) == 0 || strcmp(file, ".DS_Store") == 0 ||
            rmi_compare_folded(file, "Thumbs.db") == 0;
-}
-
-rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size)
-{
-    return rmi_file_write(output->file, output->path, offset, data, size);
-}
-
-rm_result rmi_output_finish(rmi_output *output, rm_result result)
-{
-    if (result == RM_OK)
-        return rmi_output_commit(output);
-    rmi_output_abandon(output);
-    return result;
-}
-
-rm_result rmi_write_whole_file(const char *path, const void *data, size_t size)
-{
-    rmi_output output;
-    rm_result result = rmi_output_open(&output, path);
-    if (result != RM_OK)
-        return result;
-    return rmi_output_finish(&output, rmi_output_write(&output, 0, data, size));
 }

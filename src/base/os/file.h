@@ -76,21 +76,30 @@ rm_result rmi_remove_file(const char *path);
 rm_result rmi_remove_empty_folder(const char *path);
 /* Replaces `to` in one step. */
 rm_result rmi_rename_file(const char *from, const char *to);
+/* Waits until the folder's entries are on the disk, so that a power cut cannot undo a rename or a removal in it. */
+rm_result rmi_flush_folder(const char *path);
+/* The path that a write to `path` reaches: if that is a symbolic link, its target, which need not exist. */
+rm_result rmi_follow_link(const char *path, char out[RMI_PATH_SIZE]);
 
-/* Opens a file to write as it goes, such as a log: at its end, or emptied. The caller closes it with fclose. */
+/* Opens a file that is written bit by bit, such as a log: at its end, or emptied. The caller closes it with fclose. */
 rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream);
 
-/* A file written under a temporary name, then flushed and renamed, so that its path is never half-written.
- * What a killed process leaves under that name is removed by the next output to the same path. */
+/* An atomic, durable write. The data goes to a temporary file, which the commit flushes and renames, and then the
+ * folder is flushed. The temporary files of killed writers are removed by the next output to the same path. */
 typedef struct rmi_output {
     rmi_file file;
     char path[RMI_PATH_SIZE];
     char temporary[RMI_PATH_SIZE];
-    bool expendable; /* set after opening: the commit need not wait for the disk, so a power cut may spoil the file */
+    /* These two may be set after opening. */
+    bool expendable;         /* flush nothing, so that a power cut may damage the file */
+    bool flush_folder_later; /* flush only the file; the caller calls rmi_flush_folder once for many files */
 } rmi_output;
 
-/* If it succeeds, commit or abandon must follow. */
+/* A symbolic link at the path is replaced, not followed, so this is the one for paths made from the names of content.
+ * If it succeeds, commit or abandon must follow. */
 rm_result rmi_output_open(rmi_output *output, const char *path);
+/* For a path that the user chose, such as a save: a symbolic link stays, and its target is written. */
+rm_result rmi_output_open_target(rmi_output *output, const char *path);
 rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size);
 /* If it fails, the temporary file is gone and the old file is whole. */
 rm_result rmi_output_commit(rmi_output *output);
@@ -101,7 +110,7 @@ rm_result rmi_output_finish(rmi_output *output, rm_result result);
 bool rmi_is_own_entry(const char *name);
 /* Whether a name is one that macOS or Windows adds to folders and archives by itself. */
 bool rmi_is_os_metadata_file(const char *name);
-/* Open, write and commit, for data that is at hand. */
+/* rmi_output_open_target, write and commit, for data that is all in memory. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 
 /* Opens a file to read and write, made if need be, and keeps every other claim out until it is closed or the process

@@ -145,28 +145,80 @@ static void writers_of_one_path_leave_each_others_temporary_files_alone(void **s
     assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
-static _Atomic int flushes;
+static _Atomic int file_flushes, folder_flushes;
+static const char *must_exist_at_folder_flush;
 
 /* Stands in for the C library's. */
 int fsync(int fd)
 {
-    (void)fd;
-    flushes++;
+    struct stat native;
+    if (fstat(fd, &native) != 0 || !S_ISDIR(native.st_mode))
+        file_flushes++;
+    else if (!must_exist_at_folder_flush || access(must_exist_at_folder_flush, F_OK) == 0)
+        folder_flushes++;
     return 0;
 }
 
-static void a_commit_waits_for_the_disk_unless_the_file_is_expendable(void **state)
+static void assert_flushes(const char *path, bool expendable, bool later, int of_files, int of_folders)
 {
     rmi_output output;
-    flushes = 0;
-    assert_ok(rmi_output_open(&output, scratch_path(*state, "copy")));
-    output.expendable = true;
+    file_flushes = folder_flushes = 0;
+    assert_ok(rmi_output_open(&output, path));
+    output.expendable = expendable;
+    output.flush_folder_later = later;
+    must_exist_at_folder_flush = path;
     assert_ok(rmi_output_commit(&output));
-    assert_int_equal(flushes, 0);
-    assert_ok(rmi_output_open(&output, scratch_path(*state, "save")));
+    must_exist_at_folder_flush = NULL;
+    assert_int_equal(file_flushes, of_files);
+    assert_int_equal(folder_flushes, of_folders);
+}
+
+static void a_commit_flushes_the_file_and_after_the_rename_its_folder(void **state)
+{
+    assert_flushes(scratch_path(*state, "save"), false, false, 1, 1);
+    assert_flushes(scratch_path(*state, "one of many"), false, true, 1, 0);
+    assert_flushes(scratch_path(*state, "copy"), true, false, 0, 0);
+    assert_int_equal(count_entries(scratch_root(*state)), 3);
+}
+
+static void a_save_through_links_writes_their_target(void **state)
+{
+    scratch_make_folder(*state, "synced");
+    const char *path = scratch_path(*state, "save");
+    assert_int_equal(symlink("synced/next", path), 0);
+    assert_int_equal(symlink("slot1", scratch_path(*state, "synced/next")), 0);
+    assert_ok(rmi_write_whole_file(path, "first", 5)); /* the links dangle until now */
+    assert_ok(rmi_write_whole_file(path, "second", 6));
+    assert_file_is(*state, "synced/slot1", "second");
+    assert_int_equal(count_entries(scratch_path(*state, "synced")), 2);
+
+    rmi_output output;
+    assert_ok(rmi_output_open(&output, path));
     assert_ok(rmi_output_commit(&output));
-    assert_int_equal(flushes, 1);
-    assert_int_equal(count_entries(scratch_root(*state)), 2);
+    assert_file_is(*state, "save", "");
+    assert_file_is(*state, "synced/slot1", "second");
+
+    assert_int_equal(symlink("loop", scratch_path(*state, "loop")), 0);
+    assert_result(rmi_write_whole_file(scratch_path(*state, "loop"), "", 0), RM_ERR_IO);
+}
+
+static void the_next_write_removes_what_killed_writers_left(void **state)
+{
+    enum { RIVALS = 6 };
+    const char *path = scratch_path(*state, "save");
+    rmi_output *outputs = calloc(RIVALS, sizeof *outputs);
+    for (int i = 0; i < RIVALS; i++)
+        assert_ok(rmi_output_open(&outputs[i], path));
+    for (int i = 0; i < RIVALS; i++) {
+        if (i == 1 || i == RIVALS - 1)
+            rmi_file_close(outputs[i].file); /* all that happens to a killed process's file */
+        else
+            assert_ok(rmi_output_commit(&outputs[i]));
+    }
+    free(outputs);
+    assert_int_equal(count_entries(scratch_root(*state)), 3);
+    assert_ok(rmi_write_whole_file(path, "next", 4));
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
 static void a_failed_commit_leaves_no_temporary_file(void **state)
@@ -232,7 +284,9 @@ int main(void)
         WITH_SCRATCH(a_mapping_outlives_its_file_and_may_be_empty),
         WITH_SCRATCH(only_regular_files_are_opened_or_replaced),
         WITH_SCRATCH(the_old_file_stays_whole_until_the_commit),
-        WITH_SCRATCH(a_commit_waits_for_the_disk_unless_the_file_is_expendable),
+        WITH_SCRATCH(a_commit_flushes_the_file_and_after_the_rename_its_folder),
+        WITH_SCRATCH(a_save_through_links_writes_their_target),
+        WITH_SCRATCH(the_next_write_removes_what_killed_writers_left),
         WITH_SCRATCH(writers_of_one_path_leave_each_others_temporary_files_alone),
         WITH_SCRATCH(a_failed_commit_leaves_no_temporary_file),
         WITH_SCRATCH(links_are_listed_as_links_and_followed_on_request),

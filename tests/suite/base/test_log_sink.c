@@ -41,13 +41,45 @@ static void a_line_is_in_the_file_at_once_with_its_time_and_level(void **state)
     rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     char before[32], after[32];
     format_utc(before);
-    rm_log_to_sink(RM_LOG_INFO, "100%s <b>\nnext \x1B[2J \xC2\x9B \xC3\xA9\n", sink);
+    rm_log_to_sink(RM_LOG_INFO, "100%s <b>\nnext \x1B[2J \xC2\x9B \x9B \xC3\xA9 \xE2\x80\x9B \xE2\n", sink);
     format_utc(after);
     char *text = slurp_file(path, NULL);
     assert_true(strncmp(before, text, 19) <= 0 && strncmp(text, after, 19) <= 0);
-    assert_string_equal(text + 23, "Z info    100%s <b>\n    next \\x1B[2J \\u009B \xC3\xA9\n");
+    assert_string_equal(text + 23,
+                        "Z info    100%s <b>\n    next \\x1B[2J \\u009B \\x9B \xC3\xA9 \xE2\x80\x9B \\xE2\n");
     free(text);
     assert_ok(rm_log_sink_destroy(sink));
+}
+
+static void run_and_log(const char *path, const char *line)
+{
+    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
+    rm_log_to_sink(RM_LOG_INFO, line, sink);
+    assert_ok(rm_log_sink_destroy(sink));
+}
+
+static void the_log_of_the_last_run_is_kept(void **state)
+{
+    scratch_make_folder(*state, "v1.2");
+    const char *names[][2] = {{"log.txt", "log.previous.txt"}, {"v1.2/log", "v1.2/log.previous"}};
+    for (size_t i = 0; i < 2; i++) {
+        const char *path = scratch_path(*state, names[i][0]), *previous = scratch_path(*state, names[i][1]);
+        run_and_log(path, "first");
+        run_and_log(path, "crashed");
+        run_and_log(path, NULL); /* an empty log does not push it out */
+        run_and_log(path, "restarted");
+        assert_int_equal(occurrences(previous, "crashed"), 1);
+        assert_int_equal(occurrences(path, "restarted"), 1);
+        assert_int_equal(occurrences(previous, "\n") + occurrences(path, "\n"), 2);
+    }
+}
+
+static void a_log_that_cannot_be_moved_aside_is_added_to(void **state)
+{
+    const char *path = scratch_write_text(*state, "log.txt", "crashed\n");
+    scratch_write_text(*state, "log.previous.txt/in-the-way", "");
+    run_and_log(path, "restarted");
+    assert_int_equal(occurrences(path, "crashed") + occurrences(path, "restarted"), 2);
 }
 
 static void names_stay_text_in_the_page(void **state)
@@ -158,6 +190,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SCRATCH(a_line_is_in_the_file_at_once_with_its_time_and_level),
+        WITH_SCRATCH(the_log_of_the_last_run_is_kept),
+        WITH_SCRATCH(a_log_that_cannot_be_moved_aside_is_added_to),
         WITH_SCRATCH(names_stay_text_in_the_page),
         WITH_SCRATCH(an_appended_page_has_one_head),
         WITH_SCRATCH(the_console_and_a_file_share_lines_each_from_its_own_level),

@@ -130,25 +130,25 @@ static void make_mod_with_links(fixture *f)
     make_link(f, "current", "mod");
 }
 
-static void links_are_followed(void **state)
+static void a_trusted_folder_follows_every_link(void **state)
 {
     fixture *f = *state;
     make_mod_with_links(f);
-    mount_only(f, "current", NULL);
+    mount_only(f, "current", &(rm_mount_desc){.trusted = true});
     assert_streams_as(f->rm, "Outside.txt", "secret");
     assert_streams_as(f->rm, "OTHER/Secret.txt", "secret");
     assert_open_fails(f->rm, "dangling.txt", RM_ERR_NOT_FOUND);
     assert_lists(f->rm, NULL, "deep/file.txt inside.txt other/secret.txt outside.txt own.txt");
 }
 
-static void a_confined_folder_follows_only_links_that_stay_inside(void **state)
+static void by_default_a_folder_follows_only_links_that_stay_inside(void **state)
 {
     fixture *f = *state;
     make_mod_with_links(f);
     mount_only(f, "current/", NULL);
     assert_streams_as(f->rm, "inside.txt", "own");
     assert_open_fails(f->rm, "outside.txt", RM_ERR_IO);
-    assert_contains(rm_last_message(), "leaves the folder");
+    assert_contains(rm_last_message(), "trusted");
     assert_open_fails(f->rm, "other/secret.txt", RM_ERR_IO);
     assert_lists(f->rm, NULL, "deep/file.txt inside.txt own.txt");
 }
@@ -214,8 +214,8 @@ int main(void)
         WITH_MANAGER(neither_a_link_to_it_nor_a_folder_is_a_files_twin),
         WITH_MANAGER(a_fifo_or_a_device_is_refused_and_not_listed),
         WITH_MANAGER(a_file_that_no_name_could_reach_is_not_listed),
-        WITH_MANAGER(links_are_followed),
-        WITH_MANAGER(a_confined_folder_follows_only_links_that_stay_inside),
+        WITH_MANAGER(a_trusted_folder_follows_every_link),
+        WITH_MANAGER(by_default_a_folder_follows_only_links_that_stay_inside),
         WITH_MANAGER(links_that_loop_end_every_search),
         WITH_MANAGER(a_folder_that_has_gone_is_empty_until_it_is_back),
         WITH_MANAGER(a_large_folder_is_not_read_again_for_each_name),

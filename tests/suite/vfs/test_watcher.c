@@ -54,7 +54,7 @@ static void use(bench *b, const char *name)
 
 static void mount(bench *b, const char *path)
 {
-    rm_mount_desc desc = {.watch = true, .poll = b->poll};
+    rm_mount_desc desc = {.watch = true, .poll = b->poll, .trusted = true};
     assert_int_not_equal(rmi_vfs_mount_dir(b->vfs, scratch_path(b->folder, path), &desc).bits, 0);
 }
 

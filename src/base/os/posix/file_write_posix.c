@@ -5,6 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#define MOST_LINKS 40 /* in a chain, as in Linux */
+
 /* Emscripten's flock succeeds for everyone. */
 #if defined(__EMSCRIPTEN__)
 #define HAS_LOCKS false
@@ -68,6 +70,22 @@ rm_result rmi_rename_file(const char *from, const char *to)
     return rm_fail(result, "%s (the new name was to be \"%s\")", rm_last_message(), to);
 }
 
+rm_result rmi_follow_link(const char *path, char out[RMI_PATH_SIZE])
+{
+    rm_result result = rmi_join_path(out, "", path);
+    for (int links = 0; result == RM_OK && links < MOST_LINKS; links++) {
+        char target[RMI_PATH_SIZE];
+        ssize_t length = readlink(out, target, sizeof target - 1);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT ? RM_OK : rmi_fail_to("write", path);
+        target[length] = '\0';
+        out[target[0] == '/' ? 0 : rmi_path_folder_length(out)] = '\0';
+        result = rmi_join_path(out, out, target);
+    }
+    errno = ELOOP;
+    return result == RM_OK ? rmi_fail_to("write", path) : result;
+}
+
 /* ---- Writing ---- */
 
 rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
@@ -96,68 +114,63 @@ static rm_result lock_file(int descriptor, const char *path, struct stat *held, 
     return held->st_ino == named.st_ino ? RM_OK : RM_ERR_EXISTS;
 }
 
-/* A writer has its temporary file locked until that is renamed or removed, or the writer dies. */
-static void remove_if_abandoned(const char *temporary)
+/* A writer keeps its temporary file locked until the file is renamed or removed, or the writer dies. */
+bool rmi_remove_if_abandoned(const char *temporary)
 {
     int descriptor = rmi_open_retrying(temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
-        return;
+        return errno == EACCES; /* it is another user's */
     struct stat held;
     bool locked;
     if (lock_file(descriptor, temporary, &held, &locked) == RM_OK && locked)
         unlink(temporary);
     close(descriptor);
+    return true;
 }
 
-/* RM_ERR_EXISTS if the name is another's. That may be one who took the new file for abandoned, before it was locked. */
-static rm_result create_and_lock(rmi_output *output)
+rm_result rmi_check_replaceable(const char *path)
 {
+    /* The rename would replace even a device, such as /dev/null. */
+    struct stat old;
+    if (stat(path, &old) == 0)
+        return rmi_require_regular_stat("write", path, &old);
+    return errno == ENOENT || errno == ELOOP ? RM_OK : rmi_fail_to("write", path);
+}
+
+rm_result rmi_create_temporary(rmi_output *output)
+{
+    struct stat old;
+    bool replacing = stat(output->path, &old) == 0;
+    if (!replacing && errno != ENOENT && errno != ELOOP)
+        return rmi_fail_to("write", output->path);
     int descriptor = rmi_open_retrying(output->temporary, O_RDWR | O_CREAT | O_EXCL);
     if (descriptor < 0)
         return errno == EEXIST ? RM_ERR_EXISTS : rmi_fail_to("write", output->path);
+
+    /* Until the file is locked, another writer may take it for abandoned and remove it. That is RM_ERR_EXISTS too. */
     struct stat held;
     bool locked;
     rm_result result = lock_file(descriptor, output->temporary, &held, &locked);
-    output->file.native = descriptor;
     if (result != RM_OK) {
         close(descriptor);
-        remove_if_abandoned(output->temporary);
+        rmi_remove_if_abandoned(output->temporary);
+        return result;
     }
-    return result;
-}
-
-static rm_result create_temporary(rmi_output *output)
-{
-    for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
-        rm_result result = rmi_name_temporary(output, tries, (uint64_t)getpid());
-        if (result == RM_OK)
-            result = create_and_lock(output);
-        if (result == RM_ERR_EXISTS) {
-            remove_if_abandoned(output->temporary);
-            result = create_and_lock(output);
-        }
-        if (result != RM_ERR_EXISTS)
-            return result;
-    }
-    return rm_fail(RM_ERR_IO, "cannot write \"%s\": each temporary name beside it is taken", output->path);
-}
-
-rm_result rmi_output_open(rmi_output *output, const char *path)
-{
-    output->expendable = false;
-    rm_result result = rmi_join_path(output->path, "", path);
-    /* The rename would replace a device such as /dev/null. */
-    struct stat old;
-    bool replacing = result == RM_OK && stat(path, &old) == 0;
     if (replacing)
-        result = rmi_require_regular_stat("write", path, &old);
-    else if (result == RM_OK && errno != ENOENT && errno != ELOOP)
-        result = rmi_fail_to("write", path);
-    if (result == RM_OK)
-        result = create_temporary(output);
-    if (result == RM_OK && replacing)
-        (void)fchmod((int)output->file.native, old.st_mode & 0777); /* a private file stays private */
-    return result;
+        (void)fchmod(descriptor, old.st_mode & 0777); /* a private file stays private */
+    output->file.native = descriptor;
+    return RM_OK;
+}
+
+rm_result rmi_rename_temporary(rmi_output *output)
+{
+    /* A file server may report a failed write only at a close. Closing a copy of the descriptor keeps the lock. */
+    if (HAS_LOCKS) {
+        int copy = fcntl((int)output->file.native, F_DUPFD_CLOEXEC, 0);
+        if (copy < 0 || (close(copy) != 0 && errno != EINTR))
+            return rmi_fail_to("write", output->path);
+    }
+    return rename(output->temporary, output->path) == 0 ? RM_OK : rmi_fail_to("replace", output->path);
 }
 
 rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size)
@@ -180,9 +193,14 @@ rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const
     return RM_OK;
 }
 
-/* A file system that cannot flush is no reason to lose the file. */
+/* Succeeds on a file system that cannot flush at all, since failing would only lose the file. */
 static bool flush(int descriptor)
 {
+#if defined(F_FULLFSYNC)
+    /* Apple's fsync leaves the data in the drive's cache. Not every file system there can do better. */
+    if (fcntl(descriptor, F_FULLFSYNC) == 0)
+        return true;
+#endif
     while (fsync(descriptor) != 0) {
         if (errno != EINTR)
             return errno == EINVAL || errno == ENOTSUP || errno == ENOSYS;
@@ -190,28 +208,14 @@ static bool flush(int descriptor)
     return true;
 }
 
-rm_result rmi_output_commit(rmi_output *output)
+rm_result rmi_flush_folder(const char *path)
 {
-    int descriptor = (int)output->file.native;
-    bool done = output->expendable || flush(descriptor);
-    /* A file server may tell of a failed write only at a close. That of a copy leaves the lock in place. */
-    if (done && HAS_LOCKS) {
-        int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-        done = copy >= 0 && (close(copy) == 0 || errno == EINTR);
-    }
-    rm_result result = done ? RM_OK : rmi_fail_to("write", output->path);
-    if (result == RM_OK && rename(output->temporary, output->path) != 0)
-        result = rmi_fail_to("replace", output->path);
-    if (result != RM_OK)
-        unlink(output->temporary);
+    int descriptor = rmi_open_retrying(path, O_RDONLY | O_DIRECTORY);
+    if (descriptor < 0) /* a folder that may be written but not read cannot be flushed */
+        return errno == EACCES ? RM_OK : rmi_fail_to("flush the folder", path);
+    rm_result result = flush(descriptor) ? RM_OK : rmi_fail_to("flush the folder", path);
     close(descriptor);
     return result;
-}
-
-void rmi_output_abandon(rmi_output *output)
-{
-    unlink(output->temporary);
-    close((int)output->file.native);
 }
 
 /* ---- Files that processes share ---- */

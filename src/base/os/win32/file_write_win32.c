@@ -95,7 +95,7 @@ static bool rename_path(const char *from, const char *to)
     if (!rmi_widen_disk_path(from, &old) || !rmi_widen_disk_path(to, &request.name))
         return false;
     for (int failures = 0;; failures++) {
-        if (MoveFileExW(old.chars, request.name.chars, MOVEFILE_REPLACE_EXISTING))
+        if (MoveFileExW(old.chars, request.name.chars, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
             return true;
         DWORD error = GetLastError();
         if (error == ERROR_ACCESS_DENIED && rename_as_posix(old.chars, &request))
@@ -112,6 +112,14 @@ rm_result rmi_rename_file(const char *from, const char *to)
         return RM_OK;
     rm_result result = rmi_fail_to("rename", from);
     return rm_fail(result, "%s (the new name was to be \"%s\")", rm_last_message(), to);
+}
+
+/* Windows resolves only links whose target exists, so a write through a dangling link fails. */
+rm_result rmi_follow_link(const char *path, char out[RMI_PATH_SIZE])
+{
+    rmi_file_status status;
+    bool is_link = rmi_path_status(path, false, &status) == RM_OK && status.kind == RMI_FILE_LINK;
+    return is_link ? rmi_real_path(path, out) : rmi_join_path(out, "", path);
 }
 
 /* ---- Writing ---- */
@@ -139,41 +147,41 @@ rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
     return rm_fail(RM_ERR_IO, "cannot write \"%s\": the C library has too many files open", path);
 }
 
-/* A writer has its temporary file open until that is renamed or removed, and meanwhile it can't be opened like this. */
-static void remove_if_abandoned(const char *temporary)
+/* A writer keeps its temporary file open until it is renamed or removed, and meanwhile an exclusive open fails. */
+bool rmi_remove_if_abandoned(const char *temporary)
 {
     HANDLE handle =
         rmi_open_path(temporary, DELETE, 0, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE | FILE_FLAG_OPEN_REPARSE_POINT);
-    if (handle != INVALID_HANDLE_VALUE)
-        CloseHandle(handle);
+    if (handle == INVALID_HANDLE_VALUE)
+        return GetLastError() == ERROR_SHARING_VIOLATION;
+    CloseHandle(handle);
+    return true;
 }
 
-static rm_result create_temporary(rmi_output *output)
+rm_result rmi_check_replaceable(const char *path)
 {
-    for (int tries = 0; tries < RMI_TEMPORARY_NAME_TRIES; tries++) {
-        rm_result result = rmi_name_temporary(output, tries, GetCurrentProcessId());
-        if (result != RM_OK)
-            return result;
-        remove_if_abandoned(output->temporary);
+    rmi_file_status old;
+    return rmi_path_status(path, true, &old) == RM_OK ? rmi_require_regular("write", path, old.kind) : RM_OK;
+}
+
+rm_result rmi_create_temporary(rmi_output *output)
+{
+    /* Access is denied for a moment if another writer is just removing a file of this name. */
+    for (int failures = 0;; failures++) {
         HANDLE handle = rmi_open_path(output->temporary, GENERIC_READ | GENERIC_WRITE, RMI_SHARE_ALL, CREATE_NEW, 0);
         output->file.native = (intptr_t)handle;
         if (handle != INVALID_HANDLE_VALUE)
             return RM_OK;
-        /* The usual name may also be one that another is removing, which denies access. */
-        if (tries > 0 && GetLastError() != ERROR_FILE_EXISTS)
-            break;
+        if (GetLastError() == ERROR_FILE_EXISTS)
+            return RM_ERR_EXISTS;
+        if (!rmi_pause_for_other_program(failures))
+            return rmi_fail_to("write", output->path);
     }
-    return rmi_fail_to("write", output->path);
 }
 
-rm_result rmi_output_open(rmi_output *output, const char *path)
+rm_result rmi_rename_temporary(rmi_output *output)
 {
-    output->expendable = false;
-    rm_result result = rmi_join_path(output->path, "", path);
-    rmi_file_status old;
-    if (result == RM_OK && rmi_path_status(path, true, &old) == RM_OK)
-        result = rmi_require_regular("write", path, old.kind);
-    return result == RM_OK ? create_temporary(output) : result;
+    return rename_path(output->temporary, output->path) ? RM_OK : rmi_fail_to("replace", output->path);
 }
 
 rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size)
@@ -197,29 +205,15 @@ rm_result rmi_file_flush(rmi_file file, const char *path)
     return flushed ? RM_OK : rmi_fail_to("write", path);
 }
 
-/* Leaves the last error alone: it tells why the file is given up. */
-static void remove_temporary(const rmi_output *output)
+rm_result rmi_flush_folder(const char *path)
 {
-    rmi_wide_path wide;
-    if (rmi_widen_disk_path(output->temporary, &wide))
-        (void)DeleteFileW(wide.chars);
-}
-
-rm_result rmi_output_commit(rmi_output *output)
-{
-    rm_result result = output->expendable ? RM_OK : rmi_file_flush(output->file, output->path);
-    if (result == RM_OK && !rename_path(output->temporary, output->path))
-        result = rmi_fail_to("replace", output->path);
-    if (result != RM_OK)
-        remove_temporary(output);
-    rmi_file_close(output->file);
-    return result;
-}
-
-void rmi_output_abandon(rmi_output *output)
-{
-    remove_temporary(output);
-    rmi_file_close(output->file);
+    HANDLE handle = rmi_open_path(path, GENERIC_WRITE, RMI_SHARE_ALL, OPEN_EXISTING, 0);
+    if (handle == INVALID_HANDLE_VALUE)
+        return GetLastError() == ERROR_ACCESS_DENIED ? RM_OK : rmi_fail_to("flush the folder", path);
+    /* Only some file systems can flush a folder. Renames are written through on all of them. */
+    (void)FlushFileBuffers(handle);
+    CloseHandle(handle);
+    return RM_OK;
 }
 
 /* ---- Files that processes share ---- */
