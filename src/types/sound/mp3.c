@@ -92,9 +92,8 @@ static rm_result open_mp3(rmi_sound_decoder *decoder)
         mpg123_open_handle(m->library, decoder) != MPG123_OK ||
         mpg123_getformat(m->library, &rate, &channels, &encoding) != MPG123_OK)
         return fail(m, "has no MPEG audio frames");
-    /* From here on, libmpg123 converts between mono and stereo, and fails at another rate. */
-    mpg123_format_none(m->library);
-    mpg123_format(m->library, rate, channels, encoding);
+    /* Files that were joined may change between mono and stereo. */
+    mpg123_param(m->library, MPG123_ADD_FLAGS, channels == 2 ? MPG123_FORCE_STEREO : MPG123_MONO_MIX, 0);
     decoder->info.sample_rate = (uint32_t)rate;
     decoder->info.channels = (uint32_t)channels;
     return measure(decoder, m);
@@ -113,9 +112,11 @@ static rm_result read_mp3(rmi_sound_decoder *decoder, int16_t *samples, size_t f
     while (size == 0 && status == MPG123_NEW_FORMAT)
         status = mpg123_read(m->library, samples, frames * frame_size, &size);
     *got = size / frame_size;
-    if (status == MPG123_ERR && mpg123_errcode(m->library) == MPG123_BAD_OUTFORMAT)
-        return rm_fail(RM_ERR_UNSUPPORTED, "the MP3 file changes its rate midway");
-    return *got > 0 && m->input_error == RM_OK ? RM_OK : fail(m, "has a damaged frame");
+    if (*got == 0 || m->input_error != RM_OK)
+        return fail(m, "has a damaged frame");
+    long rate = 0;
+    mpg123_getformat(m->library, &rate, NULL, NULL);
+    return rate == (long)decoder->info.sample_rate ? RM_OK : rm_fail(RM_ERR_UNSUPPORTED, "the MP3 file changes its rate midway");
 }
 
 static rm_result seek_mp3(rmi_sound_decoder *decoder, uint64_t frame)

@@ -61,6 +61,19 @@ static void a_wav_may_hold_mp3(void **state)
     assert_near(sound->samples, sound_of(f, "a.mp3", mp3)->samples, 10000, 0);
 }
 
+static void joined_mp3_files_keep_the_channels_of_the_first(void **state)
+{
+    assert_ok(rm_register_mp3(((fixture *)*state)->rm));
+    for (int channels = 1; channels <= 2; channels++) {
+        rm_writer file = encode_sound(CODEC_MP3, channels, 9000, NULL), other = encode_sound(CODEC_MP3, 3 - channels, 9000, NULL);
+        rm_write_bytes(&file, other.data, other.size);
+        rm_writer_free(&other);
+        const rm_sound *sound = sound_of(*state, "a.mp3", file);
+        assert_int_equal(sound->channels, channels);
+        assert_in_range(sound->frames, 18000, 25000);
+    }
+}
+
 static void a_file_that_is_cut_short_fails_unless_a_part_will_do(void **state)
 {
     fixture *f = *state;
@@ -166,6 +179,7 @@ int main(void)
         WITH_MANAGER(each_codec_decodes_streams_and_seeks_whatever_the_name),
         WITH_MANAGER(an_id3_tag_may_stand_before_any_format),
         WITH_MANAGER(a_wav_may_hold_mp3),
+        WITH_MANAGER(joined_mp3_files_keep_the_channels_of_the_first),
         WITH_MANAGER(a_file_that_is_cut_short_fails_unless_a_part_will_do),
         WITH_MANAGER(damage_fails_reads_until_a_seek_past_it),
         WITH_MANAGER(comments_give_the_loop_in_frames_or_as_a_time),

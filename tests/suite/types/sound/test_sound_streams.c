@@ -104,6 +104,10 @@ static void a_virtual_name_opens_what_is_chosen_or_else_its_default(void **state
     assert_ok(rm_set_virtual(f->rm, sound, "theme", "virtual/music(mod.wav)"));
     assert_int_equal(frames_of_stream(f->rm, "virtual/theme(standard.wav)"), 7);
     assert_int_equal(frames_of_stream(f->rm, "local/virtual/Theme.sound"), 7);
+    char target[8];
+    assert_string_equal(rm_resolve_virtual(f->rm, "image", "virtual/theme(a.png)", target, sizeof target), "a.png");
+    assert_null(rm_resolve_virtual(f->rm, "sound", "virtual/theme", target, sizeof target - 1));
+    assert_result(rm_last_result(), RM_ERR_LIMIT);
     assert_ok(rm_set_virtual(f->rm, sound, "music", "virtual/theme"));
     assert_null(rm_sound_open(f->rm, "virtual/theme"));
     assert_result(rm_last_result(), RM_ERR_CYCLE);
