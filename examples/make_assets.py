@@ -1,11 +1,12 @@
-"""Draws the files of examples/assets, with nothing but Python's own library. Run it to make them again."""
+"""Draws the files of examples/assets, with Pillow. Run it to make them again."""
 
 import math
 import struct
 import wave
-import zlib
 from collections.abc import Callable
 from pathlib import Path
+
+from PIL import Image
 
 Colour = tuple[int, int, int]
 Shape = Callable[[float, float], float]  # the distance to its edge, negative inside; the picture spans -1 to 1
@@ -48,7 +49,7 @@ def outlined(shape: Shape, colour: Colour) -> Layers:
     return [(lambda x, y: shape(x, y) - 0.07, INK), (shape, colour)]
 
 
-def render(side: int, layers: Layers) -> list[bytes]:
+def render(side: int, layers: Layers) -> Image.Image:
     """Rows of RGBA pixels."""
 
     def pixel(x: float, y: float) -> bytes:
@@ -60,33 +61,12 @@ def render(side: int, layers: Layers) -> list[bytes]:
         return bytes([*(round(value / alpha) for value in rgb), round(alpha * 255)] if alpha else [0, 0, 0, 0])
 
     steps = [(2 * i + 1) / side - 1 for i in range(side)]
-    return [b"".join(pixel(x, y) for x in steps) for y in steps]
+    return Image.frombytes("RGBA", (side, side), b"".join(pixel(x, y) for y in steps for x in steps))
 
 
-def png(rows: list[bytes]) -> bytes:
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    header = struct.pack(">IIBBBBB", len(rows), len(rows), 8, 6, 0, 0, 0)
-    data = zlib.compress(b"".join(b"\0" + row for row in rows), 9)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + data) + chunk(b"IEND")
-
-
-def channels(rows: list[bytes], order: tuple[int, ...]) -> bytes:
-    return bytes(row[at + channel] for row in rows for at in range(0, len(row), 4) for channel in order)
-
-
-def tga(rows: list[bytes]) -> bytes:
-    return struct.pack("<3B9x2H2B", 0, 0, 2, len(rows), len(rows), 24, 0x20) + channels(rows, (2, 1, 0))
-
-
-def bmp(rows: list[bytes]) -> bytes:
-    data = channels(rows[::-1], (2, 1, 0))
-    return struct.pack("<2sI4xII2i2H24x", b"BM", 54 + len(data), 54, 40, len(rows), len(rows), 1, 24) + data
-
-
-def ppm(rows: list[bytes]) -> bytes:
-    return f"P6 {len(rows)} {len(rows)} 255\n".encode() + channels(rows, (0, 1, 2))
+def save(name: str, image: Image.Image) -> None:
+    (ASSETS / name).parent.mkdir(parents=True, exist_ok=True)
+    (image if name.endswith(".png") else image.convert("RGB")).save(ASSETS / name, optimize=True)
 
 
 def write(name: str, data: bytes) -> None:
@@ -145,11 +125,11 @@ def write_tiles() -> None:
     whole = box(-2, -2, 2, 2)
     corners = [(x + row % 2 / 2, row / 2 - 0.94) for row in range(4) for x in (-1.94, -0.94, 0.06)]
     bricks = [box(x, y, x + 0.88, y + 0.38) for x, y in corners]
-    write("tiles/brick.tga", tga(render(32, [(whole, (92, 70, 70)), (union(*bricks), (190, 88, 66))])))
-    write("tiles/grass.bmp", bmp(render(32, [(whole, (128, 88, 58)), (turf, (96, 184, 72))])))
-    write("tiles/water.ppm", ppm(render(32, [(whole, (44, 112, 196)), (ripples, (150, 212, 246))])))
+    save("tiles/brick.tga", render(32, [(whole, (92, 70, 70)), (union(*bricks), (190, 88, 66))]))
+    save("tiles/grass.bmp", render(32, [(whole, (128, 88, 58)), (turf, (96, 184, 72))]))
+    save("tiles/water.ppm", render(32, [(whole, (44, 112, 196)), (ripples, (150, 212, 246))]))
     sky = [(whole, (132, 200, 244)), (circle(0.45, -0.45, 0.25), SHINE), (hills, (96, 184, 72))]
-    write("tiles/sky.png", png(render(96, sky)))
+    save("tiles/sky.png", render(96, sky))
 
 
 def write_chime() -> None:
@@ -162,9 +142,9 @@ def write_chime() -> None:
 
 
 def main() -> None:
-    write("ui/logo.png", png(render(192, logo())))
+    save("ui/logo.png", render(192, logo()))
     for name, layers in sprites().items():
-        write(f"sprites/{name}.png", png(render(96, layers)))
+        save(f"sprites/{name}.png", render(96, layers))
     write_tiles()
     write_chime()
     write("story/intro.txt", b"The lantern is out, and the cave goes on.\n")

@@ -11,7 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from desktop import PATIENCE, Desktop, desktop, png
+from desktop import PATIENCE, Desktop, desktop
+from PIL import Image
 
 NIGHT, SUMMER_GRASS, SUMMER_LEAVES, WINTER_SNOW = map(bytes.fromhex, ["111a33", "6fb857", "3a8c47", "e3ecf9"])
 AUTUMN_GRASS, MAGENTA, CYAN = map(bytes.fromhex, ["b9a247", "fe01fd", "02fcfb"])
@@ -22,7 +23,7 @@ SOME = 0.002  # of the screen
 def paint(file: Path, colour: bytes) -> None:
     """Fills a PNG with one colour, and saves it as editors do: aside, and then renamed."""
     width, height = struct.unpack(">II", file.read_bytes()[16:24])
-    file.with_suffix(".new").write_bytes(png(width, height, colour * width * height))
+    Image.new("RGB", (width, height), tuple(colour)).save(file.with_suffix(".new"), "PNG")
     file.with_suffix(".new").replace(file)
 
 
