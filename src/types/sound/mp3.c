@@ -116,7 +116,9 @@ static rm_result read_mp3(rmi_sound_decoder *decoder, int16_t *samples, size_t f
         return fail(m, "has a damaged frame");
     long rate = 0;
     mpg123_getformat(m->library, &rate, NULL, NULL);
-    return rate == (long)decoder->info.sample_rate ? RM_OK : rm_fail(RM_ERR_UNSUPPORTED, "the MP3 file changes its rate midway");
+    return rate == (long)decoder->info.sample_rate
+               ? RM_OK
+               : rm_fail(RM_ERR_UNSUPPORTED, "the MP3 file changes its rate midway");
 }
 
 static rm_result seek_mp3(rmi_sound_decoder *decoder, uint64_t frame)

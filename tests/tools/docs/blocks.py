@@ -16,8 +16,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import fragments
+import headers
 import pages
-import reference
 import sessions
 from pages import Block, Page
 
@@ -69,8 +69,6 @@ def way_to_try(block: Block) -> str | None:
         return "compiled"
     if block.language in PARSERS:
         return "parsed"
-    if block.language.endswith(" declaration") and block.page.parent == reference.FOLDER:
-        return "copied from the headers"
     return "plain text" if block.language == "text" else None
 
 
@@ -105,7 +103,7 @@ def faults_of_page(page: Page, scratch: Path) -> Iterator[str]:
 def main() -> int:
     scratch = Path(sys.argv[1])
     manual = pages.read_all()
-    blocks = [block for page in manual for block in page.blocks]
+    blocks = [block for page in manual for block in page.blocks] + list(headers.examples())
     faults = [fault for page in manual for fault in faults_of_page(page, scratch)]
     for language in fragments.COMPILERS:
         chosen = [block for block in blocks if block.language == language and way_to_try(block) == "compiled"]

@@ -85,7 +85,7 @@ def options_exist(manual: list[Page], files: list[Path]) -> Iterator[str]:
     text = "".join(file.read_text(errors="ignore") for file in sources)
     names = set(re.findall(r"RESMGR_\w+", text))
     names |= {f"RESMGR_{module}" for module in re.findall(r"resmgr_module\((\w+)", text)}
-    for library in re.findall(r"resmgr_(?:import|header_library)\((\w+)", text):
+    for library in re.findall(r"resmgr_(?:library|header_library)\((\w+)", text):
         names |= {f"RESMGR_{library.upper()}_{part}" for part in ("INCLUDE_DIR", "LIBRARY", "DIR", "URL", "TAG")}
     for page in manual:
         for where, use in matches(page, r"RESMGR_\w+"):
@@ -119,6 +119,7 @@ def main() -> int:
         files_and_checks_exist,
     ]
     faults = [fault for rule in rules for fault in rule(manual, files)]
+    faults += headers.functions_say_how_they_fail_and_on_which_thread()
     for fault in faults:
         print(fault)
     return 1 if faults else 0

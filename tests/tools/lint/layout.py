@@ -5,17 +5,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import circles
+import public_api
+
 TOP_LEVEL = {"CMakeLists.txt", "include", "src", "tests", "examples", "docs", "LICENSE", "README.md"}
-# Each of these may include those before it.
-CORE = ["base", "memory", "handle", "name", "vfs", "store", "bank", "load", "manager"]
-# These are written against the public API, and may include only themselves and what is listed.
-OUTER = {
-    "common": ["base"],
-    "sources": ["base", "common"],
-    "loaders": ["base", "common"],
-    "bindings": [],
-    "cli": ["base", "common"],
-}
+# A folder of src uses only those before it. The order is the one in which CMakeLists.txt adds them.
+FOLDERS = [*re.findall(r"foreach\(folder (.*?)\)", Path("CMakeLists.txt").read_text(), re.DOTALL)[0].split(), "cli"]
+# The folders after the manager use the core only through the public API.
+PRIVATE_TO_THE_CORE = set(FOLDERS[: FOLDERS.index("manager") + 1]) - {"base", "disk"}
 SYSTEM_MACROS = r"\b(_WIN32|_WIN64|__linux__|__APPLE__|__unix__|__EMSCRIPTEN__|__ANDROID__|__\w+BSD__)\b"
 C_SUFFIXES = {".c", ".h", ".cpp", ".hpp"}
 FIRST_PROGRAM = Path("examples/01_first_program.c")
@@ -29,42 +26,50 @@ def top_level_is_fixed(files: list[Path]) -> Iterator[str]:
     for name in sorted({file.parts[0] for file in files} - TOP_LEVEL):
         if not name.startswith("."):
             yield f"{name}: the top level holds only {', '.join(sorted(TOP_LEVEL))} and dotfiles"
-    for folder in sorted({folder_of(file) or "cmake" for file in files} - {*CORE, *OUTER, "cmake"}):
-        yield f"src/{folder}: give this folder its place in the order, in {Path(__file__).name}"
-
-
-def included_folder(file: Path, name: str) -> str | None:
-    for start in (file.parent, Path("src")):
-        if (start / name).is_file():
-            return folder_of((start / name).resolve().relative_to(Path.cwd()))
-    return None
+    for folder in sorted({folder_of(file) or "cmake" for file in files} - {*FOLDERS, "cmake"}):
+        yield f"src/{folder}: give this folder its place in the order, in CMakeLists.txt"
 
 
 def folders_include_only_those_before_them(files: list[Path]) -> Iterator[str]:
     for file in files:
         if file.suffix not in C_SUFFIXES or file.parts[0] == "tests":
             continue
-        own = folder_of(file) or ""
-        allowed = CORE[: CORE.index(own)] if own in CORE else OUTER.get(own, [])
-        for name in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE):
-            if included_folder(file, name) not in (None, own, *allowed):
-                yield f"{file}: may not include {name}"
+        own = folder_of(file)
+        allowed = set(FOLDERS[: FOLDERS.index(own) + 1]) if own in FOLDERS else set()
+        if own not in PRIVATE_TO_THE_CORE:
+            allowed -= PRIVATE_TO_THE_CORE
+        for header in circles.included_files(file):
+            if folder_of(header) not in (None, *allowed):
+                yield f"{file}: may not include {header}"
 
 
-def only_base_asks_for_the_system(files: list[Path]) -> Iterator[str]:
+def only_base_os_asks_for_the_system(files: list[Path]) -> Iterator[str]:
     for file in files:
-        if file.suffix in C_SUFFIXES and folder_of(file) not in (None, "base"):
+        if file.suffix in C_SUFFIXES and folder_of(file) and not file.is_relative_to("src/base/os"):
             for macro in re.findall(r"^\s*#\s*(?:el)?if.*?" + SYSTEM_MACROS, file.read_text(), re.MULTILINE):
-                yield f"{file}: only src/base may test {macro}"
+                yield f"{file}: only src/base/os may test {macro}"
 
 
 def nothing_is_left_out_of_the_build(files: list[Path]) -> Iterator[str]:
-    lists = "".join(file.read_text() for file in files if file.name == "CMakeLists.txt" or file.suffix == ".cmake")
-    listed = set(re.findall(r"[\w.-]+\.c(?:pp)?\b", lists))
+    lists = [file for file in files if file.name == "CMakeLists.txt" or file.suffix == ".cmake"]
+    listed = {
+        (start / name).resolve()
+        for file in lists
+        for name in re.findall(r"[\w.][\w./-]*\.c(?:pp)?\b", file.read_text())
+        for start in (file.parent, file.parent.parent, Path())  # an included list names files from its includer's folder
+    }
     for file in files:
         is_program = file.parts[0] == "tests" and file.name.startswith(("test_", "fuzz_"))
-        if file.suffix in (".c", ".cpp") and (folder_of(file) or is_program) and file.name not in listed:
+        if file.suffix in (".c", ".cpp") and (folder_of(file) or is_program) and file.resolve() not in listed:
             yield f"{file}: no CMakeLists.txt names it"
+
+
+def a_test_calls_every_public_function(files: list[Path]) -> Iterator[str]:
+    tests = [file for file in files if file.parts[0] == "tests" and file.parts[1] != "tools" and file.suffix in C_SUFFIXES]
+    used = set(re.findall(r"\brm_\w+", "".join(circles.COMMENT_OR_STRING.sub("", file.read_text()) for file in tests)))
+    for name in public_api.FUNCTIONS:
+        if name not in used:
+            yield f"no test calls {name}"
 
 
 def the_umbrella_has_every_header(files: list[Path]) -> Iterator[str]:
@@ -88,8 +93,10 @@ def main() -> int:
     rules = [
         top_level_is_fixed,
         folders_include_only_those_before_them,
-        only_base_asks_for_the_system,
+        circles.faults,
+        only_base_os_asks_for_the_system,
         nothing_is_left_out_of_the_build,
+        a_test_calls_every_public_function,
         the_umbrella_has_every_header,
         the_readme_shows_the_first_program,
     ]

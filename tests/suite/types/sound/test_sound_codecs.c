@@ -65,7 +65,8 @@ static void joined_mp3_files_keep_the_channels_of_the_first(void **state)
 {
     assert_ok(rm_register_mp3(((fixture *)*state)->rm));
     for (int channels = 1; channels <= 2; channels++) {
-        rm_writer file = encode_sound(CODEC_MP3, channels, 9000, NULL), other = encode_sound(CODEC_MP3, 3 - channels, 9000, NULL);
+        rm_writer file = encode_sound(CODEC_MP3, channels, 9000, NULL),
+                  other = encode_sound(CODEC_MP3, 3 - channels, 9000, NULL);
         rm_write_bytes(&file, other.data, other.size);
         rm_writer_free(&other);
         const rm_sound *sound = sound_of(*state, "a.mp3", file);
