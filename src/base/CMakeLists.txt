@@ -2,6 +2,7 @@
 resmgr_sources(
     alloc.c
     array.c
+    big_map.c
     error.c
     hash.c
     heap.c

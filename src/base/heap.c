@@ -1,64 +1,98 @@
-/* The pairing heap. */
+/* The priority queue, as a treap: a binary search tree that random weights keep balanced. */
 #include "base/heap.h"
+#include "base/map.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+enum { BEFORE, AFTER };
 
-/* Joins two trees, either of which may be NULL. The result's own sibling links are left for the caller to set. */
-static rmi_heap_node *meld(rmi_heap_node *a, rmi_heap_node *b)
+/* No node is heavier than its parent. A hash of the address serves as the random number. */
+static uint64_t weight(const rmi_heap_node *node)
 {
-    if (!a || !b)
-        return a ? a : b;
-    bool a_first = a->rank != b->rank ? a->rank < b->rank : a->order <= b->order;
-    rmi_heap_node *parent = a_first ? a : b;
-    rmi_heap_node *child = a_first ? b : a;
-    child->previous = parent;
-    child->next = parent->child;
-    if (child->next)
-        child->next->previous = child;
-    parent->child = child;
-    return parent;
+    return rmi_mix((uintptr_t)node);
 }
 
-/* Joins siblings in pairs from the left, then the pairs from the right, which is what keeps removal logarithmic. */
-static rmi_heap_node *meld_siblings(rmi_heap_node *first)
+static int side_for(const rmi_heap_node *node, const rmi_heap_node *other)
 {
-    rmi_heap_node *pairs = NULL;
-    while (first) {
-        rmi_heap_node *second = first->next;
-        rmi_heap_node *rest = second ? second->next : NULL;
-        rmi_heap_node *pair = meld(first, second);
-        pair->next = pairs;
-        pairs = pair;
-        first = rest;
+    bool before = node->rank != other->rank ? node->rank < other->rank : node->order < other->order;
+    return before ? BEFORE : AFTER;
+}
+
+static int side_of_parent(const rmi_heap_node *node)
+{
+    return node->parent->children[AFTER] == node ? AFTER : BEFORE;
+}
+
+static rmi_heap_node *neighbour(rmi_heap_node *node, int side)
+{
+    if (node->children[side]) {
+        node = node->children[side];
+        while (node->children[!side])
+            node = node->children[!side];
+        return node;
     }
-    rmi_heap_node *root = NULL;
-    while (pairs) {
-        rmi_heap_node *rest = pairs->next;
-        root = meld(root, pairs);
-        pairs = rest;
-    }
-    return root;
+    while (node->parent && side_of_parent(node) == side)
+        node = node->parent;
+    return node->parent;
+}
+
+/* Hangs `other`, which may be NULL, where the node hangs now. */
+static void replace(rmi_heap *heap, const rmi_heap_node *node, rmi_heap_node *other)
+{
+    if (node->parent)
+        node->parent->children[side_of_parent(node)] = other;
+    else
+        heap->root = other;
+    if (other)
+        other->parent = node->parent;
+}
+
+static void rotate_above_parent(rmi_heap *heap, rmi_heap_node *node)
+{
+    rmi_heap_node *parent = node->parent;
+    int side = side_of_parent(node);
+    replace(heap, parent, node);
+    parent->children[side] = node->children[!side];
+    if (parent->children[side])
+        parent->children[side]->parent = parent;
+    node->children[!side] = parent;
+    parent->parent = node;
 }
 
 void rmi_heap_insert(rmi_heap *heap, rmi_heap_node *node)
 {
-    node->child = node->next = node->previous = NULL;
-    heap->first = meld(heap->first, node);
+    node->parent = node->children[BEFORE] = node->children[AFTER] = NULL;
+    if (!heap->root) {
+        heap->first = heap->last = heap->root = node;
+        return;
+    }
+    rmi_heap_node *parent = heap->root;
+    if (side_for(node, heap->last) == AFTER) {
+        parent = heap->last;
+        heap->last = node;
+    } else if (side_for(node, heap->first) == BEFORE) {
+        parent = heap->first;
+        heap->first = node;
+    }
+    while (parent->children[side_for(node, parent)])
+        parent = parent->children[side_for(node, parent)];
+    parent->children[side_for(node, parent)] = node;
+    node->parent = parent;
+    while (node->parent && weight(node) > weight(node->parent))
+        rotate_above_parent(heap, node);
 }
 
 void rmi_heap_remove(rmi_heap *heap, rmi_heap_node *node)
 {
-    rmi_heap_node *children = meld_siblings(node->child);
-    if (node == heap->first) {
-        heap->first = children;
-        return;
-    }
-    if (node->previous->child == node)
-        node->previous->child = node->next;
-    else
-        node->previous->next = node->next;
-    if (node->next)
-        node->next->previous = node->previous;
-    heap->first = meld(heap->first, children);
+    if (node == heap->first)
+        heap->first = neighbour(node, AFTER);
+    if (node == heap->last)
+        heap->last = neighbour(node, BEFORE);
+    rmi_heap_node **children = node->children;
+    while (children[BEFORE] && children[AFTER])
+        rotate_above_parent(heap, children[weight(children[AFTER]) > weight(children[BEFORE]) ? AFTER : BEFORE]);
+    replace(heap, node, children[BEFORE] ? children[BEFORE] : children[AFTER]);
+}
+
+rmi_heap_node *rmi_heap_next(rmi_heap_node *node)
+{
+    return neighbour(node, AFTER);
 }

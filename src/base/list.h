@@ -46,6 +46,25 @@ static inline void rmi_list_append(rmi_link *list, rmi_link *link)
     list->previous = link;
 }
 
+/* Moves an item to just after another, from wherever it was. */
+static inline void rmi_list_insert_after(rmi_link *before, rmi_link *link)
+{
+    rmi_list_remove(link);
+    rmi_list_append(before->next, link);
+}
+
+/* Moves all items of `other` to the end of a list, in constant time. */
+static inline void rmi_list_splice(rmi_link *list, rmi_link *other)
+{
+    if (rmi_list_empty(other))
+        return;
+    other->next->previous = list->previous;
+    list->previous->next = other->next;
+    other->previous->next = list;
+    list->previous = other->previous;
+    rmi_list_init(other);
+}
+
 /* Removes and returns the first link; NULL if there is none. */
 static inline rmi_link *rmi_list_pop(rmi_link *list)
 {
