@@ -148,10 +148,11 @@ typedef struct rm_progress {
      * when all have settled, as in an empty group. */
     float fraction;
     uint64_t downloaded, download_size; /* bytes, of the downloads that have begun */
+    rm_result result; /* of the call, not of the members: RM_OK, or why there is no progress to report */
 } rm_progress;
 
 /* How far the members have loaded. Allocates nothing, and takes time in proportion to `total` at worst.
- * Fails: RM_ERR_STALE.
+ * Fails: with RM_ERR_STALE in `result`. `fraction` is then 1, so that a loading loop ends.
  * Thread: any. */
 RM_API rm_progress rm_group_progress(rm_manager *rm, rm_group group);
 
@@ -175,7 +176,8 @@ typedef struct rm_locator {
 } rm_locator;
 
 /* The locator that finds a member again, in this run or after rm_bank_load.
- * Fails: RM_ERR_NOT_FOUND for what is no member, or RM_ERR_STALE.
+ * Fails: RM_ERR_NOT_FOUND for what is no member, or RM_ERR_STALE. The locator then matches nothing, and its `resource`
+ * is 0.
  * Thread: any. */
 RM_API rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
 

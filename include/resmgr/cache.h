@@ -70,6 +70,7 @@ typedef struct rm_stats {
     size_t resident, referenced, pending, failed; /* resources: ready; referenced or held; loading; failed */
     size_t bytes, peak_bytes;                     /* of data, replaced and pinned data included */
     uint64_t loads, reloads, evictions;           /* first loads and reloads that ended, and ready resources evicted */
+    rm_result result;                             /* RM_OK, or why the call failed and left the figures at 0 */
 } rm_stats;
 
 /* The figures of one type, or with RM_ANY_TYPE of all.

@@ -174,13 +174,16 @@ rm_group_info rm_group_get_info(rm_manager *rm, rm_group group)
 
 /* ---- Locators ---- */
 
+/* A zeroed locator would match every member. */
+static const rm_locator matches_nothing = {.type = UINT64_MAX};
+
 rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle)
 {
     const rmi_group *found = rmi_manager_lock_group(rm, group);
     if (!found)
-        return (rm_locator){0};
+        return matches_nothing;
     const rmi_member *member = rmi_group_check_member(&rm->banks, found, handle);
-    rm_locator locator = member ? rmi_locator_of(&rm->banks, found, member->edge.target) : (rm_locator){0};
+    rm_locator locator = member ? rmi_locator_of(&rm->banks, found, member->edge.target) : matches_nothing;
     rmi_manager_unlock(rm);
     return locator;
 }

@@ -31,9 +31,19 @@ rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms)
     return result;
 }
 
+/* A refusal is logged too, since the 0 that these calls return also means that there was nothing to free. */
+static bool may_evict(rm_manager *rm, const char *call)
+{
+    if (rmi_check_main(rm, call) == RM_OK)
+        return true;
+    if (rm)
+        rmi_logf(&rm->log, RM_LOG_ERROR, "%s", rm_last_message());
+    return false;
+}
+
 size_t rm_collect(rm_manager *rm)
 {
-    if (rmi_check_main(rm, "rm_collect") != RM_OK)
+    if (!may_evict(rm, "rm_collect"))
         return 0;
     rmi_manager_lock(rm);
     size_t count = rmi_scheduler_collect(&rm->scheduler);
@@ -44,7 +54,7 @@ size_t rm_collect(rm_manager *rm)
 
 size_t rm_trim(rm_manager *rm, size_t bytes)
 {
-    if (rmi_check_main(rm, "rm_trim") != RM_OK)
+    if (!may_evict(rm, "rm_trim"))
         return 0;
     rmi_manager_lock(rm);
     size_t freed = rmi_scheduler_trim(&rm->scheduler, bytes);
@@ -68,7 +78,7 @@ rm_result rm_set_eviction_hook(rm_manager *rm, rm_eviction_hook hook, void *user
 rm_stats rm_get_stats(rm_manager *rm, rm_type type)
 {
     if (rmi_check_type_or_any(rm, type) != RM_OK)
-        return (rm_stats){0};
+        return (rm_stats){.result = RM_ERR_ARGUMENT};
     rmi_manager_lock(rm);
     rmi_scheduler_drain(&rm->scheduler);
     rmi_orphans_find(&rm->store);

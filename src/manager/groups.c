@@ -181,7 +181,7 @@ rm_progress rm_group_progress(rm_manager *rm, rm_group group)
 {
     rmi_group *found = rmi_manager_lock_group(rm, group);
     if (!found)
-        return (rm_progress){0};
+        return (rm_progress){.fraction = 1, .result = rm_last_result()};
     rm_progress progress = rmi_group_progress(&rm->banks, found);
     rmi_manager_unlock(rm);
     return progress;
