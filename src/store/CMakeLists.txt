@@ -1,14 +1,20 @@
 # Types, resources and their versions, the name index, the graph and the cache policy.
 resmgr_sources(
     cache.c
+    compact.c
     graph.c
     hit.c
+    intern.c
     key.c
-    compact.c
-    preferences.c
-    resource.c
+    lifetime.c
+    name_index.c
     orphans.c
-    store.c
+    parts.c
+    preferences.c
+    record.c
+    resource.c
+    review.c
     trail.c
+    type.c
     version.c
 )

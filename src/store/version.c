@@ -1,22 +1,7 @@
 /* The life and death of versions, and their parts. */
 #include "store/graph.h"
 
-#include "base/hash.h"
-
 #include <string.h>
-
-rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
-{
-    rmi_version *version = RMI_NEW(&store->allocator, rmi_version);
-    if (!version)
-        return NULL;
-    version->owner = owner;
-    version->made_for = rmi_resource_handle(owner);
-    version->type = rmi_resource_type(store, owner);
-    version->unique = (owner->record->flags & RMI_UNIQUE) != 0;
-    version->users = 1;
-    return version;
-}
 
 static void raise_peak(rm_stats *stats)
 {
@@ -120,23 +105,6 @@ rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier 
     return lane == RMI_ANY_LANE ? rmi_compact_take_dead(store, carrier) : NULL;
 }
 
-static size_t part_size(const char *name)
-{
-    return offsetof(rmi_part, name) + strlen(name) + 1;
-}
-
-void rmi_version_clear_parts(rmi_store *store, rmi_version *version)
-{
-    rmi_map *parts = &version->parts;
-    for (size_t i = 0; i < parts->capacity; i++) {
-        for (rmi_part *part = parts->entries[i].value, *next; part; part = next) {
-            next = part->next;
-            rmi_free(&store->allocator, part, part_size(part->name));
-        }
-    }
-    rmi_map_free(&store->allocator, parts);
-}
-
 void rmi_version_finish(rmi_store *store, rmi_version *version)
 {
     store->dying--;
@@ -151,43 +119,4 @@ void rmi_version_finish(rmi_store *store, rmi_version *version)
     }
     rmi_version_clear_parts(store, version);
     RMI_DELETE(&store->allocator, version);
-}
-
-rm_result rmi_version_add_part(rmi_store *store, rmi_version *version, const char *name, rm_type type, void *data,
-                               bool replace)
-{
-    uint64_t hash = rmi_hash_bytes(name, strlen(name));
-    rmi_part *first = rmi_map_get(&version->parts, hash);
-    for (rmi_part *part = first; part; part = part->next) {
-        if (part->type != type || strcmp(part->name, name) != 0)
-            continue;
-        if (part->data != data && !replace)
-            return rm_fail(RM_ERR_EXISTS, "there is a part \"%s\" already", name);
-        part->data = data;
-        return RM_OK;
-    }
-    rmi_part *part = rmi_alloc(&store->allocator, part_size(name));
-    if (!part || !rmi_map_put(&store->allocator, &version->parts, hash, part)) {
-        rmi_free(&store->allocator, part, part_size(name));
-        return RM_ERR_NO_MEMORY;
-    }
-    part->next = first;
-    part->type = type;
-    part->data = data;
-    memcpy(part->name, name, strlen(name) + 1);
-    return RM_OK;
-}
-
-const rmi_part *rmi_version_find_part(rmi_store *store, const rmi_version *version, const char *name, rm_type type)
-{
-    const rmi_part *other = NULL;
-    for (const rmi_part *part = rmi_map_get(&version->parts, rmi_hash_bytes(name, strlen(name))); part;
-         part = part->next) {
-        if (strcmp(part->name, name) != 0)
-            continue;
-        if (rmi_type_is(store, part->type, type))
-            return part;
-        other = part;
-    }
-    return other;
 }
