@@ -15,6 +15,8 @@
 extern "C" {
 #endif
 
+#define RM_MAX_TYPES 256 /* in one manager; they are numbered from 1 */
+
 typedef struct rm_reader rm_reader;
 typedef struct rm_writer rm_writer;
 
@@ -45,7 +47,7 @@ typedef struct rm_type_desc {
 
 /* Adds a type, for as long as the manager lives; so must whatever desc->user and its allocators point to. Letter case
  * doesn't count in its name.
- * Fails: RM_ERR_EXISTS if the name is taken, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the name is taken, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_type(rm_manager *rm, const rm_type_desc *desc);
 
@@ -66,7 +68,7 @@ RM_API rm_type rm_type_base(rm_manager *rm, rm_type type);
 
 /* Registers every built-in type that this build has, such as "text" and "image", for rm_find_type to find. It links
  * all their decoders, so a game that needs only some calls rm_register_image and its kin instead.
- * Fails: RM_ERR_EXISTS if the host has a type with one of their names, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type with one of their names, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_result rm_register_builtin_types(rm_manager *rm);
 

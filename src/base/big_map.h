@@ -1,7 +1,8 @@
 /* A hash map for tables that grow with what is resident. Zeroed, it is empty.
  *
- * An rmi_map rehashes all of its entries when it grows, which is a visible pause once there are 100,000. This one is made
- * of small rmi_maps and splits one at a time (extendible hashing), so no call moves more than a few hundred entries. */
+ * An rmi_map rehashes all of its entries when it grows, which is a visible pause once there are 100,000. This one is
+ * made of small rmi_maps and splits one at a time (extendible hashing), so no call moves more than a few hundred
+ * entries. */
 #ifndef RMI_BASE_BIG_MAP_H
 #define RMI_BASE_BIG_MAP_H
 

@@ -35,6 +35,7 @@ static const char *const names[] = {
     NAME(RM_ERR_DEVICE_LOST),
 };
 #undef NAME
+_Static_assert(sizeof names / sizeof *names == RMI_LAST_RESULT + 1, "RMI_LAST_RESULT must name the last rm_result");
 
 bool rmi_is_result(rm_result result)
 {

@@ -6,6 +6,8 @@
 
 #include <stdarg.h>
 
+#define RMI_LAST_RESULT RM_ERR_DEVICE_LOST
+
 /* Whether a number, such as one that a callback returned, is one of the enumerators. */
 bool rmi_is_result(rm_result result);
 

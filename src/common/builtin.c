@@ -18,7 +18,7 @@ typedef enum type_state {
 
 typedef struct registry {
     rmi_attachment attachment;
-    uint8_t states[RMI_TYPE_LIMIT]; /* a type_state, at index type - 1 */
+    uint8_t states[RM_MAX_TYPES]; /* a type_state, at index type - 1 */
 } registry;
 
 static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_desc *desc,
@@ -59,7 +59,7 @@ rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
 bool rmi_is_builtin(rm_manager *rm, rm_type type)
 {
     registry *types = rm_find_attachment(rm, REGISTRY_KEY);
-    if (!types || type == 0 || type > RMI_TYPE_LIMIT)
+    if (!types || type == 0 || type > RM_MAX_TYPES)
         return false;
     rmi_lock(&types->attachment.mutex);
     bool complete = types->states[type - 1] == COMPLETE;

@@ -6,8 +6,6 @@
 #include <resmgr/serial.h>
 #include <resmgr/type.h>
 
-#define RMI_TYPE_LIMIT 256 /* as rm_register_type documents */
-
 /* Registers a built-in type and its loaders, or returns it if an earlier call did. Fails with RM_ERR_EXISTS if the host
  * has a type of that name. No thread gets the type before it has its loaders. If register_loaders fails, the next call
  * runs it again. It runs under a lock, so it must not register another built-in type. */

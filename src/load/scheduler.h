@@ -35,8 +35,8 @@ typedef enum rmi_keeping { RMI_KEEPING_UNKNOWN, RMI_KEEPS_NOTHING, RMI_KEEPS_BYT
 
 /* core/registry.c. It is read without the lock. */
 typedef struct rmi_registry {
-    RMI_ATOMIC(rmi_loader *) loaders[RMI_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
-    RMI_ATOMIC(uint8_t) keeping[RMI_MAX_TYPES + 1];      /* each type's rmi_keeping */
+    RMI_ATOMIC(rmi_loader *) loaders[RM_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
+    RMI_ATOMIC(uint8_t) keeping[RM_MAX_TYPES + 1];      /* each type's rmi_keeping */
 } rmi_registry;
 
 /* core/lock.c: the threads that sleep, and the wake-ups and warnings that the next unlock sends. */
@@ -244,7 +244,7 @@ rm_result rmi_reload_changed_files(rmi_scheduler *scheduler, const rmi_changes *
 rm_result rmi_reload_changed_virtuals(rmi_scheduler *scheduler);
 rm_result rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice);
 /* Unlocks. types says for each type whether it is lost. */
-void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1]);
+void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1]);
 
 /* ---- Watching and downloading ---- */
 

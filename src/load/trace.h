@@ -50,7 +50,7 @@ typedef struct rmi_trace {
     uint64_t dropped;             /* events that were pushed out */
     struct {
         size_t bytes, budget;
-    } levels[RMI_MAX_TYPES + 1]; /* as last recorded */
+    } levels[RM_MAX_TYPES + 1]; /* as last recorded */
     char ring[];
 } rmi_trace;
 

@@ -126,7 +126,7 @@ rm_result rm_device_lost(rm_manager *rm, rm_type type)
     rm_result result = rmi_check_may_block(rm, "rm_device_lost");
     if (result != RM_OK || (result = rmi_check_type_or_any(rm, type)) != RM_OK)
         return result;
-    bool lost[RMI_MAX_TYPES + 1] = {false};
+    bool lost[RM_MAX_TYPES + 1] = {false};
     bool allowed = type == RM_ANY_TYPE && rmi_scheduler_on_lane(&rm->scheduler, RMI_MAIN_LANE);
     for (rm_type id = 1; rmi_type_at(&rm->store, id); id++) {
         const rm_type_desc *desc = &rmi_type_at(&rm->store, id)->desc;

@@ -1,6 +1,6 @@
 /* Interned names. */
-#include "store/store.h"
 #include "name/name.h"
+#include "store/store.h"
 
 rm_id rmi_intern(rmi_store *store, const char *name)
 {

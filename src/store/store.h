@@ -14,7 +14,6 @@
 #include <resmgr/type.h>
 
 #define RMI_MAX_RESOURCES 1000000
-#define RMI_MAX_TYPES 256
 #define RMI_MAX_UNLOADERS 8
 
 /* A lane is a set of threads that may run a step. Lane 0 is the main thread, and the next ones the host's queues. */
@@ -73,7 +72,7 @@ typedef struct rmi_store {
     /* What the hit path reads. None of it changes often, and the stack, which does, has a cache line of its own. */
     rmi_slots slots;
     RMI_ATOMIC(rmi_name_index *) index;
-    RMI_ATOMIC(rmi_type *) types[RMI_MAX_TYPES + 1]; /* from 1; each is set once, with release */
+    RMI_ATOMIC(rmi_type *) types[RM_MAX_TYPES + 1]; /* from 1; each is set once, with release */
     char before_stack[RMI_SLOT_SIZE];
     RMI_ATOMIC(uint32_t) stack; /* resources whose references rose from or fell to zero, as index + 1 */
     char after_stack[RMI_SLOT_SIZE];
@@ -127,7 +126,7 @@ rm_type rmi_type_find(rmi_store *store, const char *name);
 /* NULL for a type that doesn't exist. Needs no lock. */
 static inline rmi_type *rmi_type_at(rmi_store *store, rm_type type)
 {
-    return type <= RMI_MAX_TYPES ? rmi_atomic_load_acquire(&store->types[type]) : NULL;
+    return type <= RM_MAX_TYPES ? rmi_atomic_load_acquire(&store->types[type]) : NULL;
 }
 
 /* The same, but NULL sets the last error. */

@@ -1,6 +1,6 @@
 /* Registering types, and finding them. */
-#include "store/store.h"
 #include "name/name.h"
+#include "store/store.h"
 
 static rm_result check_type_desc(rmi_store *store, const rm_type_desc *desc)
 {
@@ -13,8 +13,8 @@ static rm_result check_type_desc(rmi_store *store, const rm_type_desc *desc)
         return rm_fail(RM_ERR_ARGUMENT, "type \"%s\": an allocator needs both alloc and free", desc->name);
     if (rmi_type_find(store, desc->name))
         return rm_fail(RM_ERR_EXISTS, "there is a type \"%s\" already", desc->name);
-    if (store->type_count == RMI_MAX_TYPES)
-        return rm_fail(RM_ERR_LIMIT, "type \"%s\": a manager has %d types at most", desc->name, RMI_MAX_TYPES);
+    if (store->type_count == RM_MAX_TYPES)
+        return rm_fail(RM_ERR_LIMIT, "type \"%s\": a manager has %d types at most", desc->name, RM_MAX_TYPES);
     return RM_OK;
 }
 

@@ -12,8 +12,6 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#define RMI_LUA_MAX_TYPES 256
-
 typedef struct rmi_lua_manager rmi_lua_manager;
 typedef struct rmi_lua_bridge rmi_lua_bridge;
 typedef struct rmi_lua_grant rmi_lua_grant;

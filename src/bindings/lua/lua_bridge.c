@@ -11,7 +11,7 @@
 typedef struct attachment {
     rm_allocator allocator;
     rmi_lua_bridge *bridges;
-    rmi_lua_script_type *types[RMI_LUA_MAX_TYPES + 1];
+    rmi_lua_script_type *types[RM_MAX_TYPES + 1];
 } attachment;
 
 struct rmi_lua_bridge {
@@ -160,7 +160,7 @@ static void free_attachment(void *data)
         earlier = bridge->earlier;
         free_bridge(bridge);
     }
-    for (rm_type type = 1; type <= RMI_LUA_MAX_TYPES; type++)
+    for (rm_type type = 1; type <= RM_MAX_TYPES; type++)
         rmi_lua_free(&allocator, shared->types[type], sizeof(rmi_lua_script_type));
     rmi_lua_free(&allocator, shared, sizeof *shared);
 }

@@ -104,7 +104,7 @@ typedef struct rmi_attempt {
         } original;
         struct {
             rmi_edge *edge;
-            uint8_t tried[RMI_MAX_TYPES / 8 + 1]; /* a bit for each type that turned out not to hold the part */
+            uint8_t tried[RM_MAX_TYPES / 8 + 1]; /* a bit for each type that turned out not to hold the part */
         } container;
     };
 } rmi_attempt;

@@ -68,7 +68,7 @@ const rmi_loader *rmi_next_loader(const rmi_loader *loader)
 size_t rmi_loaders_remove(rmi_scheduler *scheduler, const void *user)
 {
     size_t count = 0;
-    for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
+    for (rm_type type = 0; type <= RM_MAX_TYPES; type++) {
         for (rmi_loader *loader = rmi_atomic_load_acquire(&scheduler->registry.loaders[type]); loader;
              loader = loader->earlier)
             count += loader->desc.user == user && !rmi_atomic_exchange(&loader->removed, true);
@@ -78,7 +78,7 @@ size_t rmi_loaders_remove(rmi_scheduler *scheduler, const void *user)
 
 void rmi_loaders_free(rmi_scheduler *scheduler)
 {
-    for (rm_type type = 0; type <= RMI_MAX_TYPES; type++) {
+    for (rm_type type = 0; type <= RM_MAX_TYPES; type++) {
         for (rmi_loader *loader = rmi_atomic_load_acquire(&scheduler->registry.loaders[type]), *earlier; loader;
              loader = earlier) {
             earlier = loader->earlier;

@@ -44,7 +44,7 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
 
 /* Whether a load has made anything on the lost device, or would go on from a dependency's data that was. A running one
  * is on another thread, and so has made nothing there. */
-static bool has_lost_work(const rm_load *load, const bool types[RMI_MAX_TYPES + 1])
+static bool has_lost_work(const rm_load *load, const bool types[RM_MAX_TYPES + 1])
 {
     const rmi_version *draft = load ? load->links->draft : NULL;
     if (!draft)
@@ -56,7 +56,7 @@ static bool has_lost_work(const rm_load *load, const bool types[RMI_MAX_TYPES + 
     return load->state != RMI_LOAD_RUNNING && (is_lost(draft) || (types[load->type->id] && load->attempt.finalizing));
 }
 
-static void mark_lost(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1])
+static void mark_lost(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1])
 {
     rmi_store *store = scheduler->store;
     for (rm_type id = 1; id <= store->type_count; id++) {
@@ -78,7 +78,7 @@ static void mark_lost(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES +
     }
 }
 
-void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RMI_MAX_TYPES + 1])
+void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1])
 {
     rmi_store *store = scheduler->store;
     rmi_scheduler_drain(scheduler);

@@ -65,7 +65,8 @@ static size_t depth_of_heap(const rmi_heap *heap, size_t count)
     return deepest;
 }
 
-/* A call visits the nodes of one path. The expected longest path is about 37, and one of 100 as good as never occurs. */
+/* A call visits the nodes of one path. The expected longest path is about 37, and one of 100 as good as never occurs.
+ */
 static void a_heap_stays_sorted_and_shallow_in_any_order_of_arrival(void **state)
 {
     (void)state;
