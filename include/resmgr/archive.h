@@ -3,7 +3,7 @@
  *     rm_mount_path(rm, argv[1], NULL);
  *     rm_list_archive(rm, "game.rmpak", print_entry, NULL);
  *
- * The content decides whether a file is a zip or a pack, not its extension. Calling either function links both readers.
+ * The content decides whether a file is a zip or a pack, not its extension. Each of these calls links both readers.
  */
 #ifndef RESMGR_ARCHIVE_H
 #define RESMGR_ARCHIVE_H
@@ -25,20 +25,31 @@ typedef struct rm_archive_entry {
     uint64_t size;        /* bytes; of the cooked form, if it has one */
     uint64_t stored_size; /* bytes in the archive, which equal files of a pack share */
     uint64_t checksum;    /* of the content: CRC-32 in a zip, the low half of XXH3-128 in a pack */
-    const char *codec;    /* "store", "deflate", "lz4", "zstd" or "other" */
+    const char *codec;    /* "store", "deflate", "deflate64", "bzip2", "lzma", "lz4", "zstd" or "other" */
     const char *cooked;   /* the format that it was cooked to, or NULL */
     rm_result result;     /* RM_OK, or why it can't be read */
-    const char *message;  /* the same in words, or "" */
+    const char *message;  /* why, in words, or "" */
 } rm_archive_entry;
 
-/* Visits each file of an archive in the order stored, and mounts nothing. rm_verify_archive first reads each through
- * and checks it, cooked ones too. The manager lends its allocator, limits and log.
- * Fails: like rm_mount_zip or rm_mount_pack. A bad entry is no failure of the call.
+/* Visits each file of an archive in the order stored, and mounts nothing. rm_verify_archive first reads each to its end
+ * and checks it, cooked ones too. The manager only supplies the allocator, the limits and the log.
+ * Fails: like rm_mount_zip or rm_mount_pack. A bad entry doesn't fail the call; see its result.
  * Thread: any. */
 RM_API rm_result rm_list_archive(rm_manager *rm, const char *path,
                                  bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
 RM_API rm_result rm_verify_archive(rm_manager *rm, const char *path,
                                    bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
+
+typedef struct rm_archive_list_desc {
+    const char *encoding; /* as in rm_mount_desc */
+    bool verify;          /* as rm_verify_archive does */
+} rm_archive_list_desc;
+
+/* rm_list_archive with options; desc may be NULL.
+ * Fails: like rm_list_archive.
+ * Thread: any. */
+RM_API rm_result rm_list_archive_ex(rm_manager *rm, const char *path, const rm_archive_list_desc *desc,
+                                    bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
 
 #ifdef __cplusplus
 }

@@ -20,12 +20,13 @@ typedef struct rm_mount {
 } rm_mount;
 
 typedef struct rm_mount_desc {
-    const char *at; /* the folder that it appears under; NULL: the root */
-    int priority;   /* the highest wins; among equals, the latest */
-    bool watch;     /* hot reload; the watcher goes by real time */
-    bool map;       /* memory-map an archive; its file must then not be rewritten in place */
-    bool trusted;   /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
-    bool poll;      /* watch by polling, for shares and containers that send no notifications */
+    const char *at;       /* the folder that it appears under; NULL: the root */
+    int priority;         /* the highest wins; among equals, the latest */
+    bool watch;           /* hot reload; the watcher goes by real time */
+    bool map;             /* memory-map an archive; its file must then not be rewritten in place */
+    bool trusted;         /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
+    bool poll;            /* watch by polling, for shares and containers that send no notifications */
+    const char *encoding; /* of a zip's names that are not UTF-8, such as "CP932"; NULL: CP437, as the format says */
 } rm_mount_desc;
 
 /* Mounts a folder. Files made later are found too, symbolic links are followed, and a FIFO or a device is refused

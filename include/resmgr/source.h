@@ -76,6 +76,9 @@ typedef struct rm_source_desc {
     void (*destroy)(void *user);                  /* optional; after the last file has closed */
     bool fallback;                                /* ranks below all other mounts, whatever the priorities */
     void *user;
+    /* Optional: a remark for the message of a miss, if the source knows a likely cause; else NULL. The string must
+     * live as long as the source. */
+    const char *(*explain_miss)(const char *name, void *user);
 } rm_source_desc;
 
 /* Mounts a source. find, open, read and list are required. The mount owns source->user from here on.

@@ -3,9 +3,14 @@
  *     rm_mount_zip(rm, "base.zip", NULL);
  *     rm_mount_zip(rm, "mods/hd.pk3", &(rm_mount_desc){.priority = 10, .watch = true});
  *
- * Entries may be stored, deflated or Zstandard, and their CRCs are checked. One that is encrypted or has another method
- * is RM_ERR_UNSUPPORTED when it is opened, and the rest of the archive works. Links, and names that leave the archive,
- * are skipped and logged.
+ * Entries may be stored, or use deflate, Deflate64, bzip2, LZMA or Zstandard; the last three need the modules BZIP2,
+ * LZMA and PACK. An entry that is encrypted or uses another method fails with RM_ERR_UNSUPPORTED when it is opened, and
+ * the rest of the archive works. Links, and names that lead out of the archive, are skipped and logged. A name that is
+ * not UTF-8 is read in rm_mount_desc.encoding.
+ *
+ * A whole read checks the entry's CRC. A stream checks it when it reaches the end, unless it has jumped over more than
+ * 1 MiB of a stored entry. Seeking back in bzip2, LZMA or Zstandard decodes from the start again. A stream's LZMA
+ * dictionary may have 64 MiB, and its Zstandard window 128 MiB.
  */
 #ifndef RESMGR_ZIP_H
 #define RESMGR_ZIP_H
@@ -18,7 +23,7 @@ extern "C" {
 
 /* Mounts a zip file, which may have other bytes before it, such as an executable, or after it.
  * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT (overlapping entries too), RM_ERR_UNSUPPORTED for one part of a
- * split archive or in a build without zips, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
+ * split archive, an unknown encoding or a build without zips, or RM_ERR_LIMIT beyond rm_limits.archive_entries.
  * Thread: any. */
 RM_API rm_mount rm_mount_zip(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 

@@ -39,3 +39,9 @@ rmi_hash128 rmi_hasher_finish(const rmi_hasher *hasher)
     XXH128_hash_t hash = XXH3_128bits_digest((const void *)hasher);
     return (rmi_hash128){.low = hash.low64, .high = hash.high64};
 }
+
+/* XXH3's two widths share their state, and differ only in the digest. */
+uint64_t rmi_hasher_finish64(const rmi_hasher *hasher)
+{
+    return XXH3_64bits_digest((const void *)hasher);
+}

@@ -22,5 +22,7 @@ typedef struct rmi_hasher {
 void rmi_hasher_start(rmi_hasher *hasher);
 void rmi_hasher_add(rmi_hasher *hasher, const void *data, size_t size);
 rmi_hash128 rmi_hasher_finish(const rmi_hasher *hasher);
+/* What rmi_hash_bytes gives for the same data. */
+uint64_t rmi_hasher_finish64(const rmi_hasher *hasher);
 
 #endif

@@ -1,4 +1,4 @@
-/* The pool of buffers and decompressors that a manager's archives share. */
+/* The pool of buffers and decoders that a manager's archives share. */
 #include "compress/scratch.h"
 
 #include "common/attachment.h"
@@ -6,7 +6,7 @@
 #define POOL_KEY "rm.archive-scratch"
 #define SMALLEST_BUFFER ((size_t)64 << 10)
 #define LARGEST_IDLE_BUFFER ((size_t)4 << 20)
-#define MOST_IDLE 16
+#define MAX_IDLE 16
 
 struct rmi_scratch_pool {
     rmi_attachment attachment; /* its mutex is held only to link and unlink */
@@ -69,7 +69,7 @@ void rmi_scratch_return(rmi_scratch_pool *pool, rmi_scratch *scratch)
     if (scratch->stored.capacity > LARGEST_IDLE_BUFFER)
         free_buffer(scratch, &scratch->stored);
     rmi_lock(&pool->attachment.mutex);
-    bool kept = pool->idle_count < MOST_IDLE;
+    bool kept = pool->idle_count < MAX_IDLE;
     if (kept) {
         scratch->next = pool->idle;
         pool->idle = scratch;
@@ -84,7 +84,8 @@ uint8_t *rmi_scratch_reserve(rmi_scratch *scratch, rmi_scratch_buffer *buffer, s
 {
     if (buffer->bytes && size <= buffer->capacity)
         return buffer->bytes;
-    /* One that will be kept grows by doubling, so that it soon stops growing. */
+    /* A buffer that the pool will keep grows by doubling. A larger one is freed on return, so it gets the exact size.
+     */
     size_t capacity = size > LARGEST_IDLE_BUFFER ? size : SMALLEST_BUFFER;
     while (capacity < size)
         capacity *= 2;

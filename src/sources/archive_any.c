@@ -1,5 +1,5 @@
-/* Mounting and inspecting an archive of whichever format its first bytes show. */
-#include "sources/archive/archive.h"
+/* Mounts and lists an archive of either format, which its first bytes tell. */
+#include "sources/archive/archive_source.h"
 
 #include "base/error.h"
 #include "sources/pack/pack_format.h"
@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A zip may start with anything, so whatever is no pack is tried as one. */
+/* A zip may start with anything, so any file that is not a pack is tried as a zip. */
 static const rmi_archive_format *format_of(const char *path)
 {
     rmi_file file;
@@ -80,20 +80,20 @@ static rm_result visit_entries(rmi_archive *archive, bool verify,
     return RM_OK;
 }
 
-static rm_result visit_archive(rm_manager *rm, const char *path, bool verify,
-                               bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
+rm_result rm_list_archive_ex(rm_manager *rm, const char *path, const rm_archive_list_desc *desc,
+                             bool (*visit)(const rm_archive_entry *entry, void *user), void *user)
 {
     if (!rm || !path || !visit)
         return rm_fail(RM_ERR_ARGUMENT, "listing or verifying an archive needs a manager, a path and a visitor");
     const rmi_archive_format *format = format_of(path);
-    rmi_scratch_pool *pool = format ? rmi_scratch_pool_of(rm) : NULL;
-    if (!pool)
+    if (!format)
         return rm_last_result();
+    rmi_archive_place place = {.path = path, .encoding = desc ? desc->encoding : NULL};
     rmi_archive *archive;
-    rm_result result = rmi_archive_open(rm, pool, format, &(rmi_archive_place){.path = path}, path, &archive);
+    rm_result result = rmi_archive_open(rm, format, &place, path, &archive);
     if (result != RM_OK)
         return result;
-    result = visit_entries(archive, verify, visit, user);
+    result = visit_entries(archive, desc && desc->verify, visit, user);
     rmi_archive_release(archive);
     return result;
 }
@@ -101,11 +101,11 @@ static rm_result visit_archive(rm_manager *rm, const char *path, bool verify,
 rm_result rm_list_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
                           void *user)
 {
-    return visit_archive(rm, path, false, visit, user);
+    return rm_list_archive_ex(rm, path, NULL, visit, user);
 }
 
 rm_result rm_verify_archive(rm_manager *rm, const char *path, bool (*visit)(const rm_archive_entry *entry, void *user),
                             void *user)
 {
-    return visit_archive(rm, path, true, visit, user);
+    return rm_list_archive_ex(rm, path, &(rm_archive_list_desc){.verify = true}, visit, user);
 }

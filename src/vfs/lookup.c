@@ -44,6 +44,19 @@ static void describe_mounts(const rmi_stack *stack, rmi_text *text)
         rmi_text_printf(text, " or %zu more mounts", count - shown);
 }
 
+static void add_remark(const rmi_stack *stack, const char *name, rmi_text *text)
+{
+    for (size_t i = 0; i < stack->mounts.count; i++) {
+        const rmi_mount *mount = stack->mounts.items[i];
+        const char *inner = mount->source.explain_miss ? rmi_mount_inner_name(mount, name) : NULL;
+        const char *remark = inner ? mount->source.explain_miss(inner, mount->source.user) : NULL;
+        if (remark) {
+            rmi_text_printf(text, "; %s: %s", mount->label, remark);
+            return;
+        }
+    }
+}
+
 static rm_result fail_not_found(rmi_vfs *vfs, const rmi_stack *stack, const char *name)
 {
     if (stack->mounts.count == 0)
@@ -58,6 +71,7 @@ static rm_result fail_not_found(rmi_vfs *vfs, const rmi_stack *stack, const char
     char message[2 * RM_MAX_NAME];
     rmi_text text = rmi_text_fixed(message, sizeof message);
     describe_mounts(stack, &text);
+    add_remark(stack, name, &text);
     /* Hints are a little old, and the file may have gone since. */
     if (hint[0] && find_in_stack(stack, hint).mount.bits)
         return rm_fail(RM_ERR_NOT_FOUND, "not found in %s; did you mean \"%s\"?", message, hint);

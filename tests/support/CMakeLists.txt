@@ -25,5 +25,6 @@ include(Samples.cmake)
 if(RESMGR_ZIP)
     add_library(test_archives STATIC archives.c zip_builder.c)
     resmgr_internal(test_archives)
-    target_link_libraries(test_archives PUBLIC test_support resmgr::z $<TARGET_NAME_IF_EXISTS:resmgr::zstd>)
+    target_link_libraries(test_archives PUBLIC test_support resmgr::z
+        $<TARGET_NAME_IF_EXISTS:resmgr::zstd> $<TARGET_NAME_IF_EXISTS:resmgr::bz2> $<TARGET_NAME_IF_EXISTS:resmgr::lzma>)
 endif()

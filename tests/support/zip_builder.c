@@ -6,6 +6,12 @@
 
 #define ZLIB_CONST
 #include <zlib.h>
+#if RMI_HAS_BZIP2
+#include <bzlib.h>
+#endif
+#if RMI_HAS_LZMA
+#include <lzma.h>
+#endif
 #if RMI_HAS_PACK
 #include <zstd.h>
 #endif
@@ -42,31 +48,140 @@ static void put(byte_buffer *buffer, const char *widths, const uint64_t *values)
 
 #define PUT(buffer, widths, ...) put(buffer, widths, (const uint64_t[]){__VA_ARGS__})
 
-static size_t deflate_into(const zip_item *item, byte_buffer *out)
+/* ---- Deflate64, which no library writes: one block of fixed codes, with greedy matches ---- */
+
+typedef struct bit_writer {
+    byte_buffer *out;
+    size_t count;
+} bit_writer;
+
+static void put_bits(bit_writer *writer, size_t value, int count)
 {
-    z_stream z = {.next_in = item->data, .avail_in = (uInt)item->size};
+    for (int i = 0; i < count; i++, writer->count++) {
+        if (writer->count % 8 == 0)
+            PUT(writer->out, "1", 0);
+        writer->out->bytes[writer->count / 8] |= (uint8_t)((value >> i & 1) << writer->count % 8);
+    }
+}
+
+/* Huffman codes start with their highest bit. */
+static void put_code(bit_writer *writer, size_t code, int length)
+{
+    while (length-- > 0)
+        put_bits(writer, code >> length, 1);
+}
+
+static void put_symbol(bit_writer *writer, size_t symbol)
+{
+    if (symbol < 144)
+        put_code(writer, 0x30 + symbol, 8);
+    else if (symbol < 256)
+        put_code(writer, 0x190 + symbol - 144, 9);
+    else if (symbol < 280)
+        put_code(writer, symbol - 256, 7);
+    else
+        put_code(writer, 0xC0 + symbol - 280, 8);
+}
+
+static void put_match(bit_writer *writer, size_t length, size_t distance)
+{
+    put_symbol(writer, 285);
+    put_bits(writer, length - 3, 16);
+    size_t code = 0, first = 1;
+    int extra = 0;
+    while (distance >= first + ((size_t)1 << extra)) {
+        first += (size_t)1 << extra;
+        code++;
+        extra = code < 4 ? 0 : (int)code / 2 - 1;
+    }
+    put_code(writer, code, 5);
+    put_bits(writer, distance - first, extra);
+}
+
+static void deflate64_into(const uint8_t *data, size_t size, byte_buffer *out)
+{
+    size_t *last_seen = calloc((size_t)1 << 18, sizeof *last_seen); /* by a hash of four bytes */
+    require(last_seen != NULL);
+    bit_writer writer = {out};
+    put_bits(&writer, 3, 3); /* the last block, with fixed codes */
+    for (size_t at = 0; at < size;) {
+        uint32_t word = 0;
+        memcpy(&word, data + at, size - at < 4 ? size - at : 4);
+        size_t *slot = &last_seen[word * 2654435761U >> 14], distance = at - *slot, length = 0;
+        *slot = at;
+        while (distance > 0 && distance <= 65536 && length < 65538 && at + length < size &&
+               data[at + length] == data[at + length - distance])
+            length++;
+        if (length >= 4)
+            put_match(&writer, length, distance);
+        else
+            put_symbol(&writer, data[at]);
+        at += length >= 4 ? length : 1;
+    }
+    put_symbol(&writer, 256);
+    free(last_seen);
+}
+
+/* ---- The other methods ---- */
+
+static void deflate_into(const uint8_t *data, size_t size, byte_buffer *out)
+{
+    z_stream z = {.next_in = data, .avail_in = (uInt)size};
     z.next_out = out->bytes;
     z.avail_out = (uInt)out->capacity;
     require(deflateInit2(&z, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK);
     require(deflate(&z, Z_FINISH) == Z_STREAM_END && deflateEnd(&z) == Z_OK);
-    return z.total_out;
+    out->size = z.total_out;
 }
 
-static byte_buffer compress_item(const zip_item *item)
+#if RMI_HAS_BZIP2
+static void bzip2_into(const uint8_t *data, size_t size, byte_buffer *out)
 {
-    byte_buffer out = {.capacity = item->size + item->size / 64 + 1024};
+    unsigned made = (unsigned)out->capacity;
+    require(BZ2_bzBuffToBuffCompress((char *)out->bytes, &made, size ? (char *)data : "", (unsigned)size, 1, 0, 0) ==
+            BZ_OK);
+    out->size = made;
+}
+#endif
+
+#if RMI_HAS_LZMA
+static void lzma_into(const uint8_t *data, size_t size, byte_buffer *out)
+{
+    lzma_options_lzma options;
+    require(!lzma_lzma_preset(&options, 0));
+    const lzma_filter filters[] = {{LZMA_FILTER_LZMA1, &options}, {LZMA_VLI_UNKNOWN}};
+    PUT(out, "11214", 9, 4, 5, (options.pb * 5 + options.lp) * 9 + options.lc, options.dict_size);
+    require(lzma_raw_buffer_encode(filters, NULL, data, size, out->bytes, &out->size, out->capacity) == LZMA_OK);
+}
+#endif
+
+byte_buffer zip_compress(uint16_t method, const void *data, size_t size)
+{
+    byte_buffer out = {.capacity = size + size / 32 + 1024};
     out.bytes = malloc(out.capacity);
     require(out.bytes != NULL);
-    if (item->method == ZIP_DEFLATE)
-        out.size = deflate_into(item, &out);
+    if (method == ZIP_DEFLATE)
+        deflate_into(data, size, &out);
+    else if (method == ZIP_DEFLATE64)
+        deflate64_into(data, size, &out);
+#if RMI_HAS_BZIP2
+    else if (method == ZIP_BZIP2)
+        bzip2_into(data, size, &out);
+#endif
+#if RMI_HAS_LZMA
+    else if (method == ZIP_LZMA)
+        lzma_into(data, size, &out);
+#endif
 #if RMI_HAS_PACK
-    else if (item->method == ZIP_ZSTD)
-        out.size = ZSTD_compress(out.bytes, out.capacity, item->data, item->size, 1);
+    else if (method == ZIP_ZSTD)
+        out.size = ZSTD_compress(out.bytes, out.capacity, data, size, 1);
 #endif
     else
-        buffer_append(&out, item->data, item->size);
+        buffer_append(&out, data, size);
     return out;
 }
+
+/* ---- The archive ---- */
 
 static void add_record(zip_builder *zip, const zip_item *item, uint64_t crc, uint64_t stored_size, uint64_t size)
 {
@@ -95,8 +210,8 @@ size_t zip_add(zip_builder *zip, zip_item item)
 {
     if (item.size == 0 && item.data)
         item.size = strlen(item.data);
-    byte_buffer stored = compress_item(&item);
-    uint64_t crc = crc32(0, item.data, (uInt)item.size);
+    byte_buffer stored = zip_compress(item.compressed ? ZIP_STORED : item.method, item.data, item.size);
+    uint64_t crc = item.compressed ? item.crc : crc32(0, item.data, (uInt)item.size);
     uint64_t size = item.declared_size ? item.declared_size : item.hole + item.size;
     uint64_t known = item.flags & FLAG_DESCRIPTOR ? 0 : UINT32_MAX;
     size_t start = 0;

@@ -4,7 +4,7 @@
 
 #include <resmgr/mount.h>
 
-enum { ZIP_STORED = 0, ZIP_DEFLATE = 8, ZIP_ZSTD = 93 };
+enum { ZIP_STORED = 0, ZIP_DEFLATE = 8, ZIP_DEFLATE64 = 9, ZIP_BZIP2 = 12, ZIP_LZMA = 14, ZIP_ZSTD = 93 };
 
 typedef struct byte_buffer {
     uint8_t *bytes; /* for the caller to free */
@@ -17,7 +17,9 @@ typedef struct zip_item {
     const char *name;
     const void *data;
     size_t size;     /* 0: data is text, or NULL */
-    uint16_t method; /* any but the three above stores the data as it is */
+    uint16_t method; /* for one that is not above, or not in this build, the data is stored as it is */
+    bool compressed; /* the data is stored as it is, since it is compressed already */
+    uint32_t crc;    /* of what compressed data stands for */
     uint16_t flags;
     uint32_t unix_mode;
     const char *unicode_name; /* for the 0x7075 field */
@@ -35,6 +37,8 @@ typedef struct zip_builder {
     uint64_t count, holes, last_header;
 } zip_builder;
 
+/* What a zip stores for data, for the caller to free. */
+byte_buffer zip_compress(uint16_t method, const void *data, size_t size);
 /* Returns where in out the item's data starts. */
 size_t zip_add(zip_builder *zip, zip_item item);
 byte_buffer zip_finish(zip_builder *zip);

@@ -2,4 +2,5 @@
 resmgr_sources(
     archive.c
     archive_source.c
+    archive_watch.c
 )

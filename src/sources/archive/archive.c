@@ -1,6 +1,7 @@
 /* An open archive of either format: its bytes, its lifetime, and its open files. */
 #include "sources/archive/archive.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/wrong_content.h"
@@ -43,43 +44,71 @@ static rm_result attach_file(rmi_archive *archive, const rmi_archive_place *plac
     return RM_OK;
 }
 
-static rm_result load_index(rmi_archive *archive)
+static rm_result name_the_archive(const rmi_archive *archive, rm_result failure)
 {
-    rm_result result = archive->format->load(archive);
-    if (result != RM_ERR_CORRUPT)
-        return result;
-    char start[RMI_WRONG_CONTENT_HEAD];
-    rm_bytes head = {start, rmi_at_most(archive->size, sizeof start)};
-    result = rmi_archive_read(archive, 0, start, head.size);
-    return result == RM_OK ? rmi_blame_content(RM_ERR_CORRUPT, "", head) : result;
+    return rm_fail(failure, "%s \"%s\": %s", archive->format->name, archive->label, rm_last_message());
 }
 
-rm_result rmi_archive_open(rm_manager *rm, rmi_scratch_pool *pool, const rmi_archive_format *format,
-                           const rmi_archive_place *place, const char *label, rmi_archive **out)
+rm_result rmi_archive_begin(const rmi_archive *like, const rmi_archive_place *place, rmi_archive **out)
 {
-    rm_allocator allocator = rm_get_allocator(rm);
-    rmi_archive *archive = RMI_NEW(&allocator, rmi_archive);
-    if (!archive)
-        return rm_fail(RM_ERR_NO_MEMORY, "%s \"%s\": %s", format->name, label, rm_last_message());
-    archive->format = format;
-    archive->rm = rm;
-    archive->allocator = allocator;
-    archive->pool = pool;
-    archive->label = label;
+    rmi_archive *archive = RMI_NEW(&like->allocator, rmi_archive);
+    if (!archive) {
+        name_the_archive(like, RM_ERR_NO_MEMORY);
+        return RM_ERR_NO_MEMORY;
+    }
+    archive->format = like->format;
+    archive->rm = like->rm;
+    archive->allocator = like->allocator;
+    archive->pool = like->pool;
+    archive->label = like->label;
+    archive->encoding = place->encoding;
     archive->bytes = place->data;
     archive->size = place->size;
     rmi_atomic_store_relaxed(&archive->references, 1);
 
     rm_result result = place->path ? attach_file(archive, place) : RM_OK;
-    if (result == RM_OK)
-        result = load_index(archive);
-    if (result != RM_OK) {
+    if (result == RM_OK) {
+        *out = archive;
+    } else {
         rmi_archive_release(archive);
-        rm_fail(result, "%s \"%s\": %s", format->name, label, rm_last_message());
-        return result;
+        name_the_archive(like, result);
     }
-    *out = archive;
-    return RM_OK;
+    return result;
+}
+
+static rm_result blame_content(const rmi_archive *archive)
+{
+    char start[RMI_WRONG_CONTENT_HEAD];
+    rm_bytes head = {start, rmi_at_most(archive->size, sizeof start)};
+    rm_result result = rmi_archive_read(archive, 0, start, head.size);
+    return result == RM_OK ? rmi_blame_content(RM_ERR_CORRUPT, "", head) : result;
+}
+
+rm_result rmi_archive_load_step(rmi_archive *archive)
+{
+    rm_result result = archive->format->load_step(archive);
+    if (result == RM_OK || result == RM_PENDING)
+        return result;
+    return name_the_archive(archive, result == RM_ERR_CORRUPT ? blame_content(archive) : result);
+}
+
+rm_result rmi_archive_open(rm_manager *rm, const rmi_archive_format *format, const rmi_archive_place *place,
+                           const char *label, rmi_archive **out)
+{
+    rmi_archive like = {.format = format, .rm = rm, .allocator = rm_get_allocator(rm), .label = label};
+    like.pool = rmi_scratch_pool_of(rm);
+    rmi_archive *archive = NULL;
+    rm_result result = like.pool ? rmi_archive_begin(&like, place, &archive) : RM_ERR_NO_MEMORY;
+    if (result != RM_OK)
+        return result;
+    do
+        result = rmi_archive_load_step(archive);
+    while (result == RM_PENDING);
+    if (result == RM_OK)
+        *out = archive;
+    else
+        rmi_archive_release(archive);
+    return result;
 }
 
 void rmi_archive_retain(rmi_archive *archive)
@@ -144,7 +173,8 @@ rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, ui
     return buffer ? rmi_archive_read(archive, offset, buffer, size) : RM_ERR_NO_MEMORY;
 }
 
-/* Of eight bytes at once, the case bit of those from 'A' to 'Z'. It is worked out in each byte's top bit. */
+/* Takes eight bytes, and returns 0x20 (the lower-case bit) in each that is a capital. The range test is done in each
+ * byte's top bit, which the shift then moves. */
 static uint64_t capitals_in(const char *chars)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
@@ -166,6 +196,7 @@ static bool may_have_capitals(const char *name, size_t length)
 
 uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
 {
+    RMI_ASSERT(length <= RM_MAX_NAME);
     if (!may_have_capitals(name, length))
         return rmi_hash_seeded(name, length, seed);
     char folded[RM_MAX_NAME];
@@ -196,6 +227,7 @@ bool rmi_archive_entry(const rmi_archive *archive, uint32_t number, rm_archive_e
 
 rm_result rmi_archive_file_open(rmi_archive *archive, uint32_t number, rm_archive_entry *entry, rmi_archive_file **out)
 {
+    RMI_ASSERT(number < archive->entry_count);
     const rmi_archive_format *format = archive->format;
     *entry = (rm_archive_entry){.codec = "other", .message = ""};
     format->describe(archive, number, entry);

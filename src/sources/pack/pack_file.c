@@ -1,20 +1,20 @@
-/* Reads a pack's files, a chunk at a time, each checked before it is decompressed or delivered. */
-#include "sources/pack/pack.h"
+/* Reads a pack's files chunk by chunk, and checks each chunk before it is decompressed or delivered. */
+#include "sources/pack/pack_index.h"
 
 #include "base/bytes.h"
 #include "base/hash.h"
-#include "compress/unzstd.h"
+#include "compress/codec.h"
 
 #include <inttypes.h>
 #include <lz4.h>
 #include <string.h>
 
-#define LZ4_MOST_GROWTH 255 /* one more byte of length stands for that many */
+#define LZ4_MAX_RATIO 255 /* each further byte of a match's length adds 255 */
 
 typedef struct pack_file {
     rmi_archive_file base;
     rmi_pack_cuts cuts;
-    const uint8_t *chunks; /* the record of its first */
+    const uint8_t *chunks; /* the record of its first chunk */
     bool stored;           /* no chunk is compressed */
     bool has_cached;       /* the scratch's plain buffer holds chunk `cached` */
     uint64_t cached;
@@ -54,11 +54,11 @@ static bool could_hold_its_size(const chunk *piece)
 {
     if (piece->codec == RMI_PACK_STORED)
         return piece->stored_size == piece->size;
-    uint64_t most_growth = piece->codec == RMI_PACK_LZ4 ? LZ4_MOST_GROWTH : RMI_ZSTD_MOST_GROWTH;
-    return piece->stored_size < piece->size && piece->size <= piece->stored_size * most_growth;
+    uint64_t max_ratio = piece->codec == RMI_PACK_LZ4 ? LZ4_MAX_RATIO : rmi_zstd.max_ratio;
+    return piece->stored_size < piece->size && piece->size <= piece->stored_size * max_ratio;
 }
 
-/* Chunks lie end to end, so that no file can be made huge by using the same bytes again and again. */
+/* A file's chunks must be contiguous, so that a crafted pack can't make it huge by repeating the same bytes. */
 static rm_result check_chunks(pack_file *file, uint64_t count)
 {
     static const char *const codec_names[] = {"store", "lz4", "zstd"};
@@ -125,14 +125,14 @@ static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out)
     if (result != RM_OK)
         return result;
     if (piece->codec == RMI_PACK_ZSTD)
-        return rmi_unzstd(scratch, (rm_bytes){stored, piece->stored_size}, out, piece->size);
+        return rmi_zstd.decode_whole(scratch, (rm_bytes){stored, piece->stored_size}, out, piece->size);
     int size = (int)piece->size;
     if (LZ4_decompress_safe((const char *)stored, (char *)out, (int)piece->stored_size, size) != size)
         return rm_fail(RM_ERR_CORRUPT, "its LZ4 data at byte %" PRIu64 " is damaged", piece->start);
     return RM_OK;
 }
 
-/* Part of a chunk comes from a copy of all of it, which stays for the next read. */
+/* To read part of a chunk, decompress all of it, and keep that for the next read. */
 static rm_result read_part(pack_file *file, uint64_t number, size_t skip, uint8_t *out, size_t size)
 {
     rmi_scratch *scratch = rmi_archive_scratch(&file->base);
@@ -202,7 +202,7 @@ static rm_result verify_entry(rmi_archive_file *base)
 
 const rmi_archive_format rmi_pack_format = {
     .name = "pack",
-    .load = rmi_pack_load,
+    .load_step = rmi_pack_load_step,
     .unload = rmi_pack_unload,
     .find = rmi_pack_find,
     .describe = rmi_pack_describe,

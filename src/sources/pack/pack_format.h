@@ -11,7 +11,7 @@
 #define RMI_PACK_LARGEST_CHUNK ((uint32_t)4 << 20) /* that a reader accepts */
 #define RMI_PACK_MOST_EQUAL_IDS 64                 /* so that no pack can make a lookup slow */
 
-/* Where each field lies in its record, and how large the record is. */
+/* The offset of each field in its record, and the record's size. */
 enum {
     RMI_PACK_HEADER_VERSION = 8,
     RMI_PACK_HEADER_CHUNK_SIZE = 12,
@@ -60,7 +60,7 @@ static inline uint64_t rmi_pack_chunk_count(const rmi_pack_cuts *cuts)
     return cuts->size ? rmi_pack_chunk_at(cuts, cuts->size - 1) + 1 : 0;
 }
 
-/* The file's size for the chunk after its last. */
+/* For the chunk after the last one, this is the file's size. */
 static inline uint64_t rmi_pack_chunk_start(const rmi_pack_cuts *cuts, uint64_t chunk)
 {
     uint64_t start = chunk ? cuts->head + (chunk - 1) * cuts->chunk_size : 0;

@@ -1,14 +1,15 @@
-/* Checks a pack's header and index, and looks names up in the index as it lies. */
-#include "sources/pack/pack.h"
+/* Checks a pack's header and index, and looks up names directly in the stored index. */
+#include "sources/pack/pack_index.h"
 
 #include "base/bytes.h"
-#include "base/hash.h"
 #include "base/text.h"
 
 #include <resmgr/manager.h>
 
 #include <inttypes.h>
 #include <string.h>
+
+#define BYTES_PER_STEP ((size_t)256 << 10)
 
 /* ---- Loading ---- */
 
@@ -20,7 +21,7 @@ static rm_result read_header(const rmi_archive *archive, uint8_t header[RMI_PACK
         return result;
     if (memcmp(header, RMI_PACK_MAGIC, RMI_PACK_MAGIC_SIZE) != 0)
         return rm_fail(RM_ERR_CORRUPT, "it is not a pack%s", memcmp(header, "PK", 2) ? "" : ", but looks like a zip");
-    /* The version comes before the checksum, whose place a later one may move. */
+    /* Check the version first, since a later one may move the checksum. */
     uint32_t version = rmi_get_le32(header + RMI_PACK_HEADER_VERSION);
     if (version > RMI_PACK_VERSION)
         return rm_fail(RM_ERR_UNSUPPORTED, "it has format version %" PRIu32 ", and this library reads up to version %d",
@@ -51,10 +52,10 @@ static rm_result find_tables(const rmi_archive *archive, rmi_pack_index *index)
     index->chunks = index->entries + (size_t)archive->entry_count * RMI_PACK_ENTRY_BYTES;
     index->keys = index->chunks + (size_t)index->chunk_count * RMI_PACK_CHUNK_BYTES;
     index->strings = (const char *)index->keys + (size_t)archive->entry_count * RMI_PACK_KEY_BYTES;
-    return index->copy ? rmi_archive_read(archive, index->data_end, index->copy, index->size) : RM_OK;
+    return RM_OK;
 }
 
-rm_result rmi_pack_load(rmi_archive *archive)
+static rm_result start_loading(rmi_archive *archive)
 {
     uint8_t header[RMI_PACK_HEADER_BYTES];
     rm_result result = read_header(archive, header);
@@ -69,11 +70,35 @@ rm_result rmi_pack_load(rmi_archive *archive)
     index->chunk_count = rmi_get_le32(header + RMI_PACK_HEADER_CHUNK_COUNT);
     index->strings_size = rmi_get_le32(header + RMI_PACK_HEADER_STRINGS_SIZE);
     index->data_end = rmi_get_le64(header + RMI_PACK_HEADER_INDEX_OFFSET);
+    index->checksum = rmi_get_le64(header + RMI_PACK_HEADER_INDEX_CHECKSUM);
     result = find_tables(archive, index);
     if (result != RM_OK)
         return result;
-    if (rmi_get_le64(header + RMI_PACK_HEADER_INDEX_CHECKSUM) != rmi_hash_bytes(index->entries, index->size) ||
-        index->strings_size == 0 || index->strings[index->strings_size - 1] != '\0')
+    index->hasher = rmi_alloc_aligned(&archive->allocator, sizeof(rmi_hasher), _Alignof(rmi_hasher));
+    if (!index->hasher)
+        return RM_ERR_NO_MEMORY;
+    rmi_hasher_start(index->hasher);
+    return RM_PENDING;
+}
+
+rm_result rmi_pack_load_step(rmi_archive *archive)
+{
+    rmi_pack_index *index = archive->index;
+    if (!index)
+        return start_loading(archive);
+    size_t at = index->hashed, size = rmi_at_most(index->size - at, BYTES_PER_STEP);
+    rm_result result = index->copy ? rmi_archive_read(archive, index->data_end + at, index->copy + at, size) : RM_OK;
+    if (result != RM_OK)
+        return result;
+    rmi_hasher_add(index->hasher, index->entries + at, size);
+    index->hashed += size;
+    if (index->hashed < index->size)
+        return RM_PENDING;
+
+    bool matches = rmi_hasher_finish64(index->hasher) == index->checksum;
+    RMI_DELETE(&archive->allocator, index->hasher);
+    index->hasher = NULL;
+    if (!matches || index->strings_size == 0 || index->strings[index->strings_size - 1] != '\0')
         return rm_fail(RM_ERR_CORRUPT, "its index is damaged");
     return RM_OK;
 }
@@ -81,13 +106,14 @@ rm_result rmi_pack_load(rmi_archive *archive)
 void rmi_pack_unload(rmi_archive *archive)
 {
     rmi_pack_index *index = archive->index;
+    RMI_DELETE(&archive->allocator, index->hasher);
     rmi_free(&archive->allocator, index->copy, index->size);
     RMI_DELETE(&archive->allocator, index);
 }
 
 /* ---- Entries ---- */
 
-/* NULL for none, and for one that is out of bounds or longer than a name. */
+/* NULL for offset 0, which means none, and for a string that is out of bounds or longer than a name. */
 static const char *string_at(const rmi_pack_index *index, uint32_t offset)
 {
     if (offset == 0 || offset >= index->strings_size)
@@ -108,7 +134,7 @@ bool rmi_pack_describe(const rmi_archive *archive, uint32_t number, rm_archive_e
     return true;
 }
 
-/* The writer stores no other names, but a pack may come from anywhere. */
+/* Our writer stores only canonical names, but a pack may have been crafted. */
 bool rmi_pack_has_good_name(const rmi_archive *archive, const rm_archive_entry *entry)
 {
     char canonical[RM_MAX_NAME + 1];

@@ -1,5 +1,5 @@
 /* The public calls that mount a pack. */
-#include "sources/archive/archive.h"
+#include "sources/archive/archive_source.h"
 
 #include <resmgr/pack.h>
 

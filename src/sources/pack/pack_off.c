@@ -4,7 +4,7 @@
 static rm_result refuse(rmi_archive *archive)
 {
     (void)archive;
-    return rm_fail(RM_ERR_UNSUPPORTED, "this build has no packs; configure it with -DRESMGR_PACK=ON");
+    return rm_fail(RM_ERR_UNSUPPORTED, "this build reads no packs; configure it with -DRESMGR_PACK=ON");
 }
 
-const rmi_archive_format rmi_pack_format = {.name = "pack", .load = refuse};
+const rmi_archive_format rmi_pack_format = {.name = "pack", .load_step = refuse};

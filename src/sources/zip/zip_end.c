@@ -1,7 +1,8 @@
 /* Finds a zip's central directory from the records at its end. */
-#include "sources/zip/zip.h"
+#include "sources/zip/zip_end.h"
 
 #include "base/bytes.h"
+#include "sources/zip/zip_record.h"
 
 #include <string.h>
 
@@ -14,8 +15,8 @@
 
 #define FIRST_WINDOW ((size_t)1 << 10) /* most archives have no comment */
 #define WINDOW ((size_t)64 << 10)
-#define FARTHEST_END ((uint64_t)16 << 20) /* a comment and other bytes after the archive, together */
-#define MOST_CANDIDATES 4096
+#define MAX_TRAILING ((uint64_t)16 << 20) /* a comment and any other bytes after the archive, together */
+#define MAX_CANDIDATES 4096
 
 /* What an end record declares. */
 typedef struct end_record {
@@ -27,10 +28,10 @@ typedef struct end_record {
 
 typedef struct search {
     const rmi_archive *archive;
-    rm_result failure; /* of a read; nothing is read after it, so that it stays the last error */
+    rm_result failure; /* of a read. Nothing is read after one fails, so that its message stays the last */
 } search;
 
-/* An offset outside the archive only rules a candidate out. */
+/* Whether a record with this signature is there. An offset outside the archive is no error, only a wrong candidate. */
 static bool read_record(search *s, uint64_t offset, uint32_t signature, uint8_t *out, size_t size)
 {
     if (s->failure != RM_OK || offset > s->archive->size || size > s->archive->size - offset)
@@ -95,7 +96,7 @@ static bool leads_to_directory(search *s, const end_record *end, rmi_zip_directo
     return end->offset < start && has_signature(s, end->offset, RMI_ZIP_CENTRAL_SIGNATURE);
 }
 
-/* A zip that has lost its own end may still hold that of a zip stored inside it, which must not pass for it. */
+/* A truncated zip may hold the end record of another zip that is stored inside it. That must not pass for its own. */
 static bool is_nested(search *s, const end_record *end, const rmi_zip_directory *directory)
 {
     return directory->shift != 0 && !end->last && has_signature(s, 0, RMI_ZIP_LOCAL_SIGNATURE);
@@ -113,7 +114,7 @@ static rm_result try_candidate(search *s, const uint8_t *record, uint64_t positi
     return found ? RM_OK : RM_ERR_NOT_FOUND;
 }
 
-/* Mods come in whatever their authors had at hand, and are often just renamed. */
+/* Mods are often other kinds of archive that were just renamed to .zip. */
 static rm_result fail_as_no_zip(const rmi_archive *archive)
 {
     static const struct {
@@ -134,28 +135,32 @@ static rm_result fail_as_no_zip(const rmi_archive *archive)
     return result == RM_OK ? rm_fail(RM_ERR_CORRUPT, "it is not a zip archive") : result;
 }
 
-rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratch, rmi_zip_directory *out)
+static rm_result fail_as_not_found(search *s)
+{
+    if (has_signature(s, 0, RMI_ZIP_LOCAL_SIGNATURE))
+        return rm_fail(RM_ERR_CORRUPT, "it is cut short or damaged: it has no central directory");
+    return s->failure == RM_OK ? fail_as_no_zip(s->archive) : s->failure;
+}
+
+rm_result rmi_zip_find_directory(const rmi_archive *archive, rmi_scratch *scratch, rmi_zip_search *progress,
+                                 rmi_zip_directory *out)
 {
     search s = {archive};
-    size_t candidates = 0;
-    uint64_t stop = archive->size;
-    while (stop >= END_SIZE && archive->size - stop < FARTHEST_END) {
-        size_t size = rmi_at_most(stop, stop == archive->size ? FIRST_WINDOW : WINDOW);
-        uint64_t start = stop - size;
-        const uint8_t *window;
-        rm_result result = rmi_archive_fetch(archive, scratch, start, size, &window);
-        if (result != RM_OK)
+    uint64_t stop = archive->size - progress->searched;
+    if (stop < END_SIZE || progress->searched >= MAX_TRAILING)
+        return fail_as_not_found(&s);
+    size_t size = rmi_at_most(stop, progress->searched ? WINDOW : FIRST_WINDOW);
+    const uint8_t *window;
+    rm_result result = rmi_archive_fetch(archive, scratch, stop - size, size, &window);
+    if (result != RM_OK)
+        return result;
+    for (size_t at = size - END_SIZE + 1; at-- > 0;) {
+        if (rmi_get_le32(window + at) != END_SIGNATURE || ++progress->candidates > MAX_CANDIDATES)
+            continue;
+        result = try_candidate(&s, window + at, stop - size + at, out);
+        if (result != RM_ERR_NOT_FOUND)
             return result;
-        for (size_t at = size - END_SIZE + 1; at-- > 0;) {
-            if (rmi_get_le32(window + at) != END_SIGNATURE || ++candidates > MOST_CANDIDATES)
-                continue;
-            result = try_candidate(&s, window + at, start + at, out);
-            if (result != RM_ERR_NOT_FOUND)
-                return result;
-        }
-        stop = start + END_SIZE - 1; /* a record may straddle two windows */
     }
-    if (has_signature(&s, 0, RMI_ZIP_LOCAL_SIGNATURE))
-        return rm_fail(RM_ERR_CORRUPT, "it is cut short or damaged: it has no central directory");
-    return s.failure == RM_OK ? fail_as_no_zip(archive) : s.failure;
+    progress->searched += size - END_SIZE + 1; /* windows overlap, since a record may straddle two */
+    return RM_PENDING;
 }

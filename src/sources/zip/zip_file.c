@@ -1,201 +1,262 @@
-/* Opens a zip's entries, and reads those that are stored or wanted whole. */
-#include "sources/zip/zip.h"
-
+/* Opens and reads a zip's entries. */
 #include "base/bytes.h"
-#include "compress/unzstd.h"
+#include "sources/zip/zip_index.h"
+#include "sources/zip/zip_load.h"
+#include "sources/zip/zip_stream.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
 
-#define DEFLATE_MOST_GROWTH 1032 /* two bits can stand for 258 bytes */
 /* Beyond this, holding the compressed bytes beside the result costs more than the slower stream does. */
-#define LARGEST_BUFFERED ((uint64_t)128 << 20)
+#define MAX_BUFFERED ((uint64_t)128 << 20)
+/* A stream of a stored entry that skips no more than this still checks its CRC. */
+#define MAX_SUMMED_SKIP ((size_t)1 << 20)
+#define SKIP_PIECE ((size_t)64 << 10)
+/* An entry that claims such a size and ratio must decode to TRIAL_SIZE bytes before it counts as open. */
+#define SUSPICIOUS_SIZE ((uint64_t)16 << 20)
+#define SUSPICIOUS_RATIO 100
+#define TRIAL_SIZE ((uint64_t)4 << 20)
 
-static bool describe(const rmi_archive *archive, uint32_t number, rm_archive_entry *out)
+typedef struct zip_file {
+    rmi_archive_file base;
+    rmi_zip_data data;
+    rmi_zip_stream *stream; /* for a compressed entry that is read in pieces */
+    uint64_t summed;        /* for a stored entry: how much of it, from the start, `crc` covers */
+    uint32_t crc;
+} zip_file;
+
+/* ---- Compression methods ---- */
+
+typedef struct method {
+    uint16_t number;
+    const char *title;      /* for messages */
+    const char *codec_name; /* for rm_archive_entry */
+    const rmi_codec *codec;
+    const char *module; /* that this build lacks for it */
+} method;
+
+static const method methods[] = {
+    {1, "Shrink", "other"},
+    {6, "Implode", "other"},
+    {8, "deflate", "deflate", .codec = &rmi_deflate},
+    {9, "Deflate64", "deflate64", .codec = &rmi_deflate64},
+#if RMI_HAS_BZIP2
+    {12, "bzip2", "bzip2", .codec = &rmi_bzip2},
+#else
+    {12, "bzip2", "bzip2", .module = "RESMGR_BZIP2"},
+#endif
+#if RMI_HAS_LZMA
+    {14, "LZMA", "lzma", .codec = &rmi_lzma},
+#else
+    {14, "LZMA", "lzma", .module = "RESMGR_LZMA"},
+#endif
+#if RMI_HAS_PACK
+    {93, "Zstandard", "zstd", .codec = &rmi_zstd},
+#else
+    {93, "Zstandard", "zstd", .module = "RESMGR_PACK"},
+#endif
+    {95, "XZ", "other"},
+    {98, "PPMd", "other"},
+};
+
+static method method_of(const rmi_zip_entry *entry)
 {
-    const rmi_zip_index *index = archive->index;
-    const rmi_zip_entry *entry = &index->entries.items[number];
-    out->name = index->names.items + entry->name;
-    out->size = entry->size;
-    out->checksum = entry->crc;
-    out->cooked = NULL;
-    return !entry->replaced;
-}
-
-rm_result rmi_zip_check_crc(const rmi_zip_entry *entry, uint32_t crc)
-{
-    if (crc == entry->crc)
-        return RM_OK;
-    return rm_fail(RM_ERR_CORRUPT, "it is damaged: its CRC-32 is %08" PRIx32 ", and should be %08" PRIx32, crc,
-                   entry->crc);
-}
-
-/* ---- Opening ---- */
-
-static const char *name_of_foreign_method(uint16_t method)
-{
-    switch (method) {
-    case 1:
-        return "Shrink";
-    case 6:
-        return "Implode";
-    case 9:
-        return "Deflate64";
-    case 12:
-        return "bzip2";
-    case 14:
-        return "LZMA";
-    case 95:
-        return "XZ";
-    case 98:
-        return "PPMd";
-    default:
-        return "an unknown method";
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        if (methods[i].number == entry->method)
+            return methods[i];
     }
+    return (method){entry->method, "an unknown method", entry->method == 0 ? "store" : "other"};
 }
 
-static rm_result check_method(const rmi_zip_entry *entry, const char **codec)
+static rm_result choose_codec(zip_file *file)
 {
-    uint64_t most_growth = 0;
-    if (entry->method == RMI_ZIP_STORED) {
-        *codec = "store";
-        most_growth = 1;
-    } else if (entry->method == RMI_ZIP_DEFLATE) {
-        *codec = "deflate";
-        most_growth = DEFLATE_MOST_GROWTH;
-    } else if (entry->method == RMI_ZIP_ZSTD) {
-        *codec = "zstd";
-        most_growth = RMI_ZSTD_MOST_GROWTH;
-    }
+    const rmi_zip_entry *entry = file->data.entry;
+    method used = method_of(entry);
+    file->base.entry.codec = used.codec_name;
+    file->data.codec = used.codec;
     if (entry->encrypted)
         return rm_fail(RM_ERR_UNSUPPORTED, "it is encrypted; zip it again without a password");
-    if (most_growth == 0)
+    if (used.module)
+        return rm_fail(RM_ERR_UNSUPPORTED, "it is compressed with %s, which this build lacks; configure with -D%s=ON",
+                       used.title, used.module);
+    if (!used.codec && used.number != 0)
         return rm_fail(RM_ERR_UNSUPPORTED, "it is compressed with %s (method %u); zip it again with deflate",
-                       name_of_foreign_method(entry->method), (unsigned)entry->method);
-    if (entry->size / most_growth > entry->stored_size || (most_growth == 1 && entry->size != entry->stored_size))
+                       used.title, (unsigned)used.number);
+    if (used.codec ? entry->size / used.codec->max_ratio > entry->stored_size : entry->size != entry->stored_size)
         return rm_fail(RM_ERR_CORRUPT, "it is damaged: %" PRIu64 " stored bytes can't hold the %" PRIu64 " declared",
                        entry->stored_size, entry->size);
     return RM_OK;
 }
 
-/* Of the local header only the length counts: tools disagree with themselves about the rest. */
-static rm_result find_data(rmi_zip_file *file)
+/* ---- Opening ---- */
+
+/* Only the local header's length is used, since tools often write other values there than in the directory. */
+static rm_result find_data(zip_file *file)
 {
-    const rmi_archive *archive = file->base.archive;
+    rmi_zip_data *data = &file->data;
     uint8_t header[RMI_ZIP_LOCAL_SIZE];
-    rm_result result = rmi_archive_read(archive, file->entry->header, header, sizeof header);
+    rm_result result = rmi_archive_read(data->archive, data->entry->header, header, sizeof header);
     if (result != RM_OK)
         return result;
-    file->data = file->entry->header + sizeof header + rmi_get_le16(header + 26) + rmi_get_le16(header + 28);
+    data->offset = data->entry->header + sizeof header + rmi_get_le16(header + 26) + rmi_get_le16(header + 28);
     if (rmi_get_le32(header) != RMI_ZIP_LOCAL_SIGNATURE)
         return rm_fail(RM_ERR_CORRUPT, "its header is damaged, or the archive was changed while mounted");
-    if (file->data + file->entry->stored_size > rmi_zip_entry_end(archive->index, file->base.number))
+    if (data->offset + data->entry->stored_size > rmi_zip_entry_end(data->archive->index, file->base.number))
         return rm_fail(RM_ERR_CORRUPT, "it is damaged: its data overlaps what follows it");
     return RM_OK;
 }
 
+/* A few hundred bytes of bzip2 can really hold a gigabyte, so the ratio alone exposes no false size. This does, before
+ * the caller allocates that much. */
+static rm_result try_if_suspicious(const rmi_zip_data *data)
+{
+    if (data->entry->size <= SUSPICIOUS_SIZE || data->entry->size / SUSPICIOUS_RATIO <= data->entry->stored_size)
+        return RM_OK;
+    rmi_zip_stream *trial = rmi_zip_stream_open(data, TRIAL_SIZE, false);
+    rm_result result = trial ? rmi_zip_stream_read(trial, TRIAL_SIZE, NULL, 0) : RM_ERR_NO_MEMORY;
+    rmi_zip_stream_close(trial);
+    return result;
+}
+
 static rm_result open_entry(rmi_archive_file *base)
 {
-    rmi_zip_file *file = (rmi_zip_file *)base;
+    zip_file *file = (zip_file *)base;
     const rmi_zip_index *index = base->archive->index;
-    file->entry = &index->entries.items[base->number];
-    base->entry.stored_size = file->entry->stored_size;
-    rm_result result = check_method(file->entry, &base->entry.codec);
+    const rmi_zip_entry *entry = &index->entries.items[base->number];
+    file->data = (rmi_zip_data){.archive = base->archive, .entry = entry};
+    base->entry.stored_size = entry->stored_size;
+    rm_result result = choose_codec(file);
     if (result != RM_OK)
         return result;
-    return file->entry->size == 0 ? rmi_zip_check_crc(file->entry, 0) : find_data(file);
+    if (entry->size == 0)
+        return rmi_zip_check_crc(entry, 0);
+    result = find_data(file);
+    return result == RM_OK ? try_if_suspicious(&file->data) : result;
 }
 
 static void close_entry(rmi_archive_file *base)
 {
-    rmi_zip_stream_close((rmi_zip_file *)base);
+    rmi_zip_stream_close(((zip_file *)base)->stream);
 }
 
-/* ---- Reading ---- */
+/* ---- Stored entries ---- */
 
-/* The sum follows the reads for as long as they leave no gap, and begins again with each read at the start. */
-static rm_result read_stored(rmi_zip_file *file, uint64_t offset, uint8_t *buffer, size_t size)
+static void add_to_crc(zip_file *file, const uint8_t *bytes, size_t size)
 {
-    rm_result result = rmi_archive_read(file->base.archive, file->data + offset, buffer, size);
+    file->crc = libdeflate_crc32(file->crc, bytes, size);
+    file->summed += size;
+}
+
+static rm_result sum_up_to(zip_file *file, uint64_t offset)
+{
+    const rmi_archive *archive = file->data.archive;
+    rmi_scratch *scratch = rmi_scratch_borrow(archive->pool);
+    rm_result result = scratch ? RM_OK : RM_ERR_NO_MEMORY;
+    while (result == RM_OK && file->summed < offset) {
+        const uint8_t *skipped;
+        size_t size = rmi_at_most(offset - file->summed, SKIP_PIECE);
+        result = rmi_archive_fetch(archive, scratch, file->data.offset + file->summed, size, &skipped);
+        if (result == RM_OK)
+            add_to_crc(file, skipped, size);
+    }
+    rmi_scratch_return(archive->pool, scratch);
+    return result;
+}
+
+/* The CRC follows the reads, and catches up over small skips, such as a parser's over a chunk that it doesn't need.
+ * It starts again with each read at offset 0. */
+static rm_result read_stored(zip_file *file, uint64_t offset, uint8_t *buffer, size_t size)
+{
+    rm_result result = rmi_archive_read(file->data.archive, file->data.offset + offset, buffer, size);
+    if (result == RM_OK && offset > file->summed && offset - file->summed <= MAX_SUMMED_SKIP)
+        result = sum_up_to(file, offset);
     if (result != RM_OK)
         return result;
     if (offset == 0) {
         file->summed = 0;
-        file->sum = 0;
+        file->crc = 0;
     }
     uint64_t end = offset + size;
-    if (offset <= file->summed && file->summed < end) {
-        file->sum = libdeflate_crc32(file->sum, buffer + (file->summed - offset), (size_t)(end - file->summed));
-        file->summed = end;
-    }
-    bool complete = end == file->entry->size && file->summed == end;
-    return complete ? rmi_zip_check_crc(file->entry, file->sum) : RM_OK;
+    if (offset <= file->summed && file->summed < end)
+        add_to_crc(file, buffer + (file->summed - offset), (size_t)(end - file->summed));
+    bool complete = end == file->data.entry->size && file->summed == end;
+    return complete ? rmi_zip_check_crc(file->data.entry, file->crc) : RM_OK;
 }
 
-static void free_inflater(void *state)
+static rm_result view_entry(rmi_archive_file *base, const void **view)
 {
-    libdeflate_free_decompressor(state);
+    const rmi_zip_data *data = &((const zip_file *)base)->data;
+    const uint8_t *bytes = data->archive->bytes + data->offset;
+    /* The manager would copy an unaligned view anyway, through a read, which checks the CRC itself. */
+    if (data->codec || (uintptr_t)bytes % RMI_ALIGN != 0)
+        return RM_OK;
+    rm_result result = rmi_zip_check_crc(data->entry, libdeflate_crc32(0, bytes, (size_t)data->entry->size));
+    if (result == RM_OK)
+        *view = bytes;
+    return result;
 }
 
-static rm_result inflate_whole(rmi_scratch *scratch, rm_bytes stored, void *buffer, size_t size)
-{
-    if (!scratch->deflate.state)
-        scratch->deflate = (rmi_scratch_decoder){libdeflate_alloc_decompressor(), free_inflater};
-    if (!scratch->deflate.state)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory for a decompressor");
-    if (libdeflate_deflate_decompress(scratch->deflate.state, stored.data, stored.size, buffer, size, NULL) !=
-        LIBDEFLATE_SUCCESS)
-        return rm_fail(RM_ERR_CORRUPT, "its deflated data is damaged, or does not give the %zu bytes declared", size);
-    return RM_OK;
-}
+/* ---- Compressed entries ---- */
 
-static rm_result decompress_whole(const rmi_zip_file *file, void *buffer, size_t size)
+static rm_result decode_in_memory(const rmi_zip_data *data, void *buffer, size_t size)
 {
-    const rmi_archive *archive = file->base.archive;
-    rmi_scratch *scratch = rmi_scratch_borrow(archive->pool);
+    rmi_scratch *scratch = rmi_scratch_borrow(data->archive->pool);
     if (!scratch)
         return RM_ERR_NO_MEMORY;
-    const uint8_t *bytes;
-    rm_result result = rmi_archive_fetch(archive, scratch, file->data, (size_t)file->entry->stored_size, &bytes);
-    if (result == RM_OK) {
-        rm_bytes stored = {bytes, (size_t)file->entry->stored_size};
-        result = file->entry->method == RMI_ZIP_DEFLATE ? inflate_whole(scratch, stored, buffer, size)
-                                                        : rmi_unzstd(scratch, stored, buffer, size);
-    }
-    rmi_scratch_return(archive->pool, scratch);
-    return result == RM_OK ? rmi_zip_check_crc(file->entry, libdeflate_crc32(0, buffer, size)) : result;
+    const uint8_t *stored;
+    size_t stored_size = (size_t)data->entry->stored_size;
+    rm_result result = rmi_archive_fetch(data->archive, scratch, data->offset, stored_size, &stored);
+    if (result == RM_OK)
+        result = data->codec->decode_whole(scratch, (rm_bytes){stored, stored_size}, buffer, size);
+    rmi_scratch_return(data->archive->pool, scratch);
+    return result == RM_OK ? rmi_zip_check_crc(data->entry, libdeflate_crc32(0, buffer, size)) : result;
+}
+
+/* Reads the start of an entry, or all of it, through a decoder that is made for just that much. */
+static rm_result read_prefix(const rmi_zip_data *data, void *buffer, size_t size)
+{
+    rmi_zip_stream *stream = rmi_zip_stream_open(data, size, size == data->entry->size);
+    rm_result result = stream ? rmi_zip_stream_read(stream, 0, buffer, size) : RM_ERR_NO_MEMORY;
+    rmi_zip_stream_close(stream);
+    return result;
+}
+
+/* It keeps no decoder, since a loader may keep its file open for long after this one read. */
+static rm_result read_whole(zip_file *file, void *buffer, size_t size)
+{
+    const rmi_zip_data *data = &file->data;
+    rmi_zip_stream_close(file->stream);
+    file->stream = NULL;
+    if (data->codec->decode_whole && (data->archive->bytes || data->entry->stored_size <= MAX_BUFFERED))
+        return decode_in_memory(data, buffer, size);
+    return read_prefix(data, buffer, size);
+}
+
+static rm_result read_piece(zip_file *file, uint64_t offset, void *buffer, size_t size)
+{
+    if (!file->stream)
+        file->stream = rmi_zip_stream_open(&file->data, file->data.entry->size, false);
+    rm_result result = file->stream ? rmi_zip_stream_read(file->stream, offset, buffer, size) : RM_ERR_NO_MEMORY;
+    /* A dictionary that is too large for a stream must not keep probes from the head of a file that loads whole. */
+    return result == RM_ERR_LIMIT && offset == 0 ? read_prefix(&file->data, buffer, size) : result;
 }
 
 static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffer, size_t size)
 {
-    rmi_zip_file *file = (rmi_zip_file *)base;
-    if (file->entry->method == RMI_ZIP_STORED)
+    zip_file *file = (zip_file *)base;
+    if (!file->data.codec)
         return read_stored(file, offset, buffer, size);
-    if (size == file->entry->size && (base->archive->bytes || file->entry->stored_size <= LARGEST_BUFFERED))
-        return decompress_whole(file, buffer, size);
-    return rmi_zip_stream_read(file, offset, buffer, size);
-}
-
-static rm_result view_entry(rmi_archive_file *base, const void **data)
-{
-    const rmi_zip_file *file = (const rmi_zip_file *)base;
-    const uint8_t *bytes = base->archive->bytes + file->data;
-    /* What is not aligned would be copied anyway, and reading it sums it only once. */
-    if (file->entry->method != RMI_ZIP_STORED || (uintptr_t)bytes % RMI_ALIGN != 0)
-        return RM_OK;
-    rm_result result = rmi_zip_check_crc(file->entry, libdeflate_crc32(0, bytes, (size_t)file->entry->size));
-    if (result == RM_OK)
-        *data = bytes;
-    return result;
+    return size == base->entry.size ? read_whole(file, buffer, size) : read_piece(file, offset, buffer, size);
 }
 
 const rmi_archive_format rmi_zip_format = {
     .name = "zip",
-    .load = rmi_zip_load,
+    .load_step = rmi_zip_load_step,
     .unload = rmi_zip_unload,
     .find = rmi_zip_find,
-    .describe = describe,
-    .file_size = sizeof(rmi_zip_file),
+    .describe = rmi_zip_describe,
+    .explain_miss = rmi_zip_explain_miss,
+    .file_size = sizeof(zip_file),
     .open = open_entry,
     .read = read_entry,
     .view = view_entry,

@@ -7,4 +7,4 @@ static rm_result refuse(rmi_archive *archive)
     return rm_fail(RM_ERR_UNSUPPORTED, "this build reads no zips; configure it with -DRESMGR_ZIP=ON");
 }
 
-const rmi_archive_format rmi_zip_format = {.name = "zip", .load = refuse};
+const rmi_archive_format rmi_zip_format = {.name = "zip", .load_step = refuse};

@@ -1,9 +1,11 @@
-/* Makes sense of one record of a zip's central directory: its kind, its sizes, and its name in whatever encoding. */
-#include "sources/zip/zip.h"
+/* Parses one record of a zip's central directory: its kind, its sizes and its name. */
+#include "sources/zip/zip_record.h"
 
 #include "base/bytes.h"
+#include "base/os/transcode.h"
 #include "base/utf8.h"
 
+#include <inttypes.h>
 #include <libdeflate.h>
 #include <string.h>
 
@@ -35,7 +37,8 @@ typedef struct span {
     size_t size;
 } span;
 
-/* Empty if there is none. Padding that is no field, as zipalign writes it, just ends the search. */
+/* Returns an empty span if there is no such field. Padding that is no valid field, as zipalign writes, ends the search.
+ */
 static span find_field(span extra, uint16_t id)
 {
     for (size_t at = 0; at + 4 <= extra.size;) {
@@ -49,7 +52,7 @@ static span find_field(span extra, uint16_t id)
     return (span){0};
 }
 
-/* The field holds, in this order, just those numbers that did not fit in the record. */
+/* The Zip64 field holds only those numbers that did not fit in the record, in this order. */
 static void widen_to_zip64(rmi_zip_entry *entry, span extra)
 {
     span field = find_field(extra, FIELD_ZIP64);
@@ -62,7 +65,8 @@ static void widen_to_zip64(rmi_zip_entry *entry, span extra)
     }
 }
 
-/* The field carries the CRC of the name that it translates, and is stale if a tool that ignores it has renamed that. */
+/* The Unicode path field has the CRC of the name that it translates. If that differs, a tool that ignores the field
+ * has renamed the entry, and the field is stale. */
 static span prefer_unicode_path(span name, span extra)
 {
     span field = find_field(extra, FIELD_UNICODE_PATH);
@@ -83,16 +87,25 @@ static size_t decode_cp437(span name, char *out)
     return length;
 }
 
-/* The UTF-8 flag is ignored: macOS and Linux tools leave it out, and other text is hardly ever valid UTF-8. */
-static size_t decode_name(span name, char out[RMI_ZIP_NAME_SIZE])
+/* The UTF-8 flag is ignored: macOS and Linux tools leave it out, and other text is hardly ever valid UTF-8. A name that
+ * is invalid in the given encoding is written as CP437, for the message. */
+static rm_result decode_name(span name, const char *encoding, rmi_zip_entry *entry, char out[RMI_ZIP_NAME_SIZE])
 {
+    rm_result result = RM_OK;
     size_t length = name.size;
-    if (rmi_is_utf8(name.bytes, name.size))
+    entry->transcoded = !rmi_is_utf8(name.bytes, name.size);
+    if (!entry->transcoded) {
         memcpy(out, name.bytes, name.size);
-    else
+    } else if (!encoding) {
         length = decode_cp437(name, out);
+    } else {
+        rmi_text text = rmi_text_fixed(out, RMI_ZIP_NAME_SIZE);
+        result = rmi_transcode(encoding, (rm_bytes){name.bytes, name.size}, &text);
+        length = result == RM_OK && !text.cut ? text.length : decode_cp437(name, out);
+    }
     out[length] = '\0';
-    return length;
+    entry->name_length = (uint16_t)length;
+    return result;
 }
 
 static uint32_t unix_kind_of(const uint8_t *record)
@@ -115,10 +128,11 @@ size_t rmi_zip_record_size(const uint8_t *record)
            rmi_get_le16(record + 32);
 }
 
-rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_entry *entry,
+rmi_zip_kind rmi_zip_parse_record(rm_bytes bytes, const char *encoding, rmi_zip_entry *entry,
                                   char name[RMI_ZIP_NAME_SIZE])
 {
-    size_t rest = size - RMI_ZIP_CENTRAL_SIZE;
+    const uint8_t *record = bytes.data;
+    size_t rest = bytes.size - RMI_ZIP_CENTRAL_SIZE;
     span raw = {record + RMI_ZIP_CENTRAL_SIZE, rmi_at_most(rmi_get_le16(record + 28), rest)};
     span extra = {raw.bytes + raw.size, rmi_at_most(rmi_get_le16(record + 30), rest - raw.size)};
     *entry = (rmi_zip_entry){
@@ -132,12 +146,14 @@ rmi_zip_kind rmi_zip_parse_record(const uint8_t *record, size_t size, rmi_zip_en
     widen_to_zip64(entry, extra);
 
     raw = prefer_unicode_path(raw, extra);
-    entry->name_length =
-        (uint16_t)decode_name((span){raw.bytes, rmi_at_most(raw.size, RMI_ZIP_LONGEST_RAW_NAME)}, name);
+    rm_result decoded =
+        decode_name((span){raw.bytes, rmi_at_most(raw.size, RMI_ZIP_MAX_STORED_NAME)}, encoding, entry, name);
     if (is_folder(record, entry, name, entry->name_length))
         return RMI_ZIP_FOLDER;
-    if (raw.size > RMI_ZIP_LONGEST_RAW_NAME)
+    if (raw.size > RMI_ZIP_MAX_STORED_NAME)
         rm_fail(RM_ERR_LIMIT, "its name is longer than %d bytes", RM_MAX_NAME);
+    else if (decoded != RM_OK)
+        rm_fail(decoded, "the name \"%s\": %s (rm_mount_desc.encoding)", name, rm_last_message());
     else if (unix_kind_of(record) != UNIX_LINK)
         return RMI_ZIP_FILE;
     else if (rmi_zip_normalize_name(entry, name))
@@ -155,4 +171,12 @@ bool rmi_zip_normalize_name(rmi_zip_entry *entry, char *name)
         return false;
     entry->name_length = (uint16_t)strlen(name);
     return true;
+}
+
+rm_result rmi_zip_check_crc(const rmi_zip_entry *entry, uint32_t crc)
+{
+    if (crc == entry->crc)
+        return RM_OK;
+    return rm_fail(RM_ERR_CORRUPT, "it is damaged: its CRC-32 is %08" PRIx32 ", and should be %08" PRIx32, crc,
+                   entry->crc);
 }

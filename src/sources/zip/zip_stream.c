@@ -1,158 +1,112 @@
 /* Reads a compressed zip entry piece by piece, in bounded memory.
  *
- * Compressed data can only be decoded forward. So once a deflated entry has been sought in, copies of the inflater are
- * left along the way, and a later seek starts from the nearest. Every byte before a read has passed through the CRC,
- * so a read that reaches the end always checks it. */
-#include "sources/zip/zip.h"
+ * Compressed data can only be decoded forward. So after the first seek, a codec that can clone its decoder leaves
+ * checkpoints along the way, and a later seek starts from the nearest; the others start from the beginning. Every byte
+ * before a read has passed through the CRC, so a read that reaches the end always checks it. */
+#include "sources/zip/zip_stream.h"
 
-#include "compress/unzstd.h"
+#include "base/assert.h"
 
 #include <libdeflate.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#define SMALLEST_INPUT ((size_t)8 << 10) /* enough for a look at a file's head */
-#define LARGEST_INPUT ((size_t)64 << 10)
-#define LARGEST_STEP ((size_t)256 << 10) /* still in the cache when it is summed */
+#define FIRST_INPUT_SIZE ((size_t)8 << 10) /* enough for a look at a file's head */
+#define INPUT_SIZE ((size_t)64 << 10)
+#define STEP_SIZE ((size_t)256 << 10) /* of output, which is then still in the cache for the CRC */
 #define SKIP_SIZE ((size_t)64 << 10)
-#define MARK_COUNT 32 /* of about 40 KiB each */
-#define SMALLEST_MARK_SPACING ((uint64_t)256 << 10)
+#define CHECKPOINT_COUNT 32 /* of 40 KiB each for deflate, and 66 KiB for Deflate64 */
+#define MIN_CHECKPOINT_SPACING ((uint64_t)256 << 10)
 
-typedef struct decoder_state {
-    z_stream inflater; /* zlib's state points back at it, so it is only copied by inflateCopy */
+typedef struct position {
+    void *decoder; /* NULL: there is none yet */
     uint64_t produced, consumed;
-    uint32_t crc;
-    bool live;
-} decoder_state;
+    uint32_t crc; /* of all that was produced */
+} position;
 
 struct rmi_zip_stream {
-    decoder_state now;
+    rmi_zip_data data;
+    rmi_decoder_desc desc;
+    rmi_scratch *scratch;
+    position now;
     const uint8_t *in; /* fetched, and not yet consumed */
     size_t in_size;
-    bool marking;
-    decoder_state marks[MARK_COUNT]; /* each lies in its own stretch of the entry */
+    bool has_sought;
+    position checkpoints[CHECKPOINT_COUNT]; /* at most one in each equal section of the entry */
 };
 
-static void *zlib_alloc(void *allocator, uInt count, uInt size)
+static void drop(const rmi_zip_stream *stream, position *at)
 {
-    return rmi_library_alloc(allocator, (size_t)count * size);
+    if (at->decoder)
+        stream->data.codec->destroy(at->decoder);
+    *at = (position){0};
 }
 
-static bool is_deflated(const rmi_zip_file *file)
+static position clone_of(const rmi_zip_stream *stream, position at)
 {
-    return file->entry->method == RMI_ZIP_DEFLATE;
+    at.decoder = stream->data.codec->clone(at.decoder);
+    return at;
 }
 
-static void drop_state(const rmi_zip_file *file, decoder_state *state)
+/* ---- Checkpoints ---- */
+
+static size_t section_of(const rmi_zip_stream *stream, uint64_t offset)
 {
-    if (state->live && is_deflated(file))
-        inflateEnd(&state->inflater);
-    *state = (decoder_state){0};
+    RMI_ASSERT(offset <= stream->desc.size);
+    uint64_t spacing = stream->desc.size / CHECKPOINT_COUNT + 1;
+    return (size_t)(offset / (spacing > MIN_CHECKPOINT_SPACING ? spacing : MIN_CHECKPOINT_SPACING));
 }
 
-static bool copy_state(decoder_state *to, decoder_state *from)
+/* If there is no memory for one, a later seek is only slower. */
+static void leave_checkpoint(rmi_zip_stream *stream)
 {
-    *to = *from;
-    to->live = inflateCopy(&to->inflater, &from->inflater) == Z_OK;
-    return to->live;
+    size_t section = section_of(stream, stream->now.produced);
+    if (stream->has_sought && stream->data.codec->clone && section > 0 && !stream->checkpoints[section].decoder)
+        stream->checkpoints[section] = clone_of(stream, stream->now);
 }
 
-/* ---- Seeking ---- */
-
-static size_t stretch_of(const rmi_zip_file *file, uint64_t offset)
+static const position *last_checkpoint_before(const rmi_zip_stream *stream, uint64_t offset)
 {
-    uint64_t spacing = file->entry->size / MARK_COUNT + 1;
-    return (size_t)(offset / (spacing > SMALLEST_MARK_SPACING ? spacing : SMALLEST_MARK_SPACING));
-}
-
-/* A mark that there is no memory for only makes a later seek slower. */
-static void leave_mark(const rmi_zip_file *file)
-{
-    rmi_zip_stream *stream = file->stream;
-    size_t stretch = stretch_of(file, stream->now.produced);
-    if (stream->marking && stretch > 0 && !stream->marks[stretch].live)
-        copy_state(&stream->marks[stretch], &stream->now);
-}
-
-static decoder_state *last_mark_before(const rmi_zip_file *file, uint64_t offset)
-{
-    for (size_t stretch = stretch_of(file, offset); stretch > 0; stretch--) {
-        decoder_state *mark = &file->stream->marks[stretch];
-        if (mark->live && mark->produced <= offset)
-            return mark;
+    for (size_t section = section_of(stream, offset); section > 0; section--) {
+        const position *checkpoint = &stream->checkpoints[section];
+        if (checkpoint->decoder && checkpoint->produced <= offset)
+            return checkpoint;
     }
     return NULL;
 }
 
-static rm_result start(const rmi_zip_file *file)
+/* Puts the decoder at or before an offset, as near as it can without decoding. */
+static rm_result approach(rmi_zip_stream *stream, uint64_t offset)
 {
-    decoder_state *now = &file->stream->now;
-    rm_result result = RM_OK;
-    now->inflater =
-        (z_stream){.zalloc = zlib_alloc, .zfree = rmi_library_free, .opaque = file->base.scratch->allocator};
-    if (!is_deflated(file))
-        result = rmi_unzstd_start(file->base.scratch);
-    else if (inflateInit2(&now->inflater, -MAX_WBITS) != Z_OK)
-        result = rm_fail(RM_ERR_NO_MEMORY, "no memory for a decompressor");
-    now->live = result == RM_OK;
-    return result;
-}
-
-/* Leaves the decoder at or before offset, as near as can be. */
-static rm_result approach(const rmi_zip_file *file, uint64_t offset)
-{
-    rmi_zip_stream *stream = file->stream;
-    decoder_state *now = &stream->now;
-    if (offset != now->produced && is_deflated(file))
-        stream->marking = true;
-    decoder_state *mark = last_mark_before(file, offset);
-    if (now->live && now->produced <= offset && (!mark || mark->produced <= now->produced))
+    position *now = &stream->now;
+    stream->has_sought |= offset != now->produced;
+    const position *checkpoint = last_checkpoint_before(stream, offset);
+    if (now->decoder && now->produced <= offset && (!checkpoint || checkpoint->produced <= now->produced))
         return RM_OK;
-    drop_state(file, now);
+    drop(stream, now);
     stream->in_size = 0;
-    if (!mark)
-        return start(file);
-    return copy_state(now, mark) ? RM_OK : RM_ERR_NO_MEMORY;
+    *now = checkpoint ? clone_of(stream, *checkpoint) : (position){stream->data.codec->create(&stream->desc)};
+    return now->decoder ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 /* ---- Decoding ---- */
 
-static rm_result inflate_step(z_stream *inflater, rmi_flow *flow)
+static rm_result refill(rmi_zip_stream *stream)
 {
-    inflater->next_in = flow->in;
-    inflater->avail_in = (uInt)flow->in_size;
-    inflater->next_out = flow->out;
-    inflater->avail_out = (uInt)flow->out_size;
-    int code = inflate(inflater, Z_NO_FLUSH);
-    *flow = (rmi_flow){inflater->next_in, inflater->avail_in, inflater->next_out, inflater->avail_out};
-    if (code == Z_MEM_ERROR)
-        return RM_ERR_NO_MEMORY;
-    if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR)
-        return rm_fail(RM_ERR_CORRUPT, "its deflated data is damaged (%s)", inflater->msg ? inflater->msg : "unknown");
-    return RM_OK;
-}
-
-static rm_result refill(const rmi_zip_file *file)
-{
-    rmi_zip_stream *stream = file->stream;
+    const rmi_zip_data *data = &stream->data;
     uint64_t consumed = stream->now.consumed;
-    stream->in_size = rmi_at_most(file->entry->stored_size - consumed, consumed ? LARGEST_INPUT : SMALLEST_INPUT);
-    return rmi_archive_fetch(file->base.archive, file->base.scratch, file->data + consumed, stream->in_size,
-                             &stream->in);
+    stream->in_size = rmi_at_most(data->entry->stored_size - consumed, consumed ? INPUT_SIZE : FIRST_INPUT_SIZE);
+    return rmi_archive_fetch(data->archive, stream->scratch, data->offset + consumed, stream->in_size, &stream->in);
 }
 
-static rm_result decode(const rmi_zip_file *file, uint8_t *out, size_t size)
+static rm_result decode(rmi_zip_stream *stream, uint8_t *out, size_t size)
 {
-    rmi_zip_stream *stream = file->stream;
-    decoder_state *now = &stream->now;
+    position *now = &stream->now;
     while (size > 0) {
-        leave_mark(file);
-        rm_result result = stream->in_size ? RM_OK : refill(file);
-        rmi_flow flow = {stream->in, stream->in_size, out, rmi_at_most(size, LARGEST_STEP)};
+        leave_checkpoint(stream);
+        rm_result result = stream->in_size ? RM_OK : refill(stream);
+        rmi_flow flow = {stream->in, stream->in_size, out, rmi_at_most(size, STEP_SIZE),
+                         .last_input = now->consumed + stream->in_size == stream->data.entry->stored_size};
         if (result == RM_OK)
-            result =
-                is_deflated(file) ? inflate_step(&now->inflater, &flow) : rmi_unzstd_step(file->base.scratch, &flow);
+            result = stream->data.codec->step(now->decoder, &flow);
         if (result != RM_OK)
             return result;
 
@@ -170,44 +124,53 @@ static rm_result decode(const rmi_zip_file *file, uint8_t *out, size_t size)
     return RM_OK;
 }
 
-static rm_result seek(const rmi_zip_file *file, uint64_t offset)
+static rm_result seek(rmi_zip_stream *stream, uint64_t offset)
 {
-    rmi_scratch *scratch = file->base.scratch;
-    const decoder_state *now = &file->stream->now;
-    rm_result result = approach(file, offset);
-    while (result == RM_OK && now->produced < offset) {
-        uint8_t *skipped = rmi_scratch_reserve(scratch, &scratch->plain, SKIP_SIZE);
-        result = skipped ? decode(file, skipped, rmi_at_most(offset - now->produced, SKIP_SIZE)) : RM_ERR_NO_MEMORY;
+    rm_result result = approach(stream, offset);
+    while (result == RM_OK && stream->now.produced < offset) {
+        uint8_t *skipped = rmi_scratch_reserve(stream->scratch, &stream->scratch->plain, SKIP_SIZE);
+        size_t size = rmi_at_most(offset - stream->now.produced, SKIP_SIZE);
+        result = skipped ? decode(stream, skipped, size) : RM_ERR_NO_MEMORY;
     }
     return result;
 }
 
-rm_result rmi_zip_stream_read(rmi_zip_file *file, uint64_t offset, uint8_t *buffer, size_t size)
+/* ---- The stream ---- */
+
+rmi_zip_stream *rmi_zip_stream_open(const rmi_zip_data *data, uint64_t size, bool whole)
 {
-    if (!file->stream && rmi_archive_scratch(&file->base))
-        file->stream = RMI_NEW(&file->base.archive->allocator, rmi_zip_stream);
-    if (!file->stream)
-        return RM_ERR_NO_MEMORY;
-    decoder_state *now = &file->stream->now;
-    rm_result result = seek(file, offset);
+    RMI_ASSERT(data->codec && size <= data->entry->size);
+    rmi_scratch *scratch = rmi_scratch_borrow(data->archive->pool);
+    rmi_zip_stream *stream = scratch ? RMI_NEW(scratch->allocator, rmi_zip_stream) : NULL;
+    if (!stream) {
+        rmi_scratch_return(data->archive->pool, scratch);
+        return NULL;
+    }
+    stream->data = *data;
+    stream->desc = (rmi_decoder_desc){scratch->allocator, size, whole};
+    stream->scratch = scratch;
+    return stream;
+}
+
+rm_result rmi_zip_stream_read(rmi_zip_stream *stream, uint64_t offset, uint8_t *buffer, size_t size)
+{
+    rm_result result = seek(stream, offset);
     if (result == RM_OK)
-        result = decode(file, buffer, size);
-    if (result == RM_OK && now->produced == file->entry->size)
-        result = rmi_zip_check_crc(file->entry, now->crc);
+        result = decode(stream, buffer, size);
+    if (result == RM_OK && stream->now.produced == stream->data.entry->size)
+        result = rmi_zip_check_crc(stream->data.entry, stream->now.crc);
     if (result != RM_OK)
-        drop_state(file, now);
+        drop(stream, &stream->now);
     return result;
 }
 
-void rmi_zip_stream_close(rmi_zip_file *file)
+void rmi_zip_stream_close(rmi_zip_stream *stream)
 {
-    rmi_zip_stream *stream = file->stream;
     if (!stream)
         return;
-    drop_state(file, &stream->now);
-    for (size_t i = 0; i < MARK_COUNT; i++)
-        drop_state(file, &stream->marks[i]);
-    if (!is_deflated(file))
-        rmi_unzstd_end(file->base.scratch);
-    RMI_DELETE(&file->base.archive->allocator, stream);
+    drop(stream, &stream->now);
+    for (size_t i = 0; i < CHECKPOINT_COUNT; i++)
+        drop(stream, &stream->checkpoints[i]);
+    rmi_scratch_return(stream->data.archive->pool, stream->scratch);
+    RMI_DELETE(stream->desc.allocator, stream);
 }

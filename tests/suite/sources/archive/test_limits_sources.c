@@ -4,8 +4,6 @@
 #include "capped.h"
 #include "site.h"
 
-#include "base/bytes.h"
-
 /* ---- Archives ---- */
 
 /* Frees the zip. */
@@ -19,12 +17,10 @@ static const char *saved(scratch_folder *folder, byte_buffer zip)
 /* A zip whose one entry, "a.xml", is a stream that is compressed already. Frees the stream. */
 static const char *zip_around(scratch_folder *folder, uint16_t method, rm_writer stream, uint64_t declared_size)
 {
-    enum { LOCAL_METHOD_AT = 8, CENTRAL_METHOD_AT = 10 };
     size_t skipped = method == ZIP_DEFLATE ? ZLIB_HEADER_SIZE : 0;
     zip_builder zip = {0};
-    zip_add(&zip, (zip_item){"a.xml", stream.data + skipped, stream.size - skipped, .declared_size = declared_size});
-    rmi_put_le16(zip.out.bytes + LOCAL_METHOD_AT, method);
-    rmi_put_le16(zip.directory.bytes + CENTRAL_METHOD_AT, method);
+    zip_add(&zip, (zip_item){"a.xml", stream.data + skipped, stream.size - skipped, method, .compressed = true,
+                             .declared_size = declared_size});
     rm_writer_free(&stream);
     return saved(folder, zip_finish(&zip));
 }

@@ -35,24 +35,6 @@ static void names_are_normalised_and_folders_need_no_entries(void **state)
     assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, ""), 0);
 }
 
-static void names_are_utf8_or_from_the_unicode_field_or_cp437(void **state)
-{
-    fixture *f = *state;
-    const zip_item items[] = {
-        {"flagged-\xC3\xA9", "1", .flags = 0x800},
-        {"unflagged-\xC3\xA9", "2"},
-        {"dos-\x82\xDB", "3"},
-        {"field-_", "4", .unicode_name = "field-\xE2\x82\xAC"},
-        {"renamed", "5", .unicode_name = "forgotten", .stale_unicode_name = true},
-    };
-    must_mount(mount_items(f, items, COUNT_OF(items)));
-    assert_streams_as(f->rm, "flagged-\xC3\xA9", "1");
-    assert_streams_as(f->rm, "unflagged-\xC3\xA9", "2");
-    assert_streams_as(f->rm, "dos-\xC3\xA9\xE2\x96\x88", "3");
-    assert_streams_as(f->rm, "field-\xE2\x82\xAC", "4");
-    assert_streams_as(f->rm, "renamed", "5");
-}
-
 static void links_and_names_that_leave_the_archive_are_skipped_and_logged(void **state)
 {
     fixture *f = *state;
@@ -99,10 +81,10 @@ static void the_later_of_two_entries_with_one_name_wins(void **state)
 static void an_encrypted_entry_or_another_method_is_refused_by_name_and_the_rest_works(void **state)
 {
     fixture *f = *state;
-    const zip_item items[] = {{"secret", "xxxx", .flags = 1}, {"lzma", "xxxx", .method = 14}, {"plain", "text"}};
+    const zip_item items[] = {{"secret", "xxxx", .flags = 1}, {"ppmd", "xxxx", .method = 98}, {"plain", "text"}};
     must_mount(mount_items(f, items, COUNT_OF(items)));
     assert_unreadable(f->rm, "secret", RM_ERR_UNSUPPORTED, "encrypted");
-    assert_unreadable(f->rm, "lzma", RM_ERR_UNSUPPORTED, "LZMA");
+    assert_unreadable(f->rm, "ppmd", RM_ERR_UNSUPPORTED, "PPMd");
     assert_streams_as(f->rm, "plain", "text");
 }
 
@@ -169,6 +151,61 @@ static void a_wrong_crc_fails_a_whole_read_and_the_end_of_a_stream(void **state)
     }
 }
 
+static void a_stream_that_skips_a_little_still_checks_the_crc(void **state)
+{
+    fixture *f = *state;
+    const size_t size = (size_t)3 << 20;
+    uint8_t *noise = make_noise(size, 1), piece[50000];
+    const uint16_t methods[] = {ZIP_STORED, ZIP_DEFLATE};
+    for (size_t i = 0; i < 2 * COUNT_OF(methods); i++) {
+        bool damaged = i % 2;
+        zip_builder zip = {0};
+        zip_add(&zip, (zip_item){"a.wav", noise, size, methods[i / 2]});
+        zip.directory.bytes[16] ^= damaged;
+        must_mount(mount_bytes(f, zip_finish(&zip)));
+
+        /* As a parser does: a header, a look at the end, and then the body, of which it skips parts. */
+        rm_stream *stream = rm_stream_open(f->rm, "a.wav");
+        const size_t offsets[] = {12, 40, size - 60000, 300, 800000, 1700000, 2600000};
+        size_t got;
+        for (size_t k = 0; k < COUNT_OF(offsets); k++) {
+            assert_ok(rm_stream_seek(stream, offsets[k]));
+            assert_ok(rm_stream_read(stream, piece, 8, &got));
+            assert_memory_equal(piece, noise + offsets[k], 8);
+        }
+        rm_result result = RM_OK;
+        while (result == RM_OK && got > 0)
+            result = rm_stream_read(stream, piece, sizeof piece, &got);
+        assert_result(result, damaged ? RM_ERR_CORRUPT : RM_OK);
+        rm_stream_close(stream);
+    }
+    free(noise);
+}
+
+static void a_directory_in_any_order_is_read(void **state)
+{
+    fixture *f = *state;
+    enum { COUNT = 1501, RECORD = 46 + 4 };
+    zip_builder zip = {0};
+    char name[16];
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(name, sizeof name, "%04d", i);
+        zip_add(&zip, (zip_item){name, name});
+    }
+    uint64_t seed = 5;
+    for (size_t i = 1; i < COUNT; i++) {
+        uint8_t held[RECORD], *a = zip.directory.bytes + i * RECORD, *b = zip.directory.bytes + roll(&seed, i) * RECORD;
+        memcpy(held, a, RECORD);
+        memcpy(a, b, RECORD);
+        memcpy(b, held, RECORD);
+    }
+    must_mount(mount_bytes(f, zip_finish(&zip)));
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(name, sizeof name, "%04d", i);
+        assert_streams_as(f->rm, name, name);
+    }
+}
+
 static void a_size_that_the_stored_bytes_cannot_hold_allocates_nothing(void **state)
 {
     fixture *f = *state;
@@ -177,7 +214,8 @@ static void a_size_that_the_stored_bytes_cannot_hold_allocates_nothing(void **st
                               {"zstd", "tiny", .method = ZIP_ZSTD, .declared_size = GIB}};
     must_mount(mount_items(f, items, COUNT_OF(items)));
     for (size_t i = 0; i < COUNT_OF(items); i++)
-        assert_result(rm_status(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), items[i].name)), RM_ERR_CORRUPT);
+        assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), items[i].name))),
+                      RM_ERR_CORRUPT);
     assert_true(counting_allocator_counts(&f->memory).largest_block < GIB / 64);
 }
 
@@ -233,7 +271,7 @@ static void a_stream_reaches_past_four_gib(void **state)
     assert_ok(rm_stream_read(movie, tail, sizeof tail, &got));
     assert_string_equal(tail, "the end");
     rm_stream_close(movie);
-    assert_result(rm_status(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "movie")), RM_ERR_LIMIT);
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "movie"))), RM_ERR_LIMIT);
 }
 
 static void an_aligned_stored_entry_in_memory_is_checked_and_lent(void **state)
@@ -246,9 +284,9 @@ static void an_aligned_stored_entry_in_memory_is_checked_and_lent(void **state)
     made.bytes[bad] ^= 1;
     must_mount(rm_mount_zip_memory(f->rm, made.bytes, made.size, NULL));
     rm_type blob = rm_register_blob(f->rm);
-    const rm_bytes *bytes = rm_get(f->rm, rm_acquire(f->rm, blob, "ok"));
+    const rm_bytes *bytes = rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, blob, "ok")));
     assert_ptr_equal(bytes->data, made.bytes + good);
-    assert_result(rm_status(f->rm, rm_acquire(f->rm, blob, "no")), RM_ERR_CORRUPT);
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, blob, "no"))), RM_ERR_CORRUPT);
     fixture_restart(f, NULL, NULL);
     free(made.bytes);
 }
@@ -257,7 +295,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(names_are_normalised_and_folders_need_no_entries),
-        WITH_MANAGER(names_are_utf8_or_from_the_unicode_field_or_cp437),
         WITH_MANAGER(links_and_names_that_leave_the_archive_are_skipped_and_logged),
         WITH_MANAGER(a_flood_of_skipped_entries_does_not_flood_the_log),
         WITH_MANAGER(the_later_of_two_entries_with_one_name_wins),
@@ -266,6 +303,8 @@ int main(void)
         WITH_MANAGER(a_zip_that_is_cut_short_does_not_pass_for_one_inside_it),
         WITH_MANAGER(what_is_no_whole_zip_is_refused_clearly),
         WITH_MANAGER(a_wrong_crc_fails_a_whole_read_and_the_end_of_a_stream),
+        WITH_MANAGER(a_stream_that_skips_a_little_still_checks_the_crc),
+        WITH_MANAGER(a_directory_in_any_order_is_read),
         WITH_MANAGER(a_size_that_the_stored_bytes_cannot_hold_allocates_nothing),
         WITH_MANAGER(an_entry_that_inflates_to_another_size_than_declared_is_corrupt),
         WITH_MANAGER(more_entries_than_sixteen_bits_count_are_all_found),

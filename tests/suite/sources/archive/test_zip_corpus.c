@@ -18,8 +18,9 @@ static const char *const unicode_names[][3] = {
 
 static const char *const refusals[][2] = {
     {"jszip/encrypted.zip", "encrypted"},
-    {"commons-compress/lorem-ipsum-deflate64.zip", "Deflate64"},
-    {"commons-compress/bzip2-zip.zip", "bzip2"},
+#if !RMI_HAS_BZIP2
+    {"commons-compress/bzip2-zip.zip", "RESMGR_BZIP2"},
+#endif
 };
 
 static char *parse_row(char *line, row *out)

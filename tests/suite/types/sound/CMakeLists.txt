@@ -1,5 +1,5 @@
 resmgr_test(test_wav.c LINK test_samples)
-resmgr_test(test_sound_streams.c ${support}/zip_builder.c NEEDS ZIP LINK test_samples resmgr::z resmgr::zstd)
+resmgr_test(test_sound_streams.c NEEDS ZIP LINK test_samples test_archives)
 resmgr_test(test_sound_modules.c LINK test_samples)
 resmgr_test(test_ogg_limits.c ${support}/capped.c NEEDS VORBIS LINK test_samples)
 

@@ -1,0 +1,36 @@
+/* A zip's index in memory: its entries, and a hash table of their names. */
+#ifndef RMI_SOURCES_ZIP_INDEX_H
+#define RMI_SOURCES_ZIP_INDEX_H
+
+#include "base/array.h"
+#include "sources/zip/zip_record.h"
+
+typedef struct rmi_zip_index {
+    RMI_ARRAY(rmi_zip_entry) entries; /* sorted by header */
+    RMI_ARRAY(char) names;
+    /* Open addressing with linear probing; 0 is free. The bits under slot_count - 1 hold an entry's number plus 1, and
+     * the bits above hold the same bits of its hash, which spares most comparisons of names. */
+    uint32_t *slots;
+    size_t slot_count; /* a power of two, and at least twice the entries */
+    uint64_t seed;     /* of the hashes, so that nobody can craft an archive whose names all collide */
+    uint64_t data_end; /* where the central directory starts */
+    bool has_transcoded_names;
+} rmi_zip_index;
+
+static inline const char *rmi_zip_name(const rmi_zip_index *index, const rmi_zip_entry *entry)
+{
+    return index->names.items + entry->name;
+}
+
+uint32_t rmi_zip_hash(const rmi_zip_index *index, const rmi_zip_entry *entry);
+/* Adds an entry to the table. True if it replaces an earlier one of the same name. */
+bool rmi_zip_insert(rmi_zip_index *index, uint32_t number, uint32_t hash);
+/* Where the next entry, or the central directory, starts. */
+uint64_t rmi_zip_entry_end(const rmi_zip_index *index, size_t number);
+
+/* These are for rmi_archive_format. */
+rm_result rmi_zip_find(const rmi_archive *archive, const char *name, uint32_t *number);
+bool rmi_zip_describe(const rmi_archive *archive, uint32_t number, rm_archive_entry *out);
+const char *rmi_zip_explain_miss(const rmi_archive *archive, const char *name);
+
+#endif
