@@ -24,19 +24,33 @@ typedef struct rm_repository_file {
     const char *url; /* "" unless it is a cached copy from a name's own URL, which loads only as "path(url)" */
 } rm_repository_file;
 
+/* The callbacks are optional, and run on the calling thread. */
 typedef struct rm_publish_desc {
     rm_allocator allocator;
     void (*log)(rm_log_level level, const char *message, void *user); /* NULL: warnings to stderr */
     void (*on_file)(const rm_repository_file *file, void *user);      /* for each file, once the site is complete */
-    bool dot_files; /* take files and folders whose names start with a dot too, such as .git */
+    bool dot_files; /* publish private files too, such as .git and .env; see rm_pack_desc */
     void *user;
+    bool trusted; /* the host's own content, as in rm_mount_desc: symbolic links may leave the folder */
+    bool force;   /* replace files in the site that no publish put there; never those of the folder itself */
+    bool (*progress)(uint64_t done, uint64_t total, void *user); /* false cancels, and the site stays as it was */
+    void (*on_left_out)(const char *name, void *user);           /* for each private file */
+    /* For each dangling symbolic link, and each Git LFS pointer or HTML page under an asset's name. The call then fails
+     * with the first of them. */
+    void (*on_problem)(const char *name, rm_result result, const char *message, void *user);
 } rm_publish_desc;
 
 /* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
- * place, with a copy of each file that it names relative to itself. Publishing again writes only what changed, replaces
- * the index last, and deletes nothing.
- * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, RM_ERR_CORRUPT for a damaged manifest, or RM_ERR_AMBIGUOUS where two files would
- * have one name. The old index then stays.
+ * place, with a copy of each file that it names relative to itself. desc may be NULL.
+ *
+ * Each file is stored twice: at its path, and under its hash, where it never changes. So players can use the site
+ * while it is being published, after a publish has failed or been killed, and through a CDN that holds old copies.
+ * Publishing again writes only what changed. The last 8 versions of a changed file stay under their hashes for at
+ * least 7 days; a file that is no longer in the folder is deleted at once, in all its versions.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO (also for a link that leaves the folder), RM_ERR_CORRUPT for a damaged manifest,
+ * RM_ERR_NAME for a manifest or link that would publish a private file, RM_ERR_AMBIGUOUS where two files would have
+ * one name, RM_ERR_EXISTS if a file would be lost, RM_ERR_CANCELLED, or RM_ERR_TIMEOUT after waiting a minute for
+ * another publish to the same site. The old index then stays, unless the message says otherwise.
  * Thread: any. */
 RM_API rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 

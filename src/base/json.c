@@ -203,7 +203,7 @@ rm_result rmi_json_save(const char *path, rmi_json_document document, void *cont
     if (!path)
         return rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
     file_sink file = {.size = 0};
-    rm_result result = rmi_output_open(&file.output, path);
+    rm_result result = rmi_output_open_target(&file.output, path);
     if (result != RM_OK)
         return result;
     rmi_json json = {.sink = write_to_file, .context = &file};

@@ -29,7 +29,7 @@ bool rmi_is_private_name(const char *name)
 rm_result rmi_refuse_dot_file(const char *manifest, const char *file)
 {
     return rm_fail(RM_ERR_NAME,
-                   "\"%s\" would ship \"%s\", but names that start with a dot are private; "
+                   "\"%s\" would ship \"%s\", which has a private name, such as one that starts with a dot; "
                    "to allow it, give --dot-files or set dot_files",
                    manifest, file);
 }

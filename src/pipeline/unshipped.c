@@ -78,6 +78,16 @@ static rm_result examine(walk *w, rmi_file_kind kind)
     return status.kind == RMI_FILE_FOLDER ? enter_folder(w, status.identity) : RM_OK;
 }
 
+/* The files in a folder called "old~" or "Thumbs.db" are shipped, unlike those in one whose name starts with a dot. */
+static bool is_left_out(const walk *w)
+{
+    const char *name = w->path + w->name_start;
+    if (w->rules->dot_files || !rmi_is_private_name(name))
+        return false;
+    rmi_file_status status;
+    return rmi_is_dot_name(name) || rmi_path_status(w->path, true, &status) != RM_OK || status.kind != RMI_FILE_FOLDER;
+}
+
 static bool visit_entry(const char *entry, rmi_file_kind kind, void *context)
 {
     walk *w = context;
@@ -85,7 +95,7 @@ static bool visit_entry(const char *entry, rmi_file_kind kind, void *context)
     if (rmi_is_own_entry(entry))
         return true;
     w->result = rmi_join_path(w->path, w->path, entry);
-    if (w->result == RM_OK && (w->rules->dot_files || !rmi_is_private_name(w->path + w->name_start)))
+    if (w->result == RM_OK && !is_left_out(w))
         w->result = examine(w, kind);
     w->path[length] = '\0';
     return w->result == RM_OK;

@@ -27,6 +27,7 @@ resmgr_test(test_media.c LINK test_stage test_samples)
 resmgr_test(test_manifests.c NEEDS XML LINK test_stage $<TARGET_NAME_IF_EXISTS:resmgr::lua>)
 resmgr_test(test_writers.c LINK test_stage test_samples)
 resmgr_test(test_downloads.c NEEDS DOWNLOADS LINK test_stage)
+resmgr_test(test_publishing.c NEEDS DOWNLOADS LINK test_stage)
 
 get_directory_property(programs BUILDSYSTEM_TARGETS)
 add_custom_target(faults)

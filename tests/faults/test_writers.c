@@ -208,30 +208,6 @@ static void a_manifest_is_created(stage *s)
     open_manager(s, NULL);
     assert_old_or_new(s, (replacement){create_manifest, "=oo =no =nn", .undoes = true});
 }
-
-#if RMI_HAS_DOWNLOADS
-/* ---- Publishing: in place, so that what a killed run leaves lies among the files to publish ---- */
-
-static rm_result publish(stage *s)
-{
-    return rm_publish("out", "out", &(rm_publish_desc){.allocator = s->allocator, .dot_files = true});
-}
-
-static void write_site(stage *s)
-{
-    scratch_write_text(s->disk, "out/floor.txt", "floor");
-    assert_ok(publish(s));
-    scratch_write_text(s->disk, "out/pit.xml",
-                       "<Resource author='Ann' category='' name='pit'><Files><File src='./floor.txt'/></Files>"
-                       "</Resource>");
-}
-
-/* Of the two files in their places, their two sources, and the index, which comes last. */
-static void a_site_is_published(stage *s)
-{
-    assert_old_or_new(s, (replacement){publish, "oo==o no==o nn==o nn==n"});
-}
-#endif
 #endif
 
 int main(void)
@@ -252,9 +228,6 @@ int main(void)
 #if RMI_HAS_XML && RMI_HAS_PACK
         WRITING_CHAPTER(write_download, a_package_is_written),
         WRITING_CHAPTER(write_package, a_package_is_installed),
-#endif
-#if RMI_HAS_XML && RMI_HAS_DOWNLOADS
-        WRITING_CHAPTER(write_site, a_site_is_published),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

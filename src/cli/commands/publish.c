@@ -3,7 +3,7 @@
 
 typedef struct tally {
     cli *tool;
-    size_t files, manifests;
+    size_t files, manifests, left_out;
     uint64_t bytes;
 } tally;
 
@@ -20,15 +20,42 @@ static void count_file(const rm_repository_file *file, void *user)
     totals->bytes += file->size;
 }
 
+static void count_left_out(const char *name, void *user)
+{
+    (void)name;
+    ((tally *)user)->left_out++;
+}
+
+static void report_problem(const char *name, rm_result result, const char *message, void *user)
+{
+    cli_problem(((tally *)user)->tool, name, result, message);
+}
+
+static bool show_progress(uint64_t done, uint64_t total, void *user)
+{
+    return cli_progress(((tally *)user)->tool, done, total) == RM_OK;
+}
+
 static rm_result publish(cli *tool)
 {
     const char *site = cli_value(tool, "output");
     tally totals = {.tool = tool};
-    rm_publish_desc desc = {
-        .log = log_line, .on_file = count_file, .dot_files = cli_value(tool, "dot-files") != NULL, .user = &totals};
+    rm_publish_desc desc = {.log = log_line,
+                            .on_file = count_file,
+                            .dot_files = cli_flag(tool, "dot-files"),
+                            .user = &totals,
+                            .trusted = cli_flag(tool, "trusted"),
+                            .force = cli_flag(tool, "force"),
+                            .progress = show_progress,
+                            .on_left_out = count_left_out,
+                            .on_problem = report_problem};
     rm_result result = cli_check_folder(tool, cli_operand(tool, 0));
     if (result == RM_OK)
         result = rm_publish(cli_operand(tool, 0), site, &desc);
+    if (tool->problems > 0 && result != RM_ERR_CANCELLED) {
+        cli_say(tool, "%s: not published, because of %zu problem%s", site, tool->problems, cli_plural(tool->problems));
+        return RM_OK;
+    }
     if (result != RM_OK)
         return result;
     char size[CLI_SIZE_TEXT];
@@ -38,6 +65,7 @@ static rm_result publish(cli *tool)
     rmi_json_number(&tool->json, "files", totals.files);
     rmi_json_number(&tool->json, "manifests", totals.manifests);
     rmi_json_number(&tool->json, "bytes", totals.bytes);
+    cli_report_left_out(tool, totals.left_out);
     return RM_OK;
 }
 
@@ -47,11 +75,14 @@ const cli_command cli_publish = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Lay out a folder as a repository, for any web server",
-    .details = "Manifests go to their places. Publishing again writes only what changed, and deletes nothing.",
+    .details = "Manifests go to their places. Publishing again writes only what changed, and deletes what was\n"
+               "withdrawn. Players can use the site meanwhile, and after a failure.",
     .options =
         {
             {"output", 'o', "SITE", "the folder to serve", true},
-            {"dot-files", 0, NULL, "take names that start with a dot too, such as .git"},
+            CLI_TRUSTED_OPTION,
+            CLI_DOT_FILES_OPTION,
+            {"force", 'f', NULL, "replace files in SITE that no publish put there"},
         },
     .run = publish,
 };

@@ -191,7 +191,7 @@ rm_result rmi_pack_output_open(rmi_pack_output *output, const rm_allocator *allo
                                           .total_bytes = inputs->total_size,
                                           .left_out_files = inputs->left_out,
                                           .pack_bytes = RMI_PACK_HEADER_BYTES};
-    rm_result result = rmi_output_open(&output->file, path);
+    rm_result result = rmi_output_open_target(&output->file, path);
     if (result != RM_OK)
         return result;
     /* The empty string comes first, so that an offset of 0 can mean none. */

@@ -1,4 +1,4 @@
-/* Giving each folder of a site one spelling. A site with both Ann/ and ann/ would lose one of them on its way through
+/* Gives each folder of a site one spelling. A site with both Ann/ and ann/ would lose one of them on its way through
  * Windows or macOS, and its server would then not find what the index lists. */
 #include "pipeline/publish/publish.h"
 
@@ -55,7 +55,7 @@ static void respell_start(const rmi_map *known, char *path, size_t length)
         memcpy(path, spelling, length);
 }
 
-/* A file that the site has stays where it is, even in a twin of its folder. */
+/* A file that the site has keeps its path, even if its folder also exists in another letter case. */
 static void respell(spellings *s, char *path)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
@@ -64,12 +64,13 @@ static void respell(spellings *s, char *path)
     learn_folders(s, path);
 }
 
-/* What a mount of the site would warn of is not being published. */
+/* The mount's warnings are dropped, since they would be about files that are not being published. */
 static rm_result learn_site(spellings *s, const char *site)
 {
     rm_manager *rm = rm_create(&(rm_config){.allocator = *s->allocator, .log = rmi_log_nothing});
-    rm_result result =
-        rm && rm_mount_dir(rm, site, NULL).bits ? rm_list(rm, NULL, learn_old_file, s) : rm_last_result();
+    rm_result result = rm && rm_mount_dir(rm, site, &(rm_mount_desc){.trusted = true}).bits
+                           ? rm_list(rm, NULL, learn_old_file, s)
+                           : rm_last_result();
     rm_destroy(rm);
     return result;
 }

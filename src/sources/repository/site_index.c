@@ -140,5 +140,5 @@ void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_tex
         }
         rmi_text_append(out, "\n", 1);
     }
-    rmi_text_printf(out, "end\t%zu\n", count);
+    rmi_text_printf(out, BY_HASH_LINE "\nend\t%zu\n", count);
 }

@@ -35,6 +35,7 @@ void rmi_by_hash_path(const char *sha256, char out[RMI_BY_HASH_PATH_SIZE]);
 
 /* Puts files in the order of an index. */
 void rmi_site_index_sort(rm_repository_file *files, size_t count);
+/* The index declares copies by hash. */
 void rmi_site_index_write(const rm_repository_file *files, size_t count, rmi_text *out);
 
 /* A file with no metadata. */

@@ -34,7 +34,17 @@ static uint64_t stamp_of(scratch_folder *disk, const char *name)
     return rmi_path_status(scratch_path(disk, name), false, &status) == RM_OK ? status.stamp : 0;
 }
 
-static void the_index_is_that_of_version_1_to_the_byte(void **state)
+/* 1.0's sample, and a line that 1.0 skips. */
+static void assert_index_is_the_sample(scratch_folder *disk, const char *name)
+{
+    char *sample = slurp_file(PROJECT_ROOT "/tests/formats/repository-index-1.txt", NULL), expected[1024];
+    const char *end = strstr(sample, "\nend\t");
+    (void)snprintf(expected, sizeof expected, "%.*s\nby-hash%s", (int)(end - sample), sample, end);
+    free(sample);
+    assert_file_is(disk, name, expected);
+}
+
+static void the_index_is_that_of_version_1_with_one_more_line(void **state)
 {
     scratch_folder *disk = *state;
     scratch_write_text(disk, "in/Ann/100% floor.txt", "floor\n");
@@ -44,9 +54,7 @@ static void the_index_is_that_of_version_1_to_the_byte(void **state)
     assert_publishes(disk, "out/site", "Ann/100% floor.txt Ann/maps/pit-1.2.level.xml*");
     assert_file_is(disk, "out/site/Ann/maps/pit-1.2.level.xml", PIT);
     assert_int_equal(stamp_of(disk, "out/site/.git"), 0);
-    char *sample = slurp_file(PROJECT_ROOT "/tests/formats/repository-index-1.txt", NULL);
-    assert_file_is(disk, "out/site/resmgr-index.txt", sample);
-    free(sample);
+    assert_index_is_the_sample(disk, "out/site/resmgr-index.txt");
 }
 
 static void a_manifest_that_is_moved_still_finds_its_files(void **state)
@@ -81,7 +89,7 @@ static void publishing_again_writes_only_what_changed(void **state)
     assert_publishes(disk, "site", "changed same");
     assert_int_equal(stamp_of(disk, "site/same"), same);
     assert_file_is(disk, "site/changed", "new");
-    assert_file_is(disk, "site/gone", "gone");
+    assert_false(scratch_exists(disk, "site/gone"));
 }
 
 static void a_site_may_lie_in_its_folder_or_be_that_folder(void **state)
@@ -160,7 +168,6 @@ static void every_allocation_of_publishing_may_fail(void **state)
     scratch_folder *disk = *state;
     scratch_write_text(disk, "in/Ann/100% floor.txt", "floor\n");
     scratch_write_text(disk, "in/pit.xml", PIT);
-    char *sample = slurp_file(PROJECT_ROOT "/tests/formats/repository-index-1.txt", NULL);
     counting_allocator memory;
     size_t after = 0;
     do {
@@ -168,18 +175,17 @@ static void every_allocation_of_publishing_may_fail(void **state)
         counting_allocator_refuse(&memory, after++, 1);
         rm_result result = rm_publish(scratch_path(disk, "in"), scratch_path(disk, "site"), &desc);
         if (result == RM_OK)
-            assert_file_is(disk, "site/resmgr-index.txt", sample);
+            assert_index_is_the_sample(disk, "site/resmgr-index.txt");
         else
             assert_result(result, RM_ERR_NO_MEMORY);
         assert_all_freed(&memory);
     } while (counting_allocator_counts(&memory).refused > 0);
-    free(sample);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_SCRATCH(the_index_is_that_of_version_1_to_the_byte),
+        WITH_SCRATCH(the_index_is_that_of_version_1_with_one_more_line),
         WITH_SCRATCH(a_manifest_that_is_moved_still_finds_its_files),
         WITH_SCRATCH(publishing_again_writes_only_what_changed),
         WITH_SCRATCH(a_site_may_lie_in_its_folder_or_be_that_folder),
