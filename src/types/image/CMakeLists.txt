@@ -1,11 +1,11 @@
 # Images.
 resmgr_sources(
-    canvas.c
+    canvas/canvas.c
     image.c
-    image_cooked.c
-    image_formats.c
-    image_pnm.c
-    pixels.c
+    cooked.c
+    formats.c
+    readers/pnm.c
+    canvas/pixels.c
 )
 add_subdirectory(png)
 add_subdirectory(stb)

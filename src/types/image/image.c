@@ -4,8 +4,8 @@
 #include "base/os/pages.h"
 #include "base/text.h"
 #include "common/builtin.h"
-#include "types/image/image_cooked.h"
-#include "types/image/image_formats.h"
+#include "types/image/cooked.h"
+#include "types/image/formats.h"
 
 #include <resmgr/manager.h>
 

@@ -2,7 +2,7 @@
 #ifndef RMI_LOADERS_PNG_H
 #define RMI_LOADERS_PNG_H
 
-#include "types/image/canvas.h"
+#include "types/image/canvas/canvas.h"
 
 typedef enum rmi_png_colour {
     RMI_PNG_GRAY = 0,

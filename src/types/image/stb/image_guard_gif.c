@@ -1,5 +1,5 @@
 /* The guard of GIF: the blocks up to the first image, and how many pixels its codes stand for. */
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 #include "types/image/stb/image_stb.h"
 
 #include <inttypes.h>

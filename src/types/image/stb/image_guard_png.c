@@ -1,5 +1,5 @@
 /* The guard of PNG in the subsystem "stb". stb_image is given a plain copy of the file, with only what was checked. */
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 #include "types/image/png/png.h"
 #include "types/image/stb/image_deflate.h"
 #include "types/image/stb/image_stb.h"

@@ -2,7 +2,7 @@
  * for a whole one, and version 2.27 overflows or loops for ever on some damage. Each guard walks its format's
  * structure as stb_image will, without decoding it. Those of PNG and GIF have files of their own. */
 #include "base/cursor.h"
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 #include "types/image/stb/image_stb.h"
 
 #include <inttypes.h>

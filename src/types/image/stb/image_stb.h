@@ -3,7 +3,7 @@
 #define RMI_LOADERS_IMAGE_STB_H
 
 #include "base/cursor.h"
-#include "types/image/canvas.h"
+#include "types/image/canvas/canvas.h"
 
 /* What a guard learned from a file's header. */
 typedef struct rmi_stb_image {

@@ -1,5 +1,5 @@
 /* The table of image formats, and telling them apart. */
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 
 #include "base/cursor.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 #ifndef RMI_LOADERS_IMAGE_FORMATS_H
 #define RMI_LOADERS_IMAGE_FORMATS_H
 
-#include "types/image/canvas.h"
+#include "types/image/canvas/canvas.h"
 
 typedef struct rmi_image_format {
     const char *name;

@@ -2,7 +2,7 @@
 #ifndef RMI_LOADERS_IMAGE_COOKED_H
 #define RMI_LOADERS_IMAGE_COOKED_H
 
-#include "types/image/canvas.h"
+#include "types/image/canvas/canvas.h"
 
 #define RMI_COOKED_IMAGE "image"
 

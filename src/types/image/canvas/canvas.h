@@ -3,7 +3,7 @@
 #ifndef RMI_LOADERS_CANVAS_H
 #define RMI_LOADERS_CANVAS_H
 
-#include "types/image/pixels.h"
+#include "types/image/canvas/pixels.h"
 
 typedef struct rmi_canvas {
     /* Set by the caller of a decoder. */

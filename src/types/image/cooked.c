@@ -1,9 +1,9 @@
 /* Writing and reading cooked images: a short header, and then the pixels. */
-#include "types/image/image_cooked.h"
+#include "types/image/cooked.h"
 
 #include "base/alloc.h"
 #include "base/cursor.h"
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 
 #include <resmgr/cook.h>
 #include <resmgr/manager.h>

@@ -1,6 +1,6 @@
 /* Conversion between pixel layouts. It changes the channels first and then the depth, with the arithmetic that
  * stb_image uses, so that a program which moves here from that keeps its pixels. */
-#include "types/image/pixels.h"
+#include "types/image/canvas/pixels.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Binary PGM and PPM. stb_image swaps the bytes of their 16-bit samples and ignores their maximum value, and checking
  * a file for it would take as long as reading it, so they are read here. */
 #include "base/cursor.h"
-#include "types/image/image_formats.h"
+#include "types/image/formats.h"
 
 static bool is_space(uint32_t c)
 {

@@ -1,5 +1,5 @@
 /* The memory of an image that is being decoded, and the limits on it. */
-#include "types/image/canvas.h"
+#include "types/image/canvas/canvas.h"
 
 #include <inttypes.h>
 
