@@ -22,18 +22,21 @@ typedef struct rm_cooked {
     size_t size;
 } rm_cooked;
 
-/* Cooks one file. RM_OK with out->data NULL means "not mine: store it as it is". A failure is reported through
- * rm_fail, and leaves nothing to free. It may be called from several threads at once. */
+/* Cooks one file. To leave a file as it is, return RM_OK with out->data NULL. Report a failure through rm_fail, and
+ * leave nothing to free. It may be called from several threads at once. */
 typedef rm_result (*rm_cooker)(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
                                void *user);
 
-/* A cooker that decodes a file with an image's extension into the format "image", at its own depth, so that every param
- * gives the pixels that the original would. allocator is NULL for the C library's. user is NULL, or points to the
- * rm_limits whose image_side applies.
+/* A cooker that decodes each file with an image's extension into the format "image". It keeps the file's depth and
+ * orientation, so every param gives the pixels that the original would. allocator is NULL for the C library's. user is
+ * NULL, or points to the rm_limits whose image_side and image_pixels apply.
+ * It uses stb_image only inside an rm_pack_build with `trusted`. To say that in a direct call, use the second form.
  * Fails: as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or RM_ERR_LIMIT.
  * Thread: any. */
 RM_API rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
                                void *user);
+RM_API rm_result rm_cook_trusted_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
+                                       void *user);
 
 #ifdef __cplusplus
 }

@@ -1,17 +1,21 @@
-/* The ready-made image type: PNG, JPEG, TGA, BMP, GIF, HDR, PSD and PNM files, and cooked ones, as pixels.
+/* The built-in image type: PNG, JPEG, WebP, GIF, TGA, BMP, HDR, PNM and PSD files, and cooked ones, as pixels.
  *
  *     rm_type image = rm_register_image(rm);
  *     rm_handle hero = rm_acquire_ex(rm, &(rm_request){.type = image, .name = "hero.png", .params = "rm.flip"});
  *     const rm_image *pixels = rm_get(rm, hero);
  *
- * Params, with the default first; any other value fails the load with RM_ERR_ARGUMENT:
- *     rm.channels     4, 3, 2, 1, or file for those that the file has
- *     rm.depth        8, 16, float, or file for the one that the file has
- *     rm.flip         0, or 1 for the bottom row first; the bare key means 1
- *     rm.premultiply  0, or 1 for colours multiplied by alpha; the bare key means 1
+ * Params, with the default first. A bare key means 1, and `true` and `false` work for 1 and 0. Any other value fails
+ * the load with RM_ERR_ARGUMENT.
+ *     rm.channels     4, 3, 2 or 1 for RGBA, RGB, gray and alpha, or gray; or `file` for those that the file has
+ *     rm.depth        8, 16 or `float`; or `file` for the one that the file has
+ *     rm.gamma        2.2 between integer colours and float ones, or 1 for data such as heights. Alpha never has one
+ *     rm.orient       1 to turn the image upright by its EXIF, or 0 for the order in which its rows are stored
+ *     rm.flip         0, or 1 for the bottom row first
+ *     rm.premultiply  0, or 1 for colours multiplied by alpha, which is the last step
  *
- * The subsystem "stb" reads every format. "fast" reads PNG, to the same pixels, and is the default where it is built
- * in. A side beyond rm_limits.image_side is RM_ERR_LIMIT.
+ * The subsystem "fast" is the default, and is safe on a stranger's files. The subsystem "stb" is stb_image, which is
+ * not, so it fails with RM_ERR_UNSUPPORTED unless the mount is `trusted`. It is the default for PSD, and for a format
+ * whose library is not in the build. An image beyond rm_limits.image_pixels or image_side is RM_ERR_LIMIT.
  */
 #ifndef RESMGR_IMAGE_H
 #define RESMGR_IMAGE_H
@@ -55,7 +59,7 @@ RM_API rm_type rm_register_image(rm_manager *rm);
  * Thread: any. */
 RM_API rm_result rm_register_image_loaders(rm_manager *rm, rm_type type);
 
-/* The samples in one pixel of a format, 1 to 4, and its bytes. Both are 0 for a value that is no format.
+/* The number of samples in one pixel, 1 to 4, and the pixel's size in bytes. Both are 0 for an invalid format.
  * Fails: never.
  * Thread: any. */
 RM_API uint32_t rm_pixel_channels(rm_pixel_format format);

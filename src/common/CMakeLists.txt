@@ -2,5 +2,6 @@
 resmgr_sources(
     attachment.c
     builtin.c
+    cook_trust.c
     mounted.c
 )

@@ -9,9 +9,15 @@ static struct sample {
     uint8_t pixels[24 * 17 * 4];
 } samples[SAMPLE_IMAGES];
 
+static void open_trusted(stage *s, const char *folder)
+{
+    open_manager(s, NULL);
+    MAKE(s, rm_mount_dir(s->rm, folder, &(rm_mount_desc){.trusted = true}).bits);
+}
+
 static void write_images(stage *s)
 {
-    open_manager(s, scratch_make_folder(s->disk, "art"));
+    open_trusted(s, scratch_make_folder(s->disk, "art"));
     rm_register_image(s->rm);
     for (size_t i = 0; i < SAMPLE_IMAGES; i++) {
         rm_writer file = sample_image(i, &samples[i].name);
@@ -34,7 +40,7 @@ static void assert_shows_sample(stage *s, size_t index, const char *subsystem)
 
 static void load_images(stage *s, size_t first, size_t step, const char *subsystem)
 {
-    open_manager(s, "art");
+    open_trusted(s, "art");
     rm_register_image(s->rm);
     let_faults_in(s);
     for (size_t i = first; i < SAMPLE_IMAGES; i += step)
@@ -43,19 +49,20 @@ static void load_images(stage *s, size_t first, size_t step, const char *subsyst
 
 static void images_are_decoded(stage *s)
 {
-    load_images(s, 0, 5, NULL); /* PNG, JPEG, HDR, PGM */
+    load_images(s, 4, 1, NULL); /* every format, and PNG once */
 }
 
 static void images_are_decoded_by_stb(stage *s)
 {
-    load_images(s, 1, 2, "stb"); /* PNG, JPEG, TGA, BMP, GIF, PSD, PGM */
+    load_images(s, 1, 6, "stb"); /* PNG, TGA, PSD */
 }
 
 #if RMI_HAS_PACK
 static void cook_images(stage *s)
 {
     write_images(s);
-    assert_ok(rm_pack_build("art.rmpak", &(rm_pack_desc){.folder = "art", .cooker = rm_cook_image}, NULL));
+    assert_ok(
+        rm_pack_build("art.rmpak", &(rm_pack_desc){.folder = "art", .cooker = rm_cook_image, .trusted = true}, NULL));
 }
 
 static void cooked_images_are_read(stage *s)

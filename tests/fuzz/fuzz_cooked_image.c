@@ -11,7 +11,7 @@ void fuzz_make_seeds(void)
         const char *name;
         rm_writer file = sample_image(i, &name);
         rm_cooked cooked;
-        FUZZ_CHECK(rm_cook_image(name, bytes_of(&file), NULL, &cooked, NULL) == RM_OK);
+        FUZZ_CHECK(rm_cook_trusted_image(name, bytes_of(&file), NULL, &cooked, NULL) == RM_OK);
         fuzz_add_seed(cooked.data, cooked.size);
         free(cooked.data);
         rm_writer_free(&file);

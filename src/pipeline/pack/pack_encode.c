@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/wrong_content.h"
+#include "common/cook_trust.h"
 
 #include <resmgr/stream.h>
 
@@ -142,7 +143,9 @@ static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_b
     rm_cooked cooked = {0};
     if (rmi_pack_offers_to_cooker(desc, job->file)) {
         rm_fail(RM_ERR_ARGUMENT, "the cooker failed, and gave no message");
+        rmi_set_cooking_trusted(desc->trusted);
         rm_result result = desc->cooker(job->file->name, bytes, &encoder->allocator, &cooked, desc->cooker_user);
+        rmi_set_cooking_trusted(false);
         /* Wrong content is reported as that, which says more than the cooker can. */
         if (result != RM_OK && (!job->wrong_content || result == RM_ERR_NO_MEMORY))
             return result;

@@ -1,104 +1,66 @@
-/* Writing and reading cooked images: a short header, and then the pixels. */
+/* Writing and reading cooked images: a short header, and then the upright pixels. */
 #include "types/image/cooked.h"
 
-#include "base/alloc.h"
-#include "base/cursor.h"
-#include "types/image/formats.h"
+#include "base/bytes.h"
 
-#include <resmgr/cook.h>
-#include <resmgr/manager.h>
-#include <resmgr/serial.h>
 #include <resmgr/stream.h>
 
 #include <inttypes.h>
 
 #define MAGIC "RMIM"
-#define VERSION 1
-#define HEADER_SIZE 16 /* which keeps the pixels aligned */
-#define DEFAULT_MAX_SIDE 16384
+#define NEWEST_VERSION 2
+#define HEADER_SIZE 16 /* of version 1. It keeps the pixels aligned, as does version 2's, which is twice as long */
 
-/* Only an RGBA8 file has an even size: the others end in a byte of padding. So the usual case is known before anything
- * is read, and one read can put the whole file into the image's memory. */
-static uint64_t file_size_of(uint64_t pixels_size, rmi_layout stored)
+typedef struct header {
+    uint32_t version, width, height;
+    rmi_layout file;
+    rmi_orientation orientation; /* that was applied to the original's rows */
+} header;
+
+static rmi_layout stored_layout(rmi_layout file)
 {
-    return HEADER_SIZE + pixels_size + !rmi_same_layout(stored, RMI_RGBA8);
+    return file.sample_size == 1 ? RMI_RGBA8 : file;
+}
+
+/* Only an RGBA8 file has an even size, since the others end in a byte of padding. So the usual case is known before
+ * anything is read, and one read can put the whole file into the image's memory. */
+static uint64_t file_size_of(uint32_t version, uint64_t pixels, rmi_layout stored)
+{
+    return version * HEADER_SIZE + pixels * rmi_layout_size(stored) + !rmi_same_layout(stored, RMI_RGBA8);
 }
 
 /* ---- Writing ---- */
 
-typedef struct cooking {
-    rmi_canvas canvas;
-    rm_cooked cooked;
-    void *scratch;
-    size_t scratch_size;
-} cooking;
-
-static void *keep_after_header(size_t size, void *context)
+/* Version 2 adds only the orientation, so an image that has none is written as version 1. */
+static uint32_t version_for(const rmi_canvas *canvas)
 {
-    cooking *job = context;
-    job->cooked.size = (size_t)file_size_of(size, job->canvas.layout);
-    uint8_t *file = job->cooked.data = rmi_alloc(&job->canvas.allocator, job->cooked.size);
-    if (!file)
-        return NULL;
-    file[job->cooked.size - 1] = 0;
-    return file + HEADER_SIZE;
+    return canvas->orientation == RMI_UPRIGHT ? 1 : 2;
 }
 
-static void *take_scratch(size_t size, void *context)
+size_t rmi_cooked_header_size(const rmi_canvas *canvas)
 {
-    cooking *job = context;
-    job->scratch_size = size;
-    job->scratch = rmi_alloc(&job->canvas.allocator, size);
-    return job->scratch;
+    return (size_t)version_for(canvas) * HEADER_SIZE;
 }
 
-static void write_header(void *file, const rmi_canvas *canvas)
+size_t rmi_cooked_file_size(const rmi_canvas *canvas)
 {
-    rm_writer writer = rm_writer_fixed(file, HEADER_SIZE);
-    rm_write_bytes(&writer, MAGIC, 4);
-    rm_write_u16(&writer, VERSION);
-    rm_write_u8(&writer, (uint8_t)canvas->file.channels);
-    rm_write_u8(&writer, (uint8_t)canvas->file.sample_size);
-    rm_write_u32(&writer, canvas->width);
-    rm_write_u32(&writer, canvas->height);
+    return (size_t)file_size_of(version_for(canvas), (uint64_t)canvas->width * canvas->height, canvas->layout);
 }
 
-/* Where a disk or a zip can't hold a file's attributes, macOS puts those of "a.png" into "._a.png". */
-static bool is_apple_double(rm_bytes file)
+void rmi_complete_cooked_image(uint8_t *file, const rmi_canvas *canvas, const rm_image *image)
 {
-    rmi_cursor cursor = rmi_cursor_at(file, 0);
-    return rmi_next_be32(&cursor) == 0x00051607;
-}
-
-rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user)
-{
-    if (!name || !out || (!file.data && file.size > 0))
-        return rm_fail(RM_ERR_ARGUMENT, "rm_cook_image needs a name, the file's bytes and a place for the result");
-    *out = (rm_cooked){0};
-    const rmi_image_format *format = rmi_image_format_for(name, file);
-    if (!format || is_apple_double(file))
-        return RM_OK;
-
-    const rm_limits *limits = user;
-    uint64_t side = limits && limits->image_side ? limits->image_side : DEFAULT_MAX_SIDE;
-    cooking job = {.cooked.format = RMI_COOKED_IMAGE};
-    job.canvas = (rmi_canvas){.widen_bytes = true,
-                              .max_side = limits && limits->image_side ? limits->image_side : UINT32_MAX,
-                              .max_pixels = limits && limits->image_pixels ? limits->image_pixels : side * side,
-                              .allocator = rmi_allocator_or_default(allocator),
-                              .keep = keep_after_header,
-                              .scratch = take_scratch,
-                              .context = &job};
-    rm_result result = rmi_decode_image(format, file, &job.canvas);
-    rmi_free(&job.canvas.allocator, job.scratch, job.scratch_size);
-    if (result != RM_OK) {
-        rmi_free(&job.canvas.allocator, job.cooked.data, job.cooked.size);
-        return rm_fail(result, "image \"%s\": %s", name, rm_last_message());
-    }
-    write_header(job.cooked.data, &job.canvas);
-    rmi_order_samples(job.canvas.pixels, job.canvas.layout.sample_size, job.canvas.size);
-    *out = job.cooked;
-    return RM_OK;
+    size_t header_size = rmi_cooked_header_size(canvas), end = header_size + image->size;
+    memset(file, 0, header_size);
+    memcpy(file, MAGIC, 4);
+    rmi_put_le16(file + 4, (uint16_t)version_for(canvas));
+    file[6] = (uint8_t)canvas->file.channels;
+    file[7] = (uint8_t)canvas->file.sample_size;
+    rmi_put_le32(file + 8, image->width);
+    rmi_put_le32(file + 12, image->height);
+    if (version_for(canvas) == 2)
+        file[HEADER_SIZE] = (uint8_t)(canvas->orientation + 1);
+    rmi_order_samples(file + header_size, canvas->layout.sample_size, image->size);
+    memset(file + end, 0, rmi_cooked_file_size(canvas) - end);
 }
 
 /* ---- Reading ---- */
@@ -110,36 +72,40 @@ static rm_result read_exactly(rm_stream *stream, void *buffer, size_t size)
     return result == RM_OK && got < size ? rmi_cut_short("cooked image") : result;
 }
 
-static rmi_layout stored_layout(rmi_layout file)
+static rm_result fail_header(void)
 {
-    return file.sample_size == 1 ? RMI_RGBA8 : file;
+    return rm_fail(RM_ERR_CORRUPT, "the cooked image has a damaged header");
 }
 
-static rm_result measure(const uint8_t header[HEADER_SIZE], uint64_t file_size, rmi_canvas *canvas)
+/* Reads the part of the header that both versions have, and checks the file's size and the limits. */
+static rm_result measure(const uint8_t start[HEADER_SIZE], uint64_t file_size, rmi_canvas *canvas, header *h)
 {
-    rm_bytes bytes = {header, HEADER_SIZE};
-    rmi_cursor cursor = rmi_cursor_at(bytes, 4);
-    uint32_t version = rmi_next_le16(&cursor);
-    rmi_layout file = {.channels = rmi_next_byte(&cursor)};
-    file.sample_size = rmi_next_byte(&cursor);
-    uint32_t width = rmi_next_le32(&cursor);
-    uint32_t height = rmi_next_le32(&cursor);
-
-    bool has_magic = rmi_has_text_at(bytes, 0, MAGIC);
-    if (has_magic && version > VERSION)
+    *h = (header){.version = rmi_get_le16(start + 4),
+                  .file = {start[6], start[7]},
+                  .width = rmi_get_le32(start + 8),
+                  .height = rmi_get_le32(start + 12)};
+    bool has_magic = memcmp(start, MAGIC, 4) == 0;
+    if (has_magic && h->version > NEWEST_VERSION)
         return rm_fail(RM_ERR_UNSUPPORTED,
-                       "it was cooked to version %" PRIu32 ", and this library reads version %d; cook it again",
-                       version, VERSION);
-    bool known_samples = file.sample_size == 1 || file.sample_size == 2 || file.sample_size == 4;
-    if (!has_magic || version == 0 || file.channels < 1 || file.channels > 4 || !known_samples)
-        return rm_fail(RM_ERR_CORRUPT, "the cooked image has a damaged header");
-    rm_result result = rmi_canvas_measure(canvas, width, height, file);
-    if (result != RM_OK)
-        return result;
-    rmi_layout stored = stored_layout(file);
-    if (file_size != file_size_of((uint64_t)width * height * rmi_layout_size(stored), stored))
+                       "it was cooked to version %" PRIu32 ", and this library reads up to version %d; cook it again",
+                       h->version, NEWEST_VERSION);
+    bool known_samples = h->file.sample_size == 1 || h->file.sample_size == 2 || h->file.sample_size == 4;
+    if (!has_magic || h->version == 0 || h->file.channels < 1 || h->file.channels > 4 || !known_samples)
+        return fail_header();
+    rm_result result = rmi_canvas_measure(canvas, h->width, h->height, h->file);
+    if (result == RM_OK &&
+        file_size != file_size_of(h->version, (uint64_t)h->width * h->height, stored_layout(h->file)))
         return rm_fail(RM_ERR_CORRUPT, "the cooked image's %" PRIu64 " bytes are not %" PRIu32 " x %" PRIu32 " pixels",
-                       file_size, width, height);
+                       file_size, h->width, h->height);
+    return result;
+}
+
+/* Reads the second half of a header of version 2. */
+static rm_result read_orientation(const uint8_t rest[HEADER_SIZE], header *h)
+{
+    if (rest[0] < 1 || rest[0] > 8)
+        return fail_header();
+    h->orientation = (rmi_orientation)(rest[0] - 1);
     return RM_OK;
 }
 
@@ -148,23 +114,29 @@ static rm_result read_in_place(rm_stream *stream, size_t file_size, rmi_canvas *
     uint8_t *file = canvas->keep(file_size, canvas->context);
     if (!file)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes of pixels", file_size);
-    canvas->pixels = file + HEADER_SIZE;
+    header h = {0};
     rm_result result = read_exactly(stream, file, file_size);
-    return result == RM_OK ? measure(file, file_size, canvas) : result;
+    if (result == RM_OK)
+        result = measure(file, file_size, canvas, &h);
+    if (result == RM_OK && h.version == 2)
+        result = read_orientation(file + HEADER_SIZE, &h);
+    if (result == RM_OK)
+        canvas->pixels = file + (size_t)h.version * HEADER_SIZE;
+    return result;
 }
 
-static rm_result read_and_convert(rm_stream *stream, rmi_canvas *canvas)
+static rm_result read_rows(rm_stream *stream, rmi_canvas *canvas)
 {
     rmi_layout stored = stored_layout(canvas->file);
     size_t row_size = canvas->width * rmi_layout_size(stored);
     bool converts = !rmi_same_layout(stored, canvas->layout);
-    void *detour = converts ? canvas->scratch(row_size, canvas->context) : NULL;
-    if (converts && !detour)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory to convert the cooked image");
+    void *unconverted = converts ? rmi_canvas_scratch(canvas, row_size) : NULL;
+    if (converts && !unconverted)
+        return RM_ERR_NO_MEMORY;
 
     rm_result result = rmi_canvas_allocate(canvas);
     for (uint32_t y = 0; result == RM_OK && y < canvas->height; y++) {
-        void *row = converts ? detour : rmi_canvas_row(canvas, y);
+        void *row = converts ? unconverted : rmi_canvas_row(canvas, y);
         result = read_exactly(stream, row, row_size);
         rmi_order_samples(row, stored.sample_size, row_size);
         if (result == RM_OK && converts)
@@ -173,16 +145,33 @@ static rm_result read_and_convert(rm_stream *stream, rmi_canvas *canvas)
     return result;
 }
 
+/* Reading in place takes the memory before the header is seen. So above this size the header is checked first. */
+#define LARGEST_UNCHECKED_FILE ((size_t)32 << 20)
+
 rm_result rmi_read_cooked_image(rm_stream *stream, rmi_canvas *canvas)
 {
     uint64_t size = rm_stream_size(stream);
-    bool within_limits = size > HEADER_SIZE && size <= SIZE_MAX / 2 && (size - HEADER_SIZE) / 4 <= canvas->max_pixels;
-    if (within_limits && size % 2 == 0 && rmi_same_layout(canvas->wanted, RMI_RGBA8) && !canvas->flip)
+    bool as_stored =
+        size % 2 == 0 && rmi_same_layout(canvas->wanted, RMI_RGBA8) && !canvas->flip && !canvas->stored_order;
+    if (as_stored && size > HEADER_SIZE && size <= LARGEST_UNCHECKED_FILE)
         return read_in_place(stream, (size_t)size, canvas);
 
-    uint8_t header[HEADER_SIZE];
-    rm_result result = read_exactly(stream, header, sizeof header);
+    uint8_t half[HEADER_SIZE];
+    header h = {0};
+    rm_result result = read_exactly(stream, half, sizeof half);
     if (result == RM_OK)
-        result = measure(header, size, canvas);
-    return result == RM_OK ? read_and_convert(stream, canvas) : result;
+        result = measure(half, size, canvas, &h);
+    if (result == RM_OK && as_stored) {
+        result = rm_stream_seek(stream, 0);
+        return result == RM_OK ? read_in_place(stream, (size_t)size, canvas) : result;
+    }
+    if (result == RM_OK && h.version == 2) {
+        result = read_exactly(stream, half, sizeof half);
+        if (result == RM_OK)
+            result = read_orientation(half, &h);
+    }
+    /* The pixels are already upright, so it is the original's stored order that takes a turn. */
+    if (canvas->stored_order)
+        canvas->orientation = rmi_inverse_orientation(h.orientation);
+    return result == RM_OK ? read_rows(stream, canvas) : result;
 }

@@ -1,11 +1,15 @@
-/* The table of image formats, and telling them apart. */
+/* The table of image formats, and the choice of a reader for a file. */
 #include "types/image/formats.h"
 
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "base/text.h"
 #include "types/image/png/png.h"
+#include "types/image/readers/jpeg_markers.h"
+#include "types/image/readers/readers.h"
 
 #include <string.h>
+
+/* ---- Signatures ---- */
 
 static bool is_png(rm_bytes head, void *unused)
 {
@@ -28,7 +32,19 @@ static bool is_gif(rm_bytes head, void *unused)
 static bool is_hdr(rm_bytes head, void *unused)
 {
     (void)unused;
-    return rmi_has_text_at(head, 0, "#?RADIANCE\n") || rmi_has_text_at(head, 0, "#?RGBE\n");
+    return rmi_has_text_at(head, 0, "#?RADIANCE") || rmi_has_text_at(head, 0, "#?RGBE");
+}
+
+/* The signature is the name of the program that wrote the file, and a few programs give their own. */
+static bool may_be_hdr(rm_bytes file)
+{
+    return rmi_has_text_at(file, 0, "#?");
+}
+
+static bool is_webp(rm_bytes head, void *unused)
+{
+    (void)unused;
+    return rmi_has_text_at(head, 0, "RIFF") && rmi_has_text_at(head, 8, "WEBP");
 }
 
 static bool is_psd(rm_bytes head, void *unused)
@@ -37,7 +53,7 @@ static bool is_psd(rm_bytes head, void *unused)
     return rmi_has_text_at(head, 0, "8BPS");
 }
 
-/* Two letters start many a text, so the size of the second header has to fit too. */
+/* A text could start with "BM" too, so the size of the second header is also checked. */
 static bool is_bmp(rm_bytes head, void *unused)
 {
     (void)unused;
@@ -54,8 +70,8 @@ static bool is_pnm(rm_bytes head, void *unused)
            strchr(" \t\r\n#", chars[2]);
 }
 
-/* A probe beats another loader's extension, so this one also wants the unused fields to be zero, as writers leave them.
- * A TGA that is less tidy still loads by its own extension. */
+/* A probe wins over another loader's extension, so this one is strict: the unused fields must be zero, as most writers
+ * leave them. Any other TGA file still loads by its extension. */
 static bool is_tga(rm_bytes head, void *unused)
 {
     (void)unused;
@@ -67,42 +83,55 @@ static bool is_tga(rm_bytes head, void *unused)
     return has_palette == palette_described && (header[17] & 0xc0) == 0 && (header[17] & 0x0f) <= 8;
 }
 
-static const rmi_image_format formats[] = {
-    {"TGA", "image/x-tga", "stb", "tga", is_tga, rmi_decode_tga, false},
-    {"PNM", "image/x-portable-anymap", "stb", "pnm;pgm;ppm", is_pnm, rmi_decode_pnm, true},
-    {"BMP", "image/bmp", "stb", "bmp", is_bmp, rmi_decode_bmp, true},
-    {"PSD", "image/vnd.adobe.photoshop", "stb", "psd", is_psd, rmi_decode_psd, true},
-    {"HDR", "image/vnd.radiance", "stb", "hdr", is_hdr, rmi_decode_hdr, true},
-    {"GIF", "image/gif", "stb", "gif", is_gif, rmi_decode_gif, true},
-    {"JPEG", "image/jpeg", "stb", "jpg;jpeg;jpe;jfif", is_jpeg, rmi_decode_jpeg, true},
-};
+/* ---- The table ---- */
 
-static const rmi_image_format png_formats[] = {
-    {"PNG", "image/png", "stb", "png", is_png, rmi_decode_stb_png, true},
-    {"PNG", "image/png", "fast", "png", is_png, rmi_decode_fast_png, true},
+/* A reader whose module is off is not linked, so its name must not appear. */
+#define IF_BUILT_0(reader) NULL
+#define IF_BUILT_1(reader) reader
+#define IF_BUILT_EXPANDED(on, reader) IF_BUILT_##on(reader)
+#define IF_BUILT(on, reader) IF_BUILT_EXPANDED(on, reader)
+
+/* Where two probes accept a file, the later row wins. */
+static const rmi_image_format formats[] = {
+    {"TGA", "image/x-tga", "tga", is_tga, .may_be = rmi_has_tga_header, .decode = rmi_decode_tga},
+    {"PNM", "image/x-portable-anymap", "pnm;pbm;pgm;ppm", is_pnm, .decode = rmi_decode_pnm, .stb = RMI_STB_MISREADS_IT},
+    {"BMP", "image/bmp", "bmp", is_bmp, .decode = rmi_decode_bmp},
+    {"PSD", "image/vnd.adobe.photoshop", "psd", is_psd},
+    {"HDR", "image/vnd.radiance", "hdr", is_hdr, .may_be = may_be_hdr, .decode = rmi_decode_hdr},
+    {"GIF", "image/gif", "gif", is_gif, .decode = IF_BUILT(RMI_HAS_GIF, rmi_decode_gif), .module = "RESMGR_GIF",
+     .library = "giflib"},
+    {"WebP", "image/webp", "webp", is_webp, .decode = IF_BUILT(RMI_HAS_WEBP, rmi_decode_webp), .module = "RESMGR_WEBP",
+     .library = "libwebp", .stb = RMI_STB_LACKS_IT},
+    {"JPEG", "image/jpeg", "jpg;jpeg;jpe;jfif", is_jpeg, .decode = IF_BUILT(RMI_HAS_JPEG, rmi_decode_jpeg),
+     .orientation = rmi_jpeg_orientation, .module = "RESMGR_JPEG", .library = "TurboJPEG (libjpeg-turbo)"},
+    {"PNG", "image/png", "png", is_png, .decode = IF_BUILT(RMI_HAS_FAST_PNG, rmi_decode_png),
+     .orientation = rmi_png_orientation, .module = "RESMGR_FAST_PNG", .library = "libdeflate"},
 };
 
 const rmi_image_format *rmi_image_format_at(size_t index)
 {
-    size_t count = sizeof formats / sizeof *formats;
-    if (index < count)
-        return &formats[index];
-    index -= count;
-    if (index > 1)
-        return NULL;
-    /* Where "fast" is not built in it comes first, so that only a request for it meets its error. */
-    return &png_formats[rmi_has_fast_png() ? index : 1 - index];
+    return index < sizeof formats / sizeof *formats ? &formats[index] : NULL;
 }
+
+bool rmi_image_format_is_in(const rmi_image_format *format, rmi_image_subsystem subsystem)
+{
+    /* A format whose module is off stays in "fast", so that the error can name the module. */
+    return subsystem == RMI_IMAGE_FAST ? format->decode || format->module : format->stb != RMI_STB_LACKS_IT;
+}
+
+rmi_image_subsystem rmi_default_image_subsystem(const rmi_image_format *format)
+{
+    return format->decode || format->stb == RMI_STB_LACKS_IT ? RMI_IMAGE_FAST : RMI_IMAGE_STB;
+}
+
+/* ---- Choosing ---- */
 
 static bool claims_extension(const rmi_image_format *format, const char *extension)
 {
-    size_t length = strlen(extension);
-    for (const char *item = format->extensions; *item;) {
-        size_t item_length = strcspn(item, ";");
-        if (item_length == length && rmi_compare_folded_n(item, extension, length) == 0)
+    const char *list = format->extensions, *item;
+    for (size_t length; rmi_next_item(&list, ";", &item, &length);)
+        if (length == strlen(extension) && rmi_compare_folded_n(item, extension, length) == 0)
             return true;
-        item += item_length + (item[item_length] == ';');
-    }
     return false;
 }
 
@@ -128,17 +157,41 @@ const rmi_image_format *rmi_image_format_for(const char *name, rm_bytes file)
     return format ? format : named;
 }
 
-rm_result rmi_decode_image(const rmi_image_format *format, rm_bytes file, rmi_canvas *canvas)
+static rm_result fail_other_content(const rmi_image_format *format, rm_bytes file)
 {
-    if (format->has_signature ? format->probe(file, NULL) : rmi_has_tga_header(file))
-        return format->decode(file, canvas);
-
     const rmi_image_format *actual = format_of_content(file);
     if (actual)
-        return rm_fail(RM_ERR_CORRUPT, "it is a %s file, and the request's mimetype or subsystem asks for %s",
+        return rm_fail(RM_ERR_CORRUPT, "its format is %s, and the request's mimetype or subsystem asks for %s",
                        actual->name, format->name);
     if (file.size == 0)
         return rm_fail(RM_ERR_CORRUPT, "the file is empty");
-    return rm_fail(RM_ERR_CORRUPT, "it doesn't start like a %s file, or any other image that can be read",
+    return rm_fail(RM_ERR_CORRUPT, "it doesn't start like %s, or like any other image format that can be read",
                    format->name);
+}
+
+static rm_result fail_untrusted(const rmi_image_format *format)
+{
+    const char *rule = "stb_image is not safe on a stranger's files, so it reads only content that is `trusted` "
+                       "(--trusted in the tool)";
+    if (format->decode)
+        return rm_fail(RM_ERR_UNSUPPORTED, "the request asks for the subsystem \"stb\", but %s", rule);
+    if (format->module)
+        return rm_fail(RM_ERR_UNSUPPORTED, "%s needs a build with %s and %s; %s", format->name, format->library,
+                       format->module, rule);
+    return rm_fail(RM_ERR_UNSUPPORTED, "only stb_image reads %s, and %s; or save it as PNG", format->name, rule);
+}
+
+rm_result rmi_decode_image(const rmi_image_format *format, rmi_image_subsystem subsystem, rm_bytes file,
+                           rmi_canvas *canvas)
+{
+    if (format->may_be ? !format->may_be(file) : !format->probe(file, NULL))
+        return fail_other_content(format, file);
+    if (format->orientation)
+        rmi_canvas_orient(canvas, format->orientation(file));
+    if (subsystem == RMI_IMAGE_STB && format->stb == RMI_STB_READS_IT)
+        return canvas->trusted ? rmi_decode_with_stb(file, format->name, canvas) : fail_untrusted(format);
+    if (!format->decode)
+        return rm_fail(RM_ERR_UNSUPPORTED, "%s needs a build with %s and %s", format->name, format->library,
+                       format->module);
+    return format->decode(file, canvas);
 }

@@ -1,35 +1,42 @@
-/* The image file formats: how each is told, and what decodes it. Failures set the last error. */
-#ifndef RMI_LOADERS_IMAGE_FORMATS_H
-#define RMI_LOADERS_IMAGE_FORMATS_H
+/* The image file formats: how each is recognised, and what reads it. Failures set the last error. */
+#ifndef RMI_IMAGE_FORMATS_H
+#define RMI_IMAGE_FORMATS_H
 
 #include "types/image/canvas/canvas.h"
 
+typedef enum rmi_image_subsystem {
+    RMI_IMAGE_FAST, /* the readers that are safe on hostile input */
+    RMI_IMAGE_STB
+} rmi_image_subsystem;
+
 typedef struct rmi_image_format {
-    const char *name;
-    const char *mimetype, *subsystem, *extensions;
+    const char *name, *mimetype, *extensions;
     bool (*probe)(rm_bytes head, void *unused);
+    /* For a format with no signature, whose probe may miss a real file: whether the reader can be given this one. */
+    bool (*may_be)(rm_bytes file);
+    /* NULL if the format has no reader in "fast", or if its module is off. */
     rm_result (*decode)(rm_bytes file, rmi_canvas *canvas);
-    bool has_signature; /* without one, the probe is only a good guess, and may miss a real file */
+    /* The EXIF orientation, for the formats in which both subsystems must find it. */
+    rmi_orientation (*orientation)(rm_bytes file);
+    const char *module, *library; /* what `decode` needs, if anything */
+    enum {
+        RMI_STB_READS_IT,
+        RMI_STB_LACKS_IT,
+        RMI_STB_MISREADS_IT /* so the subsystem "stb" uses `decode` too */
+    } stb;
 } rmi_image_format;
 
-/* In the order to register them, so where two read one format, the better comes later. NULL after the last. */
+/* NULL after the last. */
 const rmi_image_format *rmi_image_format_at(size_t index);
-/* The format of a file's content, else of its extension. NULL unless the extension is an image's. */
+/* The format of a file's content, or else of its extension. NULL unless the extension is an image's. */
 const rmi_image_format *rmi_image_format_for(const char *name, rm_bytes file);
-/* Decodes, after making sure that the file is of that format. */
-rm_result rmi_decode_image(const rmi_image_format *format, rm_bytes file, rmi_canvas *canvas);
 
-/* Each decoder is given a file that has its signature. */
-rm_result rmi_decode_stb_png(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_jpeg(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_tga(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_bmp(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_gif(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_hdr(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_psd(rm_bytes file, rmi_canvas *canvas);
-rm_result rmi_decode_pnm(rm_bytes file, rmi_canvas *canvas);
+bool rmi_image_format_is_in(const rmi_image_format *format, rmi_image_subsystem subsystem);
+/* The subsystem that reads a format when the request names none. */
+rmi_image_subsystem rmi_default_image_subsystem(const rmi_image_format *format);
 
-/* Whether a file starts with a header that a TGA could have. */
-bool rmi_has_tga_header(rm_bytes head);
+/* Decodes a file, after checking that it is of that format and that the subsystem may read it. */
+rm_result rmi_decode_image(const rmi_image_format *format, rmi_image_subsystem subsystem, rm_bytes file,
+                           rmi_canvas *canvas);
 
 #endif

@@ -25,7 +25,9 @@ typedef struct param {
 static const param channels_param = {
     "rm.channels", "4, 3, 2, 1 or file", {{"4", 4}, {"3", 3}, {"2", 2}, {"1", 1}, {"file", 0}}};
 static const param depth_param = {"rm.depth", "8, 16, float or file", {{"8", 1}, {"16", 2}, {"float", 4}, {"file", 0}}};
+static const param gamma_param = {"rm.gamma", "2.2 or 1", {{"2.2", false}, {"1", true}, {"1.0", true}}};
 static const param flip_param = {"rm.flip", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
+static const param orient_param = {"rm.orient", "1 or 0", {{"1", 1}, {"0", 0}, {"", 1}, {"false", 0}, {"true", 1}}};
 static const param premultiply_param = {
     "rm.premultiply", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
 
@@ -45,6 +47,8 @@ static rm_result read_params(rm_load *load, rmi_canvas *canvas)
     rm_result result = RM_OK;
     canvas->wanted.channels = read_param(load, &channels_param, &result);
     canvas->wanted.sample_size = read_param(load, &depth_param, &result);
+    canvas->linear = read_param(load, &gamma_param, &result) != 0;
+    canvas->stored_order = read_param(load, &orient_param, &result) == 0;
     canvas->flip = read_param(load, &flip_param, &result) != 0;
     canvas->premultiply = read_param(load, &premultiply_param, &result) != 0;
     return result;
@@ -65,46 +69,76 @@ static void *take_scratch(size_t size, void *load)
     return rm_load_scratch(load, size);
 }
 
-static rm_result read_pixels(rm_load *load, const rmi_image_format *format, rmi_canvas *canvas)
+static rm_result read_pixels(rm_load *load, const rmi_image_format *format, rmi_image_subsystem subsystem,
+                             rmi_canvas *canvas)
 {
     if (rm_load_cooked(load)) {
         rm_stream *stream = rm_load_stream(load);
         return stream ? rmi_read_cooked_image(stream, canvas) : rm_last_result();
     }
     rm_bytes file = rm_load_bytes(load);
-    return file.data ? rmi_decode_image(format, file, canvas) : rm_last_result();
+    return file.data ? rmi_decode_image(format, subsystem, file, canvas) : rm_last_result();
 }
 
-static rm_result load_image(rm_load *load, void *format)
+static rm_result load_image(rm_load *load, const rmi_image_format *format, rmi_image_subsystem subsystem)
 {
     rm_manager *rm = rm_load_manager(load);
-    rmi_canvas canvas = {.max_side = rm_get_limits(rm).image_side,
-                         .max_pixels = rm_get_limits(rm).image_pixels,
+    rm_limits limits = rm_get_limits(rm);
+    rmi_canvas canvas = {.trusted = rm_load_trusted(load),
+                         .max_side = limits.image_side,
+                         .max_pixels = limits.image_pixels,
                          .allocator = rm_get_allocator(rm),
                          .keep = keep_pixels,
                          .scratch = take_scratch,
                          .context = load};
+    rm_image image;
     rm_result result = read_params(load, &canvas);
     if (result == RM_OK)
-        result = read_pixels(load, format, &canvas);
+        result = read_pixels(load, format, subsystem, &canvas);
     if (result == RM_OK)
-        *(rm_image *)rm_load_data(load) = rmi_canvas_finish(&canvas);
+        result = rmi_canvas_finish(&canvas, &image);
+    if (result == RM_OK)
+        *(rm_image *)rm_load_data(load) = image;
     return rmi_load_outcome(load, result);
+}
+
+static rm_result load_with_fast(rm_load *load, void *format)
+{
+    return load_image(load, format, RMI_IMAGE_FAST);
+}
+
+static rm_result load_with_stb(rm_load *load, void *format)
+{
+    return load_image(load, format, RMI_IMAGE_STB);
+}
+
+static rm_result register_loader(rm_manager *rm, rm_type type, const rmi_image_format *format,
+                                 rmi_image_subsystem subsystem)
+{
+    if (!rmi_image_format_is_in(format, subsystem))
+        return RM_OK;
+    return rm_register_loader(rm,
+                              &(rm_loader_desc){.type = type,
+                                                .mimetype = format->mimetype,
+                                                .subsystem = subsystem == RMI_IMAGE_FAST ? "fast" : "stb",
+                                                .extensions = format->extensions,
+                                                .probe = format->probe,
+                                                .load = subsystem == RMI_IMAGE_FAST ? load_with_fast : load_with_stb,
+                                                .user = (void *)format,
+                                                .cooked = RMI_COOKED_IMAGE});
 }
 
 rm_result rm_register_image_loaders(rm_manager *rm, rm_type type)
 {
     rm_result result = RM_OK;
     const rmi_image_format *format;
-    for (size_t i = 0; result == RM_OK && (format = rmi_image_format_at(i)) != NULL; i++)
-        result = rm_register_loader(rm, &(rm_loader_desc){.type = type,
-                                                          .mimetype = format->mimetype,
-                                                          .subsystem = format->subsystem,
-                                                          .extensions = format->extensions,
-                                                          .probe = format->probe,
-                                                          .load = load_image,
-                                                          .user = (void *)format,
-                                                          .cooked = RMI_COOKED_IMAGE});
+    for (size_t i = 0; result == RM_OK && (format = rmi_image_format_at(i)) != NULL; i++) {
+        /* Of two loaders for one format, the later is chosen when a request names no subsystem. */
+        rmi_image_subsystem preferred = rmi_default_image_subsystem(format);
+        result = register_loader(rm, type, format, preferred == RMI_IMAGE_FAST ? RMI_IMAGE_STB : RMI_IMAGE_FAST);
+        if (result == RM_OK)
+            result = register_loader(rm, type, format, preferred);
+    }
     return result;
 }
 
@@ -132,7 +166,7 @@ static rm_result clone_image(rm_load *load, const void *original, void *user)
     return RM_OK;
 }
 
-/* The bytes in a sample; 0 if the format is none, or the size is not that of the pixels. */
+/* The bytes in a sample, or 0 if the format is invalid or the size doesn't match the width and height. */
 static size_t checked_sample_size(const rm_image *image)
 {
     size_t pixel_size = rm_pixel_size(image->format);

@@ -17,8 +17,23 @@ static game mount_game(void **state, const char *folder)
     fixture *f = *state;
     if (access(folder, R_OK) != 0)
         skip_because("supertux-data or pingus-data is not installed");
-    assert_true(rm_mount_dir(f->rm, folder, NULL).bits);
+    assert_true(rm_mount_dir(f->rm, folder, &(rm_mount_desc){.trusted = true}).bits);
     return (game){f->rm, folder, 0};
+}
+
+/* JPEG decoders may differ a little in their rounding and in how they enlarge the colour planes. */
+static void assert_near_stb(rm_manager *rm, rm_handle handle, rm_bytes file)
+{
+    const rm_image *image = data_of(rm, handle);
+    int channels = 4, width, height;
+    uint8_t *expected = reference_pixels(file, 1, false, &channels, &width, &height);
+    assert_true(expected && (int)image->width == width && (int)image->height == height);
+    size_t difference = 0;
+    for (size_t i = 0; i < image->size; i++)
+        difference += (size_t)abs(((const uint8_t *)image->pixels)[i] - expected[i]);
+    assert_true(difference < image->size / 4);
+    free(expected);
+    assert_ok(rm_release(rm, handle));
 }
 
 static bool check_image(const rm_entry *entry, void *context)
@@ -28,8 +43,11 @@ static bool check_image(const rm_entry *entry, void *context)
     snprintf(path, sizeof path, "%s/%s", g->folder, entry->name);
     size_t size;
     char *file = slurp_file(path, &size);
-    assert_like_stb(g->rm, rm_acquire(g->rm, rm_register_image(g->rm), entry->name), (rm_bytes){file, size},
-                    DEFAULT_PIXELS);
+    rm_handle handle = rm_acquire(g->rm, rm_register_image(g->rm), entry->name);
+    if ((uint8_t)file[0] == 0xff)
+        assert_near_stb(g->rm, handle, (rm_bytes){file, size});
+    else
+        assert_like_stb(g->rm, handle, (rm_bytes){file, size}, DEFAULT_PIXELS);
     free(file);
     rm_collect(g->rm);
     g->files++;

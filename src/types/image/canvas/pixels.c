@@ -1,12 +1,12 @@
-/* Conversion between pixel layouts. It changes the channels first and then the depth, with the arithmetic that
- * stb_image uses, so that a program which moves here from that keeps its pixels. */
+/* Conversion between pixel layouts: first the channels, and then the depth. To and from 8 bits the arithmetic is
+ * stb_image's, so that a program which used that library keeps its pixels. */
 #include "types/image/canvas/pixels.h"
 
 #include <math.h>
 #include <string.h>
 
 #define GAMMA 2.2f /* between integer samples and linear light */
-#define BATCH 64   /* pixels that pass through the stack at a time */
+#define BATCH 64   /* pixels that are converted at a time, in a buffer on the stack */
 
 /* rm_pixel_format has one run of four values for each depth, from the most channels to the fewest. */
 rm_pixel_format rmi_format_of(rmi_layout layout)
@@ -90,7 +90,7 @@ static void change_channels(void *out, uint32_t to, const void *in, rmi_layout f
         change_channels_16(out, to, in, from.channels, count);
     else if (to != 4)
         change_channels_8(out, to, in, from.channels, count);
-    /* The ways to RGBA8 are the common ones, and constants let the compiler unroll them. */
+    /* Conversions to RGBA8 are the most common, and constant arguments let the compiler unroll them. */
     else if (from.channels == 1)
         change_channels_8(out, 4, in, 1, count);
     else if (from.channels == 2)
@@ -99,85 +99,84 @@ static void change_channels(void *out, uint32_t to, const void *in, rmi_layout f
         add_alpha_8(out, in, count);
 }
 
-/* ---- Depth. Every change passes through 8 bits. ---- */
-
-static uint8_t round_to_byte(float value)
-{
-    float scaled = value * 255 + 0.5f;
-    return (uint8_t)(scaled > 255 ? 255 : scaled > 0 ? scaled : 0); /* in this order NaN gives 0 */
-}
+/* ---- Depth ---- */
 
 static bool is_alpha(size_t sample, uint32_t channels)
 {
     return has_alpha(channels) && (sample & (channels - 1)) == channels - 1;
 }
 
-static void narrow(uint8_t *out, const void *in, rmi_layout from, size_t samples)
+static void integers_to_integers(void *out, const void *in, uint32_t from_size, size_t samples)
 {
-    if (from.sample_size == 2) {
-        const uint16_t *words = in;
-        for (size_t i = 0; i < samples; i++)
-            out[i] = (uint8_t)(words[i] >> 8);
-    } else {
-        const float *light = in;
-        for (size_t i = 0; i < samples; i++)
-            out[i] = round_to_byte(is_alpha(i, from.channels) ? light[i]
-                                                              : (float)pow((double)light[i], (double)(1.0f / GAMMA)));
-    }
-}
-
-/* linear remembers the light of each byte that has been met; 0 is not met yet, or black. */
-static void widen(void *out, rmi_layout to, const uint8_t *in, size_t samples, float linear[256])
-{
-    if (to.sample_size == 2) {
-        uint16_t *words = out;
-        for (size_t i = 0; i < samples; i++)
-            words[i] = (uint16_t)(in[i] * 257);
-        return;
-    }
-    float *light = out;
     for (size_t i = 0; i < samples; i++) {
-        uint8_t byte = in[i];
-        float fraction = (float)byte / 255.0f;
-        if (is_alpha(i, to.channels) || byte == 0) {
-            light[i] = fraction;
-            continue;
-        }
-        if (!(linear[byte] > 0))
-            linear[byte] = (float)pow((double)fraction, (double)GAMMA);
-        light[i] = linear[byte];
+        if (from_size == 2)
+            ((uint8_t *)out)[i] = (uint8_t)(((const uint16_t *)in)[i] >> 8);
+        else
+            ((uint16_t *)out)[i] = (uint16_t)(((const uint8_t *)in)[i] * 257);
     }
 }
 
-static void change_depth(uint8_t *out, rmi_layout to, const uint8_t *in, rmi_layout from, size_t count)
+static void floats_to_integers(void *out, rmi_layout to, const float *in, size_t samples, bool linear)
+{
+    float white = to.sample_size == 1 ? UINT8_MAX : UINT16_MAX;
+    for (size_t i = 0; i < samples; i++) {
+        float fraction = linear || is_alpha(i, to.channels) ? in[i] : (float)pow((double)in[i], (double)(1.0f / GAMMA));
+        float scaled = fraction * white + 0.5f;
+        scaled = scaled > white ? white : scaled > 0 ? scaled : 0; /* in this order NaN gives 0 */
+        if (to.sample_size == 1)
+            ((uint8_t *)out)[i] = (uint8_t)scaled;
+        else
+            ((uint16_t *)out)[i] = (uint16_t)scaled;
+    }
+}
+
+/* `cache` holds the result for each 8-bit value that has been seen, and 0 for the others. */
+static void integers_to_floats(float *out, const void *in, rmi_layout from, size_t samples, bool linear,
+                               float cache[256])
+{
+    bool deep = from.sample_size == 2;
+    for (size_t i = 0; i < samples; i++) {
+        uint32_t value = deep ? ((const uint16_t *)in)[i] : ((const uint8_t *)in)[i];
+        float fraction = (float)value / (deep ? 65535.0f : 255.0f);
+        if (linear || value == 0 || is_alpha(i, from.channels))
+            out[i] = fraction;
+        else if (!deep && cache[value] > 0)
+            out[i] = cache[value];
+        else
+            out[i] = cache[deep ? 0 : value] = (float)pow((double)fraction, (double)GAMMA);
+    }
+}
+
+static void change_depth(uint8_t *out, rmi_layout to, const uint8_t *in, rmi_layout from, size_t count, bool linear)
 {
     union {
-        float light[BATCH * 4];
+        float floats[BATCH * 4];
         uint16_t words[BATCH * 4];
         uint8_t bytes[BATCH * 4];
     } mixed = {{0}};
-    uint8_t narrowed[BATCH * 4];
-    float linear[256] = {0};
+    float cache[256] = {0};
     rmi_layout between = {to.channels, from.sample_size};
 
     for (size_t done = 0; done < count; done += BATCH) {
         size_t pixels = count - done < BATCH ? count - done : BATCH;
         size_t samples = pixels * to.channels;
-        uint8_t *target = out + done * rmi_layout_size(to);
+        void *target = out + done * rmi_layout_size(to);
         change_channels(&mixed, to.channels, in + done * rmi_layout_size(from), from, pixels);
-        if (from.sample_size != 1)
-            narrow(to.sample_size == 1 ? target : narrowed, &mixed, between, samples);
-        if (to.sample_size != 1)
-            widen(target, to, from.sample_size == 1 ? mixed.bytes : narrowed, samples, linear);
+        if (from.sample_size == 4)
+            floats_to_integers(target, to, mixed.floats, samples, linear);
+        else if (to.sample_size == 4)
+            integers_to_floats(target, &mixed, between, samples, linear, cache);
+        else
+            integers_to_integers(target, &mixed, from.sample_size, samples);
     }
 }
 
-void rmi_convert_pixels(void *out, rmi_layout to, const void *in, rmi_layout from, size_t count)
+void rmi_convert_pixels(void *out, rmi_layout to, const void *in, rmi_layout from, size_t count, bool linear)
 {
     if (to.sample_size == from.sample_size)
         change_channels(out, to.channels, in, from, count);
     else
-        change_depth(out, to, in, from, count);
+        change_depth(out, to, in, from, count, linear);
 }
 
 /* ---- In place ---- */

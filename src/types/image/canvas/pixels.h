@@ -1,6 +1,6 @@
 /* Pixel layouts, and conversion between them. */
-#ifndef RMI_LOADERS_PIXELS_H
-#define RMI_LOADERS_PIXELS_H
+#ifndef RMI_IMAGE_PIXELS_H
+#define RMI_IMAGE_PIXELS_H
 
 #include <resmgr/image.h>
 
@@ -25,8 +25,9 @@ static inline bool rmi_same_layout(rmi_layout a, rmi_layout b)
 
 rm_pixel_format rmi_format_of(rmi_layout layout);
 
-/* Both sides are aligned for their samples, and don't overlap. */
-void rmi_convert_pixels(void *out, rmi_layout to, const void *in, rmi_layout from, size_t count);
+/* Both sides are aligned for their samples, and don't overlap. Colours convert between integers and floats with a gamma
+ * of 2.2, or with none if `linear` is set. */
+void rmi_convert_pixels(void *out, rmi_layout to, const void *in, rmi_layout from, size_t count, bool linear);
 /* Does nothing to a layout without alpha. */
 void rmi_premultiply_pixels(void *pixels, rmi_layout layout, size_t count);
 

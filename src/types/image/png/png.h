@@ -1,6 +1,6 @@
-/* PNG: its chunks, its row filters, and the decoder of the subsystem "fast". Failures set the last error. */
-#ifndef RMI_LOADERS_PNG_H
-#define RMI_LOADERS_PNG_H
+/* PNG: its chunks, its row filters, and its decoder. Failures set the last error. */
+#ifndef RMI_IMAGE_PNG_H
+#define RMI_IMAGE_PNG_H
 
 #include "types/image/canvas/canvas.h"
 
@@ -12,20 +12,22 @@ typedef enum rmi_png_colour {
     RMI_PNG_RGBA = 6
 } rmi_png_colour;
 
-/* A file whose structure is sound. Its bytes point into the file. */
+/* What the chunks of a file say. The rm_bytes point into the file. */
 typedef struct rmi_png {
     uint32_t width, height;
     rmi_png_colour colour;
     uint32_t samples; /* in a stored pixel */
     uint32_t bits;    /* in a sample */
     bool interlaced;
+    bool from_xcode; /* Apple's CgBI variant: deflate with no zlib header, blue first, and premultiplied alpha */
+    bool lacks_end;  /* no IEND chunk was found, so data may be missing too */
     rm_bytes palette;
     rm_bytes transparency; /* each index's alpha, or the one transparent colour; data is NULL without it */
     rm_bytes first_data;   /* the first IDAT chunk */
     size_t data_size;      /* of all IDAT chunks */
 } rmi_png;
 
-/* The pixels that one pass of an image holds: every step'th, from x and y on. */
+/* The pixels in one pass of an interlaced image: those at (x + i * step_x, y + j * step_y). */
 typedef struct rmi_png_pass {
     uint32_t x, y, step_x, step_y;
     uint32_t width, height; /* both 0 if the image is too small to reach it */
@@ -34,27 +36,27 @@ typedef struct rmi_png_pass {
 
 #define RMI_PNG_PASSES 7
 
-/* crc32 is NULL to leave checksums unchecked. */
+rmi_orientation rmi_png_orientation(rm_bytes file);
 rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png);
 /* rmi_canvas_measure, and a check that the data could inflate to that size. */
 rm_result rmi_png_measure(const rmi_png *png, rmi_canvas *canvas);
 /* An image that is not interlaced has only pass 0. */
 rmi_png_pass rmi_png_pass_at(const rmi_png *png, uint32_t index);
-/* The bytes that the data inflates to. For a measured image. */
+/* The size of the inflated data. Call rmi_png_measure first, which rules out an overflow. */
 uint64_t rmi_png_inflated_size(const rmi_png *png);
 /* Copies all IDAT chunks into data_size bytes. */
 void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out);
 
 #define RMI_PNG_ROWS 4
 
-/* Undoes the filter of the row at `in`, which starts with the filter's byte, and those of the next rows too where
- * several go faster: up to `most`, which is RMI_PNG_ROWS or fewer. Returns how many it did: 0 if there is no such
- * filter. `above` is the unfiltered row before or zeros, and `step` the bytes in a pixel, at least 1. No rows overlap.
- */
+/* Undoes the filter of the row at `in`, which starts with the filter's byte. Where several rows go faster together it
+ * does the next ones too, up to `most` rows, which is RMI_PNG_ROWS or fewer. Returns the number of rows done, or 0 for
+ * an unknown filter. `above` is the previous unfiltered row, or zeros. `step` is the bytes in a pixel, and at least 1.
+ * The rows must not overlap. */
 uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
                           size_t step);
 
-bool rmi_has_fast_png(void);
-rm_result rmi_decode_fast_png(rm_bytes file, rmi_canvas *canvas);
+/* Exists only in a build with RESMGR_FAST_PNG. */
+rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas);
 
 #endif

@@ -1,5 +1,5 @@
 /* The structure of a PNG file: its header, its chunks and its passes. */
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "types/image/png/png.h"
 
 #include <inttypes.h>
@@ -59,9 +59,10 @@ static uint32_t samples_of(uint32_t colour, uint32_t bits)
 
 static rm_result read_header(const chunk *header, rmi_png *png)
 {
-    if (is_chunk(header, "CgBI"))
-        return rm_fail(RM_ERR_UNSUPPORTED, "the PNG file was rewritten by Xcode into Apple's own variant; turn off "
-                                           "\"Compress PNG Files\" and \"Remove Text Metadata From PNG Files\"");
+    if (is_chunk(header, "CgBI")) {
+        png->from_xcode = true;
+        return RM_OK;
+    }
     if (!is_chunk(header, "IHDR") || header->data.size != 13)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file doesn't start with a header chunk (IHDR)");
     rmi_cursor cursor = rmi_cursor_at(header->data, 0);
@@ -97,14 +98,12 @@ static rm_result read_chunk(const chunk *next, rmi_png *png)
             png->first_data = next->data;
         png->data_size += next->data.size;
     } else if (is_chunk(next, "PLTE")) {
-        if (next->data.size % 3 != 0 || next->data.size / 3 > 256)
+        if (png->colour == RMI_PNG_INDEXED && (next->data.size % 3 != 0 || next->data.size / 3 > 256))
             return rm_fail(RM_ERR_CORRUPT, "the PNG file has a palette of %zu bytes", next->data.size);
         png->palette = next->data;
     } else if (is_chunk(next, "tRNS")) {
         bool has_key = png->colour == RMI_PNG_GRAY || png->colour == RMI_PNG_RGB;
-        if (has_key && next->data.size != (size_t)png->samples * 2)
-            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a transparent colour of %zu bytes", next->data.size);
-        if (has_key || png->colour == RMI_PNG_INDEXED)
+        if (has_key ? next->data.size == (size_t)png->samples * 2 : png->colour == RMI_PNG_INDEXED)
             png->transparency = next->data;
     } else if (is_critical(next)) {
         return rm_fail(RM_ERR_CORRUPT, "the PNG file has an unexpected critical chunk, %.4s", (const char *)next->type);
@@ -112,27 +111,58 @@ static rm_result read_chunk(const chunk *next, rmi_png *png)
     return RM_OK;
 }
 
-rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+rmi_orientation rmi_png_orientation(rm_bytes file)
 {
-    *png = (rmi_png){0};
     rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
-    if (!cursor.overrun && !rmi_has_text_at(file, 0, SIGNATURE))
-        return rm_fail(RM_ERR_CORRUPT, "the PNG signature is damaged, as when a file is copied or checked out as text "
-                                       "and has its line ends converted");
-    /* The last chunk has no content, so its checksum protects nothing. */
+    for (chunk next = next_chunk(&cursor); !cursor.overrun && !is_chunk(&next, "IEND"); next = next_chunk(&cursor))
+        if (is_chunk(&next, "eXIf"))
+            return rmi_exif_orientation(next.data);
+    return RMI_UPRIGHT;
+}
+
+/* The chunks after the pixel data hold nothing that is needed. So where they are missing or damaged, the decoder goes
+ * on, and fails only if it runs out of data. */
+static rm_result stop_early(rm_bytes file, const chunk *broken, bool overrun, rmi_png *png)
+{
+    png->lacks_end = true;
+    if (png->data_size > 0 && !(broken->type && is_chunk(broken, "IDAT")))
+        return RM_OK;
+    if (overrun)
+        return rmi_cut_short("PNG");
+    return rm_fail(RM_ERR_CORRUPT, "the PNG file has a damaged chunk at byte %zu",
+                   (size_t)(broken->type - (const uint8_t *)file.data) - 4);
+}
+
+static rm_result read_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+{
+    rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
+    /* IEND has no content, so its checksum is not checked. */
     while (!rmi_has_text_at((rm_bytes){cursor.at, cursor.left}, 4, "IEND")) {
         chunk next = next_chunk(&cursor);
-        if (cursor.overrun)
-            return rmi_cut_short("PNG");
-        if (!has_valid_type(&next))
-            return rm_fail(RM_ERR_CORRUPT, "the PNG file has a damaged chunk at byte %zu",
-                           (size_t)(next.type - (const uint8_t *)file.data) - 4);
-        if (crc32 && is_critical(&next) && crc32(next.type, next.data.size + 4) != next.checksum)
+        if (cursor.overrun || !has_valid_type(&next))
+            return stop_early(file, &next, cursor.overrun, png);
+        bool is_used = is_critical(&next) || is_chunk(&next, "tRNS");
+        if (is_used && crc32(next.type, next.data.size + 4) != next.checksum) {
+            if (!is_critical(&next))
+                continue; /* the standard lets a decoder drop an ancillary chunk that is in error */
             return rm_fail(RM_ERR_CORRUPT, "the PNG file has a wrong checksum in chunk %.4s", (const char *)next.type);
+        }
         rm_result result = read_chunk(&next, png);
         if (result != RM_OK)
             return result;
     }
+    return RM_OK;
+}
+
+rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+{
+    *png = (rmi_png){0};
+    if (file.size >= sizeof SIGNATURE - 1 && !rmi_has_text_at(file, 0, SIGNATURE))
+        return rm_fail(RM_ERR_CORRUPT, "the PNG signature is damaged, as when a file is copied or checked out as text "
+                                       "and has its line ends converted");
+    rm_result result = read_chunks(file, crc32, png);
+    if (result != RM_OK)
+        return result;
     if (png->data_size == 0)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file has no pixel data (IDAT)");
     if (png->colour == RMI_PNG_INDEXED && png->palette.size == 0)

@@ -1,5 +1,6 @@
-/* The PNG decoder of the subsystem "fast": one inflate of the whole image, and then each row is unfiltered into its
- * place. Only rows that are not stored as they are wanted take a detour. */
+/* The PNG decoder. It inflates the whole image in one call, and then unfilters each row straight into the canvas. Only
+ * rows that need converting pass through working memory. */
+#include "base/bytes.h"
 #include "types/image/png/png.h"
 
 #include <inttypes.h>
@@ -8,8 +9,7 @@
 
 /* Some writers leave data after the last row, which other decoders ignore. */
 #define SURPLUS_ALLOWED 65536
-#define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those in the making, and the one above */
-#define WORKING_ROWS (UNFILTERED_ROWS + 2)
+#define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those being unfiltered, and the one above them */
 
 typedef struct decoder {
     const rmi_png *png;
@@ -17,7 +17,7 @@ typedef struct decoder {
     bool use_table;        /* pixels of up to 8 bits become RGBA8 through `table` */
     uint8_t table[256][4]; /* by stored value */
     rmi_layout expanded;   /* of a row after expand_row */
-    /* Working memory. Each of the rows can hold any layout. */
+    /* Working memory. */
     uint8_t *unfiltered[UNFILTERED_ROWS], *expanded_row, *converted_row;
     uint8_t *inflated, *gathered;
     size_t inflated_size;
@@ -39,8 +39,8 @@ static void fill_table(decoder *d)
         uint8_t *entry = d->table[i];
         if (png->colour == RMI_PNG_GRAY) {
             memset(entry, (int)(i * scale), 3);
-            /* Compared after scaling, so that a key with stray upper bits means what it does to stb_image. */
-            entry[3] = transparency && (uint8_t)(transparency[1] * scale) == entry[0] ? 0 : 255;
+            /* The standard says to ignore the key's bits above the image's depth. */
+            entry[3] = transparency && (transparency[1] & (count - 1)) == i ? 0 : 255;
         } else {
             memset(entry, 0, 3); /* an index beyond the palette is black */
             if (i < png->palette.size / 3)
@@ -83,9 +83,26 @@ static void expand_16(const rmi_png *png, uint16_t *out, const uint8_t *in, size
     }
 }
 
+/* Swaps blue and red back, and divides the colours by alpha. */
+static void undo_xcode(const rmi_png *png, uint8_t *out, const uint8_t *in, size_t width)
+{
+    for (size_t x = 0; x < width; x++, in += png->samples, out += png->samples) {
+        uint32_t alpha = png->samples == 4 ? (out[3] = in[3]) : 255;
+        for (int i = 0; i < 3; i++) {
+            uint32_t colour = alpha ? (in[2 - i] * 255u + alpha / 2) / alpha : in[2 - i];
+            out[i] = (uint8_t)(colour < 255 ? colour : 255);
+        }
+    }
+}
+
+static bool has_xcode_colours(const rmi_png *png)
+{
+    return png->from_xcode && png->samples >= 3 && png->bits == 8 && !png->transparency.data;
+}
+
 static bool needs_expanding(const decoder *d)
 {
-    return d->use_table || d->png->bits == 16 || d->png->transparency.data;
+    return d->use_table || d->png->bits == 16 || d->png->transparency.data || has_xcode_colours(d->png);
 }
 
 static void expand_row(const decoder *d, void *out, const uint8_t *in, size_t width)
@@ -94,6 +111,8 @@ static void expand_row(const decoder *d, void *out, const uint8_t *in, size_t wi
         look_up(d, out, in, width);
     else if (d->png->bits == 16)
         expand_16(d->png, out, in, width);
+    else if (has_xcode_colours(d->png))
+        undo_xcode(d->png, out, in, width);
     else
         key_out_rgb8(d->png->transparency.data, out, in, width);
 }
@@ -103,14 +122,14 @@ static void expand_row(const decoder *d, void *out, const uint8_t *in, size_t wi
 static void spread(uint8_t *out, size_t gap, const uint8_t *in, size_t pixel_size, size_t count)
 {
     for (size_t x = 0; x < count; x++) {
-        if (pixel_size == 4) /* a constant size needs no call */
+        if (pixel_size == 4) /* a constant size is copied inline */
             memcpy(out + x * gap, in + x * 4, 4);
         else
             memcpy(out + x * gap, in + x * pixel_size, pixel_size);
     }
 }
 
-/* Takes an unfiltered row through the steps that it needs, the last of which writes to the canvas. */
+/* Expands, converts and spreads an unfiltered row, as far as it needs that. The last step writes to the canvas. */
 static void deliver_row(const decoder *d, const rmi_png_pass *pass, uint8_t *target, const uint8_t *row)
 {
     rmi_layout wanted = d->canvas->layout;
@@ -122,7 +141,7 @@ static void deliver_row(const decoder *d, const rmi_png_pass *pass, uint8_t *tar
     }
     if (converts) {
         uint8_t *out = spreads ? d->converted_row : target;
-        rmi_convert_pixels(out, wanted, row, d->expanded, pass->width);
+        rmi_convert_pixels(out, wanted, row, d->expanded, pass->width, d->canvas->linear);
         row = out;
     }
     size_t pixel_size = rmi_layout_size(wanted);
@@ -172,25 +191,40 @@ static rm_result decode_passes(const decoder *d)
 
 /* ---- The whole file ---- */
 
-static rm_result take_working_memory(decoder *d)
+static rm_result take_inflating_memory(decoder *d)
 {
     const rmi_png *png = d->png;
-    size_t row_size = (size_t)png->width * RMI_MAX_PIXEL_SIZE;
     uint64_t inflated_size = rmi_png_inflated_size(png);
-    uint64_t gathered_size = png->data_size == png->first_data.size ? 0 : png->data_size;
-    uint64_t total = WORKING_ROWS * (uint64_t)row_size + gathered_size + inflated_size + SURPLUS_ALLOWED;
-    uint8_t *memory = total <= SIZE_MAX / 2 ? d->canvas->scratch((size_t)total, d->canvas->context) : NULL;
-    if (!memory) {
-        rm_fail(RM_ERR_NO_MEMORY, "no memory for the %" PRIu64 " bytes that decoding the PNG file takes", total);
+    size_t gathered_size = png->data_size == png->first_data.size ? 0 : png->data_size;
+    uint8_t *memory = rmi_canvas_scratch(d->canvas, gathered_size + inflated_size + SURPLUS_ALLOWED);
+    if (!memory)
         return RM_ERR_NO_MEMORY;
-    }
-    for (size_t i = 0; i < UNFILTERED_ROWS; i++)
-        d->unfiltered[i] = memory + i * row_size;
-    d->expanded_row = memory + UNFILTERED_ROWS * row_size;
-    d->converted_row = d->expanded_row + row_size;
-    d->gathered = gathered_size ? memory + WORKING_ROWS * row_size : NULL;
-    d->inflated = memory + WORKING_ROWS * row_size + (size_t)gathered_size;
+    d->gathered = gathered_size ? memory : NULL;
+    d->inflated = memory + gathered_size;
     d->inflated_size = (size_t)inflated_size;
+    return RM_OK;
+}
+
+static size_t aligned_row_size(uint64_t size)
+{
+    return (size_t)((size + 15) / 16 * 16);
+}
+
+/* Taken only after inflating, since the header of a damaged file can claim rows of any length. */
+static rm_result take_rows(decoder *d)
+{
+    const rmi_png *png = d->png;
+    size_t stored_size = aligned_row_size(((uint64_t)png->width * png->samples * png->bits + 7) / 8);
+    size_t expanded_size = aligned_row_size(png->width * rmi_layout_size(d->expanded));
+    size_t converted_size = png->interlaced ? d->canvas->stride : 0;
+    uint8_t *memory =
+        rmi_canvas_scratch(d->canvas, (uint64_t)UNFILTERED_ROWS * stored_size + expanded_size + converted_size);
+    if (!memory)
+        return RM_ERR_NO_MEMORY;
+    for (size_t i = 0; i < UNFILTERED_ROWS; i++)
+        d->unfiltered[i] = memory + i * stored_size;
+    d->expanded_row = memory + UNFILTERED_ROWS * stored_size;
+    d->converted_row = d->expanded_row + expanded_size;
     return RM_OK;
 }
 
@@ -208,19 +242,23 @@ static rm_result inflate_rows(const decoder *d, rm_bytes file)
         rmi_png_gather(d->png, file, d->gathered);
         data = d->gathered;
     }
-    if (!has_zlib_header(data, d->png->data_size))
+    size_t header_size = d->png->from_xcode ? 0 : 2;
+    if (header_size && !has_zlib_header(data, d->png->data_size))
         return rm_fail(RM_ERR_CORRUPT, "the PNG file's pixel data is not a zlib stream");
 
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory to inflate the PNG file");
     size_t got = 0;
-    enum libdeflate_result outcome = libdeflate_deflate_decompress(
-        inflater, data + 2, d->png->data_size - 2, d->inflated, d->inflated_size + SURPLUS_ALLOWED, &got);
+    enum libdeflate_result outcome =
+        libdeflate_deflate_decompress(inflater, data + header_size, d->png->data_size - header_size, d->inflated,
+                                      d->inflated_size + SURPLUS_ALLOWED, &got);
     libdeflate_free_decompressor(inflater);
 
     if (outcome == LIBDEFLATE_INSUFFICIENT_SPACE)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file holds far more data than its size calls for");
+    if (outcome != LIBDEFLATE_SUCCESS && d->png->lacks_end)
+        return rmi_cut_short("PNG");
     if (outcome != LIBDEFLATE_SUCCESS)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
     if (got < d->inflated_size)
@@ -228,12 +266,7 @@ static rm_result inflate_rows(const decoder *d, rm_bytes file)
     return RM_OK;
 }
 
-bool rmi_has_fast_png(void)
-{
-    return true;
-}
-
-rm_result rmi_decode_fast_png(rm_bytes file, rmi_canvas *canvas)
+rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas)
 {
     rmi_png png;
     rm_result result = rmi_png_parse(file, checksum, &png);
@@ -249,9 +282,11 @@ rm_result rmi_decode_fast_png(rm_bytes file, rmi_canvas *canvas)
         d.expanded = RMI_RGBA8;
         fill_table(&d);
     }
-    result = take_working_memory(&d);
+    result = take_inflating_memory(&d);
     if (result == RM_OK)
         result = inflate_rows(&d, file);
+    if (result == RM_OK)
+        result = take_rows(&d);
     if (result == RM_OK)
         result = rmi_canvas_allocate(canvas);
     return result == RM_OK ? decode_passes(&d) : result;

@@ -47,9 +47,9 @@ static void finish_plainly(uint32_t filter, row r, size_t i)
 
 #if RMI_HAS_VECTORS
 
-/* A pixel waits for the one to its left, so these loops take one pixel a turn, and their speed is the length of the
- * chain from `left` to `left`. They move 8 bytes whatever the pixel's size: the lanes beyond it hold nonsense, which
- * the next turn overwrites. Each returns how many bytes it has done. */
+/* Each pixel depends on the one to its left, so these loops do one pixel an iteration, and their speed is set by the
+ * latency from one `left` to the next. They load and store 8 bytes whatever the pixel's size: the extra bytes are
+ * garbage, which the next iteration overwrites. Each returns the number of bytes that it has done. */
 
 static size_t undo_sub(row r)
 {
@@ -85,7 +85,8 @@ static size_t undo_up(row r)
     return i;
 }
 
-/* The machine's mean rounds up and PNG's rounds down, which is the same thing with all bits flipped. */
+/* The processor's average rounds up, and PNG's rounds down. Inverting the inputs and the result turns one into the
+ * other. */
 static size_t undo_average(row r)
 {
     vector flipped_left = all_bytes(0xff);
@@ -97,8 +98,9 @@ static size_t undo_average(row r)
     return i;
 }
 
-/* On words that hold bytes. Both of paeth's conditions are true only where all three neighbours are equal, so its two
- * choices can be added to the corner side by side. Adding as bytes keeps each word's upper half zero. */
+/* The Paeth filter on vectors of 16-bit lanes, each of which holds one byte. Both conditions in paeth() are true only
+ * if all three neighbours are equal, so the two choices can be computed independently and added to the corner. The
+ * additions are bytewise, which keeps the upper half of each lane zero. */
 static inline vector add_paeth(vector residual, vector left, vector above, vector corner)
 {
     vector pivot = sub_words(sub_words(add_words(add_words(corner, corner), corner), above), left);
@@ -121,12 +123,13 @@ static size_t undo_paeth(row r)
     return i;
 }
 
-/* Two rows of 4-byte pixels share one chain: the lower half of each vector is the first row, the upper the second. */
+/* Two rows of 4-byte pixels are unfiltered together: the lower half of each vector is the first row, the upper the
+ * second. */
 typedef struct pair {
     vector left, corner;
 } pair;
 
-/* Two pixels of each row, zipped. */
+/* Does two pixels of each row. The inputs and the result interleave the pixels of the two rows. */
 static inline vector advance_pair(pair *state, vector residuals, vector aboves)
 {
     vector first = add_paeth(to_words(residuals), state->left, to_words(aboves), state->corner);
@@ -135,8 +138,8 @@ static inline vector advance_pair(pair *state, vector residuals, vector aboves)
     return to_bytes(first, state->left);
 }
 
-/* A row runs LAG bytes behind the one above, since it needs that. Outside it, it is fed zeros, which leave its state
- * zero until it starts. `at` wraps when it is before the start, and a row that is not there has no size. */
+/* A row needs the results of the row above, so it runs LAG bytes behind that one. Before its start and after its end
+ * it is given zeros, which keep its state zero. `at` wraps around before the start, and an absent row has size 0. */
 #define LAG 32
 
 static inline void advance_rows(pair *state, const row *first, size_t at)
@@ -148,8 +151,8 @@ static inline void advance_rows(pair *state, const row *first, size_t at)
     vector out_1 = has_1 ? load_16(first->above + at) : zero;
     vector in_2 = has_2 ? load_16(second->in + (at - LAG)) : zero;
     vector out_2 = has_2 ? load_16(second->above + (at - LAG)) : zero;
-    /* Where left equals corner Paeth takes what is above, and with nothing to add, that goes on. This skips the empty
-     * parts of sprites. */
+    /* If left equals corner, Paeth predicts the pixel above. With zero residuals that stays true, so the row above is
+     * just copied. This speeds up the empty parts of sprites. */
     if (same_bytes(either(either(in_1, in_2), sub_bytes(state->left, state->corner)), zero)) {
         state->left = state->corner = upper_to_words(zip_upper(out_1, out_2));
     } else {
@@ -165,7 +168,7 @@ static inline void advance_rows(pair *state, const row *first, size_t at)
         store_16(second->out + (at - LAG), out_2);
 }
 
-/* The chains of two pairs run side by side. */
+/* Does up to four rows as two pairs, whose latencies overlap. */
 static RMI_FLATTENED size_t undo_paeth_rows(const row *rows, uint32_t count)
 {
     size_t end = rows->size / 16 * 16;

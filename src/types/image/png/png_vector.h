@@ -1,8 +1,8 @@
 /* The few vector operations that PNG's filters need, for SSE2 and NEON. A vector is 16 bytes or 8 signed words;
  * zipping takes it as 4 pixels, and alternates those of a and b.
  * RMI_HAS_VECTORS is 0 on other machines, or with RMI_NO_VECTORS defined. */
-#ifndef RMI_LOADERS_PNG_VECTOR_H
-#define RMI_LOADERS_PNG_VECTOR_H
+#ifndef RMI_IMAGE_PNG_VECTOR_H
+#define RMI_IMAGE_PNG_VECTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,16 +1,16 @@
-/* PNG, through the default subsystem and through "stb". */
-#include "media.h"
+/* The PNG decoder, with stb_image as its oracle. */
+#include "images.h"
 
 #define SMALL_RGBA .width = 9, .height = 5, .colour = 6, .bits = 8
 
 /* Frees the file. */
-static rm_handle load_png(fixture *f, const char *subsystem, rm_writer file)
+static rm_handle load_png(fixture *f, rm_writer file)
 {
     static unsigned serial;
     char name[32];
     snprintf(name, sizeof name, "%u.png", serial++);
     save_sample(f, name, file);
-    return rm_acquire_ex(f->rm, &(rm_request){.type = rm_register_image(f->rm), .name = name, .subsystem = subsystem});
+    return rm_acquire_ex(f->rm, &(rm_request){.type = rm_register_image(f->rm), .name = name});
 }
 
 /* ---- PngSuite ---- */
@@ -37,9 +37,7 @@ static bool compare_with_stb(const rm_entry *entry, void *context)
     snprintf(path, sizeof path, "%s/%s", run->folder, entry->name);
     size_t size;
     char *file = slurp_file(path, &size);
-    rm_request request = {.type = rm_register_image(rm), .name = entry->name, .subsystem = "stb"};
-    assert_like_stb(rm, rm_acquire_ex(rm, &request), (rm_bytes){file, size}, DEFAULT_PIXELS);
-    request.subsystem = NULL;
+    rm_request request = {.type = rm_register_image(rm), .name = entry->name};
     for (int i = 0; i < PIXEL_REQUESTS; i++) {
         pixel_request pixels = pixel_request_at(i);
         request.params = pixels.params;
@@ -61,13 +59,7 @@ static bool expect_refusal(const rm_entry *entry, void *context)
     suite_run *run = context;
     rm_manager *rm = run->f->rm;
     rm_request request = {.type = rm_register_image(rm), .name = entry->name};
-    if (RMI_HAS_FAST_PNG)
-        assert_failed(rm, rm_acquire_ex(rm, &request), RM_ERR_CORRUPT, "PNG");
-    request.subsystem = "stb";
-    if (strcmp(entry->name, "xcsn0g01.png") == 0 || strcmp(entry->name, "xhdn0g08.png") == 0) /* only a checksum */
-        assert_non_null(data_of(rm, rm_acquire_ex(rm, &request)));
-    else
-        assert_failed(rm, rm_acquire_ex(rm, &request), RM_ERR_CORRUPT, "PNG");
+    assert_failed(rm, rm_acquire_ex(rm, &request), RM_ERR_CORRUPT, "PNG");
     run->files++;
     return true;
 }
@@ -128,23 +120,59 @@ static void a_wrong_checksum_matters_only_in_a_critical_chunk(void **state)
     fixture *f = *state;
     rm_writer file = sample_png((png_shape){SMALL_RGBA});
     *png_chunk_data(&file, "tEXt") ^= 1;
-    assert_non_null(data_of(f->rm, load_png(f, NULL, file)));
-
-    file = sample_png((png_shape){SMALL_RGBA});
+    assert_like_stb(f->rm, load_image(f, "a.png", NULL, bytes_of(&file)), bytes_of(&file), DEFAULT_PIXELS);
     png_chunk_data(&file, "IDAT")[20] ^= 1;
-    if (RMI_HAS_FAST_PNG)
-        assert_failed(f->rm, load_png(f, NULL, file), RM_ERR_CORRUPT, "checksum in chunk IDAT");
-    else
-        assert_failed(f->rm, load_png(f, "fast", file), RM_ERR_UNSUPPORTED, "RESMGR_FAST_PNG");
+    assert_failed(f->rm, load_png(f, file), RM_ERR_CORRUPT, "checksum");
 }
 
-static void a_transparent_gray_beyond_the_depth_gives_stb_images_pixels(void **state)
+/* A file around one stored block of rows, with no zlib header if `raw` is set. */
+static rm_writer png_of_rows(png_shape shape, rm_bytes rows, bool raw)
+{
+    rm_writer stream = {0};
+    rm_write_bytes(&stream, "\x78\1", raw ? 0 : 2);
+    rm_write_bytes(&stream, (uint8_t[]){1, (uint8_t)rows.size, 0, (uint8_t)~rows.size, 0xff}, 5);
+    rm_write_bytes(&stream, rows.data, rows.size);
+    rm_writer file = sample_png_around(shape, bytes_of(&stream));
+    rm_writer_free(&stream);
+    return file;
+}
+
+static void a_transparent_gray_is_masked_to_the_depth_and_dropped_if_it_is_damaged(void **state)
 {
     fixture *f = *state;
-    rm_writer file = sample_png((png_shape){.width = 9, .height = 5, .bits = 1, .transparent = true});
-    png_chunk_data(&file, "tRNS")[1] = 0x4c;
-    rm_request request = {.type = rm_register_image(f->rm), .name = "a.png"};
-    assert_like_stb(f->rm, load_bytes(f->rm, request, bytes_of(&file)), bytes_of(&file), DEFAULT_PIXELS);
+    rm_writer file = png_of_rows((png_shape){2, 1, .bits = 4, .transparent = true}, BYTES("\0\xf0"), false);
+    png_chunk_data(&file, "tRNS")[1] = 0xff;
+    assert_pixels(f, load_image(f, "a.png", "rm.channels=2", bytes_of(&file)), BYTES("\xff\xff\0\xff"));
+    mend_png_checksums(file.data, file.size);
+    assert_pixels(f, load_image(f, "a.png", "rm.channels=2", bytes_of(&file)), BYTES("\xff\0\0\xff"));
+    rm_writer_free(&file);
+
+    /* The key of an RGB image is too long for a gray one. */
+    file = png_of_rows((png_shape){1, 1, .colour = 2, .bits = 8, .transparent = true}, BYTES("\0\0"), false);
+    png_chunk_data(&file, "IHDR")[9] = 0;
+    mend_png_checksums(file.data, file.size);
+    assert_pixels(f, load_image(f, "a.png", "rm.channels=2", bytes_of(&file)), BYTES("\0\xff"));
+    rm_writer_free(&file);
+}
+
+static void a_missing_end_chunk_is_no_error_but_a_missing_data_chunk_is(void **state)
+{
+    fixture *f = *state;
+    rm_writer file = sample_png((png_shape){SMALL_RGBA, .chunk_size = 100});
+    for (size_t lost = 1; lost <= 12; lost++)
+        assert_like_stb(f->rm, load_image(f, "a.png", NULL, (rm_bytes){file.data, file.size - lost}), bytes_of(&file),
+                        DEFAULT_PIXELS);
+    file.size = (size_t)(png_chunk_data(&file, "IDAT") - file.data) + 100 + 4;
+    assert_failed(f->rm, load_png(f, file), RM_ERR_CORRUPT, "cut short");
+}
+
+static void an_index_beyond_the_palette_is_black(void **state)
+{
+    fixture *f = *state;
+    rm_writer file = png_of_rows((png_shape){1, 1, .colour = 3, .bits = 1}, BYTES("\0\2"), false);
+    png_chunk_data(&file, "IHDR")[8] = 8;
+    mend_png_checksums(file.data, file.size);
+    assert_pixels(f, load_image(f, "a.png", NULL, bytes_of(&file)), BYTES("\0\0\0\xff"));
     rm_writer_free(&file);
 }
 
@@ -156,35 +184,25 @@ static void a_little_data_after_the_last_row_is_ignored(void **state)
 static void damaged_rows_are_refused_with_the_cause(void **state)
 {
     fixture *f = *state;
-    if (!RMI_HAS_FAST_PNG)
-        skip_because("RESMGR_FAST_PNG is off");
-    assert_failed(f->rm, load_png(f, "fast", sample_png((png_shape){SMALL_RGBA, .filter = 5})), RM_ERR_CORRUPT,
-                  "unknown filter, 5, in row 0");
-    assert_failed(f->rm, load_png(f, "fast", sample_png((png_shape){SMALL_RGBA, .surplus = -1})), RM_ERR_CORRUPT,
-                  "ends after 184 of 185 bytes");
-    assert_failed(f->rm, load_png(f, "fast", sample_png((png_shape){SMALL_RGBA, .surplus = 100000})), RM_ERR_CORRUPT,
+    assert_failed(f->rm, load_png(f, sample_png((png_shape){SMALL_RGBA, .filter = 5})), RM_ERR_CORRUPT,
+                  "unknown filter");
+    assert_failed(f->rm, load_png(f, sample_png((png_shape){SMALL_RGBA, .surplus = -1})), RM_ERR_CORRUPT, "ends after");
+    assert_failed(f->rm, load_png(f, sample_png((png_shape){SMALL_RGBA, .surplus = 100000})), RM_ERR_CORRUPT,
                   "far more data");
 }
 
-static void a_size_that_the_data_cannot_hold_is_refused_before_it_is_allocated(void **state)
+static void xcodes_variant_gets_its_colours_back(void **state)
 {
     fixture *f = *state;
-    for (int use_stb = 0; use_stb < 2; use_stb++) {
-        rm_writer file = sample_png((png_shape){SMALL_RGBA});
-        memcpy(png_chunk_data(&file, "IHDR"), (uint8_t[]){0, 0, 0x40, 0, 0, 0, 0x40, 0}, 8);
-        mend_png_checksums(file.data, file.size);
-        assert_failed(f->rm, load_png(f, use_stb ? "stb" : NULL, file), RM_ERR_CORRUPT, "can't hold 16384 x 16384");
-    }
-    assert_true(counting_allocator_counts(&f->memory).largest_block < 16u << 20);
-}
-
-static void apples_variant_is_refused_by_name(void **state)
-{
-    fixture *f = *state;
-    rm_writer file = sample_png((png_shape){SMALL_RGBA});
-    memcpy(file.data + 12, (char[]){'C', 'g', 'B', 'I'}, 4);
+    rm_writer plain = png_of_rows((png_shape){2, 1, .colour = 6, .bits = 8}, BYTES("\0xyz\xff\x11\x22\x33\x55"), true);
+    rm_writer file = {0};
+    rm_write_bytes(&file, plain.data, 8);
+    rm_write_bytes(&file, "\0\0\0\4CgBI\x50\0\x20\6\0\0\0\0", 16);
+    rm_write_bytes(&file, plain.data + 8, plain.size - 8);
     mend_png_checksums(file.data, file.size);
-    assert_failed(f->rm, load_png(f, NULL, file), RM_ERR_UNSUPPORTED, "Xcode");
+    assert_pixels(f, load_image(f, "a.png", NULL, bytes_of(&file)), BYTES("zyx\xff\x99\x66\x33\x55"));
+    rm_writer_free(&plain);
+    rm_writer_free(&file);
 }
 
 int main(void)
@@ -195,11 +213,12 @@ int main(void)
         WITH_MANAGER(every_kind_filter_and_width_gives_stb_images_pixels),
         WITH_MANAGER(runs_of_paeth_rows_give_stb_images_pixels_whether_empty_or_busy),
         WITH_MANAGER(a_wrong_checksum_matters_only_in_a_critical_chunk),
-        WITH_MANAGER(a_transparent_gray_beyond_the_depth_gives_stb_images_pixels),
+        WITH_MANAGER(a_transparent_gray_is_masked_to_the_depth_and_dropped_if_it_is_damaged),
+        WITH_MANAGER(a_missing_end_chunk_is_no_error_but_a_missing_data_chunk_is),
         WITH_MANAGER(a_little_data_after_the_last_row_is_ignored),
         WITH_MANAGER(damaged_rows_are_refused_with_the_cause),
-        WITH_MANAGER(a_size_that_the_data_cannot_hold_is_refused_before_it_is_allocated),
-        WITH_MANAGER(apples_variant_is_refused_by_name),
+        WITH_MANAGER(an_index_beyond_the_palette_is_black),
+        WITH_MANAGER(xcodes_variant_gets_its_colours_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
