@@ -3,11 +3,10 @@
 #
 #     resmgr_fuzzer(fuzz_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [SEEDS FILE_OR_FOLDER...])
 #
-# No corpus is kept in the repository. Seeds are made at run time by the target's own fuzz_make_seeds (see fuzz.h),
-# and SEEDS adds sample files that the project has anyway, named from the project's root.
+# A target starts from the inputs that its own fuzz_make_seeds makes (see fuzz.h), from SEEDS, which are named from the
+# project's root, and from corpus/NAME.tar.xz. An ASan build without RESMGR_FUZZ replays those, as a test.
 
 set(RESMGR_FUZZ_SECONDS 20 CACHE STRING "How long CTest runs each fuzz target")
-set(RESMGR_FUZZ_SEED 0 CACHE STRING "The seed of their mutations; 0 picks a new one each time")
 
 add_custom_target(fuzzers)
 
@@ -23,16 +22,25 @@ function(resmgr_fuzzer source)
     foreach(seed IN LISTS fuzzer_SEEDS)
         file(COPY ${PROJECT_SOURCE_DIR}/${seed} DESTINATION ${corpus})
     endforeach()
+    string(REPLACE fuzz_ ${CMAKE_CURRENT_SOURCE_DIR}/corpus/ kept ${name}.tar.xz)
+    if(EXISTS ${kept})
+        file(ARCHIVE_EXTRACT INPUT ${kept} DESTINATION ${corpus})
+    endif()
 
     add_executable(${name} ${source} seeds.c ${fuzzer_UNPARSED_ARGUMENTS})
     resmgr_internal(${name})
     target_compile_definitions(${name} PRIVATE FUZZ_CORPUS="${corpus}")
     target_link_libraries(${name} PRIVATE resmgr::resmgr ${fuzzer_LINK})
-    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers ${name})
-    add_test(NAME ${name}
-        COMMAND ${name} ${corpus} -max_total_time=${RESMGR_FUZZ_SECONDS} -timeout=25 -print_final_stats=1
-            -seed=${RESMGR_FUZZ_SEED})
+    if(RESMGR_FUZZ)
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+        add_test(NAME ${name}
+            COMMAND ${name} ${corpus} -max_total_time=${RESMGR_FUZZ_SECONDS} -timeout=25 -print_final_stats=1)
+    else()
+        target_sources(${name} PRIVATE replay.c)
+        add_dependencies(suite ${name})
+        add_test(NAME ${name} COMMAND ${name})
+    endif()
     set_tests_properties(${name} PROPERTIES LABELS fuzz)
 endfunction()
 
