@@ -50,7 +50,7 @@ void walk_archive(rm_mount (*mount)(rm_manager *rm, const void *data, size_t siz
 {
     rm_manager *rm = rm_create(&(rm_config){.log = ignore_log, .limits.file_bytes = LARGEST_FILE});
     FUZZ_CHECK(rm != NULL);
-    if (mount(rm, data, size, NULL).bits)
+    if (mount(rm, data, size, &(rm_mount_desc){.encoding = size % 2 ? "CP932" : NULL}).bits)
         FUZZ_CHECK(rm_list(rm, NULL, read_file, rm) == RM_OK);
     FUZZ_CHECK(rm_destroy(rm) == 0);
 }

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 void fuzz_make_seeds(void)
 {
-    static const char zeros[600000]; /* long enough for a stream to leave marks */
+    static const char zeros[600000]; /* long enough for a stream to leave checkpoints */
     const char *text = "again and again and again and again";
     const zip_item items[] = {
         {"stored.txt", text},
@@ -23,6 +23,10 @@ void fuzz_make_seeds(void)
         {"caf\x82", text, .unicode_name = "caf\xC3\xA9"},
         {"link", text, .unix_mode = 0120777},
         {"STORED.txt", text},
+        {"deflate64", text, .method = ZIP_DEFLATE64},
+        {"bzip2", text, .method = ZIP_BZIP2},
+        {"\x83\x5C.lzma", text, .method = ZIP_LZMA},
+        {"zeros64", zeros, sizeof zeros, ZIP_DEFLATE64},
         {"zeros", zeros, sizeof zeros, ZIP_DEFLATE},
     };
     for (size_t count = 0; count <= sizeof items / sizeof *items; count++) {
