@@ -9,8 +9,8 @@
  *     lua_close(L);
  *
  * Scripts' loaders run inside updates and waits, so use the state on the manager's main thread only. L may be any
- * coroutine of the state. No Lua error leaves these calls, but for rm_lua_open. In a build without Lua they fail with
- * RM_ERR_UNSUPPORTED. This header needs none of Lua's.
+ * coroutine of the state. None of these calls raises a Lua error, except rm_lua_open. In a build without Lua they fail
+ * with RM_ERR_UNSUPPORTED. This header needs no Lua header.
  */
 #ifndef RESMGR_LUA_H
 #define RESMGR_LUA_H
@@ -44,9 +44,10 @@ RM_API rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const 
  * Thread: main. */
 RM_API rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm);
 
-/* Takes away the state's loaders, hooks and listener, and releases its handles; its objects are harmless from then on.
- * Its types stay, for another state to define again, and so do its banks and mounts. Closing the state does the same,
- * but through a __gc, which Lua skips when it has no memory.
+/* Removes the state's loaders, hooks, listener and grants, and releases its handles. Its objects are stale from then
+ * on. Its banks and mounts stay, and so do its types, which another state may define again: held resources then reload
+ * through the new loader, and cached ones have no value until rm_collect evicts them. Closing the state detaches it
+ * too, but through a __gc, which Lua skips when it is out of memory.
  * Fails: RM_ERR_NOT_FOUND if the state doesn't have the manager.
  * Thread: main, and not inside a callback of that state's. */
 RM_API rm_result rm_lua_detach(struct lua_State *L, rm_manager *rm);

@@ -6,8 +6,8 @@
  *     if (logo.ready())
  *         draw(logo->pixels, logo->width, logo->height);
  *
- * Each call has the threads and the failures of the C call that it names, and none throws but resmgr::or_throw.
- * What is in resmgr::detail is private.
+ * Each call has the thread rules and the failures of the C call that it names, and only resmgr::or_throw throws.
+ * resmgr::detail is private.
  */
 #ifndef RESMGR_RESMGR_HPP
 #define RESMGR_RESMGR_HPP

@@ -4,4 +4,5 @@ resmgr_sources(
     builtin.c
     cook_trust.c
     mounted.c
+    mounted_hash.c
 )

@@ -1,4 +1,4 @@
-/* Making and freeing what a module keeps for each manager. */
+/* Creates and frees a module's state for one manager. */
 #include "common/attachment.h"
 
 #include "base/alloc.h"

@@ -1,4 +1,4 @@
-/* Reading a mounted file outside any load: whole, or through a hash. */
+/* Reads a mounted file outside any load. */
 #include "common/mounted.h"
 
 #include "base/alloc.h"
@@ -34,23 +34,6 @@ rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, cha
                                      name, (unsigned long long)bytes, (unsigned long long)limit)
                            : read_stream(&allocator, stream, data, *size);
     rm_stream_close(stream);
-    return result;
-}
-
-rm_result rmi_hash_stream(rm_stream *stream, rmi_output *copy, char sha256[RMI_SHA256_HEX])
-{
-    rmi_sha256 hash;
-    rm_result result = rmi_sha256_start(&hash);
-    char buffer[32768];
-    size_t got = sizeof buffer;
-    for (uint64_t offset = 0; result == RM_OK && got == sizeof buffer; offset += got) {
-        result = rm_stream_read(stream, buffer, sizeof buffer, &got);
-        if (result == RM_OK)
-            rmi_sha256_add(&hash, buffer, got);
-        if (result == RM_OK && copy)
-            result = rmi_output_write(copy, offset, buffer, got);
-    }
-    rmi_sha256_finish(&hash, sha256);
     return result;
 }
 

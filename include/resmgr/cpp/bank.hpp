@@ -21,7 +21,7 @@ namespace detail
 struct End {
 };
 
-/* The iterator of a range-for. It owns a copy of the handles, so the loop may change what it runs over. */
+/* The iterator of a range-for. It owns a copy of the handles, so the loop's body may add and remove items. */
 template <class Item, class Handle> class Snapshot
 {
 public:
@@ -87,7 +87,7 @@ template <class T> class Group
 {
 public:
     Group() noexcept = default;
-    /* The caller vouches for the type. */
+    /* The type is not checked. */
     Group(rm_manager *rm, rm_group group) noexcept : rm_(rm), group_(group)
     {
     }
@@ -204,7 +204,7 @@ public:
             bank.bank_ = rm_bank_load(manager, path);
         if (bank && rm_bank_get_info(manager, bank).type != type) {
             bank.reset();
-            rm_fail(RM_ERR_ARGUMENT, "%s is no bank of %s", static_cast<const char *>(path), Resource<T>::name);
+            rm_fail(RM_ERR_ARGUMENT, "%s is not a bank of %s", static_cast<const char *>(path), Resource<T>::name);
         }
         return bank;
     }
@@ -224,7 +224,7 @@ public:
         reset();
     }
 
-    /* rm_bank_destroy, ahead of the destructor. */
+    /* Calls rm_bank_destroy early. */
     void reset() noexcept
     {
         if (bank_.bits)
@@ -254,7 +254,7 @@ public:
     {
         return {rm_, rm_group_find(rm_, bank_, name)};
     }
-    /* rm_locate, in this bank whichever the locator names: that is what makes the member a T. */
+    /* rm_locate. It ignores the locator's bank and looks in this one, so that the member is a T. */
     View<T> locate(rm_locator locator) const noexcept
     {
         locator.bank = rm_bank_get_info(rm_, bank_).id;

@@ -1,4 +1,4 @@
-/* Loaders that enlist themselves, so that no central file has to name them all.
+/* Self-registering loaders, so that no central file has to name them all.
  *
  *     static const resmgr::Enlisted levels([](resmgr::Manager &manager) {
  *         return manager.register_loader<Level>("lvl", load_level);

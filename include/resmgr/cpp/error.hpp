@@ -1,4 +1,4 @@
-/* The throwing forms, where exceptions are on: pass any call's result through or_throw.
+/* Errors as exceptions, if those are enabled: pass any call's result through or_throw.
  *
  *     try {
  *         auto logo = resmgr::or_throw(manager.acquire<rm_image>("ui/logo.png"));
@@ -27,7 +27,7 @@
 namespace resmgr
 {
 
-/* The base of them all. A loader may throw one, and the load fails with its result and message. */
+/* The base of every error. A loader may throw one, and the load fails with its result and message. */
 class Error : public std::runtime_error
 {
 public:

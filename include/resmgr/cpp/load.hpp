@@ -5,7 +5,7 @@
  *     });
  *
  * The callback returns the object, which is then constructed in place; or it calls emplace, and returns an rm_result
- * or nothing. An exception fails the load, and never crosses C.
+ * or nothing. An exception fails the load, and never unwinds through C.
  * Thread, for every call here: the one that runs the callback, until it returns.
  */
 #ifndef RESMGR_CPP_LOAD_HPP
@@ -64,8 +64,8 @@ public:
         return {static_cast<const char *>(file.data), file.size};
     }
 
-    /* rm_load_depend_ex. The library holds the dependency, so keep the View, and make no Ref of it: that would keep
-     * a cycle of soft dependencies alive. */
+    /* rm_load_depend_ex. The library holds the dependency, so keep the View and not a Ref, which would keep a
+     * cycle of soft dependencies alive. */
     template <class Other> View<Other> depend(Name name, rm_depend_kind kind = RM_DEPEND_HARD) noexcept
     {
         rm_request request{};
@@ -103,7 +103,7 @@ public:
     {
         return object_;
     }
-    /* The memory that the object holds besides itself, such as its vectors or on the GPU, for the budget. */
+    /* The memory that the object holds besides itself, such as in its vectors or on the GPU, for the budget. */
     void set_extra_bytes(size_t bytes) noexcept
     {
         extra_bytes_ = bytes;
@@ -125,7 +125,7 @@ private:
     {
     }
 
-    /* Makes room, and constructs there what make returns, which so needs no copy or move constructor. */
+    /* Allocates, and constructs the result of make in place, so that T needs no copy or move constructor. */
     template <class Make> T *construct(Make make)
     {
         size_t room = sizeof(T) + (alignof(T) > 16 ? alignof(T) - 16 : 0);
@@ -149,15 +149,15 @@ private:
     rm_load *load_;
     T *object_;
     size_t extra_bytes_ = 0;
-    bool changed_ = false; /* the library has yet to hear of object_ and extra_bytes_ */
+    bool changed_ = false; /* rm_load_set_data is still to be called for object_ and extra_bytes_ */
     rm_result failure_ = RM_OK;
 };
 
 namespace detail
 {
 
-template <class T, class = void> inline constexpr bool hears_device_loss = false;
-template <class T> inline constexpr bool hears_device_loss<T, std::void_t<decltype(&T::device_lost)>> = true;
+template <class T, class = void> inline constexpr bool has_device_lost = false;
+template <class T> inline constexpr bool has_device_lost<T, std::void_t<decltype(&T::device_lost)>> = true;
 
 /* The C callbacks, each of which runs a C++ one. */
 struct Steps {
@@ -191,7 +191,7 @@ struct Steps {
         } catch (const std::exception &error) {
             load.fail(RM_ERR_CORRUPT, error.what());
         } catch (...) {
-            load.fail(RM_ERR_CORRUPT, "the loader threw something that is no std::exception");
+            load.fail(RM_ERR_CORRUPT, "the loader threw something that is not a std::exception");
         }
 #else
         result = call(load, callback, more...);
@@ -199,7 +199,7 @@ struct Steps {
         return load.failure_ != RM_OK ? load.failure_ : result;
     }
 
-    /* The library is given the object however the call ends, and so calls unload for it exactly once. */
+    /* The library gets the object even if the call fails, and so calls unload for it exactly once. */
     template <class T, class Callback> static rm_result load(rm_load *c_load, void *callback) noexcept
     {
         Load<T> load(c_load, from_data<T>(rm_load_data(c_load)));
@@ -216,7 +216,7 @@ struct Steps {
         from_data<T>(data)->~T();
     }
 
-    /* Only a finalize that succeeds is followed by dispose, so any other destroys its own object. */
+    /* dispose follows only a finalize that succeeds, so in every other case the object is destroyed here. */
     template <class T, class Callback> static rm_result finalize(rm_load *c_load, void *callback) noexcept
     {
         Load<T> load(c_load, nullptr);
@@ -233,7 +233,7 @@ struct Steps {
 
     template <class T> static void dispose(void *data, [[maybe_unused]] bool device_lost, void *) noexcept
     {
-        if constexpr (hears_device_loss<T>) {
+        if constexpr (has_device_lost<T>) {
             if (device_lost)
                 from_data<T>(data)->device_lost();
         }

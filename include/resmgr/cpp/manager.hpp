@@ -24,7 +24,7 @@ template <class T> class Bank;
 namespace detail
 {
 
-/* Keeps a callback, in memory of the manager's allocator, until the manager has gone. Null on failure. */
+/* Stores a callback, in memory from the manager's allocator, until the manager is destroyed. Null on failure. */
 template <class Callback> Callback *keep(rm_manager *rm, Callback callback)
 {
     struct Kept {
@@ -92,7 +92,7 @@ public:
         destroy();
     }
 
-    /* rm_destroy, ahead of the destructor: returns how many resources were not released. */
+    /* Calls rm_destroy early, and returns how many resources were not released. */
     size_t destroy() noexcept
     {
         size_t unreleased = owned_ ? rm_destroy(rm_) : 0;
@@ -123,17 +123,16 @@ public:
 
     /* ---- Types and loaders ---- */
 
-    /* T's type. One that is neither registered nor ready-made is RM_ERR_NOT_FOUND. After the first call it takes no
-     * lock. */
+    /* T's type, or 0 with RM_ERR_NOT_FOUND if it is neither registered nor built in. Only the first call locks. */
     template <class T> rm_type type() noexcept
     {
         const void *key = &Resource<T>::name;
-        for (rm_type type = 1; rm_ && type <= max_types; type++) {
+        for (rm_type type = 1; rm_ && type <= RM_MAX_TYPES; type++) {
             if (known_types_[type - 1].load(std::memory_order_acquire) == key)
                 return type;
         }
         rm_type type = detail::find_type<T>(rm_);
-        if (type > 0 && type <= max_types)
+        if (type > 0 && type <= RM_MAX_TYPES)
             known_types_[type - 1].store(key, std::memory_order_release);
         return type;
     }
@@ -240,17 +239,15 @@ public:
 private:
     template <class> friend class Bank;
 
-    static constexpr rm_type max_types = 256;
-
     Manager(rm_manager *rm, bool owned) noexcept : rm_(rm), owned_(owned)
     {
     }
 
-    /* type<T>, which first registers the type, with defaults, if it is missing and needs no finalize step. */
+    /* Like type<T>, but registers a missing type with defaults, unless it needs a finalize step. */
     template <class T> rm_type type_or_register() noexcept
     {
         rm_type found = type<T>();
-        if constexpr (!detail::is_finalized<T> && !detail::is_ready_made<T>) {
+        if constexpr (!detail::is_finalized<T> && !detail::is_builtin<T>) {
             if (!found)
                 found = register_type<T>();
             if (!found && rm_last_result() == RM_ERR_EXISTS) /* another thread was quicker */
@@ -261,7 +258,7 @@ private:
 
     template <class T> rm_type name_and_register(rm_type_desc desc) noexcept
     {
-        using Base = typename detail::Lineage<T>::Base;
+        using Base = typename detail::Hierarchy<T>::Base;
         desc.name = Resource<T>::name;
         if constexpr (std::is_void_v<Base>) {
             return rm_register_type(rm_, &desc);
@@ -274,7 +271,7 @@ private:
     rm_manager *rm_;
     bool owned_ = true;
     /* For each type that has been looked up, the address of its Resource<>::name. */
-    std::atomic<const void *> known_types_[max_types] = {};
+    std::atomic<const void *> known_types_[RM_MAX_TYPES] = {};
 };
 
 } // namespace resmgr

@@ -4,7 +4,7 @@
  *     if (resmgr::Ref<Sword> sword = weapon.as<Sword>())
  *         sharpen(sword->edge);
  *
- * Thread: any. As with std::shared_ptr, one object is not changed from two threads at once.
+ * Thread: any. As with std::shared_ptr, two threads must not assign to the same handle object at once.
  */
 #ifndef RESMGR_CPP_REF_HPP
 #define RESMGR_CPP_REF_HPP
@@ -38,12 +38,12 @@ inline bool is_of_type(rm_manager *rm, rm_handle handle, rm_type wanted) noexcep
 } // namespace detail
 
 /* A handle that holds no reference: for dependencies and members of groups, which the library holds. Once its
- * resource has gone it is stale, and gives no data. */
+ * resource is destroyed it is stale, and gives no data. */
 template <class T> class View
 {
 public:
     View() noexcept = default;
-    /* The caller vouches for the type. */
+    /* The type is not checked. */
     View(rm_manager *rm, rm_handle handle) noexcept : rm_(handle.bits ? rm : nullptr), handle_(handle)
     {
     }
@@ -75,12 +75,12 @@ public:
     {
         return *get();
     }
-    /* Whether there is anything to dereference, be it a placeholder. */
+    /* Whether there is anything to dereference, even a placeholder. */
     explicit operator bool() const noexcept
     {
         return get() != nullptr;
     }
-    /* Whether it stands for nothing, as after a call that failed. A failed load is not null. */
+    /* Whether it refers to no resource, as after a call that failed. A failed load is not null. */
     bool is_null() const noexcept
     {
         return !rm_;
@@ -132,7 +132,7 @@ public:
                       "neither type is a Resource<>::Base of the other");
         if constexpr (!detail::descends_from<T, Other>()) {
             if (rm_ && !detail::is_of_type(rm_, handle_, detail::find_type<Other>(rm_))) {
-                rm_fail(RM_ERR_ARGUMENT, "\"%s\" is no %s", name(), Resource<Other>::name);
+                rm_fail(RM_ERR_ARGUMENT, "\"%s\" is not of the type %s", name(), Resource<Other>::name);
                 return {};
             }
         }
@@ -140,7 +140,7 @@ public:
     }
 
 protected:
-    /* For the classes that own a reference: drops it, and takes over that of other. */
+    /* For the classes that own a reference: releases it, and takes over other's. */
     void replace(View other) noexcept
     {
         View old = std::exchange(*this, other);
@@ -191,7 +191,7 @@ public:
         reset();
     }
 
-    /* Takes over a reference from the C API. The caller vouches for the type. */
+    /* Takes over a reference from the C API. The type is not checked. */
     static Ref take(rm_manager *rm, rm_handle handle) noexcept
     {
         Ref ref;
@@ -240,7 +240,7 @@ public:
         reset();
     }
 
-    /* Takes over a reference from the C API. The caller vouches for the type. */
+    /* Takes over a reference from the C API. The type is not checked. */
     static Unique take(rm_manager *rm, rm_handle handle) noexcept
     {
         Unique unique;
@@ -248,7 +248,7 @@ public:
         return unique;
     }
 
-    /* rm_edit: null until it is ready, since a placeholder is not there to be changed. */
+    /* rm_edit: null until it is ready, since a placeholder must not be changed. */
     T *get() const noexcept
     {
         return this->is_null() ? nullptr : detail::from_data<T>(rm_edit(this->manager(), this->handle()));

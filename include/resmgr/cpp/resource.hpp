@@ -33,33 +33,33 @@ namespace resmgr
 template <class T> struct Resource {
 };
 
-/* The ready-made types register themselves when they are first used. */
+/* The built-in types register themselves when they are first used. */
 template <> struct Resource<rm_bytes> {
     static constexpr const char *name = "blob";
-    static constexpr auto ready_made = rm_register_blob;
+    static constexpr auto register_builtin = rm_register_blob;
 };
 
 template <> struct Resource<rm_text> {
     static constexpr const char *name = "text";
-    static constexpr auto ready_made = rm_register_text;
+    static constexpr auto register_builtin = rm_register_text;
 };
 
 template <> struct Resource<rm_image> {
     static constexpr const char *name = "image";
-    static constexpr auto ready_made = rm_register_image;
+    static constexpr auto register_builtin = rm_register_image;
 };
 
 template <> struct Resource<rm_sound> {
     static constexpr const char *name = "sound";
-    static constexpr auto ready_made = rm_register_sound;
+    static constexpr auto register_builtin = rm_register_sound;
 };
 
-/* In place of a type, for every type: a Bank<Any> takes them all, and a View<Any> gives its data through as<T>(). */
+/* Stands for every type: a Bank<Any> takes them all, and a View<Any> gives its data through as<T>(). */
 struct Any;
 
 template <> struct Resource<Any> {
     static constexpr const char *name = "mixed types";
-    static rm_type ready_made(rm_manager *) noexcept
+    static rm_type register_builtin(rm_manager *) noexcept
     {
         return RM_ANY_TYPE;
     }
@@ -87,14 +87,14 @@ private:
 namespace detail
 {
 
-template <class T, class = void> struct Lineage {
+template <class T, class = void> struct Hierarchy {
     using Base = void;
     using Root = T;
 };
 
-template <class T> struct Lineage<T, std::void_t<typename Resource<T>::Base>> {
+template <class T> struct Hierarchy<T, std::void_t<typename Resource<T>::Base>> {
     using Base = typename Resource<T>::Base;
-    using Root = typename Lineage<Base>::Root;
+    using Root = typename Hierarchy<Base>::Root;
 };
 
 template <class T, class = void> struct Decoding {
@@ -108,13 +108,13 @@ template <class T> struct Decoding<T, std::void_t<typename Resource<T>::Decoded>
 template <class T> using Decoded = typename Decoding<T>::Decoded;
 template <class T> inline constexpr bool is_finalized = !std::is_same_v<T, Decoded<T>>;
 
-template <class T, class = void> inline constexpr bool is_ready_made = false;
-template <class T> inline constexpr bool is_ready_made<T, std::void_t<decltype(Resource<T>::ready_made)>> = true;
+template <class T, class = void> inline constexpr bool is_builtin = false;
+template <class T> inline constexpr bool is_builtin<T, std::void_t<decltype(Resource<T>::register_builtin)>> = true;
 
 /* Whether Ancestor is T or Any, or is reached from it through Resource<>::Base. */
 template <class T, class Ancestor> constexpr bool descends_from() noexcept
 {
-    using Base = typename Lineage<T>::Base;
+    using Base = typename Hierarchy<T>::Base;
     if constexpr (std::is_same_v<T, Ancestor> || std::is_same_v<Ancestor, Any>)
         return true;
     else if constexpr (std::is_void_v<Base>)
@@ -123,23 +123,23 @@ template <class T, class Ancestor> constexpr bool descends_from() noexcept
         return descends_from<Base, Ancestor>();
 }
 
-/* The C API's data pointer always points at the root of an object's lineage. A base need not lie at the start of its
- * object, and this way every type of the lineage finds its own part. */
+/* The C API's data pointer always points at an object's topmost Base. A base need not be at the start of its object, so
+ * each type in the hierarchy casts down from there. */
 template <class T> void *to_data(const T *object) noexcept
 {
-    const typename Lineage<T>::Root *root = object;
-    return const_cast<typename Lineage<T>::Root *>(root);
+    const typename Hierarchy<T>::Root *root = object;
+    return const_cast<typename Hierarchy<T>::Root *>(root);
 }
 
 template <class T> T *from_data(const void *data) noexcept
 {
-    return static_cast<T *>(static_cast<typename Lineage<T>::Root *>(const_cast<void *>(data)));
+    return static_cast<T *>(static_cast<typename Hierarchy<T>::Root *>(const_cast<void *>(data)));
 }
 
 template <class T> rm_type find_type(rm_manager *rm) noexcept
 {
-    if constexpr (is_ready_made<T>)
-        return Resource<T>::ready_made(rm);
+    if constexpr (is_builtin<T>)
+        return Resource<T>::register_builtin(rm);
     else
         return rm_find_type(rm, Resource<T>::name);
 }

@@ -1,4 +1,4 @@
-/* Reading the arguments and options of methods. */
+/* Reads the arguments and options of methods. */
 #include "bindings/lua/lua_binding.h"
 
 #include <limits.h>
@@ -136,8 +136,8 @@ bool rmi_lua_function_option(lua_State *L, int options, const char *key)
     return !lua_isnil(L, -1);
 }
 
-/* Lua has nil for the default, so 0 can mean what it says. */
-uint32_t rmi_lua_keep_option(lua_State *L, int options)
+/* In C, 0 means the default. Lua has nil for that, so here 0 means no time at all. */
+uint32_t rmi_lua_keep_ms_option(lua_State *L, int options)
 {
     if (!rmi_lua_option(L, options, "keep_ms"))
         return 0;
@@ -158,6 +158,6 @@ rm_request rmi_lua_request(lua_State *L, rmi_lua_manager *manager)
     if (rmi_lua_option(L, options, "priority"))
         request.priority = rmi_lua_priority(L, -1);
     if (rmi_lua_option(L, options, "placeholder"))
-        request.placeholder.bits = rmi_lua_check_object(L, manager, -1, &rmi_lua_handle_class);
+        request.placeholder.bits = rmi_lua_check_object(L, manager, -1, manager->handle_class);
     return request;
 }

@@ -1,5 +1,4 @@
-/* Banks and groups as Lua objects. They belong to the manager, which finds them by name, so collecting one does
- * nothing. */
+/* Banks and groups as Lua objects. The manager owns them, so collecting such an object destroys nothing. */
 #include "bindings/lua/lua_binding.h"
 
 static const rmi_lua_class *bank_class(void);
@@ -56,7 +55,7 @@ static int find_bank(lua_State *L, rmi_lua_object *self)
 
 static int load_bank(lua_State *L, rmi_lua_object *self)
 {
-    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ);
+    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RM_LUA_READ);
     if (!path)
         return rmi_lua_failure(L);
     rm_bank bank = rm_bank_load(self->manager->rm, path);
@@ -126,7 +125,7 @@ static int groups(lua_State *L, rmi_lua_object *self)
 
 static int save_bank(lua_State *L, rmi_lua_object *self)
 {
-    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ_WRITE);
+    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RM_LUA_READ_WRITE);
     return path ? rmi_lua_outcome(L, rm_bank_save(self->manager->rm, bank_of(self), path)) : rmi_lua_failure(L);
 }
 
@@ -145,7 +144,7 @@ static const rmi_lua_class *bank_class(void)
         {"save", save_bank},
         {"destroy", destroy_bank},
         {"__close", destroy_bank},
-        {"__eq", rmi_lua_equal, .outlives = true},
+        {"__eq", rmi_lua_equal, .works_when_closed = true},
         {NULL},
     };
     static const rmi_lua_class class = {"bank", {methods}, NULL};
@@ -275,7 +274,7 @@ static const rmi_lua_class *group_class(void)
         {"locator_of", locator_of},
         {"destroy", destroy_group},
         {"__close", destroy_group},
-        {"__eq", rmi_lua_equal, .outlives = true},
+        {"__eq", rmi_lua_equal, .works_when_closed = true},
         {NULL},
     };
     static const rmi_lua_class class = {"group", {methods}, NULL};

@@ -1,9 +1,8 @@
-/* What ties a manager to a Lua state, so that either may go first. The library's callbacks and data point at a bridge,
- * which lives as long as the manager; the bridge points at the state only while that is open. */
+/* Ties a manager to a Lua state so that either may be destroyed first. The library's callbacks and data point at a
+ * bridge, which lives as long as the manager. The bridge points at the state only while that is open. */
 #include "bindings/lua/lua_binding.h"
 
-#include <stdatomic.h>
-#include <string.h>
+#include "base/os/atomic.h"
 
 #define ATTACHMENT_KEY "rm.lua"
 
@@ -16,32 +15,18 @@ typedef struct attachment {
 
 struct rmi_lua_bridge {
     attachment *shared;
-    _Atomic(rmi_lua_manager *) manager; /* other threads only ask whether it is NULL */
-    _Atomic(rmi_lua_box *) dead;        /* a stack that any thread pushes on, and main takes whole */
+    RMI_ATOMIC(rmi_lua_manager *) manager; /* other threads only ask whether it is NULL */
+    RMI_ATOMIC(rmi_lua_box *) deferred;    /* a lock-free stack: any thread pushes, and the main thread takes it all */
     rmi_lua_loader *loaders;
-    rmi_lua_bridge *earlier;
+    rmi_lua_bridge *next;
 };
-
-void *rmi_lua_alloc(const rm_allocator *allocator, size_t size)
-{
-    void *block = allocator->alloc(size, 16, allocator->user);
-    if (!block)
-        rm_fail(RM_ERR_NO_MEMORY, "out of memory");
-    return block ? memset(block, 0, size) : NULL;
-}
-
-void rmi_lua_free(const rm_allocator *allocator, void *block, size_t size)
-{
-    if (block)
-        allocator->free(block, size, allocator->user);
-}
 
 /* ---- Boxes ---- */
 
 rmi_lua_box *rmi_lua_new_box(lua_State *L, rmi_lua_manager *manager)
 {
     int kept = rmi_lua_keep(L, manager);
-    rmi_lua_box *box = rmi_lua_alloc(&manager->allocator, sizeof *box);
+    rmi_lua_box *box = rmi_alloc_zeroed(&manager->allocator, 1, sizeof *box);
     if (box)
         *box = (rmi_lua_box){manager->bridge, kept, RMI_LUA_VALUE};
     else
@@ -61,17 +46,17 @@ rm_result rmi_lua_unbox(lua_State *L, rmi_lua_manager *manager, const rmi_lua_bo
     return RM_OK;
 }
 
-void rmi_lua_bury(void *box, void *user)
+void rmi_lua_defer_free(void *box, void *user)
 {
     (void)user;
-    rmi_lua_box *dead = box;
-    rmi_lua_bridge *bridge = dead->bridge;
-    if (!atomic_load(&bridge->manager)) {
-        rmi_lua_free(&bridge->shared->allocator, dead, sizeof *dead);
+    rmi_lua_box *unloaded = box;
+    rmi_lua_bridge *bridge = unloaded->bridge;
+    if (!rmi_atomic_load_acquire(&bridge->manager)) {
+        rmi_free(&bridge->shared->allocator, unloaded, sizeof *unloaded);
         return;
     }
-    dead->next_dead = atomic_load(&bridge->dead);
-    while (!atomic_compare_exchange_weak(&bridge->dead, &dead->next_dead, dead))
+    unloaded->next_deferred = rmi_atomic_load_acquire(&bridge->deferred);
+    while (!rmi_atomic_compare_swap(&bridge->deferred, &unloaded->next_deferred, unloaded))
         continue;
 }
 
@@ -88,27 +73,27 @@ static rm_result unload_value(lua_State *L, void *context)
     return RM_OK;
 }
 
-/* In the order in which they died, so that dependants unload first. */
-static void free_dead(rmi_lua_bridge *bridge)
+/* Reverses the stack first. In the order of unloading, dependants come before their dependencies. */
+static void free_boxes(rmi_lua_bridge *bridge)
 {
     rmi_lua_box *oldest = NULL;
-    for (rmi_lua_box *box = atomic_exchange(&bridge->dead, NULL), *next; box; box = next) {
-        next = box->next_dead;
-        box->next_dead = oldest;
+    for (rmi_lua_box *box = rmi_atomic_exchange(&bridge->deferred, NULL), *next; box; box = next) {
+        next = box->next_deferred;
+        box->next_deferred = oldest;
         oldest = box;
     }
     for (rmi_lua_box *box = oldest, *next; box; box = next) {
-        next = box->next_dead;
+        next = box->next_deferred;
         if (rmi_lua_manager_of(bridge))
             rmi_lua_call_or_log(rmi_lua_manager_of(bridge), "unload", unload_value, box);
-        rmi_lua_free(&bridge->shared->allocator, box, sizeof *box);
+        rmi_free(&bridge->shared->allocator, box, sizeof *box);
     }
 }
 
-void rmi_lua_sweep(rmi_lua_manager *manager)
+void rmi_lua_free_deferred(rmi_lua_manager *manager)
 {
-    if (manager->bridge && atomic_load_explicit(&manager->bridge->dead, memory_order_relaxed))
-        free_dead(manager->bridge);
+    if (manager->bridge && rmi_atomic_load_relaxed(&manager->bridge->deferred))
+        free_boxes(manager->bridge);
 }
 
 /* ---- Connecting ---- */
@@ -116,22 +101,22 @@ void rmi_lua_sweep(rmi_lua_manager *manager)
 void rmi_lua_disconnect(rmi_lua_manager *manager)
 {
     rmi_lua_release_all(manager);
-    rmi_lua_free(&manager->allocator, manager->references, manager->reference_capacity * sizeof *manager->references);
+    rmi_free(&manager->allocator, manager->references, manager->reference_capacity * sizeof *manager->references);
     manager->references = NULL;
     rmi_lua_free_grants(manager);
-    atomic_store(&manager->bridge->manager, NULL);
+    rmi_atomic_store_release(&manager->bridge->manager, NULL);
     manager->bridge = NULL;
     manager->rm = NULL;
 
-    /* Setting what is there to nil allocates nothing, and so can't raise. */
-    lua_State *shelf = manager->shelf;
-    lua_pushnil(shelf);
-    lua_setiuservalue(shelf, 1, RMI_LUA_KEPT);
-    lua_pushnil(shelf);
-    lua_setiuservalue(shelf, 1, RMI_LUA_LISTENER);
+    /* Setting an existing slot to nil allocates nothing, and so can't raise. */
+    lua_State *anchor = manager->anchor;
+    lua_pushnil(anchor);
+    lua_setiuservalue(anchor, 1, RMI_LUA_KEPT);
+    lua_pushnil(anchor);
+    lua_setiuservalue(anchor, 1, RMI_LUA_LISTENER);
     if (!manager->owned) {
-        lua_pushnil(shelf);
-        lua_rawsetp(shelf, LUA_REGISTRYINDEX, manager);
+        lua_pushnil(anchor);
+        lua_rawsetp(anchor, LUA_REGISTRYINDEX, manager);
     }
 }
 
@@ -139,30 +124,30 @@ static void free_bridge(rmi_lua_bridge *bridge)
 {
     const rm_allocator *allocator = &bridge->shared->allocator;
     rmi_lua_manager *manager = rmi_lua_manager_of(bridge);
-    /* The last values still get their unloads, but those find the manager closed. */
+    /* The remaining unload functions still run, but must find the manager closed. */
     if (manager)
         manager->rm = NULL;
-    free_dead(bridge);
+    free_boxes(bridge);
     if (manager)
         rmi_lua_disconnect(manager);
-    for (rmi_lua_loader *loader = bridge->loaders, *earlier; loader; loader = earlier) {
-        earlier = loader->earlier;
-        rmi_lua_free(allocator, loader, sizeof *loader);
+    for (rmi_lua_loader *loader = bridge->loaders, *next; loader; loader = next) {
+        next = loader->next;
+        rmi_free(allocator, loader, sizeof *loader);
     }
-    rmi_lua_free(allocator, bridge, sizeof *bridge);
+    rmi_free(allocator, bridge, sizeof *bridge);
 }
 
 static void free_attachment(void *data)
 {
     attachment *shared = data;
     rm_allocator allocator = shared->allocator;
-    for (rmi_lua_bridge *bridge = shared->bridges, *earlier; bridge; bridge = earlier) {
-        earlier = bridge->earlier;
+    for (rmi_lua_bridge *bridge = shared->bridges, *next; bridge; bridge = next) {
+        next = bridge->next;
         free_bridge(bridge);
     }
     for (rm_type type = 1; type <= RM_MAX_TYPES; type++)
-        rmi_lua_free(&allocator, shared->types[type], sizeof(rmi_lua_script_type));
-    rmi_lua_free(&allocator, shared, sizeof *shared);
+        rmi_free(&allocator, shared->types[type], sizeof(rmi_lua_script_type));
+    rmi_free(&allocator, shared, sizeof *shared);
 }
 
 static attachment *attachment_of(rm_manager *rm)
@@ -171,26 +156,26 @@ static attachment *attachment_of(rm_manager *rm)
     if (shared)
         return shared;
     rm_allocator allocator = rm_get_allocator(rm);
-    shared = rmi_lua_alloc(&allocator, sizeof *shared);
+    shared = rmi_alloc_zeroed(&allocator, 1, sizeof *shared);
     if (!shared)
         return NULL;
     shared->allocator = allocator;
     if (rm_attach(rm, ATTACHMENT_KEY, shared, free_attachment) == RM_OK)
         return shared;
-    rmi_lua_free(&allocator, shared, sizeof *shared);
+    rmi_free(&allocator, shared, sizeof *shared);
     return NULL;
 }
 
 rm_result rmi_lua_connect(rmi_lua_manager *manager, rm_manager *rm)
 {
     attachment *shared = attachment_of(rm);
-    rmi_lua_bridge *bridge = shared ? rmi_lua_alloc(&shared->allocator, sizeof *bridge) : NULL;
+    rmi_lua_bridge *bridge = shared ? rmi_alloc_zeroed(&shared->allocator, 1, sizeof *bridge) : NULL;
     if (!bridge)
         return RM_ERR_NO_MEMORY;
     bridge->shared = shared;
-    atomic_init(&bridge->manager, manager);
-    atomic_init(&bridge->dead, NULL);
-    bridge->earlier = shared->bridges;
+    rmi_atomic_store_relaxed(&bridge->manager, manager);
+    rmi_atomic_store_relaxed(&bridge->deferred, NULL);
+    bridge->next = shared->bridges;
     shared->bridges = bridge;
     manager->rm = rm;
     manager->bridge = bridge;
@@ -206,12 +191,12 @@ rmi_lua_bridge *rmi_lua_first_bridge(rm_manager *rm)
 
 rmi_lua_bridge *rmi_lua_next_bridge(rmi_lua_bridge *bridge)
 {
-    return bridge->earlier;
+    return bridge->next;
 }
 
 rmi_lua_manager *rmi_lua_manager_of(rmi_lua_bridge *bridge)
 {
-    return atomic_load(&bridge->manager);
+    return rmi_atomic_load_acquire(&bridge->manager);
 }
 
 rmi_lua_script_type **rmi_lua_type_slot(rmi_lua_manager *manager, rm_type type)

@@ -1,7 +1,5 @@
-/* Handles as Lua objects: acquiring and adopting, the references that they own, and their methods. */
+/* Handles as Lua objects: how a script gets one, and their methods. */
 #include "bindings/lua/lua_binding.h"
-
-#include <string.h>
 
 #define CACHED_VALUE 2 /* a handle's user value */
 
@@ -10,66 +8,13 @@ static rm_handle handle_of(const rmi_lua_object *object)
     return (rm_handle){object->bits};
 }
 
-/* ---- References ---- */
-
-static bool grow_references(rmi_lua_manager *manager)
-{
-    const size_t size = sizeof *manager->references;
-    uint32_t capacity = manager->reference_capacity ? manager->reference_capacity * 2 : 16;
-    if (capacity > UINT32_MAX / size) {
-        rm_fail(RM_ERR_LIMIT, "the script holds too many handles");
-        return false;
-    }
-    rmi_lua_reference *references = rmi_lua_alloc(&manager->allocator, capacity * size);
-    if (!references)
-        return false;
-    if (manager->references)
-        memcpy(references, manager->references, manager->reference_count * size);
-    rmi_lua_free(&manager->allocator, manager->references, manager->reference_capacity * size);
-    manager->references = references;
-    manager->reference_capacity = capacity;
-    return true;
-}
+/* ---- Acquiring and adopting ---- */
 
 rmi_lua_object *rmi_lua_new_handle(lua_State *L, rmi_lua_manager *manager)
 {
     rmi_lua_object *object = rmi_lua_push_object(L, manager, &rmi_lua_handle_class, 0);
-    if (manager->first_free) {
-        object->reference = manager->first_free;
-        manager->first_free = manager->references[object->reference - 1].next_free;
-    } else if (manager->reference_count < manager->reference_capacity || grow_references(manager)) {
-        object->reference = ++manager->reference_count;
-    }
-    return object->reference ? object : NULL;
+    return rmi_lua_reserve_reference(object) ? object : NULL;
 }
-
-void rmi_lua_give_reference(rmi_lua_object *object, rm_handle handle)
-{
-    object->bits = handle.bits;
-    object->manager->references[object->reference - 1].handle = handle;
-}
-
-static void release_reference(rmi_lua_object *object)
-{
-    rmi_lua_manager *manager = object->manager;
-    if (object->reference && manager->rm) {
-        rmi_lua_reference *reference = &manager->references[object->reference - 1];
-        rm_release(manager->rm, reference->handle);
-        *reference = (rmi_lua_reference){.next_free = manager->first_free};
-        manager->first_free = object->reference;
-    }
-    *object = (rmi_lua_object){.manager = manager};
-}
-
-void rmi_lua_release_all(rmi_lua_manager *manager)
-{
-    for (uint32_t i = 0; manager->rm && i < manager->reference_count; i++) {
-        rm_release(manager->rm, manager->references[i].handle);
-        manager->references[i].handle = rm_null_handle();
-    }
-}
-
-/* ---- Getting one ---- */
 
 static int handle_or_failure(lua_State *L, rmi_lua_object *object, rm_handle handle)
 {
@@ -98,7 +43,7 @@ static int acquire_async(lua_State *L, rmi_lua_object *self)
     return acquire_request(L, self->manager, true);
 }
 
-/* It stands before the data that was adopted as a ready-made type, for an unload that may run on any thread. */
+/* Precedes data that a script has adopted as a built-in type, so that any thread can free it without the manager. */
 typedef struct copy_header {
     rm_allocator allocator;
     size_t size;
@@ -111,7 +56,7 @@ static void free_copy(void *data, void *user)
     (void)user;
     copy_header *header = (void *)((char *)data - COPY_OFFSET);
     rm_allocator allocator = header->allocator;
-    rmi_lua_free(&allocator, header, header->size);
+    rmi_free(&allocator, header, header->size);
 }
 
 static int adopt_copy(lua_State *L, rmi_lua_manager *manager, rm_type type, const char *name)
@@ -119,7 +64,7 @@ static int adopt_copy(lua_State *L, rmi_lua_manager *manager, rm_type type, cons
     rmi_lua_check_options(L, 4, "name");
     rmi_lua_draft draft = rmi_lua_draft_of(L, manager, type, 3);
     rmi_lua_object *object = rmi_lua_new_handle(L, manager);
-    copy_header *header = object ? rmi_lua_alloc(&manager->allocator, COPY_OFFSET + draft.size) : NULL;
+    copy_header *header = object ? rmi_alloc_zeroed(&manager->allocator, 1, COPY_OFFSET + draft.size) : NULL;
     if (!header)
         return rmi_lua_failure(L);
     *header = (copy_header){manager->allocator, COPY_OFFSET + draft.size};
@@ -145,10 +90,10 @@ static int adopt_value(lua_State *L, rmi_lua_manager *manager, rm_type type, con
     rmi_lua_box *box = rmi_lua_new_box(L, manager);
     if (!box)
         return rmi_lua_failure(L);
-    rm_handle handle = rm_adopt(manager->rm, type, name, box, bytes, rmi_lua_bury, NULL);
+    rm_handle handle = rm_adopt(manager->rm, type, name, box, bytes, rmi_lua_defer_free, NULL);
     if (rm_handle_is_null(handle)) {
         int kept = box->kept;
-        rmi_lua_free(&manager->allocator, box, sizeof *box);
+        rmi_free(&manager->allocator, box, sizeof *box);
         rmi_lua_drop_kept(L, manager, kept);
     }
     return handle_or_failure(L, object, handle);
@@ -162,8 +107,8 @@ static int adopt(lua_State *L, rmi_lua_object *self)
         return luaL_error(L, "there is no value to adopt");
     rmi_lua_check_options(L, 4, "name, bytes, unload");
     const char *name = rmi_lua_string_option(L, 4, "name");
-    return rmi_lua_check_makes(L, manager, type) ? adopt_value(L, manager, type, name)
-                                                 : adopt_copy(L, manager, type, name);
+    return rmi_lua_check_can_make(L, manager, type) ? adopt_value(L, manager, type, name)
+                                                    : adopt_copy(L, manager, type, name);
 }
 
 const rmi_lua_method rmi_lua_resource_methods[] = {
@@ -173,7 +118,7 @@ const rmi_lua_method rmi_lua_resource_methods[] = {
     {NULL},
 };
 
-/* ---- Using one ---- */
+/* ---- A handle's methods ---- */
 
 static int explain_no_data(lua_State *L, rm_manager *rm, rm_handle handle, rm_result status)
 {
@@ -192,7 +137,7 @@ static int get(lua_State *L, rmi_lua_object *self)
 {
     rmi_lua_manager *manager = self->manager;
     rm_handle handle = handle_of(self);
-    /* A worker may settle the load meanwhile. Read in this order, the data is never older than what describes it. */
+    /* A worker may finish the load meanwhile. In this order, the data is never older than the status and revision. */
     rm_result status = rm_status(manager->rm, handle);
     uint32_t revision = rm_revision(manager->rm, handle);
     const void *data = rm_get(manager->rm, handle);
@@ -206,7 +151,7 @@ static int get(lua_State *L, rmi_lua_object *self)
     manager->reading = true;
     if (!type || rmi_lua_push_data(L, manager, type, data) != RM_OK)
         return rmi_lua_failure(L);
-    /* A script's own values are no copies, and a handle must not keep one from being collected. */
+    /* Cache only copies. A script's own value needs no cache, which would keep it from being collected. */
     if (!*rmi_lua_type_slot(manager, type)) {
         lua_pushvalue(L, -1);
         lua_setiuservalue(L, 1, CACHED_VALUE);
@@ -306,7 +251,7 @@ static int retain(lua_State *L, rmi_lua_object *self)
 
 static int release(lua_State *L, rmi_lua_object *self)
 {
-    release_reference(self);
+    rmi_lua_release_reference(self);
     lua_pushnil(L);
     lua_setiuservalue(L, 1, CACHED_VALUE);
     return 0;
@@ -314,28 +259,28 @@ static int release(lua_State *L, rmi_lua_object *self)
 
 static int collect_handle(lua_State *L)
 {
-    release_reference(lua_touserdata(L, 1));
+    rmi_lua_release_reference(lua_touserdata(L, 1));
     return 0;
 }
 
 static const rmi_lua_method methods[] = {
     {"get", get},
-    {"status", status, .outlives = true},
-    {"message", message, .outlives = true},
-    {"name", name, .outlives = true},
+    {"status", status, .works_when_closed = true},
+    {"message", message, .works_when_closed = true},
+    {"name", name, .works_when_closed = true},
     {"type", type_name},
-    {"id", id, .outlives = true},
-    {"refcount", refcount, .outlives = true},
-    {"revision", revision, .outlives = true},
+    {"id", id, .works_when_closed = true},
+    {"refcount", refcount, .works_when_closed = true},
+    {"revision", revision, .works_when_closed = true},
     {"why", why},
     {"wait", wait_for},
     {"set_priority", set_priority},
     {"reload", reload},
     {"retain", retain},
-    {"release", release, .outlives = true},
-    {"__close", release, .outlives = true},
-    {"__eq", rmi_lua_equal, .outlives = true},
-    {"__tostring", to_string, .outlives = true},
+    {"release", release, .works_when_closed = true},
+    {"__close", release, .works_when_closed = true},
+    {"__eq", rmi_lua_equal, .works_when_closed = true},
+    {"__tostring", to_string, .works_when_closed = true},
     {NULL},
 };
 

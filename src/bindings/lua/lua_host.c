@@ -38,7 +38,7 @@ static rm_result push_hosts_manager(lua_State *L, void *rm)
         rmi_lua_push_manager(L, manager);
         return RM_OK;
     }
-    /* The registry holds it, since its loaders must go on working when no script refers to it. */
+    /* Keep it in the registry, since its loaders must go on working even if no script refers to it. */
     manager = rmi_lua_new_manager(L);
     lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, manager);
@@ -165,7 +165,7 @@ void rm_lua_send_event(rm_manager *rm, const rm_event *event, void *user)
     for (rmi_lua_bridge *bridge = rmi_lua_first_bridge(rm); bridge; bridge = rmi_lua_next_bridge(bridge)) {
         rmi_lua_manager *manager = rmi_lua_manager_of(bridge);
         if (manager) {
-            rmi_lua_sweep(manager);
+            rmi_lua_free_deferred(manager);
             rmi_lua_call_or_log(manager, "listener", deliver, &(delivery){manager, event});
         }
     }
@@ -180,7 +180,7 @@ static rm_config read_config(lua_State *L, int options)
     rmi_lua_check_options(L, options, "workers, budget, keep_ms, retire_updates, log_level");
     rm_config config = {.on_event = rm_lua_send_event};
     config.budget = rmi_lua_size_option(L, options, "budget");
-    config.keep_ms = rmi_lua_keep_option(L, options);
+    config.keep_ms = rmi_lua_keep_ms_option(L, options);
     if (rmi_lua_option(L, options, "retire_updates"))
         config.retire_updates = (uint32_t)rmi_lua_integer(L, -1, "retire_updates", 1, INT32_MAX);
     if (rmi_lua_option(L, options, "log_level"))
@@ -203,17 +203,27 @@ static int create(lua_State *L)
     rm_manager *rm = rm_create(&config);
     if (!rm)
         return rmi_lua_failure(L);
-    if (rm_register_builtin_types(rm) == RM_OK && rmi_lua_connect(manager, rm) == RM_OK)
+    const rmi_lua_setup *setup = lua_touserdata(L, lua_upvalueindex(1));
+    if (setup->register_types(rm) == RM_OK && rmi_lua_connect(manager, rm) == RM_OK)
         return 1;
     rm_destroy(rm);
     rm_fail(RM_ERR_NO_MEMORY, "out of memory");
     return rmi_lua_failure(L);
 }
 
-int rm_lua_open(struct lua_State *L)
+int rmi_lua_open(lua_State *L, const rmi_lua_setup *setup)
 {
-    static const luaL_Reg functions[] = {{"create", create}, {NULL, NULL}};
-    luaL_newlib(L, functions);
+    luaL_checkversion(L);
+    lua_createtable(L, 0, 2);
+    lua_pushlightuserdata(L, (void *)setup);
+    lua_pushcclosure(L, create, 1);
+    lua_setfield(L, -2, "create");
     rmi_lua_set_string(L, "version", rm_version());
     return 1;
+}
+
+int rm_lua_open(struct lua_State *L)
+{
+    static const rmi_lua_setup setup = {rm_register_builtin_types};
+    return rmi_lua_open(L, &setup);
 }

@@ -1,9 +1,9 @@
-/* Running a script's loader or finalize, and the load object that it is given. */
+/* Runs a script's loader or finalize, and implements the load object that those are given. */
 #include "bindings/lua/lua_binding.h"
 
-#define PARTS 2 /* a loader's user value: the name, type and value of each part, in one list */
+#define PARTS 2 /* a load object's user value: one list of each part's name, type and value */
 
-/* The stack of a call that has returned: its table of functions, its load object, and three results. */
+/* Stack indexes once the callback has returned: its kept table, its load object, and its three results. */
 enum { FUNCTIONS = 1, LOAD_OBJECT, VALUE, BYTES_OR_MESSAGE, CODE };
 
 typedef struct step {
@@ -12,6 +12,8 @@ typedef struct step {
     int kept;
     bool reads_manifest;
 } step;
+
+static const rmi_lua_class *load_class(void);
 
 /* ---- What a callback returned ---- */
 
@@ -45,10 +47,10 @@ static void *copy_value(lua_State *L, const step *now, rm_type type, int index)
     return data;
 }
 
-/* Pops the value's unload. The box is the load's at once, so it is freed however the load ends. */
+/* Pops the value's unload function. The load owns the box at once, so it is freed however the load ends. */
 static rmi_lua_box *set_value(lua_State *L, const step *now)
 {
-    /* Unless the script knows better, a value costs the budget as much as its file. */
+    /* Unless the script returns a size, a value counts against the budget with the size of its file. */
     size_t bytes = rm_load_data(now->load) ? 0 : rm_load_bytes(now->load).size;
     if (lua_type(L, BYTES_OR_MESSAGE) == LUA_TNUMBER)
         bytes = rmi_lua_size(L, BYTES_OR_MESSAGE, "the size that follows the value");
@@ -63,7 +65,7 @@ static rmi_lua_box *set_value(lua_State *L, const step *now)
     return box;
 }
 
-/* A part's value is kept with its container's, and goes with it. */
+/* A part's value goes into its container's kept table, so that both are dropped together. */
 static void *box_part(lua_State *L, const step *now, const rmi_lua_box *container, int number, int index)
 {
     rmi_lua_push_kept(L, now->manager, container->kept);
@@ -97,7 +99,7 @@ static rm_result add_parts(lua_State *L, const step *now, const rmi_lua_box *con
 static void push_call(lua_State *L, const step *now, int function)
 {
     rmi_lua_push_kept(L, now->manager, now->kept);
-    rmi_lua_push_object(L, now->manager, &rmi_lua_load_class, now->manager->load_serial);
+    rmi_lua_push_object(L, now->manager, load_class(), now->manager->load_serial);
     lua_rawgeti(L, FUNCTIONS, function);
     lua_pushvalue(L, LOAD_OBJECT);
 }
@@ -145,7 +147,7 @@ static rm_result call_finalize(lua_State *L, void *context)
         return RM_OK;
     if (has_failed(L))
         return read_failure(L);
-    /* The same value again stays the loader's, so that it is not unloaded while in use. */
+    /* If it returned the loader's own value, keep the old box: replacing that would unload a value that is in use. */
     if (loaded && rmi_lua_unbox(L, now->manager, loaded) == RM_OK && lua_rawequal(L, -1, VALUE)) {
         if (lua_type(L, BYTES_OR_MESSAGE) == LUA_TNUMBER)
             rm_load_set_data(now->load, (void *)loaded, rmi_lua_size(L, BYTES_OR_MESSAGE, "the size"));
@@ -154,17 +156,17 @@ static rm_result call_finalize(lua_State *L, void *context)
     lua_pushnil(L);
     if (!set_value(L, now))
         return RM_ERR_NO_MEMORY;
-    rm_load_set_unload(now->load, rmi_lua_bury, NULL);
+    rm_load_set_unload(now->load, rmi_lua_defer_free, NULL);
     return RM_OK;
 }
 
-/* A load object works only while the manager's serial number is its own, so one that is kept does no harm. */
+/* A load object works only while its serial number is the manager's current one, so a script may safely keep it. */
 static rm_result run_step(step now, rmi_lua_body body)
 {
     rmi_lua_manager *manager = now.manager;
     if (!manager)
         return rm_load_fail(now.load, RM_ERR_NO_LOADER, "the Lua state that was to load it is closed");
-    rmi_lua_sweep(manager);
+    rmi_lua_free_deferred(manager);
     rm_load *outer_load = manager->load;
     uint32_t outer_serial = manager->load_serial;
     manager->load = now.load;
@@ -288,13 +290,13 @@ static int alias(lua_State *L, rmi_lua_object *self)
     return 1;
 }
 
-/* They are only listed here, and added once the loader has succeeded, so that a second call starts with none. */
+/* Parts are only listed here, and added once the loader has succeeded. So a loader that is called again starts anew. */
 static int add_part(lua_State *L, rmi_lua_object *self)
 {
     rm_load *load = load_of(L, self);
     rmi_lua_string(L, 2, "the part's name");
     rm_type type = rmi_lua_type(L, self->manager, 3);
-    rmi_lua_check_makes(L, self->manager, type);
+    rmi_lua_check_can_make(L, self->manager, type);
     if (lua_isnil(L, 4))
         return luaL_error(L, "the part has no value");
     if (!*rmi_lua_type_slot(self->manager, rm_load_type(load)) || lua_getiuservalue(L, 1, PARTS) != LUA_TTABLE)
@@ -332,4 +334,8 @@ static const rmi_lua_method methods[] = {
     {NULL},
 };
 
-const rmi_lua_class rmi_lua_load_class = {"load", {methods}, NULL};
+static const rmi_lua_class *load_class(void)
+{
+    static const rmi_lua_class class = {"load", {methods}, NULL};
+    return &class;
+}

@@ -1,62 +1,9 @@
-/* The manager as a Lua object: its life, its updates and its cache. */
+/* The manager as a Lua object: creating and closing it, its updates and its cache. */
 #include "bindings/lua/lua_binding.h"
-
-rmi_lua_manager *rmi_lua_new_manager(lua_State *L)
-{
-    rmi_lua_manager *manager = lua_newuserdatauv(L, sizeof *manager, RMI_LUA_LISTENER);
-    *manager = (rmi_lua_manager){.object = {.manager = manager}};
-    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    manager->main = lua_tothread(L, -1);
-    lua_pop(L, 1);
-    manager->shelf = lua_newthread(L);
-    lua_setiuservalue(L, -2, RMI_LUA_SHELF);
-    lua_pushvalue(L, -1);
-    lua_xmove(L, manager->shelf, 1);
-    lua_newtable(L);
-    lua_setiuservalue(L, -2, RMI_LUA_KEPT);
-    rmi_lua_set_class(L, &rmi_lua_manager_class);
-    return manager;
-}
-
-void rmi_lua_push_manager(lua_State *L, rmi_lua_manager *manager)
-{
-    lua_pushvalue(manager->shelf, 1);
-    lua_xmove(manager->shelf, L, 1);
-}
-
-static void push_kept_table(lua_State *L, rmi_lua_manager *manager)
-{
-    luaL_checkstack(L, 5, NULL);
-    lua_getiuservalue(manager->shelf, 1, RMI_LUA_KEPT);
-    lua_xmove(manager->shelf, L, 1);
-}
-
-int rmi_lua_keep(lua_State *L, rmi_lua_manager *manager)
-{
-    push_kept_table(L, manager);
-    lua_insert(L, -2);
-    int kept = luaL_ref(L, -2);
-    lua_pop(L, 1);
-    return kept;
-}
-
-void rmi_lua_push_kept(lua_State *L, rmi_lua_manager *manager, int kept)
-{
-    push_kept_table(L, manager);
-    lua_rawgeti(L, -1, kept);
-    lua_remove(L, -2);
-}
-
-void rmi_lua_drop_kept(lua_State *L, rmi_lua_manager *manager, int kept)
-{
-    push_kept_table(L, manager);
-    luaL_unref(L, -1, kept);
-    lua_pop(L, 1);
-}
 
 /* ---- Closing ---- */
 
-/* A script need not tidy up, so nothing that it left is reported as a leak. */
+/* A script need not clean up, so release what it left first, or rm_destroy would report leaks. */
 static void destroy(rmi_lua_manager *manager)
 {
     rm_set_main_thread(manager->rm);
@@ -70,13 +17,13 @@ void rmi_lua_close(rmi_lua_manager *manager)
 {
     if (!manager->rm)
         return;
-    /* A state that is closed from inside a callback, as by os.exit, can only let go. */
+    /* If the state closes inside a callback, as os.exit does, the manager is in use and can only be detached. */
     if (manager->owned && manager->depth == 0)
         destroy(manager);
-    if (!manager->rm)
+    if (!manager->rm) /* rm_destroy has disconnected it */
         return;
-    rmi_lua_sweep(manager);
-    for (const rmi_lua_loader *loader = *rmi_lua_loaders(manager); loader; loader = loader->earlier)
+    rmi_lua_free_deferred(manager);
+    for (const rmi_lua_loader *loader = *rmi_lua_loaders(manager); loader; loader = loader->next)
         rm_unregister_loaders(manager->rm, loader);
     rmi_lua_disconnect(manager);
 }
@@ -92,7 +39,7 @@ static int close_manager(lua_State *L, rmi_lua_object *self)
     rmi_lua_manager *manager = self->manager;
     if (manager->rm && manager->depth > 1)
         return luaL_error(L, "a manager can't be closed from inside its own callbacks");
-    manager->depth--; /* this call doesn't count: it uses nothing afterwards */
+    manager->depth--; /* don't count this call, which doesn't use the C manager afterwards */
     rmi_lua_close(manager);
     manager->depth++;
     return 0;
@@ -112,7 +59,7 @@ static int update(lua_State *L, rmi_lua_object *self)
     return rmi_lua_outcome(L, rm_update(manager_to_evict_from(L, self), rmi_lua_time(L, 2, "the time")));
 }
 
-/* A count of zero may be a refusal, which only the last result tells. */
+/* A count of 0 may also be a failure. The last result tells, since the callers clear it first. */
 static int push_count(lua_State *L, size_t count)
 {
     if (count == 0 && rm_last_result() == RM_ERR_WRONG_THREAD)
@@ -187,8 +134,8 @@ static int apply_moviepack(lua_State *L, rmi_lua_object *self)
 }
 
 static const rmi_lua_method methods[] = {
-    {"close", close_manager, .outlives = true},
-    {"__close", close_manager, .outlives = true},
+    {"close", close_manager, .works_when_closed = true},
+    {"__close", close_manager, .works_when_closed = true},
     {"update", update},
     {"collect", collect},
     {"trim", trim},
@@ -201,8 +148,25 @@ static const rmi_lua_method methods[] = {
     {NULL},
 };
 
-const rmi_lua_class rmi_lua_manager_class = {
+static const rmi_lua_class manager_class = {
     "manager",
     {methods, rmi_lua_resource_methods, rmi_lua_type_methods, rmi_lua_bank_methods, rmi_lua_mount_methods},
     collect_manager,
 };
+
+rmi_lua_manager *rmi_lua_new_manager(lua_State *L)
+{
+    rmi_lua_manager *manager = lua_newuserdatauv(L, sizeof *manager, RMI_LUA_LISTENER);
+    *manager = (rmi_lua_manager){.object = {.manager = manager}, .handle_class = &rmi_lua_handle_class};
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    manager->main = lua_tothread(L, -1);
+    lua_pop(L, 1);
+    manager->anchor = lua_newthread(L);
+    lua_setiuservalue(L, -2, RMI_LUA_ANCHOR);
+    lua_pushvalue(L, -1);
+    lua_xmove(L, manager->anchor, 1);
+    lua_newtable(L);
+    lua_setiuservalue(L, -2, RMI_LUA_KEPT);
+    rmi_lua_set_class(L, &manager_class);
+    return manager;
+}

@@ -1,4 +1,4 @@
-/* Mounts as Lua objects, and listing their files. A mount stays until it is unmounted, even if it is collected. */
+/* Mounts as Lua objects, and listing their files. Collecting such an object unmounts nothing. */
 #include "bindings/lua/lua_binding.h"
 
 static int unmount(lua_State *L, rmi_lua_object *self)
@@ -15,7 +15,7 @@ static const rmi_lua_method methods[] = {
     {"unmount", unmount},
     {"__close", unmount},
     {"set_priority", set_priority},
-    {"__eq", rmi_lua_equal, .outlives = true},
+    {"__eq", rmi_lua_equal, .works_when_closed = true},
     {NULL},
 };
 
@@ -35,7 +35,7 @@ static int mount_path(lua_State *L, rmi_lua_object *self)
         rm_fail(RM_ERR_NAME, "trusted would let links lead out of the folder, so it needs rm_lua_grant_all_paths");
         return rmi_lua_failure(L);
     }
-    const char *path = rmi_lua_path(L, self->manager, 2, RM_LUA_READ);
+    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RM_LUA_READ);
     if (!path)
         return rmi_lua_failure(L);
     rmi_lua_object *object = rmi_lua_push_object(L, self->manager, &mount_class, 0);

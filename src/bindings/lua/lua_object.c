@@ -13,18 +13,18 @@ static int run_method(lua_State *L)
     return method->run(L, lua_touserdata(L, 1));
 }
 
-/* Every method goes through here. It runs protected, so that depth and reading are put back however it ends. */
+/* Every method is called through here, protected, so that depth and reading are restored even if it raises. */
 static int call_method(lua_State *L)
 {
     const rmi_lua_class *class = lua_touserdata(L, lua_upvalueindex(1));
     const rmi_lua_method *method = lua_touserdata(L, lua_upvalueindex(2));
     rmi_lua_object *self = rmi_lua_to_object(L, 1, class);
     if (!self && method->run == rmi_lua_equal)
-        return 0; /* Lua takes __eq from either side */
+        return 0; /* Lua uses the __eq of either operand, so the first may be anything */
     if (!self)
         return luaL_error(L, "%s is a method of a %s: call it with a colon", method->name, class->name);
     rmi_lua_manager *manager = self->manager;
-    if (!manager->rm && !method->outlives) {
+    if (!manager->rm && !method->works_when_closed) {
         rm_fail(RM_ERR_STALE, "the manager is closed");
         return rmi_lua_failure(L);
     }
@@ -40,7 +40,7 @@ static int call_method(lua_State *L)
     manager->depth--;
     manager->reading = reading;
     if (manager->depth == 0)
-        rmi_lua_sweep(manager);
+        rmi_lua_free_deferred(manager);
 
     if (status == LUA_ERRRUN && lua_type(L, -1) == LUA_TSTRING)
         return luaL_error(L, "%s: %s", method->name, lua_tostring(L, -1));
@@ -70,7 +70,8 @@ static void push_metatable(lua_State *L, const rmi_lua_class *class)
     }
 }
 
-/* The key is an address, so that a host's copy of the library and the module's never take each other's objects. */
+/* The registry's key is an address, not a name. A host and the Lua module may each have a copy of the library, and must
+ * not accept each other's objects. */
 void rmi_lua_set_class(lua_State *L, const rmi_lua_class *class)
 {
     luaL_checkstack(L, 5, NULL);

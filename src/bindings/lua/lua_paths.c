@@ -1,7 +1,6 @@
 /* Which paths on disk a script may use: the folders that the host has granted, and the check against them. */
 #include "bindings/lua/lua_binding.h"
 
-#include "base/alloc.h"
 #include "base/os/file.h"
 
 #include <string.h>
@@ -98,9 +97,8 @@ static bool covers(const rmi_lua_grant *grant, const char *real, rm_lua_access a
     return real[length] == '/' || grant->folder[length - 1] == '/';
 }
 
-const char *rmi_lua_path(lua_State *L, rmi_lua_manager *manager, int index, rm_lua_access access)
+const char *rmi_lua_check_path(lua_State *L, rmi_lua_manager *manager, const char *path, rm_lua_access access)
 {
-    const char *path = rmi_lua_string(L, index, "the path");
     if (manager->any_path)
         return path;
     char real[RMI_PATH_SIZE];

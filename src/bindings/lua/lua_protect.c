@@ -1,4 +1,4 @@
-/* Entering Lua from a callback or from the host, so that no error and no yield comes back. */
+/* Enters Lua from a callback or from the host, such that no error or yield escapes. */
 #include "bindings/lua/lua_binding.h"
 
 typedef struct protected_call {
@@ -15,7 +15,7 @@ static int run_body(lua_State *L)
     return lua_gettop(L) > 0;
 }
 
-/* A script may raise any value. Turning it into words can fail too, so that is done while still protected. */
+/* A script may raise any value. Converting it to a string can raise too, so do that while still protected. */
 static int describe_error(lua_State *L)
 {
     luaL_tolstring(L, 1, NULL);

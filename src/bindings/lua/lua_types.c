@@ -3,18 +3,6 @@
 
 #define OPTIONS 2
 
-bool rmi_lua_check_makes(lua_State *L, rmi_lua_manager *manager, rm_type type)
-{
-    const rmi_lua_script_type *record = *rmi_lua_type_slot(manager, type);
-    const char *name = rm_type_name(manager->rm, type);
-    if (record && record->bridge != manager->bridge)
-        luaL_error(L, "another Lua state defined the type \"%s\"; once that is closed, define it again", name);
-    /* The host would take a Lua value for one of its own structs. */
-    if (!record && !rmi_lua_can_draft(manager, type))
-        luaL_error(L, "a script can't make the data of the type \"%s\", which C defines", name);
-    return record != NULL;
-}
-
 /* ---- Types ---- */
 
 typedef struct disposal {
@@ -43,7 +31,7 @@ static void dispose(void *data, bool device_lost, void *user)
         rmi_lua_call_or_log(manager, "dispose", dispose_value, &(disposal){type, data, device_lost});
 }
 
-/* A type lives as long as its manager, so a script that is started again takes over what the last one defined. */
+/* A type can't be unregistered, so a script that restarts takes over the type that its last run defined. */
 static rm_result take_over(rmi_lua_manager *manager, rm_type type, const rm_type_desc *desc)
 {
     rmi_lua_script_type *record = *rmi_lua_type_slot(manager, type);
@@ -65,7 +53,7 @@ static rm_type add_type(rmi_lua_manager *manager, rm_type_desc desc)
     rm_type type = rm_find_type(manager->rm, desc.name);
     if (type)
         return take_over(manager, type, &desc) == RM_OK ? type : 0;
-    rmi_lua_script_type *record = rmi_lua_alloc(&manager->allocator, sizeof *record);
+    rmi_lua_script_type *record = rmi_alloc_zeroed(&manager->allocator, 1, sizeof *record);
     if (!record)
         return 0;
     *record = (rmi_lua_script_type){.bridge = manager->bridge, .base = desc.base, .finalizes = desc.finalize != NULL};
@@ -74,7 +62,7 @@ static rm_type add_type(rmi_lua_manager *manager, rm_type_desc desc)
     if (type)
         *rmi_lua_type_slot(manager, type) = record;
     else
-        rmi_lua_free(&manager->allocator, record, sizeof *record);
+        rmi_free(&manager->allocator, record, sizeof *record);
     return type;
 }
 
@@ -106,7 +94,7 @@ static int register_type(lua_State *L, rmi_lua_object *self)
     rmi_lua_option(L, OPTIONS, "name");
     rm_type_desc desc = {.name = rmi_lua_string(L, -1, "name")};
     desc.budget = rmi_lua_size_option(L, OPTIONS, "budget");
-    desc.keep_ms = rmi_lua_keep_option(L, OPTIONS);
+    desc.keep_ms = rmi_lua_keep_ms_option(L, OPTIONS);
     desc.base = rmi_lua_option(L, OPTIONS, "base") ? rmi_lua_type(L, manager, -1) : 0;
     if (desc.base && !*rmi_lua_type_slot(manager, desc.base))
         return luaL_error(L, "base must be a type that a script defined");
@@ -158,13 +146,13 @@ static bool probe(rm_bytes head, void *user)
     return question.accepts;
 }
 
-/* This runs on main, so the script's own unload need not wait. */
+/* A script loader's unload runs on the main thread, so the box can be freed at once. */
 static void unload(void *data, void *user)
 {
     rmi_lua_manager *manager = rmi_lua_manager_of(((rmi_lua_box *)data)->bridge);
-    rmi_lua_bury(data, user);
+    rmi_lua_defer_free(data, user);
     if (manager)
-        rmi_lua_sweep(manager);
+        rmi_lua_free_deferred(manager);
 }
 
 /* Pops the table of the loader's functions. */
@@ -172,7 +160,7 @@ static rm_result add_loader(lua_State *L, rmi_lua_manager *manager, rm_loader_de
 {
     int kept = rmi_lua_keep(L, manager);
     const rmi_lua_script_type *type = *rmi_lua_type_slot(manager, desc.type);
-    rmi_lua_loader *loader = rmi_lua_alloc(&manager->allocator, sizeof *loader);
+    rmi_lua_loader *loader = rmi_alloc_zeroed(&manager->allocator, 1, sizeof *loader);
     if (loader)
         *loader = (rmi_lua_loader){manager->bridge, kept, reads_manifest, *rmi_lua_loaders(manager)};
     desc.load = rmi_lua_run_loader;
@@ -180,12 +168,12 @@ static rm_result add_loader(lua_State *L, rmi_lua_manager *manager, rm_loader_de
     desc.main_thread = true;
     desc.user = loader;
     if (!loader || rm_register_loader(manager->rm, &desc) != RM_OK) {
-        rmi_lua_free(&manager->allocator, loader, sizeof *loader);
+        rmi_free(&manager->allocator, loader, sizeof *loader);
         rmi_lua_drop_kept(L, manager, kept);
         return rm_last_result();
     }
     *rmi_lua_loaders(manager) = loader;
-    /* What is still held has the values of a state that is gone. */
+    /* Resources that are still held have values from the closed state, so reload them. */
     return type && type->inherited ? rm_reload_type(manager->rm, desc.type) : RM_OK;
 }
 
@@ -194,7 +182,7 @@ static int register_loader(lua_State *L, rmi_lua_object *self)
     rmi_lua_check_options(L, OPTIONS, "type, mimetype, subsystem, extensions, probe, load, unload");
     rmi_lua_option(L, OPTIONS, "type");
     rm_loader_desc desc = {.type = rmi_lua_type(L, self->manager, -1)};
-    bool makes_values = rmi_lua_check_makes(L, self->manager, desc.type);
+    bool makes_values = rmi_lua_check_can_make(L, self->manager, desc.type);
     desc.mimetype = rmi_lua_string_option(L, OPTIONS, "mimetype");
     desc.subsystem = rmi_lua_string_option(L, OPTIONS, "subsystem");
     desc.extensions = rmi_lua_string_option(L, OPTIONS, "extensions");
@@ -204,14 +192,14 @@ static int register_loader(lua_State *L, rmi_lua_object *self)
     rmi_lua_expect(L, -1, "load", LUA_TFUNCTION);
     lua_rawseti(L, -2, RMI_LUA_LOAD);
     if (rmi_lua_function_option(L, OPTIONS, "unload") && !makes_values)
-        return luaL_error(L, "a ready-made type's data is a copy, and has no unload");
+        return luaL_error(L, "a built-in type's data is a copy, and has no unload");
     lua_rawseti(L, -2, RMI_LUA_LOADER_UNLOAD);
     desc.probe = rmi_lua_function_option(L, OPTIONS, "probe") ? probe : NULL;
     lua_rawseti(L, -2, RMI_LUA_PROBE);
     return rmi_lua_outcome(L, add_loader(L, self->manager, desc, false));
 }
 
-/* As rm_register_xml_type does, whose loader would not be kept to the main thread. */
+/* rm_register_xml_type can't be used, since its loader would run on any thread. */
 static int register_xml_type(lua_State *L, rmi_lua_object *self)
 {
     rmi_lua_manager *manager = self->manager;
@@ -242,7 +230,7 @@ static int register_xml_type(lua_State *L, rmi_lua_object *self)
 
 static int unregister_loaders(lua_State *L, rmi_lua_object *self)
 {
-    for (rmi_lua_loader *loader = *rmi_lua_loaders(self->manager); loader; loader = loader->earlier) {
+    for (rmi_lua_loader *loader = *rmi_lua_loaders(self->manager); loader; loader = loader->next) {
         if (loader->kept == LUA_NOREF)
             continue;
         if (!rm_unregister_loaders(self->manager->rm, loader))

@@ -1,4 +1,4 @@
-/* The data of the ready-made types as Lua values, and back. Both ways copy, so no value can dangle. */
+/* Converts the data of the built-in types to Lua values, and back. Both ways copy, so no value can dangle. */
 #include "bindings/lua/lua_binding.h"
 
 #include "common/builtin.h"
@@ -8,7 +8,8 @@
 #define BODY_OFFSET 48 /* room for any of the structs, and a multiple of 16 */
 _Static_assert(sizeof(rm_image) <= BODY_OFFSET && sizeof(rm_sound) <= BODY_OFFSET, "a struct has outgrown its room");
 
-enum { BLOB, TEXT, IMAGE, SOUND, MANIFEST, HOSTS_OWN };
+/* How data appears in Lua. A script can make those before MANIFEST. Any other type is light userdata. */
+enum { BLOB, TEXT, IMAGE, SOUND, MANIFEST, OPAQUE_DATA };
 
 /* In the order of rm_pixel_format. */
 static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alpha8", "gray8",   "rgba16",
@@ -19,8 +20,8 @@ static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alp
 static int form_of(rm_manager *rm, rm_type type)
 {
     static const char *const names[] = {"blob", "text", "image", "sound", "manifest"};
-    int form = rmi_is_builtin(rm, type) ? BLOB : HOSTS_OWN;
-    while (form < HOSTS_OWN && strcmp(names[form], rm_type_name(rm, type)) != 0)
+    int form = rmi_is_builtin(rm, type) ? BLOB : OPAQUE_DATA;
+    while (form < OPAQUE_DATA && strcmp(names[form], rm_type_name(rm, type)) != 0)
         form++;
     return form;
 }
@@ -122,9 +123,16 @@ static void draft_sound(lua_State *L, int index, rmi_lua_draft *draft)
     sound->frames = draft->body.size / frame;
 }
 
-bool rmi_lua_can_draft(rmi_lua_manager *manager, rm_type type)
+bool rmi_lua_check_can_make(lua_State *L, rmi_lua_manager *manager, rm_type type)
 {
-    return form_of(manager->rm, type) < MANIFEST;
+    const rmi_lua_script_type *record = *rmi_lua_type_slot(manager, type);
+    const char *name = rm_type_name(manager->rm, type);
+    if (record && record->bridge != manager->bridge)
+        luaL_error(L, "another Lua state defined the type \"%s\"; once that is closed, define it again", name);
+    /* C code would mistake a box for one of its own structs. */
+    if (!record && form_of(manager->rm, type) >= MANIFEST)
+        luaL_error(L, "a script can't make the data of the type \"%s\", which C defines", name);
+    return record != NULL;
 }
 
 rmi_lua_draft rmi_lua_draft_of(lua_State *L, rmi_lua_manager *manager, rm_type type, int index)
@@ -142,7 +150,7 @@ rmi_lua_draft rmi_lua_draft_of(lua_State *L, rmi_lua_manager *manager, rm_type t
 
 void rmi_lua_build(const rmi_lua_draft *draft, void *memory)
 {
-    /* With the NUL that ends every string of Lua's. */
+    /* Every Lua string ends with a NUL, which a text needs too. */
     void *body = memcpy((char *)memory + BODY_OFFSET, draft->body.data, draft->body.size + 1);
     if (draft->form == IMAGE) {
         rm_image *image = memory;

@@ -1,21 +1,13 @@
 /* XML trees and manifests as Lua tables. */
 #include "bindings/lua/lua_binding.h"
 
-/* ---- An element's methods. As in C, letter case doesn't count in a name. ---- */
+#include "base/text.h"
 
-static int folded(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
+/* ---- An element's methods. As in C, they ignore the letter case of names. ---- */
 
 static bool is_named(lua_State *L, int index, const char *wanted)
 {
-    const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
-    while (*name && folded(*name) == folded(*wanted)) {
-        name++;
-        wanted++;
-    }
-    return *name == *wanted;
+    return rmi_compare_folded(lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "", wanted) == 0;
 }
 
 static int get_attribute(lua_State *L)
@@ -86,7 +78,7 @@ static void push_element_metatable(lua_State *L)
 
 /* ---- Trees ---- */
 
-/* manifest may be NULL; otherwise `files` is the index of its list of files. */
+/* manifest may be NULL; otherwise `files` is the stack index of its list of files. */
 static void push_element(lua_State *L, const rm_xml *element, const rm_manifest *manifest, int files)
 {
     luaL_checkstack(L, 6, "the XML is nested too deeply");
@@ -108,7 +100,7 @@ static void push_element(lua_State *L, const rm_xml *element, const rm_manifest 
     lua_setmetatable(L, -2);
 }
 
-/* The open elements lie on Lua's stack, so that a deep tree needs none of C's. */
+/* The unfinished elements are on Lua's stack, so a deep tree needs no recursion. */
 static void push_tree(lua_State *L, const rm_xml *root, const rm_manifest *manifest, int files)
 {
     for (const rm_xml *element = root;;) {
@@ -155,7 +147,7 @@ static void push_file(lua_State *L, rmi_lua_manager *manager, const rm_manifest_
     rmi_lua_set_string(L, "mode", modes[file->mode]);
     rmi_lua_set_flag(L, "optional", file->optional);
     if (!rm_handle_is_null(file->handle)) {
-        rmi_lua_push_object(L, manager, &rmi_lua_handle_class, file->handle.bits);
+        rmi_lua_push_object(L, manager, manager->handle_class, file->handle.bits);
         lua_setfield(L, -2, "handle");
     }
 }

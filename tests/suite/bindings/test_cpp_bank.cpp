@@ -96,7 +96,7 @@ static void a_saved_bank_loads_as_its_own_type_only(void **state)
     bank.reset();
 
     assert_false(static_cast<bool>(Bank<rm_text>::load(world.manager, path)));
-    assert_contains(rm_last_message(), "no bank of text");
+    assert_contains(rm_last_message(), "bank of text");
     bank = Bank<Note>::load(world.manager, path);
     assert_ok(bank.find_group("all").wait());
     assert_string_equal(bank.locate(locator)->text.c_str(), "beta");

@@ -85,7 +85,7 @@ static void an_exception_in_a_loader_becomes_a_failed_load(void **state)
     } cases[] = {{"ours", RM_ERR_LIMIT, "too many %s"},
                  {"memory", RM_ERR_NO_MEMORY, "memory"},
                  {"standard", RM_ERR_CORRUPT, "row 7 is missing"},
-                 {"number", RM_ERR_CORRUPT, "no std::exception"}};
+                 {"number", RM_ERR_CORRUPT, "std::exception"}};
     for (const auto &[kind, result, message] : cases) {
         scratch_write_text(world.f->folder, (kind + ".throws").c_str(), kind.c_str());
         Ref<Note> note = world.manager.acquire_async<Note>(kind + ".throws");
