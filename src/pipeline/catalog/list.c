@@ -2,7 +2,7 @@
 #include <resmgr/catalog.h>
 #include <resmgr/repository.h>
 
-#include "pipeline/catalog/catalog_needs.h"
+#include "pipeline/catalog/needs.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include <resmgr/catalog.h>
 
 #include "disk/paths.h"
-#include "pipeline/catalog/catalog_needs.h"
+#include "pipeline/catalog/needs.h"
 
 typedef struct remover {
     rm_manager *host;

@@ -2,7 +2,7 @@
 #include <resmgr/catalog.h>
 #include <resmgr/pack.h>
 
-#include "pipeline/catalog/catalog_needs.h"
+#include "pipeline/catalog/needs.h"
 
 typedef RMI_ARRAY(rm_memory_file) file_list;
 

@@ -6,7 +6,7 @@
 #include <resmgr/zip.h>
 
 #include "disk/paths.h"
-#include "pipeline/catalog/catalog_needs.h"
+#include "pipeline/catalog/needs.h"
 
 #include <string.h>
 

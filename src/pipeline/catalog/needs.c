@@ -1,5 +1,5 @@
 /* Finds all that some files need. No walk recurses: a chain of manifests may be of any length. */
-#include "pipeline/catalog/catalog_needs.h"
+#include "pipeline/catalog/needs.h"
 
 #include <resmgr/catalog.h>
 #include <resmgr/stream.h>
