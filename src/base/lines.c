@@ -55,7 +55,7 @@ size_t rmi_lines_take(rmi_lines *lines, char **fields, size_t capacity)
     return count;
 }
 
-rm_result rmi_lines_begin(rmi_lines *lines, char *text, size_t size, const char *magic)
+rm_result rmi_lines_begin_up_to(rmi_lines *lines, char *text, size_t size, const char *magic, unsigned newest)
 {
     *lines = (rmi_lines){.next = text, .end = text + size};
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
@@ -69,10 +69,16 @@ rm_result rmi_lines_begin(rmi_lines *lines, char *text, size_t size, const char 
     if (!rmi_lines_take(lines, &first, 1) || first[length] != ' ' || !rmi_field_number(first + length + 1, &version) ||
         version == 0)
         return rm_fail(RM_ERR_CORRUPT, "its first line gives no version");
-    if (version > 1)
-        return rm_fail(RM_ERR_UNSUPPORTED, "it is %s version %llu, and this library reads version 1; update the game",
-                       magic, (unsigned long long)version);
+    if (version > newest)
+        return rm_fail(RM_ERR_UNSUPPORTED, "it is %s version %llu, and this library reads version %u; update the game",
+                       magic, (unsigned long long)version, newest);
+    lines->version = (unsigned)version;
     return RM_OK;
+}
+
+rm_result rmi_lines_begin(rmi_lines *lines, char *text, size_t size, const char *magic)
+{
+    return rmi_lines_begin_up_to(lines, text, size, magic, 1);
 }
 
 void rmi_lines_put(rmi_text *text, const char *field)

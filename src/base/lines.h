@@ -1,6 +1,6 @@
-/* What the index and the cache's records share: lines of fields between tabs, under a line that gives the version. */
-#ifndef RMI_SOURCES_LINES_H
-#define RMI_SOURCES_LINES_H
+/* The library's text formats: lines of fields between tabs, under a line that gives the version. */
+#ifndef RMI_BASE_LINES_H
+#define RMI_BASE_LINES_H
 
 #include "base/text.h"
 
@@ -8,11 +8,14 @@
 typedef struct rmi_lines {
     char *next, *end;
     size_t number; /* of the line taken last, from 1 */
+    unsigned version;
 } rmi_lines;
 
 /* Takes the first line, "<magic> 1", which a BOM may precede. RM_ERR_NOT_FOUND if the text is something else
  * altogether, and RM_ERR_UNSUPPORTED for a later version. */
 rm_result rmi_lines_begin(rmi_lines *lines, char *text, size_t size, const char *magic);
+/* The same for a format that has had several versions, from 1 to newest. */
+rm_result rmi_lines_begin_up_to(rmi_lines *lines, char *text, size_t size, const char *magic, unsigned newest);
 /* Takes a line, and stores its first fields with their escapes undone. Returns how many it stored: 0 at the end of the
  * text, and for a line with a NUL or a bad escape. */
 size_t rmi_lines_take(rmi_lines *lines, char **fields, size_t capacity);

@@ -1,4 +1,4 @@
-/* What the catalog's commands share: the mounts that their options name, and their reports. */
+/* What the catalog's commands share: the mounts that their options name. */
 #ifndef RMI_CLI_CONTENT_H
 #define RMI_CLI_CONTENT_H
 
@@ -14,7 +14,7 @@
 
 /* Runs a command's work with a manager that has mounted what --with and --repository name. */
 rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *rm));
-/* From --user and --force. It reports each file, as an item of the JSON array that is open. */
-rm_install_desc cli_install_desc(cli *tool);
+/* An rm_catalog_progress whose user pointer is the tool. It shows the bar, and cancels after a signal. */
+bool cli_catalog_progress(uint64_t done, uint64_t total, void *tool);
 
 #endif

@@ -5,4 +5,5 @@ resmgr_sources(
     cook_trust.c
     mounted.c
     mounted_hash.c
+    private_manager.c
 )

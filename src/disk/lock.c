@@ -1,48 +1,50 @@
-/* Lets one call of the catalog at a time change a folder, among all threads and processes. */
-#include "disk/paths.h"
+/* Locks a folder, through a file in it that the operating system locks. */
+#include "disk/lock.h"
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/os/thread.h"
+#include "disk/paths.h"
+#include "disk/staging.h"
 
 #include <string.h>
 
-#define LOCK_NAME RMI_OWN_FOLDER "/lock"
 #define RETRY_US 10000
-#define PATIENCE_S 60
-/* Whoever lets go removes the file and its empty folder, which for a moment fails another's try. */
-#define MOST_MISSES 8
+#define TIMEOUT_S 60
+/* Unlocking removes the file and its folder, so a try at that moment can fail although nothing is wrong. */
+#define MOST_FAILED_TRIES 8
 
 /* RM_PENDING if another has the lock. */
 static rm_result try_lock(rmi_folder_lock *lock, const char *folder)
 {
-    bool exists;
-    rm_result result = rmi_folder_locate(folder, LOCK_NAME, lock->path, &exists);
-    if (result == RM_OK)
-        result = rmi_make_folders_above(lock->path);
+    rm_result result = rmi_make_own_folder(folder, "lock", lock->path);
     if (result != RM_OK)
         return result;
     uint64_t size;
     result = rmi_file_claim(lock->path, &lock->file, &size);
     lock->held = result == RM_OK;
     if (lock->held)
-        rmi_remove_abandoned_asides(lock->path);
+        rmi_remove_abandoned_staging(folder);
     return result == RM_ERR_EXISTS ? RM_PENDING : result;
 }
 
 rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder)
 {
-    uint64_t deadline_us = rmi_now_us() + PATIENCE_S * UINT64_C(1000000);
+    RMI_ASSERT(!lock->held);
+    uint64_t deadline_us = rmi_now_us() + TIMEOUT_S * UINT64_C(1000000);
     rmi_file_status status;
     lock->made = rmi_path_status(folder, false, &status) == RM_ERR_NOT_FOUND ? folder : NULL;
-    for (int misses = 0;;) {
+    for (int failures = 0;;) {
         rm_result result = try_lock(lock, folder);
-        bool missed = result == RM_ERR_NOT_FOUND || result == RM_ERR_IO;
-        if (result != RM_PENDING && (!missed || ++misses > MOST_MISSES))
+        bool may_be_a_race = result == RM_ERR_NOT_FOUND || result == RM_ERR_IO;
+        if (result != RM_PENDING && (!may_be_a_race || ++failures > MOST_FAILED_TRIES))
             return result;
         if (rmi_now_us() > deadline_us)
-            return rm_fail(RM_ERR_TIMEOUT,
-                           "another install or uninstall has been changing \"%s\" for %d s; try again later", folder,
-                           PATIENCE_S);
+            return rm_fail(RM_ERR_TIMEOUT, "another program or thread has been changing \"%s\" for %d s; try again later",
+                           folder, TIMEOUT_S);
+        result = lock->keep_waiting ? lock->keep_waiting(lock->user) : RM_OK;
+        if (result != RM_OK)
+            return result;
         rmi_sleep_us(RETRY_US);
     }
 }

@@ -1,76 +1,21 @@
-/* Adds files to a folder as one change: they are written aside, then renamed into place. */
-#include "disk/paths.h"
+/* Adds several files to a folder as one change. */
+#include "disk/staging.h"
 
-#include <resmgr/stream.h>
-
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/os/thread.h"
-#include "types/manifest/manifest.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "disk/portable.h"
 
 #include <string.h>
 
-#define BLOCK 16384
-#define ASIDE_PREFIX "aside-"
+#define TEMPORARY_PREFIX "aside-"
+#define BACKUP ".old"
 
-/* ---- Content ---- */
+/* ---- The temporary folder ---- */
 
-typedef struct input {
-    rmi_content content;
-    const rmi_file *file; /* in place of content */
-    uint64_t size;
-} input;
-
-static input input_of(rmi_content content)
-{
-    return (input){.content = content, .size = content.stream ? rm_stream_size(content.stream) : content.bytes.size};
-}
-
-/* Reads the block at an offset, and stores its size. */
-static rm_result read_block(const input *in, uint64_t offset, char block[BLOCK], size_t *size)
-{
-    *size = in->size - offset < BLOCK ? (size_t)(in->size - offset) : BLOCK;
-    if (in->file)
-        return rmi_file_read(*in->file, offset, block, *size);
-    if (!in->content.stream) {
-        memcpy(block, (const char *)in->content.bytes.data + offset, *size);
-        return RM_OK;
-    }
-    rm_result result = rm_stream_seek(in->content.stream, offset);
-    return result == RM_OK ? rm_stream_read(in->content.stream, block, *size, size) : result;
-}
-
-static rm_result compare(const input *a, const input *b, bool *equal)
-{
-    char first[BLOCK], second[BLOCK];
-    size_t size;
-    *equal = a->size == b->size;
-    for (uint64_t at = 0; *equal && at < a->size; at += BLOCK) {
-        if (read_block(a, at, first, &size) != RM_OK || read_block(b, at, second, &size) != RM_OK)
-            return rm_last_result();
-        *equal = memcmp(first, second, size) == 0;
-    }
-    return RM_OK;
-}
-
-static rm_result copy(const input *in, const char *path)
-{
-    rmi_output output;
-    rm_result result = rmi_output_open(&output, path);
-    if (result != RM_OK)
-        return result;
-    char block[BLOCK];
-    size_t size;
-    for (uint64_t at = 0; result == RM_OK && at < in->size; at += BLOCK) {
-        result = read_block(in, at, block, &size);
-        if (result == RM_OK)
-            result = rmi_output_write(&output, at, block, size);
-    }
-    return rmi_output_finish(&output, result);
-}
-
-/* ---- The folder aside ---- */
-
-static bool remove_entry(const char *name, rmi_file_kind kind, void *folder)
+static bool remove_file_in(const char *name, rmi_file_kind kind, void *folder)
 {
     char path[RMI_PATH_SIZE];
     if (kind == RMI_FILE_REGULAR && rmi_join_path(path, folder, name) == RM_OK)
@@ -78,103 +23,80 @@ static bool remove_entry(const char *name, rmi_file_kind kind, void *folder)
     return true;
 }
 
-static void remove_aside(char *path)
+static void remove_temporary_folder(char *path)
 {
-    rmi_list_folder(path, remove_entry, path);
+    rmi_list_folder(path, remove_file_in, path);
     rmi_remove_empty_folder(path);
 }
 
-static bool remove_if_aside(const char *name, rmi_file_kind kind, void *own_folder)
+static bool remove_if_temporary(const char *name, rmi_file_kind kind, void *own_folder)
 {
     char path[RMI_PATH_SIZE];
-    if (kind == RMI_FILE_FOLDER && strncmp(name, ASIDE_PREFIX, strlen(ASIDE_PREFIX)) == 0 &&
+    if (kind == RMI_FILE_FOLDER && rmi_starts_with(name, TEMPORARY_PREFIX) &&
         rmi_join_path(path, own_folder, name) == RM_OK)
-        remove_aside(path);
+        remove_temporary_folder(path);
     return true;
 }
 
-void rmi_remove_abandoned_asides(const char *lock_path)
+void rmi_remove_abandoned_staging(const char *folder)
 {
     char own_folder[RMI_PATH_SIZE];
-    snprintf(own_folder, sizeof own_folder, "%.*s", (int)(strrchr(lock_path, '/') - lock_path), lock_path);
-    rmi_list_folder(own_folder, remove_if_aside, own_folder);
+    if (rmi_join_path(own_folder, folder, RMI_OWN_FOLDER) == RM_OK)
+        rmi_list_folder(own_folder, remove_if_temporary, own_folder);
 }
 
-static rm_result make_aside(rmi_staging *staging)
+static rm_result make_temporary_folder(rmi_staging *staging)
 {
-    char name[sizeof staging->aside], path[RMI_PATH_SIZE];
-    snprintf(name, sizeof name, RMI_OWN_FOLDER "/" ASIDE_PREFIX "%llx-%llx", (unsigned long long)rmi_now_us(),
+    char name[64];
+    snprintf(name, sizeof name, TEMPORARY_PREFIX "%llx-%llx", (unsigned long long)rmi_now_us(),
              (unsigned long long)rmi_thread_id());
-    rm_result result = rmi_folder_follow(staging->folder, name, path);
-    if (result == RM_OK || result == RM_ERR_NOT_FOUND)
-        result = rmi_make_folders(path);
+    rm_result result = rmi_make_own_folder(staging->folder->path, name, staging->temporary);
+    if (result == RM_OK)
+        result = rmi_make_folders(staging->temporary);
     if (result != RM_OK)
-        return result;
-    memcpy(staging->aside, path + strlen(path) - strlen(name), strlen(name) + 1);
-    return RM_OK;
+        *staging->temporary = '\0';
+    return result;
 }
 
-/* Where a staged file waits, or with ".old" the one that it replaces. */
-static rm_result path_aside(const rmi_staging *staging, size_t index, const char *suffix, char path[RMI_PATH_SIZE])
+/* Where a staged file waits or, with the suffix BACKUP, a copy of the file that it replaces. */
+static rm_result temporary_path(const rmi_staging *staging, size_t index, const char *suffix, char path[RMI_PATH_SIZE])
 {
-    char name[sizeof staging->aside + 32];
-    snprintf(name, sizeof name, "%s/%zu%s", staging->aside, index, suffix);
-    return rmi_join_path(path, staging->folder, name);
+    char name[32];
+    snprintf(name, sizeof name, "%zu%s", index, suffix);
+    return rmi_join_path(path, staging->temporary, name);
 }
 
-static rm_result put_aside(rmi_staging *staging, const input *in, const char *suffix)
+/* Writes a temporary file for the entry that is being added. */
+static rm_result write_temporary(rmi_staging *staging, rmi_content content, const char *suffix, uint64_t *hash)
 {
     char path[RMI_PATH_SIZE];
-    rm_result result = *staging->aside ? RM_OK : make_aside(staging);
+    rm_result result = *staging->temporary ? RM_OK : make_temporary_folder(staging);
     if (result == RM_OK)
-        result = path_aside(staging, staging->files.count, suffix, path);
-    return result == RM_OK ? copy(in, path) : result;
+        result = temporary_path(staging, staging->files.count, suffix, path);
+    return result == RM_OK ? rmi_content_copy(content, path, hash) : result;
 }
 
 /* ---- Staging ---- */
 
-rmi_staging rmi_staging_start(rm_manager *rm, const char *folder)
-{
-    return (rmi_staging){.allocator = rm_get_allocator(rm), .folder = folder};
-}
-
-/* Keeps a copy of a file that is to be replaced: moving it away would leave a moment with no file. */
-static rm_result meet_old_file(rmi_staging *staging, const char *path, const input *in, bool may_replace,
-                               rmi_staged_file *staged)
+/* A file that is to be replaced is backed up by a copy, since moving it away would leave a moment with no file. */
+static rm_result compare_with_old(rmi_staging *staging, const char *path, rmi_content content, bool may_replace,
+                                  rmi_staged_file *staged)
 {
     rmi_file file;
     rmi_file_status status;
     rm_result result = rmi_file_open(path, &file, &status);
     if (result != RM_OK)
         return result;
-    input old = {.file = &file, .size = status.size};
-    result = compare(in, &old, &staged->unchanged);
-    staged->replaces = !staged->unchanged;
-    if (result == RM_OK && staged->replaces)
-        result = may_replace ? put_aside(staging, &old, ".old")
+    rmi_content old = rmi_content_of_file(&file, status.size);
+    bool equal;
+    uint64_t old_hash;
+    result = rmi_content_compare(content, old, &equal, &staged->hash);
+    staged->change = equal ? RMI_STAGED_UNCHANGED : RMI_STAGED_REPLACED;
+    if (result == RM_OK && !equal)
+        result = may_replace ? write_temporary(staging, old, BACKUP, &old_hash)
                              : rm_fail(RM_ERR_EXISTS, "\"%s\" is there already, with other content", path);
     rmi_file_close(file);
     return result;
-}
-
-static rm_result stage(rmi_staging *staging, const char *name, rmi_content content, bool may_replace)
-{
-    char path[RMI_PATH_SIZE];
-    input in = input_of(content);
-    rmi_staged_file staged = {0};
-    bool exists;
-    rm_result result = rmi_folder_locate(staging->folder, name, path, &exists);
-    if (result == RM_OK && exists)
-        result = meet_old_file(staging, path, &in, may_replace, &staged);
-    if (result == RM_OK && !staged.unchanged)
-        result = put_aside(staging, &in, "");
-    if (result != RM_OK)
-        return result;
-    staged.name = rmi_copy_string(&staging->allocator, path + strlen(path) - strlen(name));
-    if (staged.name && RMI_PUSH(&staging->allocator, &staging->files, staged))
-        return RM_OK;
-    rmi_free_string(&staging->allocator, staged.name);
-    return RM_ERR_NO_MEMORY;
 }
 
 static bool is_own(const char *name)
@@ -182,87 +104,160 @@ static bool is_own(const char *name)
     return rmi_starts_with(name, RMI_OWN_FOLDER);
 }
 
+static bool ends_with_own_file(const rmi_staging *staging)
+{
+    return staging->files.count > 0 && is_own(staging->files.items[staging->files.count - 1].name);
+}
+
+static rm_result stage(rmi_staging *staging, const char *name, rmi_content content, bool may_replace)
+{
+    RMI_ASSERT(!ends_with_own_file(staging));
+    const rm_allocator *allocator = &staging->folder->allocator;
+    char path[RMI_PATH_SIZE];
+    rmi_staged_file staged = {.change = RMI_STAGED_NEW};
+    bool exists;
+    rm_result result = rmi_folder_locate(staging->folder, name, path, &exists);
+    if (result == RM_OK && exists)
+        result = compare_with_old(staging, path, content, may_replace, &staged);
+    if (result == RM_OK && staged.change != RMI_STAGED_UNCHANGED)
+        result = write_temporary(staging, content, "", &staged.hash);
+    if (result != RM_OK)
+        return result;
+    staged.name = rmi_copy_string(allocator, path + strlen(path) - strlen(name));
+    if (staged.name && RMI_PUSH(allocator, &staging->files, staged))
+        return RM_OK;
+    rmi_free_string(allocator, staged.name);
+    return RM_ERR_NO_MEMORY;
+}
+
 rm_result rmi_staging_add(rmi_staging *staging, const char *name, rmi_content content, bool may_replace)
 {
     if (is_own(name))
         return rm_fail(RM_ERR_NAME, "\"%s\": names that start with " RMI_OWN_FOLDER " are the library's own", name);
-    /* Refused everywhere, so that a package which installs on one system installs on all. */
-    if (strchr(name, ':') || rmi_has_dots_for_a_part(name))
-        return rm_fail(RM_ERR_NAME, "\"%s\" has a colon, or a part of only dots and spaces, which Windows misreads",
-                       name);
-    return stage(staging, name, content, may_replace);
+    rm_result result = rmi_check_confined_name(name);
+    return result == RM_OK ? stage(staging, name, content, may_replace) : result;
 }
 
 rm_result rmi_staging_add_own(rmi_staging *staging, const char *name, rmi_content content)
 {
+    RMI_ASSERT(is_own(name));
     return stage(staging, name, content, true);
 }
 
-/* The folders are looked up again, since an earlier file may have made one in another letter case. */
-static rm_result move_in(const rmi_staging *staging, size_t index, const char *suffix)
+/* ---- Committing ---- */
+
+/* The index of the file that a step of the commit renames. */
+static size_t file_of_step(const rmi_staging *staging, size_t step)
+{
+    if (!ends_with_own_file(staging))
+        return step;
+    return step == 0 ? staging->files.count - 1 : step - 1;
+}
+
+/* The name is located again, since an earlier step may have put a file where this one needs a folder. */
+static rm_result rename_into_place(const rmi_staging *staging, size_t index, const char *suffix)
 {
     char from[RMI_PATH_SIZE], to[RMI_PATH_SIZE];
-    rm_result result = rmi_folder_follow(staging->folder, staging->files.items[index].name, to);
-    if (result == RM_OK || result == RM_ERR_NOT_FOUND)
+    bool exists;
+    rm_result result = rmi_folder_locate(staging->folder, staging->files.items[index].name, to, &exists);
+    if (result == RM_OK)
         result = rmi_make_folders_above(to);
     if (result == RM_OK)
-        result = path_aside(staging, index, suffix, from);
+        result = temporary_path(staging, index, suffix, from);
     return result == RM_OK ? rmi_rename_file(from, to) : result;
 }
 
-/* Takes back the first count steps, and the folders that the next one may have made. It stops at one that can't be
- * taken back, since that file needs those before it. */
-static bool undo(const rmi_staging *staging, size_t first, size_t count)
+/* Flushes each folder from a file's own up to the top one, since any of them may be new. */
+static rm_result flush_folders_of(const rmi_staging *staging, const char *name, rmi_map *flushed)
 {
-    for (size_t step = count + 1; step-- > 0;) {
-        size_t index = (first + step) % staging->files.count;
-        const rmi_staged_file *file = &staging->files.items[index];
-        rm_result result = RM_OK;
-        if (file->replaces && step < count)
-            result = move_in(staging, index, ".old");
-        else if (!file->replaces && !file->unchanged)
-            result = rmi_folder_remove(staging->folder, file->name);
-        if (result != RM_OK && step < count)
-            return false;
+    char path[RMI_PATH_SIZE];
+    rm_result result = rmi_join_path(path, staging->folder->path, name);
+    for (size_t length = strlen(name); result == RM_OK && length > 0;) {
+        char *slash = strrchr(path, '/');
+        size_t cut = strlen(slash);
+        length = cut < length ? length - cut : 0;
+        *slash = '\0';
+        uint64_t key = rmi_hash_bytes(name, length);
+        if (rmi_map_get(flushed, key))
+            break;
+        if (!rmi_map_put(&staging->folder->allocator, flushed, key, flushed))
+            return RM_ERR_NO_MEMORY;
+        result = rmi_flush_folder(length > 0 ? path : staging->folder->path);
     }
-    return true;
+    return result;
+}
+
+/* Until its folder is flushed, a power cut can undo a rename. */
+static rm_result flush_folders(const rmi_staging *staging)
+{
+    rmi_map flushed = {0};
+    rm_result result = RM_OK;
+    for (size_t i = 0; result == RM_OK && i < staging->files.count; i++)
+        if (staging->files.items[i].change != RMI_STAGED_UNCHANGED)
+            result = flush_folders_of(staging, staging->files.items[i].name, &flushed);
+    rmi_map_free(&staging->folder->allocator, &flushed);
+    return result;
+}
+
+/* Takes back the first `done` steps, last first. It stops at one that can't be taken back, since that file needs those
+ * before it. */
+static bool undo(const rmi_staging *staging, size_t done)
+{
+    if (done < staging->files.count) {
+        const rmi_staged_file *failed = &staging->files.items[file_of_step(staging, done)];
+        if (failed->change == RMI_STAGED_NEW)
+            rmi_folder_remove(staging->folder, failed->name); /* for the folders that were made for it */
+    }
+    rm_result result = RM_OK;
+    while (result == RM_OK && done-- > 0) {
+        size_t index = file_of_step(staging, done);
+        const rmi_staged_file *file = &staging->files.items[index];
+        if (file->change == RMI_STAGED_REPLACED)
+            result = rename_into_place(staging, index, BACKUP);
+        else if (file->change == RMI_STAGED_NEW)
+            result = rmi_folder_remove(staging->folder, file->name);
+    }
+    return result == RM_OK;
 }
 
 rm_result rmi_staging_commit(rmi_staging *staging)
 {
-    size_t count = staging->files.count;
-    size_t first = count > 0 && is_own(staging->files.items[count - 1].name) ? count - 1 : 0;
-    for (size_t step = 0; step < count; step++) {
-        size_t index = (first + step) % count;
-        rm_result result = staging->files.items[index].unchanged ? RM_OK : move_in(staging, index, "");
-        if (result != RM_OK) {
-            rmi_kept_error error;
-            rmi_keep_error(&error);
-            bool undone = undo(staging, first, step);
-            rmi_restore_error(&error);
-            return undone ? result : rm_fail(result, "%s; some files are in place already", rm_last_message());
-        }
+    rm_result result = RM_OK;
+    size_t done = 0;
+    for (; done < staging->files.count; done++) {
+        size_t index = file_of_step(staging, done);
+        if (staging->files.items[index].change != RMI_STAGED_UNCHANGED)
+            result = rename_into_place(staging, index, "");
+        if (result != RM_OK)
+            break;
     }
-    return RM_OK;
+    if (result == RM_OK)
+        result = flush_folders(staging);
+    if (result == RM_OK)
+        return RM_OK;
+
+    rmi_kept_error error;
+    rmi_keep_error(&error);
+    bool undone = undo(staging, done);
+    rmi_restore_error(&error);
+    return undone ? result : rm_fail(result, "%s; some files are in place already", rm_last_message());
 }
 
 void rmi_staging_clear(rmi_staging *staging)
 {
+    if (!*staging->temporary)
+        return;
     rmi_kept_error error;
     rmi_keep_error(&error);
-    char path[RMI_PATH_SIZE];
-    if (*staging->aside && rmi_join_path(path, staging->folder, staging->aside) == RM_OK) {
-        remove_aside(path);
-        rmi_folder_prune(path, staging->aside);
-    }
-    *staging->aside = '\0';
+    remove_temporary_folder(staging->temporary);
+    *staging->temporary = '\0';
     rmi_restore_error(&error);
 }
 
-void rmi_staging_end(rmi_staging *staging)
+void rmi_staging_free(rmi_staging *staging)
 {
     rmi_staging_clear(staging);
     for (size_t i = 0; i < staging->files.count; i++)
-        rmi_free_string(&staging->allocator, staging->files.items[i].name);
-    RMI_ARRAY_FREE(&staging->allocator, &staging->files);
+        rmi_free_string(&staging->folder->allocator, staging->files.items[i].name);
+    RMI_ARRAY_FREE(&staging->folder->allocator, &staging->files);
 }

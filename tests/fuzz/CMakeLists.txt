@@ -46,7 +46,8 @@ endfunction()
 
 resmgr_fuzzer(fuzz_name.c)
 resmgr_fuzzer(fuzz_serial.c)
-resmgr_fuzzer(fuzz_records.c NEEDS DOWNLOADS SEEDS tests/formats/brought-1.txt)
+resmgr_fuzzer(fuzz_records.c NEEDS DOWNLOADS)
+resmgr_fuzzer(fuzz_install_record.c SEEDS tests/formats/brought-1.txt tests/formats/brought-2.txt)
 resmgr_fuzzer(fuzz_http.c NEEDS DOWNLOADS)
 resmgr_fuzzer(fuzz_site_index.c NEEDS DOWNLOADS SEEDS tests/formats/repository-index-1.txt)
 resmgr_fuzzer(fuzz_manifest.c NEEDS XML SEEDS tests/formats/preferences-1.xml

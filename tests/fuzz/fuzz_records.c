@@ -1,7 +1,6 @@
-/* The download cache's records, and the catalog's record of what came with an install. */
+/* The download cache's records. */
 #include "fuzz.h"
 
-#include "disk/paths.h"
 #include "sources/repository/cache/record.h"
 
 #include <stdlib.h>
@@ -29,50 +28,14 @@ static void check_cache_record(const uint8_t *data, size_t size)
                strcmp(again.validators.etag, record.validators.etag) == 0);
 }
 
-/* The catalog's record is read only from a folder, which is the scratch path here. */
-static char record_path[RMI_PATH_SIZE];
-static rm_manager *rm;
-
-static void remove_folder(void)
-{
-    rmi_folder_remove(fuzz_scratch_path(), RMI_RECORD_NAME);
-    rm_destroy(rm);
-}
-
-static void make_folder(void)
-{
-    FUZZ_CHECK(rmi_join_path(record_path, fuzz_scratch_path(), RMI_OWN_FOLDER) == RM_OK);
-    FUZZ_CHECK(rmi_make_folders(record_path) == RM_OK);
-    FUZZ_CHECK(rmi_join_path(record_path, fuzz_scratch_path(), RMI_RECORD_NAME) == RM_OK);
-    rm = rm_create(NULL);
-    atexit(remove_folder);
-}
-
-/* It holds only names, so none that leads out of the folder. */
-static void check_catalog_record(const uint8_t *data, size_t size)
-{
-    fuzz_write_file(record_path, data, size);
-    rmi_brought record;
-    rm_result result = rmi_brought_read(&record, rm, fuzz_scratch_path());
-    FUZZ_CHECK(result == RM_OK || result == RM_ERR_CORRUPT || result == RM_ERR_UNSUPPORTED);
-    for (size_t i = 0; i < record.names.capacity; i++) {
-        const char *name = record.names.entries[i].value;
-        FUZZ_CHECK(!name || (rm_hash_name(name) && rmi_brought_has(&record, name)));
-    }
-    rmi_brought_free(&record);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     check_cache_record(data, size);
-    if (size >= 8 && memcmp(data, "resmgr-b", 8) == 0) /* the rest would only pay for the file */
-        check_catalog_record(data, size);
     return 0;
 }
 
 void fuzz_make_seeds(void)
 {
-    make_folder();
     rmi_download_record record = {.site = "http://localhost/",
                                   .name = "maps/100%.xml",
                                   .validators = {"\"5f-3\"", "Thu, 01 Jan 1970 00:00:00 GMT"},

@@ -6,6 +6,7 @@ resmgr_sources(
     terminal.c
     thread_id.c
     transcode.c
+    user_folders.c
     utc.c
 )
 if(WIN32)

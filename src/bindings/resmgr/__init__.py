@@ -34,7 +34,7 @@ Codec = Literal["auto", "store", "lz4", "zstd"]
 _T = TypeVar("_T")
 _CODECS = ("auto", "store", "lz4", "zstd")
 _MODES = ("eager", "lazy", "stream")
-_ACTIONS = {1: "written", 2: "unchanged", 3: "removed"}
+_ACTIONS = {1: "written", 2: "unchanged", 3: "removed", 4: "kept"}
 _LOG_LEVELS = {1: logging.DEBUG, 2: logging.INFO, 3: logging.WARNING, 4: logging.ERROR}
 _SAMPLES = {1: "B", 2: "H", 4: "f"}  # struct's format for a sample of that many bytes
 
@@ -310,23 +310,25 @@ class Manager:
         self._call(_lib.rm_create_manifest, _encode(folder), desc, place)
         return _decode(place.value)
 
-    def package(self, name: str, path: StrPath) -> None:
+    def package(self, name: str, path: StrPath, *, dot_files: bool = False, force: bool = False) -> None:
         """Writes a mounted manifest and all that it needs into a pack."""
-        self._call(_lib.rm_package, _encode(name), _encode(path))
+        self._call(_lib.rm_package_ex, _encode(name), _encode(path), c.rm_package_desc(dot_files, force))
 
-    def install(self, path: StrPath, folder: StrPath, *, force: bool = False) -> Mapping[str, str]:
+    def install(
+        self, path: StrPath, folder: StrPath, *, force: bool = False, trusted: bool = False, max_bytes: int = 0
+    ) -> Mapping[str, str]:
         """Installs a manifest, pack or zip on disk. Returns each file's name with "written" or "unchanged"."""
-        return self._change_folder(_lib.rm_install_file, path, folder, force)
+        return self._change_folder(_lib.rm_install_file, path, folder, force=force, trusted=trusted, max_bytes=max_bytes)
 
     def uninstall(self, name: str, folder: StrPath, *, force: bool = False) -> Mapping[str, str]:
-        """Removes a manifest, and what was installed only for its sake. Returns each file's name with "removed"."""
-        return self._change_folder(_lib.rm_uninstall, name, folder, force)
+        """Removes a manifest, and what came only for its sake. Returns each file's name with "removed" or "kept"."""
+        return self._change_folder(_lib.rm_uninstall, name, folder, force=force)
 
-    def _change_folder(self, function: Any, what: StrPath, folder: StrPath, force: bool) -> Mapping[str, str]:
+    def _change_folder(self, function: Any, what: StrPath, folder: StrPath, **options: int) -> Mapping[str, str]:
         call = Call()
         done: dict[str, str] = {}
         on_file = call.callback(c.OnFile, lambda name, action, _user: done.update({_decode(name): _ACTIONS[action]}))
-        self._call(function, _encode(what), c.rm_install_desc(_encode(folder), force, on_file), call=call)
+        self._call(function, _encode(what), c.rm_install_desc(_encode(folder), on_file=on_file, **options), call=call)
         return done
 
 

@@ -29,6 +29,7 @@ def visitor(item: Any) -> Any:
 
 Log = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
 Filter = CFUNCTYPE(c_bool, c_char_p, c_void_p)
+CatalogProgress = CFUNCTYPE(c_bool, c_uint64, c_uint64, c_void_p)
 OnFile = CFUNCTYPE(None, c_char_p, c_int, c_void_p)
 
 rm_handle = struct("rm_handle", bits=c_uint32)
@@ -85,9 +86,25 @@ rm_manifest = struct(
     file_count=c_size_t,
 )  # fmt: skip
 rm_manifest_desc = struct(
-    "rm_manifest_desc", metadata=rm_metadata, files=POINTER(c_char_p), file_count=c_size_t, sha256=c_bool
+    "rm_manifest_desc",
+    metadata=rm_metadata,
+    files=POINTER(c_char_p),
+    file_count=c_size_t,
+    sha256=c_bool,
+    progress=CatalogProgress,
+    user=c_void_p,
 )
-rm_install_desc = struct("rm_install_desc", folder=c_char_p, force=c_bool, on_file=OnFile, user=c_void_p)
+rm_package_desc = struct("rm_package_desc", dot_files=c_bool, force=c_bool, progress=CatalogProgress, user=c_void_p)
+rm_install_desc = struct(
+    "rm_install_desc",
+    folder=c_char_p,
+    force=c_bool,
+    on_file=OnFile,
+    user=c_void_p,
+    progress=CatalogProgress,
+    max_bytes=c_uint64,
+    trusted=c_bool,
+)
 
 # Each function's result, then its arguments.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -115,7 +132,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_manifest_parse": (POINTER(rm_manifest), rm_bytes, POINTER(rm_xml_desc)),
     "rm_manifest_free": (None, POINTER(rm_manifest)),
     "rm_create_manifest": (c_int, c_void_p, c_char_p, POINTER(rm_manifest_desc), c_char_p),
-    "rm_package": (c_int, c_void_p, c_char_p, c_char_p),
+    "rm_package_ex": (c_int, c_void_p, c_char_p, c_char_p, POINTER(rm_package_desc)),
     **each((c_int, c_void_p, c_char_p, POINTER(rm_install_desc)), "rm_install_file rm_uninstall"),
 }
 

@@ -34,7 +34,7 @@ static bool show_entry(const rm_catalog_entry *entry, void *user)
     rmi_json_string(&l->tool->json, "origin", origins[origin]);
     rmi_json_number(&l->tool->json, "size", entry->size);
     rmi_json_end(&l->tool->json);
-    return true;
+    return cli_progress(l->tool, 0, 0) == RM_OK;
 }
 
 static bool find_word(const char *const *words, const char *word, unsigned *index)
@@ -69,18 +69,21 @@ static rm_result list(cli *tool, rm_manager *rm)
     rm_catalog_query query;
     if (read_query(tool, &query) != RM_OK)
         return RM_ERR_ARGUMENT;
+    rm_mount_desc mount = cli_mount_desc(tool);
     const char *path;
     for (size_t i = 0; (path = cli_operand(tool, i)) != NULL; i++)
-        if (!rm_mount_path(rm, path, NULL).bits)
+        if (!rm_mount_path(rm, path, &mount).bits)
             return rm_last_result();
     path = cli_value(tool, "user");
-    if (path && !(query.installed = rm_mount_dir(rm, path, NULL)).bits)
+    if (path && !(query.installed = rm_mount_dir(rm, path, &mount)).bits)
         return rm_last_result();
 
     listing l = {.tool = tool};
     rmi_json_array(&tool->json, "resources");
     rm_result result = rm_list_catalog(rm, &query, show_entry, &l);
     rmi_json_end(&tool->json);
+    if (result == RM_OK)
+        result = cli_progress(tool, 0, 0);
     if (result == RM_OK)
         cli_say(tool, "%llu resource%s", (unsigned long long)l.count, cli_plural(l.count));
     return result;
@@ -98,6 +101,7 @@ const cli_command cli_catalog = {
     .summary = "List XML resources: bundled, installed, cached and remote",
     .details = "The operands are what the game bundles. Of two files with one name, the user's is listed.",
     .options = {{"user", 'u', "FOLDER", "the user's folder, of installed resources"},
+                CLI_TRUSTED_OPTION,
                 CLI_REPOSITORY_OPTIONS,
                 {"type", 0, "TYPE", "only this type"},
                 {"author", 0, "AUTHOR", "only this author's"},

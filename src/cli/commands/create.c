@@ -21,7 +21,9 @@ static rm_result create(cli *tool, rm_manager *rm)
                                           .type = cli_value(tool, "type")},
                              .files = files.items,
                              .file_count = files.count,
-                             .sha256 = cli_value(tool, "sha256") != NULL};
+                             .sha256 = cli_flag(tool, "sha256"),
+                             .progress = cli_catalog_progress,
+                             .user = tool};
     char place[RM_MAX_NAME + 1];
     if (result == RM_OK)
         result = rm_create_manifest(rm, cli_operand(tool, 0), &desc, place);
@@ -50,6 +52,6 @@ const cli_command cli_create = {
                 {"category", 0, "CATEGORY", "such as maps/small, or . for none; the default is unsorted"},
                 {"version", 0, "VERSION", "free text; the default is 1.0"},
                 {"type", 0, "TYPE", "such as level or moviepack"},
-                {"sha256", 0, NULL, "record each file's, so that it is checked on loading"}},
+                {"sha256", 0, NULL, "record each file's hash, so that it is checked on loading"}},
     .run = run,
 };

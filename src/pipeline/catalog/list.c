@@ -2,7 +2,9 @@
 #include <resmgr/catalog.h>
 #include <resmgr/repository.h>
 
-#include "pipeline/catalog/needs.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "types/manifest/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,7 @@ typedef struct item {
     rm_catalog_entry entry;
     char *fields; /* the metadata's strings, one after another; NULL unless it matches the query */
     size_t fields_size;
-    bool settled;    /* an index has spoken for it, so it is not read */
+    bool indexed;    /* a repository's index has its metadata, so the file is not read */
     const char *key; /* to sort by */
 } item;
 
@@ -27,17 +29,6 @@ typedef struct lister {
     rm_mount mount;  /* the one being asked */
     rm_result result;
 } lister;
-
-static bool stop_at_once(const rm_repository_file *file, void *user)
-{
-    (void)file, (void)user;
-    return false;
-}
-
-bool rmi_is_repository(rm_manager *rm, rm_mount mount)
-{
-    return rm_list_repository(rm, mount, stop_at_once, NULL) == RM_OK;
-}
 
 /* ---- Filtering ---- */
 
@@ -108,10 +99,10 @@ static bool take_from_index(const rm_repository_file *file, void *user)
 {
     lister *l = user;
     item *it = rmi_map_get(&l->by_path, rm_hash_name(file->path));
-    if (!it || it->entry.mount.bits != l->mount.bits || it->settled)
+    if (!it || it->entry.mount.bits != l->mount.bits || it->indexed)
         return true;
     it->entry.origin = file->cached ? RM_ORIGIN_CACHED : RM_ORIGIN_REMOTE;
-    it->settled = file->indexed;
+    it->indexed = file->indexed;
     if (file->manifest)
         l->result = keep_if_wanted(l, it, file->metadata);
     return l->result == RM_OK;
@@ -128,7 +119,7 @@ static rm_result ask_indexes(lister *l)
             continue;
         if (!rmi_map_put(&l->allocator, &l->mounts, l->mount.bits, l))
             return RM_ERR_NO_MEMORY;
-        /* These two say that the mount is no repository. */
+        /* RM_ERR_STALE and RM_ERR_UNSUPPORTED mean that the mount is not a repository. */
         rm_result result = rm_list_repository(l->rm, l->mount, take_from_index, l);
         if (result != RM_OK && result != RM_ERR_STALE && result != RM_ERR_UNSUPPORTED)
             return result;
@@ -138,7 +129,7 @@ static rm_result ask_indexes(lister *l)
 
 static rm_result read_item(lister *l, item *it)
 {
-    if (it->settled || !wants_origin(l, it))
+    if (it->indexed || !wants_origin(l, it))
         return RM_OK;
     const rm_manifest *manifest = rmi_manifest_from_mount(l->rm, it->entry.path, it->entry.path);
     rm_result result = manifest ? keep_if_wanted(l, it, manifest->metadata) : rm_last_result();
@@ -150,7 +141,7 @@ static rm_result read_item(lister *l, item *it)
 
 /* ---- Sorting ---- */
 
-/* As people sort: letter case doesn't count, and digits count as a number. */
+/* Natural order: letter case is ignored, and a run of digits is compared as a number. */
 static int compare_naturally(const char *a, const char *b)
 {
     static const char digits[] = "0123456789";

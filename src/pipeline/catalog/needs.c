@@ -1,22 +1,36 @@
-/* Finds all that some files need. No walk recurses: a chain of manifests may be of any length. */
+/* Follows the references of manifests, breadth first. Nothing recurses, since a chain may be of any length. */
 #include "pipeline/catalog/needs.h"
 
-#include <resmgr/catalog.h>
-#include <resmgr/stream.h>
+#include "base/assert.h"
+#include "base/wrong_content.h"
+#include "types/manifest/manifest.h"
+
+#include <resmgr/resource.h>
 
 #include <string.h>
 
-rmi_needs rmi_needs_start(rm_manager *rm)
+#define MOST_DOWNLOADS_AHEAD 64
+#define HEAD_OF_HUGE_XML 65536 /* how much of a file beyond the limit is searched for a <Resource> */
+
+rmi_needs rmi_needs_start(rm_manager *rm, rmi_progress *progress)
 {
-    return (rmi_needs){.rm = rm, .allocator = rm_get_allocator(rm)};
+    return (rmi_needs){.rm = rm, .allocator = rm_get_allocator(rm), .progress = progress, .prefetcher.rm = rm};
+}
+
+static void end_download(rmi_needs *needs, rmi_need *need)
+{
+    if (!rm_handle_is_null(need->download))
+        rm_release(needs->rm, need->download);
+    need->download = (rm_handle){0};
 }
 
 static void free_need(rmi_needs *needs, rmi_need *need)
 {
+    end_download(needs, need);
     rmi_free_string(&needs->allocator, need->path);
     rmi_free_string(&needs->allocator, need->source);
     rmi_free_string(&needs->allocator, need->message);
-    rm_manifest_free(need->manifest);
+    rmi_outline_free(&needs->allocator, need->outline);
     RMI_DELETE(&needs->allocator, need);
 }
 
@@ -28,11 +42,29 @@ void rmi_needs_free(rmi_needs *needs)
     rmi_map_free(&needs->allocator, &needs->by_path);
     rmi_map_free(&needs->allocator, &needs->by_source);
     rmi_map_free(&needs->allocator, &needs->referred_sources);
+    rmi_prefetcher_free(&needs->prefetcher);
 }
 
 rmi_need *rmi_needs_find(const rmi_needs *needs, const char *path)
 {
-    return *path ? rmi_map_get(&needs->by_path, rm_hash_name(path)) : NULL;
+    return rmi_map_get(&needs->by_path, rm_hash_name(path));
+}
+
+size_t rmi_need_reference_count(const rmi_needs *needs, const rmi_need *need)
+{
+    bool opaque = needs->opaque && rmi_compare_folded(need->path, needs->opaque) == 0;
+    return need->outline && need->result == RM_OK && !opaque ? need->outline->count : 0;
+}
+
+rm_result rmi_need_reject(rmi_needs *needs, rmi_need *need)
+{
+    RMI_ASSERT(!need->message);
+    need->result = rm_last_result();
+    if (need->result == RM_ERR_NO_MEMORY || need->result == RM_ERR_CANCELLED)
+        return need->result;
+    need->message = rmi_copy_string(&needs->allocator, rm_last_message());
+    needs->memory += need->message ? strlen(need->message) : 0;
+    return need->message ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 rm_result rmi_need_fail(const rmi_need *need)
@@ -42,44 +74,94 @@ rm_result rmi_need_fail(const rmi_need *need)
     return rm_fail(RM_ERR_DEPENDENCY, "\"%s\" needs \"%s\": %s", need->needed_by->path, need->path, need->message);
 }
 
-void rmi_log_to_host(rm_log_level level, const char *message, void *host)
+/* ---- Examining one file ---- */
+
+static bool is_blank(rm_bytes bytes)
 {
-    rm_log(host, level, "%s", message);
+    for (size_t i = 0; i < bytes.size; i++)
+        if (((const unsigned char *)bytes.data)[i] > ' ')
+            return false;
+    return true;
 }
 
-rm_manager *rmi_private_manager(rm_manager *host)
+/* XML that is no manifest is ordinary data, even if it is malformed or huge. bytes may be only its start. */
+static rm_result parse_outline(rmi_needs *needs, rmi_need *need, rm_bytes bytes, const char *as, rmi_expected expected)
 {
-    return rm_create(&(rm_config){
-        .allocator = rm_get_allocator(host), .limits = rm_get_limits(host), .log = rmi_log_to_host, .user = host});
-}
-
-/* ---- One file ---- */
-
-/* Notes the last error as the reason why a file can't be used. Running out of memory is not the file's fault. */
-static rm_result note_failure(rmi_needs *needs, rmi_need *need)
-{
-    need->result = rm_last_result();
-    if (need->result != RM_ERR_NO_MEMORY)
-        need->message = rmi_copy_string(&needs->allocator, rm_last_message());
-    return need->message ? RM_OK : RM_ERR_NO_MEMORY;
-}
-
-/* Reads a manifest as if it lay at `as`, or in its place if that is NULL; of any other file, sees that it is there. */
-static rm_result examine(rmi_needs *needs, rmi_need *need, const char *as, bool may_be_manifest)
-{
-    if (may_be_manifest) {
-        need->manifest = rmi_manifest_from_mount(needs->rm, need->source, as);
-        return need->manifest || rm_last_result() == RM_ERR_NO_LOADER ? RM_OK : note_failure(needs, need);
+    rm_xml_desc desc = {.name = need->source, .allocator = needs->allocator, .limits = rm_get_limits(needs->rm)};
+    const rm_manifest *manifest = NULL;
+    if (rmi_xml_check_size(need->source, need->size, desc.limits.xml_bytes) == RM_OK)
+        manifest = rmi_manifest_parse(bytes, &desc, as ? as : need->source, !as);
+    if (manifest) {
+        need->outline = rmi_outline_of(&needs->allocator, manifest);
+        rm_manifest_free(manifest);
+        needs->memory += need->outline ? need->outline->bytes : 0;
+        return need->outline ? RM_OK : RM_ERR_NO_MEMORY;
     }
-    rm_stream *stream = rm_stream_open(needs->rm, need->source);
-    bool cooked = !stream && rm_last_result() == RM_ERR_UNSUPPORTED && rm_mounts_of(needs->rm, need->source, NULL, 0);
-    if (!stream && !cooked)
-        return note_failure(needs, need);
-    rm_stream_close(stream);
+    rm_result result = rm_last_result();
+    if (result == RM_ERR_NO_LOADER)
+        return RM_OK;
+    if (result == RM_ERR_NO_MEMORY || expected == RMI_A_MANIFEST || rmi_resembles_manifest(bytes) ||
+        rmi_is_lfs_pointer(bytes))
+        return result;
+    need->is_blank = is_blank(bytes);
     return RM_OK;
 }
 
-/* Adds a need that has no path yet. */
+static rm_result read_outline(rmi_needs *needs, rmi_need *need, rm_stream *stream, const char *as,
+                              rmi_expected expected)
+{
+    bool huge = need->size > rm_get_limits(needs->rm).xml_bytes && need->size > HEAD_OF_HUGE_XML;
+    size_t size = huge ? HEAD_OF_HUGE_XML : (size_t)need->size, got;
+    char *data = rmi_alloc(&needs->allocator, size + 1);
+    if (!data)
+        return RM_ERR_NO_MEMORY;
+    rm_result result = rm_stream_read(stream, data, size, &got);
+    if (result == RM_OK)
+        result = parse_outline(needs, need, (rm_bytes){data, got}, as, expected);
+    rmi_free(&needs->allocator, data, size + 1);
+    return result;
+}
+
+static rm_result read_file(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
+{
+    if (!rm_handle_is_null(need->download)) {
+        rm_result result = rmi_prefetch_wait(&needs->prefetcher, need->download, needs->progress);
+        if (result != RM_OK)
+            return result;
+    }
+    rm_stream *stream = rm_stream_open(needs->rm, need->source);
+    if (!stream) {
+        rm_result result = rm_last_result();
+        bool cooked = result == RM_ERR_UNSUPPORTED && rm_mounts_of(needs->rm, need->source, NULL, 0) > 0;
+        return cooked && expected == RMI_ANY_DATA ? RM_OK : result;
+    }
+    need->size = rm_stream_size(stream);
+    rm_result result = expected == RMI_ANY_DATA ? RM_OK : read_outline(needs, need, stream, as, expected);
+    rm_stream_close(stream);
+    return result;
+}
+
+/* Sees that a file is there. A manifest is read as if it lay at `as`, or in its place if that is NULL. */
+static rm_result examine(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
+{
+    rm_result result = rmi_progress_report(needs->progress);
+    if (result == RM_OK && read_file(needs, need, as, expected) != RM_OK)
+        result = rmi_need_reject(needs, need);
+    end_download(needs, need);
+    if (result == RM_OK && needs->memory_limit > 0 && needs->memory > needs->memory_limit)
+        return rm_fail(RM_ERR_LIMIT, "its list of files takes more than %llu bytes of memory; raise rm_limits.xml_bytes",
+                       (unsigned long long)needs->memory_limit);
+    return result;
+}
+
+static rm_result vet(rmi_needs *needs, rmi_need *need)
+{
+    return needs->vet && need->result == RM_OK ? needs->vet(needs, need, needs->user) : RM_OK;
+}
+
+/* ---- Adding needs ---- */
+
+/* The new need has no path yet. */
 static rmi_need *add_need(rmi_needs *needs, const char *source)
 {
     rmi_need *need = RMI_NEW(&needs->allocator, rmi_need);
@@ -87,6 +169,8 @@ static rmi_need *add_need(rmi_needs *needs, const char *source)
         free_need(needs, need);
         return NULL;
     }
+    /* Its two names, and its entries in the maps, which are at least a quarter full. */
+    needs->memory += sizeof *need + 2 * strlen(source) + sizeof(rmi_map_entry) * 3 * 4;
     return need && (need->source = rmi_copy_string(&needs->allocator, source)) ? need : NULL;
 }
 
@@ -112,21 +196,33 @@ rm_result rmi_needs_add_root(rmi_needs *needs, const char *source, bool to_place
     if (result != RM_OK)
         return result;
     rmi_need *need = add_need(needs, source);
-    if (!need || examine(needs, need, to_place ? NULL : name, rmi_ends_with(name, ".xml")) != RM_OK)
+    if (!need)
         return RM_ERR_NO_MEMORY;
     need->is_root = true;
-    const char *path = to_place && need->manifest ? need->manifest->place : name;
+    if (needs->may_download)
+        result = rmi_prefetch_start(&needs->prefetcher, source, false, &need->download);
+    if (result == RM_OK)
+        result = examine(needs, need, to_place ? NULL : name,
+                         rmi_ends_with(name, ".xml") ? RMI_MAYBE_MANIFEST : RMI_ANY_DATA);
+    if (result != RM_OK)
+        return result;
+
+    rm_mount mount;
+    if (needs->may_download && rm_mounts_of(needs->rm, source, &mount, 1) > 0)
+        rmi_prefetcher_is_repository(&needs->prefetcher, mount); /* a site with no index lists the file only now */
+    const char *path = to_place && need->outline ? need->outline->place : name;
     rmi_need *earlier = rmi_needs_find(needs, path);
     if (!earlier)
-        return set_path(needs, need, path);
+        return set_path(needs, need, path) == RM_OK ? vet(needs, need) : RM_ERR_NO_MEMORY;
     free_need(needs, needs->all.items[--needs->all.count]);
     earlier->is_root = true;
     return require_same_source(earlier, source);
 }
 
-/* ---- References ---- */
+/* ---- Following references ---- */
 
-/* What lies from a manifest's source as `path` does from its own path. False if that is outside the tree. */
+/* Writes the name that relates to a manifest's source as `path` does to the manifest's path. False if that name is
+ * outside the tree. */
 static bool rebase(const rmi_need *owner, const char *path, char out[RMI_NAME_SIZE])
 {
     size_t shared = 0;
@@ -143,176 +239,68 @@ static bool rebase(const rmi_need *owner, const char *path, char out[RMI_NAME_SI
     return !text.cut && rm_normalize_name(buffer, out) == RM_OK;
 }
 
-static bool was_written_relative(const rm_manifest_file *file)
-{
-    const char *source = file->tag == RM_TAG_FILE ? rm_xml_get(file->element, "src", "") : "";
-    for (const char *c = strchr(source, '('); c && !rmi_is_relative(source); c = strchr(c + 1, '('))
-        source = c + 1;
-    return rmi_is_relative(source);
-}
-
 static bool is_mounted(const rmi_needs *needs, const char *name)
 {
     return rm_mounts_of(needs->rm, name, NULL, 0) > 0;
 }
 
-/* Where a file is, if it lies beside a manifest that is out of its place: as in a zip with a folder too many, or none.
- */
-static bool find_moved(const rmi_needs *needs, const rmi_need *owner, const rm_manifest_file *file,
+/* Finds a file beside a manifest that is out of its place, as in a zip with one folder too many, or with none. */
+static bool find_moved(const rmi_needs *needs, const rmi_need *owner, const rmi_reference *reference,
                        char out[RMI_NAME_SIZE])
 {
-    return rebase(owner, file->path, out) && rmi_compare_folded(out, file->path) != 0 && is_mounted(needs, out) &&
-           (was_written_relative(file) || !is_mounted(needs, file->path));
+    return rebase(owner, reference->path, out) && rmi_compare_folded(out, reference->path) != 0 &&
+           is_mounted(needs, out) && (reference->relative || !is_mounted(needs, reference->path));
 }
 
-static bool may_be_manifest(const rm_manifest_file *file)
-{
-    return rmi_ends_with(file->path, ".xml") && rmi_compare_folded(file->type, "text") != 0 &&
-           rmi_compare_folded(file->type, "blob") != 0;
-}
-
-static rm_result follow_file(rmi_needs *needs, rmi_need *owner, const rm_manifest_file *file)
+static rm_result follow_reference(rmi_needs *needs, rmi_need *owner, const rmi_reference *reference)
 {
     char moved[RMI_NAME_SIZE];
-    bool has_moved = find_moved(needs, owner, file, moved);
-    rmi_need *need = rmi_needs_find(needs, file->path);
-    if (need && has_moved && was_written_relative(file) && require_same_source(need, moved) != RM_OK)
+    bool has_moved = find_moved(needs, owner, reference, moved);
+    rmi_need *need = rmi_needs_find(needs, reference->path);
+    if (need && has_moved && reference->relative && require_same_source(need, moved) != RM_OK)
         return RM_ERR_AMBIGUOUS;
     if (!need) {
-        const rmi_need *known = needs->known ? rmi_needs_find(needs->known, file->path) : NULL;
-        bool is_virtual = strncmp(file->name, file->path, strlen(file->path)) != 0;
-        need = add_need(needs, known ? known->source : has_moved ? moved : is_virtual ? file->path : file->name);
-        if (!need || set_path(needs, need, file->path) != RM_OK ||
-            examine(needs, need, file->path, may_be_manifest(file)) != RM_OK)
+        const rmi_need *known = needs->known ? rmi_needs_find(needs->known, reference->path) : NULL;
+        need = add_need(needs, known ? known->source : has_moved ? moved : reference->source);
+        if (!need || set_path(needs, need, reference->path) != RM_OK)
             return RM_ERR_NO_MEMORY;
         need->needed_by = owner;
+        need->reference = reference;
     }
-    return rmi_map_put(&needs->allocator, &needs->referred_sources, rm_hash_name(need->source), need)
-               ? RM_OK
-               : RM_ERR_NO_MEMORY;
+    bool noted = rmi_map_put(&needs->allocator, &needs->referred_sources, rm_hash_name(need->source), need);
+    return noted ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
-static size_t count_files(const rmi_needs *needs, const rmi_need *need)
+/* Starts the downloads of the needs that are next in turn. Roots were examined when they were added. */
+static rm_result prefetch(rmi_needs *needs)
 {
-    bool opaque = needs->opaque && rmi_compare_folded(need->path, needs->opaque) == 0;
-    return need->manifest && !opaque ? need->manifest->file_count : 0;
+    rm_result result = RM_OK;
+    while (result == RM_OK && needs->prefetched < needs->all.count &&
+           needs->prefetched < needs->followed + MOST_DOWNLOADS_AHEAD) {
+        rmi_need *need = needs->all.items[needs->prefetched++];
+        if (need->reference)
+            result = rmi_prefetch_start(&needs->prefetcher, need->source, !need->reference->optional, &need->download);
+    }
+    return result;
+}
+
+static rm_result follow_need(rmi_needs *needs, rmi_need *need)
+{
+    rm_result result = needs->may_download ? prefetch(needs) : RM_OK;
+    if (result == RM_OK && need->reference)
+        result = examine(needs, need, need->path, need->reference->expected);
+    if (result == RM_OK && need->reference)
+        result = vet(needs, need);
+    size_t count = rmi_need_reference_count(needs, need);
+    for (size_t i = 0; result == RM_OK && i < count; i++)
+        result = follow_reference(needs, need, &need->outline->references[i]);
+    return result;
 }
 
 rm_result rmi_needs_follow(rmi_needs *needs)
 {
-    for (; needs->followed < needs->all.count; needs->followed++) {
-        rmi_need *need = needs->all.items[needs->followed];
-        for (size_t i = 0; i < count_files(needs, need); i++) {
-            const rm_manifest_file *file = &need->manifest->files[i];
-            rm_result result = *file->path ? follow_file(needs, need, file) : RM_OK;
-            if (result != RM_OK)
-                return result;
-        }
-    }
-    return RM_OK;
-}
-
-/* ---- The whole ---- */
-
-/* queue has room for every need. */
-static void mark_required(rmi_needs *needs, rmi_need **queue)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < needs->all.count; i++) {
-        rmi_need *need = needs->all.items[i];
-        need->required = need->is_root;
-        if (need->is_root)
-            queue[count++] = need;
-    }
-    for (size_t next = 0; next < count; next++) {
-        rmi_need *owner = queue[next];
-        for (size_t i = 0; i < count_files(needs, owner); i++) {
-            const rm_manifest_file *file = &owner->manifest->files[i];
-            rmi_need *need = file->optional ? NULL : rmi_needs_find(needs, file->path);
-            if (need && !need->required) {
-                need->required = true;
-                need->needed_by = owner;
-                queue[count++] = need;
-            }
-        }
-    }
-}
-
-/* Depth first, each after what it needs. */
-static void write_in_order(rmi_needs *needs, rmi_need **out)
-{
-    for (size_t i = 0; i < needs->all.count; i++) {
-        rmi_need *need = needs->all.items[i]->entered ? NULL : needs->all.items[i];
-        while (need) {
-            need->entered = true;
-            if (need->next_file == count_files(needs, need)) {
-                *out++ = need;
-                need = need->entered_from;
-                continue;
-            }
-            rmi_need *next = rmi_needs_find(needs, need->manifest->files[need->next_file++].path);
-            if (next && !next->entered) {
-                next->entered_from = need;
-                need = next;
-            }
-        }
-    }
-}
-
-static rm_result verify_file(rmi_needs *needs, const rmi_need *owner, const rm_manifest_file *file)
-{
-    rmi_need *need = *file->sha256 ? rmi_needs_find(needs, file->path) : NULL;
-    if (!need || need->result != RM_OK || (need->checked_sha256 && strcmp(need->checked_sha256, file->sha256) == 0))
-        return RM_OK;
-    if (need->required && (file->optional || !owner->required))
-        return RM_OK; /* a mismatch would cost only this reference, and another one needs the file as it is */
-    need->checked_sha256 = file->sha256;
-    rm_stream *stream = rm_stream_open(needs->rm, need->source);
-    rm_result result = stream && rmi_stream_check(stream, file->sha256) == RM_OK ? RM_OK : note_failure(needs, need);
-    rm_stream_close(stream);
-    return result;
-}
-
-rm_result rmi_needs_finish(rmi_needs *needs, bool verify)
-{
-    rm_result result = rmi_needs_follow(needs);
-    size_t count = needs->all.count;
-    if (result != RM_OK || count == 0)
-        return result;
-    rmi_need **scratch = rmi_alloc_zeroed(&needs->allocator, count, sizeof(rmi_need *));
-    if (!scratch)
-        return RM_ERR_NO_MEMORY;
-    mark_required(needs, scratch);
-    write_in_order(needs, scratch);
-    memcpy(needs->all.items, scratch, count * sizeof(rmi_need *));
-    rmi_free(&needs->allocator, scratch, count * sizeof(rmi_need *));
-
-    for (size_t n = 0; verify && n < count; n++) {
-        const rmi_need *owner = needs->all.items[n];
-        for (size_t i = 0; result == RM_OK && i < count_files(needs, owner); i++)
-            result = verify_file(needs, owner, &owner->manifest->files[i]);
-    }
-    return result;
-}
-
-rm_result rm_list_needs(rm_manager *rm, const char *name, bool (*visit)(const rm_need *need, void *user), void *user)
-{
-    if (!rm || !name || !visit)
-        return rm_fail(RM_ERR_ARGUMENT, "rm_list_needs needs a manager, a name and a visit function");
-    rmi_needs needs = rmi_needs_start(rm);
-    rm_result result = rmi_needs_add_root(&needs, name, false);
-    if (result == RM_OK)
-        result = rmi_needs_finish(&needs, true);
-    for (size_t i = result == RM_OK ? needs.all.count : 0; i-- > 0;) {
-        const rmi_need *need = needs.all.items[i];
-        rm_need shown = {.path = need->path,
-                         .needed_by = need->needed_by ? need->needed_by->path : "",
-                         .optional = !need->required,
-                         .result = need->result,
-                         .message = need->message ? need->message : ""};
-        if (!visit(&shown, user))
-            break;
-    }
-    rmi_needs_free(&needs);
+    rm_result result = RM_OK;
+    for (; result == RM_OK && needs->followed < needs->all.count; needs->followed++)
+        result = follow_need(needs, needs->all.items[needs->followed]);
     return result;
 }

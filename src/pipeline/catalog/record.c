@@ -1,98 +1,186 @@
-/* The record of which files in the user's folder were installed only for the sake of others: a name on each line. */
-#include "disk/paths.h"
+/* Reads, changes and writes the install record. */
+#include "pipeline/catalog/record.h"
 
-#include "types/manifest/manifest.h"
+#include "base/lines.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADING "resmgr-brought "
-#define FORMAT 1
+#define MAGIC "resmgr-brought"
+#define VERSION 2
+#define HASH_DIGITS 16
+#define LARGEST_RECORD ((uint64_t)1 << 30)
 
-bool rmi_brought_has(const rmi_brought *record, const char *name)
+/* ---- In memory ---- */
+
+static void free_file(rmi_install_record *record, rmi_brought_file *file)
 {
-    return rmi_map_get(&record->names, rm_hash_name(name)) != NULL;
+    if (!file)
+        return;
+    rmi_free_string(&record->allocator, file->name);
+    rmi_free_string(&record->allocator, file->owner);
+    RMI_DELETE(&record->allocator, file);
 }
 
-rm_result rmi_brought_add(rmi_brought *record, const char *name)
+void rmi_install_record_free(rmi_install_record *record)
 {
-    rm_id id = rm_hash_name(name);
-    if (id == 0 || rmi_map_get(&record->names, id))
-        return RM_OK;
-    char *copy = rmi_copy_string(&record->allocator, name);
-    if (!copy || !rmi_map_put(&record->allocator, &record->names, id, copy)) {
-        rmi_free_string(&record->allocator, copy);
-        return RM_ERR_NO_MEMORY;
+    for (size_t i = 0; i < record->files.capacity; i++)
+        free_file(record, record->files.entries[i].value);
+    rmi_map_free(&record->allocator, &record->files);
+}
+
+rmi_brought_file *rmi_install_record_find(const rmi_install_record *record, const char *name)
+{
+    return rmi_map_get(&record->files, rm_hash_name(name));
+}
+
+static rmi_brought_file *add_file(rmi_install_record *record, const char *name)
+{
+    rmi_brought_file *file = RMI_NEW(&record->allocator, rmi_brought_file);
+    if (file)
+        file->name = rmi_copy_string(&record->allocator, name);
+    if (!file || !file->name || !rmi_map_put(&record->allocator, &record->files, rm_hash_name(name), file)) {
+        free_file(record, file);
+        return NULL;
     }
     record->changed = true;
+    return file;
+}
+
+rm_result rmi_install_record_put(rmi_install_record *record, const char *name, const uint64_t *hash, const char *owner)
+{
+    rmi_brought_file *file = rmi_install_record_find(record, name);
+    if (!file && !(file = add_file(record, name)))
+        return RM_ERR_NO_MEMORY;
+    if (hash && (!file->has_hash || file->hash != *hash)) {
+        file->hash = *hash;
+        file->has_hash = record->changed = true;
+    }
+    if (owner && (!file->owner || strcmp(file->owner, owner) != 0)) {
+        char *copy = rmi_copy_string(&record->allocator, owner);
+        if (!copy)
+            return RM_ERR_NO_MEMORY;
+        rmi_free_string(&record->allocator, file->owner);
+        file->owner = copy;
+        record->changed = true;
+    }
     return RM_OK;
 }
 
-void rmi_brought_remove(rmi_brought *record, const char *name)
+void rmi_install_record_remove(rmi_install_record *record, const char *name)
 {
-    char *removed = rmi_map_remove(&record->names, rm_hash_name(name));
-    record->changed = record->changed || removed;
-    rmi_free_string(&record->allocator, removed);
+    rmi_brought_file *file = rmi_map_remove(&record->files, rm_hash_name(name));
+    record->changed |= file != NULL;
+    free_file(record, file);
 }
 
-/* A line that is no name is passed over: the worst that comes of it is that a file outlives what needed it. */
-static rm_result read_lines(rmi_brought *record, char *text, const char *path)
+/* ---- Reading. A damaged line is skipped, so at worst a file outlives what needed it. ---- */
+
+/* Version 1 has a name on each line, with no escapes. */
+static rm_result parse_names(rmi_install_record *record, char *line)
 {
-    long format = strncmp(text, HEADING, strlen(HEADING)) == 0 ? strtol(text + strlen(HEADING), NULL, 10) : 0;
-    if (format > FORMAT)
-        return rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" has format version %ld, newer than %d, which this library reads",
-                       path, format, FORMAT);
-    if (format < 1)
-        return rm_fail(RM_ERR_CORRUPT, "\"%s\" is damaged; delete it, and what is installed stays", path);
     rm_result result = RM_OK;
-    for (char *end = strpbrk(text, "\r\n"); end && result == RM_OK;) {
-        char *line = end + 1;
-        end = strpbrk(line, "\r\n");
-        if (end) {
-            *end = '\0';
-            result = rmi_brought_add(record, line);
-        }
+    for (char *end; result == RM_OK && (end = strpbrk(line, "\r\n")) != NULL; line = end + 1) {
+        *end = '\0';
+        if (rmi_field_name(line))
+            result = rmi_install_record_put(record, line, NULL, NULL);
     }
     return result;
 }
 
-rm_result rmi_brought_read(rmi_brought *record, rm_manager *rm, const char *folder)
+static rm_result parse_file(rmi_install_record *record, const char *hex, const char *name, const char *owner)
 {
-    *record = (rmi_brought){.allocator = rm_get_allocator(rm)};
+    bool has_hash = rmi_hex_length(hex) == HASH_DIGITS && hex[HASH_DIGITS] == '\0';
+    if ((!has_hash && strcmp(hex, "-") != 0) || !rmi_field_name(name))
+        return RM_OK;
+    uint64_t hash = has_hash ? rmi_hex_prefix(hex) : 0;
+    return rmi_install_record_put(record, name, has_hash ? &hash : NULL, rmi_field_name(owner) ? owner : NULL);
+}
+
+rm_result rmi_install_record_parse(rmi_install_record *record, char *text, size_t size)
+{
+    rmi_lines lines;
+    rm_result result = rmi_lines_begin_up_to(&lines, text, size, MAGIC, VERSION);
+    if (result != RM_OK)
+        return result == RM_ERR_NOT_FOUND ? rm_fail(RM_ERR_CORRUPT, "%s", rm_last_message()) : result;
+    if (lines.version == 1)
+        return parse_names(record, lines.next);
+    /* At the end of the text, and at a NUL, taking a line makes no progress. */
+    for (const char *previous = NULL; result == RM_OK && lines.next != previous;) {
+        previous = lines.next;
+        char *fields[4];
+        size_t count = rmi_lines_take(&lines, fields, 4);
+        if (count >= 3 && strcmp(fields[0], "file") == 0)
+            result = parse_file(record, fields[1], fields[2], count > 3 ? fields[3] : "");
+    }
+    return result;
+}
+
+rm_result rmi_install_record_read(rmi_install_record *record, rmi_folder *folder)
+{
     char path[RMI_PATH_SIZE], *text;
     size_t size;
     bool exists;
     rm_result result = rmi_folder_locate(folder, RMI_RECORD_NAME, path, &exists);
     if (result != RM_OK || !exists)
         return result;
-    result = rmi_read_whole_file(&record->allocator, path, rm_get_limits(rm).file_bytes, &text, &size);
+    result = rmi_read_whole_file(&record->allocator, path, LARGEST_RECORD, &text, &size);
     if (result != RM_OK)
         return result;
-    result = read_lines(record, text, path);
+    result = rmi_install_record_parse(record, text, size);
     rmi_free(&record->allocator, text, size + 1);
     record->changed = false;
-    return result;
+    if (result == RM_ERR_CORRUPT)
+        return rm_fail(result, "\"%s\" is damaged: %s; delete it, and what is installed stays", path, rm_last_message());
+    return result == RM_OK ? RM_OK : rm_fail(result, "\"%s\": %s", path, rm_last_message());
 }
 
-rm_result rmi_brought_stage(const rmi_brought *record, rmi_staging *staging)
+/* ---- Writing ---- */
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const rmi_brought_file *const *)a)->name, (*(const rmi_brought_file *const *)b)->name);
+}
+
+static void write_file(const rmi_brought_file *file, rmi_text *text)
+{
+    if (file->has_hash)
+        rmi_text_printf(text, "file\t%016" PRIx64, file->hash);
+    else
+        rmi_text_printf(text, "file\t-");
+    rmi_lines_put(text, file->name);
+    if (file->owner)
+        rmi_lines_put(text, file->owner);
+    rmi_text_append(text, "\n", 1);
+}
+
+rm_result rmi_install_record_write(const rmi_install_record *record, rmi_text *text)
+{
+    RMI_ARRAY(const rmi_brought_file *) sorted = {0};
+    if (!RMI_RESERVE(&record->allocator, &sorted, record->files.count + 1))
+        return RM_ERR_NO_MEMORY;
+    for (size_t i = 0; i < record->files.capacity; i++)
+        if (record->files.entries[i].value)
+            sorted.items[sorted.count++] = record->files.entries[i].value;
+    qsort(sorted.items, sorted.count, sizeof(const rmi_brought_file *), compare_names);
+
+    rmi_text_printf(text, MAGIC " %d\n", VERSION);
+    for (size_t i = 0; i < sorted.count; i++)
+        write_file(sorted.items[i], text);
+    RMI_ARRAY_FREE(&record->allocator, &sorted);
+    return rmi_text_result(text);
+}
+
+rm_result rmi_install_record_stage(const rmi_install_record *record, rmi_staging *staging)
 {
     if (!record->changed)
         return RM_OK;
     rmi_text text = rmi_text_growing(&record->allocator);
-    rmi_text_printf(&text, HEADING "%d\n", FORMAT);
-    for (size_t i = 0; i < record->names.capacity; i++)
-        if (record->names.entries[i].value)
-            rmi_text_printf(&text, "%s\n", (const char *)record->names.entries[i].value);
-    rm_result result = rmi_text_result(&text);
+    rm_result result = rmi_install_record_write(record, &text);
+    rm_bytes bytes = {text.chars, text.length};
     if (result == RM_OK)
-        result = rmi_staging_add_own(staging, RMI_RECORD_NAME, (rmi_content){.bytes = {text.chars, text.length}});
+        result = rmi_staging_add_own(staging, RMI_RECORD_NAME, rmi_content_of_bytes(&bytes));
     rmi_text_free(&text);
     return result;
-}
-
-void rmi_brought_free(rmi_brought *record)
-{
-    for (size_t i = 0; i < record->names.capacity; i++)
-        rmi_free_string(&record->allocator, record->names.entries[i].value);
-    rmi_map_free(&record->allocator, &record->names);
 }

@@ -1,115 +1,257 @@
-/* Removes a resource from the user's folder, with what came only for its sake. */
-#include <resmgr/catalog.h>
-
-#include "disk/paths.h"
+/* Removes a file from the user's folder, with the files that were brought for it and that nothing else needs. */
+#include "common/private_manager.h"
+#include "disk/lock.h"
 #include "pipeline/catalog/needs.h"
+#include "pipeline/catalog/record.h"
+#include "types/manifest/manifest.h"
+
+#include <resmgr/catalog.h>
 
 typedef struct remover {
     rm_manager *host;
     const rm_install_desc *desc;
-    char name[RMI_NAME_SIZE];
-    rmi_folder_lock lock;
-    rmi_brought record;
-    rmi_needs leaving; /* the resource and all that it needs */
-    rmi_needs staying; /* all that the other resources need */
+    char name[RMI_NAME_SIZE]; /* of the target */
+    rmi_progress progress;
+    rmi_folder folder;
+    rmi_install_record record;
+    rmi_map by_owner;  /* the record's first file of each owner, by the owner's id */
+    rmi_needs leaving; /* the target, all that it needs, and what it once needed */
+    rmi_needs staying; /* the other manifests, and all that they need */
     rm_result result;  /* of the listing */
 } remover;
 
-static bool is_the_one(const remover *r, const char *path)
+static bool is_target(const remover *r, const char *path)
 {
-    return rmi_compare_folded(path, r->name) == 0;
+    return rm_hash_name(path) == rm_hash_name(r->name);
 }
+
+/* ---- What could go ---- */
+
+static rm_result index_owners(remover *r)
+{
+    for (size_t i = 0; i < r->record.files.capacity; i++) {
+        rmi_brought_file *file = r->record.files.entries[i].value;
+        if (!file || !file->owner)
+            continue;
+        rm_id owner = rm_hash_name(file->owner);
+        file->next_of_owner = rmi_map_get(&r->by_owner, owner);
+        if (!rmi_map_put(&r->record.allocator, &r->by_owner, owner, file))
+            return RM_ERR_NO_MEMORY;
+    }
+    return RM_OK;
+}
+
+/* A target that is gone still counts while it owns files, so that an uninstall that was killed can be finished. */
+static rm_result require_installed(remover *r)
+{
+    char path[RMI_PATH_SIZE];
+    bool exists;
+    rm_result result = rmi_folder_locate(&r->folder, r->name, path, &exists);
+    if (result == RM_OK && !exists && !rmi_map_get(&r->by_owner, rm_hash_name(r->name)))
+        return rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is not installed in \"%s\"", r->name, r->desc->folder);
+    return result;
+}
+
+/* Adds what the record says was brought for a manifest, which the manifest itself may no longer say. */
+static rm_result add_owned_files(remover *r, const char *owner)
+{
+    rm_result result = RM_OK;
+    const rmi_brought_file *file = rmi_map_get(&r->by_owner, rm_hash_name(owner));
+    for (; file && result == RM_OK; file = file->next_of_owner)
+        if (!rmi_needs_find(&r->leaving, file->name))
+            result = rmi_needs_add_root(&r->leaving, file->name, false);
+    return result == RM_OK ? rmi_needs_follow(&r->leaving) : result;
+}
+
+/* A link or a folder in a brought file's place counts as an edit. */
+static rm_result check_for_edit(remover *r, rmi_brought_file *brought)
+{
+    char path[RMI_PATH_SIZE];
+    bool exists;
+    rm_result result = rmi_folder_locate(&r->folder, brought->name, path, &exists);
+    brought->edited = result == RM_ERR_EXISTS || result == RM_ERR_NAME;
+    if (result != RM_OK || !exists || !brought->has_hash)
+        return brought->edited ? RM_OK : result;
+
+    rmi_file file;
+    rmi_file_status status;
+    result = rmi_file_open(path, &file, &status);
+    if (result != RM_OK)
+        return result;
+    rmi_watched_content watched;
+    uint64_t hash;
+    result = rmi_content_hash(rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &r->progress), &hash);
+    rmi_file_close(file);
+    brought->edited = hash != brought->hash;
+    return result;
+}
+
+static rm_result find_leaving(remover *r)
+{
+    rm_result result = rmi_needs_add_root(&r->leaving, r->name, false);
+    if (result == RM_OK)
+        result = rmi_needs_follow(&r->leaving);
+    for (size_t i = 0; result == RM_OK && i < r->leaving.all.count; i++) {
+        const char *path = r->leaving.all.items[i]->path;
+        rmi_brought_file *brought = is_target(r, path) ? NULL : rmi_install_record_find(&r->record, path);
+        if (brought)
+            result = check_for_edit(r, brought);
+        if (result == RM_OK && (brought ? !brought->edited : is_target(r, path)))
+            result = add_owned_files(r, path);
+    }
+    return result == RM_OK ? rmi_needs_finish(&r->leaving, false) : result;
+}
+
+/* ---- What must stay ---- */
 
 static bool add_if_staying(const rm_entry *entry, void *user)
 {
     remover *r = user;
-    bool brought_for_it = rmi_brought_has(&r->record, entry->name) && rmi_needs_find(&r->leaving, entry->name);
-    if (!is_the_one(r, entry->name) && !brought_for_it)
+    const rmi_brought_file *brought = rmi_install_record_find(&r->record, entry->name);
+    bool may_go = brought && !brought->edited && rmi_needs_find(&r->leaving, entry->name);
+    if (!is_target(r, entry->name) && !may_go && !rmi_is_os_metadata_file(entry->name))
         r->result = rmi_needs_add_root(&r->staying, entry->name, false);
     return r->result == RM_OK;
 }
 
-/* What a manifest that can't be read needs is unknown, and so is what may go. */
-static rm_result require_readable(const remover *r, const rmi_needs *needs)
+static rm_result fail_for_unknown_needs(const rmi_need *need)
 {
-    for (size_t i = 0; i < needs->all.count && !r->desc->force; i++) {
-        const rmi_need *need = needs->all.items[i];
+    return rm_fail(RM_ERR_IO, "cannot tell which files \"%s\" needs: %s; mend or remove it, or force the uninstall",
+                   need->path, need->is_blank ? "it is empty" : need->message);
+}
+
+/* A manifest that stays and can't be read, for whatever reason, may need any file. One that goes may be damaged. */
+static rm_result require_known_needs(const remover *r)
+{
+    for (size_t i = 0; i < r->leaving.all.count; i++) {
+        const rmi_need *need = r->leaving.all.items[i];
         if (need->result == RM_ERR_IO && rmi_ends_with(need->path, ".xml"))
-            return rm_fail(RM_ERR_IO, "cannot tell which files are still needed: %s; mend that, or force it",
-                           need->message);
+            return fail_for_unknown_needs(need);
+    }
+    for (size_t i = 0; i < r->staying.all.count; i++) {
+        const rmi_need *need = r->staying.all.items[i];
+        bool unreadable = need->is_blank || (need->result != RM_OK && need->result != RM_ERR_NOT_FOUND);
+        if (unreadable && rmi_ends_with(need->path, ".xml") && !is_target(r, need->path))
+            return fail_for_unknown_needs(need);
     }
     return RM_OK;
 }
 
-static rm_result survey(remover *r)
+static rm_result find_staying(remover *r)
 {
-    char path[RMI_PATH_SIZE];
-    bool exists;
-    rm_result result = rmi_folder_locate(r->desc->folder, r->name, path, &exists);
+    r->staying.opaque = r->name;
+    rm_result result = rm_list(r->staying.rm, "**.xml", add_if_staying, r);
+    if (result == RM_OK)
+        result = r->result;
+    if (result == RM_OK)
+        result = rmi_needs_finish(&r->staying, false);
+    if (result != RM_OK || r->desc->force)
+        return result;
+
+    const rmi_need *target = rmi_needs_find(&r->staying, r->name);
+    if (target && target->required && target->result != RM_ERR_NOT_FOUND)
+        return rm_fail(RM_ERR_DEPENDENCY, "\"%s\" needs \"%s\"; uninstall that first, or force it",
+                       target->needed_by->path, r->name);
+    return require_known_needs(r);
+}
+
+/* ---- Removing ---- */
+
+static void report(const remover *r, const char *path, rm_install_action action)
+{
+    if (r->desc->on_file)
+        r->desc->on_file(path, action, r->desc->user);
+}
+
+static rm_result remove_if_unneeded(remover *r, const rmi_need *need)
+{
+    const rmi_brought_file *brought = rmi_install_record_find(&r->record, need->path);
+    if (!is_target(r, need->path)) {
+        if (!brought)
+            return RM_OK;
+        const rmi_need *needed = rmi_needs_find(&r->staying, need->path);
+        if (needed && needed->needed_by) /* it passes to a manifest that stays */
+            return rmi_install_record_put(&r->record, need->path, NULL, needed->needed_by->path);
+        if (brought->edited) {
+            rm_log(r->host, RM_LOG_WARNING, "\"%s\" is kept, since it has been changed after it was installed",
+                   need->path);
+            rmi_install_record_remove(&r->record, need->path);
+            report(r, need->path, RM_INSTALL_KEPT);
+            return RM_OK;
+        }
+    }
+    rm_result result = rmi_folder_remove(&r->folder, need->path);
     if (result != RM_OK)
         return result;
-    if (!exists)
-        return rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is not installed in \"%s\"", r->name, r->desc->folder);
-    r->staying.opaque = r->name;
-    if (rmi_folder_take(&r->lock, r->desc->folder) || !rm_mount_dir(r->leaving.rm, r->desc->folder, NULL).bits ||
-        rmi_brought_read(&r->record, r->host, r->desc->folder) || rmi_needs_add_root(&r->leaving, r->name, false) ||
-        rmi_needs_finish(&r->leaving, false) || rm_list(r->staying.rm, "**.xml", add_if_staying, r) || r->result ||
-        rmi_needs_finish(&r->staying, false) || require_readable(r, &r->leaving) || require_readable(r, &r->staying))
-        return rm_last_result();
-
-    const rmi_need *needed = rmi_needs_find(&r->staying, r->name);
-    if (needed && needed->required && !r->desc->force)
-        return rm_fail(RM_ERR_DEPENDENCY, "\"%s\" needs \"%s\"; uninstall that first, or force it",
-                       needed->needed_by->path, r->name);
+    rmi_install_record_remove(&r->record, need->path);
+    if (need->result != RM_ERR_NOT_FOUND)
+        report(r, need->path, RM_INSTALL_REMOVED);
     return RM_OK;
 }
 
-/* A manifest goes before its files, so that a kill leaves none without them. */
-static rm_result remove_files(remover *r)
+static rm_result write_record(remover *r)
 {
-    for (size_t i = r->leaving.all.count; i-- > 0;) {
-        const rmi_need *need = r->leaving.all.items[i];
-        if (!need->is_root && (!rmi_brought_has(&r->record, need->path) || rmi_needs_find(&r->staying, need->path)))
-            continue;
-        rm_result result = rmi_folder_remove(r->desc->folder, need->path);
-        if (result != RM_OK)
-            return result;
-        rmi_brought_remove(&r->record, need->path);
-        if (r->desc->on_file && need->result != RM_ERR_NOT_FOUND)
-            r->desc->on_file(need->path, RM_INSTALL_REMOVED, r->desc->user);
-    }
-    return RM_OK;
-}
-
-static rm_result write_record(const remover *r)
-{
-    if (r->record.names.count == 0)
-        return rmi_folder_remove(r->desc->folder, RMI_RECORD_NAME);
-    rmi_staging staging = rmi_staging_start(r->host, r->desc->folder);
-    rm_result result = rmi_brought_stage(&r->record, &staging);
+    if (r->record.files.count == 0)
+        return rmi_folder_remove(&r->folder, RMI_RECORD_NAME);
+    rmi_staging staging = {.folder = &r->folder};
+    rm_result result = rmi_install_record_stage(&r->record, &staging);
     if (result == RM_OK)
         result = rmi_staging_commit(&staging);
-    rmi_staging_end(&staging);
+    rmi_staging_free(&staging);
     return result;
+}
+
+/* The folder is locked. */
+static rm_result uninstall(remover *r)
+{
+    /* Trusted, so that a manifest which the user has linked in keeps its files. Nothing is removed through a link. */
+    if (!rm_mount_dir(r->leaving.rm, r->desc->folder, &(rm_mount_desc){.trusted = true}).bits)
+        return rm_last_result();
+    rm_result result = rmi_install_record_read(&r->record, &r->folder);
+    if (result == RM_OK)
+        result = index_owners(r);
+    if (result == RM_OK)
+        result = require_installed(r);
+    if (result == RM_OK)
+        result = find_leaving(r);
+    if (result == RM_OK)
+        result = find_staying(r);
+    /* A manifest goes before its files, so that a kill leaves none without them. */
+    for (size_t i = r->leaving.all.count; result == RM_OK && i-- > 0;)
+        result = remove_if_unneeded(r, r->leaving.all.items[i]);
+    return result == RM_OK ? write_record(r) : result;
 }
 
 rm_result rm_uninstall(rm_manager *rm, const char *name, const rm_install_desc *desc)
 {
     if (!rm || !name || !desc || !desc->folder || !*desc->folder)
         return rm_fail(RM_ERR_ARGUMENT, "rm_uninstall needs a manager, a name and the user's folder");
-    remover r = {.host = rm, .desc = desc};
-    rm_manager *own = rm_normalize_name(name, r.name) == RM_OK ? rmi_private_manager(rm) : NULL;
+    rm_allocator allocator = rm_get_allocator(rm);
+    remover r = {.host = rm,
+                 .desc = desc,
+                 .progress = {.callback = desc->progress, .user = desc->user},
+                 .folder = {.allocator = allocator, .path = desc->folder},
+                 .record.allocator = allocator};
+    if (rm_normalize_name(name, r.name) != RM_OK)
+        return rm_last_result();
+    rmi_file_status status;
+    if (rmi_path_status(desc->folder, true, &status) == RM_ERR_NOT_FOUND) /* locking would make it */
+        return rm_fail(RM_ERR_NOT_FOUND, "\"%s\" is not installed: there is no folder \"%s\"", r.name, desc->folder);
+    rm_manager *own = rmi_private_manager(rm);
     if (!own)
         return rm_last_result();
-    r.leaving = rmi_needs_start(own);
-    r.staying = rmi_needs_start(own);
-    rm_result result = survey(&r);
+    r.leaving = rmi_needs_start(own, &r.progress);
+    r.staying = rmi_needs_start(own, &r.progress);
+
+    rmi_folder_lock lock = {.keep_waiting = rmi_progress_report, .user = &r.progress};
+    rm_result result = rmi_folder_take(&lock, desc->folder);
     if (result == RM_OK)
-        result = remove_files(&r);
-    if (result == RM_OK)
-        result = write_record(&r);
-    rmi_folder_let_go(&r.lock);
-    rmi_brought_free(&r.record);
+        result = uninstall(&r);
+    rmi_folder_let_go(&lock);
+
+    rmi_map_free(&allocator, &r.by_owner);
+    rmi_install_record_free(&r.record);
+    rmi_folder_free(&r.folder);
     rmi_needs_free(&r.leaving);
     rmi_needs_free(&r.staying);
     rm_destroy(own);

@@ -17,8 +17,6 @@ size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata,
 rm_result rmi_graphic_place(const rm_metadata *metadata, const char *extension, char out[RMI_NAME_SIZE]);
 /* Appends the canonical form of what a manifest named `base` refers to, and writes the file behind it to path. */
 rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *name, char path[RMI_NAME_SIZE]);
-/* Whether a part is only dots and spaces. Windows drops both from the end of one, so ".. " may climb there too. */
-bool rmi_has_dots_for_a_part(const char *name);
 bool rmi_is_relative(const char *source);
 
 /* ---- Reading: manifest_read.c ---- */
@@ -28,6 +26,8 @@ const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, 
                                      const rm_allocator *scratch);
 /* The same from bytes, for the caller to free. */
 const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, const char *file_name, bool in_place);
+/* For XML that can't be parsed: whether it has a <Resource> tag, and so is a damaged manifest and not other data. */
+bool rmi_resembles_manifest(rm_bytes bytes);
 
 /* ---- Writing: manifest_write.c ---- */
 
@@ -38,11 +38,13 @@ rm_result rmi_manifest_write_attribute(rmi_text *text, const char *name, const c
 
 /* ---- Mounted files: manifest_stream.c ---- */
 
+/* Fails with RM_ERR_CORRUPT unless a file's hash is the one that its manifest gives. */
+rm_result rmi_require_sha256(const char *actual, const char *expected);
 /* Hashes the rest of a stream, and fails with RM_ERR_CORRUPT unless it has the sha256 given. */
 rm_result rmi_stream_check(rm_stream *stream, const char *sha256);
 /* Parses a mounted file for the caller to free. It counts as lying at `as`, which NULL makes its place. */
 const rm_manifest *rmi_manifest_from_mount(rm_manager *rm, const char *name, const char *as);
-/* The same for a path on disk, which counts as lying in its place. */
-const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path);
+/* The same for a path on disk. */
+const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path, const char *as);
 
 #endif

@@ -1,6 +1,8 @@
 /* The names in a manifest: where a resource belongs, and what its references lead to. */
 #include "types/manifest/manifest.h"
 
+#include "disk/portable.h"
+
 #include <string.h>
 
 #define MOST_SOURCE_BYTES 16384
@@ -28,20 +30,9 @@ static rm_result check_no_folders(const char *field, const char *value)
     return RM_OK;
 }
 
-bool rmi_has_dots_for_a_part(const char *name)
-{
-    for (const char *part = name; *part;) {
-        size_t length = strcspn(part, "/\\");
-        if (length > 0 && strspn(part, ". ") >= length)
-            return true;
-        part += length + (part[length] != '\0');
-    }
-    return false;
-}
-
 static rm_result check_folders(const char *field, const char *value)
 {
-    if (*value == '/' || *value == '\\' || rmi_has_dots_for_a_part(value))
+    if (*value == '/' || *value == '\\' || rmi_has_part_of_dots(value))
         return rm_fail(RM_ERR_NAME, "%s=\"%s\" would lead out of its folder", field, value);
     return RM_OK;
 }

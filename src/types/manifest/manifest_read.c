@@ -64,10 +64,21 @@ static rm_result keep(reader *r, const char *chars, size_t length, const char **
 
 /* ---- <Resource> ---- */
 
+/* Other programs' XML has roots called <resource> too. One of those has content, and none of a manifest's. */
+static bool is_foreign(const rm_xml *root)
+{
+    static const char *const attributes[] = {"name", "author", "category", "format-version"};
+    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+        if (rm_xml_get(root, attributes[i], NULL))
+            return false;
+    return (root->first_child || root->attribute_count > 0 || *root->text) && !rm_xml_child(root, "Files") &&
+           !rm_xml_child(root, "Moviepack");
+}
+
 static rm_result check_format(const rm_xml *root)
 {
-    if (!is(root, "Resource"))
-        return rm_xml_fail(root, RM_ERR_NO_LOADER, "this is no manifest, whose root is <Resource>");
+    if (!is(root, "Resource") || is_foreign(root))
+        return rm_xml_fail(root, RM_ERR_NO_LOADER, "this is not a manifest, whose root is a <Resource> with a name");
     double format = RMI_MANIFEST_FORMAT;
     rm_result result = rm_xml_number(root, "format-version", &format);
     if (result == RM_OK && format > RMI_MANIFEST_FORMAT)
@@ -357,6 +368,22 @@ const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, c
     if (!m)
         rm_xml_free(root);
     return m;
+}
+
+/* NULs are skipped, so that UTF-16 matches too. The end tag counts, in case the start tag has the typo. */
+bool rmi_resembles_manifest(rm_bytes bytes)
+{
+    static const char tag[] = "<resource";
+    const char *chars = bytes.data;
+    size_t matched = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        if (chars[i] == '\0' || (matched == 1 && chars[i] == '/'))
+            continue;
+        if (tag[matched] == '\0' && strchr(" \t\r\n/>", chars[i]))
+            return true;
+        matched = rmi_lower(chars[i]) == tag[matched] ? matched + 1 : chars[i] == tag[0];
+    }
+    return tag[matched] == '\0';
 }
 
 const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc)

@@ -5,15 +5,18 @@
 
 #include <string.h>
 
+rm_result rmi_require_sha256(const char *actual, const char *expected)
+{
+    if (strcmp(actual, expected) != 0)
+        return rm_fail(RM_ERR_CORRUPT, "its sha256 is %s, but the manifest expects %s", actual, expected);
+    return RM_OK;
+}
+
 rm_result rmi_stream_check(rm_stream *stream, const char *sha256)
 {
     char actual[RMI_SHA256_HEX];
     rm_result result = rmi_hash_stream(stream, NULL, actual);
-    if (result != RM_OK)
-        return result;
-    if (strcmp(actual, sha256) != 0)
-        return rm_fail(RM_ERR_CORRUPT, "its sha256 is %s, but the manifest expects %s", actual, sha256);
-    return RM_OK;
+    return result == RM_OK ? rmi_require_sha256(actual, sha256) : result;
 }
 
 static const rm_manifest *parse_and_free(rm_manager *rm, char *data, size_t size, const char *label, const char *as)
@@ -33,14 +36,14 @@ const rm_manifest *rmi_manifest_from_mount(rm_manager *rm, const char *name, con
     return parse_and_free(rm, data, size, name, as);
 }
 
-const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path)
+const rm_manifest *rmi_manifest_from_disk(rm_manager *rm, const char *path, const char *as)
 {
     rm_allocator allocator = rm_get_allocator(rm);
     char *data;
     size_t size;
     if (rmi_read_whole_file(&allocator, path, rm_get_limits(rm).xml_bytes, &data, &size) != RM_OK)
         return NULL;
-    return parse_and_free(rm, data, size, path, NULL);
+    return parse_and_free(rm, data, size, path, as);
 }
 
 rm_stream *rm_manifest_open_file(rm_manager *rm, const rm_manifest_file *file)

@@ -136,7 +136,7 @@ rm_result rm_restore_preferences(rm_manager *rm, const char *path)
 {
     if (!rm || !path)
         return rm_fail(RM_ERR_ARGUMENT, "rm_restore_preferences needs a manager and a path");
-    return apply(rm, rmi_manifest_from_disk(rm, path), false);
+    return apply(rm, rmi_manifest_from_disk(rm, path, NULL), false);
 }
 
 /* ---- Saving ---- */

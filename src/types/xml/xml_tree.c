@@ -63,7 +63,7 @@ rmi_xml_tree *rmi_xml_tree_of(const rm_xml *element)
     return (rmi_xml_tree *)element;
 }
 
-static rm_result check_size(const char *name, uint64_t size, uint64_t limit)
+rm_result rmi_xml_check_size(const char *name, uint64_t size, uint64_t limit)
 {
     if (size <= limit)
         return RM_OK;
@@ -77,7 +77,7 @@ static rm_result fill_tree(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc
     tree->chunk_size = bytes.size < LEAST_CHUNK ? LEAST_CHUNK : bytes.size > MOST_CHUNK ? MOST_CHUNK : bytes.size;
     if (desc->name && !(tree->name = rmi_xml_copy(tree, desc->name, strlen(desc->name))))
         return RM_ERR_NO_MEMORY;
-    rm_result result = check_size(desc->name, bytes.size, desc->limits.xml_bytes);
+    rm_result result = rmi_xml_check_size(desc->name, bytes.size, desc->limits.xml_bytes);
     return result == RM_OK ? rmi_xml_parse(tree, bytes, desc) : result;
 }
 
@@ -137,7 +137,7 @@ static void leave_to_load(void *block, size_t size, void *load)
 rm_bytes rmi_load_xml_bytes(rm_load *load)
 {
     rm_stream *file = rm_load_stream(load);
-    if (!file || check_size(NULL, rm_stream_size(file), rm_get_limits(rm_load_manager(load)).xml_bytes) != RM_OK)
+    if (!file || rmi_xml_check_size(NULL, rm_stream_size(file), rm_get_limits(rm_load_manager(load)).xml_bytes) != RM_OK)
         return (rm_bytes){0};
     return rm_load_bytes(load);
 }

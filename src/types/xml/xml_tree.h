@@ -31,6 +31,8 @@ rm_result rmi_xml_fail_at(const rmi_xml_tree *tree, uint32_t line, uint32_t colu
 /* Moves *chars past leading XML blanks, and returns the length without those at either end. */
 size_t rmi_xml_trim(const char **chars, size_t length);
 
+/* Fails with RM_ERR_LIMIT for a file beyond rm_limits.xml_bytes. name may be NULL. */
+rm_result rmi_xml_check_size(const char *name, uint64_t size, uint64_t limit);
 /* rm_load_bytes, unless the file is beyond the limit on XML. The library's XML loaders are registered with `stream`,
  * so that such a file is not read first. */
 rm_bytes rmi_load_xml_bytes(rm_load *load);

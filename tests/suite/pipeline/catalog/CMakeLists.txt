@@ -1,6 +1,10 @@
 resmgr_test(test_catalog.c NEEDS XML)
+resmgr_test(test_install_safety.c NEEDS XML)
+resmgr_test(test_uninstall.c NEEDS XML)
+resmgr_test(test_package.c NEEDS XML PACK)
 resmgr_test(test_catalog_downloads.c NEEDS XML DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap
     resmgr_test(test_catalog_kill.c NEEDS XML LINK -Wl,--wrap=rename,--wrap=rmi_sleep_us)
+    resmgr_test(test_install_work.c NEEDS XML LINK -Wl,--wrap=rmi_folder_reader_next,--wrap=rmi_flush_folder,--wrap=rename)
 endif()
 resmgr_tool_test(test_catalog_tool.c NEEDS XML ZIP PACK LINK test_archives)

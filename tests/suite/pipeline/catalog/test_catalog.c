@@ -1,120 +1,10 @@
-/* The catalog: creating, listing, packaging, installing and uninstalling resources. */
-#include "support.h"
+/* The catalog: creating, listing, packaging and installing resources. */
+#include "world.h"
 
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/time.h>
 #include <unistd.h>
 
-#include <dirent.h>
 #include <signal.h>
-
-#define PIT "Ann/maps/pit-1.level.xml"
-#define HUM "Bob/hum-1.song.xml"
-#define PIT_TAG "author='Ann' category='maps' name='pit' version='1' type='level'"
-#define HUM_TAG "author='Bob' category='' name='hum' version='1' type='song'"
-#define PIT_FILES "Ann/maps/floor.txt " PIT " " HUM " Bob/hum.txt std/wall.txt "
-#define RECORD ".resmgr/brought "
-#define ZEROS "0000000000000000000000000000000000000000000000000000000000000000"
-
-/* The fixture's folder is the game's; the rest of the disk is another scratch folder, with the user's in it. */
-typedef struct world {
-    fixture *f;
-    rm_manager *rm;
-    scratch_folder *disk;
-    rm_install_desc install;
-    char text[4096];
-} world;
-
-static int world_setup(void **state)
-{
-    world *w = calloc(1, sizeof *w);
-    fixture_setup(state);
-    w->f = *state;
-    w->rm = w->f->rm;
-    w->disk = scratch_create();
-    w->install = (rm_install_desc){.folder = scratch_make_folder(w->disk, "user"), .user = w};
-    *state = w;
-    return 0;
-}
-
-static int world_teardown(void **state)
-{
-    world *w = *state;
-    *state = w->f;
-    scratch_destroy(w->disk);
-    free(w);
-    return fixture_teardown(state);
-}
-
-#define WITH_WORLD(test) WORKERS_CASE(test, 0, world_setup, world_teardown)
-
-static void say(world *w, const char *format, ...) RM_PRINTF(2, 3);
-
-static void say(world *w, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t length = strlen(w->text);
-    vsnprintf(w->text + length, sizeof w->text - length, format, arguments);
-    va_end(arguments);
-}
-
-static void say_tree(world *w, const char *path, size_t root_length)
-{
-    struct dirent **entries;
-    int count = scandir(path, &entries, NULL, alphasort);
-    if (count <= 2 && strlen(path) > root_length)
-        say(w, "%s%s ", path + root_length + 1, count < 0 ? "" : "/");
-    for (int i = 0; i < count; i++) {
-        char child[4096];
-        snprintf(child, sizeof child, "%s/%s", path, entries[i]->d_name);
-        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
-            say_tree(w, child, root_length);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
-}
-
-/* The files and empty folders in the user's folder, each followed by a blank. */
-static const char *installed(world *w)
-{
-    w->text[0] = '\0';
-    say_tree(w, w->install.folder, strlen(w->install.folder));
-    return w->text;
-}
-
-static const char *write_manifest(scratch_folder *folder, const char *name, const char *tag, const char *files)
-{
-    char text[1024];
-    snprintf(text, sizeof text, "<Resource %s><Files>%s</Files></Resource>", tag, files);
-    return scratch_write_text(folder, name, text);
-}
-
-/* A map that needs a file, a virtual's default and a song, which needs a lazy file; and a graphic that nobody has. */
-static void write_pit(scratch_folder *folder)
-{
-    write_manifest(
-        folder, PIT, PIT_TAG,
-        "<File id='floor' type='text' src='./floor.txt'/><File type='text' src='virtual/wall(std/wall.txt)'/>"
-        "<ResourceRef " HUM_TAG "/><Graphic name='sky'/>");
-    write_manifest(folder, HUM, HUM_TAG, "<File type='text' src='./hum.txt' load='lazy'/>");
-    scratch_write_text(folder, "Ann/maps/floor.txt", "floor");
-    scratch_write_text(folder, "Bob/hum.txt", "hum");
-    scratch_write_text(folder, "std/wall.txt", "wall");
-    scratch_write_text(folder, "std/unrelated.txt", "");
-}
-
-static const char *write_pit_download(world *w)
-{
-    scratch_folder *tree = scratch_create();
-    write_pit(tree);
-    assert_int_equal(rename(scratch_root(tree), scratch_path(w->disk, "download")), 0);
-    mkdir(scratch_root(tree), 0700);
-    scratch_destroy(tree);
-    return scratch_path(w->disk, "download/" PIT);
-}
 
 /* ---- Listing ---- */
 
@@ -195,7 +85,7 @@ static void a_created_manifest_loads_with_its_files(void **state)
     assert_string_equal(place, "<Ann>/unsorted/\"pit\"-1.0.level.xml");
     assert_result(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, NULL), RM_ERR_EXISTS);
 
-    const rm_manifest *pit = rm_get(w->rm, rm_acquire(w->rm, rm_register_manifest(w->rm), place));
+    const rm_manifest *pit = rm_get(w->rm, fixture_hold(w->f, rm_acquire(w->rm, rm_register_manifest(w->rm), place)));
     assert_non_null(pit);
     assert_string_equal(((const rm_text *)rm_get(w->rm, rm_manifest_handle(pit, "R&D")))->chars, "abc");
     assert_int_equal(strlen(rm_manifest_find(pit, "b.en.txt")->sha256), RMI_HAS_SHA256 ? 64 : 0);
@@ -219,11 +109,6 @@ static void a_manifest_that_cannot_be_created_leaves_nothing(void **state)
 /* ---- Installing ---- */
 
 #if RMI_HAS_PACK
-static void say_file(const char *name, rm_install_action action, void *w)
-{
-    say(w, "%c%s ", action == RM_INSTALL_WRITTEN ? '+' : action == RM_INSTALL_REMOVED ? '-' : '=', name);
-}
-
 static void a_resource_is_packaged_installed_listed_loaded_and_uninstalled(void **state)
 {
     world *w = *state;
@@ -240,7 +125,7 @@ static void a_resource_is_packaged_installed_listed_loaded_and_uninstalled(void 
     assert_string_equal(installed(w), RECORD PIT_FILES);
     assert_string_equal(listed(w, (rm_catalog_query){.installed = user}), "hum-1* pit-1* ");
     rm_register_text(w->rm);
-    assert_ok(rm_status(w->rm, rm_acquire(w->rm, rm_register_manifest(w->rm), PIT)));
+    assert_ok(rm_status(w->rm, fixture_hold(w->f, rm_acquire(w->rm, rm_register_manifest(w->rm), PIT))));
 
     w->text[0] = '\0';
     assert_ok(rm_install_file(w->rm, package, &w->install));
@@ -305,23 +190,6 @@ static void a_zip_with_no_manifest_is_installed_as_it_lies(void **state)
     assert_string_equal(installed(w), "gophercolor16x16.png test.txt ");
 }
 #endif
-
-static void a_loose_manifest_brings_its_neighbours_and_nothing_from_further_away(void **state)
-{
-    world *w = *state;
-    scratch_write_text(w->disk, "downloads/floor.txt", "floor");
-    scratch_write_text(w->disk, "secret.txt", "secret");
-    const char *draft = write_manifest(w->disk, "downloads/draft.xml", PIT_TAG, "<File src='../secret.txt'/>");
-    assert_result(rm_install_file(w->rm, draft, &w->install), RM_ERR_DEPENDENCY);
-
-    write_manifest(w->disk, "downloads/draft.xml", PIT_TAG, "<File src='./floor.txt'/><File src='std/wall.txt'/>");
-    assert_result(rm_install_file(w->rm, draft, &w->install), RM_ERR_DEPENDENCY);
-    assert_contains(rm_last_message(), "needs \"std/wall.txt\"");
-    assert_string_equal(installed(w), "");
-    scratch_write_text(w->f->folder, "std/wall.txt", "the game's own");
-    assert_ok(rm_install_file(w->rm, draft, &w->install));
-    assert_string_equal(installed(w), RECORD "Ann/maps/floor.txt " PIT " ");
-}
 
 static void a_mounted_resource_is_installed_without_what_the_game_has(void **state)
 {
@@ -400,7 +268,7 @@ static void a_rename_that_fails_takes_back_those_before_it(void **state)
     scratch_write_text(w->disk, "user/std/old.txt", "old");
     write_manifest(w->disk, "in/a.xml", PIT_TAG,
                    "<File src='std/new.txt'/><File src='std/old.txt'/><File src='Ann/maps'/>");
-    w->install.force = true;
+    w->install.force = w->install.trusted = true;
     assert_result(rm_install_file(w->rm, scratch_path(w->disk, "in/a.xml"), &w->install), RM_ERR_EXISTS);
     assert_contains(rm_last_message(), "needs a folder");
     assert_string_equal(installed(w), "std/old.txt ");
@@ -430,40 +298,6 @@ static void what_a_killed_install_left_aside_goes_with_the_next(void **state)
     assert_string_equal(installed(w), PIT " ");
 }
 
-/* ---- Uninstalling ---- */
-
-static void uninstalling_keeps_what_others_need_and_what_was_asked_for(void **state)
-{
-    world *w = *state;
-    assert_ok(rm_install_file(w->rm, write_pit_download(w), &w->install));
-    assert_result(rm_uninstall(w->rm, HUM, &w->install), RM_ERR_DEPENDENCY);
-    assert_contains(rm_last_message(), "\"" PIT "\" needs");
-
-    assert_ok(rm_install_file(w->rm, scratch_path(w->disk, "download/" HUM), &w->install));
-    write_manifest(w->disk, "user/mine.xml", "name='mine'", "<File src='std/wall.txt'/>");
-    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
-    assert_string_equal(installed(w), RECORD HUM " Bob/hum.txt mine.xml std/wall.txt ");
-    assert_ok(rm_uninstall(w->rm, "mine.xml", &w->install));
-    w->install.force = true;
-    assert_ok(rm_uninstall(w->rm, "Bob/hum.txt", &w->install));
-    assert_string_equal(installed(w), HUM " ");
-}
-
-static void the_version_1_record_is_read_and_a_newer_one_refused(void **state)
-{
-    world *w = *state;
-    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./intro.txt'/><File src='./mine.txt'/>");
-    scratch_write_text(w->disk, "user/Ann/maps/intro.txt", "");
-    scratch_write_text(w->disk, "user/Ann/maps/mine.txt", "");
-    scratch_write_text(w->disk, "user/.resmgr/brought", "resmgr-brought 2\n");
-    assert_result(rm_uninstall(w->rm, PIT, &w->install), RM_ERR_UNSUPPORTED);
-    char *sample = slurp_file(PROJECT_ROOT "/tests/formats/brought-1.txt", NULL);
-    scratch_write_text(w->disk, "user/.resmgr/brought", sample);
-    free(sample);
-    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
-    assert_string_equal(installed(w), "Ann/maps/mine.txt ");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -479,7 +313,6 @@ int main(void)
 #if RMI_HAS_ZIP
         WITH_WORLD(a_zip_with_no_manifest_is_installed_as_it_lies),
 #endif
-        WITH_WORLD(a_loose_manifest_brings_its_neighbours_and_nothing_from_further_away),
         WITH_WORLD(a_mounted_resource_is_installed_without_what_the_game_has),
         WITH_WORLD(other_content_is_replaced_only_by_force_and_in_its_own_spelling),
         WITH_WORLD(nothing_is_written_or_removed_outside_the_folder),
@@ -489,8 +322,6 @@ int main(void)
         WITH_WORLD(a_rename_that_fails_takes_back_those_before_it),
         WITH_WORLD(a_full_disk_leaves_the_folder_as_it_was),
         WITH_WORLD(what_a_killed_install_left_aside_goes_with_the_next),
-        WITH_WORLD(uninstalling_keeps_what_others_need_and_what_was_asked_for),
-        WITH_WORLD(the_version_1_record_is_read_and_a_newer_one_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

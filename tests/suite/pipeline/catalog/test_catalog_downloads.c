@@ -63,6 +63,52 @@ static void a_download_that_fails_installs_nothing(void **state)
     assert_false(scratch_exists(s->disk, "user"));
 }
 
+/* Holds every answer back until four are open at once. */
+static bool heal_once_four_are_held(uint64_t done, uint64_t total, void *user)
+{
+    (void)done, (void)total;
+    site *s = user;
+    if (web_server_held(s->server) >= 4)
+        web_server_heal(s->server);
+    return true;
+}
+
+static bool cancel_once_one_is_held(uint64_t done, uint64_t total, void *user)
+{
+    (void)done, (void)total;
+    return web_server_held(((site *)user)->server) == 0;
+}
+
+static rm_install_desc hold_back_the_parts_of_a_resource(site *s, rm_catalog_progress progress)
+{
+    for (int i = 0; i < 4; i++)
+        site_publish(s, site_format(s, "Ann/part%d.txt", i), site_format(s, "part %d", i));
+    site_publish(s, PIT,
+                 "<Resource author='Ann' category='' name='pit' version='1' type='level'><Files>"
+                 "<File src='./part0.txt'/><File src='./part1.txt'/><File src='./part2.txt'/><File src='./part3.txt'/>"
+                 "</Files></Resource>");
+    site_run(s);
+    web_server_break(s->server, (web_fault){.path = "part", .kind = WEB_MUTE});
+    return (rm_install_desc){.folder = scratch_path(s->disk, "user"), .progress = progress, .user = s};
+}
+
+static void an_install_downloads_several_files_at_once(void **state)
+{
+    site *s = *state;
+    rm_install_desc install = hold_back_the_parts_of_a_resource(s, heal_once_four_are_held);
+    assert_ok(rm_install(s->f->rm, PIT, &install));
+    assert_file_is(s->disk, "user/Ann/part3.txt", "part 3");
+    assert_int_equal(web_server_count(s->server, "/part"), 4);
+}
+
+static void an_install_is_cancelled_while_it_waits_for_a_download(void **state)
+{
+    site *s = *state;
+    rm_install_desc install = hold_back_the_parts_of_a_resource(s, cancel_once_one_is_held);
+    assert_result(rm_install(s->f->rm, PIT, &install), RM_ERR_CANCELLED);
+    assert_false(scratch_exists(s->disk, "user"));
+}
+
 static void a_files_own_url_is_followed_and_its_sha256_checked(void **state)
 {
     site *s = *state;
@@ -81,7 +127,7 @@ static void a_files_own_url_is_followed_and_its_sha256_checked(void **state)
     site_run(s);
     rm_manager *rm = s->f->rm;
     rm_register_text(rm);
-    rm_handle map = rm_acquire(rm, rm_register_manifest(rm), "map.xml");
+    rm_handle map = fixture_hold(s->f, rm_acquire(rm, rm_register_manifest(rm), "map.xml"));
     assert_string_equal(rm_message(rm, map), "");
     const rm_text *good = rm_get(rm, rm_manifest_handle(rm_get(rm, map), "good"));
     assert_string_equal(good->chars, "abc");
@@ -107,6 +153,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_EACH_SITE(a_resource_goes_from_remote_to_cached_to_installed),
         WITH_EACH_SITE(a_download_that_fails_installs_nothing),
+        WITH_EACH_SITE(an_install_downloads_several_files_at_once),
+        WITH_EACH_SITE(an_install_is_cancelled_while_it_waits_for_a_download),
         WITH_EACH_SITE(a_files_own_url_is_followed_and_its_sha256_checked),
         WITH_EACH_SITE(a_moviepack_is_downloaded_without_its_targets),
     };

@@ -2,6 +2,9 @@
 #include "tool.h"
 #include "zip_builder.h"
 
+#include "disk/lock.h"
+
+#include <signal.h>
 #include <unistd.h>
 
 #define PIT "Ann/pit-1.2.level.xml"
@@ -100,6 +103,68 @@ static void check_reports_a_wrong_sha256_of_a_file_that_it_cannot_load(void **st
 }
 #endif
 
+static void package_takes_private_files_and_replaces_its_input_only_when_told_to(void **state)
+{
+    scratch_folder *folder = *state;
+    scratch_write_text(folder, "in/.env", "token");
+    scratch_write_text(folder, "in/dot.xml", "<Resource name='dot'><Files><File src='.env'/></Files></Resource>");
+    assert_contains(TOOL(3, folder, "package", "in", "dot.xml", "-o", "a.rmpak")->err, "--dot-files");
+    TOOL(0, folder, "package", "in", "dot.xml", "-o", "a.rmpak", "--dot-files");
+
+    assert_int_equal(symlink(scratch_write_text(folder, "secret", "x"), scratch_path(folder, "in/art.txt")), 0);
+    scratch_write_text(folder, "in/link.xml", "<Resource name='link'><Files><File src='art.txt'/></Files></Resource>");
+    assert_contains(TOOL(3, folder, "package", "in", "link.xml", "-o", "b.rmpak")->err, "trusted");
+    TOOL(0, folder, "package", "in", "link.xml", "-o", "b.rmpak", "--trusted");
+
+    assert_contains(TOOL(3, folder, "package", "in", "link.xml", "--trusted", "--with", "a.rmpak", "-o", "a.rmpak")->err,
+                    "--force");
+    TOOL(0, folder, "package", "in", "link.xml", "--trusted", "--with", "a.rmpak", "-o", "a.rmpak", "--force");
+}
+
+static void install_has_options_for_its_limit_and_for_trust(void **state)
+{
+    scratch_folder *folder = *state;
+    scratch_write_text(folder, "in/a.txt", "a");
+    scratch_write_text(folder, "in/a.xml", "<Resource name='a'><Files><File src='./a.txt'/></Files></Resource>");
+    assert_contains(TOOL(3, folder, "install", "in/a.xml", "-u", "user")->err, "--trusted");
+    assert_contains(TOOL(3, folder, "install", "in", "-u", "user", "--max-bytes", "5000")->err, "--max-bytes");
+    TOOL(0, folder, "install", "in/a.xml", "-u", "user", "--trusted");
+    scratch_write_text(folder, "user/Anonymous/unsorted/a.txt", "edited");
+    assert_contains(TOOL(0, folder, "uninstall", "Anonymous/unsorted/a-1.0.xml", "-u", "user")->out, "kept");
+}
+
+static void a_signal_ends_an_install_cleanly(void **state)
+{
+    scratch_folder *folder = *state;
+    rmi_folder_lock lock = {0};
+    assert_ok(rmi_folder_take(&lock, scratch_path(folder, "user")));
+    /* The install removes this as soon as it has the lock, so it must stay. */
+    scratch_write_text(folder, "user/.resmgr/aside-1/0", "");
+
+    /* The warning about this name shows that the tool is running, and so has its handler. It then waits for the lock. */
+    zip_builder zip = {0};
+    zip_add(&zip, (zip_item){.name = "../out.txt", .data = "out"});
+    zip_add(&zip, (zip_item){.name = "a.txt", .data = "a"});
+    byte_buffer bytes = zip_finish(&zip);
+    scratch_write(folder, "a.zip", bytes.bytes, bytes.size);
+    free(bytes.bytes);
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    static tool_run run;
+    tool_start(&run, folder, (const char *[]){"install", "a.zip", "-u", "user", NULL}, ends[1]);
+    close(ends[1]);
+    char first;
+    assert_int_equal(read(ends[0], &first, 1), 1);
+    assert_int_equal(kill(run.process, SIGTERM), 0);
+    tool_finish(&run);
+    close(ends[0]);
+
+    assert_int_equal(run.code, 130);
+    assert_true(scratch_exists(folder, "user/.resmgr/aside-1/0"));
+    assert_false(scratch_exists(folder, "user/a.txt"));
+    rmi_folder_let_go(&lock);
+}
+
 static void a_wrong_command_line_is_explained(void **state)
 {
     scratch_folder *folder = *state;
@@ -121,6 +186,9 @@ int main(void)
 #if RMI_HAS_SHA256
         WITH_SCRATCH(check_reports_a_wrong_sha256_of_a_file_that_it_cannot_load),
 #endif
+        WITH_SCRATCH(package_takes_private_files_and_replaces_its_input_only_when_told_to),
+        WITH_SCRATCH(install_has_options_for_its_limit_and_for_trust),
+        WITH_SCRATCH(a_signal_ends_an_install_cleanly),
         WITH_SCRATCH(a_wrong_command_line_is_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
