@@ -25,8 +25,9 @@ typedef struct rm_text {
 RM_API rm_type rm_register_blob(rm_manager *rm);
 
 /* Registers the type "text" and its loader, or returns it if that has been done. Its data is an rm_text. It
- * reads any file, and claims "txt". A file may be UTF-8, UTF-16 or UTF-32 with a byte order mark, which is dropped;
- * without one it is UTF-8, or Windows-1252 if it isn't valid as that. Line ends stay as they are, unless the request
+ * reads any file, and claims "txt". A file is UTF-8, unless a byte order mark or else a param such as
+ * "rm.encoding=CP1251" declares another encoding. The mark is dropped. A file that isn't in its encoding fails to load
+ * with RM_ERR_CORRUPT, and an unknown encoding with RM_ERR_UNSUPPORTED. Line ends stay as they are, unless the request
  * has the param "rm.newlines=lf".
  * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
  * Thread: any. */

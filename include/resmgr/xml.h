@@ -7,8 +7,9 @@
  *         add_wall(rm_xml_get(wall, "material", "stone"), height);
  *     }
  *
- * A file may be UTF-8, UTF-16, ISO-8859-1 or Windows-1252; the tree is UTF-8, with "\n" for every line end. A DOCTYPE
- * is accepted and never fetched, and entity expansion is bounded. Looking up a name ignores ASCII letter case.
+ * A file is UTF-8, unless a byte order mark, a load's param "rm.encoding" or the XML declaration says otherwise, in
+ * that order. The tree is UTF-8, with "\n" for every line end. A DOCTYPE is accepted and never fetched, and entity
+ * expansion is bounded. Looking up a name ignores ASCII letter case.
  */
 #ifndef RESMGR_XML_H
 #define RESMGR_XML_H
@@ -26,7 +27,7 @@ typedef struct rm_xml_attribute {
 /* An element. Only the library makes one. */
 typedef struct rm_xml {
     const char *name;
-    const char *text; /* what stands directly inside it, joined, without blanks at the ends; never NULL */
+    const char *text; /* its own text, joined, with white space trimmed from the ends; never NULL */
     const rm_xml_attribute *attributes;
     size_t attribute_count;
     const struct rm_xml *parent, *first_child, *next; /* NULL where there is none */
@@ -36,7 +37,9 @@ typedef struct rm_xml {
 typedef struct rm_xml_desc {
     const char *name; /* the file's, for messages and for a manifest's relative names; may be NULL */
     rm_allocator allocator;
-    rm_limits limits; /* xml_bytes and xml_depth count */
+    /* Only xml_bytes and xml_depth apply. A file may have one element for every 16 of xml_bytes, or 65,536 if that is
+     * more. */
+    rm_limits limits;
 } rm_xml_desc;
 
 /* Parses a file with no manager, and returns its root for the caller to give to rm_xml_free. Nothing refers to bytes

@@ -40,8 +40,9 @@ rm_result rmi_folder_take(rmi_folder_lock *lock, const char *folder)
         if (result != RM_PENDING && (!may_be_a_race || ++failures > MOST_FAILED_TRIES))
             return result;
         if (rmi_now_us() > deadline_us)
-            return rm_fail(RM_ERR_TIMEOUT, "another program or thread has been changing \"%s\" for %d s; try again later",
-                           folder, TIMEOUT_S);
+            return rm_fail(RM_ERR_TIMEOUT,
+                           "another program or thread has been changing \"%s\" for %d s; try again later", folder,
+                           TIMEOUT_S);
         result = lock->keep_waiting ? lock->keep_waiting(lock->user) : RM_OK;
         if (result != RM_OK)
             return result;

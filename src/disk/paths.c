@@ -57,7 +57,8 @@ void rmi_folder_free(rmi_folder *folder)
 
 /* ---- Paths ---- */
 
-/* Looks for the last part of a path in any letter case, and corrects its spelling. status->kind is 0 if it is absent. */
+/* Looks for the last part of a path in any letter case, and corrects its spelling. status->kind is 0 if it is absent.
+ */
 static rm_result find_last_part(rmi_folder *folder, char *path, char *part, rmi_file_status *status)
 {
     rm_result result = rmi_path_status(path, false, status);

@@ -38,7 +38,8 @@ static bool is_word(const char *chars, size_t length, const char *word)
 static bool is_device(const char *part)
 {
     static const char *const devices[] = {"con", "prn", "aux", "nul", "conin$", "conout$"};
-    static const char *const ports[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9", "\xC2\xB9", "\xC2\xB2", "\xC2\xB3"};
+    static const char *const ports[] = {"1", "2", "3", "4",        "5",        "6",
+                                        "7", "8", "9", "\xC2\xB9", "\xC2\xB2", "\xC2\xB3"};
     size_t length = strcspn(part, "./");
     while (length > 0 && part[length - 1] == ' ')
         length--;

@@ -3,8 +3,8 @@
 
 #include "base/assert.h"
 #include "base/error.h"
-#include "base/os/thread.h"
 #include "base/hash.h"
+#include "base/os/thread.h"
 #include "base/text.h"
 #include "disk/portable.h"
 

@@ -96,6 +96,7 @@ void fuzz_make_seeds(void)
                        "<Graphic name='g' uri='http://h.invalid/(g)'/><![CDATA[&]]></Resource>");
     fuzz_add_seed_text("<Resource name='a'><Files><File type='text' src='input'/>"
                        "<File type='manifest' src='virtual/b(input)' optional='true'/></Files></Resource>");
+    fuzz_add_seed_text("<?xml version='1.0' encoding='Shift_JIS'?><Resource name='\x95\x5C'/>");
     static const char text[] = "<Resource name='a'/>";
     char wide[2 * sizeof text] = {(char)0xFF, (char)0xFE};
     for (size_t i = 0; text[i]; i++)

@@ -43,7 +43,8 @@ static rm_result survey_files(creator *c)
         uint64_t key = stem_key(path);
         void *value = rmi_map_get(&c->by_stem, key) ? (void *)c : (void *)path;
         rmi_file_status status;
-        if (!rmi_map_put(&c->folder.allocator, &c->by_stem, key, value) || rmi_path_status(path, true, &status) != RM_OK)
+        if (!rmi_map_put(&c->folder.allocator, &c->by_stem, key, value) ||
+            rmi_path_status(path, true, &status) != RM_OK)
             return rm_last_result();
         c->progress.total += status.size;
     }

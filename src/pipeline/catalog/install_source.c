@@ -269,7 +269,8 @@ static uint64_t max_bytes_of(rm_manager *rm, const rm_install_desc *desc)
     uint64_t file_bytes = rm_get_limits(rm).file_bytes;
     if (desc->max_bytes > 0)
         return desc->max_bytes;
-    return file_bytes < DEFAULT_MAX_BYTES / DEFAULT_MAX_IN_FILES ? file_bytes * DEFAULT_MAX_IN_FILES : DEFAULT_MAX_BYTES;
+    return file_bytes < DEFAULT_MAX_BYTES / DEFAULT_MAX_IN_FILES ? file_bytes * DEFAULT_MAX_IN_FILES
+                                                                 : DEFAULT_MAX_BYTES;
 }
 
 static rm_result run_install(rm_manager *rm, const char *what, const rm_install_desc *desc,

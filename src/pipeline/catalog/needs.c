@@ -149,7 +149,8 @@ static rm_result examine(rmi_needs *needs, rmi_need *need, const char *as, rmi_e
         result = rmi_need_reject(needs, need);
     end_download(needs, need);
     if (result == RM_OK && needs->memory_limit > 0 && needs->memory > needs->memory_limit)
-        return rm_fail(RM_ERR_LIMIT, "its list of files takes more than %llu bytes of memory; raise rm_limits.xml_bytes",
+        return rm_fail(RM_ERR_LIMIT,
+                       "its list of files takes more than %llu bytes of memory; raise rm_limits.xml_bytes",
                        (unsigned long long)needs->memory_limit);
     return result;
 }

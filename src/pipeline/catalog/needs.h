@@ -4,8 +4,8 @@
 #define RMI_CATALOG_NEEDS_H
 
 #include "base/array.h"
-#include "pipeline/catalog/prefetch.h"
 #include "pipeline/catalog/outline.h"
+#include "pipeline/catalog/prefetch.h"
 
 typedef struct rmi_need {
     char *path;   /* the name that it is needed under */

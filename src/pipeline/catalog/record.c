@@ -132,7 +132,8 @@ rm_result rmi_install_record_read(rmi_install_record *record, rmi_folder *folder
     rmi_free(&record->allocator, text, size + 1);
     record->changed = false;
     if (result == RM_ERR_CORRUPT)
-        return rm_fail(result, "\"%s\" is damaged: %s; delete it, and what is installed stays", path, rm_last_message());
+        return rm_fail(result, "\"%s\" is damaged: %s; delete it, and what is installed stays", path,
+                       rm_last_message());
     return result == RM_OK ? RM_OK : rm_fail(result, "\"%s\": %s", path, rm_last_message());
 }
 

@@ -80,7 +80,8 @@ static rm_result check_for_edit(remover *r, rmi_brought_file *brought)
         return result;
     rmi_watched_content watched;
     uint64_t hash;
-    result = rmi_content_hash(rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &r->progress), &hash);
+    result =
+        rmi_content_hash(rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &r->progress), &hash);
     rmi_file_close(file);
     brought->edited = hash != brought->hash;
     return result;

@@ -2,7 +2,7 @@
 #include "pipeline/publish/publish.h"
 
 #include "base/error.h"
-#include "disk/paths.h"
+#include "disk/lock.h"
 
 static rm_repository_file describe(const rmi_site_file *file)
 {

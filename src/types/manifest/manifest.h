@@ -3,7 +3,8 @@
 #define RMI_LOADERS_MANIFEST_H
 
 #include "common/mounted.h"
-#include "types/xml/xml_tree.h"
+#include "types/xml/xml_parse.h"
+#include "types/xml/xml_read.h"
 
 #define RMI_MANIFEST_FORMAT 1 /* the newest format-version that is read, and the one that is written */
 #define RMI_NAME_SIZE (RM_MAX_NAME + 1)

@@ -1,5 +1,5 @@
 # UTF-8 text.
 resmgr_sources(
-    encoding.c
+    decode.c
     text.c
 )

@@ -1,51 +1,85 @@
-/* The type "text": a file in any of the usual encodings, as UTF-8. */
+/* The type "text": a file as UTF-8. */
 #include <resmgr/text.h>
 
+#include "base/utf8.h"
 #include "base/wrong_content.h"
 #include "common/builtin.h"
-#include "types/text/encoding.h"
+#include "types/text/decode.h"
 
 #include <resmgr/manager.h>
 
 #include <string.h>
 
 /* Sets the load's data to a text of that length, and returns its characters for the caller to fill. */
-static char *new_text(rm_load *load, uint64_t length)
+static char *new_text(rm_load *load, size_t length)
 {
     void *body;
-    rm_text *text = rmi_load_new_data(load, sizeof *text, length + 1, &body);
+    rm_text *text = rmi_load_new_data(load, sizeof *text, (uint64_t)length + 1, &body);
     if (!text)
         return NULL;
     char *chars = body;
     chars[length] = '\0';
-    *text = (rm_text){chars, (size_t)length};
+    *text = (rm_text){chars, length};
     return chars;
 }
 
-/* Returns the new length. */
-static size_t unify_line_ends(char *chars, size_t length)
+static rm_result copy_text(rm_load *load, rm_bytes utf8)
 {
+    char *chars = new_text(load, utf8.size);
+    if (chars && utf8.size > 0)
+        memcpy(chars, utf8.data, utf8.size);
+    return chars ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+/* ---- Loading ---- */
+
+/* UTF-16 with no byte order mark is often valid UTF-8 as well, with NULs between its letters. Neither a NUL at the
+ * end is a sign of that, nor a single one in a file of odd size. */
+static rm_result refuse_unmarked_utf16(rm_bytes file)
+{
+    const char *chars = file.data, *end = chars + file.size;
+    while (end > chars && end[-1] == '\0')
+        end--;
+    const char *nul = memchr(chars, '\0', (size_t)(end - chars));
+    if (!nul || (file.size % 2 == 1 && !memchr(nul + 1, '\0', (size_t)(end - nul - 1))))
+        return RM_OK;
+    size_t line = 1;
+    for (const char *c = chars; c + 1 < nul; c++)
+        line += *c == '\n';
+    return rm_fail(RM_ERR_CORRUPT,
+                   "line %zu has a NUL byte, as UTF-16 without a byte order mark has; save the file as UTF-8, or name "
+                   "its encoding in a param such as rm.encoding=UTF-16LE",
+                   line);
+}
+
+static rm_result read_undeclared(rm_load *load, rm_bytes file)
+{
+    rm_result result = refuse_unmarked_utf16(file);
+    if (result == RM_OK)
+        result = rmi_require_utf8(file,
+                                  "save the file as UTF-8, or name its encoding in a param such as rm.encoding=CP1252");
+    return result == RM_OK ? copy_text(load, file) : result;
+}
+
+static rm_result read_declared(rm_load *load, rm_bytes file, const char *encoding)
+{
+    size_t length;
+    rm_result result = rmi_measure_decoded(file, encoding, &length);
+    if (result != RM_OK)
+        return result;
+    char *chars = new_text(load, length);
+    return chars ? rmi_decode(file, encoding, chars, length) : RM_ERR_NO_MEMORY;
+}
+
+static void unify_line_ends(rm_text *text)
+{
+    char *chars = (char *)text->chars;
     size_t kept = 0;
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < text->length; i++)
         if (chars[i] != '\r' || chars[i + 1] != '\n')
             chars[kept++] = (char)(chars[i] == '\r' ? '\n' : chars[i]);
     chars[kept] = '\0';
-    return kept;
-}
-
-static void warn_of_doubts(rm_load *load, rmi_encoded_text source, rmi_transcoding outcome)
-{
-    rm_manager *rm = rm_load_manager(load);
-    if (outcome.replaced > 0)
-        rm_log(rm, RM_LOG_WARNING,
-               "text \"%s\": line %zu is not in the encoding that the byte order mark names; U+FFFD stands in for "
-               "what is damaged (%zu in all)",
-               rm_load_name(load), outcome.first_line, outcome.replaced);
-    if (rmi_resembles_utf16(source))
-        rm_log(rm, RM_LOG_WARNING,
-               "text \"%s\": it looks like UTF-16 but has no byte order mark, so it is read as 8-bit text; save it "
-               "with one, or as UTF-8",
-               rm_load_name(load));
+    text->length = kept;
 }
 
 static rm_result load_text(rm_load *load, void *user)
@@ -61,35 +95,31 @@ static rm_result load_text(rm_load *load, void *user)
     if (rmi_is_lfs_pointer(file)) /* which is valid UTF-8; the manager adds the cause and the cure */
         return rm_load_fail(load, RM_ERR_CORRUPT, "the real text is missing");
 
-    rmi_encoded_text source = rmi_detect_encoding(file);
-    rmi_transcoding measured = rmi_convert_guessed(source, NULL, 0);
-    char *chars = new_text(load, measured.length);
-    if (!chars)
-        return rmi_load_outcome(load, RM_ERR_NO_MEMORY);
-    rm_text *text = rm_load_data(load);
-    rmi_convert_guessed(source, chars, text->length);
-    if (unify)
-        text->length = unify_line_ends(chars, text->length);
-    warn_of_doubts(load, source, measured);
-    return RM_OK;
+    /* A mark outranks the param, so that a file still loads after someone has saved it again in another editor. */
+    const char *encoding = rmi_take_byte_order_mark(&file);
+    if (!encoding)
+        encoding = rm_load_param(load, "rm.encoding");
+    rm_result result = encoding ? read_declared(load, file, encoding) : read_undeclared(load, file);
+    if (result == RM_OK && unify)
+        unify_line_ends(rm_load_data(load));
+    return rmi_load_outcome(load, result);
 }
+
+/* ---- Copies, and saved banks ---- */
 
 static rm_result clone_text(rm_load *load, const void *original, void *user)
 {
     (void)user;
-    const rm_text *source = original;
-    char *chars = new_text(load, source->length);
-    if (!chars)
-        return rmi_load_outcome(load, RM_ERR_NO_MEMORY);
-    if (source->length > 0)
-        memcpy(chars, source->chars, source->length);
-    return RM_OK;
+    const rm_text *text = original;
+    return rmi_load_outcome(load, copy_text(load, (rm_bytes){text->chars, text->length}));
 }
 
-static rm_result save_text(rm_writer *writer, const void *data, void *user)
+/* A text that the host has spoiled is written as it is, since failing would cost the player the rest of the save. */
+static rm_result save_text(rm_writer *writer, const void *data, void *rm)
 {
-    (void)user;
     const rm_text *text = data;
+    if (!rmi_is_utf8((const uint8_t *)text->chars, text->length))
+        rm_log(rm, RM_LOG_ERROR, "an edited text is not UTF-8, so it can't be restored from the bank being saved");
     rm_write_count(writer, text->length);
     rm_write_bytes(writer, text->chars, text->length);
     return rm_writer_status(writer);
@@ -97,11 +127,15 @@ static rm_result save_text(rm_writer *writer, const void *data, void *user)
 
 static rm_result restore_text(rm_load *load, rm_reader *reader, void *user)
 {
+    (void)user;
     rm_bytes saved = rm_read_bytes(reader, rm_read_count(reader, 1));
     rm_result result = rm_reader_status(reader);
-    return result == RM_OK ? clone_text(load, &(rm_text){saved.data, saved.size}, user)
-                           : rmi_load_outcome(load, result);
+    if (result == RM_OK)
+        result = rmi_require_utf8(saved, "the saved text is damaged");
+    return rmi_load_outcome(load, result == RM_OK ? copy_text(load, saved) : result);
 }
+
+/* ---- Registering ---- */
 
 static rm_result register_loaders(rm_manager *rm, rm_type type)
 {
@@ -113,6 +147,6 @@ static rm_result register_loaders(rm_manager *rm, rm_type type)
 
 rm_type rm_register_text(rm_manager *rm)
 {
-    rm_type_desc text = {.name = "text", .clone = clone_text, .save = save_text, .restore = restore_text};
+    rm_type_desc text = {.name = "text", .clone = clone_text, .save = save_text, .restore = restore_text, .user = rm};
     return rmi_register_once(rm, &text, register_loaders);
 }

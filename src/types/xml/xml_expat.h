@@ -1,6 +1,6 @@
-/* An Expat parser that takes its memory from our allocator, and reads the encodings that people save in. */
-#ifndef RMI_LOADERS_XML_EXPAT_H
-#define RMI_LOADERS_XML_EXPAT_H
+/* An Expat parser that reads UTF-8, and takes its memory from the host's allocator. */
+#ifndef RMI_XML_EXPAT_H
+#define RMI_XML_EXPAT_H
 
 #include <resmgr/basics.h>
 
@@ -15,8 +15,8 @@ typedef struct rmi_expat {
     bool out_of_memory; /* Expat reports some failed allocations as other errors, and overlooks a few */
 } rmi_expat;
 
-/* Makes a parser for these bytes. A thread has one at a time, which stays where it is until it is closed. */
-rm_result rmi_expat_open(rmi_expat *expat, const rm_allocator *allocator, rm_bytes bytes);
+/* A thread may have one parser open at a time, and must not move *expat until it is closed. */
+rm_result rmi_expat_open(rmi_expat *expat, const rm_allocator *allocator);
 void rmi_expat_close(rmi_expat *expat);
 
 #endif

@@ -1,18 +1,19 @@
-/* Builds a tree from Expat's events, within bounds whatever the file declares. */
-#include "types/xml/xml_expat.h"
-#include "types/xml/xml_tree.h"
+/* Builds a tree from Expat's events, and keeps it within bounds whatever entities the file declares. */
+#include "types/xml/xml_parse.h"
 
 #include "base/array.h"
+#include "types/xml/xml_expat.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
-/* Entities and default attributes may grow a file this many times, or to the allowance. Decoding alone can triple it.
- */
+/* Entities and default attributes may grow a file this many times, plus the allowance. */
 #define MOST_GROWTH 4
 #define GROWTH_ALLOWANCE ((uint64_t)4 << 20)
-/* Expat before 2.7 recurses once for each entity of a chain, and each tag costs it every declared attribute. */
+/* Expat before 2.7 recurses for each entity of a chain, and visits every declared attribute for each tag. */
 #define MOST_DECLARATIONS 256
+#define LONGEST_DECLARATION 4096
 
 typedef struct open_element {
     rm_xml *element, *last_child;
@@ -27,9 +28,10 @@ typedef struct builder {
     RMI_ARRAY(char) text;             /* of all the open elements, the outermost first */
     RMI_ARRAY(const char *) entities; /* the names that the file declares */
     size_t declarations;
+    uint64_t elements, max_elements;
     uint64_t room; /* bytes of names and values that the tree may still take */
     bool has_doctype;
-    bool keep_markup; /* on_markup is to append to text */
+    bool keep_markup; /* while set, on_markup appends to text */
     rm_result result; /* once it isn't RM_OK, late events are ignored */
 } builder;
 
@@ -102,8 +104,8 @@ static bool is_known_entity(const builder *b, const char *name, size_t length)
     return name[0] == '#';
 }
 
-/* In case a DTD declares it, Expat drops an unknown entity from a value without a word: name="caf&eacute;" would
- * become "caf". So the tag is looked at as it was written. */
+/* Expat silently drops an unknown entity from a value, since the DTD might declare it: name="caf&eacute;" would
+ * become "caf". So this looks for entities in the tag as it was written. */
 static bool check_entities_of_tag(builder *b, const rm_xml *element)
 {
     size_t start = b->text.count;
@@ -168,6 +170,10 @@ static void XMLCALL on_start(void *user, const XML_Char *name, const XML_Char **
     if (b->open.count >= b->desc->limits.xml_depth) {
         stop(b, rm_fail(RM_ERR_LIMIT, "elements nest deeper than the limit of %lu (rm_limits.xml_depth)",
                         (unsigned long)b->desc->limits.xml_depth));
+        return;
+    }
+    if (++b->elements > b->max_elements) { /* entities can add elements that counting the tags has missed */
+        stop(b, rmi_xml_fail_for_elements(b->max_elements));
         return;
     }
     rm_xml *element = add_element(b);
@@ -280,15 +286,12 @@ static rm_result explain_error(const builder *b, rm_bytes bytes)
         return rm_fail(RM_ERR_CORRUPT, "the file is empty");
     if (error == XML_ERROR_AMPLIFICATION_LIMIT_BREACH)
         return fail_for_growth();
-    if (error == XML_ERROR_UNKNOWN_ENCODING)
-        return rm_fail(RM_ERR_UNSUPPORTED, "the encoding is not UTF-8, UTF-16, ISO-8859-1 or Windows-1252");
     if (error == XML_ERROR_EXTERNAL_ENTITY_HANDLING)
         return rm_fail(RM_ERR_CORRUPT, "an entity stands for another file, which is never read");
     if (inside && (error == XML_ERROR_TAG_MISMATCH || error == XML_ERROR_NO_ELEMENTS))
         return rm_fail(RM_ERR_CORRUPT, "<%s> of line %lu is not closed", inside->name, (unsigned long)inside->line);
     if (error == XML_ERROR_INVALID_TOKEN && beyond_ascii)
-        return rm_fail(RM_ERR_CORRUPT, "a character is not allowed here, or not in the file's encoding; use straight "
-                                       "quotes, and save as UTF-8 or declare encoding=\"windows-1252\"");
+        return rm_fail(RM_ERR_CORRUPT, "this character is not allowed here; use straight quotes and plain spaces");
     if (error == XML_ERROR_INVALID_TOKEN)
         return rm_fail(RM_ERR_CORRUPT, "not well-formed XML; values need quotes, & is written &amp; and < is &lt;");
     return rm_fail(RM_ERR_CORRUPT, "%s", XML_ErrorString(error));
@@ -299,12 +302,39 @@ rm_result rmi_xml_available(void)
     return RM_OK;
 }
 
-rm_result rmi_xml_parse(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *desc)
+static void XMLCALL on_declaration(void *name, const XML_Char *version, const XML_Char *encoding, int standalone)
+{
+    (void)version, (void)standalone;
+    snprintf(name, RMI_ENCODING_NAME_SIZE, "%s", encoding ? encoding : "");
+}
+
+/* Expat is given only the declaration. Any error in that is reported when the whole file is parsed. */
+rm_result rmi_xml_declared_encoding(rm_bytes bytes, const rm_allocator *allocator, char name[RMI_ENCODING_NAME_SIZE])
+{
+    *name = '\0';
+    size_t head = bytes.size < LONGEST_DECLARATION ? bytes.size : LONGEST_DECLARATION;
+    const char *start = bytes.data, *end = head > 5 && memcmp(start, "<?xml", 5) == 0 ? memchr(start, '>', head) : NULL;
+    if (!end)
+        return RM_OK;
+    rmi_expat expat;
+    if (rmi_expat_open(&expat, allocator) != RM_OK)
+        return RM_ERR_NO_MEMORY;
+    XML_SetUserData(expat.parser, name);
+    XML_SetXmlDeclHandler(expat.parser, on_declaration);
+    XML_Parse(expat.parser, start, (int)(end + 1 - start), XML_TRUE);
+    rmi_expat_close(&expat);
+    return expat.out_of_memory ? rm_fail(RM_ERR_NO_MEMORY, "no memory to parse XML") : RM_OK;
+}
+
+rm_result rmi_xml_parse(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *desc, uint64_t max_elements)
 {
     if (bytes.size > INT_MAX / 2)
         return rm_fail(RM_ERR_LIMIT, "Expat reads no file of 1 GiB or more");
-    builder b = {.tree = tree, .desc = desc, .room = (uint64_t)bytes.size * MOST_GROWTH + GROWTH_ALLOWANCE};
-    if (rmi_expat_open(&b.expat, &desc->allocator, bytes) != RM_OK)
+    builder b = {.tree = tree,
+                 .desc = desc,
+                 .max_elements = max_elements,
+                 .room = (uint64_t)bytes.size * MOST_GROWTH + GROWTH_ALLOWANCE};
+    if (rmi_expat_open(&b.expat, &desc->allocator) != RM_OK)
         return RM_ERR_NO_MEMORY;
     set_handlers(&b);
 

@@ -11,7 +11,7 @@
 #define MOST_DIGITS 400
 #define MOST_EXPONENT 100000 /* beyond any double, and far from overflowing a long */
 
-static bool is_blank(char c)
+static bool is_space(char c)
 {
     return c == ' ' || c == '\t' || c == '\n' || c == '\r';
 }
@@ -23,9 +23,9 @@ static bool is_digit(char c)
 
 size_t rmi_xml_trim(const char **chars, size_t length)
 {
-    for (; length > 0 && is_blank(**chars); length--)
+    for (; length > 0 && is_space(**chars); length--)
         ++*chars;
-    while (length > 0 && is_blank((*chars)[length - 1]))
+    while (length > 0 && is_space((*chars)[length - 1]))
         length--;
     return length;
 }
@@ -34,7 +34,7 @@ const char *rm_xml_get(const rm_xml *element, const char *attribute, const char 
 {
     if (!element || !attribute)
         return fallback;
-    /* To XML, r and R are two attributes, so the very spelling comes first. */
+    /* XML allows both r and R on one element, so an exact match wins. */
     const char *folded = NULL;
     for (size_t i = 0; i < element->attribute_count; i++) {
         const rm_xml_attribute *candidate = &element->attributes[i];
@@ -63,7 +63,7 @@ const rm_xml *rm_xml_next(const rm_xml *element, const char *name)
     return element ? first_named(element->next, name) : NULL;
 }
 
-/* Adds "e-3" or the like, if it stands at *at, to *exponent. */
+/* If *at points to an exponent such as "e-3", adds it to *exponent and moves past it. */
 static bool read_exponent(const char **at, long *exponent)
 {
     const char *c = *at;
@@ -143,6 +143,12 @@ rm_result rmi_xml_fail_at(const rmi_xml_tree *tree, uint32_t line, uint32_t colu
 {
     return rm_fail(result, "%s%sline %lu, column %lu: %s", tree->name ? tree->name : "", tree->name ? ": " : "",
                    (unsigned long)line, (unsigned long)column, cause);
+}
+
+rm_result rmi_xml_fail_for_elements(uint64_t limit)
+{
+    return rm_fail(RM_ERR_LIMIT, "it has more elements than the limit of %llu, which follows from rm_limits.xml_bytes",
+                   (unsigned long long)limit);
 }
 
 rm_result rm_xml_fail(const rm_xml *element, rm_result result, const char *format, ...)

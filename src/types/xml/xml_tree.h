@@ -1,6 +1,6 @@
-/* The memory of an XML tree, and the parser that fills it. */
-#ifndef RMI_LOADERS_XML_TREE_H
-#define RMI_LOADERS_XML_TREE_H
+/* The memory of an XML tree. */
+#ifndef RMI_XML_TREE_H
+#define RMI_XML_TREE_H
 
 #include <resmgr/manifest.h>
 
@@ -11,7 +11,7 @@ typedef struct rmi_xml_node {
     const rm_manifest_file *file; /* what it declares in a manifest, or NULL */
 } rmi_xml_node;
 
-/* A tree and all that is derived from it come from chunks, which are freed together. */
+/* A tree is an arena: it, and all that is derived from it, come from chunks that are freed together. */
 typedef struct rmi_xml_tree {
     rmi_xml_node root; /* first, so that the root leads to its tree */
     const char *name;  /* for messages; NULL in a load, whose messages get the name from the manager */
@@ -20,6 +20,8 @@ typedef struct rmi_xml_tree {
     size_t chunk_size;
 } rmi_xml_tree;
 
+/* An empty tree for a file of that size, for the caller to give to rm_xml_free. name may be NULL. */
+rmi_xml_tree *rmi_xml_tree_create(const rm_allocator *allocator, const char *name, size_t file_size);
 /* Aligned for pointers. Both set the last error when they return NULL. */
 void *rmi_xml_alloc(rmi_xml_tree *tree, size_t count, size_t size);
 char *rmi_xml_copy(rmi_xml_tree *tree, const char *chars, size_t length);
@@ -28,18 +30,9 @@ rmi_xml_tree *rmi_xml_tree_of(const rm_xml *element);
 /* rm_fail, for a position in a tree's file. */
 rm_result rmi_xml_fail_at(const rmi_xml_tree *tree, uint32_t line, uint32_t column, rm_result result,
                           const char *cause);
-/* Moves *chars past leading XML blanks, and returns the length without those at either end. */
+/* Fails with RM_ERR_LIMIT for a file with more elements than this. */
+rm_result rmi_xml_fail_for_elements(uint64_t limit);
+/* Moves *chars past leading XML white space, and returns the length without that at either end. */
 size_t rmi_xml_trim(const char **chars, size_t length);
-
-/* Fails with RM_ERR_LIMIT for a file beyond rm_limits.xml_bytes. name may be NULL. */
-rm_result rmi_xml_check_size(const char *name, uint64_t size, uint64_t limit);
-/* rm_load_bytes, unless the file is beyond the limit on XML. The library's XML loaders are registered with `stream`,
- * so that such a file is not read first. */
-rm_bytes rmi_load_xml_bytes(rm_load *load);
-
-/* These two are all that a build without Expat replaces. */
-rm_result rmi_xml_available(void);
-/* Fills an empty tree. desc has its defaults filled in, and its allocator serves only until this returns. */
-rm_result rmi_xml_parse(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *desc);
 
 #endif

@@ -116,8 +116,9 @@ static void package_takes_private_files_and_replaces_its_input_only_when_told_to
     assert_contains(TOOL(3, folder, "package", "in", "link.xml", "-o", "b.rmpak")->err, "trusted");
     TOOL(0, folder, "package", "in", "link.xml", "-o", "b.rmpak", "--trusted");
 
-    assert_contains(TOOL(3, folder, "package", "in", "link.xml", "--trusted", "--with", "a.rmpak", "-o", "a.rmpak")->err,
-                    "--force");
+    assert_contains(
+        TOOL(3, folder, "package", "in", "link.xml", "--trusted", "--with", "a.rmpak", "-o", "a.rmpak")->err,
+        "--force");
     TOOL(0, folder, "package", "in", "link.xml", "--trusted", "--with", "a.rmpak", "-o", "a.rmpak", "--force");
 }
 
@@ -141,7 +142,8 @@ static void a_signal_ends_an_install_cleanly(void **state)
     /* The install removes this as soon as it has the lock, so it must stay. */
     scratch_write_text(folder, "user/.resmgr/aside-1/0", "");
 
-    /* The warning about this name shows that the tool is running, and so has its handler. It then waits for the lock. */
+    /* The warning about this name shows that the tool is running, and so has its handler. It then waits for the lock.
+     */
     zip_builder zip = {0};
     zip_add(&zip, (zip_item){.name = "../out.txt", .data = "out"});
     zip_add(&zip, (zip_item){.name = "a.txt", .data = "a"});

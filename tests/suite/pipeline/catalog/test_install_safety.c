@@ -99,9 +99,9 @@ static void a_manifest_in_its_place_takes_no_dot_file_and_follows_no_link_out(vo
 static void names_that_windows_or_macos_cannot_store_are_refused_everywhere(void **state)
 {
     world *w = *state;
-    static const char *const names[] = {"aux.png",  "Con",         "art/LPT1.tar.gz", "nul .txt",  "com\xC2\xB9/a.txt",
-                                        "readme.",  "what?.txt",   "a \"b\".txt",     "art /a.txt", "a|b",
-                                        "a<b>.txt", "caf\xE9.txt"};
+    static const char *const names[] = {"aux.png",           "Con",     "art/LPT1.tar.gz", "nul .txt",
+                                        "com\xC2\xB9/a.txt", "readme.", "what?.txt",       "a \"b\".txt",
+                                        "art /a.txt",        "a|b",     "a<b>.txt",        "caf\xE9.txt"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         rm_memory_file file = {names[i], "x", 1};
         rm_mount mount = rm_mount_memory(w->rm, &file, 1, NULL);
@@ -133,7 +133,8 @@ static void names_that_differ_only_in_the_case_of_other_alphabets_are_refused(vo
 static void folders_of_one_package_in_two_letter_cases_become_one(void **state)
 {
     world *w = *state;
-    static const char manifest[] = "<Resource name='a'><Files><File src='Art/x/a'/><File src='art/X/b'/></Files></Resource>";
+    static const char manifest[] =
+        "<Resource name='a'><Files><File src='Art/x/a'/><File src='art/X/b'/></Files></Resource>";
     rm_memory_file files[] = {{"a.xml", manifest, sizeof manifest - 1}, {"Art/x/a", "a", 1}, {"art/X/b", "b", 1}};
     rm_mount_memory(w->rm, files, 3, NULL);
     assert_ok(rm_install(w->rm, "a.xml", &w->install));

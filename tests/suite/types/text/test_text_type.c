@@ -2,7 +2,6 @@
 #include "media.h"
 
 #define BYTES(literal) ((rm_bytes){literal, sizeof(literal) - 1})
-#define FFFD "\xef\xbf\xbd"
 
 static void assert_reads_as(fixture *f, rm_bytes file, const char *params, rm_bytes expected)
 {
@@ -18,7 +17,7 @@ static void every_encoding_gives_the_same_utf8(void **state)
     rm_bytes clean = BYTES("\xc3\xa9\xe2\x82\xac\r\n");
     assert_reads_as(f, clean, NULL, clean);
     assert_reads_as(f, BYTES("\xef\xbb\xbf\xc3\xa9\xe2\x82\xac\r\n"), NULL, clean);
-    assert_reads_as(f, BYTES("\xe9\x80\r\n"), NULL, clean);
+    assert_reads_as(f, BYTES("\xe9\x80\r\n"), "rm.encoding=windows-1252", clean);
     assert_reads_as(f, BYTES("\xff\xfe\xe9\0\xac\x20\r\0\n\0"), NULL, clean);
     assert_reads_as(f, BYTES("\xfe\xff\0\xe9\x20\xac\0\r\0\n"), NULL, clean);
     assert_reads_as(f, BYTES("\xff\xfe\0\0\xe9\0\0\0\xac\x20\0\0\r\0\0\0\n\0\0\0"), NULL, clean);
@@ -35,26 +34,86 @@ static void empty_files_and_inner_nuls_are_text(void **state)
     assert_reads_as(*state, BYTES("a\0b"), NULL, BYTES("a\0b"));
 }
 
-static void overlong_forms_and_surrogates_are_not_taken_for_utf8(void **state)
+static void assert_refused(fixture *f, rm_bytes file, const char *params, rm_result result, const char *part)
 {
-    assert_reads_as(*state, BYTES("\xc0\xaf"), NULL, BYTES("\xc3\x80\xc2\xaf"));
-    assert_reads_as(*state, BYTES("\xed\xa0\x81"), NULL, BYTES("\xc3\xad\xc2\xa0\xc2\x81"));
+    rm_request request = {.type = rm_register_text(f->rm), .name = "a.txt", .params = params};
+    assert_failed(f->rm, load_bytes(f->rm, request, file), result, part);
 }
 
-static void damage_after_a_byte_order_mark_is_replaced_and_its_line_logged(void **state)
+static void what_is_not_utf8_is_refused_with_its_line_and_the_cure(void **state)
 {
     fixture *f = *state;
-    assert_reads_as(f, BYTES("\xef\xbb\xbf\xc3\xa9\n\n\xe9!\n"), NULL, BYTES("\xc3\xa9\n\n" FFFD "!\n"));
-    assert_logged(&f->log, "line 3");
-    assert_reads_as(f, BYTES("\xff\xfe\x3d\xd8!\0\0\xdc?"), NULL, BYTES(FFFD "!" FFFD FFFD));
-    assert_logged(&f->log, "3 in all");
+    assert_refused(f, BYTES("Größe\r\n\rcaf\xe9\n\xe9"), NULL, RM_ERR_CORRUPT, "line 3");
+    assert_refused(f, BYTES("\xcf\xf0"), NULL, RM_ERR_CORRUPT, "rm.encoding");
+    assert_refused(f, BYTES("\xc0\xaf"), NULL, RM_ERR_CORRUPT, "line 1");       /* overlong */
+    assert_refused(f, BYTES("\n\xed\xa0\x81"), NULL, RM_ERR_CORRUPT, "line 2"); /* a surrogate */
+    assert_refused(f, BYTES("cut \xe2\x82"), NULL, RM_ERR_CORRUPT, "line 1");
 }
 
-static void utf16_without_a_mark_is_warned_of(void **state)
+static void a_param_declares_the_encoding_unless_a_mark_does(void **state)
 {
     fixture *f = *state;
-    assert_reads_as(f, BYTES("H\0i\0!\0"), NULL, BYTES("H\0i\0!\0"));
-    assert_logged(&f->log, "looks like UTF-16");
+    assert_reads_as(f, BYTES("\xcf\xf0\r\n"), "rm.encoding=CP1251;rm.newlines=lf", BYTES("Пр\n"));
+    assert_reads_as(f, BYTES("\xf0\xd2"), "rm.encoding=koi8_r", BYTES("Пр"));
+    assert_reads_as(f, BYTES("\x95\x5c\\"), "rm.encoding=Shift_JIS", BYTES("表\\"));
+    assert_reads_as(f, BYTES("\xe0"), "rm.encoding=windows-1255", BYTES("\xd7\x90")); /* iconv holds it back */
+    assert_reads_as(f, BYTES(""), "rm.encoding=CP1251", BYTES(""));
+    assert_reads_as(f, BYTES("\xef\xbb\xbfПр"), "rm.encoding=CP1251", BYTES("Пр"));
+    assert_refused(f, BYTES("a"), "rm.encoding=Klingon", RM_ERR_UNSUPPORTED, "Klingon");
+    assert_refused(f, BYTES("a"), "rm.encoding=CP1252//IGNORE", RM_ERR_UNSUPPORTED, "encoding");
+}
+
+static void a_long_text_is_converted_whole(void **state)
+{
+    enum { LETTERS = 10000 };
+    static char file[2 * LETTERS], expected[3 * LETTERS + 1];
+    for (size_t i = 0; i < LETTERS; i++) {
+        file[2 * i] = '\x95';
+        file[2 * i + 1] = '\x5c';
+        memcpy(expected + 3 * i, "表", sizeof "表");
+    }
+    assert_reads_as(*state, (rm_bytes){file, sizeof file}, "rm.encoding=CP932",
+                    (rm_bytes){expected, sizeof expected - 1});
+}
+
+static void damage_in_a_declared_encoding_is_refused_with_its_line(void **state)
+{
+    fixture *f = *state;
+    assert_refused(f, BYTES("\xef\xbb\xbf\xc3\xa9\n\n\xe9!\n"), NULL, RM_ERR_CORRUPT, "line 3");
+    assert_refused(f, BYTES("\xff\xfe\n\0\x3d\xd8!\0"), NULL, RM_ERR_CORRUPT, "line 2");
+    assert_refused(f, BYTES("\xff\xfe!\0?"), NULL, RM_ERR_CORRUPT, "UTF-16");
+    assert_refused(f, BYTES("\x95\x5c\n\x95"), "rm.encoding=CP932", RM_ERR_CORRUPT, "line 2");
+}
+
+static void utf16_without_a_mark_is_refused_until_it_is_declared(void **state)
+{
+    fixture *f = *state;
+    assert_refused(f, BYTES("H\0i\0!\0"), NULL, RM_ERR_CORRUPT, "UTF-16");
+    assert_refused(f, BYTES("\x2f\x04 \0\x38\x04"), NULL, RM_ERR_CORRUPT, "UTF-16"); /* two Russian words */
+    assert_refused(f, BYTES("\0H\0i\n"), NULL, RM_ERR_CORRUPT, "line 1");
+    assert_reads_as(f, BYTES("H\0i\0!\0"), "rm.encoding=UTF-16LE", BYTES("Hi!"));
+    assert_reads_as(f, BYTES("a\0b\0c\0"), "rm.encoding=UTF-8", BYTES("a\0b\0c\0"));
+    assert_reads_as(f, BYTES("end\0"), NULL, BYTES("end\0"));
+}
+
+static void a_saved_text_that_is_not_utf8_is_not_restored(void **state)
+{
+    fixture *f = *state;
+    scratch_write_text(f->folder, "a.txt", "cafe");
+    rm_handle copy =
+        rm_acquire_ex(f->rm, &(rm_request){.type = rm_register_text(f->rm), .name = "a.txt", .unique = true});
+    ((char *)((rm_text *)rm_edit(f->rm, copy))->chars)[3] = '\xe9';
+    rm_bank bank = rm_bank_create(f->rm, "edits", RM_ANY_TYPE);
+    assert_ok(rm_group_add(f->rm, rm_group_create(f->rm, bank, "all"), copy));
+    assert_ok(rm_release(f->rm, copy));
+    const char *path = scratch_path(f->folder, "edits.bank");
+    assert_ok(rm_bank_save(f->rm, bank, path));
+    assert_logged(&f->log, "UTF-8");
+    assert_ok(rm_bank_destroy(f->rm, bank));
+
+    bank = rm_bank_load(f->rm, path);
+    assert_result(rm_group_wait(f->rm, rm_group_find(f->rm, bank, "all"), RM_FOREVER), RM_ERR_CORRUPT);
+    assert_ok(rm_bank_destroy(f->rm, bank));
 }
 
 static void line_ends_are_unified_on_request(void **state)
@@ -62,7 +121,7 @@ static void line_ends_are_unified_on_request(void **state)
     fixture *f = *state;
     assert_reads_as(f, BYTES("a\r\nb\rc\n\r\r\nd\r"), "rm.newlines=lf", BYTES("a\nb\nc\n\n\nd\n"));
     rm_request bad = {.type = rm_register_text(f->rm), .name = "a.txt", .params = "rm.newlines=dos"};
-    assert_failed(f->rm, load_bytes(f->rm, bad, BYTES("a")), RM_ERR_ARGUMENT, "rm.newlines can't be \"dos\"");
+    assert_failed(f->rm, load_bytes(f->rm, bad, BYTES("a")), RM_ERR_ARGUMENT, "rm.newlines");
 }
 
 static void text_reads_any_file_and_claims_only_txt(void **state)
@@ -93,7 +152,9 @@ static void a_blob_is_the_files_bytes_aligned(void **state)
 static void loads_survive_lack_of_memory(void **state)
 {
     fixture *f = *state;
-    scratch_write_text(f->folder, "a.txt", "caf\xe9");
+    scratch_write_text(f->folder, "a.txt",
+                       "\xef\xbb\xbf"
+                       "café");
     assert_survives_lack_of_memory(f, rm_register_text(f->rm), "a.txt");
     assert_survives_lack_of_memory(f, rm_register_blob(f->rm), "a.txt");
 }
@@ -160,9 +221,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_EACH_MANAGER(every_encoding_gives_the_same_utf8),
         WITH_MANAGER(empty_files_and_inner_nuls_are_text),
-        WITH_MANAGER(overlong_forms_and_surrogates_are_not_taken_for_utf8),
-        WITH_MANAGER(damage_after_a_byte_order_mark_is_replaced_and_its_line_logged),
-        WITH_MANAGER(utf16_without_a_mark_is_warned_of),
+        WITH_MANAGER(what_is_not_utf8_is_refused_with_its_line_and_the_cure),
+        WITH_MANAGER(a_param_declares_the_encoding_unless_a_mark_does),
+        WITH_MANAGER(a_long_text_is_converted_whole),
+        WITH_MANAGER(damage_in_a_declared_encoding_is_refused_with_its_line),
+        WITH_MANAGER(utf16_without_a_mark_is_refused_until_it_is_declared),
+        WITH_MANAGER(a_saved_text_that_is_not_utf8_is_not_restored),
         WITH_MANAGER(line_ends_are_unified_on_request),
         WITH_MANAGER(text_reads_any_file_and_claims_only_txt),
         WITH_EACH_MANAGER(a_blob_is_the_files_bytes_aligned),

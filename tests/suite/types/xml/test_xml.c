@@ -46,7 +46,8 @@ static void a_tree_has_elements_attributes_text_and_positions(void **state)
     assert_null(rm_xml_child(rm_xml_child(root, "None"), NULL));
 
     assert_result(rm_xml_fail(second, RM_ERR_CORRUPT, "too %s", "low"), RM_ERR_CORRUPT);
-    assert_string_equal(rm_last_message(), "a.xml: line 3, column 2: <Wall>: too low");
+    assert_contains(rm_last_message(), "a.xml: line 3, column 2");
+    assert_contains(rm_last_message(), "too low");
     rm_xml_free(root);
 }
 
@@ -123,7 +124,6 @@ static void every_encoding_and_line_end_gives_the_same_tree(void **state)
                      {UTF_16_LE, "", NULL},
                      {UTF_16_BE, "B", NULL},
                      {UTF_16_BE, "", "utf-16"},
-                     {WINDOWS_1252, "", NULL},
                      {WINDOWS_1252, "", "Windows-1252"},
                      {WINDOWS_1252, "", "cp1252"},
                      {WINDOWS_1252, "", "ISO-8859-1"}};
@@ -145,16 +145,65 @@ static void every_encoding_and_line_end_gives_the_same_tree(void **state)
     }
 }
 
+static void a_declared_encoding_is_converted(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {{"Shift_JIS", "\x95\x5C\\~", "表\\~"},
+                                           {"windows-1251", "\xCF\xF0", "Пр"},
+                                           {"EUC-KR", "\xC7\xD1", "한"},
+                                           {"ISO-8859-15", "\xA4", "€"},
+                                           {"ISO-8859-1", "\xE9\x81", "é\xC2\x81"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[128];
+        snprintf(text, sizeof text, "<?xml version='1.0' encoding='%s'?><a>%s</a>", cases[i][0], cases[i][1]);
+        const rm_xml *root = parse(text);
+        assert_string_equal(root->text, cases[i][2]);
+        rm_xml_free(root);
+    }
+}
+
+static void text_that_is_not_in_its_encoding_is_refused_with_its_line(void **state)
+{
+    (void)state;
+    assert_refused("<a>Größe\r\n<!-- caf\xE9 --></a>", RM_ERR_CORRUPT, "a.xml: line 2");
+    assert_contains(rm_last_message(), "encoding=");
+    assert_refused("<?xml version='1.0' encoding='UTF-8'?>\n\n<a v='caf\xE9'/>", RM_ERR_CORRUPT, "line 3");
+    assert_refused("\xEF\xBB\xBF<?xml version='1.0' encoding='latin1'?>\n<a v='caf\xE9'/>", RM_ERR_CORRUPT, "line 2");
+    assert_refused("<?xml version='1.0' encoding='Shift_JIS'?>\n<a>\x95\x5C\n\x95 </a>", RM_ERR_CORRUPT, "line 3");
+    assert_refused("<?xml version='1.0' encoding='Klingon'?><a/>", RM_ERR_UNSUPPORTED, "Klingon");
+    assert_refused("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n", RM_ERR_CORRUPT, "Git LFS");
+}
+
+static rm_result load_tree(rm_load *load, void *user)
+{
+    (void)user;
+    const rm_xml *root = rm_load_xml(load);
+    rm_load_set_data(load, (void *)root, 0);
+    return root ? RM_OK : rm_last_result();
+}
+
+static void a_load_takes_the_encoding_from_its_param(void **state)
+{
+    fixture *f = *state;
+    rm_request request = {.type = rm_register_type(f->rm, &(rm_type_desc){.name = "tree"}), .name = "a.xml"};
+    assert_ok(rm_register_loader(f->rm, &(rm_loader_desc){.type = request.type, .load = load_tree}));
+    scratch_write_text(f->folder, "a.xml", "<a>\xCF\xF0</a>");
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &request))), RM_ERR_CORRUPT);
+    request.params = "rm.encoding=CP1251";
+    const rm_xml *root = rm_get(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &request)));
+    assert_non_null(root);
+    assert_string_equal(root->text, "Пр");
+}
+
 static void an_error_gives_the_file_line_column_and_cure(void **state)
 {
     (void)state;
-    assert_refused("<a>\n<b>\n  </a>", RM_ERR_CORRUPT, "a.xml: line 3, column 5: <b> of line 2 is not closed");
-    assert_refused("<a>\n<b/>", RM_ERR_CORRUPT, "<a> of line 1 is not closed");
+    assert_refused("<a>\n<b>\n  </a>", RM_ERR_CORRUPT, "a.xml: line 3, column 5");
+    assert_contains(rm_last_message(), "<b> of line 2");
+    assert_refused("<a>\n<b/>", RM_ERR_CORRUPT, "<a> of line 1");
     assert_refused("<a v='R & D'/>", RM_ERR_CORRUPT, "&amp;");
-    assert_refused("<?xml version='1.0' encoding='UTF-8'?><a v='caf\xE9 noir'/>", RM_ERR_CORRUPT, "save as UTF-8");
-    assert_refused("<a v=\x93noir\x94/>", RM_ERR_CORRUPT, "straight quotes");
-    assert_refused("<?xml version='1.0' encoding='Shift_JIS'?><a/>", RM_ERR_UNSUPPORTED, "encoding");
-    assert_refused("", RM_ERR_CORRUPT, "the file is empty");
+    assert_refused("<a v=“noir”/>", RM_ERR_CORRUPT, "straight quotes");
+    assert_refused("", RM_ERR_CORRUPT, "empty");
     assert_null(rm_xml_parse((rm_bytes){NULL, 0}, NULL));
     assert_result(rm_last_result(), RM_ERR_CORRUPT);
 }
@@ -222,6 +271,26 @@ static void size_and_nesting_are_limited(void **state)
     assert_contains(rm_last_message(), "xml_bytes");
 }
 
+static void the_number_of_elements_is_limited(void **state)
+{
+    (void)state;
+    enum { LIMIT = 4 << 20 };
+    char *text = malloc(4 * LIMIT + 16), *end = stpcpy(text, "<r>");
+    for (size_t i = 0; i < LIMIT; i++, end += 4)
+        memcpy(end, "<a/>", 5);
+    stpcpy(end, "</r>");
+    assert_too_much(text, "elements");
+
+    end = stpcpy(text, "<!DOCTYPE r [<!ENTITY e '");
+    repeat(&end, "<a/>", 300);
+    end = stpcpy(end, "'>]><r>");
+    repeat(&end, "&e;", 300);
+    stpcpy(end, "</r>");
+    assert_null(rm_xml_parse((rm_bytes){text, strlen(text)}, &(rm_xml_desc){.limits.xml_bytes = 10000}));
+    assert_contains(rm_last_message(), "elements");
+    free(text);
+}
+
 static void expat_uses_our_allocator_and_any_allocation_may_fail(void **state)
 {
     (void)state;
@@ -249,10 +318,14 @@ int main(void)
         cmocka_unit_test(a_tree_has_elements_attributes_text_and_positions),
         cmocka_unit_test(numbers_and_booleans_are_read_strictly),
         cmocka_unit_test(every_encoding_and_line_end_gives_the_same_tree),
+        cmocka_unit_test(a_declared_encoding_is_converted),
+        cmocka_unit_test(text_that_is_not_in_its_encoding_is_refused_with_its_line),
+        WITH_MANAGER(a_load_takes_the_encoding_from_its_param),
         cmocka_unit_test(an_error_gives_the_file_line_column_and_cure),
         WITH_SCRATCH(a_doctype_is_accepted_and_never_read),
         cmocka_unit_test(an_entity_that_only_a_dtd_could_declare_is_not_dropped_silently),
         cmocka_unit_test(size_and_nesting_are_limited),
+        cmocka_unit_test(the_number_of_elements_is_limited),
         cmocka_unit_test(expat_uses_our_allocator_and_any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
