@@ -37,10 +37,15 @@ typedef struct rm_limits {
     uint32_t xml_depth;       /* its nesting; 0: 256 */
     uint32_t image_side;      /* its width and its height; 0: only image_pixels bounds them */
     uint32_t archive_entries; /* 0: 4,000,000 */
-    /* The next two refuse nothing: the rest waits in the queue, and one read is always admitted. */
+    /* The next two refuse nothing: the rest waits in the queue, and one read is always admitted. A load that outranks
+     * one of those under way may take an eighth more, so that it doesn't wait behind a huge read. */
     uint32_t open_files;    /* files that loads have open at once; 0: 32 */
     size_t bytes_in_flight; /* bytes read but not yet decoded; 0: 256 MiB */
     uint64_t image_pixels;  /* an image's width x height; 0: the square of image_side if that is set, else of 16,384 */
+    /* Loaded data that awaits its finalize. While there is more, no further load that will need a finalize starts,
+     * unless something waits for it or it outranks that data; such loads have as much again. Loads that have started
+     * still finish. 0: as much as bytes_in_flight. */
+    size_t bytes_awaiting_finalize;
 } rm_limits;
 
 /* The allocator, log, wake and now_us may be called from any thread, and may not call the library. */

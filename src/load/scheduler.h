@@ -51,23 +51,31 @@ typedef struct rmi_wakes {
     rmi_text warnings;         /* each ends with a NUL */
 } rmi_wakes;
 
-/* core/queue.c: the containers that hold loads between their steps. */
+/* core/state.c and core/queue.c: the containers that hold loads between their steps. */
 typedef struct rmi_queues {
     RMI_ATOMIC(uintptr_t) threads[RMI_QUEUES]; /* the thread that serves each queue; read without the lock */
     uint32_t count;                            /* the main thread's queue, and those from rm_queue_create */
     uint64_t requests;                         /* numbers the loads in the order of their requests */
-    rmi_heap queued[RMI_LANES];                /* loads whose next step can run */
-    rmi_heap holding;              /* the same for any lane, but their file is open, so they never wait for room */
-    rmi_link deferred[RMI_QUEUES]; /* their finalize returned RM_PENDING */
-    bool frees_first[RMI_QUEUES];  /* makes a lane's loads and frees take turns */
-    rmi_link starved;              /* their type's allocator had no memory */
-    rmi_link unblocked;            /* their dependencies have just settled */
+    /* Loads whose next step can run. Those for any lane are spread over several heaps, by which limit may hold them up,
+     * so that the first of one heap never blocks loads that could run. */
+    rmi_heap queued[RMI_LANES];
+    rmi_heap with_file;         /* their file is open, so no limit holds them up */
+    rmi_heap finalized;         /* their data will await a finalize */
+    rmi_heap finalized_awaited; /* the same, and another load waits for them */
+    rmi_link deferred[RMI_QUEUES];
+    rmi_link starved, unblocked, held;
+    bool freed_last[RMI_LANES]; /* makes a lane's loads and frees take turns */
 } rmi_queues;
 
-/* core/queue.c: what loads hold now of what rm_limits allows them. */
+/* core/room.c: how much of what rm_limits allows is in use. */
 typedef struct rmi_room {
+    rmi_link loads; /* those with a file open */
     uint32_t open_files;
     size_t bytes_in_flight;
+    size_t reserve_bytes;                /* those of them that urgent loads have taken beyond the limit */
+    size_t backlog_count, backlog_bytes; /* loads whose data awaits its finalize */
+    size_t favoured_bytes;               /* of those, the favoured ones that wait for nothing else */
+    int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
 /* core/batch.c */
@@ -211,6 +219,8 @@ void rmi_scheduler_drain(rmi_scheduler *scheduler);
 /* Each does one step of its kind, and says whether there was one. All but the commit unlock. */
 bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane);
+/* Either of those two. They take turns, so that neither loads nor unloads wait behind a long run of the other. */
+bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_send_event(rmi_scheduler *scheduler);
 bool rmi_scheduler_commit(rmi_scheduler *scheduler);
 bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);

@@ -104,7 +104,7 @@ bool rm_work(rm_manager *rm)
         scheduler->wakes.stalled++;
         rm_fail(RM_ERR_WRONG_THREAD, "rm_work is not allowed inside a loader, finalize, dispose or unload callback");
     } else {
-        worked = rmi_scheduler_free_step(scheduler, RMI_ANY_LANE) || rmi_scheduler_step(scheduler, RMI_ANY_LANE);
+        worked = rmi_scheduler_work(scheduler, RMI_ANY_LANE);
     }
     rmi_manager_unlock(rm);
     return worked;
@@ -127,12 +127,8 @@ static void pump(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us)
 {
     rmi_atomic_store_relaxed(&scheduler->queues.threads[lane], rmi_thread_id());
     rmi_scheduler_resume_deferred(scheduler, lane);
-    do {
-        bool frees_first = scheduler->queues.frees_first[lane] = !scheduler->queues.frees_first[lane];
-        if (!(frees_first && rmi_scheduler_free_step(scheduler, lane)) && !rmi_scheduler_step(scheduler, lane) &&
-            !rmi_scheduler_free_step(scheduler, lane))
-            return;
-    } while (rmi_now_us() < deadline_us);
+    while (rmi_scheduler_work(scheduler, lane) && rmi_now_us() < deadline_us)
+        continue;
 }
 
 rm_result rm_queue_pump(rm_manager *rm, rm_queue queue, uint32_t time_us)

@@ -39,7 +39,7 @@ rm_allocator = struct("rm_allocator", **each(c_void_p, "alloc free user"))
 rm_limits = struct(
     "rm_limits", **each(c_uint64, "file_bytes xml_bytes"),
     **each(c_uint32, "xml_depth image_side archive_entries open_files"), bytes_in_flight=c_size_t,
-    image_pixels=c_uint64,
+    image_pixels=c_uint64, bytes_awaiting_finalize=c_size_t,
 )  # fmt: skip
 rm_config = struct(
     "rm_config", workers=c_uint32, budget=c_size_t, **each(c_uint32, "keep_ms retire_updates"), allocator=rm_allocator,

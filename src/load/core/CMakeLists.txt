@@ -1,4 +1,4 @@
-# Containers. None of them decides the outcome of a load.
+# The containers that hold loads, and the lock. Each file calls only those before it.
 resmgr_sources(
     trace.c
     registry.c
@@ -7,8 +7,10 @@ resmgr_sources(
     callback.c
     event.c
     claims.c
-    queue.c
     batch.c
+    room.c
     fetch.c
+    state.c
+    queue.c
     priority.c
 )

@@ -1,7 +1,6 @@
 /* Batches: reloads that are shown together, once all of them have finished. */
 #include "load/core/core.h"
 
-/* Frees a batch that is empty, and lists one that is finished. */
 void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch)
 {
     rmi_list_remove(&batch->link);
@@ -36,14 +35,12 @@ void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b)
     rmi_batch_review(scheduler, larger);
 }
 
-void rmi_batch_merge(rm_load *a, rm_load *b)
+void rmi_batch_count(rm_load *load, bool staged)
 {
-    rmi_batches_merge(a->scheduler, a->reload.batch, b->reload.batch);
-}
-
-void rmi_batch_count(rm_load *load, bool finished)
-{
-    load->reload.batch->unfinished += finished ? SIZE_MAX : 1;
+    if (staged)
+        load->reload.batch->unfinished--;
+    else
+        load->reload.batch->unfinished++;
     rmi_batch_review(load->scheduler, load->reload.batch);
 }
 
@@ -52,6 +49,7 @@ void rmi_batch_leave(rm_load *load)
     rmi_batch *batch = load->reload.batch;
     if (!batch)
         return;
+    RMI_ASSERT(load->state != RMI_LOAD_STAGED);
     load->reload.batch = NULL;
     rmi_list_remove(&load->reload.in_batch);
     batch->count--;

@@ -1,16 +1,16 @@
 /* Claims: which waiting threads to tell when a load changes state. */
 #include "load/core/core.h"
 
-void rmi_claim_leave_runnable(rmi_claim *claim)
+void rmi_claim_leave_heap(rmi_claim *claim)
 {
-    if (claim->runnable)
-        rmi_heap_remove(&claim->waiter->runnable, &claim->place);
-    claim->runnable = false;
+    if (claim->heap)
+        rmi_heap_remove(claim->heap, &claim->node);
+    claim->heap = NULL;
 }
 
 void rmi_claim_drop(rmi_claim *claim)
 {
-    rmi_claim_leave_runnable(claim);
+    rmi_claim_leave_heap(claim);
     claim->waiter->roots -= claim->root;
     rmi_list_remove(&claim->of_load);
     rmi_list_remove(&claim->of_waiter);
@@ -21,7 +21,7 @@ void rmi_claims_notify(rm_load *load)
 {
     RMI_EACH (link, &load->claims) {
         rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_load);
-        rmi_claim_leave_runnable(claim);
+        rmi_claim_leave_heap(claim);
         rmi_list_append(&claim->waiter->changed, &claim->of_waiter);
     }
     if (!rmi_list_empty(&load->claims))
@@ -38,23 +38,23 @@ void rmi_claims_end(rm_load *load)
     }
 }
 
-void rmi_claim_lay(rmi_waiter *w, rm_load *load, bool root)
+void rmi_claim_add(rmi_waiter *waiter, rm_load *load, bool root)
 {
     rmi_claim *claim = NULL;
     RMI_EACH (link, &load->claims) {
-        if (RMI_ITEM(link, rmi_claim, of_load)->waiter == w)
+        if (RMI_ITEM(link, rmi_claim, of_load)->waiter == waiter)
             claim = RMI_ITEM(link, rmi_claim, of_load);
     }
     if (!claim) {
-        claim = RMI_NEW(&w->scheduler->store->allocator, rmi_claim);
-        w->greedy |= !claim;
+        claim = RMI_NEW(&waiter->scheduler->store->allocator, rmi_claim);
+        waiter->greedy |= !claim;
         if (!claim)
             return;
-        claim->waiter = w;
+        claim->waiter = waiter;
         claim->load = load;
         rmi_list_append(&load->claims, &claim->of_load);
-        rmi_list_append(&w->changed, &claim->of_waiter);
+        rmi_list_append(&waiter->changed, &claim->of_waiter);
     }
-    w->roots += root && !claim->root;
+    waiter->roots += root && !claim->root;
     claim->root |= root;
 }

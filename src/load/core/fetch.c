@@ -9,7 +9,7 @@ uint64_t rmi_next_poll_us(rmi_scheduler *scheduler)
     return scheduler->io.cancels.length ? 0 : rmi_vfs_next_poll(scheduler->vfs);
 }
 
-/* If it can't be started, updates and waits do the polling, as with no workers. So that is nobody's error. */
+/* If it can't be started, updates and waits poll instead, as they do with no workers. So the caller sees no error. */
 static void start_io_thread(rmi_scheduler *scheduler)
 {
     rmi_kept_error error;
@@ -30,8 +30,20 @@ void rmi_poll_soon(rmi_scheduler *scheduler)
         rmi_wake_waiters(scheduler);
 }
 
-/* True if it was the last to wait for its download. */
-static bool unpark(rm_load *load)
+bool rmi_fetch_join(rm_load *load)
+{
+    rmi_scheduler *scheduler = load->scheduler;
+    rm_load *first = rmi_map_get(&scheduler->io.fetching, load->attempt.download.id);
+    if (!rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, load))
+        return false;
+    load->fetch.previous = NULL;
+    load->fetch.next = first;
+    if (first)
+        first->fetch.previous = load;
+    return true;
+}
+
+void rmi_fetch_leave(rm_load *load, bool cancel)
 {
     rmi_scheduler *scheduler = load->scheduler;
     rm_load *previous = load->fetch.previous, *next = load->fetch.next;
@@ -43,26 +55,8 @@ static bool unpark(rm_load *load)
         rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, next);
     else
         rmi_map_remove(&scheduler->io.fetching, load->attempt.download.id);
-    return !previous && !next;
-}
-
-void rmi_fetch_leave(rm_load *load)
-{
-    if (!unpark(load))
+    if (previous || next || !cancel)
         return;
-    rmi_text_append(&load->scheduler->io.cancels, load->attempt.download.name, strlen(load->attempt.download.name) + 1);
-    rmi_poll_soon(load->scheduler);
-}
-
-void rmi_fetch_ask_again(rm_load *load)
-{
-    unpark(load);
-    rmi_enqueue(load, RMI_ANY_LANE);
-}
-
-void rmi_fetch_resume(rmi_scheduler *scheduler, rm_load *first)
-{
-    for (rm_load *load = first; load; load = load->fetch.next)
-        rmi_enqueue(load, RMI_ANY_LANE);
-    scheduler->io.arrivals++;
+    rmi_text_append(&scheduler->io.cancels, load->attempt.download.name, strlen(load->attempt.download.name) + 1);
+    rmi_poll_soon(scheduler);
 }

@@ -1,54 +1,75 @@
-/* The queues of steps, the room for reads, and waking the threads that serve them. */
+/* Queueing a load's next step, and picking the step to run. */
 #include "load/core/core.h"
-
-rmi_heap *rmi_heap_of(rm_load *load)
-{
-    return load->queue.lane == RMI_ANY_LANE && load->file.admitted ? &load->scheduler->queues.holding
-                                                                   : &load->scheduler->queues.queued[load->queue.lane];
-}
 
 void rmi_enqueue(rm_load *load, uint32_t lane)
 {
-    load->state = RMI_LOAD_QUEUED;
     load->queue.lane = lane;
     load->queue.since_us = rmi_tracing(&load->scheduler->tracer) ? rmi_now_us() : 0;
-    rmi_heap_insert(rmi_heap_of(load), &load->queue.node);
-    load->scheduler->wakes.new_work += lane == RMI_ANY_LANE;
-    rmi_claims_notify(load);
+    rmi_load_change_state(load, RMI_LOAD_QUEUED);
+    if (lane == RMI_ANY_LANE)
+        load->scheduler->wakes.new_work++;
 }
 
+/* Each of these has had a step since the last call, so there are no more than one update or pump could run. */
 void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&scheduler->queues.deferred[lane])) != NULL;)
-        rmi_enqueue(RMI_ITEM(link, rm_load, queue.link), lane);
+    rmi_link *deferred = &scheduler->queues.deferred[lane];
+    while (!rmi_list_empty(deferred))
+        rmi_enqueue(RMI_ITEM(deferred->next, rm_load, queue.link), lane);
 }
 
-bool rmi_has_room(const rmi_scheduler *scheduler, size_t bytes)
+void rmi_mark_awaited(rm_load *load)
 {
-    size_t limit = scheduler->config.limits.bytes_in_flight;
-    return !scheduler->room.bytes_in_flight ||
-           (scheduler->room.bytes_in_flight < limit && bytes <= limit - scheduler->room.bytes_in_flight);
-}
-
-bool rmi_must_wait_for_room(const rm_load *load)
-{
-    const rmi_scheduler *scheduler = load->scheduler;
-    if (load->phase != RMI_PHASE_MAKE || load->attempt.maker != RMI_FROM_FILE || load->file.admitted)
-        return false;
-    return scheduler->room.open_files >= scheduler->config.limits.open_files ||
-           !rmi_has_room(scheduler, load->attempt.room_wanted);
-}
-
-void rmi_room_release(rm_load *load)
-{
-    rmi_scheduler *scheduler = load->scheduler;
-    if (!load->file.admitted)
+    if (load->room.awaited)
         return;
-    scheduler->room.open_files--;
-    scheduler->room.bytes_in_flight -= load->file.reserved;
-    load->file.admitted = false;
-    load->file.reserved = 0;
-    rmi_wake_stalled(scheduler);
-    if (scheduler->wakes.waiters_for_room)
-        rmi_wake_waiters(scheduler);
+    load->room.awaited = true;
+    if (load->state == RMI_LOAD_QUEUED && load->queue.heap == &load->scheduler->queues.finalized) {
+        rmi_load_change_state(load, RMI_LOAD_QUEUED);
+        rmi_wake_stalled(load->scheduler);
+    }
+}
+
+static rm_load *first_in(const rmi_heap *heap)
+{
+    return heap->first ? RMI_ITEM(heap->first, rm_load, queue.node) : NULL;
+}
+
+/* Among equal priorities an open file goes first, since finishing it makes room. */
+static bool goes_before(const rm_load *a, const rm_load *b)
+{
+    if (rmi_load_priority(a) != rmi_load_priority(b))
+        return rmi_load_priority(a) > rmi_load_priority(b);
+    return a->room.has_file != b->room.has_file ? a->room.has_file : a->queue.node.order < b->queue.node.order;
+}
+
+rm_load *rmi_first_runnable(rmi_scheduler *scheduler, uint32_t lane)
+{
+    RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
+    const rmi_queues *queues = &scheduler->queues;
+    if (lane != RMI_ANY_LANE)
+        return first_in(&queues->queued[lane]);
+    const rmi_heap *heaps[] = {&queues->with_file, &queues->queued[lane], &queues->finalized,
+                               &queues->finalized_awaited};
+    rm_load *best = NULL, *without_room = NULL;
+    bool held_back = false;
+    for (size_t i = 0; i < sizeof heaps / sizeof *heaps; i++) {
+        rm_load *load = first_in(heaps[i]);
+        if (!load)
+            continue;
+        if (!rmi_must_wait_for_room(load)) {
+            best = !best || goes_before(load, best) ? load : best;
+            continue;
+        }
+        held_back = true;
+        if (load->attempt.room_wanted && (!without_room || goes_before(load, without_room)) &&
+            !rmi_backlog_blocks(load))
+            without_room = load;
+    }
+    /* Later loads don't start ahead of a large read that waits for room, or it might never get any. */
+    if (best && without_room && !best->room.has_file && goes_before(without_room, best))
+        best = NULL;
+    /* The caller has spent a wake-up on finding this out. */
+    if (!best && held_back && rmi_scheduler_has_workers(scheduler))
+        scheduler->wakes.stalled++;
+    return best;
 }

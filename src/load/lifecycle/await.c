@@ -13,20 +13,23 @@ static void accept_dependency(rm_load *load, rmi_edge *edge)
 
 void rmi_load_park(rm_load *load)
 {
+    rmi_load_change_state(load, RMI_LOAD_WAITING);
     for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
         if (!rmi_edge_binds(edge))
             continue;
-        if (rmi_resource_load(edge->target))
-            rmi_batch_merge(load, rmi_resource_load(edge->target));
+        rm_load *dependency = rmi_resource_load(edge->target);
+        if (dependency)
+            rmi_batches_merge(load->scheduler, load->reload.batch, dependency->reload.batch);
         if (edge->settled && load->phase != RMI_PHASE_ORDER)
             continue;
         edge->tried = false;
         edge->awaited = rmi_is_loading(edge->target);
         load->await.count += edge->awaited;
-        if (!edge->awaited)
+        if (edge->awaited)
+            rmi_mark_awaited(dependency);
+        else
             accept_dependency(load, edge);
     }
-    load->state = RMI_LOAD_WAITING;
     if (load->await.failed_edge)
         rmi_join_cycle(load, load->await.failed_edge->target->record->links->trail);
     if (load->await.failed_edge || !load->await.count) {

@@ -17,5 +17,6 @@ void rmi_scheduler_drain(rmi_scheduler *scheduler)
         if (rmi_resource_load(unwanted)->state != RMI_LOAD_RUNNING)
             rmi_load_cancel(rmi_resource_load(unwanted));
     }
-    rmi_priorities_recompute(scheduler);
+    while (rmi_priority_recompute_one(scheduler))
+        continue;
 }

@@ -64,9 +64,7 @@ void rmi_load_complete(rm_load *load)
     rmi_scheduler *scheduler = load->scheduler;
     rmi_resource *resource = load->resource;
     if (load->reload.batch) {
-        load->state = RMI_LOAD_STAGED;
-        rmi_batch_count(load, true);
-        rmi_claims_end(load);
+        rmi_load_change_state(load, RMI_LOAD_STAGED);
         rmi_wake_dependants(resource);
         return;
     }
@@ -196,7 +194,7 @@ static void finish(rm_load *load)
         if (load->attempt.maker != RMI_FROM_CONTAINER)
             draft->final.data = rmi_version_data(draft->shows);
     }
-    if (load->type->desc.finalize && !draft->shows && !load->adopted)
+    if (rmi_load_needs_finalize(load))
         rmi_enqueue(load, load->type->desc.queue.bits);
     else
         rmi_load_complete(load);

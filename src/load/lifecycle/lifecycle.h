@@ -6,7 +6,6 @@
 
 /* load.c */
 rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource);
-void rmi_load_detach(rm_load *load);
 void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);
 bool rmi_load_cancel(rm_load *load);

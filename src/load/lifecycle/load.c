@@ -44,22 +44,6 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
     return load;
 }
 
-void rmi_load_detach(rm_load *load)
-{
-    if (load->state == RMI_LOAD_QUEUED)
-        rmi_heap_remove(rmi_heap_of(load), &load->queue.node);
-    else if (load->state == RMI_LOAD_FETCHING)
-        rmi_fetch_leave(load);
-    else if (load->state == RMI_LOAD_STAGED)
-        rmi_batch_count(load, false);
-    for (rmi_edge *edge = rmi_load_edges(load); edge && load->await.count; edge = edge->next) {
-        load->await.count -= edge->awaited;
-        edge->awaited = false;
-    }
-    rmi_list_remove(&load->queue.link);
-    load->state = RMI_LOAD_IDLE;
-}
-
 /* A queued load may have a file open, and closing it calls its source, which the lock forbids. So the file goes to the
  * draft, and is closed when that is freed. */
 static void leave_file_to_draft(rm_load *load)
@@ -90,7 +74,7 @@ static void drop_draft(rm_load *load)
 void rmi_load_reset(rm_load *load)
 {
     rmi_store *store = load->scheduler->store;
-    rmi_load_detach(load);
+    rmi_load_change_state(load, RMI_LOAD_NEW);
     drop_draft(load);
     rmi_map_free(&store->allocator, &load->edges);
     rmi_trail_release(store, load->trail);
@@ -140,8 +124,8 @@ rmi_version *rmi_latest_version(rmi_resource *resource)
 
 void rmi_load_unblock(rm_load *load)
 {
-    rmi_load_detach(load);
-    rmi_list_append(&load->scheduler->queues.unblocked, &load->queue.link);
+    if (load->state != RMI_LOAD_UNBLOCKED)
+        rmi_load_change_state(load, RMI_LOAD_UNBLOCKED);
 }
 
 void rmi_load_stop_awaiting(rm_load *load, rmi_edge *edge)

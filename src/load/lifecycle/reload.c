@@ -75,7 +75,9 @@ static bool extend_wait(rmi_resource *holder, rmi_edge *edge)
         return false;
     rmi_batches_merge(load->scheduler, load->scheduler->batches.gathering, load->reload.batch);
     load->await.count += !edge->awaited;
+    load->await.first = rmi_load_edges(load);
     edge->awaited = true;
+    rmi_mark_awaited(rmi_resource_load(edge->target));
     rmi_claims_notify(load);
     return true;
 }

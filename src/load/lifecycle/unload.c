@@ -39,7 +39,7 @@ void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version)
     rmi_list_remove(&version->finalized);
 }
 
-/* A wait for a load that has no memory sleeps until what is dying is freed, or is its own to free. */
+/* A thread that waits for a starved load sleeps until dead data has been freed, or has come to its own lane. */
 static void wake_starved(rmi_scheduler *scheduler)
 {
     if (!rmi_list_empty(&scheduler->queues.starved))
@@ -62,7 +62,9 @@ bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
         rmi_version_requeue(scheduler->store, version);
         return true;
     }
-    scheduler->store->newly_dead -= scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->store->newly_dead;
+    /* No worker need be woken for what this thread takes. A job system is still owed one wake for each job. */
+    if (scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->store->newly_dead)
+        scheduler->store->newly_dead--;
     rmi_callback callback;
     rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
     rmi_version_empty(scheduler, version);

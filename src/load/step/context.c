@@ -46,7 +46,7 @@ rm_bytes rm_load_bytes(rm_load *load)
 {
     if (!check_file(load))
         return (rm_bytes){0};
-    if (rmi_hold_whole_file(load) != RM_OK) {
+    if (rmi_read_own_file(load, false) != RM_OK) {
         rmi_fail_with_last_error(load);
         return (rm_bytes){0};
     }
@@ -144,7 +144,7 @@ static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_da
     if (result == RM_OK && rmi_stream_info(stream)->cooked)
         result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
     if (result == RM_OK)
-        result = rmi_read_whole(load, stream, false, contents);
+        result = rmi_read_whole(load, stream, contents);
     /* Only a view needs its stream. */
     if (result == RM_OK && !contents->buffer)
         contents->stream = stream;

@@ -1,6 +1,9 @@
 /* The step that opens a load's file, reads it, and calls its loader. All of it runs without the lock. */
 #include "load/step/step.h"
 
+#define PIECE_BYTES ((size_t)512 * 1024)
+#define LARGEST_WHOLE_ENTRY ((uint64_t)16 * 1024 * 1024)
+
 /* Records a file that was just opened, unless a sweep has started since the opening and may have missed it. */
 static rm_result record_read(rm_load *load, rmi_read read, bool *too_late)
 {
@@ -60,26 +63,25 @@ rm_result rmi_read_start(rmi_scheduler *scheduler, rm_stream *stream, size_t siz
     return result;
 }
 
-static rm_result view_or_read(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents)
+/* Leaves contents empty if the source has no view of the file. */
+static rm_result try_view(rm_load *load, rm_stream *stream, rmi_file_data *contents)
 {
     const void *view = NULL;
     rm_result result = rmi_check_file_size(load, stream);
     if (result == RM_OK)
         result = rmi_stream_view(stream, &view);
-    if (result != RM_OK)
-        return result;
-    size_t size = (size_t)rmi_stream_info(stream)->size;
-    if (!view)
-        return rmi_read_start(load->scheduler, stream, size, may_stay, contents);
-    *contents = (rmi_file_data){{view, size}};
-    return RM_OK;
+    if (result == RM_OK && view)
+        *contents = (rmi_file_data){{view, (size_t)rmi_stream_info(stream)->size}};
+    return result;
 }
 
-rm_result rmi_read_whole(rm_load *load, rm_stream *stream, bool may_stay, rmi_file_data *contents)
+rm_result rmi_read_whole(rm_load *load, rm_stream *stream, rmi_file_data *contents)
 {
     rmi_span span;
     rmi_span_begin(&span, load, RMI_TRACE_READ);
-    rm_result result = view_or_read(load, stream, may_stay, contents);
+    rm_result result = try_view(load, stream, contents);
+    if (result == RM_OK && !contents->bytes.data)
+        result = rmi_read_start(load->scheduler, stream, (size_t)rmi_stream_info(stream)->size, false, contents);
     rmi_span_end(&span, result == RM_OK ? contents->bytes.size : 0);
     return result;
 }
@@ -89,14 +91,63 @@ bool rmi_has_whole_file(const rm_load *load)
     return load->file.whole || load->links->draft->kept.bytes.data;
 }
 
-rm_result rmi_hold_whole_file(rm_load *load)
+/* How much of a file one step reads. Archives decompress a whole entry much faster than pieces of it, so only their
+ * largest entries are read in pieces. */
+static size_t piece_size(const rm_stream *stream)
 {
+    const rm_file_info *info = rmi_stream_info(stream);
+    return info->path || info->size > LARGEST_WHOLE_ENTRY ? PIECE_BYTES : SIZE_MAX;
+}
+
+/* Gives the file a view, which makes it whole, or a buffer to fill. */
+static rm_result begin_reading(rm_load *load)
+{
+    rmi_held_file *file = &load->file;
+    rmi_file_data_free(load->scheduler, &file->contents);
+    rm_result result = try_view(load, file->stream, &file->contents);
+    file->whole = file->contents.bytes.data != NULL;
+    if (result != RM_OK || file->whole)
+        return result;
+    bool may_be_kept = rmi_atomic_load_relaxed(&load->scheduler->registry.keeping[load->type->id]) != RMI_KEEPS_NOTHING;
+    size_t size = (size_t)rmi_stream_info(file->stream)->size;
+    rmi_buffer buffer = rmi_buffer_take(load->scheduler, size, may_be_kept);
+    if (!buffer.memory)
+        return RM_ERR_NO_MEMORY;
+    file->contents = (rmi_file_data){{buffer.memory, size}, buffer.memory, buffer.capacity};
+    file->filling = true;
+    file->read = 0;
+    return RM_OK;
+}
+
+static rm_result read_piece(rmi_held_file *file, size_t most)
+{
+    size_t left = file->contents.bytes.size - file->read, size = left < most ? left : most;
+    rm_result result =
+        size ? rmi_stream_read_at(file->stream, file->read, (char *)file->contents.buffer + file->read, size) : RM_OK;
+    if (result != RM_OK)
+        return result;
+    file->read += size;
+    file->whole = size == left;
+    file->filling = !file->whole;
+    return RM_OK;
+}
+
+rm_result rmi_read_own_file(rm_load *load, bool one_piece)
+{
+    rmi_held_file *file = &load->file;
     if (rmi_has_whole_file(load))
         return RM_OK;
-    rmi_file_data_free(load->scheduler, &load->file.contents);
-    bool may_stay = rmi_atomic_load_relaxed(&load->scheduler->registry.keeping[load->type->id]) != RMI_KEEPS_NOTHING;
-    rm_result result = rmi_read_whole(load, load->file.stream, may_stay, &load->file.contents);
-    load->file.whole = result == RM_OK;
+    rmi_span span;
+    rmi_span_begin(&span, load, RMI_TRACE_READ);
+    size_t before = file->filling ? file->read : 0;
+    rm_result result = file->filling ? RM_OK : begin_reading(load);
+    if (result == RM_OK && file->filling)
+        result = read_piece(file, one_piece ? piece_size(file->stream) : SIZE_MAX);
+    if (result != RM_OK) {
+        rmi_file_data_free(load->scheduler, &file->contents);
+        file->filling = false;
+    }
+    rmi_span_end(&span, result != RM_OK ? 0 : (file->whole ? file->contents.bytes.size : file->read) - before);
     return result;
 }
 
@@ -105,6 +156,5 @@ void rmi_close_file(rm_load *load)
     rmi_file_data_free(load->scheduler, &load->file.contents);
     if (load->file.stream != load->links->draft->kept.stream)
         rm_stream_close(load->file.stream);
-    load->file.stream = NULL;
-    load->file.whole = load->file.lent = false;
+    load->file = (rmi_held_file){0};
 }

@@ -23,30 +23,38 @@ static rmi_outcome open_own_file(rm_load *load)
     return result == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
-/* Reads the whole file if there is room for it among the bytes in flight. */
+static rmi_outcome hand_over(rm_load *load, uint32_t lane)
+{
+    load->attempt.next_lane = lane;
+    return RMI_STEP_HAND_OVER;
+}
+
+static bool find_room(rm_load *load, size_t size)
+{
+    rmi_scheduler_lock(load->scheduler);
+    bool found = rmi_room_reserve(load, size);
+    rmi_scheduler_unlock(load->scheduler);
+    load->attempt.room_wanted = size;
+    return found;
+}
+
+/* Reads the whole file, if there is room for it among the bytes in flight. A large one takes several steps, between
+ * which the thread is free for a more urgent load, and an update can end. */
 static rmi_outcome read_if_room(rm_load *load)
 {
-    rmi_scheduler *scheduler = load->scheduler;
     if (rmi_check_file_size(load, load->file.stream) != RM_OK)
         return rmi_fail_with_last_error(load);
-    size_t size = (size_t)rmi_stream_info(load->file.stream)->size;
-    rmi_scheduler_lock(scheduler);
-    bool has_room = load->urgent || rmi_has_room(scheduler, size);
-    if (has_room) {
-        load->file.reserved = size;
-        scheduler->room.bytes_in_flight += size;
-    }
-    rmi_scheduler_unlock(scheduler);
-    load->attempt.room_wanted = size;
-    if (!has_room)
+    if (!load->file.filling && !find_room(load, (size_t)rmi_stream_info(load->file.stream)->size))
         return RMI_STEP_REQUEUE;
-    return rmi_hold_whole_file(load) == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
+    if (rmi_read_own_file(load, true) != RM_OK)
+        return rmi_fail_with_last_error(load);
+    return load->file.whole ? RMI_STEP_GOES_ON : hand_over(load, RMI_ANY_LANE);
 }
 
 static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
 {
     uint64_t size = rmi_stream_info(load->file.stream)->size;
-    if (!needs.may_stream && (size <= SMALL_FILE || needs.main_thread))
+    if (load->file.filling || (!needs.may_stream && (size <= SMALL_FILE || needs.main_thread)))
         return read_if_room(load);
     size_t head = size < RMI_HEAD_SIZE ? (size_t)size : RMI_HEAD_SIZE;
     rmi_span span;
@@ -56,16 +64,10 @@ static rmi_outcome read_for_probes(rm_load *load, rmi_choice_needs needs)
     return result == RM_OK ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
-static rmi_outcome hand_over(rm_load *load, uint32_t lane)
-{
-    load->attempt.next_lane = lane;
-    return RMI_STEP_HAND_OVER;
-}
-
 static rmi_outcome find_loader(rm_load *load)
 {
     rmi_choice_needs needs = rmi_choice_needs_of(load);
-    if (needs.head && !load->file.contents.bytes.data) {
+    if (needs.head && (!load->file.contents.bytes.data || load->file.filling)) {
         rmi_outcome outcome = read_for_probes(load, needs);
         if (outcome != RMI_STEP_GOES_ON)
             return outcome;

@@ -3,6 +3,9 @@
 
 #include <resmgr/serial.h>
 
+#define LONGEST_PAUSE_US UINT64_C(1024)
+#define MOST_DOUBLINGS 7
+
 static rmi_outcome make_from_save(rm_load *load)
 {
     const rm_type_desc *desc = &load->type->desc;
@@ -60,6 +63,15 @@ static rmi_outcome finalize(rm_load *load)
     return outcome;
 }
 
+/* How long after the start of a finalize that returned RM_PENDING a wait may call it again. The pause grows, so that
+ * one which needs a few calls is done at once, and one which waits for a device doesn't spin. */
+static uint64_t next_pause_us(rm_load *load)
+{
+    if (load->attempt.pauses < MOST_DOUBLINGS)
+        load->attempt.pauses++;
+    return LONGEST_PAUSE_US >> (MOST_DOUBLINGS - load->attempt.pauses);
+}
+
 /* Runs without the lock. */
 static rmi_outcome run_step(rm_load *load)
 {
@@ -74,6 +86,8 @@ static rmi_outcome run_step(rm_load *load)
     else
         load->attempt.memory.wanted = 0;
 
+    if (outcome == RMI_STEP_LATER)
+        load->queue.retry_us = start_us + next_pause_us(load);
     uint64_t spent_us = load->attempt.spent_us + (rmi_now_us() - start_us);
     load->attempt.spent_us = spent_us < UINT32_MAX ? (uint32_t)spent_us : UINT32_MAX;
     return outcome;
@@ -89,15 +103,7 @@ static void starve(rm_load *load)
         edge->declared = false;
     load->attempt.finalizing = false;
     load->phase = RMI_PHASE_MAKE;
-    load->state = RMI_LOAD_STARVED;
-    rmi_list_append(&load->scheduler->queues.starved, &load->queue.link);
-    rmi_wake_waiters(load->scheduler);
-}
-
-static void fail_to_park(rm_load *load)
-{
-    load->attempt.error = RM_ERR_NO_MEMORY;
-    rmi_load_end_in_failure(load);
+    rmi_load_change_state(load, RMI_LOAD_STARVED);
 }
 
 static void park_for_download(rm_load *load)
@@ -108,17 +114,12 @@ static void park_for_download(rm_load *load)
     if (load->attempt.download.arrivals_seen != scheduler->io.arrivals ||
         rmi_load_priority(load) > load->attempt.download.priority) {
         rmi_enqueue(load, RMI_ANY_LANE);
-        return;
+    } else if (rmi_fetch_join(load)) {
+        rmi_load_change_state(load, RMI_LOAD_FETCHING);
+    } else {
+        load->attempt.error = RM_ERR_NO_MEMORY;
+        rmi_load_end_in_failure(load);
     }
-    load->fetch.next = rmi_map_get(&scheduler->io.fetching, load->attempt.download.id);
-    if (!rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, load)) {
-        fail_to_park(load);
-        return;
-    }
-    load->state = RMI_LOAD_FETCHING;
-    load->fetch.previous = NULL;
-    if (load->fetch.next)
-        load->fetch.next->fetch.previous = load;
 }
 
 static void move_on(rm_load *load, rmi_outcome outcome)
@@ -135,9 +136,7 @@ static void move_on(rm_load *load, rmi_outcome outcome)
         rmi_load_complete(load);
         break;
     case RMI_STEP_LATER:
-        load->state = RMI_LOAD_DEFERRED;
-        rmi_list_append(&load->scheduler->queues.deferred[load->queue.lane], &load->queue.link);
-        rmi_claims_notify(load);
+        rmi_load_change_state(load, RMI_LOAD_DEFERRED);
         break;
     case RMI_STEP_HAND_OVER:
         rmi_enqueue(load, load->attempt.next_lane);
@@ -168,7 +167,6 @@ static void conclude(rm_load *load, rmi_outcome outcome)
 {
     rmi_scheduler *scheduler = load->scheduler;
     rmi_version *draft = load->links->draft;
-    load->state = RMI_LOAD_IDLE;
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_room_release(load);
     if (outcome == RMI_STEP_FINALIZED)
@@ -196,10 +194,7 @@ static bool prepare(rm_load *load)
         load->trail = rmi_trail_create(scheduler->store, rmi_resource_handle(load->resource));
     if (!load->links->draft || !load->trail)
         return false;
-    if (load->phase == RMI_PHASE_MAKE && load->attempt.maker == RMI_FROM_FILE && !load->file.admitted) {
-        load->file.admitted = true;
-        scheduler->room.open_files++;
-    }
+    rmi_room_admit(load);
     load->urls = load->links->urls;
     load->attempt.sweeps_seen = scheduler->sweeps;
     load->attempt.memory.frees_seen = scheduler->store->frees;
@@ -208,16 +203,15 @@ static bool prepare(rm_load *load)
     return true;
 }
 
-void rmi_load_run(rm_load *load, bool urgent)
+void rmi_load_run(rm_load *load, bool needs_no_room)
 {
     rmi_scheduler *scheduler = load->scheduler;
-    rmi_load_detach(load);
+    rmi_load_change_state(load, RMI_LOAD_RUNNING);
     if (!prepare(load)) {
         load->attempt.error = RM_ERR_NO_MEMORY;
         rmi_load_end_in_failure(load);
     } else if (!rmi_load_cancel(load)) {
-        load->state = RMI_LOAD_RUNNING;
-        load->urgent = urgent;
+        load->needs_no_room = needs_no_room;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
         rmi_callback callback;
@@ -229,25 +223,28 @@ void rmi_load_run(rm_load *load, bool urgent)
     rmi_scheduler_drain(scheduler);
 }
 
-rm_load *rmi_next_load(rmi_scheduler *scheduler, uint32_t lane)
-{
-    rmi_scheduler_drain(scheduler);
-    rmi_heap_node *first = lane == RMI_ANY_LANE && scheduler->queues.holding.first
-                               ? scheduler->queues.holding.first
-                               : scheduler->queues.queued[lane].first;
-    if (!first)
-        return NULL;
-    rm_load *load = RMI_ITEM(first, rm_load, queue.node);
-    if (!rmi_must_wait_for_room(load))
-        return load;
-    scheduler->wakes.stalled += rmi_scheduler_has_workers(scheduler);
-    return NULL;
-}
-
 bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane)
 {
-    rm_load *load = rmi_next_load(scheduler, lane);
-    if (load)
-        rmi_load_run(load, false);
-    return load != NULL;
+    rmi_scheduler_drain(scheduler);
+    rm_load *load = rmi_first_runnable(scheduler, lane);
+    if (!load)
+        return false;
+    /* No worker need be woken for what this thread takes. A job system is still owed one wake for each job. */
+    if (scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->wakes.new_work)
+        scheduler->wakes.new_work--;
+    rmi_load_run(load, false);
+    return true;
+}
+
+bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane)
+{
+    bool *freed_last = &scheduler->queues.freed_last[lane];
+    if (*freed_last) {
+        *freed_last = false;
+        return rmi_scheduler_step(scheduler, lane) || rmi_scheduler_free_step(scheduler, lane);
+    }
+    *freed_last = true;
+    /* A drain, which a step begins with, may find data to free. */
+    return rmi_scheduler_free_step(scheduler, lane) || rmi_scheduler_step(scheduler, lane) ||
+           rmi_scheduler_free_step(scheduler, lane);
 }

@@ -11,12 +11,20 @@ static rm_id id_of(const char *name)
     return rmi_name_id(name, strlen(name));
 }
 
+/* Queues the loads that wait for a download, so that they open the file again. */
+static void resume_fetchers(rmi_scheduler *scheduler, rm_id id)
+{
+    for (rm_load *load; (load = rmi_map_get(&scheduler->io.fetching, id)) != NULL;)
+        rmi_enqueue(load, RMI_ANY_LANE);
+    scheduler->io.arrivals++;
+}
+
 static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes)
 {
     for (size_t i = 0; i < changes->list.count; i++) {
         const rmi_change *change = &changes->list.items[i];
         if (change->kind == RM_CHANGE_ARRIVED)
-            rmi_fetch_resume(scheduler, rmi_map_remove(&scheduler->io.fetching, id_of(change->name)));
+            resume_fetchers(scheduler, id_of(change->name));
         /* Only one of the loads shows the bytes, so that a file counts once. */
         rm_load *load =
             change->kind == RM_CHANGE_PROGRESS ? rmi_map_get(&scheduler->io.fetching, id_of(change->name)) : NULL;
@@ -27,10 +35,13 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
     }
     if (!changes->lost)
         return;
-    for (size_t i = 0; i < scheduler->io.fetching.capacity; i++)
-        rmi_fetch_resume(scheduler, scheduler->io.fetching.entries[i].value);
+    /* Removing an entry may move a later one into its place. */
+    const rmi_map *fetching = &scheduler->io.fetching;
+    for (size_t i = 0; i < fetching->capacity; i++) {
+        while (fetching->entries[i].value)
+            resume_fetchers(scheduler, fetching->entries[i].key);
+    }
     scheduler->io.arrivals++;
-    rmi_map_free(&scheduler->store->allocator, &scheduler->io.fetching);
 }
 
 /* Tells the sources of the downloads that lost their last load. Whoever asks for one meanwhile opens it again. */
@@ -44,7 +55,7 @@ static void send_cancels(rmi_scheduler *scheduler)
         rmi_scheduler_unlock(scheduler);
         rmi_vfs_cancel(scheduler->vfs, names.chars + at);
         rmi_scheduler_lock(scheduler);
-        rmi_fetch_resume(scheduler, rmi_map_remove(&scheduler->io.fetching, id_of(names.chars + at)));
+        resume_fetchers(scheduler, id_of(names.chars + at));
     }
     rmi_text_free(&names);
 }

@@ -1,10 +1,13 @@
-/* A waiting thread works, but only on what it waits for.
+/* Waiting for loads. A waiting thread works, but only on what it waits for.
  *
- * It lays a claim on each of those loads, and on their dependencies as they are declared. A load tells its claims when
- * its state changes, so a waiter never searches the graph twice, however long it waits. */
+ * It claims each of those loads and, when it runs out of steps, the dependencies that they wait for. A load tells its
+ * claims when its state changes, so a waiter never searches the graph twice, however long it waits. */
 #include "load/threads/threads.h"
 
-#define GREEDY_NAP_US 1000
+#define GREEDY_NAP_US 1000 /* a greedy waiter is told of nothing, so it looks again after this time */
+#define LOOKS_PER_SLICE 256
+
+typedef enum progress { NO_PROGRESS, LOOKED, RAN_STEP } progress;
 
 static bool can_run_here(rm_load *load)
 {
@@ -12,60 +15,114 @@ static bool can_run_here(rm_load *load)
            rmi_scheduler_on_lane(load->scheduler, load->queue.lane);
 }
 
-static void look_at_changes(rmi_waiter *w)
+/* Files a claim by the state that its load is in now. */
+static void sort_claim(rmi_waiter *waiter, rmi_claim *claim)
 {
-    for (rmi_link *link; (link = rmi_list_pop(&w->changed)) != NULL;) {
-        rmi_claim *claim = RMI_ITEM(link, rmi_claim, of_waiter);
-        rm_load *load = claim->load;
-        rmi_list_append(&w->quiet, link);
-        if (can_run_here(load)) {
-            /* A finalize that asks for call after call goes last, since it may be waiting for one of the others. */
-            bool deferred = load->state == RMI_LOAD_DEFERRED;
-            claim->place.rank = deferred ? INT64_MAX : load->queue.node.rank;
-            claim->place.order = deferred ? w->scheduler->queues.requests++ : load->queue.node.order;
-            claim->runnable = true;
-            rmi_heap_insert(&w->runnable, &claim->place);
-        }
-        for (rmi_edge *edge = load->await.count ? rmi_load_edges(load) : NULL; edge; edge = edge->next) {
-            if (edge->awaited)
-                rmi_claim_lay(w, rmi_resource_load(edge->target), false);
-        }
+    rm_load *load = claim->load;
+    claim->next_edge = load->state == RMI_LOAD_WAITING ? load->await.first : NULL;
+    rmi_list_append(claim->next_edge ? &waiter->expanding : &waiter->quiet, &claim->of_waiter);
+    if (!can_run_here(load))
+        return;
+    bool deferred = load->state == RMI_LOAD_DEFERRED;
+    claim->node.rank = deferred ? (int64_t)load->queue.retry_us : load->queue.node.rank;
+    claim->node.order = load->queue.node.order;
+    claim->heap = deferred ? &waiter->paused : &waiter->runnable;
+    rmi_heap_insert(claim->heap, &claim->node);
+}
+
+/* Claims the next dependency of a claimed load. */
+static void expand_claim(rmi_waiter *waiter, rmi_claim *claim)
+{
+    rm_load *load = claim->load;
+    /* A load that has stopped waiting may have freed its edges. */
+    rmi_edge *edge = load->state == RMI_LOAD_WAITING ? claim->next_edge : NULL;
+    if (!edge) {
+        rmi_list_append(&waiter->quiet, &claim->of_waiter);
+        return;
     }
+    claim->next_edge = edge->next;
+    if (edge->awaited)
+        rmi_claim_add(waiter, rmi_resource_load(edge->target), false);
+    else if (edge == load->await.first)
+        load->await.first = edge->next; /* spares the next wait this edge */
 }
 
-/* The room for reads may be taken by loads that only an update would finish, so a waiter reads without asking. But it
- * has one such file at a time: this gives the load that has it, or NULL. */
-static rm_load *squeezed_in(rmi_waiter *w)
+static void sort_changed_claims(rmi_waiter *waiter)
 {
-    rmi_resource *last = rmi_resource_find(w->scheduler->store, w->squeezed);
-    rm_load *load = last ? rmi_resource_load(last) : NULL;
-    return load && load->file.admitted ? load : NULL;
+    while (!rmi_list_empty(&waiter->changed))
+        sort_claim(waiter, RMI_ITEM(waiter->changed.next, rmi_claim, of_waiter));
 }
 
-static bool run_claimed(rmi_waiter *w)
+/* Goes one slice further down the graph. False if all of it is claimed. */
+static bool expand_claims(rmi_waiter *waiter)
 {
-    look_at_changes(w);
-    while (w->runnable.first) {
-        rmi_claim *claim = RMI_ITEM(w->runnable.first, rmi_claim, place);
-        rm_load *load = claim->load, *squeezed = squeezed_in(w);
-        bool urgent = !squeezed;
-        if (can_run_here(load) && !urgent && rmi_must_wait_for_room(load)) {
-            /* That one goes first then, whatever its rank, since it may be that no other thread can run it. */
-            load = squeezed;
-            if (!can_run_here(load))
-                return false;
-        } else {
-            rmi_claim_leave_runnable(claim);
-        }
+    int looks = 0;
+    for (; looks < LOOKS_PER_SLICE && !rmi_list_empty(&waiter->expanding); looks++) {
+        expand_claim(waiter, RMI_ITEM(waiter->expanding.next, rmi_claim, of_waiter));
+        sort_changed_claims(waiter);
+    }
+    return looks > 0;
+}
+
+/* The first claim of a heap whose load this thread can still run; else NULL. */
+static rmi_claim *first_claim(rmi_heap *heap)
+{
+    while (heap->first) {
+        rmi_claim *claim = RMI_ITEM(heap->first, rmi_claim, node);
+        if (can_run_here(claim->load))
+            return claim;
+        rmi_claim_leave_heap(claim);
+    }
+    return NULL;
+}
+
+/* The limits may be used up by loads that only an update would finish, so a waiter may exceed them, for one load at a
+ * time. This gives that load while it has its file open or is queued for its finalize; else NULL. */
+static rm_load *exempt_load(rmi_waiter *waiter)
+{
+    rmi_resource *resource = rmi_resource_find(waiter->scheduler->store, waiter->exempt);
+    rm_load *load = resource ? rmi_resource_load(resource) : NULL;
+    bool takes_room = load && (load->room.has_file || (load->room.in_backlog && load->state == RMI_LOAD_QUEUED));
+    return takes_room ? load : NULL;
+}
+
+static bool run_queued(rmi_waiter *waiter)
+{
+    rmi_claim *claim = first_claim(&waiter->runnable);
+    if (!claim)
+        return false;
+    rm_load *load = claim->load, *exempt = exempt_load(waiter);
+    if (!exempt) {
+        exempt = load;
+        waiter->exempt = rmi_resource_handle(load->resource);
+    } else if (rmi_must_wait_for_room(load)) {
+        /* The exempt one goes first then, whatever its priority, since it may be that no other thread can run it. */
+        load = exempt;
         if (!can_run_here(load))
-            continue;
-        if (urgent)
-            w->squeezed = rmi_resource_handle(load->resource);
-        w->scheduler->wakes.new_work -= load->queue.lane == RMI_ANY_LANE && w->scheduler->wakes.new_work;
-        rmi_load_run(load, urgent);
-        return true;
+            return false;
     }
-    return false;
+    if (load->queue.lane == RMI_ANY_LANE && waiter->scheduler->wakes.new_work)
+        waiter->scheduler->wakes.new_work--;
+    waiter->ran_paused = false;
+    rmi_load_run(load, load == exempt);
+    return true;
+}
+
+static bool run_paused(rmi_waiter *waiter)
+{
+    rmi_claim *claim = first_claim(&waiter->paused);
+    if (!claim || claim->load->queue.retry_us > rmi_now_us())
+        return false;
+    waiter->ran_paused = true;
+    rmi_load_run(claim->load, false);
+    return true;
+}
+
+/* Deferred finalizes take turns with the other steps, since either may be waiting for the other. */
+static bool run_claimed(rmi_waiter *waiter)
+{
+    sort_changed_claims(waiter);
+    return waiter->ran_paused ? run_queued(waiter) || run_paused(waiter) : run_paused(waiter) || run_queued(waiter);
 }
 
 static bool run_any(rmi_scheduler *scheduler)
@@ -81,29 +138,42 @@ static bool run_any(rmi_scheduler *scheduler)
     return false;
 }
 
-static bool work(rmi_waiter *w)
+static progress work(rmi_waiter *waiter)
 {
-    rmi_scheduler *scheduler = w->scheduler;
+    rmi_scheduler *scheduler = waiter->scheduler;
     /* Downloads go on between steps too, or a long queue would hold them up. */
     rmi_poll_here(scheduler, 0);
     rmi_scheduler_drain(scheduler);
-    return run_claimed(w) || (w->greedy && run_any(scheduler)) ||
-           (rmi_scheduler_on_lane(scheduler, RMI_MAIN_LANE) && rmi_scheduler_relieve_starved(scheduler, true));
+    if (run_claimed(waiter))
+        return RAN_STEP;
+    if (expand_claims(waiter))
+        return LOOKED;
+    bool ran = (waiter->greedy && run_any(scheduler)) ||
+               (rmi_scheduler_on_lane(scheduler, RMI_MAIN_LANE) && rmi_scheduler_relieve_starved(scheduler, true));
+    return ran ? RAN_STEP : NO_PROGRESS;
 }
 
-static void idle(rmi_waiter *w, uint64_t deadline_us)
+static uint64_t earlier(uint64_t a_us, uint64_t b_us)
 {
-    rmi_scheduler *scheduler = w->scheduler;
-    if (w->greedy && deadline_us > rmi_now_us() + GREEDY_NAP_US)
-        deadline_us = rmi_now_us() + GREEDY_NAP_US;
-    bool cramped = w->runnable.first != NULL;
-    scheduler->wakes.waiters_for_room += cramped;
+    return a_us < b_us ? a_us : b_us;
+}
+
+static void sleep_until_news(rmi_waiter *waiter, uint64_t deadline_us)
+{
+    rmi_scheduler *scheduler = waiter->scheduler;
+    if (waiter->greedy)
+        deadline_us = earlier(deadline_us, rmi_now_us() + GREEDY_NAP_US);
+    const rmi_claim *paused = first_claim(&waiter->paused);
+    if (paused)
+        deadline_us = earlier(deadline_us, paused->load->queue.retry_us);
+    bool waits_for_room = waiter->runnable.first != NULL;
+    scheduler->wakes.waiters_for_room += waits_for_room;
     rmi_poll_or_sleep(scheduler, deadline_us);
-    scheduler->wakes.waiters_for_room -= cramped;
+    scheduler->wakes.waiters_for_room -= waits_for_room;
 }
 
 /* Whether any of the resources is pending. If there is a waiter, it claims those that are. */
-static bool any_pending(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, rmi_waiter *w)
+static bool any_pending(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, rmi_waiter *waiter)
 {
     bool found = false;
     for (size_t i = 0; i < count; i++) {
@@ -111,29 +181,50 @@ static bool any_pending(rmi_scheduler *scheduler, const rm_handle *handles, size
         if (!resource || rmi_resource_status(resource) != RM_PENDING || !rmi_resource_load(resource))
             continue;
         found = true;
-        if (w)
-            rmi_claim_lay(w, rmi_resource_load(resource), true);
+        if (waiter)
+            rmi_claim_add(waiter, rmi_resource_load(resource), true);
     }
     return found;
 }
 
+static void drop_claims(rmi_link *list)
+{
+    while (!rmi_list_empty(list))
+        rmi_claim_drop(RMI_ITEM(list->next, rmi_claim, of_waiter));
+}
+
+static void wait_until(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint64_t deadline_us)
+{
+    rmi_waiter waiter = {.scheduler = scheduler};
+    rmi_list_init(&waiter.changed);
+    rmi_list_init(&waiter.expanding);
+    rmi_list_init(&waiter.quiet);
+    /* With no workers a wait gets one step done however short its time, or a loop of short waits might never end. */
+    bool may_stop = scheduler->config.workers > 0;
+    while (waiter.roots || any_pending(scheduler, handles, count, &waiter)) {
+        progress made = work(&waiter);
+        if (made == LOOKED)
+            rmi_scheduler_yield(scheduler);
+        else if (made == NO_PROGRESS && (waiter.roots || waiter.greedy))
+            sleep_until_news(&waiter, deadline_us);
+        may_stop |= made != LOOKED;
+        if (may_stop && deadline_us != RMI_NO_DEADLINE && rmi_now_us() >= deadline_us)
+            break;
+    }
+    drop_claims(&waiter.changed);
+    drop_claims(&waiter.expanding);
+    drop_claims(&waiter.quiet);
+}
+
 rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us)
 {
-    uint64_t deadline_us = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us;
-    rmi_trace_event traced = {0};
-    if (timeout_us && rmi_tracing(&scheduler->tracer))
-        traced = rmi_trace_wait_begin(scheduler, handles, count);
-    rmi_waiter w = {.scheduler = scheduler};
-    rmi_list_init(&w.changed);
-    rmi_list_init(&w.quiet);
-    /* However short its time, a wait that doesn't just poll gets one step done. */
-    for (bool has_time = timeout_us > 0; has_time && (w.roots || any_pending(scheduler, handles, count, &w));) {
-        if (!work(&w) && (w.roots || w.greedy))
-            idle(&w, deadline_us);
-        has_time = deadline_us == RMI_NO_DEADLINE || rmi_now_us() < deadline_us;
+    RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
+    if (timeout_us) {
+        rmi_trace_event traced = {0};
+        if (rmi_tracing(&scheduler->tracer))
+            traced = rmi_trace_wait_begin(scheduler, handles, count);
+        wait_until(scheduler, handles, count, timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us);
+        rmi_trace_wait_end(scheduler, traced);
     }
-    for (rmi_link *link; (link = rmi_list_pop(&w.changed)) != NULL || (link = rmi_list_pop(&w.quiet)) != NULL;)
-        rmi_claim_drop(RMI_ITEM(link, rmi_claim, of_waiter));
-    rmi_trace_wait_end(scheduler, traced);
     return any_pending(scheduler, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
 }

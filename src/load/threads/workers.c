@@ -10,15 +10,8 @@ static void work(void *argument)
     rmi_is_worker = true;
     rmi_scheduler_lock(scheduler);
     while (!rmi_atomic_load_relaxed(&scheduler->stopping)) {
-        /* Freeing goes first: it is quick, and makes room for the loads. */
-        if (rmi_scheduler_free_step(scheduler, RMI_ANY_LANE))
+        if (rmi_scheduler_work(scheduler, RMI_ANY_LANE))
             continue;
-        rm_load *load = rmi_next_load(scheduler, RMI_ANY_LANE);
-        if (load) {
-            scheduler->wakes.new_work -= scheduler->wakes.new_work > 0;
-            rmi_load_run(load, false);
-            continue;
-        }
         scheduler->wakes.idle_workers++;
         rmi_scheduler_sleep(scheduler, &scheduler->wakes.work, RMI_NO_DEADLINE);
         scheduler->wakes.idle_workers--;
@@ -30,6 +23,7 @@ static rm_limits with_defaults(rm_limits limits)
 {
     const size_t mebibyte = (size_t)1 << 20;
     uint64_t square_side = limits.image_side ? limits.image_side : 16384;
+    size_t in_flight = limits.bytes_in_flight ? limits.bytes_in_flight : 256 * mebibyte;
     return (rm_limits){
         .file_bytes = limits.file_bytes ? limits.file_bytes : (uint64_t)2048 * mebibyte,
         .xml_bytes = limits.xml_bytes ? limits.xml_bytes : (uint64_t)64 * mebibyte,
@@ -38,7 +32,8 @@ static rm_limits with_defaults(rm_limits limits)
         .image_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side,
         .archive_entries = limits.archive_entries ? limits.archive_entries : 4000000,
         .open_files = limits.open_files ? limits.open_files : 32,
-        .bytes_in_flight = limits.bytes_in_flight ? limits.bytes_in_flight : 256 * mebibyte,
+        .bytes_in_flight = in_flight,
+        .bytes_awaiting_finalize = limits.bytes_awaiting_finalize ? limits.bytes_awaiting_finalize : in_flight,
     };
 }
 
@@ -94,6 +89,8 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
         rmi_list_init(&scheduler->queues.deferred[lane]);
     rmi_list_init(&scheduler->queues.starved);
     rmi_list_init(&scheduler->queues.unblocked);
+    rmi_list_init(&scheduler->queues.held);
+    rmi_list_init(&scheduler->room.loads);
     rmi_list_init(&scheduler->dirty_priorities);
     rmi_list_init(&scheduler->batches.gathered);
     rmi_list_init(&scheduler->batches.finished);

@@ -25,7 +25,7 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
     if (!load && rmi_resource_hide(scheduler->store, resource))
         return;
     if (load && load->state != RMI_LOAD_RUNNING)
-        rmi_load_detach(load);
+        rmi_load_change_state(load, RMI_LOAD_NEW);
     if (load)
         rmi_batch_leave(load);
     rmi_version_retire(scheduler->store, links->current);

@@ -256,7 +256,6 @@ bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait)
     if (store->dying)
         return in_wait && free_here(scheduler);
     if (load->attempt.memory.frees_seen != store->frees) {
-        rmi_load_detach(load);
         load->attempt.error = RM_OK;
         rmi_enqueue(load, RMI_ANY_LANE);
         return true;

@@ -197,6 +197,7 @@ static rm_config choose_config(game *g, player *p, uint32_t workers)
     config.wake = !workers && one_in(p, 3) ? wake : NULL;
     config.limits.open_files = one_in(p, 2) ? 32 : 1 + (uint32_t)pick(p, 2);
     config.limits.bytes_in_flight = one_in(p, 4) ? sizeof(recipe) : 0;
+    config.limits.bytes_awaiting_finalize = one_in(p, 3) ? 1 : 0;
     config.log_blocking_loads = one_in(p, 2);
     return config;
 }
