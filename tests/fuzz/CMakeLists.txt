@@ -1,7 +1,9 @@
 # The libFuzzer targets, built with -DCMAKE_C_COMPILER=clang -DRESMGR_FUZZ=ON. `tests/run fuzz [SECONDS] [NAME...]`
 # builds and runs them. One fuzz_NAME.c, which includes "fuzz.h", is one target, through one line below:
 #
-#     resmgr_fuzzer(fuzz_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [SEEDS FILE_OR_FOLDER...])
+#     set(zip_libraries resmgr::z resmgr::zstd resmgr::bz2 resmgr::lzma)
+resmgr_fuzzer(fuzz_zip.c archive_walk.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
+resmgr_fuzzer(fuzz_codecs.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
 #
 # A target starts from the inputs that its own fuzz_make_seeds makes (see fuzz.h), from SEEDS, which are named from the
 # project's root, and from corpus/NAME.tar.xz. An ASan build without RESMGR_FUZZ replays those, as a test.
@@ -67,6 +69,7 @@ if(TARGET test_encoded_sounds)
     resmgr_fuzzer(fuzz_mp3.c sound_check.c NEEDS MP3 LINK test_encoded_sounds)
 endif()
 resmgr_fuzzer(fuzz_pack.c archive_walk.c NEEDS PACK SEEDS tests/formats/pack-v1.rmpak)
-resmgr_fuzzer(fuzz_zip.c archive_walk.c ../support/zip_builder.c NEEDS ZIP PACK LINK resmgr::z resmgr::zstd)
-resmgr_fuzzer(fuzz_report_input.c ../../src/cli/report/report_input.c SEEDS tests/formats/snapshot-1.json tests/formats/trace-1.json)
+set(zip_libraries resmgr::z resmgr::zstd resmgr::bz2 resmgr::lzma)
+resmgr_fuzzer(fuzz_zip.c archive_walk.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
+resmgr_fuzzer(fuzz_codecs.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
 resmgr_fuzzer(fuzz_saved_bank.c SEEDS tests/formats/saved-bank-1.rmbank)

@@ -1,5 +1,5 @@
 # The report command.
-target_sources(resmgr_tool PRIVATE report/report.c report/report_input.c)
+target_sources(resmgr_tool PRIVATE report/report.c)
 
 # The report's page. A script may use those before it.
 set(scripts text.js model.js table.js axis.js timeline.js memory.js treemap.js detail.js main.js)

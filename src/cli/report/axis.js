@@ -1,4 +1,4 @@
-/* The axis of time that the two charts share: its zoom, its grid, and the pointer on it. */
+/* The time axis that the two charts share: its zoom, its grid, and the pointer on it. */
 /* global colour, showTip */
 /* exported TimeAxis, GUTTER, AXIS_HEIGHT */
 "use strict";

@@ -10,7 +10,7 @@ function linkTo(model, resource) {
     return resource ? link(resource.label, () => showDetail(model, resource)) : "(gone)";
 }
 
-/* Nothing, if there are no items. `describe` gives the contents of an item's line. */
+/* Gives nothing if there are no items. `describe` gives the contents of an item's line. */
 function listOf(title, items, describe) {
     const lines = items.slice(0, MOST_LISTED).map(item => element("li", "", ...describe(item)));
     if (items.length > MOST_LISTED)

@@ -3,12 +3,17 @@
           formatTime, pathOf, plural, showDetail */
 "use strict";
 
-function takeData(id) {
-    const node = byId(id);
+const FORMAT_VERSION = 1;
+
+function takeData(kind, versionOf) {
+    const node = byId(`${kind}-data`);
     if (!node)
         return null;
     node.remove();
-    return JSON.parse(node.textContent);
+    const data = JSON.parse(node.textContent);
+    if (versionOf(data) !== FORMAT_VERSION)
+        throw new Error(`the ${kind} has format version ${versionOf(data)}, not ${FORMAT_VERSION}; use a newer resmgr`);
+    return data;
 }
 
 function total(items, field) {
@@ -42,7 +47,7 @@ function showLegend(id, entries) {
     byId(id).append(...entries.map(([text, name]) => element("span", "", swatch(name || text), text)));
 }
 
-/* Returns the axis, which draws them. */
+/* Returns the time axis, whose draw() draws both charts. */
 function makeCharts(trace) {
     const axis = new TimeAxis(trace.first, trace.duration);
     const memory = new MemoryChart(byId("memory"), axis, trace);
@@ -124,7 +129,8 @@ function noticeOf({totals, trace}) {
 }
 
 function showReport() {
-    const model = buildModel(takeData("snapshot-data"), takeData("trace-data"));
+    const model = buildModel(takeData("snapshot", data => data.resmgr_snapshot),
+                             takeData("trace", data => data.otherData.resmgr_trace));
     const choose = item => model.totals && showDetail(model, item);
     document.querySelector("main").hidden = false;
     document.querySelectorAll(model.trace ? ".no-trace" : ".needs-trace").forEach(node => node.remove());
@@ -147,7 +153,7 @@ addEventListener("DOMContentLoaded", () => {
         showReport();
     } catch (error) {
         byId("notice").hidden = false;
-        byId("notice").textContent = `The data is not as the library saves it: ${error.message}`;
+        byId("notice").textContent = `The data can't be shown: ${error.message}`;
         throw error;
     }
 });

@@ -25,7 +25,7 @@ class MemoryChart {
         return (this.height - TICK_ROW) * (1 - bytes / this.top);
     }
 
-    /* A staircase with at most one stair a pixel, which keeps the pixel's peak. It starts and ends on zero. */
+    /* A step line with at most one step for each pixel, at that pixel's peak. It starts and ends at zero. */
     outline(field) {
         const path = new Path2D();
         const right = GUTTER + this.axis.width + 2;
@@ -65,7 +65,7 @@ class MemoryChart {
             if (x >= GUTTER)
                 context.fillRect(x - 1, this.height - TICK_ROW + 3, 2, TICK_ROW - 3);
         }
-        /* Zero is cut off, and with it the line of a budget that isn't set. */
+        /* Clip off the zero line, which also hides a budget that isn't set. */
         context.beginPath();
         context.rect(GUTTER, 0, this.axis.width, this.y(0) - 1);
         context.clip();

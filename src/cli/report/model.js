@@ -136,7 +136,7 @@ function buildModel(snapshot, traceFile) {
     const mainThreads = trace ? [...trace.threads.values()].filter(thread => thread.name.startsWith("main")) : [];
     model.blocking = mainThreads.flatMap(thread => thread.waits);
     model.again = trace ? [...trace.evicted.values()].filter(history => history.times) : [];
-    /* The snapshot may be the older of the two, and then still has some that were evicted. */
+    /* If the snapshot is older than the trace, it still lists some resources that the trace evicts. */
     const evictions = trace ? trace.evictions : [];
     const gone = new Set(evictions.map(eviction => eviction.handle));
     model.unused = resources.filter(resource => !gone.has(resource.handle)).concat(evictions).filter(item => item.unused);

@@ -8,13 +8,17 @@
 
 #define LARGEST_INPUT ((uint64_t)400 << 20) /* Chromium's strings end at 512 MiB */
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define JSON_SPACE " \t\r\n"
 
-static const char *const kind_names[CLI_REPORT_KINDS] = {"snapshot", "trace"};
+enum { SNAPSHOT, TRACE, KINDS };
+static const char *const kind_names[KINDS] = {"snapshot", "trace"};
+static const char *const format_keys[KINDS] = {"\"resmgr_snapshot\"", "\"resmgr_trace\""};
 
 typedef struct input {
     const char *path; /* NULL if there is none of its kind */
     char *file;
-    size_t size, start;
+    size_t size;
+    size_t start; /* of the JSON, after any byte order mark */
 } input;
 
 typedef struct page {
@@ -23,16 +27,44 @@ typedef struct page {
     rm_result result; /* the first failure */
 } page;
 
-/* Which of the two a file is, its content says. */
-static rm_result read_input(cli *tool, const char *path, input inputs[CLI_REPORT_KINDS])
+static bool has_key(const char *json, const char *key)
+{
+    for (const char *at = json; (at = strstr(at, key)) != NULL;) {
+        at += strlen(key);
+        if (at[strspn(at, JSON_SPACE)] == ':')
+            return true;
+    }
+    return false;
+}
+
+/* Tells a snapshot from a trace, and catches the usual accidents. The page parses the JSON and checks its version. */
+static rm_result identify(const char *json, size_t size, int *kind)
+{
+    if (strncmp(json, "\xFF\xFE", 2) == 0 || strncmp(json, "\xFE\xFF", 2) == 0)
+        return rm_fail(RM_ERR_UNSUPPORTED, "it has been converted to UTF-16; save it as UTF-8");
+    while (size > 0 && strchr(JSON_SPACE, json[size - 1]))
+        size--;
+    if (size == 0)
+        return rm_fail(RM_ERR_CORRUPT, "it is empty; save it again");
+    if (json[strspn(json, JSON_SPACE)] == '{' && json[size - 1] != '}')
+        return rm_fail(RM_ERR_CORRUPT, "it is cut short; save it again");
+    for (*kind = 0; *kind < KINDS; ++*kind) {
+        if (has_key(json, format_keys[*kind]))
+            return RM_OK;
+    }
+    rm_fail(RM_ERR_UNSUPPORTED, "it is not a whole file from rm_snapshot_save or rm_trace_save");
+    return RM_ERR_UNSUPPORTED;
+}
+
+static rm_result read_input(cli *tool, const char *path, input inputs[KINDS])
 {
     input in = {path};
     rm_result result = rmi_read_whole_file(&tool->allocator, path, LARGEST_INPUT, &in.file, &in.size);
     if (result != RM_OK)
         return result;
     in.start = strncmp(in.file, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
-    cli_report_kind kind;
-    result = cli_identify_input(in.file + in.start, in.size - in.start, &kind);
+    int kind = SNAPSHOT;
+    result = identify(in.file + in.start, in.size - in.start, &kind);
     if (result != RM_OK)
         rm_fail(result, "%s: %s", path, rm_last_message());
     else if (inputs[kind].path)
@@ -64,7 +96,7 @@ static void put_text(page *p, const char *text)
     put(p, text, strlen(text));
 }
 
-/* Only a '<' can end a script element, and JSON has it only in strings, where an escape means the same. */
+/* Escapes every '<', so that no data can end the script element. Valid JSON has it only in strings. */
 static void put_data(page *p, const char *name, const char *json)
 {
     put_text(p, "<script type=\"application/json\" id=\"");
@@ -78,14 +110,14 @@ static void put_data(page *p, const char *name, const char *json)
     put_text(p, "</script>\n");
 }
 
-static rm_result write_page(cli *tool, const char *path, const input inputs[CLI_REPORT_KINDS])
+static rm_result write_page(cli *tool, const char *path, const input inputs[KINDS])
 {
     page p = {0};
     rm_result result = rmi_output_open(&p.output, path);
     if (result != RM_OK)
         return result;
     put(&p, cli_report_page, cli_report_page_size);
-    for (int kind = 0; kind < CLI_REPORT_KINDS; kind++) {
+    for (int kind = 0; kind < KINDS; kind++) {
         if (inputs[kind].path)
             put_data(&p, kind_names[kind], inputs[kind].file + inputs[kind].start);
     }
@@ -97,7 +129,7 @@ static rm_result write_page(cli *tool, const char *path, const input inputs[CLI_
     cli_say(tool, "%s: %s; open it in a browser", path, cli_size_text(p.size, size));
     rmi_json_string(&tool->json, "output", path);
     rmi_json_number(&tool->json, "bytes", p.size);
-    for (int kind = 0; kind < CLI_REPORT_KINDS; kind++)
+    for (int kind = 0; kind < KINDS; kind++)
         rmi_json_string(&tool->json, kind_names[kind], inputs[kind].path);
     return RM_OK;
 }
@@ -105,7 +137,7 @@ static rm_result write_page(cli *tool, const char *path, const input inputs[CLI_
 static rm_result run(cli *tool)
 {
     const char *output = cli_value(tool, "output") ? cli_value(tool, "output") : "report.html";
-    input inputs[CLI_REPORT_KINDS] = {{0}};
+    input inputs[KINDS] = {{0}};
     rm_result result = RM_OK;
     const char *path;
     for (size_t i = 0; result == RM_OK && (path = cli_operand(tool, i)) != NULL; i++) {
@@ -116,7 +148,7 @@ static rm_result run(cli *tool)
     }
     if (result == RM_OK)
         result = write_page(tool, output, inputs);
-    for (int kind = 0; kind < CLI_REPORT_KINDS; kind++)
+    for (int kind = 0; kind < KINDS; kind++)
         rmi_free(&tool->allocator, inputs[kind].file, inputs[kind].size + 1);
     return result;
 }

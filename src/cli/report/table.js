@@ -1,4 +1,4 @@
-/* A table that sorts, and shows one page at a time, so that its length costs the page nothing. */
+/* A table that sorts, and shows one page at a time, so that a long one stays fast. */
 /* global element, link, formatCount */
 /* exported Table */
 "use strict";

@@ -33,7 +33,7 @@ function buildTree(resources) {
     return root;
 }
 
-/* Each type has a hue, by its rank. Nothing else changes colour when a folder is opened. */
+/* A type's hue comes from its rank by size, so that colours stay the same when a folder is opened. */
 function hueOf(node) {
     while (node.parent && node.parent.parent)
         node = node.parent;
@@ -41,7 +41,7 @@ function hueOf(node) {
     return HUES[rank % HUES.length];
 }
 
-/* A folder that holds only one other shares its tile. */
+/* A folder whose only child is another folder shares one tile with it. */
 function joinLoneFolders(node) {
     let {name} = node;
     while (node.parent && node.folders.size === 1 && !node.files.length) {
@@ -52,7 +52,7 @@ function joinLoneFolders(node) {
     return Object.assign({}, node, {name, folder: node});
 }
 
-/* The largest first, and the smallest as one. */
+/* Sorted by size, with the smallest ones merged into one tile. */
 function tilesOf(node, level) {
     const file = resource => ({name: fileOf(resource), bytes: resource.bytes, count: 1, resource});
     const tiles = [...node.folders.values()].map(joinLoneFolders).concat(node.files.map(file)).sort((a, b) => b.bytes - a.bytes);

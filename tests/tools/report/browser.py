@@ -1,131 +1,73 @@
-"""Drives a headless Chromium over its DevTools pipe, with nothing but the standard library."""
+"""A headless Chromium that can reach no network, driven through Selenium."""
 
-import base64
 import json
 import os
-import select
 import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
-PATIENCE_SECONDS = 120
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+
 FLAGS = [
     "--headless",
-    "--remote-debugging-pipe",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--window-size=1280,1000",
     "--hide-scrollbars",
+    "--disable-gpu",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 
 
-def find_chromium() -> str:
-    for name in (os.environ.get("RESMGR_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"):
-        if name and (path := shutil.which(name)):
-            return path
-    raise SystemExit("there is no chromium on PATH; install it, or name it in RESMGR_CHROMIUM")
-
-
 class Browser:
-    def __init__(self, profile: Path) -> None:
-        its_input, self.output = os.pipe()
-        self.input, its_output = os.pipe()
-        flags = [*FLAGS, f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-        # Chromium wants the pipes as descriptors 3 and 4.
-        self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", find_chromium(), *flags],
-            stdin=its_input,
-            stdout=its_output,
-            stderr=subprocess.DEVNULL,
-        )
-        os.close(its_input)
-        os.close(its_output)
-        self.unread = b""
-        self.calls = 0
-        self.events: list[dict[str, Any]] = []
-        self.session: dict[str, str] = {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-        self.resize(1280, 900)
-
-    def close(self) -> None:
-        self.session = {}
-        self.send("Browser.close", {})
-        self.process.wait(PATIENCE_SECONDS)
-        os.close(self.input)
-        os.close(self.output)
-
-    def send(self, method: str, params: dict[str, Any]) -> None:
-        self.calls += 1
-        message = {"id": self.calls, "method": method, "params": params, **self.session}
-        os.write(self.output, json.dumps(message).encode() + b"\0")
-
-    def receive(self) -> dict[str, Any]:
-        while b"\0" not in self.unread:
-            ready = select.select([self.input], [], [], PATIENCE_SECONDS)[0]
-            if not ready or not (data := os.read(self.input, 1 << 20)):
-                raise RuntimeError("Chromium has stopped answering")
-            self.unread += data
-        text, self.unread = self.unread.split(b"\0", 1)
-        message = json.loads(text)
-        if "method" in message:
-            self.events.append(message)
-        return message
-
-    def call(self, method: str, **params: Any) -> Any:
-        self.send(method, params)
-        while (message := self.receive()).get("id") != self.calls:
-            pass
-        if "error" in message:
-            raise RuntimeError(f"{method}: {message['error']}")
-        return message["result"]
-
-    def seen(self, method: str) -> list[Any]:
-        return [event["params"] for event in self.events if event["method"] == method]
-
-    def resize(self, width: int, height: int) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+    def __init__(self) -> None:
+        options = webdriver.ChromeOptions()
+        for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE", "performance": "ALL"})
+        # Without a path, Selenium would try to download a driver.
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
+        self.requested: list[str] = []
 
     def open(self, page: Path) -> None:
-        self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
-        while not self.seen("Page.loadEventFired"):
-            self.receive()
+        self.driver.get_log("performance")  # reading it empties it
+        self.requested.clear()
+        self.driver.get(page.as_uri())
 
-    def evaluate(self, script: str) -> Any:
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
-        if "exceptionDetails" in answer:
-            raise RuntimeError(f"{script}: {answer['result'].get('description')}")
-        return answer["result"].get("value")
+    def take_errors(self) -> list[str]:
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def requests(self) -> list[str]:
+        """Every URL that was asked for since the page was opened, its own included."""
+        events = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
+        sent = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
+        self.requested += [each["request"]["url"] for each in sent]
+        return [url for url in self.requested if not url.startswith("data:")]
+
+    def run(self, script: str, *arguments: Any) -> Any:
+        return self.driver.execute_script(script, *arguments)
 
     def texts(self, selector: str) -> list[str]:
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => node.textContent)")
+        return self.run("return [...document.querySelectorAll(arguments[0])].map(node => node.textContent)", selector)
 
-    def point_at(self, selector: str, x: float = 6, y: float = 6) -> dict[str, float]:
+    def point_at(self, selector: str, x: int = 6, y: int = 6, click: bool = False) -> None:
         """Moves the mouse to a point of an element, counted from its top left corner."""
-        left, top = self.evaluate(
-            f"{{ const node = document.querySelector({json.dumps(selector)}); node.scrollIntoView({{block: 'center'}});"
-            "const box = node.getBoundingClientRect(); [box.left, box.top]; }"
+        left, top = self.run(
+            "const node = document.querySelector(arguments[0]); node.scrollIntoView({block: 'center'});"
+            "const box = node.getBoundingClientRect(); return [box.left, box.top];",
+            selector,
         )
-        place = {"x": left + x, "y": top + y}
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
-        return place
+        actions = ActionBuilder(self.driver, duration=0)
+        actions.pointer_action.move_to_location(int(left + x), int(top + y))
+        if click:
+            actions.pointer_action.click()
+        actions.perform()
 
     def click(self, selector: str) -> None:
-        place = self.point_at(selector)
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.point_at(selector, click=True)
 
     def type(self, selector: str, text: str) -> None:
-        self.evaluate(f"{{ const node = document.querySelector({json.dumps(selector)}); node.focus(); node.select(); }}")
-        self.call("Input.insertText", text=text)
-
-    def screenshot(self) -> bytes:
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+        field = self.driver.find_element("css selector", selector)
+        field.clear()
+        field.send_keys(text)

@@ -25,8 +25,8 @@ def setUpModule() -> None:
     folder = tempfile.TemporaryDirectory(prefix="resmgr-", ignore_cleanup_errors=True)
     unittest.addModuleCleanup(folder.cleanup)
     scratch = Path(folder.name)
-    browser = Browser(scratch / "profile")
-    unittest.addModuleCleanup(browser.close)
+    browser = Browser()
+    unittest.addModuleCleanup(browser.driver.quit)
 
 
 def record(what: str) -> None:
@@ -47,26 +47,24 @@ def row_count(table: str) -> int:
 
 
 def is_shown(selector: str) -> bool:
-    return browser.evaluate(f"Boolean(document.querySelector('{selector}')?.offsetHeight)")
+    return browser.run("return Boolean(document.querySelector(arguments[0])?.offsetHeight)", selector)
 
 
 def pixels_of(canvas: str, colour: str) -> int:
     """How many of a chart's pixels have one of the style's colours."""
-    return browser.evaluate(
-        f"{{ const canvas = byId('{canvas}'), wanted = parseInt(colour('{colour}').slice(1), 16);"
+    return browser.run(
+        f"const canvas = byId('{canvas}'), wanted = parseInt(colour('{colour}').slice(1), 16);"
         "const pixels = new DataView(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer);"
         "let count = 0;"
         "for (let at = 0; at < pixels.byteLength; at += 4) count += pixels.getUint32(at) === wanted * 256 + 255;"
-        "count; }"
+        "return count;"
     )
 
 
 class PageTest(unittest.TestCase):
     def tearDown(self) -> None:
-        self.assertEqual(browser.seen("Runtime.exceptionThrown"), [])
-        self.assertEqual([log for log in browser.seen("Log.entryAdded") if log["entry"]["level"] == "error"], [])
-        requests = [event["request"]["url"] for event in browser.seen("Network.requestWillBeSent")]
-        self.assertEqual([url for url in requests if not url.startswith("data:")], [(scratch / "report.html").as_uri()])
+        self.assertEqual(browser.take_errors(), [])
+        self.assertEqual(browser.requests(), [(scratch / "report.html").as_uri()])
 
 
 class SuperTux(PageTest):
@@ -91,7 +89,7 @@ class SuperTux(PageTest):
             self.assertEqual(browser.texts("#detail h2"), [name])
             self.assertIn(f"group “<b>menu” of bank “levels” → {name}", browser.texts("#detail li"))
         self.assertTrue(set(ODD_NAMES) <= set(column("blocking", 1)))
-        self.assertEqual(browser.evaluate("[window.attacked, document.querySelector('img, b, body script')]"), [None, None])
+        self.assertEqual(browser.run("return [window.attacked, document.querySelector('img, b, body script')]"), [None, None])
 
     def test_the_trace_keeps_the_rules_of_its_format(self) -> None:
         ends: dict[int, list[int]] = {}
@@ -135,12 +133,12 @@ class SuperTux(PageTest):
         self.assertGreater(pixels_of("timeline", "decode"), 100)
         self.assertGreater(pixels_of("timeline", "wait"), 0)
         self.assertGreater(pixels_of("memory", "finalize"), 0)
-        picture = "byId('timeline').toDataURL() + byId('memory').toDataURL()"
-        whole = browser.evaluate(picture)
+        picture = "return byId('timeline').toDataURL() + byId('memory').toDataURL()"
+        whole = browser.run(picture)
         browser.click("#zoom-in")
-        self.assertTrue(browser.evaluate(picture) != whole)
+        self.assertTrue(browser.run(picture) != whole)
         browser.click("#zoom-reset")
-        self.assertTrue(browser.evaluate(picture) == whole)
+        self.assertTrue(browser.run(picture) == whole)
         browser.point_at("#memory", 1100, 50)
         self.assertIn("of a budget of 64 MiB", browser.texts("#tip")[0])
 
@@ -165,6 +163,23 @@ class FirstVersion(PageTest):
         self.assertEqual([is_shown(part) for part in ("#timeline", "#notice", "#resources")], [True, True, False])
 
 
+class WrongData(PageTest):
+    def notice_for(self, text: str) -> str:
+        (scratch / "wrong.json").write_text(text)
+        open_report("wrong.json")
+        self.assertEqual(len(browser.take_errors()), 1)
+        self.assertFalse(is_shown("main"))
+        return browser.texts("#notice")[0]
+
+    def test_a_later_version_asks_for_a_newer_tool(self) -> None:
+        self.assertIn("newer resmgr", self.notice_for('{"resmgr_snapshot": 12}'))
+        self.assertIn("newer resmgr", self.notice_for('{"otherData": {"resmgr_trace": 2}}'))
+
+    def test_broken_json_is_named_and_stays_data(self) -> None:
+        self.assertIn("JSON", self.notice_for('{"resmgr_snapshot":1}</script><script>window.attacked=1</script>}'))
+        self.assertIsNone(browser.run("return window.attacked"))
+
+
 class HundredThousand(PageTest):
     def test_the_page_stays_small_and_answers(self) -> None:
         record("100000")
@@ -174,7 +189,7 @@ class HundredThousand(PageTest):
         browser.type("#search", "item99999")
         browser.click("#resources tbody tr")
         self.assertRegex(browser.texts("#detail li")[0], r"^the caller .*item0 .*\(99,988 more\).*item99999$")
-        self.assertLess(browser.evaluate("document.querySelectorAll('*').length"), 10000)
+        self.assertLess(browser.run("return document.querySelectorAll('*').length"), 10000)
 
 
 if __name__ == "__main__":

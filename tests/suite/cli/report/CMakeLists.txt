@@ -1,1 +1,1 @@
-resmgr_tool_test(test_report_tool.c ${support}/pieces.c)
+resmgr_tool_test(test_report_tool.c)

@@ -1,12 +1,12 @@
 /* resmgr report, as a command. tests/tools/report tests its page in a browser. */
-#include "pieces.h"
 #include "tool.h"
 
 static fixture *with_inputs(void **state)
 {
-    fixture *f = with_pieces(state, "<script>=", NULL);
+    fixture *f = *state;
+    scratch_write_text(f->folder, "<script>", "text");
     assert_ok(rm_trace_start(f->rm, 0));
-    hold_piece(f->rm, "<script>");
+    fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "<script>"));
     assert_ok(rm_snapshot_save(f->rm, scratch_path(f->folder, "s.json")));
     assert_ok(rm_trace_save(f->rm, scratch_path(f->folder, "t.json")));
     return f;
@@ -41,20 +41,19 @@ static void a_file_that_an_editor_saved_is_read(void **state)
 static void a_wrong_file_is_refused_by_name_and_the_old_page_stays(void **state)
 {
     static const char *const cases[][2] = {
-        {"", "bad.json: it is empty"},
-        {"{\"resmgr_snapshot\":1,\"resources\":[{\"name\":\"a", "bad.json: it is cut short"},
-        {"{\"resmgr_snapshot\":1,\n\"a\":[1,]}", "line 2 is not"},
-        {"{\"resmgr_snapshot\":1}</script>", "line 1 is not"},
-        {"[[[[[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]]]]]]", "line 1 is not"},
-        {"{\"traceEvents\":[]}", "not from rm_snapshot_save or rm_trace_save"},
-        {"{\"resmgr_snapshot\":12}", "use a newer resmgr"},
-        {"{\"otherData\":{\"resmgr_trace\":2}}", "use a newer resmgr"},
+        {"", "empty"},
+        {"{\"resmgr_snapshot\":1,\"resources\":[{\"name\":\"a", "cut short"},
+        {"{\"traceEvents\":[{}", "rm_trace_save"},
+        {"{\"name\":\"resmgr_snapshot\"}", "rm_snapshot_save"},
+        {"plain words", "rm_snapshot_save"},
         {"\xFF\xFE{", "UTF-16"},
     };
     const char *page = scratch_write_text(*state, "report.html", "old");
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         scratch_write_text(*state, "bad.json", cases[i][0]);
-        assert_contains(TOOL(3, *state, "report", "bad.json")->err, cases[i][1]);
+        const char *message = TOOL(3, *state, "report", "bad.json")->err;
+        assert_contains(message, "bad.json");
+        assert_contains(message, cases[i][1]);
     }
     assert_contains(TOOL(3, *state, "report", "absent.json")->err, "absent.json");
     char *text = slurp_file(page, NULL);
