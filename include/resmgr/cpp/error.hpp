@@ -9,6 +9,7 @@
 #ifndef RESMGR_CPP_ERROR_HPP
 #define RESMGR_CPP_ERROR_HPP
 
+#include <resmgr/bank.h>
 #include <resmgr/mount.h>
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
@@ -110,9 +111,17 @@ inline rm_result or_throw(rm_result result)
     return result;
 }
 
+/* Throws if a group's progress could not be read. Members that have failed are only counted. */
+inline rm_progress or_throw(rm_progress progress)
+{
+    or_throw(progress.result);
+    return progress;
+}
+
 /* Passes on what a call has just made (a manager, type, mount, reference, bank, group or pointer), or throws the last
  * error if that is null. For a reference whose load has failed, it throws that failure; one that is pending passes. */
-template <class Made, class = std::enable_if_t<!std::is_same_v<std::decay_t<Made>, rm_result>>>
+template <class Made, class = std::enable_if_t<!std::is_same_v<std::decay_t<Made>, rm_result> &&
+                                               !std::is_same_v<std::decay_t<Made>, rm_progress>>>
 Made or_throw(Made &&made)
 {
     if (detail::is_null(made)) {

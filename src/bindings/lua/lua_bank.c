@@ -208,9 +208,9 @@ static int handles(lua_State *L, rmi_lua_object *self)
 
 static int progress(lua_State *L, rmi_lua_object *self)
 {
-    if (!rm_group_get_info(self->manager->rm, group_of(self)).name)
-        return rmi_lua_failure(L);
     rm_progress figures = rm_group_progress(self->manager->rm, group_of(self));
+    if (figures.result != RM_OK)
+        return rmi_lua_failure(L);
     lua_createtable(L, 0, 6);
     rmi_lua_set_integer(L, "total", (lua_Integer)figures.total);
     rmi_lua_set_integer(L, "ready", (lua_Integer)figures.ready);

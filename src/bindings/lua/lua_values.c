@@ -1,6 +1,7 @@
 /* Converts the data of the built-in types to Lua values, and back. Both ways copy, so no value can dangle. */
 #include "bindings/lua/lua_binding.h"
 
+#include "base/utf8.h"
 #include "common/builtin.h"
 
 #include <string.h>
@@ -41,10 +42,12 @@ static void push_image(lua_State *L, const rm_image *image)
 
 static void push_sound(lua_State *L, const rm_sound *sound)
 {
-    lua_createtable(L, 0, 4);
+    lua_createtable(L, 0, 6);
     rmi_lua_set_integer(L, "sample_rate", sound->sample_rate);
     rmi_lua_set_integer(L, "channels", sound->channels);
     rmi_lua_set_integer(L, "frames", (lua_Integer)sound->frames);
+    rmi_lua_set_integer(L, "loop_start", (lua_Integer)sound->loop_start);
+    rmi_lua_set_integer(L, "loop_end", (lua_Integer)sound->loop_end);
     lua_pushlstring(L, (const char *)sound->samples, (size_t)sound->frames * sound->channels * sizeof(int16_t));
     lua_setfield(L, -2, "samples");
 }
@@ -91,12 +94,15 @@ static uint32_t count_field(lua_State *L, int table, const char *key, lua_Intege
     return (uint32_t)rmi_lua_integer(L, -1, key, 1, most);
 }
 
-static void draft_image(lua_State *L, int index, uint32_t longest_side, rmi_lua_draft *draft)
+static void draft_image(lua_State *L, int index, rm_limits limits, rmi_lua_draft *draft)
 {
+    lua_Integer longest_side = limits.image_side ? limits.image_side : INT32_MAX;
     rm_image *image = &draft->image;
     rmi_lua_expect(L, index, "an image", LUA_TTABLE);
     image->width = count_field(L, index, "width", longest_side);
     image->height = count_field(L, index, "height", longest_side);
+    if ((uint64_t)image->width * image->height > limits.image_pixels)
+        luaL_error(L, "the image has more pixels than rm_limits.image_pixels allows");
     if (rmi_lua_option(L, index, "format"))
         image->format = (rm_pixel_format)rmi_lua_choice(L, -1, "format", formats);
     rmi_lua_option(L, index, "pixels");
@@ -121,6 +127,11 @@ static void draft_sound(lua_State *L, int index, rmi_lua_draft *draft)
     if (draft->body.size % frame != 0)
         luaL_error(L, "samples ends in the middle of a frame of %d bytes", (int)frame);
     sound->frames = draft->body.size / frame;
+    if (rmi_lua_option(L, index, "loop_end"))
+        sound->loop_end = (uint64_t)rmi_lua_integer(L, -1, "loop_end", 0, (lua_Integer)sound->frames);
+    if (rmi_lua_option(L, index, "loop_start"))
+        sound->loop_start =
+            (uint64_t)rmi_lua_integer(L, -1, "loop_start", 0, sound->loop_end ? (lua_Integer)sound->loop_end - 1 : 0);
 }
 
 bool rmi_lua_check_can_make(lua_State *L, rmi_lua_manager *manager, rm_type type)
@@ -139,11 +150,13 @@ rmi_lua_draft rmi_lua_draft_of(lua_State *L, rmi_lua_manager *manager, rm_type t
 {
     rmi_lua_draft draft = {.form = form_of(manager->rm, type)};
     if (draft.form == IMAGE)
-        draft_image(L, index, rm_get_limits(manager->rm).image_side, &draft);
+        draft_image(L, index, rm_get_limits(manager->rm), &draft);
     else if (draft.form == SOUND)
         draft_sound(L, index, &draft);
     else
         draft.body = string_at(L, index, draft.form == TEXT ? "a text" : "a blob");
+    if (draft.form == TEXT && !rmi_is_utf8(draft.body.data, draft.body.size))
+        luaL_error(L, "a text must be valid UTF-8; use a blob for other bytes");
     draft.size = BODY_OFFSET + draft.body.size + 1;
     return draft;
 }

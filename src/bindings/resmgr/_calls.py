@@ -32,6 +32,10 @@ class Call:
 
         return prototype(guarded)
 
+    def progress(self, prototype: Any) -> Any:
+        """A C progress callback, which cancels the work once there is an exception to raise."""
+        return self.callback(prototype, lambda *_: not self.stopping)
+
     def run(self, work: Callable[[], T]) -> T:
         """Returns the result of `work`. An interrupt is raised once `work` has ended, or instead of starting it."""
         results: list[T] = []

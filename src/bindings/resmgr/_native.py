@@ -119,7 +119,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_mount_path": (rm_mount, c_void_p, c_char_p, POINTER(rm_mount_desc)),
     "rm_unmount": (c_int, c_void_p, rm_mount),
     "rm_list": (c_int, c_void_p, c_char_p, visitor(rm_entry), c_void_p),
-    "rm_register_builtin_types": (c_int, c_void_p),
+    **each((c_int, c_void_p), "rm_register_builtin_types rm_register_mp3"),
     "rm_find_type": (c_uint32, c_void_p, c_char_p),
     "rm_acquire_ex": (rm_handle, c_void_p, POINTER(rm_request)),
     "rm_release": (c_int, c_void_p, rm_handle),

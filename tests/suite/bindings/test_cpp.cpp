@@ -99,13 +99,23 @@ static void a_manager_destroys_itself_once_however_it_was_moved(void **state)
     assert_all_freed(&memory);
 }
 
-static void a_ready_made_type_needs_no_registering(void **state)
+static void a_built_in_type_needs_no_registering(void **state)
 {
     World world(state);
     Ref<rm_text> text = world.manager.acquire<rm_text>(std::string("a.note"));
     assert_string_equal(text->chars, "alpha");
     assert_true(world.manager.acquire_id<rm_text>(rm_intern(world.manager, "a.note")) == text);
     assert_int_equal(world.manager.acquire<rm_bytes>("a.note")->size, 5);
+}
+
+static void a_hosts_type_is_not_taken_for_the_built_in_one_of_its_name(void **state)
+{
+    World world(state);
+    rm_type_desc own{};
+    own.name = "image";
+    assert_int_not_equal(rm_register_type(world.manager, &own), 0);
+    assert_true(world.manager.acquire<rm_image>("a.note").is_null());
+    assert_result(rm_last_result(), RM_ERR_EXISTS);
 }
 
 static void a_type_that_was_never_added_gives_a_null_reference_and_its_name(void **state)
@@ -430,7 +440,8 @@ int main()
 {
     const CMUnitTest tests[] = {
         WITH_EACH_WORKER_COUNT(a_manager_destroys_itself_once_however_it_was_moved),
-        WITH_MANAGER(a_ready_made_type_needs_no_registering),
+        WITH_MANAGER(a_built_in_type_needs_no_registering),
+        WITH_MANAGER(a_hosts_type_is_not_taken_for_the_built_in_one_of_its_name),
         WITH_MANAGER(a_type_that_was_never_added_gives_a_null_reference_and_its_name),
         WITH_MANAGER(acquiring_what_is_resident_allocates_nothing),
         WITH_EACH_MANAGER(a_copy_retains_and_a_move_steals),

@@ -45,6 +45,11 @@ static void each_failure_throws_its_own_class_with_the_message(void **state)
     assert_contains(message.c_str(), "gone");
     message = thrown_by<resmgr::StaleError>([&] { or_throw(Ref<Note>().wait()); });
     assert_contains(message.c_str(), "null");
+    resmgr::Bank<Note> bank(manager, "bank");
+    resmgr::Group<Note> group = bank.create_group("group");
+    assert_int_equal(or_throw(group.progress()).total, 0);
+    assert_ok(group.destroy());
+    thrown_by<resmgr::StaleError>([&] { or_throw(group.progress()); });
     message = thrown_by<resmgr::DeviceLostError>([&] { or_throw(RM_ERR_DEVICE_LOST); });
     assert_string_equal(message.c_str(), "RM_ERR_DEVICE_LOST");
 }

@@ -42,7 +42,7 @@ static void a_host_and_its_script_share_types_and_handles(void **state)
     assert_ok(rm_lua_push(L, f->rm));
     lua_setglobal(L, "again");
     run(L, "assert(rawequal(rm, again)) rm, again = nil collectgarbage()");
-    rm_handle note = rm_acquire(f->rm, rm_find_type(f->rm, "note"), "a.txt");
+    rm_handle note = fixture_hold(f, rm_acquire(f->rm, rm_find_type(f->rm, "note"), "a.txt"));
     assert_ok(rm_lua_push_handle(L, f->rm, note));
     assert_int_equal(rm_refcount(f->rm, note), 2);
     assert_int_equal(rm_lua_to_handle(L, f->rm, -1).bits, note.bits);
@@ -61,7 +61,7 @@ static void a_hosts_own_type_is_opaque_whatever_its_name(void **state)
     char byte = 0;
     rm_type sound = rm_register_type(f->rm, &(rm_type_desc){.name = "sound"});
     assert_int_not_equal(rm_register_text(f->rm), 0);
-    rm_handle beep = rm_adopt(f->rm, sound, "beep", &byte, 1, NULL, NULL);
+    rm_handle beep = fixture_hold(f, rm_adopt(f->rm, sound, "beep", &byte, 1, NULL, NULL));
     lua_close(start_script(f, "assert(type(rm:acquire('sound', 'beep'):get()) == 'userdata')"
                               "assert(not pcall(rm.adopt, rm, 'sound', {}))"
                               "assert(not pcall(rm.register_loader, rm, {type = 'sound', load = print}))"));
@@ -111,7 +111,7 @@ static void a_new_state_takes_over_the_types_of_a_closed_one(void **state)
 {
     fixture *f = *state;
     lua_State *first = start_script(f, NOTES);
-    rm_handle note = rm_acquire(f->rm, rm_find_type(f->rm, "note"), "a.txt");
+    rm_handle note = fixture_hold(f, rm_acquire(f->rm, rm_find_type(f->rm, "note"), "a.txt"));
     lua_State *second = start_script(f, "note = rm:acquire('note', 'a.txt')"
                                         "assert(not note:get() and not rm:register_type{name = 'note'})");
     lua_close(first);

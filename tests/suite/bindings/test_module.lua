@@ -52,7 +52,7 @@ write("pit.level.xml", [[<Resource author="Ann" name="pit" type="level">
 
 local tests = {}
 
-function tests.ready_made_types_are_lua_values(rm)
+function tests.built_in_types_are_lua_values(rm)
     equal(rm:acquire("text", "A.TXT"):get(), "alpha")
     equal(rm:acquire("blob", "raw.bin"):get(), "\0\1\2")
     local logo = rm:acquire("image", "examples/ui/logo.png", { params = "rm.channels=3" }):get()
@@ -60,6 +60,25 @@ function tests.ready_made_types_are_lua_values(rm)
     local coin = rm:acquire("sound", "examples/sounds/coin.wav"):get()
     assert(coin.frames > 0)
     equal(#coin.samples, coin.frames * coin.channels * 2)
+end
+
+function tests.what_a_script_makes_is_as_valid_as_what_the_library_loads(rm)
+    local sound = { sample_rate = 8000, channels = 1, samples = ("\0"):rep(20), loop_start = 2, loop_end = 10 }
+    local copy = rm:adopt("sound", sound):get()
+    equal(("%d %d"):format(copy.loop_start, copy.loop_end), "2 10")
+    sound.loop_end = 11
+    raises("loop_end", rm.adopt, rm, "sound", sound)
+    sound.loop_end = 2
+    raises("loop_start", rm.adopt, rm, "sound", sound)
+    raises("UTF-8", rm.adopt, rm, "text", "caf\xE9")
+    equal(rm:adopt("image", { width = 1, height = 20000, format = "gray8", pixels = ("x"):rep(20000) }):get().height, 20000)
+    raises("image_pixels", rm.adopt, rm, "image", { width = 1 << 20, height = 1 << 20, pixels = "" })
+end
+
+function tests.the_progress_of_a_destroyed_group_is_a_failure(rm)
+    local group = rm:create_bank("bank"):create_group("group")
+    assert(group:progress() and group:destroy())
+    equal(code_of(group:progress()), "stale")
 end
 
 function tests.failures_are_returned_and_misuse_is_raised(rm)

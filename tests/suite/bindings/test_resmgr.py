@@ -68,6 +68,41 @@ class Module(unittest.TestCase):
         sound = self.manager.sound("beep.wav")
         self.assertEqual((sound.sample_rate, sound.frames, sound.samples.tolist()), (8000, 2, [1, -2, 3, -4]))
 
+    def test_a_sound_has_its_loop(self):
+        form = struct.pack("<4sI2H2I2H", b"fmt ", 16, 1, 1, 8000, 16000, 2, 16)
+        loop = struct.pack("<4sI28xII8xII8x", b"smpl", 60, 1, 0, 1, 2)
+        body = b"WAVE" + form + struct.pack("<4sI8x", b"data", 8) + loop
+        (self.assets / "loop.wav").write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
+        sound = pickle.loads(pickle.dumps(self.manager.sound("loop.wav")))
+        self.assertEqual((sound.frames, sound.loop_start, sound.loop_end), (4, 1, 3))
+
+    def test_texts_and_the_names_in_a_zip_may_have_another_encoding(self):
+        with zipfile.ZipFile(self.root / "mod.zip", "w") as archive:
+            archive.writestr("XYZ.txt", "мир".encode("cp1251"))
+        (self.root / "mod.zip").write_bytes((self.root / "mod.zip").read_bytes().replace(b"XYZ", "дом".encode("cp1251")))
+        self.manager.mount(self.root / "mod.zip", encoding="CP1251")
+        self.assertEqual(self.manager.text("дом.txt", encoding="CP1251"), "мир")
+
+    def test_heights_stay_linear_on_request(self):
+        (self.assets / "heights.pgm").write_bytes(b"P5 1 1 255\n\x33")
+        linear = self.manager.image("heights.pgm", depth="float", linear=True).pixels[0, 0, 0]
+        self.assertAlmostEqual(linear, 0.2, places=5)
+        self.assertLess(self.manager.image("heights.pgm", depth="float").pixels[0, 0, 0], 0.1)
+
+    def test_a_pack_takes_dot_files_and_outside_links_only_on_request(self):
+        path = self.root / "game.rmpak"
+        (self.assets / ".env").write_text("secret")
+        totals = resmgr.pack(self.assets, path)
+        self.assertEqual((totals.files, totals.left_out_files), (3, 1))
+        self.assertEqual(resmgr.pack(self.assets, path, dot_files=True).files, 4)
+
+        (self.root / "shared.txt").write_text("outside")
+        (self.assets / "link.txt").symlink_to(self.root / "shared.txt")
+        for include in (None, lambda name: True):
+            self.assertRaisesRegex(resmgr.Error, "link.txt", resmgr.pack, self.assets, path, include=include)
+            self.assertEqual(resmgr.pack(self.assets, path, include=include, trusted=True).files, 4)
+        self.assertEqual(resmgr.pack(self.assets, path, include=lambda name: name != "link.txt").files, 3)
+
     def test_images_sounds_and_errors_can_be_pickled(self):
         with wave.open(str(self.assets / "beep.wav"), "wb") as file:
             file.setparams((1, 2, 8000, 0, "NONE", ""))

@@ -16,14 +16,14 @@ static void a_stored_file_of_a_pack_in_memory_is_loaded_with_no_copy(void **stat
     char *pack = slurp_file(write_pack(f, (rm_pack_desc){.files = files, .file_count = 2}, NULL), &size);
     char *aligned = memcpy(aligned_alloc(16, (size + 15) / 16 * 16), pack, size);
     must_mount(rm_mount_pack_memory(f->rm, aligned, size, NULL));
-    const rm_bytes *bytes = rm_get(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "b"));
+    const rm_bytes *bytes = rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "b")));
     assert_true((const char *)bytes->data > aligned && (const char *)bytes->data < aligned + size);
     assert_true(memcmp(bytes->data, noise, 600 * KIB) == 0);
 
     fixture_restart(f, NULL, NULL);
     aligned[500 * KIB] ^= 1;
     must_mount(rm_mount_pack_memory(f->rm, aligned, size, NULL));
-    assert_result(rm_status(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "b")), RM_ERR_CORRUPT);
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "b"))), RM_ERR_CORRUPT);
     fixture_restart(f, NULL, NULL);
     free(aligned);
     free(pack);
@@ -49,7 +49,7 @@ static const char *load_cooked_text(fixture *f, const char *name)
 {
     rm_type type = rm_register_type(f->rm, &(rm_type_desc){.name = "upper"});
     assert_ok(rm_register_loader(f->rm, &(rm_loader_desc){.type = type, .load = load_upper, .cooked = "upper"}));
-    rm_handle handle = rm_acquire(f->rm, type, name);
+    rm_handle handle = fixture_hold(f, rm_acquire(f->rm, type, name));
     assert_ok(rm_status(f->rm, handle));
     return rm_get(f->rm, handle);
 }
@@ -67,7 +67,7 @@ static void a_cooked_file_goes_only_to_a_loader_of_its_format(void **state)
     assert_reads_as(f->rm, "a.txt", letters, 600 * KIB);
 
     assert_unreadable(f->rm, "a.up", RM_ERR_UNSUPPORTED, "cooked");
-    rm_handle blob = rm_acquire(f->rm, rm_register_blob(f->rm), "a.up");
+    rm_handle blob = fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "a.up"));
     assert_result(rm_status(f->rm, blob), RM_ERR_UNSUPPORTED);
     assert_contains(rm_message(f->rm, blob), "cooked");
     free(letters);
@@ -79,7 +79,7 @@ static const rm_image *image_of(fixture *f, const char *folder, const char *file
     snprintf(name, sizeof name, "%s/%s", folder, file);
     rm_handle handle =
         rm_acquire_ex(f->rm, &(rm_request){.type = rm_register_image(f->rm), .name = name, .params = params});
-    assert_ok(rm_status(f->rm, handle));
+    assert_ok(rm_status(f->rm, fixture_hold(f, handle)));
     return rm_get(f->rm, handle);
 }
 
