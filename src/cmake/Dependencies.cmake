@@ -1,4 +1,5 @@
 # What every build needs: the system's threads and maths, and the headers of xxHash and stb, fetched if missing.
+# Also how libdeflate is fetched for PNG.
 
 if(NOT WIN32 AND NOT EMSCRIPTEN)
     set(CMAKE_REQUIRED_QUIET ON)
@@ -43,3 +44,42 @@ endfunction()
 
 resmgr_header_library(XXHASH xxhash.h)
 resmgr_header_library(STB stb_image.h)
+
+set(RESMGR_DEFLATE_URL https://github.com/ebiggers/libdeflate.git CACHE STRING "The git repository to fetch libdeflate from")
+set(RESMGR_DEFLATE_TAG v1.14 CACHE STRING "The tag or commit of libdeflate to fetch")
+
+# Compiles libdeflate's decompressor into the library, so that a build with nothing installed still reads PNG.
+# Sets result to whether it could. Unlike the headers above it is optional, so being offline is no error.
+function(resmgr_fetch_deflate result)
+    set(${result} FALSE PARENT_SCOPE)
+    include(FetchContent)
+    if(NOT FETCHCONTENT_SOURCE_DIR_RESMGR_DEFLATE AND NOT EXISTS ${FETCHCONTENT_BASE_DIR}/resmgr_deflate-src/libdeflate.h)
+        set(unreachable ${FETCHCONTENT_FULLY_DISCONNECTED})
+        if(NOT unreachable)
+            execute_process(COMMAND git ls-remote ${RESMGR_DEFLATE_URL} HEAD
+                TIMEOUT 15 RESULT_VARIABLE unreachable OUTPUT_QUIET ERROR_QUIET)
+        endif()
+        if(unreachable)
+            return()
+        endif()
+    endif()
+    if(PROJECT_IS_TOP_LEVEL)
+        message(STATUS "Fetching libdeflate from ${RESMGR_DEFLATE_URL} at ${RESMGR_DEFLATE_TAG}")
+    endif()
+    FetchContent_Declare(resmgr_deflate GIT_REPOSITORY ${RESMGR_DEFLATE_URL} GIT_TAG ${RESMGR_DEFLATE_TAG}
+        UPDATE_DISCONNECTED TRUE SOURCE_SUBDIR sources-only)
+    FetchContent_MakeAvailable(resmgr_deflate)
+
+    set(sources crc32.c deflate_decompress.c utils.c arm/cpu_features.c x86/cpu_features.c)
+    list(TRANSFORM sources PREPEND ${resmgr_deflate_SOURCE_DIR}/lib/)
+    target_sources(resmgr PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
+    target_include_directories(resmgr SYSTEM PRIVATE ${resmgr_deflate_SOURCE_DIR})
+    # Renamed, so that a host can link a libdeflate of its own.
+    foreach(symbol aligned_free aligned_malloc alloc_decompressor arm_cpu_features crc32 deflate_decompress
+            deflate_decompress_ex free free_decompressor init_arm_cpu_features init_x86_cpu_features malloc
+            set_memory_allocator x86_cpu_features)
+        target_compile_definitions(resmgr PRIVATE libdeflate_${symbol}=rmi_libdeflate_${symbol})
+    endforeach()
+    set(${result} TRUE PARENT_SCOPE)
+endfunction()

@@ -9,8 +9,10 @@ configure_cross() {
     local headers=$trees/portable-headers
     mkdir -p "$headers"
     ln -sf /usr/include/xxhash.h /usr/include/stb/stb_image{,_write}.h "$headers"
+    # PNG is left to stb_image, since fetching libdeflate would need the network.
     configure "$1" -DCMAKE_TOOLCHAIN_FILE="$2" -DRESMGR_{XXHASH,STB}_DIR="$headers" -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_C_FLAGS_RELEASE=-O2 -DRESMGR_EXAMPLES=OFF "${@:3}" 2> >(grep -Ev ' OFF |left out' >&2)
+        -DCMAKE_C_FLAGS_RELEASE=-O2 -DRESMGR_EXAMPLES=OFF -DRESMGR_FAST_PNG=OFF "${@:3}" \
+        2> >(grep -Ev ' OFF |left out' >&2)
 }
 
 # check_tool COMMAND...: the tool takes a UTF-8 path on its command line, and prints names as UTF-8.
