@@ -57,8 +57,16 @@ resmgr_fuzzer(fuzz_manifest.c NEEDS XML SEEDS tests/formats/preferences-1.xml
 
 include(../support/Samples.cmake)
 resmgr_fuzzer(fuzz_text.c)
-resmgr_fuzzer(fuzz_png.c NEEDS FAST_PNG LINK test_samples SEEDS examples/assets/sprites)
-resmgr_fuzzer(fuzz_image.c LINK test_samples SEEDS examples/assets/sprites examples/assets/tiles)
+set_source_files_properties(image_check.c PROPERTIES
+    COMPILE_DEFINITIONS IMAGE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/suite/types/image/samples")
+resmgr_fuzzer(fuzz_png.c image_check.c NEEDS FAST_PNG LINK test_samples SEEDS examples/assets/sprites)
+resmgr_fuzzer(fuzz_jpeg.c image_check.c NEEDS JPEG LINK test_samples)
+resmgr_fuzzer(fuzz_webp.c image_check.c NEEDS WEBP LINK test_samples)
+resmgr_fuzzer(fuzz_gif.c image_check.c NEEDS GIF LINK test_samples)
+resmgr_fuzzer(fuzz_tga.c image_check.c LINK test_samples)
+resmgr_fuzzer(fuzz_bmp.c image_check.c LINK test_samples)
+resmgr_fuzzer(fuzz_hdr.c image_check.c LINK test_samples)
+resmgr_fuzzer(fuzz_pnm.c image_check.c LINK test_samples)
 resmgr_fuzzer(fuzz_cooked_image.c LINK test_samples)
 include(../support/EncodedSounds.cmake)
 if(TARGET test_encoded_sounds)

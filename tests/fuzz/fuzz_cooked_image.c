@@ -16,6 +16,7 @@ void fuzz_make_seeds(void)
         free(cooked.data);
         rm_writer_free(&file);
     }
+    fuzz_add_seed("RMIM\2\0\3\1\2\0\0\0\1\0\0\0\6\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0uvw\xffxyz\xff", 40); /* version 2 */
 }
 
 static rm_result find(const char *name, rm_file_info *info, void *input)
@@ -48,7 +49,7 @@ static rm_result list_nothing(const char *folder, bool (*visit)(const char *name
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const params[] = {"", "rm.channels=file;rm.depth=file;rm.premultiply", "rm.channels=1;rm.flip"};
+    static const char *const params[] = {"", "rm.channels=file;rm.depth=file;rm.premultiply", "rm.channels=1;rm.flip;rm.orient=0"};
     rm_manager *rm = manager_with_input(data, size);
     rm_bytes input = {data, size};
     rm_source_desc cooked = {"cooked", find, open_input, read_input, .list = list_nothing, .user = &input};

@@ -1,5 +1,5 @@
-/* The default PNG decoder. What it accepts, stb_image must decode to the same pixels, if it accepts it too. */
-#include "fuzz.h"
+/* The PNG decoder. What it accepts, stb_image must decode to the same pixels, if it accepts it too. */
+#include "image_check.h"
 #include "samples.h"
 
 #include <resmgr/cook.h>
@@ -19,6 +19,7 @@ void fuzz_make_seeds(void)
         fuzz_add_seed(file.data, file.size);
         rm_writer_free(&file);
     }
+    add_image_seeds("turned.png");
 }
 
 static void compare_with_stb(rm_bytes file, const rm_cooked *cooked)
@@ -27,7 +28,11 @@ static void compare_with_stb(rm_bytes file, const rm_cooked *cooked)
     /* For an index beyond the palette, stb_image reads memory that it never set. */
     if (((const uint8_t *)file.data)[COLOUR_AT] == INDEXED)
         return;
+    /* It also ignores the orientation, leaves Xcode's colours as they are, and doesn't mask a transparent gray. */
     const uint8_t *stored = cooked->data;
+    bool has_gray_key = stored[6] == 2 && ((const uint8_t *)file.data)[COLOUR_AT] == 0;
+    if (stored[4] != 1 || memmem(file.data, file.size, "CgBI", 4) || has_gray_key)
+        return;
     int sample_size = stored[7], channels = sample_size == 1 ? 4 : stored[6], width, height;
     void *expected = reference_pixels(file, sample_size, false, &channels, &width, &height);
     size_t size = cooked->size - HEADER_SIZE - (sample_size > 1);
@@ -51,6 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (result == RM_OK)
         compare_with_stb((rm_bytes){file, size}, &cooked);
     free(cooked.data);
+    check_image(file, size, "image/png");
     free(file);
     return 0;
 }
