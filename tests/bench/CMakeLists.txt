@@ -5,8 +5,15 @@ target_link_libraries(bench_hot_reload PRIVATE test_support)
 resmgr_program(bench_budget_walk bench_budget_walk.c)
 resmgr_internal(bench_budget_walk)
 
-# The comparison with peers is one program for each contender, built only by the target `benchmarks`.
+# The target `benchmarks` builds these, and one program for each contender whose library is installed.
 add_custom_target(benchmarks DEPENDS bench_hot_reload bench_budget_walk)
+
+if(RESMGR_ZIP AND RESMGR_PACK AND RESMGR_XML)
+    add_executable(bench_scaling EXCLUDE_FROM_ALL scaling/main.c scaling/banks.c scaling/files.c scaling/graphs.c)
+    resmgr_internal(bench_scaling)
+    target_link_libraries(bench_scaling PRIVATE test_archives)
+    add_dependencies(benchmarks bench_scaling)
+endif()
 
 include(CheckSymbolExists)
 check_symbol_exists(mallinfo2 malloc.h BENCH_HAS_MALLINFO2)
@@ -18,7 +25,7 @@ find_package(Threads REQUIRED)
 add_library(bench_trial STATIC EXCLUDE_FROM_ALL trial.cpp)
 resmgr_warnings(bench_trial)
 target_link_libraries(bench_trial PUBLIC Threads::Threads)
-target_include_directories(bench_trial SYSTEM PRIVATE ${RESMGR_XXHASH_INCLUDE_DIR})
+target_include_directories(bench_trial SYSTEM PRIVATE ${RESMGR_XXHASH_DIR})
 target_compile_definitions(bench_trial PUBLIC BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
 # bench_contender(NAME FILE... [PACKAGES PACKAGE...]): the program bench_NAME, unless pkg-config lacks one of the
@@ -45,7 +52,8 @@ function(bench_contender name)
     endif()
 endfunction()
 
-bench_contender(resmgr ours.cpp ours_cache.cpp ours_game.cpp)
+bench_contender(resmgr ours.cpp ours_cache.cpp ours_game.cpp
+    large_game/events.cpp large_game/game.cpp large_game/play.cpp large_game/world.cpp)
 target_link_libraries(bench_resmgr PRIVATE resmgr::resmgr)
 set_target_properties(bench_resmgr PROPERTIES CXX_STANDARD 20) # for designated initializers
 
@@ -60,7 +68,7 @@ if(TARGET bench_stb) # whose package has no version of its own
     target_compile_definitions(bench_stb PRIVATE BENCH_STB_VERSION="${stb_version}")
 endif()
 bench_contender(physfs peer_physfs.cpp PACKAGES physfs stb)
-bench_contender(jpeg peer_jpeg.cpp PACKAGES libjpeg)
+bench_contender(jpeg peer_jpeg.cpp PACKAGES libturbojpeg)
 
 find_path(ENTT_INCLUDE_DIR entt/resource/cache.hpp)
 if(ENTT_INCLUDE_DIR)

@@ -13,12 +13,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import chart
 from inputs import Inputs, Missing
-from plan import BENCHMARKS, Benchmark, Grid, Row, Run
+from plan import BENCHMARKS, PROGRAMS, Benchmark, Grid, Row, Run
 
 Rounds = list[dict[str, str]]  # what a run printed, each time
-UNITS = {"ns": " ns", "us": " µs", "ms": " ms", "B": " B"}
+UNITS = {"ns": " ns", "us": " µs", "ms": " ms", "B": " B", "MB": " MB"}
+NAMES = [*BENCHMARKS, *PROGRAMS]
 ROW_COLUMNS = ["Work", "libresmgr", "Peer", "Its time", "Ratio"]
 
 
@@ -55,8 +55,9 @@ def measure(benchmark: Benchmark, arguments: argparse.Namespace, inputs: Inputs,
 
 def check_bytes(benchmark: Benchmark, results: dict[Run, Rounds]) -> None:
     alike = [[row.ours, row.peer] for row in benchmark.rows if row.same_bytes]
-    if benchmark.grid and benchmark.grid.same_bytes:
-        alike += [[cell[0] for cell in line if cell] for line in benchmark.grid.lines.values()]
+    for grid in benchmark.grids:
+        if grid.same_bytes:
+            alike += [[cell[0] for cell in line if cell] for line in grid.lines.values()]
     for runs in alike:
         if len({printed["digest"] for run in runs for printed in results.get(run, [])}) > 1:
             sys.exit(f"error: these gave different bytes: {runs}")
@@ -89,33 +90,25 @@ def table(columns: list[str], lines: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in [columns, ["---"] * len(columns), *lines]) if lines else ""
 
 
-class Report:
-    def __init__(self) -> None:
-        self.targeted: list[list[str]] = []
-        self.others: list[list[str]] = []
-        self.grids: list[str] = []
-        self.bars: list[chart.Bar] = []
+def times(ratio: float) -> str:
+    return f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}x"
 
-    def add_row(self, benchmark: Benchmark, row: Row, results: dict[Run, Rounds]) -> None:
-        ours, peer = (shown(benchmark, results.get(run), row.figure) for run in (row.ours, row.peer))
-        ratio = ratio_of(benchmark, row, results)
-        line = [row.label, ours, row.peer_label, peer, chart.times(ratio) if ratio else "skipped"]
-        if not row.target:
-            self.others.append(line)
-            return
-        self.targeted.append([*line, f"{row.target:g}x" + (", **short**" if ratio and ratio < row.target else "")])
-        if ratio:
-            self.bars.append(chart.Bar(row.label, row.peer_label, ratio, row.target))
 
-    def add_grid(self, benchmark: Benchmark, grid: Grid, results: dict[Run, Rounds]) -> None:
-        lines = [
-            [label, *(shown(benchmark, results.get(cell[0]), cell[1]) if cell else "" for cell in cells)]
-            for label, cells in grid.lines.items()
-        ]
-        self.grids.append(table(grid.columns, lines))
+def row_line(benchmark: Benchmark, row: Row, results: dict[Run, Rounds]) -> list[str]:
+    ours, peer = (shown(benchmark, results.get(run), row.figure) for run in (row.ours, row.peer))
+    ratio = ratio_of(benchmark, row, results)
+    return [row.label, ours, row.peer_label, peer, times(ratio) if ratio else "skipped"]
 
-    def tables(self) -> list[str]:
-        return [table([*ROW_COLUMNS, "Target"], self.targeted), table(ROW_COLUMNS, self.others), *self.grids]
+
+def grid_table(benchmark: Benchmark, grid: Grid, results: dict[Run, Rounds]) -> str:
+    lines = []
+    for label, cells in grid.lines.items():
+        texts = [shown(benchmark, results.get(cell[0]), cell[1]) if cell else "" for cell in cells]
+        if grid.growth:
+            costs = [summary(benchmark, results[cell[0]], cell[1]) for cell in cells if cell]
+            texts = [f"{texts[i]}, {times(costs[i] / costs[i - 1])}" for i in range(1, len(cells), 2)]
+        lines.append([label, *texts])
+    return table(grid.columns, lines)
 
 
 def circumstances(programs: Path, inputs: Inputs, load: float) -> list[str]:
@@ -130,21 +123,21 @@ def circumstances(programs: Path, inputs: Inputs, load: float) -> list[str]:
     sizes = inputs.archive_sizes()
     notes += [f"The {name.replace('_', ' ')} has {size / 1e6:.1f} MB" for name, size in sizes.items()]
     if "images_pack" in sizes:
-        notes.append(f"The cooked pack is {sizes['images_pack'] / sizes['images_zip']:.2f} times its zip; target 1.75")
+        notes.append(f"The cooked pack is {sizes['images_pack'] / sizes['images_zip']:.2f} times its zip")
     return notes
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/run bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"run only some of: {', '.join(BENCHMARKS)}")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"run only some of: {', '.join(NAMES)}")
     parser.add_argument("--quick", action="store_true", help="one short round, to see that it works")
     parser.add_argument("--medians", action="store_true", help="quote medians in place of best rounds")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the rows that have a target, as SVG")
+    parser.add_argument("--seconds", type=int, help="how long large_game plays in each mode; 30 by default")
     parser.add_argument("--game", type=Path, default="/usr/share/games/supertux2", help="SuperTux's data folder")
     parser.add_argument("--programs", type=Path, help=argparse.SUPPRESS)  # without it, only the arguments are checked
     arguments = parser.parse_args()
-    for name in set(arguments.names) - set(BENCHMARKS):
-        parser.error(f"there is no benchmark called {name}; there are: {', '.join(BENCHMARKS)}")
+    for name in set(arguments.names) - set(NAMES):
+        parser.error(f"there is no benchmark called {name}; there are: {', '.join(NAMES)}")
     return arguments
 
 
@@ -152,23 +145,27 @@ def main() -> None:
     arguments = parse_arguments()
     if not arguments.programs:
         return
-    report, load = Report(), os.getloadavg()[0]
+    load = os.getloadavg()[0]
+    rows: list[list[str]] = []
+    tables: list[str] = []
     skips: set[str] = set()
+    resident, seconds = (10_000, 8) if arguments.quick else (500_000, 30)
     with tempfile.TemporaryDirectory(prefix="resmgr-") as scratch:
-        inputs = Inputs(arguments.game, Path(scratch), arguments.programs / "bench_resmgr")
+        packer = arguments.programs / "bench_resmgr"
+        inputs = Inputs(arguments.game, Path(scratch), packer, resident, arguments.seconds or seconds)
         for name in arguments.names or BENCHMARKS:
             print(f"bench: {name}", file=sys.stderr, flush=True)
+            if name in PROGRAMS:
+                quick = ["--quick"] if arguments.quick and name == "scaling" else []
+                tables.append(output_of([str(arguments.programs / f"bench_{name}"), *quick]))
+                continue
             benchmark = replace(BENCHMARKS[name], best=False) if arguments.medians else BENCHMARKS[name]
             results = measure(benchmark, arguments, inputs, skips)
             check_bytes(benchmark, results)
-            for row in benchmark.rows:
-                report.add_row(benchmark, row, results)
-            if benchmark.grid:
-                report.add_grid(benchmark, benchmark.grid, results)
+            rows += [row_line(benchmark, row, results) for row in benchmark.rows]
+            tables += [grid_table(benchmark, grid, results) for grid in benchmark.grids]
         notes = circumstances(arguments.programs, inputs, load) + [f"Skipped: {why}" for why in sorted(skips)]
-    print("", *filter(None, report.tables()), "\n".join(f"- {note}" for note in notes), sep="\n")
-    if arguments.chart:
-        arguments.chart.write_text(chart.draw(report.bars))
+    print("", *filter(None, [table(ROW_COLUMNS, rows), *tables]), "\n".join(f"- {note}" for note in notes), sep="\n")
 
 
 if __name__ == "__main__":

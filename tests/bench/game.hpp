@@ -40,6 +40,13 @@ struct Bytes {
     size_t size;
 };
 
+/* JPEG decoders differ by a few levels, so of a JPEG only the size is compared. */
+inline void add_image(Digest &digest, size_t item, const std::string &name, Bytes pixels)
+{
+    bool is_png = name.size() > 4 && name.compare(name.size() - 4, 4, ".png") == 0;
+    digest.add(item, is_png ? pixels.data : &pixels.size, is_png ? pixels.size : sizeof pixels.size);
+}
+
 /* Times produce(i), which gives Bytes, and discard(), for each item in turn. The digest is taken off the clock. */
 template <class Produce, class Discard>
 void time_each(double setup_seconds, size_t count, Produce produce, Discard discard)
@@ -56,8 +63,8 @@ void time_each(double setup_seconds, size_t count, Produce produce, Discard disc
     digest.report();
 }
 
-/* These two take a class whose mount(options) opens the option "archive", and whose read(name, buffer) gives a whole
- * file's Bytes, in a buffer that only grows. */
+/* These take a class whose mount(options) opens the option "archive". Its read(name, buffer) gives a whole file's
+ * Bytes, in a buffer that only grows, and its has(name) says whether a file is there. */
 
 template <class Archive> void read_every_file(const Options &options)
 {
@@ -67,6 +74,21 @@ template <class Archive> void read_every_file(const Options &options)
     double seconds = seconds_of([&] { archive.mount(options); });
     time_each(
         seconds, names.size(), [&](size_t item) { return archive.read(names[item], buffer); }, [] {});
+}
+
+/* Probes for each file under another extension, as a game does that accepts several formats. */
+template <class Archive> void miss_every_file(const Options &options)
+{
+    std::vector<std::string> names = listed_names(options);
+    for (std::string &name : names)
+        name = name.substr(0, name.rfind('.')) + ".absent";
+    Archive archive;
+    archive.mount(options);
+    double seconds = best_seconds_of(options, [&] {
+        for (const std::string &name : names)
+            require(!archive.has(name), "a missing file was found");
+    });
+    report("ns", seconds * 1e9 / static_cast<double>(names.size()));
 }
 
 /* The first file is read on the clock too, so that no work on the index can be put off. */

@@ -18,8 +18,9 @@ def crowded_name(number: int) -> str:
 
 
 class Inputs:
-    def __init__(self, game: Path, scratch: Path, packer: Path) -> None:
+    def __init__(self, game: Path, scratch: Path, packer: Path, resident: int, seconds: int) -> None:
         self._game, self._scratch, self._packer = game, scratch, packer
+        self.resident, self.seconds = resident, seconds  # of the large game
 
     def _list(self, title: str, names: list[str]) -> Path:
         path = self._scratch / f"{title}.txt"

@@ -29,7 +29,8 @@ static void buddy(const Options &options)
 
 int main(int argc, char **argv)
 {
-    Works works{{"free_list", free_list}, {"buddy", buddy}};
+    Works works{
+        {"free_list", free_list}, {"buddy", buddy}, {"game_play", play_game}, {"game_events", measure_game_events}};
     works.merge(cache_works());
     works.merge(game_works());
     return run(argc, argv, "libresmgr " RM_VERSION_STRING ", built by " BENCH_COMPILER, works);

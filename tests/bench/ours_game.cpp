@@ -33,6 +33,14 @@ struct Archive {
         mount_option(manager.get(), options);
     }
 
+    bool has(const std::string &name) const
+    {
+        rm_stream *stream = rm_stream_open(manager.get(), name.c_str());
+        if (stream)
+            rm_stream_close(stream);
+        return stream != nullptr;
+    }
+
     Bytes read(const std::string &name, std::vector<char> &buffer) const
     {
         rm_stream *stream = checked(rm_stream_open(manager.get(), name.c_str()));
@@ -86,10 +94,8 @@ void load_images(const Options &options)
     std::vector<rm_handle> handles(names.size());
     require(rm_group_handles(rm, level, handles.data(), handles.size()) == names.size(), "an image is missing");
     Digest digest;
-    for (size_t item = 0; item < names.size(); item++) {
-        Bytes pixels = pixels_of(rm, handles[item]);
-        digest.add(item, pixels.data, pixels.size);
-    }
+    for (size_t item = 0; item < names.size(); item++)
+        add_image(digest, item, names[item], pixels_of(rm, handles[item]));
     digest.report();
 }
 
@@ -150,6 +156,7 @@ Works game_works()
             {"images", load_images},
             {"read", read_every_file<Archive>},
             {"mount", mount_archive<Archive>},
+            {"miss", miss_every_file<Archive>},
             {"stream", stream},
             {"write_pack", write_pack}};
 }

@@ -1,43 +1,35 @@
-/* libjpeg-turbo as a peer, to see what a JPEG loader over it would gain. Its pixels are not stb_image's. */
+/* TurboJPEG called directly, as a peer: what the library's JPEG reader would cost with nothing around it. */
 #include "game.hpp"
 
-#include <cstdio>
 #include <memory>
-
-#include <jpeglib.h>
+#include <turbojpeg.h>
 
 using namespace bench;
 
-static Bytes decode_file(const std::string &file, std::unique_ptr<JSAMPLE[]> &pixels)
+static Bytes decode_file(tjhandle decoder, const std::string &file, std::unique_ptr<unsigned char[]> &pixels)
 {
-    jpeg_decompress_struct decoder;
-    jpeg_error_mgr errors;
-    decoder.err = jpeg_std_error(&errors); /* which ends the process */
-    jpeg_create_decompress(&decoder);
-    jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char *>(file.data()), file.size());
-    jpeg_read_header(&decoder, TRUE);
-    decoder.out_color_space = JCS_EXT_RGBA;
-    jpeg_start_decompress(&decoder);
-    size_t row_size = size_t{decoder.output_width} * 4, size = row_size * decoder.output_height;
-    pixels.reset(new JSAMPLE[size]);
-    while (decoder.output_scanline < decoder.output_height) {
-        JSAMPROW row = &pixels[row_size * decoder.output_scanline];
-        jpeg_read_scanlines(&decoder, &row, 1);
-    }
-    jpeg_finish_decompress(&decoder);
-    jpeg_destroy_decompress(&decoder);
+    const auto *bytes = reinterpret_cast<const unsigned char *>(file.data());
+    int width = 0, height = 0, sampling = 0, colours = 0;
+    if (tjDecompressHeader3(decoder, bytes, file.size(), &width, &height, &sampling, &colours) != 0)
+        fail(tjGetErrorStr2(decoder));
+    size_t size = static_cast<size_t>(width) * static_cast<size_t>(height) * 4;
+    pixels.reset(new unsigned char[size]);
+    if (tjDecompress2(decoder, bytes, file.size(), pixels.get(), width, 0, height, TJPF_RGBA, 0) != 0)
+        fail(tjGetErrorStr2(decoder));
     return {pixels.get(), size};
 }
 
 static void decode(const Options &options)
 {
     std::vector<std::string> files = read_files(options, listed_names(options));
-    std::unique_ptr<JSAMPLE[]> pixels;
+    std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
+    std::unique_ptr<unsigned char[]> pixels;
     time_each(
-        0, files.size(), [&](size_t item) { return decode_file(files[item], pixels); }, [&] { pixels.reset(); });
+        0, files.size(), [&](size_t item) { return decode_file(decoder.get(), files[item], pixels); },
+        [&] { pixels.reset(); });
 }
 
 int main(int argc, char **argv)
 {
-    return run(argc, argv, "libjpeg-turbo " BENCH_PEER_VERSION, {{"decode", decode}});
+    return run(argc, argv, "TurboJPEG " BENCH_PEER_VERSION, {{"decode", decode}});
 }

@@ -27,6 +27,11 @@ struct Archive {
         check(PHYSFS_mount(options.text("archive").c_str(), nullptr, 1));
     }
 
+    static bool has(const std::string &name)
+    {
+        return PHYSFS_exists(name.c_str()) != 0;
+    }
+
     static Bytes read(const std::string &name, std::vector<char> &buffer)
     {
         PHYSFS_File *file = PHYSFS_openRead(name.c_str());
@@ -56,7 +61,7 @@ void load_images(const Options &options)
     report("ms", seconds * 1e3);
     Digest digest;
     for (size_t item = 0; item < images.size(); item++)
-        digest.add(item, images[item].pixels().data, images[item].pixels().size);
+        add_image(digest, item, names[item], images[item].pixels());
     digest.report();
 }
 
@@ -65,5 +70,8 @@ void load_images(const Options &options)
 int main(int argc, char **argv)
 {
     return run(argc, argv, "PhysicsFS " BENCH_PEER_VERSION,
-               {{"images", load_images}, {"read", read_every_file<Archive>}, {"mount", mount_archive<Archive>}});
+               {{"images", load_images},
+                {"read", read_every_file<Archive>},
+                {"mount", mount_archive<Archive>},
+                {"miss", miss_every_file<Archive>}});
 }

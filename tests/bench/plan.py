@@ -1,4 +1,4 @@
-"""What is compared with what, and the targets."""
+"""What is compared with what."""
 
 from dataclasses import dataclass
 
@@ -25,17 +25,17 @@ class Row:
     peer_label: str
     peer: Run
     figure: str
-    target: float | None = None
     same_bytes: bool = True
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table of figures with no ratios. A cell is a run and one of its figures, or None."""
+    """A table of figures. A cell is a run and one of its figures, or None."""
 
     columns: list[str]
     lines: dict[str, list[tuple[Run, str] | None]]
     same_bytes: bool = False
+    growth: bool = False  # cells come in pairs, and a column shows the second of a pair and its ratio to the first
 
 
 @dataclass(frozen=True)
@@ -44,35 +44,35 @@ class Benchmark:
 
     rounds: int
     rows: tuple[Row, ...] = ()
-    grid: Grid | None = None
+    grids: tuple[Grid, ...] = ()
     best: bool = False
 
     def runs(self) -> list[Run]:
-        cells = [cell for line in self.grid.lines.values() for cell in line if cell] if self.grid else []
+        cells = [cell for grid in self.grids for line in grid.lines.values() for cell in line if cell]
         return list(dict.fromkeys([each for row in self.rows for each in (row.ours, row.peer)] + [c[0] for c in cells]))
 
 
 PEERS = {"std": "map + mutex", "ogre": "OGRE", "entt": "EnTT"}
 
 
-def hit(label: str, peer: str, target: float | None, work: str = "acquire", called: str = "", **options: int) -> Row:
-    return Row(label, run("resmgr", work, **options), called or PEERS[peer], run(peer, work, **options), "ns", target)
+def hit(label: str, peer: str, work: str = "acquire", called: str = "", **options: int) -> Row:
+    return Row(label, run("resmgr", work, **options), called or PEERS[peer], run(peer, work, **options), "ns")
 
 
 def hits() -> Benchmark:
     by_name = "Acquire by name + release, 60,000"
     rows = (
-        hit("Acquire by name + release, 1,000", "std", 1.4, resident=1000),
-        hit(by_name, "std", 2),
-        hit(f"{by_name}, two threads", "std", 5, threads=2),
-        hit(by_name, "ogre", 3),
-        hit(by_name, "entt", 1.7, called="EnTT, hashing"),
-        hit("`rm_acquire_id` + release, 60,000", "entt", 1.2, "acquire_id", "EnTT, hashed before"),
-        hit("`rm_get`, 1,000", "std", 3, "get", "`weak_ptr::lock`", resident=1000),
-        hit("Mixed-case names, 1,000", "std", None, resident=1000, mixed_case=1),
-        hit("Mixed-case names, 60,000", "std", None, mixed_case=1),
-        hit("Two threads on one resource", "std", None, resident=1, threads=2),
-        hit("Hits while another thread loads and evicts, 60,000", "std", None, "acquire_under_churn"),
+        hit("Acquire by name + release, 1,000", "std", resident=1000),
+        hit(by_name, "std"),
+        hit(f"{by_name}, two threads", "std", threads=2),
+        hit(by_name, "ogre"),
+        hit(by_name, "entt", called="EnTT, hashing"),
+        hit("`rm_acquire_id` + release, 60,000", "entt", "acquire_id", "EnTT, hashed before"),
+        hit("`rm_get`, 1,000", "std", "get", "`weak_ptr::lock`", resident=1000),
+        hit("Mixed-case names, 1,000", "std", resident=1000, mixed_case=1),
+        hit("Mixed-case names, 60,000", "std", mixed_case=1),
+        hit("Two threads on one resource", "std", resident=1, threads=2),
+        hit("Hits while another thread loads and evicts, 60,000", "std", "acquire_under_churn"),
         Row(
             "Hits on unreferenced resources, with an update every 1,000",
             run("resmgr", "acquire_unreferenced"),
@@ -89,7 +89,7 @@ def bookkeeping() -> Benchmark:
         return [(run(contender, "bookkeeping", kind=kind), "B") for contender in ("resmgr", *PEERS)]
 
     lines = {"Plain": line("plain"), "With a dependency": line("dependent"), "With a finalize step": line("finalized")}
-    return Benchmark(1, grid=Grid(["Bookkeeping a resource", "libresmgr", *PEERS.values()], lines, same_bytes=True))
+    return Benchmark(1, grids=(Grid(["Bookkeeping a resource", "libresmgr", *PEERS.values()], lines, same_bytes=True),))
 
 
 def scale() -> Benchmark:
@@ -107,7 +107,7 @@ def scale() -> Benchmark:
         "An idle `rm_update`, all held": line("idle_held_ns", least=0),
         "An idle `rm_update`, all cached": line("idle_cached_ns", least=0),
     }
-    return Benchmark(3, grid=Grid(["Resources", *(f"{count:,}" for count in counts)], lines), best=True)
+    return Benchmark(3, grids=(Grid(["Resources", *(f"{count:,}" for count in counts)], lines),), best=True)
 
 
 def decoding() -> Benchmark:
@@ -116,8 +116,8 @@ def decoding() -> Benchmark:
 
     ours, turbo = decode("resmgr", "@jpegs"), decode("jpeg", "@jpegs")
     rows = (
-        Row("Decode SuperTux's PNGs", decode("resmgr", "@pngs"), "stb_image", decode("stb", "@pngs"), "ms", 3),
-        Row("Decode its JPEGs", ours, "libjpeg-turbo", turbo, "ms", same_bytes=False),
+        Row("Decode SuperTux's PNGs", decode("resmgr", "@pngs"), "stb_image", decode("stb", "@pngs"), "ms"),
+        Row("Decode its JPEGs", ours, "TurboJPEG", turbo, "ms"),
     )
     return Benchmark(7, rows)
 
@@ -126,44 +126,44 @@ def images() -> Benchmark:
     def load(contender: str, archive: str, threads: int) -> Run:
         return run(contender, "images", archive=archive, names="@images", threads=threads)
 
-    def row(label: str, archive: str, threads: int, target: float) -> Row:
+    def row(label: str, archive: str, threads: int) -> Row:
         peer = load("physfs", "@images_zip", threads)
-        return Row(label, load("resmgr", archive, threads), "PhysicsFS + stb_image", peer, "ms", target)
+        return Row(label, load("resmgr", archive, threads), "PhysicsFS + stb_image", peer, "ms")
 
     one, two = (load("resmgr", "@images_zip", threads) for threads in (1, 2))
     rows = (
-        row("All images from a zip, one thread", "@images_zip", 1, 2),
-        row("All images from a zip, two threads", "@images_zip", 2, 2),
-        row("All from a cooked LZ4 pack, one thread", "@images_pack", 1, 4),
-        row("All from a cooked LZ4 pack, two threads", "@images_pack", 2, 4),
-        Row("All from the zip on two loading threads", two, "libresmgr on one", one, "ms", 1.8),
+        row("All images from a zip, one thread", "@images_zip", 1),
+        row("All images from a zip, two threads", "@images_zip", 2),
+        row("All from a cooked LZ4 pack, one thread", "@images_pack", 1),
+        row("All from a cooked LZ4 pack, two threads", "@images_pack", 2),
+        Row("All from the zip on two loading threads", two, "libresmgr on one", one, "ms"),
     )
     return Benchmark(7, rows)
 
 
 def reading() -> Benchmark:
-    def row(label: str, archive: str, target: float | None, mapped: bool = False) -> Row:
+    def row(label: str, archive: str, mapped: bool = False) -> Row:
         ours = run("resmgr", "read", archive=archive, names="@files", map=int(mapped))
         peer = run("physfs", "read", archive="@game_zip", names="@files")
-        return Row(label, ours, "PhysicsFS, zip", peer, "ms", target)
+        return Row(label, ours, "PhysicsFS, zip", peer, "ms")
 
     rows = (
-        row("Read every file, zip", "@game_zip", 1.6),
-        row("Read every file, LZ4 pack", "@game_pack", 8),
-        row("Read every file, zip with `map`", "@game_zip", None, mapped=True),
-        row("Read every file, LZ4 pack with `map`", "@game_pack", None, mapped=True),
+        row("Read every file, zip", "@game_zip"),
+        row("Read every file, LZ4 pack", "@game_pack"),
+        row("Read every file, zip with `map`", "@game_zip", mapped=True),
+        row("Read every file, LZ4 pack with `map`", "@game_pack", mapped=True),
     )
     return Benchmark(7, rows)
 
 
 def mounting() -> Benchmark:
     ours, peer = (run(each, "mount", archive="@crowded_zip", names="@crowded_sample") for each in ("resmgr", "physfs"))
-    return Benchmark(3, (Row("Mount a zip of 100,000 entries", ours, "PhysicsFS", peer, "ms", 300),))
+    return Benchmark(3, (Row("Mount a zip of 100,000 entries", ours, "PhysicsFS", peer, "ms"),))
 
 
 def allocators() -> Benchmark:
     rows = (
-        Row("Free list, 16 B to 4 KiB", run("resmgr", "free_list"), "glibc malloc", run("std", "allocate"), "ns", 2),
+        Row("Free list, 16 B to 4 KiB", run("resmgr", "free_list"), "glibc malloc", run("std", "allocate"), "ns"),
         Row("Buddy allocator, the same", run("resmgr", "buddy"), "glibc malloc", run("std", "allocate"), "ns"),
     )
     return Benchmark(7, rows)
@@ -175,7 +175,56 @@ def frames() -> Benchmark:
         return [(streaming, figure) for figure in ("updates", "p99_us", "worst_us")]
 
     lines = {"No finalize step": line(0), "Finalize copies each image": line(1)}
-    return Benchmark(5, grid=Grid(["`rm_update(rm, 2000)` while SuperTux loads", "Updates", "p99", "Worst"], lines))
+    return Benchmark(5, grids=(Grid(["`rm_update(rm, 2000)` while SuperTux loads", "Updates", "p99", "Worst"], lines),))
+
+
+def misses() -> Benchmark:
+    def row(label: str, mounted: str) -> Row:
+        ours, peer = (run(each, "miss", archive=mounted, names="@files") for each in ("resmgr", "physfs"))
+        return Row(label, ours, "`PHYSFS_exists`", peer, "ns", same_bytes=False)
+
+    return Benchmark(5, (row("A miss in a folder", "@game"), row("A miss in a zip", "@game_zip")))
+
+
+def large_game() -> Benchmark:
+    modes: dict[str, dict[str, int]] = {"No workers": {}, "2 workers": {"workers": 2}, "2 job threads": {"jobs": 2}}
+    frames = {
+        "`rm_update(rm, 2000)`, CPU time: p99.9": "update_p999_us",
+        "The same: worst": "worst_update_us",
+        "The same in wall time: worst": "worst_update_wall_us",
+        "A frame's other calls, CPU time: worst": "worst_calls_us",
+        "An urgent load, alone": "urgent_alone_us",
+        "An urgent load in play: median": "urgent_us",
+        "An urgent load in play: worst": "worst_urgent_us",
+        "Data beyond the budget: worst": "worst_over_budget_MB",
+        "Memory besides data: second quarter": "early_overhead_MB",
+        "Memory besides data: last quarter": "late_overhead_MB",
+        "The process: second quarter": "early_process_MB",
+        "The process: last quarter": "late_process_MB",
+        "Frames": "frames",
+        "Levels streamed": "levels",
+        "Reloads": "reloads",
+    }
+    events = {
+        "Save a watched file": "save_us",
+        "Mount and unmount a mod": "mount_us",
+        "Miss 100 files": "misses_us",
+        "Fail a load": "failure_us",
+        "Inspect a rare type": "inspect_us",
+        "Ask the world's group for its progress": "progress_us",
+        "Stream a level in and out": "level_us",
+    }
+    plays = [run("resmgr", "game_play", resident="@resident", seconds="@seconds", **mode) for mode in modes.values()]
+    sizes = [run("resmgr", "game_events", resident=n, **mode) for mode in modes.values() for n in (5000, "@resident")]
+    grids = (
+        Grid(["The large game", *modes], {label: [(r, figure) for r in plays] for label, figure in frames.items()}),
+        Grid(
+            ["An event's CPU time, and its ratio to that at 5,000 resident", *modes],
+            {label: [(r, figure) for r in sizes] for label, figure in events.items()},
+            growth=True,
+        ),
+    )
+    return Benchmark(1, grids=grids)
 
 
 BENCHMARKS = {
@@ -188,4 +237,9 @@ BENCHMARKS = {
     "allocators": allocators(),
     "frames": frames(),
     "scale": scale(),
+    "miss": misses(),
+    "large_game": large_game(),
 }
+
+# These are programs of their own, bench_NAME, which print their own results. They run only when they are named.
+PROGRAMS = ("scaling", "hot_reload", "budget_walk")

@@ -49,7 +49,8 @@ static rm_result list_nothing(const char *folder, bool (*visit)(const char *name
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const params[] = {"", "rm.channels=file;rm.depth=file;rm.premultiply", "rm.channels=1;rm.flip;rm.orient=0"};
+    static const char *const params[] = {"", "rm.channels=file;rm.depth=file;rm.premultiply",
+                                         "rm.channels=1;rm.flip;rm.orient=0"};
     rm_manager *rm = manager_with_input(data, size);
     rm_bytes input = {data, size};
     rm_source_desc cooked = {"cooked", find, open_input, read_input, .list = list_nothing, .user = &input};

@@ -44,7 +44,8 @@ static void free_filled(void *memory, size_t size, void *fill)
 /* Its fresh memory is filled with one byte, so that two of them show what a reader leaves unwritten. */
 static rm_manager *filling_manager(const uint8_t *data, size_t size, int *fill)
 {
-    rm_manager *rm = rm_create(&(rm_config){.allocator = {allocate_filled, free_filled, fill}, .log = ignore_log, .limits.image_pixels = 1 << 16});
+    rm_manager *rm = rm_create(&(rm_config){
+        .allocator = {allocate_filled, free_filled, fill}, .log = ignore_log, .limits.image_pixels = 1 << 16});
     FUZZ_CHECK(rm && rm_mount_memory(rm, &(rm_memory_file){"input", data, size}, 1, NULL).bits);
     return rm;
 }

@@ -26,7 +26,6 @@ static void list_and_load(trial *t)
     end_step(t, "glob");
     load_all(t);
     end_step(t, "load each");
-    /* Each message looks for a name that is spelt alike. */
     for (size_t i = 0; i < t->count / 100; i++) {
         char name[NAME_SIZE + 1];
         (void)snprintf(name, sizeof name, "%sx", t->files[scattered(t, i)].name);

@@ -1,4 +1,8 @@
-/* Runs each scenario at two sizes, and prints how CPU time and memory grow. */
+/* Runs each scenario at two sizes, and prints how CPU time and memory grow. For ten times the items, linear work takes
+ * 10 to about 30 times as long, because of sorting and the processor's caches. Quadratic work comes near 100.
+ *
+ *     bench_scaling [--quick] [SCENARIO...]
+ */
 #include "scaling.h"
 
 #include "base/os/thread.h"
@@ -7,9 +11,6 @@
 
 #define MOST_STEPS 16
 #define GROWTH 10
-/* Sorting and the caches of a CPU put linear work between 10 and about 30. Quadratic work comes near 100. */
-#define SUSPECT_GROWTH 40
-#define NOISE_MS 20
 
 typedef struct step {
     const char *name;
@@ -112,10 +113,8 @@ static void measure(const scenario *chosen, size_t count, int rounds)
     for (size_t i = 0; i < MOST_STEPS && small[i].name; i++) {
         double time = large[i].ms / (small[i].ms > 0.001 ? small[i].ms : 0.001);
         double memory = (double)large[i].peak_bytes / (double)small[i].peak_bytes;
-        bool suspect = (time > SUSPECT_GROWTH && large[i].ms > NOISE_MS) || memory > SUSPECT_GROWTH;
-        printf("%-12s %-26s %9.1f %9.1f %6.1f %10zu %10zu %6.1f%s\n", chosen->name, small[i].name, small[i].ms,
-               large[i].ms, time, small[i].peak_bytes / 1024, large[i].peak_bytes / 1024, memory,
-               suspect ? "  not linear?" : "");
+        printf("%-12s %-26s %9.1f %9.1f %6.1f %10zu %10zu %6.1f\n", chosen->name, small[i].name, small[i].ms,
+               large[i].ms, time, small[i].peak_bytes / 1024, large[i].peak_bytes / 1024, memory);
     }
     (void)fflush(stdout);
 }
@@ -131,21 +130,21 @@ static bool is_named(const char *name, int count, char **names)
 int main(int argc, char **argv)
 {
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* or an assertion outside a test would fail without a word */
-    bool trying = argc > 1 && strcmp(argv[1], "--try") == 0;
-    size_t count = trying ? 10 : 10000, found = 0;
+    bool quick = argc > 1 && strcmp(argv[1], "--quick") == 0;
+    size_t count = quick ? 10 : 10000, found = 0;
     printf("%-39s %-26s %s\n%-39s %9zu %9zu %6s %10zu %10zu %6s\n", "", "  CPU time in ms", "  peak memory in KiB", "",
            count, count * GROWTH, "ratio", count, count * GROWTH, "ratio");
     const scenario *const lists[] = {file_scenarios, bank_scenarios, graph_scenarios};
     for (size_t i = 0; i < sizeof lists / sizeof(const scenario *); i++) {
         for (const scenario *each = lists[i]; each->name; each++) {
-            if (!trying && !is_named(each->name, argc - 1, argv + 1))
+            if (!is_named(each->name, argc - 1 - quick, argv + 1 + quick))
                 continue;
-            measure(each, count, trying || lists[i] == file_scenarios ? 1 : 3);
+            measure(each, count, quick || lists[i] == file_scenarios ? 1 : 3);
             found++;
         }
     }
-    if (found > 0 && (trying || found >= (size_t)argc - 1))
+    if (found > 0 && found >= (size_t)(argc - 1 - quick))
         return 0;
-    (void)fprintf(stderr, "usage: scaling [SCENARIO...], with names from the first column of a whole run\n");
+    (void)fprintf(stderr, "usage: bench_scaling [SCENARIO...], with names from the first column of a whole run\n");
     return 2;
 }
