@@ -12,7 +12,8 @@ namespace
 
 /* How many frames pass between two events of a kind. They are coprime, so that every combination occurs. */
 constexpr size_t save_period = 101, mod_period = 251, inspect_period = 53, urgent_period = 11, movie_period = 1499;
-constexpr size_t memory_period = 50, misses_in_frame = 5;
+constexpr size_t misses_in_frame = 5;
+constexpr double memory_samples = 400;
 
 double process_bytes()
 {
@@ -85,7 +86,7 @@ public:
         update();
         Game::rest();
         urgent.collect(game);
-        if (frame % memory_period == 0)
+        if (elapsed >= next_sample)
             sample_memory(elapsed);
     }
 
@@ -148,6 +149,7 @@ private:
     /* Memory is level if the last quarter of the run has no more than the second. */
     void sample_memory(double elapsed)
     {
+        next_sample = elapsed + 1 / memory_samples;
         double data = static_cast<double>(rm_get_stats(game.rm, RM_ANY_TYPE).bytes);
         worst_over_budget = std::max(worst_over_budget, data - static_cast<double>(game.budget));
         auto quarter = static_cast<size_t>(elapsed * 4);
@@ -164,7 +166,7 @@ private:
     UrgentLoads urgent;
     size_t frame = 0, levels = 0;
     std::vector<double> updates_us, calls_us, overheads[2], process_sizes[2];
-    double worst_wall_us = 0, worst_over_budget = 0;
+    double worst_wall_us = 0, worst_over_budget = 0, next_sample = 0;
 };
 
 } // namespace
