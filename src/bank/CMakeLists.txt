@@ -7,4 +7,5 @@ resmgr_sources(
     saved_read.c
     saved_write.c
     survivors.c
+    tally.c
 )

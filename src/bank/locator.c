@@ -1,5 +1,5 @@
-/* Locators: finding a member again by ids that outlast the process. */
-#include "bank/bank.h"
+/* Making locators, and searching the banks with them. */
+#include "bank/locator.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,7 +19,7 @@ rm_id rmi_new_own_id(rmi_banks *banks)
     return id;
 }
 
-/* A type's number depends on the order of registration, so its name stands for it. */
+/* A type's number depends on the order of registration, so a locator has the id of its name. */
 static rm_id type_id(rmi_banks *banks, rm_type type)
 {
     const char *name = rmi_type_at(banks->store, type)->desc.name;
@@ -38,14 +38,14 @@ rm_locator rmi_locator_of(rmi_banks *banks, const rmi_group *group, rmi_resource
 static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id id)
 {
     if (id) {
-        const rmi_member *member = rmi_map_get(&group->members_by_id, id);
+        const rmi_member *member = rmi_big_map_get(&group->members_by_id, id);
         while (member && type && rmi_atomic_load_relaxed(&member->edge.target->type) != type)
-            member = member->twin;
+            member = member->same_id;
         return member ? member->edge.target : NULL;
     }
-    for (size_t i = 0; i < group->members.count; i++) {
-        if (!type || rmi_atomic_load_relaxed(&rmi_group_member(group, i)->type) == type)
-            return rmi_group_member(group, i);
+    RMI_EACH (link, &group->members) {
+        if (!type || rmi_atomic_load_relaxed(&rmi_member_resource(link)->type) == type)
+            return rmi_member_resource(link);
     }
     return NULL;
 }
@@ -53,7 +53,7 @@ static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id
 static rmi_resource *locate_in_bank(const rmi_bank *bank, rm_type type, const rm_locator *locator, bool hinted)
 {
     if (hinted) {
-        const rmi_group *group = rmi_map_get(&bank->groups_by_id, locator->group);
+        const rmi_group *group = rmi_big_map_get(&bank->groups_by_id, locator->group);
         return group ? locate_in_group(group, type, locator->resource) : NULL;
     }
     RMI_EACH (link, &bank->groups) {
@@ -67,7 +67,7 @@ static rmi_resource *locate_in_bank(const rmi_bank *bank, rm_type type, const rm
 static rmi_resource *locate_in_banks(rmi_banks *banks, rm_type type, const rm_locator *locator, bool hinted)
 {
     if (locator->bank) {
-        const rmi_bank *bank = rmi_map_get(&banks->banks_by_id, locator->bank);
+        const rmi_bank *bank = rmi_big_map_get(&banks->banks_by_id, locator->bank);
         return bank ? locate_in_bank(bank, type, locator, hinted) : NULL;
     }
     RMI_EACH (link, &banks->list) {
@@ -97,7 +97,7 @@ rmi_resource *rmi_locate(rmi_banks *banks, rm_locator locator)
     rmi_resource *found = locate_in_banks(banks, type, &locator, true);
     if (!found)
         found = locate_in_banks(banks, type, &locator, false);
-    if (!found && locator.bank && !rmi_map_get(&banks->banks_by_id, locator.bank))
+    if (!found && locator.bank && !rmi_big_map_get(&banks->banks_by_id, locator.bank))
         rm_fail(RM_ERR_NOT_FOUND, "the locator's bank, %016" PRIx64 ", doesn't exist; load it first", locator.bank);
     else if (!found)
         rm_fail(RM_ERR_NOT_FOUND, "no member matches the locator of resource %016" PRIx64, locator.resource);

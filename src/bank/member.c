@@ -1,5 +1,8 @@
-/* A group's members: an array for their order, and one map that serves both membership and locators. */
-#include "bank/bank.h"
+/* Adding members to a group, removing them, and keeping them sorted by state. */
+#include "bank/member.h"
+#include "bank/locator.h"
+#include "store/holds.h"
+#include "store/resource.h"
 
 #include <limits.h>
 
@@ -19,68 +22,131 @@ rm_result rmi_bank_check_takes(rmi_banks *banks, const rmi_bank *bank, rm_type t
                    bank->name, rmi_type_at(banks->store, bank->type)->desc.name, given->desc.name);
 }
 
+/* ---- The map by id, which serves both membership and locators ---- */
+
 static rmi_member *find_member(const rmi_group *group, rmi_resource *resource)
 {
-    rmi_member *member = rmi_map_get(&group->members_by_id, rmi_locator_id(resource));
+    rmi_member *member = rmi_big_map_get(&group->members_by_id, rmi_locator_id(resource));
     while (member && member->edge.target != resource)
-        member = member->twin;
+        member = member->same_id;
     return member;
 }
 
 static bool index_member(const rm_allocator *allocator, rmi_group *group, rmi_member *member)
 {
     rm_id id = rmi_locator_id(member->edge.target);
-    rmi_member *last = rmi_map_get(&group->members_by_id, id);
+    rmi_member *last = rmi_big_map_get(&group->members_by_id, id);
     if (!last)
-        return rmi_map_put(allocator, &group->members_by_id, id, member);
-    while (last->twin)
-        last = last->twin;
-    last->twin = member;
+        return rmi_big_map_put(allocator, &group->members_by_id, id, member);
+    while (last->same_id)
+        last = last->same_id;
+    last->same_id = member;
     return true;
 }
 
 static void unindex_member(const rm_allocator *allocator, rmi_group *group, const rmi_member *member)
 {
     rm_id id = rmi_locator_id(member->edge.target);
-    rmi_member *before = rmi_map_get(&group->members_by_id, id);
+    rmi_member *before = rmi_big_map_get(&group->members_by_id, id);
     if (before != member) {
-        while (before->twin != member)
-            before = before->twin;
-        before->twin = member->twin;
-    } else if (member->twin) {
-        rmi_map_put(allocator, &group->members_by_id, id, member->twin);
+        while (before->same_id != member)
+            before = before->same_id;
+        before->same_id = member->same_id;
+    } else if (member->same_id) {
+        rmi_big_map_put(allocator, &group->members_by_id, id, member->same_id);
     } else {
-        rmi_map_remove(&group->members_by_id, id);
+        rmi_big_map_remove(&group->members_by_id, id);
     }
 }
 
+/* ---- Sorting by state ---- */
+
+static void dequeue(rmi_member *member)
+{
+    if (!member->queue)
+        return;
+    rmi_heap_remove(&member->queue->heap, &member->in_queue);
+    member->queue->count--;
+    member->queue = NULL;
+}
+
+static void enqueue(rmi_member *member, rmi_member_queue *queue, int64_t rank, uint64_t order)
+{
+    dequeue(member);
+    member->queue = queue;
+    member->in_queue.rank = rank;
+    member->in_queue.order = order;
+    rmi_heap_insert(&queue->heap, &member->in_queue);
+    queue->count++;
+}
+
+void rmi_member_refresh(rmi_group *group, rmi_member *member)
+{
+    const rmi_resource_links *links = rmi_links_of(member->edge.target);
+    rm_result status = rmi_resource_status(member->edge.target);
+    rmi_list_remove(&member->observer.link);
+    if (status > RM_PENDING)
+        enqueue(member, &group->failed, 0, member->place);
+    else if (status == RM_PENDING && links->load)
+        enqueue(member, &group->pending, -(int64_t)links->priority, member->place);
+    else
+        dequeue(member);
+    if (links->load)
+        rmi_list_append(&group->unprioritized, &member->loading);
+    else
+        rmi_list_remove(&member->loading);
+}
+
+void rmi_group_refresh(rmi_store *store, rmi_group *group, size_t *budget)
+{
+    while (!rmi_list_empty(&group->changes) && rmi_spend(store, budget))
+        rmi_member_refresh(group, RMI_ITEM(group->changes.next, rmi_member, observer.link));
+}
+
+void rmi_group_rotate_pending(rmi_group *group, size_t count)
+{
+    const rmi_heap *heap = &group->pending.heap;
+    for (; count > 0 && heap->first; count--)
+        enqueue(RMI_ITEM(heap->first, rmi_member, in_queue), &group->pending, INT64_MAX, heap->last->order + 1);
+}
+
+/* ---- Adding and removing ---- */
+
 static void free_member(rmi_store *store, rmi_member *member)
 {
+    rmi_observer_detach(&member->observer);
     rmi_edge_let_go(store, &member->edge);
     RMI_DELETE(&store->allocator, member);
 }
 
-rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resource)
+rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resource, rmi_addition *addition)
 {
     rmi_store *store = banks->store;
     if (find_member(group, resource))
         return RM_OK;
     if (rmi_bank_check_takes(banks, group->bank, rmi_atomic_load_relaxed(&resource->type)) != RM_OK)
         return RM_ERR_ARGUMENT;
-    bool has_room = RMI_RESERVE(&store->allocator, &group->members, group->members.count + 1);
-    rmi_member *member = has_room ? RMI_NEW(&store->allocator, rmi_member) : NULL;
+    rmi_member *member = RMI_NEW(&store->allocator, rmi_member);
     if (!member)
         return RM_ERR_NO_MEMORY;
-    *member = (rmi_member){.edge = {.kind = RMI_EDGE_GROUP, .group = group}, .place = group->members.count};
+    member->edge = (rmi_edge){.kind = RMI_EDGE_GROUP, .root = &group->root};
     bool held = rmi_edge_hold(store, &member->edge, resource);
     if (held && !rmi_locator_id(resource))
-        resource->record->links->own_id = rmi_new_own_id(banks);
+        rmi_links_of(resource)->own_id = rmi_new_own_id(banks);
     if (!held || !index_member(&store->allocator, group, member)) {
         free_member(store, member);
         return RM_ERR_NO_MEMORY;
     }
-    group->members.items[group->members.count++] = member;
+    member->place = (uint32_t)group->member_count++;
+    rmi_list_append(&group->members, &member->link);
+    rmi_list_append(&group->untallied, &member->untallied);
+    rmi_observer_attach(&member->observer, resource, &group->changes);
+    rmi_member_refresh(group, member);
     group->bar = (rmi_bar){0};
+    if (addition) {
+        member->added_by = addition->number;
+        addition->count++;
+    }
     return RM_OK;
 }
 
@@ -99,37 +165,59 @@ rmi_member *rmi_group_check_member(rmi_banks *banks, const rmi_group *group, rm_
 
 void rmi_group_remove(rmi_banks *banks, rmi_group *group, rmi_member *member)
 {
-    rmi_member *last = group->members.items[--group->members.count];
-    group->members.items[member->place] = last;
-    last->place = member->place;
+    rmi_member *last = RMI_ITEM(group->members.previous, rmi_member, link);
+    if (last != member) {
+        rmi_list_insert_after(&member->link, &last->link);
+        last->place = member->place;
+        rmi_member_refresh(group, last);
+    }
+    group->member_count--;
+    rmi_list_remove(&member->link);
+    rmi_list_remove(&member->loading);
+    dequeue(member);
+    if (member->untallied.next)
+        rmi_list_remove(&member->untallied);
+    else
+        rmi_tally_remove(&group->tally, member->edge.target);
     unindex_member(&banks->store->allocator, group, member);
     free_member(banks->store, member);
-    /* Or the bar would take the loss for a member that is pending again. */
-    group->bar.settled_members -= group->bar.settled_members > 0;
-    group->bar.answer = (rm_progress){0};
+    /* Lower the count, or progress would mistake the removal for a reload and reset. */
+    if (group->bar.settled_members > 0)
+        group->bar.settled_members--;
 }
 
-void rmi_group_roll_back(rmi_banks *banks, rmi_group *group, const rmi_checkpoint *checkpoint)
+rmi_addition rmi_addition_begin(rmi_banks *banks, const rmi_group *group)
 {
-    while (group->members.count > checkpoint->members)
-        rmi_group_remove(banks, group, group->members.items[group->members.count - 1]);
-    group->bar = checkpoint->bar;
+    if (++banks->additions == 0)
+        banks->additions = 1;
+    return (rmi_addition){.number = banks->additions, .bar = group->bar};
 }
 
-void rmi_group_free_members(rmi_banks *banks, rmi_group *group)
+void rmi_addition_roll_back(rmi_banks *banks, rmi_group *group, const rmi_addition *addition)
 {
-    for (size_t i = 0; i < group->members.count; i++)
-        free_member(banks->store, group->members.items[i]);
-    RMI_ARRAY_FREE(&banks->store->allocator, &group->members);
-    rmi_map_free(&banks->store->allocator, &group->members_by_id);
+    size_t left = addition->count;
+    for (rmi_link *link = group->members.previous, *before; left > 0 && link != &group->members; link = before) {
+        before = link->previous;
+        if (RMI_ITEM(link, rmi_member, link)->added_by == addition->number) {
+            rmi_group_remove(banks, group, RMI_ITEM(link, rmi_member, link));
+            left--;
+        }
+    }
+    group->bar = addition->bar;
+}
+
+void rmi_group_release_members(rmi_store *store, rmi_group *group, size_t *budget)
+{
+    while (!rmi_list_empty(&group->members) && rmi_spend(store, budget))
+        free_member(store, RMI_ITEM(rmi_list_pop(&group->members), rmi_member, link));
 }
 
 int rmi_groups_priority(const rmi_resource *resource)
 {
     int highest = INT_MIN;
-    RMI_EACH (link, &resource->record->links->holders) {
+    RMI_EACH (link, &rmi_links_of(resource)->holders) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
-        if (edge->kind == RMI_EDGE_GROUP && rmi_edge_group(edge)->priority > highest)
+        if (edge->kind == RMI_EDGE_GROUP && !rmi_edge_is_abandoned(edge) && rmi_edge_group(edge)->priority > highest)
             highest = rmi_edge_group(edge)->priority;
     }
     return highest;

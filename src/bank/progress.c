@@ -1,54 +1,56 @@
-/* How far a group has loaded: one walk over its members and their dependencies, and a bar that doesn't run back. */
-#include "bank/bank.h"
+/* Counting a group's resources, and turning the counts into a progress bar that doesn't run backwards.
+ *
+ * A small group is simply walked, which needs no memory. A large one keeps a tally. Soft dependencies are left out of
+ * both: nobody waits for them, and they may lead to the whole world. */
+#include "bank/progress.h"
+#include "store/walk.h"
 
 #include <float.h>
 
-#define DOWNLOAD_SHARE 0.9 /* of a resource that is downloaded; the rest is for loading it */
+#define LONGEST_WALK 512
 #define ALMOST_ONE (1 - FLT_EPSILON)
 
-typedef struct census {
-    rm_progress progress;
-    double downloads;       /* the shares of the pending resources */
-    uint64_t mark;          /* of the resources that were met */
-    rmi_resource *to_count; /* a stack, through next_listed */
-} census;
-
-static void meet(census *c, rmi_resource *resource)
+/* False if the group is too large for that. */
+static bool count_by_walking(rmi_store *store, const rmi_group *group, rmi_counts *counts)
 {
-    rmi_resource_links *links = resource->record->links;
-    if (links->mark == c->mark)
-        return;
-    links->mark = c->mark;
-    links->next_listed = c->to_count;
-    c->to_count = resource;
+    rmi_walk walk;
+    rmi_walk_begin(&walk, store, RMI_WALK_AWAITED, LONGEST_WALK);
+    for (const rmi_link *link = group->members.next; link != &group->members && !walk.cut_short; link = link->next)
+        rmi_walk_add(&walk, rmi_member_resource(link));
+    rmi_walk_spread(&walk);
+    for (size_t i = 0; i < walk.count && !walk.cut_short; i++)
+        rmi_counts_add_resource(counts, walk.visits[i].resource);
+    rmi_walk_end(&walk);
+    return !walk.cut_short;
 }
 
-static void count_download(census *c, const rmi_version *version, bool ready)
+/* False without memory. */
+static bool update_tally(rmi_store *store, rmi_group *group, size_t *budget)
 {
-    /* A server need not say a size, and its last word may come before the last bytes. */
-    uint64_t size = version->download_size > version->downloaded ? version->download_size : version->downloaded;
-    c->progress.download_size += size;
-    c->progress.downloaded += ready ? size : version->downloaded;
-    if (!ready && version->download_size)
-        c->downloads += DOWNLOAD_SHARE * (double)version->downloaded / (double)size;
-}
-
-/* Soft dependencies are left out: nobody waits for them, and they may lead to the whole world. */
-static void count(census *c, rmi_resource *resource)
-{
-    rm_result status = rmi_resource_status(resource);
-    c->progress.total++;
-    c->progress.ready += status == RM_OK;
-    c->progress.failed += status > RM_PENDING;
-    const rmi_resource_links *links = resource->record->links;
-    const rmi_version *version = status == RM_PENDING ? links->draft : links->current;
-    if (!version)
-        return;
-    count_download(c, version, status != RM_PENDING);
-    for (const rmi_edge *edge = version->edges; edge; edge = edge->next) {
-        if (rmi_edge_binds(edge))
-            meet(c, edge->target);
+    while (!rmi_list_empty(&group->untallied) && rmi_spend(store, budget)) {
+        if (!rmi_tally_add(store, &group->tally, RMI_ITEM(group->untallied.next, rmi_member, untallied)->edge.target))
+            return false;
+        rmi_list_pop(&group->untallied);
     }
+    return rmi_tally_update(store, &group->tally, budget);
+}
+
+/* False if there is more to do. */
+static bool count(rmi_store *store, rmi_group *group, rmi_counts *counts)
+{
+    if (!group->is_tallied && count_by_walking(store, group, counts))
+        return true;
+    group->is_tallied = true;
+    size_t budget = RMI_SLICE;
+    if (update_tally(store, group, &budget)) {
+        *counts = group->tally.counts;
+        return budget > 0;
+    }
+    /* Without memory the members alone are counted, which still tells when the group has settled. */
+    counts->total = group->member_count;
+    counts->failed = group->failed.count;
+    counts->ready = group->member_count - group->failed.count - group->pending.count;
+    return true;
 }
 
 /* Dependencies turn up as a load goes on, so done / total can fall. Holding the bar still until that catches up would
@@ -67,28 +69,23 @@ static void advance(rmi_bar *bar, double done, double total, size_t settled_memb
     bar->settled_members = settled_members;
 }
 
-rm_progress rmi_group_progress(rmi_banks *banks, rmi_group *group)
+bool rmi_group_progress(rmi_store *store, rmi_group *group, rm_progress *progress)
 {
-    if (group->bar.answer.fraction == 1 && group->bar.status_changes == banks->store->status_changes)
-        return group->bar.answer;
-    census c = {.mark = ++banks->store->marks};
-    size_t settled_members = 0;
-    for (size_t i = 0; i < group->members.count; i++) {
-        rmi_resource *member = rmi_group_member(group, i);
-        settled_members += rmi_resource_status(member) != RM_PENDING;
-        meet(&c, member);
-        for (rmi_resource *resource; (resource = c.to_count) != NULL;) {
-            c.to_count = resource->record->links->next_listed;
-            count(&c, resource);
-        }
-    }
-    size_t settled = c.progress.ready + c.progress.failed;
-    if (settled == c.progress.total)
+    RMI_ASSERT(rmi_list_empty(&group->changes));
+    rmi_counts counts = {0};
+    if (!count(store, group, &counts))
+        return false;
+    uint64_t settled = counts.ready + counts.failed;
+    if (settled == counts.total)
         group->bar.fraction = 1;
     else
-        advance(&group->bar, (double)settled + c.downloads, (double)c.progress.total, settled_members);
-    c.progress.fraction = (float)group->bar.fraction;
-    group->bar.answer = c.progress;
-    group->bar.status_changes = banks->store->status_changes;
-    return c.progress;
+        advance(&group->bar, (double)settled + (double)counts.shares / RMI_WHOLE_SHARE, (double)counts.total,
+                group->member_count - group->pending.count);
+    *progress = (rm_progress){.total = (size_t)counts.total,
+                              .ready = (size_t)counts.ready,
+                              .failed = (size_t)counts.failed,
+                              .fraction = (float)group->bar.fraction,
+                              .downloaded = counts.downloaded,
+                              .download_size = counts.download_size};
+    return true;
 }

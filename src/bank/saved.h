@@ -2,7 +2,7 @@
 #ifndef RMI_BANK_SAVED_H
 #define RMI_BANK_SAVED_H
 
-#include "bank/bank.h"
+#include "bank/group.h"
 
 #include <resmgr/serial.h>
 
@@ -14,7 +14,7 @@
 
 typedef enum rmi_saved_kind { RMI_SAVED_SHARED, RMI_SAVED_UNIQUE, RMI_SAVED_ADOPTED } rmi_saved_kind;
 
-/* ---- Reading. None of it needs a manager, and all strings and bytes lie in the file's. ---- */
+/* ---- Reading. None of it needs a manager. All strings and bytes point into the file's bytes. ---- */
 
 typedef struct rmi_saved_resource {
     rmi_saved_kind kind;
@@ -40,17 +40,17 @@ rm_result rmi_saved_bank_parse(const rm_allocator *allocator, rm_bytes file, rmi
 void rmi_saved_bank_free(const rm_allocator *allocator, rmi_saved_bank *bank);
 rm_result rmi_saved_key(const rmi_saved_resource *resource, rm_type type, rmi_key *key);
 
-/* ---- Writing: a snapshot, then the contents of each of its versions in order, then the seal. ---- */
+/* ---- Writing: take a snapshot, add the contents of each kept version in order, then seal it. ---- */
 
 typedef struct rmi_kept_version {
     rmi_version *version;
     const void *data;
-    rm_handle handle; /* whose it was */
+    rm_handle handle; /* of its resource, for messages */
 } rmi_kept_version;
 
 typedef struct rmi_bank_image {
     rm_writer file;
-    RMI_ARRAY(rmi_kept_version) kept; /* of the unique and adopted members, alive as if pinned */
+    RMI_ARRAY(rmi_kept_version) kept; /* of the unique and adopted members; each is pinned */
 } rmi_bank_image;
 
 /* Whether a resource's data is saved, and not just the request for it. */
@@ -60,7 +60,7 @@ static inline bool rmi_is_saved_whole(const rmi_resource *resource)
 }
 
 /* These two need the lock. The image starts zeroed, and is to be freed even on failure. A snapshot gives RM_PENDING,
- * and sets no error, if only members that are still loading stand in its way. */
+ * and sets no error, if it has to wait for members that are still loading. */
 rm_result rmi_bank_snapshot(rmi_store *store, const rmi_bank *bank, rmi_bank_image *image);
 void rmi_bank_image_free(rmi_store *store, rmi_bank_image *image);
 

@@ -10,7 +10,7 @@
 #define LEAST_RESOURCE_SIZE (1 + 8 + 7 * EMPTY_STRING_SIZE)
 #define LEAST_GROUP_SIZE (EMPTY_STRING_SIZE + 4 + 4)
 
-/* Leaves the reader after the header, and ending before the checksum. */
+/* Checks the header and the checksum, and narrows the reader to what lies between them. */
 static rm_result check_envelope(rm_reader *reader)
 {
     size_t size = reader->size;
@@ -34,8 +34,8 @@ static rm_result check_envelope(rm_reader *reader)
     return RM_OK;
 }
 
-/* Whether they would count as URLs after a name. */
-static bool are_urls(const char *urls)
+/* Whether the text would count as URLs if it stood in brackets after a name. */
+static bool is_url_list(const char *urls)
 {
     for (const char *at = urls; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == 0x7f)
@@ -83,7 +83,7 @@ static rm_result read_resource(rm_reader *reader, rmi_saved_resource *resource)
         return rm_fail(RM_ERR_CORRUPT, "\"%s\" has the wrong kind of id", resource->name);
     if (kind == RMI_SAVED_ADOPTED && (key.variant_length || *resource->urls))
         return rm_fail(RM_ERR_CORRUPT, "\"%s\" is adopted, yet has a request", resource->name);
-    if (*resource->urls && !are_urls(resource->urls))
+    if (*resource->urls && !is_url_list(resource->urls))
         return rm_fail(RM_ERR_CORRUPT, "the URLs of \"%s\" are malformed", resource->name);
     return RM_OK;
 }

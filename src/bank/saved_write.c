@@ -1,29 +1,24 @@
 /* Turning a bank into the bytes of its file. */
 #include "bank/saved.h"
+#include "store/resource.h"
+#include "store/version.h"
+#include "store/walk.h"
 
 #include "base/hash.h"
 
 typedef struct snapshot {
     rmi_store *store;
     rmi_bank_image *image;
-    uint64_t first_mark; /* a resource's mark, less this, is its place in the file */
-    RMI_ARRAY(rmi_resource *) resources;
+    rmi_walk resources; /* the members of all groups, each once, in their order in the file */
 } snapshot;
 
 static bool list_resources(snapshot *s, const rmi_bank *bank)
 {
-    RMI_EACH (link, &bank->groups) {
-        const rmi_group *group = RMI_ITEM(link, rmi_group, link);
-        for (size_t i = 0; i < group->members.count; i++) {
-            rmi_resource *resource = rmi_group_member(group, i);
-            if (resource->record->links->mark >= s->first_mark)
-                continue;
-            resource->record->links->mark = ++s->store->marks;
-            if (!RMI_PUSH(&s->store->allocator, &s->resources, resource))
-                return false;
-        }
+    RMI_EACH (group, &bank->groups) {
+        RMI_EACH (member, &RMI_ITEM(group, rmi_group, link)->members)
+            rmi_walk_add(&s->resources, rmi_member_resource(member));
     }
-    return true;
+    return !s->resources.cut_short;
 }
 
 static rm_result check_contents(rmi_store *store, rmi_resource *resource)
@@ -36,7 +31,7 @@ static rm_result check_contents(rmi_store *store, rmi_resource *resource)
         return rm_fail(RM_ERR_UNSUPPORTED, "%s is %s, so its type needs both a save and a restore hook", buffer,
                        resource->record->flags & RMI_UNIQUE ? "unique" : "adopted");
     }
-    /* To leave a failure out would lose what the old file may still have. */
+    /* A failed member fails the save: leaving it out would lose data that the old file may still have. */
     rm_result status = rmi_resource_status(resource);
     return status > RM_PENDING ? rmi_resource_fail_as(store, resource) : status;
 }
@@ -45,7 +40,7 @@ static rm_result keep_contents(snapshot *s)
 {
     rm_result outcome = RM_OK;
     for (size_t i = 0; i < s->resources.count; i++) {
-        rmi_resource *resource = s->resources.items[i];
+        rmi_resource *resource = s->resources.visits[i].resource;
         if (!rmi_is_saved_whole(resource))
             continue;
         rm_result result = check_contents(s->store, resource);
@@ -55,11 +50,11 @@ static rm_result keep_contents(snapshot *s)
             outcome = RM_PENDING;
             continue;
         }
-        rmi_version *version = resource->record->links->current;
+        rmi_version *version = rmi_links_of(resource)->current;
         rmi_kept_version kept = {version, rmi_version_data(version), rmi_resource_handle(resource)};
         if (!RMI_PUSH(&s->store->allocator, &s->image->kept, kept))
             return RM_ERR_NO_MEMORY;
-        version->users++;
+        rmi_version_pin(s->store, version);
     }
     return outcome;
 }
@@ -70,12 +65,13 @@ static void write_resource(snapshot *s, rmi_resource *resource)
     const rmi_record *record = resource->record;
     rmi_saved_kind kind = record->flags & RMI_UNIQUE ? RMI_SAVED_UNIQUE : RMI_SAVED_ADOPTED;
     rm_write_u8(file, (uint8_t)(rmi_is_saved_whole(resource) ? kind : RMI_SAVED_SHARED));
-    rm_write_u64(file, record->links->own_id);
+    rm_write_u64(file, rmi_links_of(resource)->own_id);
 
     rm_request request = rmi_resource_request(resource);
     const char *type = rmi_resource_type(s->store, resource)->desc.name;
-    const char *strings[] = {
-        type, request.name, record->links->urls, request.params, request.mimetype, request.subsystem, request.part};
+    const char *strings[] = {type,           request.name,     rmi_links_of(resource)->urls,
+                             request.params, request.mimetype, request.subsystem,
+                             request.part};
     for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
         rm_write_string(file, strings[i] ? strings[i] : "");
 }
@@ -85,9 +81,9 @@ static void write_group(snapshot *s, const rmi_group *group)
     rm_writer *file = &s->image->file;
     rm_write_string(file, group->name);
     rm_write_i32(file, group->priority);
-    rm_write_count(file, group->members.count);
-    for (size_t i = 0; i < group->members.count; i++)
-        rm_write_u32(file, (uint32_t)(rmi_group_member(group, i)->record->links->mark - s->first_mark));
+    rm_write_count(file, group->member_count);
+    RMI_EACH (link, &group->members)
+        rm_write_u32(file, (uint32_t)(rmi_walk_find(&s->resources, rmi_member_resource(link)) - s->resources.visits));
 }
 
 static rm_result write_tables(snapshot *s, const rmi_bank *bank)
@@ -100,7 +96,7 @@ static rm_result write_tables(snapshot *s, const rmi_bank *bank)
     rm_write_string(file, bank->type == RM_ANY_TYPE ? "" : rmi_type_at(s->store, bank->type)->desc.name);
     rm_write_count(file, s->resources.count);
     for (size_t i = 0; i < s->resources.count; i++)
-        write_resource(s, s->resources.items[i]);
+        write_resource(s, s->resources.visits[i].resource);
     rm_write_count(file, bank->groups_by_id.count);
     RMI_EACH (link, &bank->groups)
         write_group(s, RMI_ITEM(link, rmi_group, link));
@@ -109,12 +105,13 @@ static rm_result write_tables(snapshot *s, const rmi_bank *bank)
 
 rm_result rmi_bank_snapshot(rmi_store *store, const rmi_bank *bank, rmi_bank_image *image)
 {
-    snapshot s = {.store = store, .image = image, .first_mark = store->marks + 1};
+    snapshot s = {.store = store, .image = image};
+    rmi_walk_begin(&s.resources, store, RMI_WALK_DOWN, SIZE_MAX);
     image->file = rm_writer_growing(&store->allocator);
     rm_result result = list_resources(&s, bank) ? keep_contents(&s) : RM_ERR_NO_MEMORY;
     if (result == RM_OK)
         result = write_tables(&s, bank);
-    RMI_ARRAY_FREE(&store->allocator, &s.resources);
+    rmi_walk_end(&s.resources);
     return result;
 }
 

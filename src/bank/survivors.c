@@ -1,73 +1,88 @@
-/* Which members outlive their groups. A texture that only a fellow member needs does not, so counting holds is not
- * enough: this finds all that the groups hold, and then what of that is held from outside. */
-#include "bank/bank.h"
+/* Finding the members that outlive their groups.
+ *
+ * Counting holds is not enough: a texture that only another member needs does not survive. So one walk finds all that
+ * the groups hold, and a second finds what of that is also held from outside. */
+#include "bank/survivors.h"
+#include "store/walk.h"
 
 #define SURVIVORS_NAMED 100
+#define MOST_STEPS 16384 /* of each walk */
 
 typedef struct survey {
-    rmi_store *store;
     const rmi_bank *bank;
     const rmi_group *only;
-    uint64_t inside, kept; /* marks: held by the groups; that, and held from outside too */
-    RMI_ARRAY(rmi_resource *) found;
-    bool out_of_memory;
+    rmi_walk inside; /* from the members, which come first */
+    size_t members;
+    rmi_walk kept; /* from what is held from outside */
 } survey;
 
-static bool is_dying(const survey *s, const rmi_group *group)
+static bool is_being_destroyed(const survey *s, const rmi_group *group)
 {
-    return s->only ? group == s->only : group->bank == s->bank;
+    return !group->bank || (s->only ? group == s->only : group->bank == s->bank);
 }
 
-static void meet(survey *s, rmi_resource *resource, uint64_t mark)
+static void add_members(survey *s, const rmi_group *group)
 {
-    if (!resource || resource->record->links->mark == mark)
-        return;
-    resource->record->links->mark = mark;
-    s->out_of_memory |= !RMI_PUSH(&s->store->allocator, &s->found, resource);
+    for (const rmi_link *link = group->members.next; link != &group->members && !s->inside.cut_short; link = link->next)
+        rmi_walk_add(&s->inside, rmi_member_resource(link));
 }
 
-/* Marks all that the resources found from `first` on hold. */
-static void spread(survey *s, size_t first, uint64_t mark)
+static void walk_inside(survey *s)
 {
-    for (size_t i = first; i < s->found.count; i++) {
-        const rmi_resource_links *links = s->found.items[i]->record->links;
-        const rmi_version *version = links->current ? links->current : links->draft;
-        for (const rmi_edge *edge = version ? version->edges : NULL; edge; edge = edge->next)
-            meet(s, edge->target, mark);
-        meet(s, links->stand_in ? links->stand_in->target : NULL, mark);
+    if (s->only) {
+        add_members(s, s->only);
+    } else {
+        RMI_EACH (link, &s->bank->groups)
+            add_members(s, RMI_ITEM(link, rmi_group, link));
     }
+    s->members = s->inside.count;
+    rmi_walk_spread(&s->inside);
 }
 
-static bool is_held_from_outside(const survey *s, rmi_resource *resource)
+static bool is_held_from_outside(survey *s, rmi_resource *resource, size_t *budget)
 {
-    RMI_EACH (link, &resource->record->links->holders) {
+    RMI_EACH (link, &rmi_links_of(resource)->holders) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         rmi_resource *holder = rmi_edge_holder(edge);
-        if (edge->kind == RMI_EDGE_GROUP && !is_dying(s, rmi_edge_group(edge)))
+        if (!rmi_spend(s->inside.store, budget))
+            return false;
+        if (edge->kind == RMI_EDGE_GROUP && !is_being_destroyed(s, rmi_edge_group(edge)))
             return true;
-        if (holder && holder->record->links->mark != s->inside && rmi_resource_wanted(holder))
+        if (holder && !rmi_walk_find(&s->inside, holder) && rmi_resource_wanted(holder))
             return true;
     }
     return rmi_resource_references(resource) != 0;
 }
 
-static void meet_members(survey *s, const rmi_group *group)
+/* False if the groups are too large. */
+static bool walk_kept(survey *s)
 {
-    for (size_t i = 0; i < group->members.count; i++)
-        meet(s, rmi_group_member(group, i), s->inside);
+    /* The starts are listed before the second walk begins, since that takes over the marks. */
+    rmi_resource *starts = NULL;
+    size_t budget = (size_t)2 * MOST_STEPS;
+    for (size_t i = 0; i < s->inside.count && !s->inside.cut_short; i++) {
+        rmi_resource *resource = s->inside.visits[i].resource;
+        if (is_held_from_outside(s, resource, &budget)) {
+            rmi_links_of(resource)->next_listed = starts;
+            starts = resource;
+        }
+    }
+    rmi_walk_begin(&s->kept, s->inside.store, RMI_WALK_DOWN, (size_t)2 * MOST_STEPS);
+    for (; starts; starts = rmi_links_of(starts)->next_listed)
+        rmi_walk_add(&s->kept, starts);
+    rmi_walk_spread(&s->kept);
+    return budget > 0 && !s->inside.cut_short && !s->kept.cut_short;
 }
 
-/* The members come first among those found. */
-static void name_survivors(const survey *s, size_t members, rmi_text *lines)
+static void name_survivors(const survey *s, const char *kind, const char *name, rmi_text *lines)
 {
-    const char *kind = s->only ? "group" : "bank";
-    const char *name = s->only ? s->only->name : s->bank->name;
     size_t survivors = 0;
-    for (size_t i = 0; i < members; i++) {
-        if (s->found.items[i]->record->links->mark != s->kept || survivors++ >= SURVIVORS_NAMED)
+    for (size_t i = 0; i < s->members; i++) {
+        rmi_resource *member = s->inside.visits[i].resource;
+        if (!rmi_walk_find(&s->kept, member) || survivors++ >= SURVIVORS_NAMED)
             continue;
         rmi_text_printf(lines, "%s \"%s\" is destroyed, but ", kind, name);
-        rmi_resource_describe(s->store, s->found.items[i], lines);
+        rmi_resource_describe(s->inside.store, member, lines);
         rmi_text_printf(lines, " is still held elsewhere");
         rmi_text_append(lines, "", 1);
     }
@@ -78,27 +93,20 @@ static void name_survivors(const survey *s, size_t members, rmi_text *lines)
     }
 }
 
-void rmi_report_survivors(rmi_banks *banks, rmi_bank *bank, const rmi_group *only, rmi_text *lines)
+void rmi_report_survivors(rmi_store *store, const rmi_bank *bank, const rmi_group *only, rmi_text *lines)
 {
-    survey s = {.store = banks->store, .bank = bank, .only = only};
-    s.inside = ++s.store->marks;
-    s.kept = ++s.store->marks;
-    if (only) {
-        meet_members(&s, only);
+    const char *kind = only ? "group" : "bank", *name = only ? only->name : bank->name;
+    survey s = {.bank = bank, .only = only};
+    rmi_walk_begin(&s.inside, store, RMI_WALK_DOWN, only && only->member_count > MOST_STEPS ? 0 : MOST_STEPS);
+    walk_inside(&s);
+    if (walk_kept(&s)) {
+        name_survivors(&s, kind, name, lines);
     } else {
-        RMI_EACH (link, &bank->groups)
-            meet_members(&s, RMI_ITEM(link, rmi_group, link));
+        rmi_text_printf(lines,
+                        "%s \"%s\" is destroyed; it is too large to list the members that outlive it, so ask rm_why",
+                        kind, name);
+        rmi_text_append(lines, "", 1);
     }
-    size_t members = s.found.count;
-    spread(&s, 0, s.inside);
-
-    size_t inside = s.found.count;
-    for (size_t i = 0; i < inside; i++) {
-        if (is_held_from_outside(&s, s.found.items[i]))
-            meet(&s, s.found.items[i], s.kept);
-    }
-    spread(&s, inside, s.kept);
-    if (!s.out_of_memory)
-        name_survivors(&s, members, lines);
-    RMI_ARRAY_FREE(&s.store->allocator, &s.found);
+    rmi_walk_end(&s.kept);
+    rmi_walk_end(&s.inside);
 }

@@ -1,4 +1,4 @@
-# Handle managers: slots, magic and reference counts.
+# Handles: slots, generations and reference counts.
 resmgr_sources(
     handles.c
     slots.c

@@ -1,4 +1,4 @@
-/* The public handle manager: one pool over an index space of its own. */
+/* The public handle manager: slots of its own, in one pool, for the host's objects. */
 #include "base/os/thread.h"
 #include "handle/slots.h"
 
@@ -61,7 +61,7 @@ void *rm_handles_get(rm_handles *handles, rm_handle handle)
     return handles ? rmi_slot_data(&handles->slots, handle, RMI_REFS) : NULL;
 }
 
-/* Adds one reference or takes one away, and stores how many there are then. */
+/* Adds one reference or takes one away, and stores the new count. */
 static rm_result change_count(rm_handles *handles, rm_handle handle, bool up, uint64_t *count)
 {
     if (!handles)

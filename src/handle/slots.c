@@ -1,23 +1,26 @@
-/* Lending pages to pools, and retiring slots whose magic is used up. */
+/* Handing out slots page by page, and retiring those that have used up their generations. */
 #include "handle/slots.h"
+#include "base/assert.h"
 
 #include <string.h>
 
 #define PAGE_BYTES ((size_t)RMI_PAGE_SLOTS * RMI_SLOT_SIZE)
 
 struct rmi_page {
-    rmi_link link;       /* in its pool's open pages, in the empty pages, or with no free slot in neither */
+    rmi_link link;       /* while it has a free slot: in its pool's open pages, or in the empty pages */
+    rmi_link open;       /* in the open pages of all pools */
     rmi_slot_pool *pool; /* NULL while it is empty */
     uint32_t first_index;
     uint32_t used;
     uint32_t free_count;
-    uint8_t free[RMI_PAGE_SLOTS]; /* a stack, so that the warmest slot goes first */
+    uint8_t free[RMI_PAGE_SLOTS]; /* a stack, so that the slot likeliest to be in the CPU's cache goes first */
 };
 
 void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator)
 {
     slots->allocator = *allocator;
     rmi_list_init(&slots->empty_pages);
+    rmi_list_init(&slots->open_pages);
 }
 
 void rmi_slot_pool_init(rmi_slot_pool *pool)
@@ -70,36 +73,51 @@ static void chain_retired(rmi_slots *slots, uint32_t number, uint32_t next)
         slots->last_retired = number;
 }
 
-/* Frees the oldest retired slot that the pool can use, with its magic starting over, and returns its page. */
-static rmi_page *revive_slot(rmi_slots *slots, const rmi_slot_pool *pool)
+/* Frees the oldest retired slot, whose generations start over, and returns its page. */
+static rmi_page *revive_slot(rmi_slots *slots)
 {
-    for (uint32_t before = 0, number = slots->first_retired; number; number = next_retired(slots, before = number)) {
-        rmi_page *page = slots->pages.items[(number - 1) / RMI_PAGE_SLOTS];
-        if (page->pool && page->pool != pool)
-            continue;
-        chain_retired(slots, before, next_retired(slots, number));
-        rmi_atomic_store_release(&rmi_slot_at(slots, number - 1)->state, 0);
-        page->free[page->free_count++] = (uint8_t)((number - 1) % RMI_PAGE_SLOTS);
-        return page;
+    uint32_t number = slots->first_retired;
+    if (!number) {
+        rm_fail(RM_ERR_LIMIT, "all %u handles are in use", 1u << RM_HANDLE_INDEX_BITS);
+        return NULL;
     }
-    rm_fail(RM_ERR_LIMIT, "all %u handles are in use", 1u << RM_HANDLE_INDEX_BITS);
-    return NULL;
+    chain_retired(slots, 0, next_retired(slots, number));
+    rmi_atomic_store_release(&rmi_slot_at(slots, number - 1)->state, 0);
+    rmi_page *page = slots->pages.items[(number - 1) / RMI_PAGE_SLOTS];
+    page->free[page->free_count++] = (uint8_t)((number - 1) % RMI_PAGE_SLOTS);
+    return page;
 }
 
-static rmi_page *page_with_room(rmi_slots *slots, rmi_slot_pool *pool)
+static rmi_page *page_with_room(rmi_slots *slots, const rmi_slot_pool *pool)
 {
     if (!rmi_list_empty(&pool->open_pages))
         return RMI_ITEM(pool->open_pages.next, rmi_page, link);
-    rmi_page *page;
     if (!rmi_list_empty(&slots->empty_pages))
-        page = RMI_ITEM(slots->empty_pages.previous, rmi_page, link);
-    else
-        page = slots->pages.count < RMI_MAX_PAGES ? add_page(slots) : revive_slot(slots, pool);
-    if (page) {
-        page->pool = pool;
-        rmi_list_append(&pool->open_pages, &page->link);
-    }
-    return page;
+        return RMI_ITEM(slots->empty_pages.previous, rmi_page, link);
+    if (slots->pages.count < RMI_MAX_PAGES)
+        return add_page(slots);
+    if (!rmi_list_empty(&slots->open_pages))
+        return RMI_ITEM(slots->open_pages.next, rmi_page, open);
+    return revive_slot(slots);
+}
+
+static void set_uses_page(rmi_slot_pool *pool, const rmi_page *page, bool uses)
+{
+    uint32_t number = page->first_index / RMI_PAGE_SLOTS;
+    uint64_t bit = UINT64_C(1) << number % 64;
+    pool->pages[number / 64] = uses ? pool->pages[number / 64] | bit : pool->pages[number / 64] & ~bit;
+}
+
+/* Puts a page on the lists that fit it, after it has changed hands, filled up or stopped being full. */
+static void relist(rmi_slots *slots, rmi_page *page)
+{
+    rmi_list_remove(&page->link);
+    rmi_list_remove(&page->open);
+    if (!page->free_count)
+        return;
+    rmi_list_append(page->pool ? &page->pool->open_pages : &slots->empty_pages, &page->link);
+    if (page->pool)
+        rmi_list_append(&slots->open_pages, &page->open);
 }
 
 rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool)
@@ -108,12 +126,16 @@ rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool)
     if (!page)
         return rm_null_handle();
     uint32_t index = page->first_index + page->free[--page->free_count];
-    page->used++;
-    if (!page->free_count)
-        rmi_list_remove(&page->link);
+    if (page->used++ == 0)
+        page->pool = pool;
+    if (page->used == 1 || !page->free_count)
+        relist(slots, page);
+    set_uses_page(pool, page, true);
 
     rmi_slot *slot = rmi_slot_at(slots, index);
-    uint64_t state = rmi_atomic_load_relaxed(&slot->state) + (UINT64_C(1) << RMI_GENERATION_SHIFT);
+    uint64_t state = rmi_atomic_load_relaxed(&slot->state);
+    RMI_ASSERT((state & ~RMI_GENERATION) == 0 && state != RMI_GENERATION);
+    state += UINT64_C(1) << RMI_GENERATION_SHIFT;
     rmi_atomic_store_release(&slot->state, state);
     rmi_atomic_store_release(&slot->data, NULL);
     return rmi_handle_from(state, index);
@@ -122,6 +144,7 @@ rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool)
 void rmi_slots_give_back(rmi_slots *slots, uint32_t index)
 {
     rmi_page *page = slots->pages.items[index / RMI_PAGE_SLOTS];
+    RMI_ASSERT(page->used > 0);
     rmi_slot *slot = rmi_slot_at(slots, index);
     if ((rmi_atomic_fetch_and(&slot->state, RMI_GENERATION) & RMI_GENERATION) == RMI_GENERATION) {
         chain_retired(slots, slots->last_retired, index + 1);
@@ -129,11 +152,24 @@ void rmi_slots_give_back(rmi_slots *slots, uint32_t index)
     } else {
         page->free[page->free_count++] = (uint8_t)(index % RMI_PAGE_SLOTS);
     }
-
-    if (--page->used == 0)
+    if (--page->used == 0) {
+        set_uses_page(page->pool, page, false);
         page->pool = NULL;
-    if (page->free_count && (!page->pool || !page->link.next))
-        rmi_list_append(page->pool ? &page->pool->open_pages : &slots->empty_pages, &page->link);
+    }
+    if (!page->pool || !page->link.next)
+        relist(slots, page);
+}
+
+bool rmi_slots_seek(const rmi_slots *slots, const rmi_slot_pool *pool, uint32_t *index)
+{
+    while (*index < rmi_slots_end(slots)) {
+        uint32_t page = *index / RMI_PAGE_SLOTS;
+        uint64_t from_here = pool->pages[page / 64] >> page % 64;
+        if (from_here & 1)
+            return true;
+        *index = (from_here ? page + 1 : page / 64 * 64 + 64) * RMI_PAGE_SLOTS;
+    }
+    return false;
 }
 
 rm_result rmi_fail_stale(rm_handle handle)

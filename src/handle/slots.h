@@ -1,5 +1,8 @@
-/* The index space behind handles. It is cut into pages, each lent to one pool, so slots never move and a type has its
- * own free slots. Finding a slot takes no lock; the caller locks around taking and giving back. */
+/* The slots that handles point to. They come in pages, so a slot never moves and finding one takes no lock. The caller
+ * locks around taking and giving back.
+ *
+ * Each page belongs to one pool, which keeps the resources of a type together. Once all pages exist, a pool that has no
+ * free slot left borrows one from another's page. */
 #ifndef RMI_HANDLE_SLOTS_H
 #define RMI_HANDLE_SLOTS_H
 
@@ -9,11 +12,12 @@
 
 #include <resmgr/handle.h>
 
-#define RMI_SLOT_SIZE 64 /* one cache line, of which the pool's user has what rmi_slot leaves */
+#define RMI_SLOT_SIZE 64 /* one cache line; what follows the rmi_slot in it is the caller's */
 #define RMI_PAGE_SLOTS 128u
 #define RMI_MAX_PAGES ((1u << RM_HANDLE_INDEX_BITS) / RMI_PAGE_SLOTS)
 
-/* The state word. The bits above the magic are the user's. A free slot has its last tenant's magic and nothing else. */
+/* The state word has the reference count, then the generation, which the public API calls magic, and then bits for the
+ * caller. A free slot keeps its last generation and nothing else. */
 #define RMI_REFS UINT64_C(0xffffffff)
 #define RMI_GENERATION_SHIFT 32
 #define RMI_GENERATION (UINT64_C(0xfff) << RMI_GENERATION_SHIFT)
@@ -24,9 +28,9 @@ typedef struct rmi_slot {
     RMI_ATOMIC(void *) data;
 } rmi_slot;
 
-/* One type's handle manager. */
 typedef struct rmi_slot_pool {
-    rmi_link open_pages; /* its pages that have a free slot */
+    rmi_link open_pages;                /* its pages that have a free slot */
+    uint64_t pages[RMI_MAX_PAGES / 64]; /* a bit for each page that it owns or has borrowed from */
 } rmi_slot_pool;
 
 typedef struct rmi_page rmi_page;
@@ -34,10 +38,13 @@ typedef struct rmi_page rmi_page;
 typedef struct rmi_slots {
     rm_allocator allocator;
     RMI_ARRAY(rmi_page *) pages;
-    rmi_link empty_pages; /* lent to no pool, and with a free slot */
-    /* Slots whose magic is used up, oldest first, as index + 1. Each one's data field leads to the next. */
+    rmi_link empty_pages; /* those with a free slot and none in use; they belong to no pool */
+    rmi_link open_pages;  /* those of all pools */
+    /* Slots that have used up their generations, oldest first, as index + 1. Each one's data field leads to the next.
+     */
     uint32_t first_retired, last_retired;
-    RMI_ATOMIC(char *) memory[RMI_MAX_PAGES]; /* of each page; set once, with release, and freed only at the end */
+    RMI_ATOMIC(char *)
+    memory[RMI_MAX_PAGES]; /* of each page; set once, with release order, and freed only at the end */
 } rmi_slots;
 
 /* Both start from zeroed memory. */
@@ -45,9 +52,12 @@ void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator);
 void rmi_slot_pool_init(rmi_slot_pool *pool);
 void rmi_slots_free(rmi_slots *slots);
 
-/* Gives a slot a new magic, with no references. Fails with RM_ERR_LIMIT or RM_ERR_NO_MEMORY. */
+/* Takes a free slot, with its next generation and no references. Fails with RM_ERR_LIMIT or RM_ERR_NO_MEMORY. */
 rm_handle rmi_slots_take(rmi_slots *slots, rmi_slot_pool *pool);
 void rmi_slots_give_back(rmi_slots *slots, uint32_t index);
+
+/* Moves an index forward, if need be, to a page in which the pool may have slots. False if there is none. */
+bool rmi_slots_seek(const rmi_slots *slots, const rmi_slot_pool *pool, uint32_t *index);
 
 /* Every slot that was ever used has an index below this. */
 static inline uint32_t rmi_slots_end(const rmi_slots *slots)
@@ -62,7 +72,7 @@ static inline rmi_slot *rmi_slot_at(rmi_slots *slots, uint32_t index)
     return page ? (rmi_slot *)(void *)(page + (size_t)(index % RMI_PAGE_SLOTS) * RMI_SLOT_SIZE) : NULL;
 }
 
-/* Whether a state has the handle's magic, and any of the bits that `alive` names. */
+/* Whether a state has the handle's generation, and any of the bits in `alive`. */
 static inline bool rmi_state_is(uint64_t state, rm_handle handle, uint64_t alive)
 {
     return (state & RMI_GENERATION) >> RMI_GENERATION_SHIFT == rm_handle_magic(handle) && (state & alive);
@@ -74,7 +84,7 @@ static inline rm_handle rmi_handle_from(uint64_t state, uint32_t index)
     return handle;
 }
 
-/* The data of a handle's slot, or NULL unless rmi_state_is. The state is read last, so that it vouches for the data. */
+/* The data of a handle's slot, or NULL unless rmi_state_is. The state is read last, in case the slot is reused. */
 static inline void *rmi_slot_data(rmi_slots *slots, rm_handle handle, uint64_t alive)
 {
     rmi_slot *slot = rmi_slot_at(slots, rm_handle_index(handle));

@@ -5,8 +5,13 @@
 
 #include "base/log.h"
 #include "load/trace.h"
-#include "store/graph.h"
+#include "store/holds.h"
+#include "store/observer.h"
+#include "store/parts.h"
 #include "store/preferences.h"
+#include "store/resource.h"
+#include "store/review.h"
+#include "store/version.h"
 
 #include <resmgr/load.h>
 #include <resmgr/stream.h>
@@ -130,7 +135,8 @@ typedef struct rmi_scheduler {
     struct {
         rm_eviction_hook hook;
         void *user;
-    } eviction; /* upkeep/evict.c */
+        size_t shortfall; /* bytes still to evict for a load that had no memory */
+    } eviction;           /* upkeep/evict.c */
 } rmi_scheduler;
 
 /* ---- Life, without the lock ---- */
@@ -214,8 +220,15 @@ void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_
 
 /* ---- Running ---- */
 
-/* Catches up with releases: cancels what is unwanted, and moves on what was waiting. */
+/* Moves on the loads that were waiting, and reviews one slice of the releases, cancelling the loads that are unwanted.
+ */
 void rmi_scheduler_drain(rmi_scheduler *scheduler);
+/* The same for all releases so far. */
+void rmi_scheduler_drain_all(rmi_scheduler *scheduler);
+/* For a call that reports or frees what is unreferenced: drains all, and finds the orphaned cycles. Large ones get only
+ * search_slices, which is RMI_BRIEF_SEARCH in a call that a game may make each frame. Unlocks between slices. */
+void rmi_scheduler_catch_up(rmi_scheduler *scheduler, size_t search_slices);
+#define RMI_BRIEF_SEARCH 16
 /* Each does one step of its kind, and says whether there was one. All but the commit unlock. */
 bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane);

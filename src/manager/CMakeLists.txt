@@ -4,11 +4,15 @@ resmgr_sources(
     bank_files.c
     banks.c
     cache.c
+    group_loading.c
     groups.c
+    lifetime.c
     manager.c
     mounts.c
+    pins.c
     reload.c
     resources.c
+    sites.c
     types.c
     update.c
     virtual.c

@@ -1,7 +1,8 @@
 /* The public calls that give a reference. Each tries the hit path first. */
 #include "base/os/inlining.h"
-#include "manager/manager.h"
+#include "manager/groups.h"
 #include "store/hit.h"
+#include "store/intern.h"
 
 /* Takes a reference with the lock held, and waits if the request says so. */
 static rm_handle take(rm_manager *rm, rmi_resource *resource, bool wait)

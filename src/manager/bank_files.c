@@ -2,7 +2,7 @@
 #include "bank/saved.h"
 #include "base/error.h"
 #include "base/os/file.h"
-#include "manager/manager.h"
+#include "manager/groups.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,8 +18,8 @@ static rm_result await_contents(rm_manager *rm, const rmi_bank *bank)
     bool listed = true;
     RMI_EACH (link, &bank->groups) {
         const rmi_group *group = RMI_ITEM(link, rmi_group, link);
-        for (size_t i = 0; listed && i < group->members.count; i++) {
-            rmi_resource *resource = rmi_group_member(group, i);
+        for (const rmi_link *member = group->members.next; listed && member != &group->members; member = member->next) {
+            rmi_resource *resource = rmi_member_resource(member);
             if (rmi_is_saved_whole(resource) && rmi_resource_status(resource) == RM_PENDING)
                 listed = RMI_PUSH(&rm->store.allocator, &pending, rmi_resource_handle(resource));
         }
@@ -178,7 +178,7 @@ static rmi_resource *revive_resource(rm_manager *rm, const rmi_saved_resource *s
     uint8_t flags = saved->kind == RMI_SAVED_UNIQUE ? RMI_UNIQUE : RMI_ADOPTED;
     rmi_resource *resource = rmi_scheduler_restore(&rm->scheduler, &key, flags, saved->contents);
     if (resource)
-        resource->record->links->own_id = saved->own_id;
+        rmi_links_of(resource)->own_id = saved->own_id;
     return resource;
 }
 
@@ -193,7 +193,7 @@ static rm_result revive_group(revival *r, const rmi_saved_group *saved)
         uint32_t place = rm_read_u32(&members);
         if (!r->resources[place])
             r->resources[place] = revive_resource(r->rm, &r->saved->resources.items[place], group->priority);
-        result = rmi_group_take(r->rm, group, r->resources[place]);
+        result = rmi_group_take(r->rm, group, r->resources[place], NULL);
     }
     return result;
 }
@@ -217,7 +217,7 @@ static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *ha
         *handle = r.bank->handle;
     } else if (r.bank) {
         rmi_bank_destroy(&rm->banks, r.bank);
-        rmi_scheduler_drain(&rm->scheduler);
+        rmi_scheduler_drain_all(&rm->scheduler);
     }
     rmi_manager_unlock(rm);
     rmi_free(&rm->store.allocator, (void *)r.resources, places * sizeof(rmi_resource *));

@@ -1,9 +1,12 @@
 /* The public calls that make, find, list and destroy banks and groups, and those on locators. */
-#include "manager/manager.h"
+#include "manager/banks.h"
+#include "bank/locator.h"
+#include "bank/member.h"
+#include "bank/survivors.h"
 
 #include <string.h>
 
-rmi_bank *rmi_manager_lock_bank(rm_manager *rm, rm_bank bank)
+static rmi_bank *lock_bank(rm_manager *rm, rm_bank bank)
 {
     if (!rmi_manager_lock(rm))
         return NULL;
@@ -23,7 +26,7 @@ rmi_group *rmi_manager_lock_group(rm_manager *rm, rm_group group)
     return found;
 }
 
-/* Each of these two ends a hold of the lock, with the handle of what it made or found. */
+/* Each of these two unlocks, and returns the handle of what was made or found, or the null one. */
 static rm_bank unlock_with_bank(rm_manager *rm, const rmi_bank *bank)
 {
     rm_bank handle = bank ? bank->handle : (rm_bank){0};
@@ -50,13 +53,13 @@ rm_bank rm_bank_find(rm_manager *rm, const char *name)
 
 rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name)
 {
-    rmi_bank *found = rmi_manager_lock_bank(rm, bank);
+    rmi_bank *found = lock_bank(rm, bank);
     return found ? unlock_with_group(rm, rmi_group_create(&rm->banks, found, name)) : (rm_group){0};
 }
 
 rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name)
 {
-    rmi_bank *found = rmi_manager_lock_bank(rm, bank);
+    rmi_bank *found = lock_bank(rm, bank);
     return found ? unlock_with_group(rm, rmi_group_find(found, name)) : (rm_group){0};
 }
 
@@ -67,7 +70,7 @@ static rm_result destroy_and_unlock(rm_manager *rm, rmi_bank *bank, rmi_group *o
 {
     rmi_text lines = rmi_text_growing(&rm->store.allocator);
     if (rm->log.write && rm->log.least <= RM_LOG_INFO)
-        rmi_report_survivors(&rm->banks, bank, only, &lines);
+        rmi_report_survivors(&rm->store, bank, only, &lines);
     if (only)
         rmi_group_destroy(&rm->banks, only);
     else
@@ -81,7 +84,7 @@ static rm_result destroy_and_unlock(rm_manager *rm, rmi_bank *bank, rmi_group *o
 
 rm_result rm_bank_destroy(rm_manager *rm, rm_bank bank)
 {
-    rmi_bank *found = rmi_manager_lock_bank(rm, bank);
+    rmi_bank *found = lock_bank(rm, bank);
     return found ? destroy_and_unlock(rm, found, NULL) : rm_last_result();
 }
 
@@ -97,11 +100,13 @@ void rmi_close_banks(rm_manager *rm)
         const rmi_bank *bank = RMI_ITEM(link, rmi_bank, link);
         size_t groups = bank->groups_by_id.count, members = 0;
         RMI_EACH (group, &bank->groups)
-            members += RMI_ITEM(group, rmi_group, link)->members.count;
+            members += RMI_ITEM(group, rmi_group, link)->member_count;
         rmi_logf(&rm->log, RM_LOG_WARNING, "bank \"%s\" was never destroyed: it has %zu member%s in %zu group%s",
                  bank->name, members, members == 1 ? "" : "s", groups, groups == 1 ? "" : "s");
     }
+    rmi_manager_lock(rm);
     rmi_banks_free(&rm->banks);
+    rmi_manager_unlock(rm);
 }
 
 /* ---- Listing ---- */
@@ -110,27 +115,23 @@ size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity)
 {
     if (!rmi_manager_lock(rm))
         return 0;
-    size_t count = 0;
-    RMI_EACH (link, &rm->banks.list) {
-        if (out && count < capacity)
-            out[count] = RMI_ITEM(link, rmi_bank, link)->handle;
-        count++;
-    }
+    size_t count = rm->banks.banks_by_id.count;
+    const rmi_link *link = rm->banks.list.next;
+    for (size_t i = 0; out && i < count && i < capacity; i++, link = link->next)
+        out[i] = RMI_ITEM(link, rmi_bank, link)->handle;
     rmi_manager_unlock(rm);
     return count;
 }
 
 size_t rm_bank_groups(rm_manager *rm, rm_bank bank, rm_group *out, size_t capacity)
 {
-    rmi_bank *found = rmi_manager_lock_bank(rm, bank);
+    rmi_bank *found = lock_bank(rm, bank);
     if (!found)
         return 0;
-    size_t count = 0;
-    RMI_EACH (link, &found->groups) {
-        if (out && count < capacity)
-            out[count] = RMI_ITEM(link, rmi_group, link)->handle;
-        count++;
-    }
+    size_t count = found->groups_by_id.count;
+    const rmi_link *link = found->groups.next;
+    for (size_t i = 0; out && i < count && i < capacity; i++, link = link->next)
+        out[i] = RMI_ITEM(link, rmi_group, link)->handle;
     rmi_manager_unlock(rm);
     return count;
 }
@@ -140,16 +141,17 @@ size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t c
     const rmi_group *found = rmi_manager_lock_group(rm, group);
     if (!found)
         return 0;
-    size_t count = found->members.count;
-    for (size_t i = 0; out && i < count && i < capacity; i++)
-        out[i] = rmi_resource_handle(rmi_group_member(found, i));
+    size_t count = found->member_count;
+    const rmi_link *link = found->members.next;
+    for (size_t i = 0; out && i < count && i < capacity; i++, link = link->next)
+        out[i] = rmi_resource_handle(rmi_member_resource(link));
     rmi_manager_unlock(rm);
     return count;
 }
 
 rm_bank_info rm_bank_get_info(rm_manager *rm, rm_bank bank)
 {
-    const rmi_bank *found = rmi_manager_lock_bank(rm, bank);
+    const rmi_bank *found = lock_bank(rm, bank);
     if (!found)
         return (rm_bank_info){0};
     rm_bank_info info = {found->name, found->id, found->type, found->groups_by_id.count};
@@ -165,7 +167,7 @@ rm_group_info rm_group_get_info(rm_manager *rm, rm_group group)
     rm_group_info info = {.name = found->name,
                           .id = found->id,
                           .bank = found->bank->handle,
-                          .members = found->members.count,
+                          .members = found->member_count,
                           .priority = found->priority,
                           .recording = found->recorder.next != NULL};
     rmi_manager_unlock(rm);

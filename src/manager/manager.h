@@ -4,7 +4,7 @@
 
 #include "bank/bank.h"
 #include "load/scheduler.h"
-#include "manager/inspect/sites.h"
+#include "manager/sites.h"
 
 #include <resmgr/resmgr.h>
 
@@ -60,27 +60,7 @@ void rmi_manager_leave(rm_manager *rm, rmi_callback *callback);
 /* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */
 rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle);
 
-/* The same for a bank and a group. */
-rmi_bank *rmi_manager_lock_bank(rm_manager *rm, rm_bank bank);
-rmi_group *rmi_manager_lock_group(rm_manager *rm, rm_group group);
-
-/* With the lock: adds a resource that has no reference yet, or NULL for a failure to get one, and gives it the group's
- * priority. If it can't be added, it is let go. */
-rm_result rmi_group_take(rm_manager *rm, rmi_group *group, rmi_resource *resource);
-/* Adds what was just acquired to the groups that record. Takes the lock. */
-void rmi_record_use(rm_manager *rm, rm_handle handle);
-
-/* Says why a handle had no reference to release. Needs no lock. */
-rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle);
-
-/* For rm_destroy, once the threads have stopped: logs the leaks and their chains, and returns how many there are. */
-size_t rmi_report_leaks(rm_manager *rm);
-
-/* For rm_destroy too. They log, and so do without the lock, as no other thread is left. Afterwards no unload can make
- * another pin or bank. */
-void rmi_close_pins(rm_manager *rm);
-void rmi_close_banks(rm_manager *rm);
-/* After the last unload, which may still give a closed pin back. */
-void rmi_free_pins(rm_manager *rm);
+/* For rm_destroy: runs the cleanup of each attachment, the latest first. */
+void rmi_free_attachments(rm_manager *rm);
 
 #endif

@@ -1,7 +1,6 @@
 /* The public calls on one handle. */
-#include "base/error.h"
+#include "manager/resources.h"
 #include "base/os/inlining.h"
-#include "manager/manager.h"
 #include "store/hit.h"
 
 /* Without the lock: the resource of a handle that is referenced or held, and its state. Sets the last error. */
@@ -49,7 +48,7 @@ RMI_FLATTENED rm_result rm_release(rm_manager *rm, rm_handle handle)
     return rmi_refuse_release(rm, handle);
 }
 
-/* The rest of rm_get: the handle is stale, or this is the first use of what a trace saw load. */
+/* The slow path of rm_get: the handle is stale, or this is the first use of something that loaded during a trace. */
 static RMI_OUT_OF_LINE const void *get_unused(rmi_slot *slot, rm_handle handle)
 {
     const void *data = rmi_atomic_load_acquire(&slot->data);
@@ -66,7 +65,7 @@ const void *rm_get(rm_manager *rm, rm_handle handle)
     rmi_slot *slot = rm ? rmi_slot_at(&rm->store.slots, rm_handle_index(handle)) : NULL;
     if (!slot)
         return NULL;
-    /* The state is read last, so that it vouches for the data. One comparison tests both the magic and the flag. */
+    /* The state is read last, in case the slot is reused. One comparison tests both the generation and the flag. */
     const void *data = rmi_atomic_load_acquire(&slot->data);
     uint64_t state = rmi_atomic_load_acquire(&slot->state);
     if ((state & (RMI_GENERATION | RMI_UNUSED)) >> RMI_GENERATION_SHIFT != rm_handle_magic(handle))
@@ -86,7 +85,8 @@ void *rm_edit(rm_manager *rm, rm_handle handle)
         return NULL;
     void *data = NULL;
     if (!(resource->record->flags & (RMI_UNIQUE | RMI_ADOPTED)))
-        rm_fail(RM_ERR_ARGUMENT, "\"%s\" is shared, and so const; acquire a unique copy", resource->record->name);
+        rm_fail(RM_ERR_ARGUMENT, "\"%s\" is shared, so it can't be edited; acquire a unique copy",
+                resource->record->name);
     else if (rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
     else
@@ -138,6 +138,7 @@ uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)
         return 0;
+    rmi_still_wanted(&rm->store, resource); /* so that no destroyed group counts */
     const rmi_resource_links *links = resource->record->links;
     uint64_t count = (uint64_t)rmi_resource_references(resource) + (links ? links->holds : 0);
     rmi_manager_unlock(rm);

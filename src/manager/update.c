@@ -1,8 +1,9 @@
 /* The calls through which a host lends its threads: the update, the queues and rm_work. */
 #include "manager/manager.h"
-#include "store/cache.h"
 
 enum {
+    REVIEW,
+    STORE_UPKEEP,
     SEND_EVENT,
     RUN_MAIN_STEP,
     COMMIT_RELOADS,
@@ -17,6 +18,11 @@ enum {
 static bool run_step(rmi_scheduler *scheduler, uint32_t kind)
 {
     switch (kind) {
+    case REVIEW:
+        rmi_scheduler_drain(scheduler);
+        return rmi_review_owes_update(scheduler->store);
+    case STORE_UPKEEP:
+        return rmi_store_upkeep(scheduler->store);
     case SEND_EVENT:
         return rmi_scheduler_send_event(scheduler);
     case RUN_MAIN_STEP:
@@ -54,12 +60,9 @@ static uint64_t read_clock(rm_manager *rm)
 
 static void begin_update(rm_manager *rm, uint64_t elapsed_us)
 {
-    rmi_cache_tick(&rm->store, elapsed_us);
-    rmi_versions_expire(&rm->store, false);
+    rmi_store_begin_update(&rm->store, elapsed_us);
     rmi_scheduler_drain(&rm->scheduler);
-    rmi_orphans_find_when_due(&rm->store);
-    rmi_cache_stamp(&rm->store, RMI_LRU_FRESH, true);
-    rmi_cache_stamp(&rm->store, RMI_LRU_SPARED, true);
+    rmi_store_upkeep(&rm->store);
     rmi_scheduler_resume_deferred(&rm->scheduler, RMI_MAIN_LANE);
     rmi_poll_here(&rm->scheduler, 0);
 }
@@ -85,6 +88,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
         else
             break;
     }
+    rmi_store_end_update(&rm->store);
     bool at_rest = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
     rmi_manager_unlock(rm);
     if (at_rest)

@@ -1,13 +1,18 @@
 # Types, resources and their versions, the name index, the graph and the cache policy.
 resmgr_sources(
     cache.c
+    cached_holders.c
     compact.c
+    cycle_search.c
     graph.c
     hit.c
+    holds.c
     intern.c
     key.c
     lifetime.c
+    lru.c
     name_index.c
+    observer.c
     orphans.c
     parts.c
     preferences.c
@@ -17,4 +22,5 @@ resmgr_sources(
     trail.c
     type.c
     version.c
+    walk.c
 )

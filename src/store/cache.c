@@ -1,122 +1,27 @@
-/* The lines in which unreferenced resources age. */
+/* Ageing cached resources, choosing those to evict, and evicting them. */
 #include "store/cache.h"
-#include "store/graph.h"
+#include "store/compact.h"
+#include "store/cycle_search.h"
+#include "store/holds.h"
+#include "store/resource.h"
 
-/* Ages are differences of 32-bit milliseconds, so a keep-alive time and one step of the clock must fit them together.
- */
-#define LONGEST_MS (UINT32_MAX / 2)
-
-static rmi_slot_list *line_at(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
-{
-    if (kind < RMI_LRU_LISTS)
-        return &rmi_resource_type(store, resource)->lru[kind];
-    return kind == RMI_LRU_FRESH ? &store->fresh : &store->spared;
-}
-
-static rmi_resource *numbered(rmi_store *store, uint32_t number)
-{
-    return number ? rmi_resource_at(store, number - 1) : NULL;
-}
+#define DEFAULT_KEEP_MS 10000
 
 static rmi_keep *keep_of(const rmi_resource *resource)
 {
     return resource->record->links ? resource->record->links->keep : NULL;
 }
 
-static uint32_t now_ms(const rmi_store *store)
+static rmi_resource *first_on(rmi_store *store, const rmi_type *type, rmi_lru_kind kind)
 {
-    return (uint32_t)(store->clock_us / 1000);
+    return rmi_resource_numbered(store, type->lru[kind].first);
 }
 
-/* A keep-alive time in milliseconds, with its special values spelled out. */
-static int64_t keep_time(uint32_t keep_ms)
-{
-    if (keep_ms == RM_KEEP_NONE)
-        return 0;
-    if (keep_ms == RM_FOREVER)
-        return INT64_MAX / 2;
-    return keep_ms < LONGEST_MS ? keep_ms : LONGEST_MS;
-}
+/* ---- Keep-alive times ---- */
 
-static int64_t usual_keep_time(const rmi_store *store, const rmi_type *type)
+void rmi_cache_set_default_keep(rmi_store *store, uint32_t keep_ms)
 {
-    return keep_time(type->desc.keep_ms ? type->desc.keep_ms : store->keep_ms);
-}
-
-void rmi_cache_leave(rmi_store *store, rmi_resource *resource)
-{
-    rmi_lru_kind kind = (rmi_lru_kind)resource->record->lru;
-    if (kind == RMI_LRU_NONE)
-        return;
-    rmi_slot_list *line = line_at(store, resource, kind);
-    *(resource->older ? &numbered(store, resource->older)->newer : &line->first) = resource->newer;
-    *(resource->newer ? &numbered(store, resource->newer)->older : &line->last) = resource->older;
-    if (kind == RMI_LRU_OWN)
-        rmi_heap_remove(&store->expiries, &keep_of(resource)->expiry);
-    resource->record->lru = RMI_LRU_NONE;
-}
-
-static void set_expiry(rmi_store *store, rmi_keep *keep)
-{
-    keep->expiry.rank = (int64_t)(store->clock_us / 1000) + keep_time(keep->keep_ms);
-    rmi_heap_insert(&store->expiries, &keep->expiry);
-}
-
-void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
-{
-    rmi_cache_leave(store, resource);
-    rmi_slot_list *line = line_at(store, resource, kind);
-    uint32_t number = resource->record->index + 1;
-    resource->older = line->last;
-    resource->newer = 0;
-    *(line->last ? &numbered(store, line->last)->newer : &line->first) = number;
-    line->last = number;
-    resource->record->lru = (uint8_t)kind;
-    if (kind == RMI_LRU_OWN)
-        set_expiry(store, keep_of(resource));
-}
-
-void rmi_cache_stamp(rmi_store *store, rmi_lru_kind kind, bool in_update)
-{
-    const rmi_slot_list *line = kind == RMI_LRU_FRESH ? &store->fresh : &store->spared;
-    while (line->first) {
-        rmi_resource *resource = numbered(store, line->first);
-        resource->released_update = (uint16_t)(store->updates + !in_update);
-        resource->released_ms = now_ms(store);
-        resource->released_order = store->releases++;
-        store->early_releases += !in_update;
-        /* A ring goes as one, so a member that nobody can ask for must not hurry the others. */
-        if (!(resource->record->flags & (RMI_INDEXED | RMI_ORPHANED)))
-            rmi_cache_enter(store, resource, RMI_LRU_BRIEF);
-        else
-            rmi_cache_enter(store, resource, keep_of(resource) ? RMI_LRU_OWN : RMI_LRU_USUAL);
-    }
-}
-
-/* What was lined up between two updates, for a trim say, has the earlier one's time, but ages from the later. */
-static void restart_early_ages(rmi_store *store, const rmi_slot_list *line)
-{
-    for (rmi_resource *resource = numbered(store, line->last);
-         resource && store->releases - resource->released_order <= store->early_releases;
-         resource = numbered(store, resource->older)) {
-        resource->released_ms = now_ms(store);
-        if (resource->record->lru != RMI_LRU_OWN)
-            continue;
-        rmi_heap_remove(&store->expiries, &keep_of(resource)->expiry);
-        set_expiry(store, keep_of(resource));
-    }
-}
-
-void rmi_cache_tick(rmi_store *store, uint64_t elapsed_us)
-{
-    const uint64_t longest_us = (uint64_t)LONGEST_MS * 1000;
-    store->clock_us += elapsed_us < longest_us ? elapsed_us : longest_us;
-    store->updates++;
-    for (rm_type id = 1; store->early_releases && id <= store->type_count; id++) {
-        for (int kind = 0; kind < RMI_LRU_LISTS; kind++)
-            restart_early_ages(store, &rmi_type_at(store, id)->lru[kind]);
-    }
-    store->early_releases = 0;
+    store->cache.keep_ms = keep_ms ? keep_ms : DEFAULT_KEEP_MS;
 }
 
 rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms)
@@ -129,60 +34,101 @@ rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t 
         return RM_ERR_NO_MEMORY;
     if (keep)
         *keep = (rmi_keep){.resource = resource, .keep_ms = keep_ms};
-    rmi_cache_leave(store, resource);
     rmi_touch(store, resource);
+    rmi_lru_leave(store, resource);
     RMI_DELETE(&store->allocator, links->keep);
     links->keep = keep;
     return RM_OK;
 }
 
-uint32_t rmi_cache_idle_ms(const rmi_store *store, const rmi_resource *resource)
+static rmi_lru_kind list_to_age_on(const rmi_resource *resource)
 {
-    return now_ms(store) - resource->released_ms;
+    if (!(resource->record->flags & RMI_INDEXED) && !rmi_cycle_of(resource))
+        return RMI_LRU_BRIEF;
+    return keep_of(resource) ? RMI_LRU_OWN : RMI_LRU_USUAL;
 }
 
-static bool is_young(const rmi_store *store, const rmi_resource *resource)
+static void start_ageing(rmi_store *store, rmi_lru_kind kind, size_t *budget)
 {
-    /* The 1 is for a release that counts from the update to come. */
-    return (uint16_t)(store->updates + 1 - resource->released_update) <= store->retire_updates;
-}
-
-static size_t take_expired(rmi_store *store, const rmi_slot_list *line, int64_t keep, rmi_resource **out,
-                           size_t capacity)
-{
-    size_t count = 0;
-    for (rmi_resource *resource = numbered(store, line->first);
-         resource && count < capacity && !is_young(store, resource) && rmi_cache_idle_ms(store, resource) >= keep;
-         resource = numbered(store, resource->newer))
-        out[count++] = resource;
-    return count;
-}
-
-static size_t take_own_expired(rmi_store *store, rmi_resource **out, size_t capacity)
-{
-    size_t count = 0;
-    while (count < capacity && store->expiries.first &&
-           store->expiries.first->rank <= (int64_t)(store->clock_us / 1000)) {
-        rmi_keep *keep = RMI_ITEM(store->expiries.first, rmi_keep, expiry);
-        if (is_young(store, keep->resource))
-            break;
-        rmi_heap_remove(&store->expiries, &keep->expiry);
-        out[count++] = keep->resource;
+    for (rm_type id = 1; store->cache.counts[kind] && id <= store->type_count; id++) {
+        for (rmi_resource *resource; (resource = first_on(store, rmi_type_at(store, id), kind)) != NULL;) {
+            if (rmi_updates_since(store, rmi_last_use_of(resource)) == 0 || !rmi_spend(store, budget))
+                break;
+            resource->released_ms = rmi_cache_now_ms(store);
+            rmi_lru_move(store, resource, list_to_age_on(resource));
+        }
     }
-    /* They are only candidates, so they go back. */
-    for (size_t i = 0; i < count; i++)
-        rmi_heap_insert(&store->expiries, &keep_of(out[i])->expiry);
+}
+
+void rmi_cache_start_ageing(rmi_store *store, size_t *budget)
+{
+    start_ageing(store, RMI_LRU_SPARED, budget);
+    start_ageing(store, RMI_LRU_FRESH_BRIEF, budget);
+    start_ageing(store, RMI_LRU_FRESH, budget);
+}
+
+void rmi_cache_refresh(rmi_store *store, rmi_lru_kind kind, size_t *budget)
+{
+    for (rm_type id = 1; store->cache.counts[kind] && id <= store->type_count; id++) {
+        rmi_resource *resource;
+        while ((resource = first_on(store, rmi_type_at(store, id), kind)) != NULL && rmi_spend(store, budget)) {
+            rmi_set_last_use(resource, rmi_use_now(store));
+            rmi_lru_enter(store, resource, RMI_LRU_FRESH);
+        }
+    }
+}
+
+/* ---- Candidates ---- */
+
+/* Whether a resource whose time is up may go. If the rest of its cycle has time left, it is set aside. */
+static bool may_expire(rmi_store *store, rmi_resource *resource)
+{
+    rmi_cycle *cycle = rmi_cycle_of(resource);
+    if (!cycle || cycle->phase != RMI_CYCLE_CACHED || cycle->overdue + 1 == cycle->members)
+        return true;
+    cycle->overdue++;
+    rmi_lru_move(store, resource, RMI_LRU_OVERDUE);
+    return false;
+}
+
+/* All on one list have the same keep-alive time, so it ends at the first with time left. */
+static size_t take_expired(rmi_store *store, rmi_resource *resource, int64_t keep_time, rmi_resource **out,
+                           size_t *budget)
+{
+    size_t count = 0;
+    for (rmi_resource *newer; resource && !rmi_is_young(store, resource) &&
+                              rmi_cache_idle_ms(store, resource) >= keep_time && rmi_spend(store, budget);
+         resource = newer) {
+        newer = rmi_resource_numbered(store, resource->newer);
+        if (may_expire(store, resource))
+            out[count++] = resource;
+    }
     return count;
 }
 
-size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t capacity)
+static size_t take_own_expired(rmi_store *store, rmi_resource **out, size_t *budget)
 {
-    size_t count = take_own_expired(store, out, capacity);
+    size_t count = 0;
+    for (rmi_heap_node *node = store->cache.expiries.first, *next; node; node = next) {
+        rmi_resource *resource = RMI_ITEM(node, rmi_keep, expiry)->resource;
+        if (node->rank > (int64_t)(store->cache.clock_us / 1000) || rmi_is_young(store, resource) ||
+            !rmi_spend(store, budget))
+            break;
+        next = rmi_heap_next(node);
+        if (may_expire(store, resource))
+            out[count++] = resource;
+    }
+    return count;
+}
+
+size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t *budget)
+{
+    size_t count = take_own_expired(store, out, budget);
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
-        int64_t keep = usual_keep_time(store, type);
-        count += take_expired(store, &type->lru[RMI_LRU_BRIEF], 0, out + count, capacity - count);
-        count += take_expired(store, &type->lru[RMI_LRU_USUAL], keep, out + count, capacity - count);
+        int64_t keep_time = rmi_keep_time(type->desc.keep_ms ? type->desc.keep_ms : store->cache.keep_ms);
+        count += take_expired(store, first_on(store, type, RMI_LRU_BRIEF), 0, out + count, budget);
+        count += take_expired(store, first_on(store, type, RMI_LRU_USUAL), keep_time, out + count, budget);
     }
     return count;
 }
@@ -194,28 +140,30 @@ static bool same_allocator(const rm_allocator *a, const rm_allocator *b)
 
 static bool admits(const rmi_cache_filter *filter, const rmi_type *type, rmi_lru_kind kind)
 {
-    if ((filter->type && filter->type != type->id) || (filter->dependants && !type->has_dependencies))
+    if (kind == RMI_LRU_SPARED || (filter->type && filter->type != type->id) ||
+        (filter->dependants && !type->has_dependencies))
         return false;
+    bool has_copies = kind == RMI_LRU_BRIEF || kind == RMI_LRU_FRESH_BRIEF || kind == RMI_LRU_LEFTOVER;
     return !filter->allocator || same_allocator(filter->allocator, &type->desc.allocator) ||
-           (kind == RMI_LRU_BRIEF && same_allocator(filter->allocator, &type->desc.unique_allocator));
+           (has_copies && same_allocator(filter->allocator, &type->desc.unique_allocator));
 }
 
-/* Merges one line into the sorted candidates, and returns their new count. */
-static size_t merge_line(rmi_store *store, const rmi_slot_list *line, bool young, rmi_resource **out, size_t count,
+/* Merges a list, from this resource on, into the sorted candidates. Returns how many there are then. */
+static size_t merge_list(rmi_store *store, rmi_resource *resource, bool young, rmi_resource **out, size_t count,
                          size_t capacity)
 {
-    for (rmi_resource *resource = numbered(store, line->first); resource && (young || !is_young(store, resource));
-         resource = numbered(store, resource->newer)) {
+    for (; resource && (young || !rmi_is_young(store, resource));
+         resource = rmi_resource_numbered(store, resource->newer)) {
         size_t at = count;
-        for (; at > 0 && store->releases - resource->released_order > store->releases - out[at - 1]->released_order;
-             at--) {
+        for (; at > 0 && rmi_is_older(store, resource, out[at - 1]); at--) {
             if (at < capacity)
                 out[at] = out[at - 1];
         }
         if (at == capacity)
             break;
         out[at] = resource;
-        count += count < capacity;
+        if (count < capacity)
+            count++;
     }
     return count;
 }
@@ -226,76 +174,72 @@ size_t rmi_cache_oldest(rmi_store *store, const rmi_cache_filter *filter, rmi_re
     for (rm_type id = 1; id <= store->type_count; id++) {
         const rmi_type *type = rmi_type_at(store, id);
         bool young = filter->young || (filter->young_unless_finalized && !type->desc.finalize);
-        for (int kind = 0; kind < RMI_LRU_LISTS; kind++) {
-            if (admits(filter, type, (rmi_lru_kind)kind))
-                count = merge_line(store, &type->lru[kind], young, out, count, capacity);
+        for (rmi_lru_kind kind = 0; kind < RMI_LRU_LISTS; kind++) {
+            if (type->lru[kind].first && admits(filter, type, kind))
+                count = merge_list(store, first_on(store, type, kind), young, out, count, capacity);
         }
     }
     return count;
 }
 
-/* Closes a resource that has no reference and awaits no review. STACKED then keeps it from being touched. */
-static bool close_resource(rmi_resource *resource)
-{
-    uint64_t state = rmi_resource_state(resource);
-    do {
-        if (state & (RMI_REFS | RMI_TOUCHED))
-            return false;
-    } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~RMI_OPEN) | RMI_TOUCHED));
-    return true;
-}
-
-static void reopen(rmi_resource *resource)
-{
-    rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
-    if (rmi_resource_status(resource) == RM_OK)
-        rmi_atomic_fetch_or(&resource->slot.state, RMI_OPEN);
-}
+/* ---- Evicting ---- */
 
 void rmi_cache_spare(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource *member = resource;
-    do
-        rmi_cache_enter(store, member, RMI_LRU_SPARED);
-    while ((resource->record->flags & RMI_ORPHANED) && (member = rmi_orphans_next(member)) != resource);
+    store->cache.vetoes++;
+    if (rmi_cycle_of(resource)) {
+        rmi_cycle_spare(store, rmi_cycle_of(resource));
+        return;
+    }
+    rmi_set_last_use(resource, rmi_use_now(store));
+    resource->released_update = (uint16_t)(store->updates + 1);
+    rmi_lru_enter(store, resource, RMI_LRU_SPARED);
 }
 
-static bool has_time_left(rmi_store *store, rmi_resource *resource)
+bool rmi_cache_close(rmi_store *store, rmi_resource *resource)
 {
-    rmi_lru_kind kind = (rmi_lru_kind)resource->record->lru;
-    int64_t keep = kind == RMI_LRU_OWN ? keep_time(keep_of(resource)->keep_ms)
-                                       : usual_keep_time(store, rmi_resource_type(store, resource));
-    return kind != RMI_LRU_OVERDUE && rmi_cache_idle_ms(store, resource) < keep;
+    uint64_t state = rmi_resource_state(resource);
+    uint64_t signs_of_use = RMI_REFS | RMI_TOUCHED | (rmi_cycle_of(resource) ? 0 : RMI_HELD);
+    while (!(state & signs_of_use) && !rmi_resource_load(resource)) {
+        if (rmi_atomic_compare_swap(&resource->slot.state, &state, state & ~RMI_OPEN))
+            return true;
+    }
+    /* It is queued for review, or will be when that use ends, and is then cached again. */
+    rmi_disturb(store, resource);
+    rmi_lru_leave(store, resource);
+    return false;
 }
 
-bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource)
+/* Releases a dependency of a resource that is being evicted. Unlike other releases, this one is no sign of use: the
+ * dependency stays as old as its holder, so that it goes before anything else has to. */
+static void leave_over(rmi_store *store, rmi_resource *holder, rmi_edge *edge)
 {
-    bool expires = true;
-    rmi_resource *member = resource;
-    do {
-        if (has_time_left(store, member))
-            expires = false;
-        else if (member->record->lru != RMI_LRU_OVERDUE)
-            rmi_cache_enter(store, member, RMI_LRU_OVERDUE);
-    } while ((member = rmi_orphans_next(member)) != resource);
-    return expires;
+    rmi_resource *target = edge->target;
+    uint64_t state = rmi_edge_unlink(store, edge);
+    if (rmi_is_doomed(target) || (state & (RMI_REFS | RMI_TOUCHED)))
+        return;
+    rmi_set_last_use(target, rmi_later_use(store, rmi_last_use_of(target), rmi_last_use_of(holder)));
+    if (state & RMI_HELD) {
+        rmi_suspect(store, target);
+    } else if (rmi_state_status(state) != RM_OK || rmi_resource_load(target)) {
+        rmi_touch(store, target);
+    } else {
+        rmi_set_counted(store, target, false);
+        rmi_lru_enter(store, target, RMI_LRU_LEFTOVER);
+        rmi_link *place = &rmi_links_of(target)->cached_holder, *holders_place = &rmi_links_of(holder)->cached_holder;
+        if (place->next && holders_place->next && !rmi_is_young(store, target))
+            rmi_list_insert_after(holders_place, place);
+    }
 }
 
-rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource)
+void rmi_cache_evict(rmi_store *store, rmi_resource *resource)
 {
-    rmi_cache_leave(store, resource);
-    resource->newer = 0;
-    if (rmi_resource_load(resource) && !(resource->record->flags & RMI_ORPHANED))
-        return NULL;
-    rmi_resource *first = resource->record->flags & RMI_ORPHANED ? rmi_orphans_take(store, resource) : resource;
-    rmi_resource *busy = first;
-    while (busy && close_resource(busy))
-        busy = rmi_cache_newer(store, busy);
-    if (!busy)
-        return first;
-    /* The busy one is stacked, or will be when it is released, and its review puts them back in line. */
-    for (rmi_resource *closed = first; closed != busy; closed = rmi_cache_newer(store, closed))
-        reopen(closed);
-    rmi_orphans_revive(store, resource);
-    return NULL;
+    RMI_ASSERT(!(rmi_resource_state(resource) & (RMI_REFS | RMI_OPEN | RMI_TOUCHED)));
+    const rmi_version *version = resource->record->links ? resource->record->links->current : NULL;
+    /* Pinned data outlives its resource, and keeps its dependencies. */
+    for (rmi_edge *edge = version && !rmi_version_is_pinned(version) ? version->edges : NULL; edge; edge = edge->next) {
+        if (edge->target)
+            leave_over(store, resource, edge);
+    }
+    rmi_resource_destroy(store, resource);
 }

@@ -1,8 +1,21 @@
-/* The cache policy: which unreferenced resources go next. */
+/* The cache policy: which unreferenced resources go next, and taking them out. load/upkeep/evict.c drives it. */
 #ifndef RMI_STORE_CACHE_H
 #define RMI_STORE_CACHE_H
 
-#include "store/resource.h"
+#include "store/orphans.h"
+
+/* ---- Keep-alive times. In each, 0 is the default. ---- */
+
+void rmi_cache_set_default_keep(rmi_store *store, uint32_t keep_ms);
+/* For one resource that is referenced or held. Fails with RM_ERR_NO_MEMORY. */
+rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms);
+
+/* In an update: starts the keep-alive time of what was released or spared before it began. */
+void rmi_cache_start_ageing(rmi_store *store, size_t *budget);
+/* Treats the resources on the RMI_LRU_LEFTOVER or RMI_LRU_SPARED lists as just released. */
+void rmi_cache_refresh(rmi_store *store, rmi_lru_kind kind, size_t *budget);
+
+/* ---- Candidates. Neither search takes longer for there being more resources. ---- */
 
 /* Which resources an eviction may choose from. */
 typedef struct rmi_cache_filter {
@@ -13,33 +26,20 @@ typedef struct rmi_cache_filter {
     bool young_unless_finalized;   /* the same, for types that have nothing on a device */
 } rmi_cache_filter;
 
-/* Puts a resource at the end of RMI_LRU_FRESH or RMI_LRU_SPARED, from wherever it was. */
-void rmi_cache_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind);
-/* Takes it out of its line, if it is in one. */
-void rmi_cache_leave(rmi_store *store, rmi_resource *resource);
-/* Starts the age of all in one of those two lines. Outside an update, they count as released in the next one. */
-void rmi_cache_stamp(rmi_store *store, rmi_lru_kind kind, bool in_update);
-/* Begins an update, some time after the last. */
-void rmi_cache_tick(rmi_store *store, uint64_t elapsed_us);
-rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms);
-uint32_t rmi_cache_idle_ms(const rmi_store *store, const rmi_resource *resource);
-
-/* Each copies out up to capacity candidates, and returns how many: those whose time is up, or the least recently used.
- * Neither takes longer for there being more resources. */
-size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t capacity);
+/* Copies out resources whose keep-alive time is up, and returns how many. Each spends a unit, so `out` needs room for
+ * as many as the budget has. A cycle is given as its last member to expire. */
+size_t rmi_cache_expired(rmi_store *store, rmi_resource **out, size_t *budget);
+/* Copies out up to capacity of the least recently used, in that order, and returns how many. */
 size_t rmi_cache_oldest(rmi_store *store, const rmi_cache_filter *filter, rmi_resource **out, size_t capacity);
 
-/* Closes a candidate, and all of its ring, to new references, and returns them chained through `newer`, for the caller
- * to destroy. NULL if one of them is in use after all. Either way the candidate has left its line. */
-rmi_resource *rmi_cache_condemn(rmi_store *store, rmi_resource *resource);
-/* Puts a vetoed resource, and all of its ring, in RMI_LRU_SPARED. */
-void rmi_cache_spare(rmi_store *store, rmi_resource *resource);
-/* Moves the members of an adrift ring whose time is up to RMI_LRU_OVERDUE, and says whether that is all of them. */
-bool rmi_cache_ring_expires(rmi_store *store, rmi_resource *resource);
+/* ---- Evicting ---- */
 
-static inline rmi_resource *rmi_cache_newer(rmi_store *store, const rmi_resource *resource)
-{
-    return resource->newer ? rmi_resource_at(store, resource->newer - 1) : NULL;
-}
+/* Keeps a vetoed resource, with all of its cycle, as if it had just been released. */
+void rmi_cache_spare(rmi_store *store, rmi_resource *resource);
+/* Closes a resource to the hit path, so that it can be evicted. False if it turns out to be in use: it then leaves its
+ * LRU list, and its cycle is revived. */
+bool rmi_cache_close(rmi_store *store, rmi_resource *resource);
+/* Destroys a closed resource. The dependencies that only it held become leftovers. */
+void rmi_cache_evict(rmi_store *store, rmi_resource *resource);
 
 #endif

@@ -1,8 +1,8 @@
-/* Folding a resource into its plain form, and unfolding it. */
-#include "store/version.h"
+/* Making a resource compact, expanding it again, and freeing a compact one's data. */
+#include "store/compact.h"
 
-/* The unloader's place among the type's, or RMI_MAX_UNLOADERS if there is none for it. */
-static uint8_t place_of(rmi_type *type, const rmi_unloader *unloader)
+/* The unloader's index among its type's, where it is added if it is new. RMI_MAX_UNLOADERS if there is no room. */
+static uint8_t index_of_unloader(rmi_type *type, const rmi_unloader *unloader)
 {
     uint8_t at = 0;
     while (at < type->unloader_count &&
@@ -13,10 +13,11 @@ static uint8_t place_of(rmi_type *type, const rmi_unloader *unloader)
     return at;
 }
 
-static bool is_plain(const rmi_resource_links *links)
+static bool fits_compact_form(const rmi_resource_links *links)
 {
     const rmi_version *version = links->current;
-    if (!version || links->load || links->holds || links->trail || links->keep || links->urls || links->own_id)
+    if (!version || links->load || links->holds || links->trail || links->keep || links->urls || links->own_id ||
+        links->observers)
         return false;
     if (version->users > 1 || version->blockers || version->edges || version->parts.count || version->kept.bytes.data ||
         version->type->desc.finalize || version->loaded.unloader.main_thread ||
@@ -30,22 +31,23 @@ void rmi_resource_compact(rmi_store *store, rmi_resource *resource)
 {
     rmi_record *record = resource->record;
     rmi_resource_links *links = record->links;
-    if (!links || (record->flags & RMI_ORPHANED) || !is_plain(links))
+    if (!links || !fits_compact_form(links))
         return;
+    RMI_ASSERT(!links->cycle && !links->cached_holder.next && !links->stand_in && !links->draft);
     rmi_version *version = links->current;
-    record->unloader = place_of(version->type, &version->loaded.unloader);
+    record->unloader = index_of_unloader(version->type, &version->loaded.unloader);
     if (record->unloader == RMI_MAX_UNLOADERS)
         return;
     record->bytes = (uint32_t)version->bytes;
     record->flags = (uint8_t)((record->flags & ~RMI_OWNS_BLOCK) | (version->loaded.blocks ? RMI_OWNS_BLOCK : 0));
     record->links = NULL;
-    rmi_list_remove(&links->suspect);
+    rmi_list_remove(&links->node.link);
     RMI_DELETE(&store->allocator, version->loaded.blocks);
     RMI_DELETE(&store->allocator, version);
     RMI_DELETE(&store->allocator, links);
 }
 
-/* Describes a plain record's data in a zeroed version. block is NULL unless the record owns one. */
+/* Describes a compact record's data in a zeroed version. block is NULL unless the record owns one. */
 static void fill_version(rmi_version *version, rmi_data_block *block, rmi_type *type, const rmi_record *record,
                          void *data)
 {
@@ -84,6 +86,20 @@ rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource
     rmi_list_init(&links->holders);
     record->links = links;
     return links;
+}
+
+void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t size)
+{
+    rmi_record *record = resource->record;
+    rmi_type *type = rmi_resource_type(store, resource);
+    RMI_UNCOUNT(store, type, bytes, record->bytes);
+    record->dead_data = rmi_atomic_load_relaxed(&resource->slot.data);
+    record->dead.type = (uint16_t)type->id;
+    record->dead.size = (uint16_t)size;
+    record->next_dead = store->dead_compact;
+    store->dead_compact = record;
+    store->dying++;
+    store->newly_dead++;
 }
 
 rmi_version *rmi_compact_take_dead(rmi_store *store, rmi_carrier *carrier)

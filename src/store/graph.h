@@ -1,8 +1,65 @@
-/* Who holds whom. Every hold of the library is an edge, and no walk over them recurses. */
+/* The dependency graph: versions, and the edges by which they and groups hold resources. holds.h and version.h change
+ * it.
+ *
+ * A version is the data that one load made, with all that it keeps alive. It goes through these states:
+ *
+ *     draft -> current -> retired -> dead -> freed
+ *
+ * It dies when its last user goes, and releases its dependencies then. It is freed only after the dead versions that
+ * were built on it, so dependants unload first, whichever threads do the work. */
 #ifndef RMI_STORE_GRAPH_H
 #define RMI_STORE_GRAPH_H
 
-#include "store/version.h"
+#include "store/record.h"
+
+/* One allocation from rm_load_alloc. */
+typedef struct rmi_data_block {
+    struct rmi_data_block *next;
+    void *memory;
+    size_t size;
+} rmi_data_block;
+
+/* What one callback, the loader or finalize, made. */
+typedef struct rmi_payload {
+    void *data;
+    size_t extra_bytes;
+    rmi_data_block *blocks;
+    size_t block_bytes;
+    rmi_unloader unloader;
+} rmi_payload;
+
+/* A file's bytes: either in a buffer from the manager's allocator, or in the view of a stream that stays open. */
+typedef struct rmi_file_data {
+    rm_bytes bytes;
+    void *buffer;
+    size_t capacity;
+    rm_stream *stream;
+} rmi_file_data;
+
+/* While a thread runs a step of a load, it may use the draft's payloads, kept bytes and parts without the lock. */
+struct rmi_version {
+    rmi_resource *owner; /* while it is a draft or current; else NULL */
+    rm_handle made_for;  /* the resource that owns it, or once did */
+    rmi_type *type;
+    rmi_payload loaded, final;
+    rmi_file_data kept;
+    rmi_file_data leftover; /* the file that its load had open when it was cancelled */
+    rmi_map parts;
+    rmi_edge *edges, *last_edge; /* its dependencies, in the order declared */
+    rmi_version *shows;          /* of an alias or a part: the dependency's version that its data lies in */
+    size_t bytes;                /* what it adds to the statistics */
+    uint64_t downloaded, download_size;
+    uint32_t users;      /* its owner or the retired list, its pins, and its builders */
+    uint32_t builders;   /* living versions that were built on it; each also has an edge to `made_for` */
+    uint32_t blockers;   /* dead versions that were built on it, and are not freed yet */
+    uint64_t retired_at; /* the update that replaced it */
+    rmi_cycle_node node;
+    rmi_link link;      /* in the store's `retired`, `unused` or `dead` */
+    rmi_link finalized; /* in its type's list, until it is disposed of */
+    bool unique, was_shown;
+    bool lost;     /* with its device */
+    bool on_stack; /* it is an rmi_carrier's, and only describes the data of a dead compact resource */
+};
 
 /* The first three are those of rm_depend_kind. */
 typedef enum rmi_edge_kind {
@@ -13,24 +70,52 @@ typedef enum rmi_edge_kind {
     RMI_EDGE_GROUP
 } rmi_edge_kind;
 
+/* What the store knows of a group, which holds resources from outside the graph. A destroyed group may have too many
+ * members to release at once. It is then abandoned, and the review calls release_some until it has left that list. */
+typedef struct rmi_root {
+    rmi_link abandoned; /* in the store's review.abandoned */
+    void (*release_some)(rmi_store *store, struct rmi_root *root, size_t *budget);
+} rmi_root;
+
 struct rmi_edge {
     rmi_link link;        /* among its target's holders */
     rmi_resource *target; /* NULL once it holds nothing */
     union {
-        rmi_version *from;       /* a dependency */
-        rmi_resource *shown_for; /* a stand-in */
-        void *group;             /* the banks' */
+        rmi_version *from;       /* of a dependency */
+        rmi_resource *shown_for; /* of a stand-in */
+        rmi_root *root;          /* of a group's member */
     };
-    rmi_edge *next;       /* among its version's edges */
-    rmi_version *version; /* the target's version that `from` was built on, and uses; NULL if there was none */
+    rmi_edge *next;       /* among the edges of `from` */
+    rmi_version *version; /* the target's version that `from` was built on; NULL if there was none */
     uint8_t kind;
-    bool settled;  /* version is final */
+    bool settled;  /* `version` is final */
     bool awaited;  /* a parked load waits for the target */
-    bool used;     /* the loader has asked for its data */
+    bool used;     /* the loader has asked for the target's data */
     bool declared; /* by the loader, since it last started over */
-    bool tried;    /* its holder's reload has allowed for the target's, so the commit won't retry it if it failed */
-    bool skipped;  /* optional, but it closed a cycle, so it counts as soft */
+    bool tried;   /* the holder already reloaded with the target's change in view, so don't reload it again at commit */
+    bool skipped; /* it is optional but closed a cycle, so it counts as soft */
 };
+
+/* A draft, whose one user is its owner. NULL without memory. */
+rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner);
+/* The bytes of a resource's current data. */
+size_t rmi_resource_bytes(const rmi_resource *resource);
+
+static inline void *rmi_version_data(const rmi_version *version)
+{
+    return version->final.data ? version->final.data : version->loaded.data;
+}
+
+/* Whether something outside the graph uses it: a pin, or the retired list. */
+static inline bool rmi_version_is_pinned(const rmi_version *version)
+{
+    return version->users > version->builders + (version->owner != NULL);
+}
+
+static inline bool rmi_edge_is_dependency(const rmi_edge *edge)
+{
+    return edge->kind <= RMI_EDGE_SOFT;
+}
 
 /* Whether its holder waits for the target, and reloads after it. */
 static inline bool rmi_edge_binds(const rmi_edge *edge)
@@ -38,7 +123,13 @@ static inline bool rmi_edge_binds(const rmi_edge *edge)
     return edge->kind <= RMI_EDGE_OPTIONAL && !edge->skipped && edge->target;
 }
 
-/* The resource that an edge starts from; NULL for a group's, or that of a version which is only retired or pinned. */
+/* Whether it belongs to a group that has been destroyed. */
+static inline bool rmi_edge_is_abandoned(const rmi_edge *edge)
+{
+    return edge->kind == RMI_EDGE_GROUP && edge->root->abandoned.next;
+}
+
+/* The resource that an edge starts from. NULL for the edge of a group, or of a version that has no owner any more. */
 static inline rmi_resource *rmi_edge_holder(const rmi_edge *edge)
 {
     if (edge->kind == RMI_EDGE_GROUP)
@@ -46,39 +137,11 @@ static inline rmi_resource *rmi_edge_holder(const rmi_edge *edge)
     return edge->kind == RMI_EDGE_STAND_IN ? edge->shown_for : edge->from->owner;
 }
 
-/* Makes an edge, whose memory is the caller's, hold a target. False without memory. */
-bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target);
-/* Lets go of its target, if it has one. */
-void rmi_edge_let_go(rmi_store *store, rmi_edge *edge);
-/* Takes back a dependency of a draft, with the version that it settled on. The edge stays in the list, idle. */
-void rmi_edge_drop(rmi_store *store, rmi_edge *edge);
-/* Adds a dependency to a version. NULL without memory. */
-rmi_edge *rmi_edge_add(rmi_store *store, rmi_version *from, rmi_resource *target, rmi_edge_kind kind);
-/* Records the version that a dependency settled on, which may be NULL. Only the first call counts. */
-void rmi_edge_settle(rmi_edge *edge, rmi_version *version);
-
-/* Asks for a resource to be reviewed. */
-void rmi_touch(rmi_store *store, rmi_resource *resource);
-/* Queues for review all that the hit path has stacked. */
-void rmi_gather_touched(rmi_store *store);
-/* Reviews touched resources: counts them, caches the unwanted and frees unwanted failures. It stops at an unwanted one
- * that has a load, and returns it for the scheduler to cancel; NULL when all are done. */
-rmi_resource *rmi_review_touched(rmi_store *store);
-/* Whether a resource counts as referenced, in the statistics. */
-void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted);
-
-/* Caches the rings that the suspects have left adrift. */
-void rmi_orphans_find(rmi_store *store);
-/* The same for an update. One suspect can cost as many steps as the graph is deep, and many together no more than it
- * is large. So after a long search some updates go without, while the suspects gather. */
-void rmi_orphans_find_when_due(rmi_store *store);
-/* Says that a resource, and so all of its ring, is not adrift any more. */
-void rmi_orphans_revive(rmi_store *store, rmi_resource *resource);
-/* The members of an adrift ring form a circle, through their links' `suspect`. */
-rmi_resource *rmi_orphans_next(const rmi_resource *member);
-/* The members of the adrift resource's ring, chained through `newer` and in no line; NULL, and all moored, if the ring
- * turns out to be held after all. */
-rmi_resource *rmi_orphans_take(rmi_store *store, rmi_resource *resource);
-void rmi_orphans_free(rmi_store *store);
+/* The version that a loading screen follows: the draft of a pending resource, else the current one. May be NULL. */
+static inline const rmi_version *rmi_awaited_version(rmi_resource *resource)
+{
+    const rmi_resource_links *links = rmi_links_of(resource);
+    return rmi_resource_status(resource) == RM_PENDING ? links->draft : links->current;
+}
 
 #endif

@@ -3,7 +3,7 @@
 
 void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index)
 {
-    /* The stack is only ever emptied whole, so a recycled top does no harm. */
+    /* Nothing is ever popped singly, only the whole stack at once, so there is no ABA problem. */
     uint32_t top = rmi_atomic_load_relaxed(&store->stack);
     do
         resource->next_touched = top;

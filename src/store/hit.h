@@ -1,46 +1,17 @@
 /* The hit path: finding a resident resource and counting references, with no lock and no allocation.
  *
- * Count first, then compare. A probe filters on what the slot holds, raises the count if the slot is open, and only
- * then reads the name, which the reference now keeps alive. Slots and outgrown tables are never freed, so the worst
- * that a race can do is a miss, and a miss is tried again under the lock. */
+ * A probe first compares the hash and the type, which are in the slot. It then takes a reference, and only then
+ * compares the name, which that reference keeps alive. Slots and outgrown tables are never freed, so the worst that a
+ * race can cause is a miss, and a miss is tried again under the lock. */
 #ifndef RMI_STORE_HIT_H
 #define RMI_STORE_HIT_H
 
-#include "store/resource.h"
+#include "store/name_index.h"
 
-#include <string.h>
-
-#define RMI_ENTRY_INDEX ((UINT32_C(1) << RM_HANDLE_INDEX_BITS) - 1)
-
-/* The name index: linear probing, and never more than three quarters full. An entry is a slot's index under a tag of
- * its hash, so that a probe seldom visits a wrong slot; 0 is empty. */
-struct rmi_name_index {
-    rmi_name_index *outgrown;
-    uint32_t mask;
-    RMI_ATOMIC(uint32_t) entries[];
-};
-
-/* A probe's place, which its low bits give, and its tag. */
-static inline uint64_t rmi_name_index_hash(uint64_t hash, rm_type type)
-{
-    return hash + type * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static inline uint32_t rmi_name_index_tag(uint64_t index_hash)
-{
-    return ((uint32_t)(index_hash >> 32) | UINT32_C(1) << 31) & ~RMI_ENTRY_INDEX;
-}
-
-/* These four need the lock. Adding fails only without memory. */
-rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key);
-bool rmi_name_index_add(rmi_store *store, rmi_resource *resource);
-void rmi_name_index_remove(rmi_store *store, rmi_resource *resource);
-void rmi_name_index_free(rmi_store *store);
-
-/* For the one thread that has just set RMI_TOUCHED. */
+/* Pushes a resource on the store's stack, to be reviewed. Only the thread that has just set RMI_TOUCHED may. */
 void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index);
 
-/* One try at raising the count from *state. A first reference stacks the resource, so that the cache learns of it. */
+/* One try at raising the count from *state. A first reference asks for a review, which takes it out of the cache. */
 static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint32_t index, uint64_t *state)
 {
     if (*state & (RMI_REFS | RMI_TOUCHED))
@@ -51,7 +22,7 @@ static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint
     return true;
 }
 
-/* False if the handle has no reference to drop. The last one stacks the resource. */
+/* False if the handle has no reference to drop. Dropping the last one asks for a review. */
 static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
@@ -89,7 +60,7 @@ static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_
             continue;
         rmi_resource *resource = rmi_resource_at(store, index);
         uint64_t state = rmi_resource_state(resource);
-        /* The state was read first and holds the magic, so the swap fails if the slot changes tenant meanwhile. */
+        /* The state was read first and has the generation, so the swap fails if the slot is reused meanwhile. */
         while ((state & needed) == needed && rmi_atomic_load_relaxed(&resource->hash) == hash &&
                rmi_atomic_load_relaxed(&resource->type) == type && (state & RMI_REFS) != RMI_REFS) {
             if (rmi_try_retain(store, resource, index, &state)) {
@@ -100,28 +71,12 @@ static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_
     }
 }
 
-/* The type of a handle that is referenced or held; else 0. The state is read last, so that it vouches for the type. */
+/* The type of a handle that is referenced or held; else 0. The state is read last, in case the slot is reused. */
 static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
     rm_type type = resource ? rmi_atomic_load_acquire(&resource->type) : 0;
     return resource && rmi_state_is(rmi_resource_state(resource), handle, RMI_WANTED) ? type : 0;
-}
-
-/* These two need the lock, or a reference. */
-static inline bool rmi_resource_has_name(const rmi_resource *resource, const char *name, size_t length)
-{
-    /* A program mostly spells a name the same way each time. */
-    const char *own = resource->record->name;
-    return resource->name_length == length && (memcmp(own, name, length) == 0 || rmi_names_equal(own, name, length));
-}
-
-static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
-{
-    const char *variant = resource->record->name + resource->name_length + 1;
-    return resource->variant_length == key->variant_length &&
-           rmi_resource_has_name(resource, key->name.chars, key->name.length) &&
-           (!key->variant_length || memcmp(variant, key->variant, key->variant_length) == 0);
 }
 
 /* Takes a reference to the ready resource with this key. Null on a miss. */
@@ -135,8 +90,8 @@ static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
     return rm_null_handle();
 }
 
-/* The same for a text that nobody has checked, and no variant. It needs no parsing: only canonical names are indexed,
- * so a text that equals one is canonical itself, and any other misses. */
+/* The same for a name that has not been parsed, with no variant. Only canonical names are indexed, so a text that
+ * equals one is canonical itself, and any other text misses. */
 static inline rm_handle rmi_hit_text(rmi_store *store, rm_type type, const char *text)
 {
     size_t length = strlen(text);

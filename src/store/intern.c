@@ -1,13 +1,13 @@
-/* Interned names. */
+/* Keeping the text of interned names. */
+#include "store/intern.h"
 #include "name/name.h"
-#include "store/store.h"
 
 rm_id rmi_intern(rmi_store *store, const char *name)
 {
     rmi_name parsed, known;
     if (rmi_name_parse(&parsed, name) != RM_OK)
         return 0;
-    const char *text = rmi_map_get(&store->interned, parsed.id);
+    const char *text = rmi_big_map_get(&store->interned, parsed.id);
     if (text) {
         rmi_name_parse(&known, text);
         if (known.length == parsed.length && rmi_names_equal(known.chars, parsed.chars, parsed.length))
@@ -16,7 +16,7 @@ rm_id rmi_intern(rmi_store *store, const char *name)
         return 0;
     }
     char *copy = rmi_copy_string(&store->allocator, name);
-    if (copy && rmi_map_put(&store->allocator, &store->interned, parsed.id, copy))
+    if (copy && rmi_big_map_put(&store->allocator, &store->interned, parsed.id, copy))
         return parsed.id;
     rmi_free_string(&store->allocator, copy);
     return 0;
@@ -24,9 +24,17 @@ rm_id rmi_intern(rmi_store *store, const char *name)
 
 const char *rmi_interned_name(rmi_store *store, rm_id id)
 {
-    const char *name = rmi_map_get(&store->interned, id);
+    const char *name = rmi_big_map_get(&store->interned, id);
     if (!name)
         rm_fail(RM_ERR_NOT_FOUND, "no name with the id %016llx was interned; call rm_intern first",
                 (unsigned long long)id);
     return name;
+}
+
+void rmi_interned_names_free(rmi_store *store)
+{
+    size_t cursor = 0;
+    for (char *name; (name = rmi_big_map_next(&store->interned, &cursor)) != NULL;)
+        rmi_free_string(&store->allocator, name);
+    rmi_big_map_free(&store->allocator, &store->interned);
 }

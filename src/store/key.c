@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-static rm_result append_field(rmi_text *variant, const char *what, const char *value, size_t limit, bool fold)
+static rm_result append_field(rmi_text *variant, const char *what, const char *value, size_t limit, bool to_lower)
 {
     size_t length = value ? strlen(value) : 0;
     if (length > limit)
         return rm_fail(RM_ERR_LIMIT, "the %s \"%.40s...\" is longer than %zu bytes", what, value, limit);
     char *start = variant->chars + variant->length;
     rmi_text_append(variant, value ? value : "", length + 1);
-    for (size_t i = 0; fold && i < length; i++)
+    for (size_t i = 0; to_lower && i < length; i++)
         start[i] = rmi_lower(start[i]);
     return RM_OK;
 }

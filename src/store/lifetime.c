@@ -1,54 +1,61 @@
-/* The store itself, its types and its interned names. */
-#include "store/graph.h"
-#include "store/hit.h"
+/* Setting up a store, and taking it down. */
+#include "store/lifetime.h"
+#include "store/cache.h"
+#include "store/cycle_search.h"
+#include "store/intern.h"
+#include "store/name_index.h"
+#include "store/resource.h"
 
-#define DEFAULT_KEEP_MS 10000
 #define DEFAULT_RETIRE_UPDATES 2
 #define MAX_RETIRE_UPDATES 30000 /* a slot has 16 bits for the update of its release */
 
 void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_config *config)
 {
     store->allocator = *allocator;
-    store->budget = config->budget;
-    store->keep_ms = config->keep_ms ? config->keep_ms : DEFAULT_KEEP_MS;
+    store->cache.budget = config->budget;
+    rmi_cache_set_default_keep(store, config->keep_ms);
     store->retire_updates = config->retire_updates ? config->retire_updates : DEFAULT_RETIRE_UPDATES;
     if (store->retire_updates > MAX_RETIRE_UPDATES)
         store->retire_updates = MAX_RETIRE_UPDATES;
     rmi_mutex_init(&store->mutex);
     rmi_slots_init(&store->slots, allocator);
-    rmi_list_init(&store->suspects);
-    rmi_list_init(&store->suspect_versions);
-    rmi_list_init(&store->worklist);
+    rmi_cycle_search_init(store);
+    rmi_list_init(&store->review.abandoned);
+    rmi_list_init(&store->cycles.unfinished);
+    rmi_list_init(&store->cache.holders);
     rmi_list_init(&store->trails);
     rmi_list_init(&store->retired);
+    rmi_list_init(&store->unused);
     for (uint32_t lane = 0; lane < RMI_LANES; lane++)
         rmi_list_init(&store->dead[lane]);
 }
 
+void rmi_store_destroy_resources(rmi_store *store)
+{
+    /* With the flag set, none is queued for review when its holders go. */
+    rmi_resource *resource;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
+        rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
+    rmi_atomic_store_relaxed(&store->stack, 0);
+    store->review.queue = store->review.sorted = (rmi_slot_list){0};
+    store->review.unsorted = 0;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
+        rmi_resource_destroy(store, resource);
+}
+
 void rmi_store_free(rmi_store *store)
 {
+    RMI_ASSERT(store->resource_count == 0 && store->dying == 0 && store->stats.bytes == 0);
+    RMI_ASSERT(rmi_list_empty(&store->review.abandoned) && rmi_list_empty(&store->cycles.unfinished));
     for (rm_type id = 1; id <= store->type_count; id++) {
         rmi_type *type = rmi_type_at(store, id);
         rmi_free_string(&store->allocator, (char *)type->desc.name);
         RMI_DELETE(&store->allocator, type);
     }
-    for (size_t i = 0; i < store->interned.capacity; i++)
-        rmi_free_string(&store->allocator, store->interned.entries[i].value);
-    rmi_map_free(&store->allocator, &store->interned);
+    rmi_interned_names_free(store);
     rmi_map_free(&store->allocator, &store->watches);
-    rmi_orphans_free(store);
+    rmi_cycle_search_free(store);
     rmi_name_index_free(store);
     rmi_slots_free(&store->slots);
     rmi_mutex_destroy(&store->mutex);
-}
-
-rm_result rmi_store_set_keep(rmi_store *store, rm_type type, uint32_t keep_ms)
-{
-    if (type == RM_ANY_TYPE)
-        store->keep_ms = keep_ms ? keep_ms : DEFAULT_KEEP_MS;
-    else if (rmi_type_check(store, type))
-        rmi_type_at(store, type)->desc.keep_ms = keep_ms;
-    else
-        return RM_ERR_ARGUMENT;
-    return RM_OK;
 }

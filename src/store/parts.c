@@ -1,6 +1,6 @@
-/* The named parts of a version. */
+/* Adding parts to a version, and finding them. */
+#include "store/parts.h"
 #include "base/hash.h"
-#include "store/version.h"
 
 #include <string.h>
 

@@ -72,7 +72,7 @@ rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices
         return result;
     drop_type_suffix(name, choice->type);
 
-    /* A target with URLs stays as it was given, since they are no part of the canonical form. */
+    /* A target with URLs stays as it was given, since the canonical form would lose them. */
     const char *kept = !choice->target ? "" : target.urls ? choice->target : target.chars;
     rm_preference copy = {choice->type, name, kept, choice->layer};
     if (!RMI_RESERVE(allocator, choices, choices->count + 1) || !copy_choice(allocator, &copy))
@@ -81,7 +81,8 @@ rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices
     return RM_OK;
 }
 
-/* Moves a choice into its place, in a list that has room for it. One with an empty target only clears that place. */
+/* Inserts a choice, in place of any equal one, into a list that has room. One with an empty target only removes that.
+ */
 static void put_in_place(const rm_allocator *allocator, rmi_choices *choices, rm_preference choice)
 {
     size_t at;
@@ -107,7 +108,7 @@ rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, c
     return result;
 }
 
-/* Of pointers into one array, so that equal choices keep their order. */
+/* Compares pointers into one array. Their addresses break ties, so that the later of two equal choices wins. */
 static int compare_places(const void *left, const void *right)
 {
     const rm_preference *a = *(const rm_preference *const *)left, *b = *(const rm_preference *const *)right;

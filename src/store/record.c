@@ -1,5 +1,5 @@
 /* Finding resources, and reading their records. */
-#include "store/version.h"
+#include "store/record.h"
 
 rmi_resource *rmi_resource_next(rmi_store *store, uint32_t *cursor)
 {
@@ -11,19 +11,24 @@ rmi_resource *rmi_resource_next(rmi_store *store, uint32_t *cursor)
     return NULL;
 }
 
+rmi_resource *rmi_resource_next_of_type(rmi_store *store, rm_type type, uint32_t *cursor)
+{
+    if (type == RM_ANY_TYPE)
+        return rmi_resource_next(store, cursor);
+    const rmi_slot_pool *pool = &rmi_type_at(store, type)->pool;
+    while (rmi_slots_seek(&store->slots, pool, cursor)) {
+        rmi_resource *resource = rmi_resource_at(store, (*cursor)++);
+        store->work_done++;
+        if (resource->record && rmi_atomic_load_relaxed(&resource->type) == type)
+            return resource;
+    }
+    return NULL;
+}
+
 rmi_resource *rmi_resource_find(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
     return resource && resource->record && rm_handle_equal(rmi_resource_handle(resource), handle) ? resource : NULL;
-}
-
-rmi_resource *rmi_resource_check(rmi_store *store, rm_handle handle)
-{
-    rmi_resource *resource = rmi_resource_find(store, handle);
-    if (resource && rmi_resource_wanted(resource))
-        return resource;
-    rmi_fail_stale(handle);
-    return NULL;
 }
 
 rm_request rmi_resource_request(rmi_resource *resource)
@@ -32,14 +37,6 @@ rm_request rmi_resource_request(rmi_resource *resource)
     rm_request request = {.type = rmi_atomic_load_relaxed(&resource->type), .name = record->name};
     rmi_variant_split(record->name + resource->name_length + 1, resource->variant_length, &request);
     return request;
-}
-
-size_t rmi_resource_bytes(const rmi_resource *resource)
-{
-    const rmi_resource_links *links = resource->record->links;
-    if (!links)
-        return resource->record->bytes;
-    return links->current ? links->current->bytes : 0;
 }
 
 void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *text)
@@ -54,15 +51,14 @@ void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *t
         rmi_text_printf(text, "%s \"%s\"", type, request.name);
 }
 
-rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
+void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted)
 {
-    rmi_version *version = RMI_NEW(&store->allocator, rmi_version);
-    if (!version)
-        return NULL;
-    version->owner = owner;
-    version->made_for = rmi_resource_handle(owner);
-    version->type = rmi_resource_type(store, owner);
-    version->unique = (owner->record->flags & RMI_UNIQUE) != 0;
-    version->users = 1;
-    return version;
+    if (counted == ((resource->record->flags & RMI_COUNTED) != 0))
+        return;
+    resource->record->flags ^= RMI_COUNTED;
+    rmi_type *type = rmi_resource_type(store, resource);
+    if (counted)
+        RMI_COUNT(store, type, referenced, 1);
+    else
+        RMI_UNCOUNT(store, type, referenced, 1);
 }

@@ -1,27 +1,47 @@
-/* Making, showing and freeing resources. */
-#include "base/error.h"
-#include "store/cache.h"
-#include "store/graph.h"
+/* Creating and destroying resources, and setting their status and what they show. */
+#include "store/resource.h"
+#include "store/cycle_search.h"
 #include "store/hit.h"
+#include "store/holds.h"
+#include "store/observer.h"
 #include "store/trail.h"
+#include "store/version.h"
 
 static size_t record_size(const rmi_resource *resource)
 {
     return offsetof(rmi_record, name) + resource->name_length + 1 + resource->variant_length;
 }
 
-static void count_status(rmi_store *store, rmi_type *type, rm_result status, size_t change)
+rmi_resource *rmi_resource_check(rmi_store *store, rm_handle handle)
 {
-    if (status == RM_OK)
-        RMI_COUNT(store, type, resident, change);
-    else if (status == RM_PENDING)
-        RMI_COUNT(store, type, pending, change);
-    else
-        RMI_COUNT(store, type, failed, change);
+    rmi_resource *resource = rmi_resource_find(store, handle);
+    if (resource && rmi_resource_wanted(resource) && !rmi_is_doomed(resource))
+        return resource;
+    rmi_fail_stale(handle);
+    return NULL;
 }
 
-/* Gives a new record its slot. */
-static rmi_resource *seat(rmi_store *store, const rmi_key *key, rmi_record *record, bool indexed)
+static size_t *figure_for(rm_stats *stats, rm_result status)
+{
+    if (status == RM_OK)
+        return &stats->resident;
+    return status == RM_PENDING ? &stats->pending : &stats->failed;
+}
+
+static void count_status(rmi_store *store, rmi_type *type, rm_result status)
+{
+    ++*figure_for(&type->stats, status);
+    ++*figure_for(&store->stats, status);
+}
+
+static void uncount_status(rmi_store *store, rmi_type *type, rm_result status)
+{
+    RMI_ASSERT(*figure_for(&type->stats, status) > 0);
+    --*figure_for(&type->stats, status);
+    --*figure_for(&store->stats, status);
+}
+
+static rmi_resource *take_slot(rmi_store *store, const rmi_key *key, rmi_record *record, bool indexed)
 {
     rmi_type *type = rmi_type_at(store, key->type);
     rm_handle handle = rmi_slots_take(&store->slots, &type->pool);
@@ -37,15 +57,17 @@ static rmi_resource *seat(rmi_store *store, const rmi_key *key, rmi_record *reco
     rmi_atomic_store_relaxed(&resource->revision, 1);
     rmi_atomic_store_release(&resource->slot.data, (void *)type->loading_placeholder);
     rmi_atomic_fetch_or(&resource->slot.state, (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);
-    count_status(store, type, RM_PENDING, 1);
+    rmi_set_last_use(resource, rmi_use_now(store));
+    count_status(store, type, RM_PENDING);
     store->resource_count++;
     return resource;
 }
 
 rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t flags)
 {
+    RMI_ASSERT_LOCKED(&store->mutex);
     if (store->resource_count >= RMI_MAX_RESOURCES) {
-        rm_fail(RM_ERR_LIMIT, "no room for \"%s\": a manager has %d resources at most, cached ones included",
+        rm_fail(RM_ERR_LIMIT, "no room for \"%s\": %d resources are in use, and a manager can have no more",
                 key->name.chars, RMI_MAX_RESOURCES);
         return NULL;
     }
@@ -53,7 +75,7 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
     size_t size = offsetof(rmi_record, name) + key->name.length + 1 + key->variant_length;
     rmi_record *record = rmi_alloc_zeroed(&store->allocator, 1, size);
     rmi_resource_links *links = record ? RMI_NEW(&store->allocator, rmi_resource_links) : NULL;
-    rmi_resource *resource = links ? seat(store, key, record, indexed) : NULL;
+    rmi_resource *resource = links ? take_slot(store, key, record, indexed) : NULL;
     if (!resource) {
         RMI_DELETE(&store->allocator, links);
         rmi_free(&store->allocator, record, size);
@@ -88,46 +110,37 @@ static void free_links(rmi_store *store, rmi_resource_links *links)
 {
     rmi_version_disown(store, links->current);
     drop_stand_in(store, links);
-    /* Only the members of a ring, which go together, still have holders. */
+    /* Only a member of a doomed cycle can still have holders, which are about to go too. */
     for (rmi_link *link; (link = rmi_list_pop(&links->holders)) != NULL;)
         RMI_ITEM(link, rmi_edge, link)->target = NULL;
-    rmi_list_remove(&links->suspect);
+    rmi_cycle_leave(store, links->resource);
+    rmi_list_remove(&links->node.link);
+    rmi_observers_dismiss(links->resource);
+    rmi_set_counted(store, links->resource, false);
     rmi_trail_release(store, links->trail);
     RMI_DELETE(&store->allocator, links->keep);
     rmi_free_string(&store->allocator, links->urls);
     RMI_DELETE(&store->allocator, links);
 }
 
-/* A plain resource's record carries its data to be freed, so that eviction needs no memory. */
-static void defer_free(rmi_store *store, rmi_resource *resource, rmi_type *type)
-{
-    rmi_record *record = resource->record;
-    RMI_COUNT(store, type, bytes, 0 - (size_t)record->bytes);
-    record->dead_data = rmi_atomic_load_relaxed(&resource->slot.data);
-    record->dead.type = (uint16_t)type->id;
-    record->dead.size = (uint16_t)record_size(resource);
-    record->next_dead = store->dead_compact;
-    store->dead_compact = record;
-    store->dying++;
-    store->newly_dead++;
-}
-
 void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
 {
+    RMI_ASSERT_LOCKED(&store->mutex);
+    RMI_ASSERT(!rmi_resource_references(resource) && !rmi_resource_load(resource));
     rmi_record *record = resource->record;
-    rmi_type *type = rmi_resource_type(store, resource);
     uint32_t index = record->index;
-    /* STACKED keeps a resource that holds itself from being touched as it lets go. */
+    /* With this flag set, a resource that holds itself is not queued for review when it lets go. */
     rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
+    rmi_disturb(store, resource);
     rmi_name_index_remove(store, resource);
-    rmi_cache_leave(store, resource);
-    rmi_set_counted(store, resource, false);
-    count_status(store, type, rmi_resource_status(resource), SIZE_MAX);
+    rmi_lru_leave(store, resource);
+    uncount_status(store, rmi_resource_type(store, resource), rmi_resource_status(resource));
     if (record->links) {
         free_links(store, record->links);
         rmi_free(&store->allocator, record, record_size(resource));
     } else {
-        defer_free(store, resource, type);
+        rmi_set_counted(store, resource, false);
+        rmi_compact_defer_free(store, resource, record_size(resource));
     }
     resource->record = NULL;
     store->resource_count--;
@@ -136,6 +149,12 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
 
 bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
 {
+    if (rmi_is_doomed(resource))
+        return true;
+    /* If it stays, the caller may start a load on it. */
+    rmi_disturb(store, resource);
+    if (rmi_still_wanted(store, resource))
+        return false;
     uint64_t state = rmi_resource_state(resource);
     do {
         if (state & RMI_WANTED)
@@ -148,7 +167,7 @@ bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
 
 static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_of(resource);
     if (links->current)
         return rmi_version_data(links->current);
     rmi_resource *stand_in = links->stand_in ? links->stand_in->target : NULL;
@@ -160,7 +179,7 @@ static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_res
     return status == RM_PENDING ? type->loading_placeholder : type->failed_placeholder;
 }
 
-/* The revision follows the data, so whoever sees the new revision gets the new data. */
+/* The data is stored before the revision, so whoever sees the new revision gets the new data. */
 static void show(rmi_resource *resource, const void *data, bool is_new)
 {
     if (rmi_atomic_exchange(&resource->slot.data, (void *)data) != data || is_new)
@@ -174,14 +193,15 @@ void rmi_resource_show(rmi_store *store, rmi_resource *resource)
 
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    rmi_resource_links *links = resource->record->links;
+    rmi_resource_links *links = rmi_links_of(resource);
+    RMI_ASSERT((status == RM_OK) == (links->current != NULL) && !rmi_is_doomed(resource));
     rmi_type *type = rmi_resource_type(store, resource);
     uint64_t state = rmi_resource_state(resource);
-    count_status(store, type, rmi_state_status(state), SIZE_MAX);
-    count_status(store, type, status, 1);
-    store->status_changes++;
+    uncount_status(store, type, rmi_state_status(state));
+    count_status(store, type, status);
+    rmi_resource_changed(resource);
 
-    /* The data goes first, so whoever sees the new status gets what belongs to it. */
+    /* The data is stored before the status, so whoever sees the new status gets the data that belongs to it. */
     if (status == RM_OK) {
         links->current->was_shown = true;
         drop_stand_in(store, links);
@@ -200,7 +220,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
 
 bool rmi_resource_set_stand_in(rmi_store *store, rmi_resource *resource, rmi_resource *stand_in)
 {
-    if (rmi_resource_status(resource) == RM_OK || resource->record->links->stand_in || stand_in == resource)
+    if (rmi_resource_status(resource) == RM_OK || rmi_links_of(resource)->stand_in || stand_in == resource)
         return true;
     rmi_edge *edge = RMI_NEW(&store->allocator, rmi_edge);
     if (!edge || !rmi_edge_hold(store, edge, stand_in)) {
@@ -209,13 +229,15 @@ bool rmi_resource_set_stand_in(rmi_store *store, rmi_resource *resource, rmi_res
     }
     edge->kind = RMI_EDGE_STAND_IN;
     edge->shown_for = resource;
-    resource->record->links->stand_in = edge;
+    rmi_links_of(resource)->stand_in = edge;
     rmi_resource_show(store, resource);
     return true;
 }
 
 rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
 {
+    RMI_ASSERT(!rmi_is_doomed(resource));
+    rmi_disturb(store, resource);
     uint64_t state = rmi_resource_state(resource);
     do {
         if ((state & RMI_REFS) == RMI_REFS)

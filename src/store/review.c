@@ -1,36 +1,162 @@
-/* Reviewing the resources whose references or holds have changed. */
+/* Reviewing released resources, and the rest of the store's share of an update. */
+#include "store/review.h"
 #include "store/cache.h"
-#include "store/graph.h"
+#include "store/cycle_search.h"
+#include "store/holds.h"
+#include "store/resource.h"
+#include "store/version.h"
 
-static void review_wanted(rmi_store *store, rmi_resource *resource, uint64_t state)
+/* A game that moves through one huge graph causes a long search with every move. So updates earn the right to search at
+ * a steady rate, and save up enough of it to search the largest graph without a break. */
+#define SEARCH_STEPS_AN_UPDATE 4096
+#define MOST_SEARCH_STEPS_SAVED ((size_t)8 * RMI_MAX_RESOURCES)
+
+/* ---- The review ---- */
+
+static void take_stack(rmi_store *store)
 {
-    rmi_orphans_revive(store, resource);
-    rmi_cache_leave(store, resource);
-    rmi_set_counted(store, resource, true);
-    /* Only what both holds and is held can be in a ring. */
-    rmi_resource_links *links = resource->record->links;
-    if (!(state & RMI_REFS) && (links->stand_in || links->had_edges))
-        rmi_list_append(&store->suspects, &links->suspect);
+    if (!store->review.unsorted && rmi_atomic_load_relaxed(&store->stack))
+        store->review.sorted.last = store->review.unsorted = rmi_atomic_exchange(&store->stack, 0);
 }
 
-rmi_resource *rmi_review_touched(rmi_store *store)
+/* The stack has the latest release first. It is reversed before it joins the queue, to keep the LRU order. */
+static void reverse_stack(rmi_store *store, size_t *budget)
 {
-    while (store->touched.first) {
-        rmi_resource *resource = rmi_resource_at(store, store->touched.first - 1);
-        store->touched.first = resource->next_touched;
-        uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
-        if (state & RMI_WANTED) {
-            review_wanted(store, resource, state);
-            continue;
-        }
-        rmi_orphans_revive(store, resource);
-        rmi_set_counted(store, resource, false);
-        if (rmi_resource_load(resource))
-            return resource;
-        if (rmi_state_status(state) == RM_OK)
-            rmi_cache_enter(store, resource, RMI_LRU_FRESH);
-        else
-            rmi_resource_destroy(store, resource);
+    if (!store->review.unsorted)
+        return;
+    while (store->review.unsorted && rmi_spend(store, budget)) {
+        uint32_t number = store->review.unsorted;
+        rmi_resource *resource = rmi_resource_numbered(store, number);
+        store->review.unsorted = resource->next_touched;
+        resource->next_touched = store->review.sorted.first;
+        store->review.sorted.first = number;
     }
-    return NULL;
+    if (store->review.unsorted)
+        return;
+    rmi_touch_list(store, store->review.sorted);
+    store->review.sorted = (rmi_slot_list){0};
+}
+
+/* False if it is unwanted and has a load. */
+static bool review(rmi_store *store, rmi_resource *resource)
+{
+    RMI_ASSERT(!rmi_is_doomed(resource));
+    uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
+    rmi_disturb(store, resource);
+    rmi_lru_leave(store, resource);
+    rmi_set_counted(store, resource, (state & RMI_WANTED) != 0);
+    if (state & RMI_REFS)
+        return true;
+    rmi_set_last_use(resource, rmi_use_now(store));
+    if (state & RMI_HELD)
+        rmi_suspect(store, resource);
+    else if (rmi_resource_load(resource))
+        return false;
+    else if (rmi_state_status(state) == RM_OK)
+        rmi_lru_enter(store, resource, RMI_LRU_FRESH);
+    else
+        rmi_resource_destroy(store, resource);
+    return true;
+}
+
+static bool has_backlog(const rmi_store *store)
+{
+    return store->review.queue.first || store->review.unsorted || !rmi_list_empty(&store->review.abandoned) ||
+           !rmi_list_empty(&store->unused);
+}
+
+bool rmi_store_has_touched(rmi_store *store)
+{
+    return has_backlog(store) || rmi_atomic_load_relaxed(&store->stack);
+}
+
+/* Brings more resources into the empty queue. */
+static void refill_queue(rmi_store *store, size_t *budget)
+{
+    if (store->review.unsorted) {
+        reverse_stack(store, budget);
+    } else if (!rmi_list_empty(&store->unused)) {
+        rmi_versions_release_unused(store, budget);
+    } else {
+        rmi_root *root = RMI_ITEM(store->review.abandoned.next, rmi_root, abandoned);
+        root->release_some(store, root, budget);
+    }
+}
+
+rmi_resource *rmi_review_touched(rmi_store *store, size_t *budget)
+{
+    RMI_ASSERT_LOCKED(&store->mutex);
+    if (!store->review.predates_update && !store->review.behind)
+        take_stack(store);
+    rmi_resource *unwanted = NULL;
+    while (*budget && !unwanted) {
+        if (!has_backlog(store)) {
+            if (!store->review.predates_update)
+                break;
+            store->review.predates_update = false;
+            rmi_admit_suspects(store);
+            take_stack(store);
+        } else if (!store->review.queue.first) {
+            refill_queue(store, budget);
+        } else {
+            rmi_spend(store, budget);
+            rmi_resource *resource = rmi_resource_numbered(store, store->review.queue.first);
+            store->review.queue.first = resource->next_touched;
+            if (!review(store, resource))
+                unwanted = resource;
+        }
+    }
+    store->review.behind = *budget == 0 || (unwanted && store->review.behind);
+    return unwanted;
+}
+
+/* ---- Updates ---- */
+
+void rmi_store_begin_update(rmi_store *store, uint64_t elapsed_us)
+{
+    const uint64_t longest_us = (uint64_t)RMI_LONGEST_MS * 1000;
+    store->cache.clock_us += elapsed_us < longest_us ? elapsed_us : longest_us;
+    store->updates++;
+    store->cycles.search_debt -=
+        store->cycles.search_debt < SEARCH_STEPS_AN_UPDATE ? store->cycles.search_debt : SEARCH_STEPS_AN_UPDATE;
+    take_stack(store);
+    rmi_admit_suspects(store);
+    store->review.predates_update = true;
+    rmi_versions_expire(store, false, &(size_t){RMI_SLICE});
+}
+
+void rmi_store_end_update(rmi_store *store)
+{
+    store->review.predates_update = false;
+}
+
+bool rmi_review_owes_update(const rmi_store *store)
+{
+    return store->review.predates_update;
+}
+
+bool rmi_store_find_orphans(rmi_store *store, rmi_search_kind kind)
+{
+    size_t budget = RMI_SLICE;
+    rmi_admit_suspects(store);
+    rmi_search_for_cycles(store, RMI_QUICK_SEARCH, &budget);
+    if (kind == RMI_LONG_SEARCH)
+        rmi_search_for_cycles(store, RMI_LONG_SEARCH, &budget);
+    rmi_cycles_continue(store, &budget);
+    return budget == 0;
+}
+
+bool rmi_store_upkeep(rmi_store *store)
+{
+    /* Each job has a budget of its own, so that none can starve another. */
+    size_t expiry = RMI_SLICE, quick = RMI_SLICE, cycles = RMI_SLICE, search = RMI_SLICE, ageing = RMI_SLICE;
+    rmi_versions_expire(store, false, &expiry);
+    rmi_search_for_cycles(store, RMI_QUICK_SEARCH, &quick);
+    if (store->cycles.search_debt < MOST_SEARCH_STEPS_SAVED) {
+        rmi_search_for_cycles(store, RMI_LONG_SEARCH, &search);
+        store->cycles.search_debt += RMI_SLICE - search;
+    }
+    rmi_cycles_continue(store, &cycles);
+    rmi_cache_start_ageing(store, &ageing);
+    return !expiry || !quick || !search || !cycles || !ageing;
 }

@@ -1,13 +1,14 @@
 /* Registering types, and finding them. */
-#include "name/name.h"
-#include "store/store.h"
+#include "store/type.h"
+#include "base/text.h"
 
 static rm_result check_type_desc(rmi_store *store, const rm_type_desc *desc)
 {
     if (!desc || !desc->name || !*desc->name)
         return rm_fail(RM_ERR_ARGUMENT, "a type needs a name");
     if (desc->base && !rmi_type_at(store, desc->base))
-        return rm_fail(RM_ERR_ARGUMENT, "type \"%s\": its base, %u, is no type", desc->name, (unsigned)desc->base);
+        return rm_fail(RM_ERR_ARGUMENT, "type \"%s\": its base, %u, is not a registered type", desc->name,
+                       (unsigned)desc->base);
     if (!desc->allocator.alloc != !desc->allocator.free ||
         !desc->unique_allocator.alloc != !desc->unique_allocator.free)
         return rm_fail(RM_ERR_ARGUMENT, "type \"%s\": an allocator needs both alloc and free", desc->name);

@@ -1,7 +1,9 @@
-/* The life and death of versions, and their parts. */
-#include "store/graph.h"
-
-#include <string.h>
+/* Counting a version's users, and handing it over to be freed after the last. */
+#include "store/version.h"
+#include "store/cycle_search.h"
+#include "store/holds.h"
+#include "store/observer.h"
+#include "store/parts.h"
 
 static void raise_peak(rm_stats *stats)
 {
@@ -11,7 +13,8 @@ static void raise_peak(rm_stats *stats)
 
 static void set_bytes(rmi_store *store, rmi_version *version, size_t bytes)
 {
-    RMI_COUNT(store, version->type, bytes, bytes - version->bytes);
+    RMI_UNCOUNT(store, version->type, bytes, version->bytes);
+    RMI_COUNT(store, version->type, bytes, bytes);
     version->bytes = bytes;
     raise_peak(&version->type->stats);
     raise_peak(&store->stats);
@@ -26,6 +29,7 @@ void rmi_version_count(rmi_store *store, rmi_version *version)
 
 void rmi_version_requeue(rmi_store *store, rmi_version *version)
 {
+    RMI_ASSERT(version->users == 0 && version->blockers == 0);
     uint32_t lane = RMI_ANY_LANE;
     if (version->finalized.next)
         lane = version->type->desc.queue.bits;
@@ -36,27 +40,31 @@ void rmi_version_requeue(rmi_store *store, rmi_version *version)
     rmi_list_append(&store->dead[lane], &version->link);
 }
 
-/* One that dies goes to the worklist. One that lives on may now be held only by a ring. */
 static void lose_user(rmi_store *store, rmi_version *version)
 {
-    if (--version->users == 0)
-        rmi_list_append(&store->worklist, &version->link);
-    else if (!version->edges || rmi_version_is_pinned(version))
-        return;
-    else if (!version->owner)
-        rmi_list_append(&store->suspect_versions, &version->link);
-    else if ((rmi_resource_state(version->owner) & RMI_WANTED) == RMI_HELD)
-        rmi_touch(store, version->owner);
-}
-
-void rmi_version_release(rmi_store *store, rmi_version *version)
-{
-    lose_user(store, version);
-    for (rmi_link *link; (link = rmi_list_pop(&store->worklist)) != NULL;) {
-        version = RMI_ITEM(link, rmi_version, link);
+    RMI_ASSERT(version->users > version->builders);
+    if (--version->users == 0) {
         set_bytes(store, version, 0);
         store->dying++;
+        rmi_list_remove(&version->node.link);
+        rmi_list_append(&store->unused, &version->link);
+        return;
+    }
+    /* It lives on, but perhaps only through a cycle. */
+    if (!version->edges || rmi_version_is_pinned(version))
+        return;
+    if (version->owner)
+        rmi_suspect(store, version->owner);
+    else
+        rmi_suspect_version(store, version);
+}
+
+void rmi_versions_release_unused(rmi_store *store, size_t *budget)
+{
+    while (!rmi_list_empty(&store->unused) && rmi_spend(store, budget)) {
+        rmi_version *version = RMI_ITEM(rmi_list_pop(&store->unused), rmi_version, link);
         for (rmi_edge *edge = version->edges; edge; edge = edge->next) {
+            rmi_spend(store, budget);
             rmi_edge_let_go(store, edge);
             if (!edge->version)
                 continue;
@@ -69,11 +77,34 @@ void rmi_version_release(rmi_store *store, rmi_version *version)
     }
 }
 
+void rmi_version_release(rmi_store *store, rmi_version *version)
+{
+    RMI_ASSERT_LOCKED(&store->mutex);
+    bool has_backlog = !rmi_list_empty(&store->unused);
+    lose_user(store, version);
+    if (!has_backlog)
+        rmi_versions_release_unused(store, &(size_t){RMI_SLICE});
+}
+
+void rmi_version_pin(rmi_store *store, rmi_version *version)
+{
+    RMI_ASSERT(version->owner && rmi_links_of(version->owner)->current == version && !rmi_is_doomed(version->owner));
+    rmi_disturb(store, version->owner);
+    version->users++;
+}
+
+static void take_from_owner(rmi_store *store, rmi_version *version)
+{
+    rmi_disturb(store, version->owner);
+    rmi_resource_changed(version->owner);
+    version->owner = NULL;
+}
+
 void rmi_version_disown(rmi_store *store, rmi_version *version)
 {
     if (!version)
         return;
-    version->owner = NULL;
+    take_from_owner(store, version);
     rmi_version_release(store, version);
 }
 
@@ -81,19 +112,30 @@ void rmi_version_retire(rmi_store *store, rmi_version *version)
 {
     if (!version)
         return;
-    version->owner = NULL;
+    take_from_owner(store, version);
     version->retired_at = store->updates;
     rmi_list_append(&store->retired, &version->link);
 }
 
-void rmi_versions_expire(rmi_store *store, bool all)
+void rmi_edge_drop(rmi_store *store, rmi_edge *edge)
+{
+    rmi_edge_let_go(store, edge);
+    if (!edge->version)
+        return;
+    edge->version->builders--;
+    rmi_version_release(store, edge->version);
+    edge->version = NULL;
+}
+
+void rmi_versions_expire(rmi_store *store, bool all, size_t *budget)
 {
     while (!rmi_list_empty(&store->retired)) {
         rmi_version *oldest = RMI_ITEM(store->retired.next, rmi_version, link);
-        if (!all && store->updates - oldest->retired_at <= store->retire_updates)
+        if ((!all && store->updates - oldest->retired_at <= store->retire_updates) || !rmi_spend(store, budget))
             return;
         rmi_list_pop(&store->retired);
-        rmi_version_release(store, oldest);
+        lose_user(store, oldest);
+        rmi_versions_release_unused(store, budget);
     }
 }
 
@@ -105,16 +147,25 @@ rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier 
     return lane == RMI_ANY_LANE ? rmi_compact_take_dead(store, carrier) : NULL;
 }
 
+/* One that is still on the `unused` list is queued when it leaves that. */
+static void unblock(rmi_store *store, rmi_version *version)
+{
+    if (--version->blockers == 0 && version->users == 0 && !version->link.next)
+        rmi_version_requeue(store, version);
+}
+
 void rmi_version_finish(rmi_store *store, rmi_version *version)
 {
+    RMI_ASSERT(store->dying > 0 && version->users == 0 && !version->finalized.next);
     store->dying--;
     store->frees += version->was_shown;
     if (version->on_stack)
         return;
     for (rmi_edge *edge = version->edges, *next; edge; edge = next) {
         next = edge->next;
-        if (edge->version && --edge->version->blockers == 0 && edge->version->users == 0)
-            rmi_version_requeue(store, edge->version);
+        RMI_ASSERT(!edge->target);
+        if (edge->version)
+            unblock(store, edge->version);
         RMI_DELETE(&store->allocator, edge);
     }
     rmi_version_clear_parts(store, version);

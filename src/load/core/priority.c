@@ -32,6 +32,7 @@ static void change(rm_load *load, int priority, rm_load **worklist)
     if (queued)
         rmi_heap_remove(load->queue.heap, &load->queue.node);
     load->queue.node.rank = -(int64_t)priority;
+    rmi_resource_note_priority(load->resource, priority);
     if (queued) {
         rmi_heap_insert(load->queue.heap, &load->queue.node);
         rmi_claims_notify(load);

@@ -245,7 +245,7 @@ void rmi_trace_memory(rmi_scheduler *scheduler)
     rmi_tracer *tracer = &scheduler->tracer;
     rmi_lock(&tracer->mutex);
     if (rmi_tracing(tracer)) {
-        record_level(tracer->trace, 0, store->stats.bytes, store->budget);
+        record_level(tracer->trace, 0, store->stats.bytes, store->cache.budget);
         for (rm_type id = 1; id <= store->type_count; id++)
             record_level(tracer->trace, id, rmi_type_at(store, id)->stats.bytes, rmi_type_at(store, id)->desc.budget);
     }

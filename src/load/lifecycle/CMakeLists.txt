@@ -6,6 +6,7 @@ resmgr_sources(
     reload.c
     finish.c
     drain.c
+    removal.c
     request.c
     unload.c
 )

@@ -32,6 +32,11 @@ void rmi_load_complete(rm_load *load);
 void rmi_load_end_in_failure(rm_load *load);
 void rmi_load_proceed(rm_load *load);
 
+/* removal.c */
+void rmi_remove_cached(rmi_scheduler *scheduler, rmi_resource *resource, rm_evict_reason reason);
+void rmi_remove_cycle(rmi_scheduler *scheduler, size_t *budget);
+void rmi_make_room_for_resource(rmi_scheduler *scheduler);
+
 /* request.c */
 rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, const rm_request *request);
 

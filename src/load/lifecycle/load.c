@@ -41,6 +41,7 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
     load->queue.node.order = scheduler->queues.requests++;
     rmi_list_init(&load->claims);
     links->load = load;
+    rmi_resource_note_priority(resource, rmi_load_priority(load));
     return load;
 }
 

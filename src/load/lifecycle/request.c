@@ -4,8 +4,7 @@
 
 static rmi_resource *create(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags)
 {
-    if (scheduler->store->resource_count >= RMI_MAX_RESOURCES)
-        rmi_scheduler_drain(scheduler);
+    rmi_make_room_for_resource(scheduler);
     return rmi_resource_create(scheduler->store, key, flags);
 }
 
@@ -85,8 +84,12 @@ rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, con
 /* Frees a name for adopted data. What is only cached under it gives way, so that the cache's timing doesn't show. */
 static bool vacate(rmi_scheduler *scheduler, const rmi_key *key)
 {
-    rmi_scheduler_drain(scheduler);
     rmi_resource *tenant = key->name.length ? rmi_name_index_find(scheduler->store, key) : NULL;
+    if (tenant && rmi_still_wanted(scheduler->store, tenant)) {
+        /* Its holders may be loads that have been released, and are yet to be cancelled. */
+        rmi_scheduler_drain_all(scheduler);
+        tenant = rmi_name_index_find(scheduler->store, key);
+    }
     if (!tenant || rmi_resource_hide(scheduler->store, tenant))
         return true;
     rm_fail(RM_ERR_EXISTS, "%s \"%s\" is in use already", rmi_type_at(scheduler->store, key->type)->desc.name,

@@ -31,6 +31,7 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
         if (load) {
             load->links->draft->downloaded = change->done;
             load->links->draft->download_size = change->total;
+            rmi_resource_changed(load->resource);
         }
     }
     if (!changes->lost)

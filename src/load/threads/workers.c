@@ -1,6 +1,6 @@
 /* Starting the scheduler and its workers, and taking everything down. */
 #include "load/threads/threads.h"
-#include "store/cache.h"
+#include "store/lifetime.h"
 
 #define MAX_WORKERS 1024
 
@@ -116,9 +116,10 @@ void rmi_scheduler_stop(rmi_scheduler *scheduler)
 void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler)
 {
     scheduler->config.on_event = NULL;
-    rmi_versions_expire(scheduler->store, true);
+    rmi_versions_expire(scheduler->store, true, &(size_t){SIZE_MAX});
     do {
         while (scheduler->store->dying) {
+            rmi_scheduler_drain(scheduler);
             for (uint32_t lane = 0; lane < RMI_LANES; lane++)
                 rmi_scheduler_free_step(scheduler, lane);
         }
@@ -130,7 +131,6 @@ void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler)
 static bool let_go_of_everything(rmi_store *store)
 {
     bool found = false;
-    rmi_gather_touched(store);
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
         found |= (rmi_atomic_fetch_and(&resource->slot.state, ~RMI_REFS) & RMI_REFS) || rmi_resource_load(resource);
@@ -141,17 +141,6 @@ static bool let_go_of_everything(rmi_store *store)
     return found;
 }
 
-/* For the rings that there was no memory to search for. STACKED keeps each from being touched as the others go. */
-static void destroy_the_rest(rmi_store *store)
-{
-    rmi_resource *resource;
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
-        rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
-    store->touched = (rmi_slot_list){0};
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;)
-        rmi_resource_destroy(store, resource);
-}
-
 void rmi_scheduler_free(rmi_scheduler *scheduler)
 {
     const rm_allocator *allocator = &scheduler->store->allocator;
@@ -159,7 +148,7 @@ void rmi_scheduler_free(rmi_scheduler *scheduler)
     /* An unload may acquire or adopt, so one round need not be the last. */
     for (bool first = true; first || scheduler->store->resource_count; first = false) {
         if (!let_go_of_everything(scheduler->store) && !first)
-            destroy_the_rest(scheduler->store);
+            rmi_store_destroy_resources(scheduler->store);
         rmi_scheduler_free_unwanted(scheduler);
     }
     rmi_scheduler_unlock(scheduler);

@@ -1,7 +1,8 @@
 # What updates and changes do to resident resources.
 resmgr_sources(
     commit.c
-    stale.c
-    evict.c
     device.c
+    evict.c
+    stale.c
+    starved.c
 )

@@ -3,7 +3,8 @@ resmgr_sources(
     chains.c
     inspect.c
     leaks.c
-    sites.c
     snapshot.c
     trace.c
+    track.c
+    why.c
 )

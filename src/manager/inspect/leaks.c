@@ -1,14 +1,15 @@
 /* What rm_destroy says of the references that were never released, and of all that they kept loaded.
  *
- * No other thread is left by then, so the graph is searched, and the log written, without the lock. */
-#include "base/error.h"
+ * No other thread is left by then, so the graph is walked, and the log written, without the lock. */
+#include "manager/inspect/leaks.h"
 #include "manager/inspect/chains.h"
 
 #define MOST_LINES 1000 /* of each kind */
 #define MOST_HOLDERS 8  /* named for one leak */
 
 typedef struct report {
-    rmi_search search; /* down from the leaks, and then from the groups */
+    rm_manager *rm;
+    rmi_walk walk; /* down from the leaks, and then from the groups */
     char buffer[RMI_MESSAGE_SIZE];
     rmi_text line;
 } report;
@@ -28,34 +29,34 @@ static const rmi_edge *group_edge_to(const rmi_resource *resource)
 static void begin_line(report *r, rmi_resource *resource, const char *words)
 {
     r->line = rmi_text_fixed(r->buffer, sizeof r->buffer);
-    rmi_resource_describe(&r->search.rm->store, resource, &r->line);
+    rmi_resource_describe(&r->rm->store, resource, &r->line);
     rmi_text_printf(&r->line, " %s ", words);
 }
 
 static void end_line(report *r, rm_log_level level)
 {
-    rmi_logf(&r->search.rm->log, level, "%s", r->buffer);
+    rmi_logf(&r->rm->log, level, "%s", r->buffer);
 }
 
 static void write_whole_chain(report *r, const rmi_visit *visit)
 {
-    rmi_resource *start = rmi_search_start_of(&r->search, visit);
+    rmi_resource *start = rmi_chain_start(&r->walk, visit);
     if (rmi_resource_references(start))
-        rmi_write_caller(r->search.rm, start, &r->line);
+        rmi_write_caller(r->rm, start, &r->line);
     else
         rmi_write_root(group_edge_to(start), &r->line);
-    rmi_write_chain(&r->search, visit, &r->line);
+    rmi_write_chain(&r->walk, visit, &r->line);
 }
 
 static void log_other_holders(report *r, rmi_resource *resource)
 {
     size_t named = 0;
-    RMI_EACH (link, &resource->record->links->holders) {
+    RMI_EACH (link, &rmi_links_of(resource)->holders) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         const rmi_resource *holder = rmi_edge_holder(edge);
-        const rmi_visit *visit = holder ? rmi_search_find(&r->search, holder) : NULL;
+        const rmi_visit *visit = holder ? rmi_walk_find(&r->walk, holder) : NULL;
         if (!visit && edge->kind != RMI_EDGE_GROUP)
-            continue; /* it is only cached, and would have let go */
+            continue; /* this holder is only cached, so it is not to blame */
         if (named++ == MOST_HOLDERS)
             return;
         begin_line(r, resource, "is also held:");
@@ -63,15 +64,15 @@ static void log_other_holders(report *r, rmi_resource *resource)
             write_whole_chain(r, visit);
         else
             rmi_write_root(edge, &r->line);
-        rmi_write_link(r->search.rm, edge, resource, &r->line);
+        rmi_write_link(&r->rm->store, edge, resource, &r->line);
         end_line(r, RM_LOG_WARNING);
     }
 }
 
-/* It goes by the store and not by the search, so that the leaks are named even without memory. */
+/* It goes through the store, not the walk, so that the leaks are named even without memory. */
 static size_t log_leaks(report *r)
 {
-    rm_manager *rm = r->search.rm;
+    rm_manager *rm = r->rm;
     size_t leaks = 0;
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
@@ -94,7 +95,7 @@ static void log_held(report *r, size_t first, size_t end, rm_log_level level)
 {
     size_t held = 0;
     for (size_t i = first; i < end; i++) {
-        const rmi_visit *visit = &r->search.visits.items[i];
+        const rmi_visit *visit = &r->walk.visits[i];
         if (rmi_resource_references(visit->resource) || held++ >= MOST_LINES)
             continue;
         begin_line(r, visit->resource, "is still held:");
@@ -102,32 +103,33 @@ static void log_held(report *r, size_t first, size_t end, rm_log_level level)
         end_line(r, level);
     }
     if (held > MOST_LINES)
-        rmi_logf(&r->search.rm->log, level, "%zu more resources are still held", held - MOST_LINES);
+        rmi_logf(&r->rm->log, level, "%zu more resources are still held", held - MOST_LINES);
 }
 
-static void search_down(report *r, bool from_groups)
+static void walk_down(report *r, bool from_groups)
 {
     rmi_resource *resource;
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(&r->search.rm->store, &cursor)) != NULL;) {
+    for (uint32_t cursor = 0; (resource = rmi_resource_next(&r->rm->store, &cursor)) != NULL;) {
         if (from_groups ? group_edge_to(resource) != NULL : rmi_resource_references(resource) > 0)
-            rmi_search_start_at(&r->search, resource);
+            rmi_walk_add(&r->walk, resource);
     }
-    rmi_search_spread(&r->search);
+    rmi_walk_spread(&r->walk);
 }
 
 size_t rmi_report_leaks(rm_manager *rm)
 {
-    report r = {rmi_search_begin(rm, false)};
-    search_down(&r, false);
-    size_t from_leaks = r.search.visits.count;
-    search_down(&r, true);
+    report r = {.rm = rm};
+    rmi_walk_begin(&r.walk, &rm->store, RMI_WALK_DOWN, SIZE_MAX);
+    walk_down(&r, false);
+    size_t from_leaks = r.walk.count;
+    walk_down(&r, true);
 
     size_t leaks = log_leaks(&r);
     log_held(&r, 0, from_leaks, RM_LOG_WARNING);
-    /* A bank that is left behind gets a warning of its own, and what it holds is detail. */
-    log_held(&r, from_leaks, r.search.visits.count, RM_LOG_INFO);
-    if (r.search.starved)
+    /* A bank that is left behind gets a warning of its own, so what it holds is only logged as information. */
+    log_held(&r, from_leaks, r.walk.count, RM_LOG_INFO);
+    if (r.walk.cut_short)
         rmi_logf(&rm->log, RM_LOG_WARNING, "out of memory: some chains of holders were left out");
-    rmi_search_end(&r.search);
+    rmi_walk_end(&r.walk);
     return leaks;
 }

@@ -14,7 +14,7 @@ static void write_stats(rm_manager *rm, rmi_json *json, rm_type type)
 {
     rm_stats stats = rm_get_stats(rm, type);
     rmi_manager_lock(rm);
-    size_t budget = type == RM_ANY_TYPE ? rm->store.budget : rmi_type_at(&rm->store, type)->desc.budget;
+    size_t budget = type == RM_ANY_TYPE ? rm->store.cache.budget : rmi_type_at(&rm->store, type)->desc.budget;
     rmi_manager_unlock(rm);
     rmi_json_number(json, "budget", budget);
     rmi_json_number(json, "bytes", stats.bytes);

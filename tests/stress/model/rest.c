@@ -7,8 +7,10 @@ static bool has_work_left(rm_manager *rm)
 {
     rmi_manager_lock(rm);
     rmi_store *store = &rm->store;
-    bool busy = store->dying || store->touched.first || rmi_atomic_load_relaxed(&store->stack) || store->fresh.first ||
-                !rmi_list_empty(&store->retired) || !rmi_list_empty(&rm->scheduler.events) || rm->scheduler.io.polling;
+    bool busy = store->dying || rmi_store_has_touched(store) || store->cycles.evicting ||
+                store->cache.counts[RMI_LRU_FRESH] || store->cache.counts[RMI_LRU_FRESH_BRIEF] ||
+                store->cache.counts[RMI_LRU_LEFTOVER] || !rmi_list_empty(&store->retired) ||
+                !rmi_list_empty(&rm->scheduler.events) || rm->scheduler.io.polling;
     rmi_resource *resource;
     for (uint32_t cursor = 0; !busy && (resource = rmi_resource_next(store, &cursor)) != NULL;)
         busy = rmi_resource_load(resource) != NULL;

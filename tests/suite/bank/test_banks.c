@@ -63,7 +63,7 @@ static void a_destroyed_bank_and_its_groups_stay_stale(void **state)
     assert_result(rm_group_move(a.rm, successor, a.group, wand), RM_ERR_STALE);
     assert_result(rm_group_wait(a.rm, (rm_group){0}, 0), RM_ERR_STALE);
     assert_refused(rm_group_load(a.rm, a.group, a.note, "a"), RM_ERR_STALE);
-    assert_true(rm_group_progress(a.rm, a.group).fraction == 0);
+    assert_result(rm_group_progress(a.rm, a.group).result, RM_ERR_STALE);
     assert_null(rm_group_get_info(a.rm, a.group).name);
     assert_members(a.rm, successor, "wand");
 }

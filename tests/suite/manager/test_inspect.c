@@ -51,7 +51,7 @@ static void why_names_the_group_and_its_bank(void **state)
                   "piece \"rock\" is still held: group \"pit\" of bank \"levels\" -> piece \"level\" -> piece");
 }
 
-static void why_tells_the_cache_from_a_ring_and_from_pinned_data(void **state)
+static void why_tells_the_cache_from_a_cycle_and_from_pinned_data(void **state)
 {
     fixture *f = with_pieces(state, "wall=+rock", "rock=", "a=~b", "b=~a", NULL);
     rm_handle wall = hold_piece(f->rm, "wall"), rock = borrow(f->rm, "rock");
@@ -69,7 +69,7 @@ static void why_tells_the_cache_from_a_ring_and_from_pinned_data(void **state)
     borrow(f->rm, "b");
     assert_ok(rm_release(f->rm, a));
     assert_string_equal(why(f->rm, a),
-                        "the cache (a ring that nothing else holds) -> piece \"b\" -> (soft) piece \"a\"\n");
+                        "the cache (a cycle that nothing else holds) -> piece \"b\" -> (soft) piece \"a\"\n");
 }
 
 static void why_names_what_a_stand_in_is_shown_for(void **state)
@@ -92,9 +92,6 @@ static void why_measures_like_snprintf_and_fails_with_no_text(void **state)
     assert_int_equal(rm_why(f->rm, rock, text, sizeof text), length);
     assert_string_equal(text, "the cal");
 
-    counting_allocator_refuse(&f->memory, 0, 1);
-    assert_string_equal(why(f->rm, rock), "");
-    assert_result(rm_last_result(), RM_ERR_NO_MEMORY);
     assert_ok(rm_release(f->rm, rock));
     rm_collect(f->rm);
     assert_string_equal(why(f->rm, rock), "");
@@ -168,14 +165,21 @@ static void the_report_at_shutdown_gives_the_chain_of_each_leak(void **state)
     assert_int_equal(log_capture_count(&f->log, RM_LOG_DEBUG, "fine"), 0);
 }
 
-static void leaks_are_named_even_without_memory(void **state)
+/* A short chain needs no memory at all. */
+static void without_memory_why_fails_with_no_text_and_leaks_are_still_named(void **state)
 {
-    fixture *f = with_pieces(state, "wall=+rock", "rock=", NULL);
-    hold_piece(f->rm, "wall");
+    fixture *f = with_pieces(state, NULL);
+    void *files = mount_numbers(f->rm, 500, false);
+    hold_piece(f->rm, "0");
+    rm_handle last = borrow(f->rm, "499");
+    assert_contains(why(f->rm, last), "the caller");
     counting_allocator_refuse(&f->memory, 0, SIZE_MAX);
+    assert_string_equal(why(f->rm, last), "");
+    assert_result(rm_last_result(), RM_ERR_NO_MEMORY);
     assert_int_equal(destroy(f), 1);
-    assert_logged(&f->log, "piece \"wall\" was never released");
-    assert_logged(&f->log, "some chains of holders were left out");
+    assert_logged(&f->log, "piece \"0\" was never released");
+    assert_logged(&f->log, "left out");
+    free(files);
 }
 
 static bool check_info(const rm_resource_info *info, void *user)
@@ -285,13 +289,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(why_gives_the_shortest_chain_from_each_root),
         WITH_EACH_MANAGER(why_names_the_group_and_its_bank),
-        WITH_EACH_MANAGER(why_tells_the_cache_from_a_ring_and_from_pinned_data),
+        WITH_EACH_MANAGER(why_tells_the_cache_from_a_cycle_and_from_pinned_data),
         WITH_EACH_MANAGER(why_names_what_a_stand_in_is_shown_for),
         WITH_MANAGER(why_measures_like_snprintf_and_fails_with_no_text),
         WITH_MANAGER(a_very_deep_chain_keeps_its_two_ends),
         WITH_MANAGER(very_many_holders_and_leaks_are_counted),
         WITH_EACH_MANAGER(the_report_at_shutdown_gives_the_chain_of_each_leak),
-        WITH_MANAGER(leaks_are_named_even_without_memory),
+        WITH_MANAGER(without_memory_why_fails_with_no_text_and_leaks_are_still_named),
         WITH_EACH_MANAGER(the_visitor_sees_every_resource_and_may_call_the_library),
         WITH_EACH_MANAGER(a_snapshot_is_json_whatever_the_names),
         WITH_MANAGER(a_large_snapshot_is_whole_and_names_groups),

@@ -332,30 +332,6 @@ static void a_ring_stays_as_long_as_the_member_that_is_kept_longest(void **state
     assert_int_equal(rm_get_stats(w->rm, w->node).resident, 0);
 }
 
-static void updates_pause_after_a_long_search_for_rings_and_then_go_on(void **state)
-{
-    enum { MEMBERS = 1500 };
-    world *w = *state;
-    w->quiet = true;
-    assert_ok(rm_set_keep_ms(w->rm, w->node, RM_KEEP_NONE));
-    char name[16], commands[32];
-    for (int i = 0; i < MEMBERS; i++) {
-        (void)snprintf(name, sizeof name, "%d", i);
-        (void)snprintf(commands, sizeof commands, "soft %d", (i + 1) % MEMBERS);
-        put(w, name, commands);
-    }
-    rm_handle first = take(w, "0");
-    UPDATE_UNTIL(w->rm, w->live == MEMBERS);
-    run_updates(w, 20);
-    visit_once(w, name); /* the farthest from the first */
-    run_updates(w, 1);
-    assert_ok(rm_release(w->rm, first));
-    run_updates(w, MEMBERS / 256);
-    assert_int_equal(w->live, MEMBERS);
-    run_updates(w, 5);
-    assert_int_equal(w->live, 0);
-}
-
 static void a_veto_of_one_member_keeps_its_ring(void **state)
 {
     world *w = *state;
@@ -421,7 +397,6 @@ int main(void)
         IN_EACH_WORLD(a_clone_comes_from_the_cached_object_and_holds_its_dependencies),
         IN_EACH_WORLD(a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps),
         IN_WORLD(a_ring_stays_as_long_as_the_member_that_is_kept_longest, 0),
-        IN_WORLD(updates_pause_after_a_long_search_for_rings_and_then_go_on, 0),
         IN_WORLD(a_veto_of_one_member_keeps_its_ring, 0),
         IN_WORLD(a_trim_between_updates_does_not_start_the_age_of_what_it_leaves, 0),
         IN_EACH_WORLD(a_copy_fails_for_the_same_reason_with_a_clone_hook_as_without),

@@ -1,0 +1,55 @@
+/* The name index: a hash table from keys to slots, which the hit path reads without the lock.
+ *
+ * It uses linear probing, and is never more than three quarters full. An entry is a slot's index, with some bits of the
+ * hash above it as a tag, so that a probe seldom visits a wrong slot. 0 is an empty entry. */
+#ifndef RMI_STORE_NAME_INDEX_H
+#define RMI_STORE_NAME_INDEX_H
+
+#include "store/record.h"
+
+#include <string.h>
+
+#define RMI_ENTRY_INDEX ((UINT32_C(1) << RM_HANDLE_INDEX_BITS) - 1)
+
+struct rmi_name_index {
+    rmi_name_index *outgrown; /* the table before it, which a slow reader may still be probing */
+    uint32_t mask;
+    RMI_ATOMIC(uint32_t) entries[];
+};
+
+/* Its low bits say where a probe starts, and its high bits give the tag. */
+static inline uint64_t rmi_name_index_hash(uint64_t hash, rm_type type)
+{
+    return hash + type * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline uint32_t rmi_name_index_tag(uint64_t index_hash)
+{
+    return ((uint32_t)(index_hash >> 32) | UINT32_C(1) << 31) & ~RMI_ENTRY_INDEX;
+}
+
+/* These two need the lock, or a reference. */
+static inline bool rmi_resource_has_name(const rmi_resource *resource, const char *name, size_t length)
+{
+    /* memcmp is faster, and a program mostly spells a name in the same letter case each time. */
+    const char *own = resource->record->name;
+    return resource->name_length == length && (memcmp(own, name, length) == 0 || rmi_names_equal(own, name, length));
+}
+
+static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
+{
+    const char *variant = resource->record->name + resource->name_length + 1;
+    return resource->variant_length == key->variant_length &&
+           rmi_resource_has_name(resource, key->name.chars, key->name.length) &&
+           (!key->variant_length || memcmp(variant, key->variant, key->variant_length) == 0);
+}
+
+/* The resource with a key, in any state; NULL if there is none. */
+rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key);
+/* False without memory. */
+bool rmi_name_index_add(rmi_store *store, rmi_resource *resource);
+/* Does nothing to a resource that is not indexed. */
+void rmi_name_index_remove(rmi_store *store, rmi_resource *resource);
+void rmi_name_index_free(rmi_store *store);
+
+#endif

@@ -1,0 +1,56 @@
+/* Attaching observers to resources, and notifying them. */
+#include "store/observer.h"
+
+void rmi_observer_attach(rmi_observer *observer, rmi_resource *resource, rmi_link *changes)
+{
+    rmi_observer **first = &rmi_links_of(resource)->observers;
+    *observer = (rmi_observer){.resource = resource, .next = *first, .leads_here = first, .changes = changes};
+    if (*first)
+        (*first)->leads_here = &observer->next;
+    *first = observer;
+    rmi_list_append(changes, &observer->link);
+}
+
+static void leave_resource(rmi_observer *observer)
+{
+    *observer->leads_here = observer->next;
+    if (observer->next)
+        observer->next->leads_here = observer->leads_here;
+    observer->resource = NULL;
+}
+
+void rmi_observer_detach(rmi_observer *observer)
+{
+    if (observer->resource)
+        leave_resource(observer);
+    rmi_list_remove(&observer->link);
+}
+
+rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *changes)
+{
+    rmi_observer *observer = rmi_links_of(resource)->observers;
+    while (observer && observer->changes != changes)
+        observer = observer->next;
+    return observer;
+}
+
+void rmi_resource_changed(const rmi_resource *resource)
+{
+    for (rmi_observer *observer = rmi_links_of(resource)->observers; observer; observer = observer->next) {
+        if (!observer->link.next)
+            rmi_list_append(observer->changes, &observer->link);
+    }
+}
+
+void rmi_resource_note_priority(const rmi_resource *resource, int priority)
+{
+    rmi_links_of(resource)->priority = priority;
+    rmi_resource_changed(resource);
+}
+
+void rmi_observers_dismiss(const rmi_resource *resource)
+{
+    rmi_resource_changed(resource);
+    while (rmi_links_of(resource)->observers)
+        leave_resource(rmi_links_of(resource)->observers);
+}

@@ -1,0 +1,219 @@
+/* What a resource is made of, and the functions that only read it.
+ *
+ *     handle --> slot (rmi_resource)   64 bytes that never move: the state word, and what rm_get returns
+ *                 |
+ *                record                its name, and the file that it came from
+ *                 |
+ *                links <-------------- edge <-- a group, a resource that shows it as a stand-in,
+ *                 |  \      holders     ^       or a version that depends on it
+ *         current |   \ draft           |
+ *                 v    v                | edges
+ *                 version --------------+       (of other resources; graph.h has versions and edges)
+ *
+ * A version is the data that one load made. The host's references are counted in the state word. Every hold that the
+ * library itself has on a resource is an edge. A resource with neither is cached, or is cancelled if it is loading.
+ *
+ * A compact resource has no links and no version: it is ready, its data is one block at most, and nothing is tied to
+ * it. Most small resources are compact, which saves three quarters of their bookkeeping. compact.h converts between the
+ * forms. */
+#ifndef RMI_STORE_RECORD_H
+#define RMI_STORE_RECORD_H
+
+#include "base/error.h"
+#include "store/key.h"
+#include "store/type.h"
+#include "vfs/vfs.h"
+
+/* The bits of the state word above the references and the generation. Only TOUCHED, UNUSED and the references change
+ * without the lock. */
+#define RMI_STATUS_SHIFT RMI_USER_SHIFT
+#define RMI_STATUS (UINT64_C(0x1f) << RMI_STATUS_SHIFT)
+#define RMI_HELD (UINT64_C(1) << 49)     /* an edge leads to it */
+#define RMI_OPEN (UINT64_C(1) << 50)     /* it is ready, and may gain its first reference without the lock */
+#define RMI_TOUCHED (UINT64_C(1) << 51)  /* it is queued for review through next_touched, so its slot can't be freed */
+#define RMI_INTERNED (UINT64_C(1) << 52) /* its hash is an interned id, so a hit by id needs to compare no name */
+#define RMI_UNUSED (UINT64_C(1) << 53)   /* it was loaded during a trace, and nobody has asked for its data since */
+#define RMI_WANTED (RMI_REFS | RMI_HELD)
+
+_Static_assert(RMI_LAST_RESULT <= RMI_STATUS >> RMI_STATUS_SHIFT, "every rm_result must fit the status bits");
+_Static_assert(RMI_STATUS < RMI_HELD, "the status bits must end below the flags");
+
+/* A record's flags. */
+enum {
+    RMI_UNIQUE = 1 << 0,
+    RMI_ADOPTED = 1 << 1,
+    RMI_INDEXED = 1 << 2,    /* it is in the name index */
+    RMI_COUNTED = 1 << 3,    /* it counts as `referenced` in the statistics */
+    RMI_OWNS_BLOCK = 1 << 4, /* compact only: its data is a block from rm_load_alloc, whose size is `bytes` */
+};
+
+/* A resource's own keep-alive time. */
+typedef struct rmi_keep {
+    rmi_heap_node expiry; /* in the store's expiries while the resource is in RMI_LRU_OWN */
+    rmi_resource *resource;
+    uint32_t keep_ms;
+} rmi_keep;
+
+/* What the search for cycles keeps in each resource's links, and in each version. */
+typedef struct rmi_cycle_node {
+    rmi_link link;                      /* among the members of links->cycle if that is set, else among the suspects */
+    uint32_t entries[RMI_SEARCH_KINDS]; /* a hint of where each search has its entry for it */
+    bool is_version;
+    bool had_version_searched; /* of a resource: a search has visited one of its replaced versions */
+} rmi_cycle_node;
+
+typedef struct rmi_resource_links {
+    rmi_resource *resource;
+    rmi_version *current; /* what it shows; NULL unless it is ready */
+    rmi_version *draft;   /* what its load is making */
+    rm_load *load;        /* belongs to the scheduler */
+    rmi_link holders;     /* the edges that lead to it */
+    uint32_t holds;       /* how many there are */
+    int priority;         /* of its load, for the groups that it is in */
+    rmi_edge *stand_in;
+    rmi_trail *trail; /* its last load's, if that failed or read anything but its own file */
+    rmi_keep *keep;
+    char *urls;   /* set once */
+    rm_id own_id; /* for locators, if it is unique or nameless; else 0 */
+    rmi_observer *observers;
+    rmi_cycle *cycle; /* the orphaned cycle that it is a member of, or NULL */
+    rmi_cycle_node node;
+    rmi_link cached_holder; /* in the store's cache.holders, while it is cached and has dependencies */
+    bool ends_holder_scan;  /* some type's holder_scan.passed may point at cached_holder */
+    bool had_edges;         /* one of its versions has had dependencies, and an old one may still have them */
+    bool untried;           /* its last load had no memory to begin, so the trail is an earlier one's */
+
+    /* Scratch space for any algorithm that ends before the lock is released. It takes new values from the store's
+     * `marks`, so it need not clear the old ones. */
+    uint64_t mark;
+    rmi_resource *next_listed;
+} rmi_resource_links;
+
+/* The record of an evicted compact resource carries its data to the thread that frees it, in the `dead` fields. */
+struct rmi_record {
+    union {
+        rmi_resource_links *links; /* NULL while it is compact */
+        rmi_record *next_dead;
+    };
+    union {
+        rmi_origin origin; /* the file that its last load tried */
+        void *dead_data;
+    };
+    uint32_t bytes; /* compact only */
+    union {
+        uint32_t index; /* of its slot */
+        struct {
+            uint16_t type, size;
+        } dead;
+    };
+    uint32_t load_us; /* how long the steps of its last load took */
+    uint8_t unloader; /* compact only: an index into its type's unloaders */
+    uint8_t lru;      /* the rmi_lru_kind of the list that it is on */
+    uint8_t flags;
+    char name[]; /* "" if it has none; after its NUL comes the variant of its key */
+};
+
+struct rmi_resource {
+    rmi_slot slot; /* its data is what rm_get returns */
+    /* The hit path compares these two before it has a reference. With one, it may also read the lengths and the name.
+     */
+    RMI_ATOMIC(uint64_t) hash; /* of its key; 0 if it is never indexed */
+    RMI_ATOMIC(uint16_t) type;
+    uint16_t name_length, variant_length;
+    /* When it was last in use. All three wrap around, so they are only ever subtracted from the store's counters. */
+    uint16_t released_update;
+    uint32_t released_ms, released_order;
+    rmi_record *record; /* NULL while the slot is free */
+    RMI_ATOMIC(uint32_t) revision;
+    uint32_t next_touched;
+    uint32_t older, newer; /* its neighbours on its LRU list */
+};
+
+_Static_assert(sizeof(rmi_resource) <= RMI_SLOT_SIZE, "a resource must fit its slot");
+
+/* NULL if there is no such slot. Needs no lock. */
+static inline rmi_resource *rmi_resource_at(rmi_store *store, uint32_t index)
+{
+    return (rmi_resource *)rmi_slot_at(&store->slots, index);
+}
+
+/* The resource that a number in an rmi_slot_list stands for; NULL for 0. */
+static inline rmi_resource *rmi_resource_numbered(rmi_store *store, uint32_t number)
+{
+    return number ? rmi_resource_at(store, number - 1) : NULL;
+}
+
+static inline rm_result rmi_state_status(uint64_t state)
+{
+    return (rm_result)((state & RMI_STATUS) >> RMI_STATUS_SHIFT);
+}
+
+static inline uint64_t rmi_resource_state(rmi_resource *resource)
+{
+    return rmi_atomic_load_acquire(&resource->slot.state);
+}
+
+/* The host's references, without the library's holds. */
+static inline uint32_t rmi_resource_references(rmi_resource *resource)
+{
+    return (uint32_t)(rmi_resource_state(resource) & RMI_REFS);
+}
+
+static inline rm_result rmi_resource_status(rmi_resource *resource)
+{
+    return rmi_state_status(rmi_resource_state(resource));
+}
+
+/* Whether it is referenced or held. */
+static inline bool rmi_resource_wanted(rmi_resource *resource)
+{
+    return (rmi_resource_state(resource) & RMI_WANTED) != 0;
+}
+
+/* Notes, for the trace, that its data was asked for. Needs the lock, or a reference. */
+static inline void rmi_resource_use(rmi_resource *resource)
+{
+    if (rmi_atomic_load_relaxed(&resource->slot.state) & RMI_UNUSED)
+        rmi_atomic_fetch_and(&resource->slot.state, ~RMI_UNUSED);
+}
+
+static inline rm_handle rmi_resource_handle(rmi_resource *resource)
+{
+    return rmi_handle_from(rmi_resource_state(resource), resource->record->index);
+}
+
+static inline rmi_type *rmi_resource_type(rmi_store *store, rmi_resource *resource)
+{
+    return rmi_type_at(store, rmi_atomic_load_relaxed(&resource->type));
+}
+
+/* The links of a resource that can't be compact, because it is held, is loading, is not ready or was just expanded. */
+static inline rmi_resource_links *rmi_links_of(const rmi_resource *resource)
+{
+    RMI_ASSERT(resource->record->links != NULL);
+    return resource->record->links;
+}
+
+/* NULL if it is not loading. */
+static inline rm_load *rmi_resource_load(const rmi_resource *resource)
+{
+    return resource->record->links ? resource->record->links->load : NULL;
+}
+
+/* Gives each resource in turn, in the order of their slots, and then NULL. Start with *cursor at 0. Resources may come
+ * and go between calls. */
+rmi_resource *rmi_resource_next(rmi_store *store, uint32_t *cursor);
+/* The same for one type, or for RM_ANY_TYPE. It reads only the pages of slots that the type uses. */
+rmi_resource *rmi_resource_next_of_type(rmi_store *store, rm_type type, uint32_t *cursor);
+/* The resource that a handle stands for, even if it is only cached. NULL, with no error set, if it is gone. */
+rmi_resource *rmi_resource_find(rmi_store *store, rm_handle handle);
+
+/* What was asked for, except `unique`. The strings live as long as the resource. */
+rm_request rmi_resource_request(rmi_resource *resource);
+/* Appends `image "ui/logo.png"`, with its part if it has one. Needs no lock while the resource has a load. */
+void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *text);
+
+/* Sets whether it counts as `referenced` in the statistics. */
+void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted);
+
+#endif
