@@ -1,9 +1,7 @@
 # The libFuzzer targets, built with -DCMAKE_C_COMPILER=clang -DRESMGR_FUZZ=ON. `tests/run fuzz [SECONDS] [NAME...]`
 # builds and runs them. One fuzz_NAME.c, which includes "fuzz.h", is one target, through one line below:
 #
-#     set(zip_libraries resmgr::z resmgr::zstd resmgr::bz2 resmgr::lzma)
-resmgr_fuzzer(fuzz_zip.c archive_walk.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
-resmgr_fuzzer(fuzz_codecs.c ../support/zip_builder.c NEEDS ZIP PACK BZIP2 LZMA LINK ${zip_libraries})
+#     resmgr_fuzzer(fuzz_zip.c [MORE_FILE...] [NEEDS MODULE...] [LINK LIBRARY...] [SEEDS FILE_OR_FOLDER...])
 #
 # A target starts from the inputs that its own fuzz_make_seeds makes (see fuzz.h), from SEEDS, which are named from the
 # project's root, and from corpus/NAME.tar.xz. An ASan build without RESMGR_FUZZ replays those, as a test.
