@@ -1,27 +1,20 @@
-/* The head of an HTTP response, URLs, and lists of allowed hosts. Only text is parsed: no request is ever made.
- * An input's first line is a list of hosts, and the others are a head, whose Location is the URL. */
+/* URLs, lists of allowed hosts, and the value of a Content-Range header. Only text is parsed: no request is ever made.
+ * An input's three lines are those three. */
 #include "fuzz.h"
 
-#include "sources/http/http.h"
+#include "sources/http/response.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define BASE "http://site.invalid/maps/a.xml"
+#define FOLDER "http://site.invalid/maps/"
+#define BASE FOLDER "a.xml"
 
-/* Each line gets a block of its own size, so that a read beyond it shows. */
-static void read_head(const uint8_t *data, size_t size, rmi_response *response)
+static void check_range(char *value)
 {
-    for (size_t at = 0, length; at < size; at += length + 1) {
-        const uint8_t *end = memchr(data + at, '\n', size - at);
-        length = end ? (size_t)(end - data) - at : size - at;
-        char *line = malloc(length ? length : 1);
-        FUZZ_CHECK(line);
-        rmi_response_read_header(response, memcpy(line, data + at, length), length);
-        free(line);
-    }
-    /* These two go back into a request. */
-    FUZZ_CHECK(!strpbrk(response->validators.etag, "\r\n") && !strpbrk(response->validators.modified, "\r\n"));
+    static rmi_response response;
+    rmi_response_parse_range(&response, value);
+    FUZZ_CHECK(response.range_start != RMI_UNKNOWN_SIZE || response.range_total == RMI_UNKNOWN_SIZE);
 }
 
 /* The host that is checked is the one that libcurl will find in the text that it is given. */
@@ -33,6 +26,10 @@ static void check_url(const char *text, const char *hosts)
     FUZZ_CHECK(strncmp(url.text, url.secure ? "https://" : "http://", url.secure ? 8 : 7) == 0);
     if (rmi_url_parse(&again, url.text, NULL) == RM_OK)
         FUZZ_CHECK(strcmp(again.host, url.host) == 0 && strcmp(again.port, url.port) == 0);
+    if (rmi_url_in_folder(&url, FOLDER))
+        FUZZ_CHECK(strcasecmp(url.host, "site.invalid") == 0 && strstr(url.text, "/maps/"));
+    if (rmi_url_is_loopback(&url))
+        FUZZ_CHECK(strcasestr(url.host, "localhost") || strspn(url.host, "0123456789.[:]") == strlen(url.host));
     FUZZ_CHECK(!rmi_url_allowed(&url, ""));
     if (rmi_hosts_check(hosts) == RM_OK && rmi_url_allowed(&url, hosts) && !strchr(hosts, '*'))
         FUZZ_CHECK(strcasestr(hosts, url.host));
@@ -50,26 +47,38 @@ static void check_name_in_url(const char *name)
         FUZZ_CHECK(strcmp(url.host, "site.invalid") == 0 && !strpbrk(url.text, "?#"));
 }
 
+/* Each line gets a block of its own size, so that a read beyond it shows. */
+static char *take_line(const uint8_t **data, size_t *size)
+{
+    const uint8_t *end = memchr(*data, '\n', *size);
+    size_t length = end ? (size_t)(end - *data) : *size;
+    char *line = strndup((const char *)*data, length);
+    FUZZ_CHECK(line);
+    *data += end ? length + 1 : length;
+    *size -= end ? length + 1 : length;
+    return line;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static rmi_response response;
-    response = (rmi_response){0};
-    read_head(data, size, &response);
-    char *hosts = strndup((const char *)data, size);
-    FUZZ_CHECK(hosts);
-    hosts[strcspn(hosts, "\n")] = '\0';
-    check_url(response.location, hosts);
-    check_name_in_url(hosts);
+    char *url = take_line(&data, &size);
+    char *hosts = take_line(&data, &size);
+    char *range = take_line(&data, &size);
+    check_url(url, hosts);
+    check_name_in_url(url);
+    check_range(range);
+    free(url);
     free(hosts);
+    free(range);
     return 0;
 }
 
 void fuzz_make_seeds(void)
 {
-    fuzz_add_seed_text("site.invalid\nHTTP/1.1 206 Partial\nContent-Length: 900\nContent-Range: bytes 100-999/1000\n"
-                       "ETag: \"5f-3\"\nLast-Modified: Thu, 01 Jan 1970 00:00:00 GMT\nLocation: ../a b.png?c#d");
-    fuzz_add_seed_text(
-        "*.b.invalid:8443; c.invalid\nTransfer-Encoding: chunked\nLocation: https://a.B.invalid:8443/%41");
-    fuzz_add_seed_text("[2001:db8::1]:80;*\nLocation: http://[2001:db8::1]/");
-    fuzz_add_seed_text("c.invalid\nLocation: //user:word@c.invalid/");
+    fuzz_add_seed_text("../a b.png?c#d\nsite.invalid\nbytes 100-999/1000");
+    fuzz_add_seed_text("https://a.B.invalid:8443/%41\n*.b.invalid:8443; c.invalid\nbytes 1-2/*");
+    fuzz_add_seed_text("http://[2001:db8::1]/\n[2001:db8::1]:80;*");
+    fuzz_add_seed_text("//user:word@c.invalid/\nc.invalid");
+    fuzz_add_seed_text("b/%2e.%2fc");
+    fuzz_add_seed_text("http://127.1/");
 }

@@ -2,6 +2,7 @@
 #include "site.h"
 
 #include "base/os/file.h"
+#include "base/sha256.h"
 #include "base/text.h"
 
 typedef struct kept_string {
@@ -55,7 +56,55 @@ int site_teardown(void **state)
 void site_publish(site *s, const char *name, const char *text)
 {
     scratch_write_text(s->disk, site_format(s, "source/%s", name), text);
+    const char *path = scratch_path(s->disk, "www/" INDEX), *declaration = "\nby-hash";
     assert_ok(rm_publish(scratch_path(s->disk, "source"), scratch_path(s->disk, "www"), NULL));
+    if (s->by_hash)
+        return;
+    char *index = slurp_file(path, NULL), *line = strstr(index, declaration);
+    assert_non_null(line);
+    memmove(line, line + strlen(declaration), strlen(line + strlen(declaration)) + 1);
+    assert_ok(rmi_write_whole_file(path, index, strlen(index)));
+    free(index);
+    scratch_make_folder(s->disk, "www/resmgr-by-hash");
+    scratch_remove(s->disk, "www/resmgr-by-hash");
+}
+
+/* It writes the site itself, since rm_publish would flush each file to the disk. */
+void site_publish_many(site *s, const char *prefix, size_t count)
+{
+    rm_allocator allocator = rmi_allocator_or_default(NULL);
+    rmi_text index = rmi_text_growing(&allocator);
+    char *old = scratch_exists(s->disk, "www/" INDEX) ? slurp_file(scratch_path(s->disk, "www/" INDEX), NULL) : NULL;
+    const char *start = old ? old : "resmgr-index 1\nend\t0\n", *end = strstr(start, "\nend\t");
+    rmi_text_append(&index, start, (size_t)(end - start));
+    for (size_t i = 0; i < count; i++) {
+        char sha256[RMI_SHA256_HEX];
+        const char *path = site_format(s, "www/%s%zu", prefix, i), *name = path + strlen("www/");
+        scratch_write_text(s->disk, path, name);
+        assert_ok(rmi_sha256_of(name, strlen(name), sha256));
+        rmi_text_printf(&index, "\nfile\t%s\t%zu\t%s", sha256, strlen(name), name);
+    }
+    rmi_text_printf(&index, "\nend\t%zu\n", count + strtoul(end + strlen("\nend\t"), NULL, 10));
+    scratch_write_text(s->disk, "www/" INDEX, index.chars);
+    rmi_text_free(&index);
+    free(old);
+}
+
+size_t site_load_many(site *s, const char *prefix, size_t count)
+{
+    rm_handle *handles = calloc(count, sizeof *handles);
+    assert_non_null(handles);
+    for (size_t i = 0; i < count; i++)
+        handles[i] = rm_acquire_async(s->f->rm, s->blob, site_format(s, "%s%zu", prefix, i));
+    rm_update(s->f->rm, RM_FOREVER); /* with no workers, a wait would start only its own load */
+    size_t loaded = 0;
+    for (size_t i = 0; i < count; i++) {
+        loaded += rm_wait(s->f->rm, handles[i], RM_FOREVER) == RM_OK;
+        assert_ok(rm_release(s->f->rm, handles[i]));
+    }
+    free(handles);
+    rm_collect(s->f->rm);
+    return loaded;
 }
 
 void site_run(site *s)

@@ -12,7 +12,8 @@ typedef struct site {
     scratch_folder *disk;    /* holds source/, www/, other/ and cache/ */
     web_server *server;      /* of www/ */
     web_server *other;       /* of other/ */
-    rm_repository_desc desc; /* with short pauses, and timeouts that never strike */
+    rm_repository_desc desc; /* with short pauses, and timeouts too long to expire */
+    bool by_hash;            /* players fetch by hash. Unless this is set they fetch by name, as from a site of 1.0 */
     rm_mount mount;
     rm_type blob;
     struct kept_string *strings;
@@ -26,6 +27,11 @@ int site_teardown(void **state);
 
 /* Writes a file to source/, and publishes that folder as www/. */
 void site_publish(site *s, const char *name, const char *text);
+/* Adds `count` files to www/ and its index, after any site_publish. They are named prefix0, prefix1 and so on, and each
+ * one's text is its name. */
+void site_publish_many(site *s, const char *prefix, size_t count);
+/* Acquires such files all at once, waits for them, releases them, and returns how many loaded. */
+size_t site_load_many(site *s, const char *prefix, size_t count);
 /* Mounts desc in a new manager, as the game's next run would. */
 void site_run(site *s);
 

@@ -56,13 +56,18 @@ static bool send_chunk(const connection *c, const char *data, size_t size)
     return send_text(c, "%zx\r\n", size) && send_all(c, data, size) && send_text(c, "\r\n");
 }
 
-static void send_status(const connection *c, size_t status, const char *headers)
+static void send_page(const connection *c, size_t status, const char *headers, const char *body)
 {
-    send_text(c, "HTTP/1.1 %zu X\r\nConnection: close\r\n%sContent-Length: %d\r\n\r\n%s", status,
-              headers ? headers : "", status == 304 ? 0 : 4, status == 304 ? "" : "page");
+    send_text(c, "HTTP/1.1 %zu X\r\nConnection: close\r\n%sContent-Length: %zu\r\n\r\n%s", status,
+              headers ? headers : "", status == 304 ? 0 : strlen(body), status == 304 ? "" : body);
 }
 
-/* Until the server has been healed again, or the client has gone. */
+static void send_status(const connection *c, size_t status)
+{
+    send_page(c, status, NULL, "page");
+}
+
+/* Blocks until the next web_server_heal, or until the client has gone. */
 static void hold(const connection *c, unsigned healings)
 {
     web_server *server = c->server;
@@ -88,7 +93,7 @@ static void send_body(const connection *c, char *body, size_t size, web_fault fa
             continue;
     } else if (fault.kind == WEB_CHUNKED) {
         (void)(send_chunk(c, body, size) && send_chunk(c, "", 0));
-    } else if (fault.kind == WEB_CUT || fault.kind == WEB_CUT_UNFRAMED) {
+    } else if (fault.kind == WEB_CUT || fault.kind == WEB_CUT_UNFRAMED || fault.kind == WEB_RESET) {
         send_all(c, body, first);
     } else if (fault.kind == WEB_STALL) {
         send_all(c, body, first);
@@ -112,12 +117,12 @@ static void send_file(const connection *c, char *data, size_t size, web_fault fa
     uint32_t hash = 0;
     for (size_t i = 0; i < size; i++)
         hash = hash * 31 + (unsigned char)data[i];
-    char etag[16], range[96] = "", length[64] = "";
+    char etag[16], range[128] = "", length[64] = "";
     (void)snprintf(etag, sizeof etag, "\"%08x\"", (unsigned)hash);
     const char *unless = header_of(c, "If-None-Match: "), *only_if = header_of(c, "If-Range: ");
     const char *from = header_of(c, "\nRange: bytes=");
     if (unless && strncmp(unless, etag, strlen(etag)) == 0) {
-        send_status(c, 304, NULL);
+        send_status(c, 304);
         return;
     }
 
@@ -125,10 +130,13 @@ static void send_file(const connection *c, char *data, size_t size, web_fault fa
     if (from && fault.kind != WEB_IGNORE_RANGE && (!only_if || strncmp(only_if, etag, strlen(etag)) == 0)) {
         start = fault.kind == WEB_WRONG_RANGE ? fault.number : strtoul(from, NULL, 10);
         if (start >= size) {
-            send_status(c, 416, NULL);
+            send_status(c, 416);
             return;
         }
-        (void)snprintf(range, sizeof range, "Content-Range: bytes %zu-%zu/%zu\r\n", start, size - 1, size);
+        char total[32] = "*";
+        if (fault.kind != WEB_OPEN_RANGE)
+            (void)snprintf(total, sizeof total, "%zu", size);
+        (void)snprintf(range, sizeof range, "Content-Range: bytes %zu-%zu/%s\r\n", start, size - 1, total);
     }
     if (fault.kind == WEB_ENDLESS || fault.kind == WEB_CHUNKED)
         (void)snprintf(length, sizeof length, "Transfer-Encoding: chunked\r\n");
@@ -136,7 +144,7 @@ static void send_file(const connection *c, char *data, size_t size, web_fault fa
         (void)snprintf(length, sizeof length, "Content-Length: %zu\r\n",
                        fault.kind == WEB_LENGTH ? fault.number : size - start);
     send_text(c, "HTTP/1.1 %d X\r\nConnection: close\r\nETag: %s\r\n%s%s%s\r\n", range[0] ? 206 : 200, etag, range,
-              length, fault.kind == WEB_HEADERS ? fault.text : "");
+              length, fault.text ? fault.text : "");
     send_body(c, data + start, size - start, fault, healings);
 }
 
@@ -145,7 +153,7 @@ static char *read_target(const web_server *server, const char *target, size_t *s
 {
     char path[8192];
     size_t length = (size_t)snprintf(path, sizeof path, "%s", server->folder);
-    for (; *target; target += *target == '%' ? 3 : 1)
+    for (; *target && *target != '?'; target += *target == '%' ? 3 : 1)
         path[length++] = (char)(*target == '%' ? strtol((char[]){target[1], target[2], 0}, NULL, 16) : *target);
     path[length] = '\0';
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -162,11 +170,11 @@ static char *read_target(const web_server *server, const char *target, size_t *s
     return data;
 }
 
-static web_fault take_fault(web_server *server, const char *target)
+static web_fault take_fault(web_server *server, const char *target, const char *head)
 {
     for (size_t i = 0; i < server->fault_count; i++) {
         web_fault fault = server->faults[i];
-        if (!fault.kind || !strstr(target, fault.path))
+        if (!fault.kind || !strstr(target, fault.path) || (fault.unless && strstr(head, fault.unless)))
             continue;
         if (fault.times > 0 && --server->faults[i].times == 0)
             server->faults[i].kind = 0;
@@ -175,12 +183,13 @@ static web_fault take_fault(web_server *server, const char *target)
     return (web_fault){0};
 }
 
-static void answer(connection *c, const char *target)
+/* True if the connection is to be reset. */
+static bool answer(connection *c, const char *target)
 {
     web_server *server = c->server;
     pthread_mutex_lock(&server->mutex);
     c->heard = true;
-    web_fault fault = take_fault(server, target);
+    web_fault fault = take_fault(server, target, c->head);
     unsigned healings = server->healings;
     pthread_mutex_unlock(&server->mutex);
 
@@ -189,14 +198,15 @@ static void answer(connection *c, const char *target)
     size_t size = 0;
     char *data = read_target(server, target, &size);
     if (fault.kind == WEB_STATUS)
-        send_status(c, fault.number, fault.text);
+        send_page(c, fault.number, fault.text, fault.body ? fault.body : "page");
     else if (fault.kind == WEB_REDIRECT)
         send_text(c, "HTTP/1.1 302 X\r\nConnection: close\r\nLocation: %s\r\nContent-Length: 0\r\n\r\n", fault.text);
     else if (data)
         send_file(c, data, size, fault, healings);
     else
-        send_status(c, 404, NULL);
+        send_status(c, 404);
     free(data);
+    return fault.kind == WEB_RESET;
 }
 
 static void *serve(void *argument)
@@ -206,10 +216,11 @@ static void *serve(void *argument)
     for (size_t size = 0; got > 0 && !strstr(c->head, "\r\n\r\n"); size += (size_t)got)
         got = recv(c->socket, c->head + size, sizeof c->head - 1 - size, 0);
     char target[4096];
-    if (got > 0 && sscanf(c->head, "GET %4095s", target) == 1)
-        answer(c, target);
-    shutdown(c->socket, SHUT_RDWR);
-    /* A long test would run out of descriptors if they all waited for the server's end. */
+    if (got > 0 && sscanf(c->head, "GET %4095s", target) == 1 && answer(c, target))
+        setsockopt(c->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+    else
+        shutdown(c->socket, SHUT_RDWR);
+    /* A long test would run out of descriptors if they were only closed when the server stops. */
     pthread_mutex_lock(&c->server->mutex);
     close(c->socket);
     c->socket = -1;

@@ -7,27 +7,31 @@
 typedef struct web_server web_server;
 
 typedef enum web_fault_kind {
-    WEB_STATUS = 1,   /* answers `number`, with `text` as further header lines */
+    WEB_STATUS = 1,   /* answers `number`, with `text` as further header lines, and `body` */
     WEB_REDIRECT,     /* answers 302, to `text` */
     WEB_CUT,          /* hangs up after `number` bytes of the body */
     WEB_CUT_UNFRAMED, /* the same, and gives no length */
+    WEB_RESET,        /* like WEB_CUT, but with a TCP reset */
     WEB_STALL,        /* stops after `number` bytes of the body, until web_server_heal */
     WEB_MUTE,         /* sends nothing until then */
     WEB_LENGTH,       /* claims that the body has `number` bytes */
     WEB_GARBLE,       /* changes the body's last byte */
     WEB_IGNORE_RANGE, /* sends the whole file */
     WEB_WRONG_RANGE,  /* answers a request for the rest with the part from `number` on */
-    WEB_CHUNKED,      /* sends the body in chunks: no fault at all */
+    WEB_OPEN_RANGE,   /* gives no total size in its Content-Range, as the standard allows */
+    WEB_CHUNKED,      /* sends the body in chunks, which is no fault, with `text` as further header lines */
     WEB_HEADERS,      /* sends the file, with `text` as further header lines */
     WEB_ENDLESS       /* sends chunks until the client hangs up */
 } web_fault_kind;
 
 typedef struct web_fault {
-    const char *path; /* it strikes requests whose path, as sent, contains this */
+    const char *path; /* it strikes requests whose path and query, as sent, contain this */
     web_fault_kind kind;
     size_t number;
     const char *text;
-    size_t times; /* 0: always */
+    size_t times;       /* 0: always */
+    const char *body;   /* for WEB_STATUS; NULL: "page" */
+    const char *unless; /* it spares requests whose head contains this; or NULL */
 } web_fault;
 
 web_server *web_server_start(const char *folder);

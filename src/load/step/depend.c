@@ -1,6 +1,8 @@
 /* Declaring dependencies, and using them. Each function takes the lock itself. */
 #include "load/step/step.h"
+
 #include "store/hit.h"
+#include <string.h>
 
 /* Among a load's edges, where no handle has the top bit. */
 static uint64_t unique_hash(const rmi_key *key)
@@ -80,6 +82,11 @@ rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kin
     rmi_key key;
     if (rmi_key_parse(&key, request, relative ? load->request.name : NULL) != RM_OK)
         return NULL;
+    /* The same file as another type or variant, such as a part's container, is downloaded from the same URLs. */
+    if (load->urls && !key.name.urls && rmi_compare_folded(key.name.chars, load->request.name) == 0) {
+        key.name.urls = load->urls;
+        key.name.urls_length = strlen(load->urls);
+    }
     rmi_scheduler_lock(load->scheduler);
     rmi_edge *edge = request->unique ? find_unique(load, &key) : NULL;
     if (!edge && (!request->unique || check_copy_ends(load, &key))) {

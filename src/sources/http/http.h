@@ -1,80 +1,77 @@
-/* Single GET requests, many at once, over libcurl's multi interface. Nothing here follows a redirect or tries again.
- * One thread at a time makes these calls, except rmi_http_wake. */
+/* Concurrent GET requests over libcurl's multi interface. Redirects and retries are left to the caller.
+ * Only one thread at a time may call these functions, except rmi_http_wake. */
 #ifndef RMI_SOURCES_HTTP_H
 #define RMI_SOURCES_HTTP_H
 
-#include "sources/http/url.h"
-#include "sources/repository/cache/record.h"
-
-#define RMI_UNKNOWN_SIZE UINT64_MAX
+#include "sources/http/response.h"
 
 typedef struct rmi_http {
     void *multi;
     char *ca_file, *proxy; /* borrowed; NULL: libcurl's default */
     uint64_t timeout_us;
-    size_t active;
-    /* Counts only the time in which requests were looked after, so that a game which stops updating for a while does
-     * not find them all timed out. */
+    size_t active;         /* requests that have been started and not ended */
+    bool abandoned_lookup; /* a request was ended during its DNS look-up, whose thread may still be running */
+    /* The clock for timeouts. It advances only while rmi_http_run is being called, so a game that stops updating for a
+     * while does not come back to find all its requests timed out. */
     uint64_t clock_us;
     uint64_t last_run_us;
 } rmi_http;
 
-typedef struct rmi_response {
-    int status;                        /* 0 until the headers are in */
-    uint64_t length;                   /* of the body, or RMI_UNKNOWN_SIZE */
-    uint64_t range_start, range_total; /* of a 206, or RMI_UNKNOWN_SIZE */
-    bool framed;                       /* the end of the body can be told from a cut connection */
-    uint64_t retry_after_s;
-    rmi_validators validators;
-    char location[RMI_URL_SIZE];
-} rmi_response;
-
-/* Takes one line of a response's head, without its line end. What it can't use is passed over. */
-void rmi_response_read_header(rmi_response *response, const char *line, size_t length);
+/* What proxies and CDNs may answer from their caches. */
+typedef enum rmi_freshness {
+    RMI_FRESHNESS_ANY = 0,
+    RMI_FRESHNESS_REVALIDATED, /* Cache-Control: max-age=0 */
+    RMI_FRESHNESS_FROM_ORIGIN  /* Cache-Control: no-cache */
+} rmi_freshness;
 
 typedef struct rmi_request_desc {
     const char *url;
-    uint64_t offset;              /* not 0: asks for the rest from here */
+    uint64_t offset;              /* if not 0, asks for the rest of the file from here */
     const char *if_range;         /* the ETag that the rest must have; or NULL */
     const rmi_validators *unless; /* asks for a 304 if the file is still this version; or NULL */
-    bool volatile_text;           /* may come compressed, and not from a proxy's cache */
-    /* The body of a 200 or a 206. Returning false ends the request. */
+    rmi_freshness freshness;
+    bool compress;    /* invites the server to compress the body. Some do so uninvited */
+    bool keep_coding; /* delivers the body as it is sent, without undoing its Content-Encoding */
+    /* Takes the body of a 200 or a 206. Returning false ends the request. */
     bool (*receive)(const void *data, size_t size, void *context);
     void *context;
 } rmi_request_desc;
 
 typedef enum rmi_request_state {
     RMI_REQUEST_RUNNING = 1,
-    RMI_REQUEST_COMPLETE, /* with any status */
-    RMI_REQUEST_BROKEN,   /* it may go better another time */
-    RMI_REQUEST_REFUSED   /* it will not: the server's certificate is bad */
+    RMI_REQUEST_COMPLETE,    /* with any status */
+    RMI_REQUEST_BROKEN,      /* there was no connection, or it was cut */
+    RMI_REQUEST_TIMED_OUT,   /* the server stalled */
+    RMI_REQUEST_UNDECODABLE, /* the body's Content-Encoding is unknown, or its data is damaged */
+    RMI_REQUEST_UNTRUSTED    /* the server's certificate is bad */
 } rmi_request_state;
 
-/* It must stay where it is until it is ended. */
+/* It must not move between rmi_request_start and rmi_request_end. */
 typedef struct rmi_request {
     rmi_response response;
-    char error[256]; /* why it is broken or refused */
+    char error[256]; /* why it failed */
     rmi_request_state state;
-    void *easy; /* NULL unless it has started */
+    void *easy; /* NULL before the start and after the end */
     void *headers;
     bool (*receive)(const void *data, size_t size, void *context);
     void *context;
-    uint64_t sent;                             /* the body's bytes as they came, before any compression was undone */
-    uint64_t received, received_mark, mark_us; /* the body's bytes; and how many there were when it last made headway */
+    uint64_t sent, received; /* the body's bytes, before and after decoding */
+    uint64_t progress_bytes; /* `received` when the timeout was last restarted */
+    uint64_t progress_us;    /* and the time of that, by clock_us */
 } rmi_request;
 
 rm_result rmi_http_init(rmi_http *http);
-/* After every request has been ended. A zeroed one is ignored. */
+/* Every request must have been ended. A zeroed struct is ignored. */
 void rmi_http_free(rmi_http *http);
-/* Moves all requests on, after waiting up to wait_us for any to be ready. */
+/* Waits up to wait_us for network activity, then advances all requests without blocking. */
 void rmi_http_run(rmi_http *http, uint32_t wait_us);
 /* Cuts that wait short, from any thread. */
 void rmi_http_wake(rmi_http *http);
 
 rm_result rmi_request_start(rmi_http *http, rmi_request *request, const rmi_request_desc *desc);
-/* Its state, which is RMI_REQUEST_BROKEN once the server has stalled. */
+/* Applies the timeout, and returns the request's state. */
 rmi_request_state rmi_request_check(rmi_http *http, rmi_request *request);
-/* Running or not; the response and the error stay. One that has not started is ignored. */
+/* Ends a request, running or not. Its response and error stay readable. One that has not started is ignored. */
 void rmi_request_end(rmi_http *http, rmi_request *request);
 
 #endif

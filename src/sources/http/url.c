@@ -1,16 +1,24 @@
 /* Parsing URLs, escaping names, and matching hosts. */
 #include "sources/http/url.h"
 
-#include "base/text.h"
-#include "sources/repository/cache/record.h"
-
 #include <curl/curl.h>
 
 #include <string.h>
 
-#ifndef CURLU_ALLOW_SPACE /* before libcurl 7.78, which allowed them unasked */
-#define CURLU_ALLOW_SPACE 0
-#endif
+bool rmi_copy_printable(char *out, size_t capacity, const char *text, size_t length)
+{
+    out[0] = '\0';
+    if (length >= capacity)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < 0x20 || text[i] == 0x7F)
+            return false;
+    memcpy(out, text, length);
+    out[length] = '\0';
+    return true;
+}
+
+/* ---- Parsing and escaping ---- */
 
 static CURLUcode get_part(CURLU *parsed, CURLUPart which, unsigned flags, char *out, size_t capacity)
 {
@@ -70,7 +78,55 @@ void rmi_url_append_name(rmi_text *text, const char *name)
     }
 }
 
-/* The length of "host" in "host" or "host:port". The colons of "[::1]" start no port. */
+/* ---- Where a URL leads ---- */
+
+/* libcurl has normalised numeric addresses, and resolves "localhost" and the names under it by itself. */
+bool rmi_url_is_loopback(const rmi_url *url)
+{
+    const char *host = url->host;
+    bool ipv4_loopback = rmi_starts_with(host, "127.") && strspn(host, "0123456789.") == strlen(host);
+    return ipv4_loopback || strcmp(host, "[::1]") == 0 || rmi_compare_folded(host, "localhost") == 0 ||
+           rmi_ends_with(host, ".localhost");
+}
+
+/* libcurl removes plain ".." segments, but a server also obeys "%2e%2e/" and "..%2f". So this looks for two dots at the
+ * start of a segment, however they and the separator are written. */
+static bool may_climb(const char *path)
+{
+    size_t dots = 0;
+    bool at_segment_start = true;
+    for (const char *c = path; *c && *c != '?' && *c != '#'; c++) {
+        bool dot = *c == '.' || rmi_starts_with(c, "%2e");
+        bool separator = *c == '/' || *c == '\\' || rmi_starts_with(c, "%2f") || rmi_starts_with(c, "%5c");
+        dots = dot && at_segment_start ? dots + 1 : 0;
+        if (dots == 2)
+            return true;
+        at_segment_start = separator || dots > 0;
+        if (*c == '%' && (dot || separator))
+            c += 2;
+    }
+    return false;
+}
+
+/* Where the path starts in a normalised URL. */
+static const char *path_of(const char *url)
+{
+    return strchr(strstr(url, "://") + 3, '/');
+}
+
+bool rmi_url_in_folder(const rmi_url *url, const char *folder)
+{
+    rmi_url site;
+    if (rmi_url_parse(&site, folder, NULL) != RM_OK || rmi_compare_folded(url->host, site.host) != 0)
+        return false;
+    bool upgraded = url->secure && strcmp(url->port, "443") == 0 && strcmp(site.port, "80") == 0;
+    if (!upgraded && (url->secure != site.secure || strcmp(url->port, site.port) != 0))
+        return false;
+    const char *path = path_of(url->text), *top = path_of(folder);
+    return strncmp(path, top, strlen(top)) == 0 && !may_climb(path + strlen(top));
+}
+
+/* The length of the host in "host" or "host:port". The colons inside "[::1]" do not start a port. */
 static size_t host_length(const char *item, size_t length)
 {
     size_t end = length;
@@ -108,7 +164,7 @@ rm_result rmi_hosts_check(const char *hosts)
     size_t length;
     while (rmi_next_item(&hosts, ";", &item, &length)) {
         size_t host = host_length(item, length);
-        /* "*example.org" would let in "badexample.org". */
+        /* A wildcard needs its dot, or "*example.org" would match "badexample.org". */
         size_t start = item[0] == '*' && (host == 1 || item[1] == '.') ? 1 : 0;
         if (host == 0 || strcspn(item + start, item[0] == '[' ? "*/@, " : "*/@, :") < host - start)
             return rm_fail(

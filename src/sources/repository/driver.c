@@ -1,113 +1,87 @@
-/* The driver's turns: who takes them and when, and the reports of what has arrived. */
-#include "sources/repository/repository.h"
+/* Who takes the driver's turns and when, and the reports to the manager. */
+#include "sources/repository/driver.h"
 
-#include "base/lines.h"
+#include "sources/repository/fetch_run.h"
+#include "sources/repository/index_check.h"
+#include "sources/repository/upkeep.h"
 
-#include <string.h>
+#define LOOK_AGAIN_US 250000u  /* between turns while waiting for something that cannot wake the driver */
+#define LONGEST_WAIT_US 20000u /* rm_destroy cannot interrupt a wait for the network, so each is kept short */
+#define REPORTS_PER_POLL 128
+#define REFRESH_LOOP_US 10000000u /* the longest gap between two refreshes that count as one loop */
 
-#define BUSY_US 250000u        /* between turns while downloads pause, since patience may run out */
-#define LONGEST_WAIT_US 20000u /* nothing can cut a wait short for rm_destroy */
+/* ---- When the next turn is needed ---- */
 
-/* ---- The cache's size ---- */
-
-/* Under the lock. */
-static bool spare_if_held(rmi_repository *repository, uint64_t id)
+static uint64_t earlier(uint64_t a, uint64_t b)
 {
-    RMI_EACH (link, &repository->holds) {
-        rmi_disk_cache_hold *hold = RMI_ITEM(link, rmi_disk_cache_hold, link);
-        if (hold->id == id) {
-            hold->spared = true;
-            return true;
-        }
-    }
-    return false;
+    return a < b ? a : b;
 }
 
-/* Under the lock. */
-static bool any_spared(rmi_repository *repository)
+/* Whether a turn would have work that does not wait for the network. Needs the lock. */
+static bool has_work(rmi_repository *repository)
 {
-    RMI_EACH (link, &repository->holds) {
-        if (RMI_ITEM(link, rmi_disk_cache_hold, link)->spared)
-            return true;
-    }
-    return false;
+    const rmi_download *index = repository->index.download;
+    return rmi_fetches_ready(repository) || (index ? rmi_download_busy(index) : rmi_index_check_awaited(repository));
 }
 
-static bool is_needed(const rmi_disk_cache_key *key, void *context)
+/* The time of the next turn, if no request is under way. Needs the lock. */
+static uint64_t next_timer_us(rmi_repository *repository, uint64_t now_us)
 {
-    rmi_repository *repository = context;
-    uint64_t id = rmi_hex_prefix(key->hex);
+    const rmi_download *index = repository->index.download;
+    uint64_t next_us = rmi_fetches_expire(&repository->fetches, now_us);
+    if (index)
+        next_us = earlier(next_us, rmi_download_paused_until(index));
+    else if (repository->watch && !repository->offline)
+        next_us = earlier(next_us, repository->index.checked_us + repository->revalidate_us);
+    for (size_t i = 0; i < repository->running.count; i++)
+        next_us = earlier(next_us, rmi_download_paused_until(repository->running.items[i]->download));
+    /* Patience may run out while downloads pause. And a source's close may not wake the driver, so it has to look for
+     * itself whether a file that a trim spared has been closed. */
+    if (index || repository->running.count > 0 || repository->holds.spared > 0 || repository->holds.spared_ended)
+        next_us = earlier(next_us, now_us + LOOK_AGAIN_US);
+    return next_us;
+}
+
+static uint32_t time_to_next_turn(rmi_repository *repository)
+{
+    uint64_t now_us = rmi_now_us();
     rmi_lock(&repository->lock);
-    bool needed = rmi_map_get(&repository->fetches, id) != NULL || spare_if_held(repository, id);
+    uint64_t next_us = next_timer_us(repository, now_us);
+    bool busy = has_work(repository) || repository->downloader.http.active > 0;
     rmi_unlock(&repository->lock);
-    return needed || strcmp(key->hex, rmi_disk_cache_key_of(&repository->downloader.cache, "").hex) == 0;
-}
-
-static void trim_if_due(rmi_repository *repository)
-{
-    const rmi_disk_cache *cache = &repository->downloader.cache;
-    rmi_lock(&repository->lock);
-    bool due = !repository->trimmed || (repository->trim_wanted && repository->cache_bytes > cache->max_bytes);
-    repository->trim_wanted = false;
-    rmi_unlock(&repository->lock);
-    if (!due)
-        return;
-    repository->trimmed = true;
-    if (rmi_disk_cache_trim(cache, rmi_repository_allocator(repository), is_needed, repository,
-                            &repository->cache_bytes) != RM_OK)
-        rm_log(repository->rm, RM_LOG_WARNING, "the download cache could not be trimmed: %s", rm_last_message());
+    if (busy || next_us <= now_us)
+        return 0;
+    return next_us == RMI_NO_DEADLINE ? RM_FOREVER : (uint32_t)earlier(next_us - now_us, RM_FOREVER - 1);
 }
 
 /* ---- Turns ---- */
 
-/* Under the lock. An idle repository sleeps until it is woken or, if it is watched, until its index is due. */
-static uint32_t idle_time_us(const rmi_repository *repository, uint64_t now)
+static void step_downloads(rmi_repository *repository)
 {
-    if (!repository->watch || repository->offline)
-        return RM_FOREVER;
-    uint64_t due = repository->index_checked_us + repository->revalidate_us;
-    return due <= now ? 0 : due - now < RM_FOREVER ? (uint32_t)(due - now) : RM_FOREVER - 1;
+    rmi_index_check_step(repository);
+    rmi_fetches_step(repository);
 }
 
-/* How soon the driver is needed again. */
-static uint32_t next_turn_us(rmi_repository *repository)
-{
-    uint64_t now = rmi_now_us(), next = now + BUSY_US;
-    rmi_lock(&repository->lock);
-    bool ready =
-        rmi_ready_queue(repository) || (rmi_repository_index_awaited(repository) && !repository->index_download);
-    bool queued = repository->checks.first || repository->queue.first;
-    uint32_t idle_us = idle_time_us(repository, now);
-    /* A source's close may not wake the driver, so it keeps looking while a sweep waits for one. */
-    if (idle_us > BUSY_US && (repository->trim_wanted || any_spared(repository)))
-        idle_us = BUSY_US;
-    rmi_unlock(&repository->lock);
-    if (ready || repository->downloader.http.active > 0)
-        return 0;
-    if (!queued && repository->running.count == 0 && !repository->index_download)
-        return idle_us;
-    for (size_t i = 0; i <= repository->running.count; i++) {
-        const rmi_download *download =
-            i < repository->running.count ? repository->running.items[i]->download : repository->index_download;
-        if (download && rmi_download_paused_until(download) < next)
-            next = rmi_download_paused_until(download);
-    }
-    return next > now ? (uint32_t)(next - now) : 0;
-}
-
+/* Returns the microseconds until the next turn is needed. */
 static uint32_t take_turn(rmi_repository *repository, uint32_t wait_us)
 {
-    rmi_fetches_step(repository);
+    step_downloads(repository);
+    rmi_fetches_verify_step(repository);
     rmi_lock(&repository->lock);
-    if (repository->arrived.first || repository->index_changed || rmi_ready_queue(repository))
+    bool has_news = repository->fetches.arrived.first || repository->index.report_due;
+    if (has_news || has_work(repository) || repository->upkeep.trim.phase != RMI_TRIM_IDLE)
         wait_us = 0;
     rmi_unlock(&repository->lock);
-    rmi_http_run(&repository->downloader.http, wait_us < LONGEST_WAIT_US ? wait_us : LONGEST_WAIT_US);
-    rmi_fetches_step(repository);
-    trim_if_due(repository);
-    return next_turn_us(repository);
+    if (repository->downloader.http.active > 0) {
+        rmi_http_run(&repository->downloader.http, wait_us < LONGEST_WAIT_US ? wait_us : LONGEST_WAIT_US);
+        step_downloads(repository);
+    }
+    bool trimming = rmi_upkeep_step(repository);
+    uint32_t idle_us = time_to_next_turn(repository);
+    return trimming ? 0 : idle_us;
 }
 
+/* False if another thread is the driver. */
 static bool begin_driving(rmi_repository *repository)
 {
     rmi_lock(&repository->lock);
@@ -121,8 +95,16 @@ static void end_driving(rmi_repository *repository)
 {
     rmi_lock(&repository->lock);
     repository->driving = false;
-    rmi_condition_broadcast(&repository->changed);
+    rmi_condition_broadcast(&repository->driver_left);
     rmi_unlock(&repository->lock);
+}
+
+/* ---- Polling ---- */
+
+static void report_bytes(const rm_source_poll *poll, const rmi_fetch *fetch, uint64_t total)
+{
+    rm_change change = {.kind = RM_CHANGE_PROGRESS, .name = fetch->name, .done = fetch->reported_bytes, .total = total};
+    poll->report(&change, poll->context);
 }
 
 static void report_progress(const rmi_repository *repository, const rm_source_poll *poll)
@@ -130,98 +112,99 @@ static void report_progress(const rmi_repository *repository, const rm_source_po
     for (size_t i = 0; i < repository->running.count; i++) {
         rmi_fetch *fetch = repository->running.items[i];
         const rmi_download *download = fetch->download;
-        if (download->furthest <= fetch->reported)
+        if (download->furthest <= fetch->reported_bytes)
             continue;
-        fetch->reported = download->furthest;
-        uint64_t total = download->total >= download->furthest ? download->total : 0;
-        poll->report(&(rm_change){RM_CHANGE_PROGRESS, fetch->name, download->furthest, total}, poll->context);
+        fetch->reported_bytes = download->furthest;
+        report_bytes(poll, fetch, download->total >= download->furthest ? download->total : 0);
     }
 }
 
-/* True if the index has changed. */
-static bool report_arrivals(rmi_repository *repository, const rm_source_poll *poll)
+/* True if there was a new index to report. */
+static bool report_index(rmi_repository *repository, const rm_source_poll *poll)
 {
     rmi_lock(&repository->lock);
-    rmi_heap arrived = repository->arrived;
-    repository->arrived.first = NULL;
-    bool index_changed = repository->index_changed;
-    repository->index_changed = false;
+    bool due = repository->index.report_due;
+    repository->index.report_due = false;
     rmi_unlock(&repository->lock);
-
-    if (index_changed)
+    if (due)
         poll->report(&(rm_change){.kind = RM_CHANGE_ANY}, poll->context);
-    for (rmi_fetch *fetch; (fetch = rmi_fetch_pop(&arrived)) != NULL;) {
-        if (fetch->downloaded)
-            poll->report(&(rm_change){RM_CHANGE_PROGRESS, fetch->name, fetch->reported, fetch->reported},
-                         poll->context);
-        poll->report(&(rm_change){.kind = RM_CHANGE_ARRIVED, .name = fetch->name}, poll->context);
-        rmi_lock(&repository->lock);
-        rmi_fetch_let_go(repository, fetch);
-        rmi_unlock(&repository->lock);
-    }
-    return index_changed;
+    return due;
 }
 
-uint32_t rmi_repository_poll(const rm_source_poll *poll, void *user)
+/* True if more may be left to report. */
+static bool report_arrivals(rmi_repository *repository, const rm_source_poll *poll)
 {
-    rmi_repository *repository = user;
+    for (int i = 0; i < REPORTS_PER_POLL; i++) {
+        rmi_lock(&repository->lock);
+        rmi_fetch *fetch = rmi_fetch_pop(&repository->fetches.arrived);
+        rmi_unlock(&repository->lock);
+        if (!fetch)
+            return false;
+        if (fetch->outcome.downloaded)
+            report_bytes(poll, fetch, fetch->reported_bytes);
+        poll->report(&(rm_change){.kind = RM_CHANGE_ARRIVED, .name = fetch->name}, poll->context);
+        rmi_lock(&repository->lock);
+        rmi_fetch_release(&repository->fetches, fetch);
+        rmi_unlock(&repository->lock);
+    }
+    return true;
+}
+
+uint32_t rmi_repository_poll(const rm_source_poll *poll, void *repository)
+{
     uint32_t next_us = 1000; /* if a refresh is driving */
     if (begin_driving(repository)) {
         next_us = take_turn(repository, poll->wait_us);
         report_progress(repository, poll);
         end_driving(repository);
     }
-    return report_arrivals(repository, poll) ? 0 : next_us;
+    bool new_index = report_index(repository, poll);
+    return report_arrivals(repository, poll) || new_index ? 0 : next_us;
 }
 
-static rm_result await_index(rmi_repository *repository, uint32_t timeout_us)
+/* ---- Refreshing ---- */
+
+/* The value of index.answered that a refresh waits for. Needs the lock. */
+static uint64_t take_ticket(rmi_repository *repository, uint32_t timeout_us, uint64_t now_us)
 {
-    uint64_t now = rmi_now_us();
-    uint64_t deadline = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : now + timeout_us;
-    rmi_lock(&repository->lock);
-    repository->doubted_ms = (uint64_t)rmi_wall_ms();
+    rmi_index_check *check = &repository->index;
+    /* A loop of short refreshes waits for one request. With a new one each time, it would never see a slow answer. */
+    if (check->timed_out.ticket != 0 && timeout_us <= check->timed_out.timeout_us &&
+        now_us <= check->timed_out.at_us + REFRESH_LOOP_US)
+        return check->timed_out.ticket;
+    repository->refreshed_ms = (uint64_t)rmi_wall_ms();
     repository->silent_until_us = 0;
-    /* A check that is under way may be older than what the caller knows, so it doesn't count. */
-    uint64_t ticket = ++repository->index_asked;
-    for (; repository->index_answered < ticket && now < deadline; now = rmi_now_us()) {
-        uint32_t slice = deadline - now < LONGEST_WAIT_US ? (uint32_t)(deadline - now) : LONGEST_WAIT_US;
+    /* A check that is already under way may have begun before the site changed, so it does not count. */
+    return check->refresh_ticket = ++check->asked;
+}
+
+rm_result rmi_repository_refresh(rmi_repository *repository, uint32_t timeout_us)
+{
+    rmi_index_check *check = &repository->index;
+    uint64_t now_us = rmi_now_us();
+    uint64_t deadline_us = timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : now_us + timeout_us;
+    rmi_lock(&repository->lock);
+    uint64_t ticket = take_ticket(repository, timeout_us, now_us);
+    for (; check->answered < ticket && now_us < deadline_us; now_us = rmi_now_us()) {
+        uint32_t slice_us = (uint32_t)earlier(deadline_us - now_us, LONGEST_WAIT_US);
         rmi_unlock(&repository->lock);
         bool idle = true;
         if (begin_driving(repository)) {
-            idle = take_turn(repository, slice) > 0;
+            idle = take_turn(repository, slice_us) > 0;
             end_driving(repository);
         }
         rmi_lock(&repository->lock);
-        if (idle && repository->index_answered < ticket)
-            rmi_condition_wait(&repository->changed, &repository->lock, now + slice);
+        if (idle && check->answered < ticket)
+            rmi_condition_wait(&repository->driver_left, &repository->lock, now_us + slice_us);
     }
-    rm_result result = repository->index_result;
-    if (repository->index_answered < ticket)
+    rm_result result = check->result;
+    check->timed_out.ticket = check->answered < ticket ? ticket : 0;
+    check->timed_out.timeout_us = timeout_us;
+    check->timed_out.at_us = now_us;
+    if (check->answered < ticket)
         result = rm_fail(RM_ERR_TIMEOUT, "%s has not sent its index yet", repository->downloader.cache.site);
     else if (result != RM_OK)
-        rm_fail(result, "%s", repository->index_message);
+        rm_fail(result, "%s", check->message);
     rmi_unlock(&repository->lock);
     return result;
-}
-
-rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t timeout_us)
-{
-    rmi_repository *repository = rmi_repository_of(rm, mount);
-    if (!repository)
-        return rm_last_result();
-    rm_result result = repository->offline
-                           ? rm_fail(RM_ERR_NETWORK, "%s is mounted offline", repository->downloader.cache.site)
-                           : await_index(repository, timeout_us);
-    rmi_repository_wake(repository); /* to report a new index, or to carry on the check */
-    rmi_repository_release(repository);
-    return result;
-}
-
-void rmi_repository_stop(rmi_repository *repository)
-{
-    rmi_fetches_end(repository);
-    rmi_download_free(repository->index_download);
-    repository->trim_wanted = true;
-    if (repository->trimmed)
-        trim_if_due(repository);
 }

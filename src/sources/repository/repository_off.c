@@ -1,4 +1,4 @@
-/* Stands in for repositories in a build without downloads. */
+/* The repository calls in a build without downloads, where each fails with RM_ERR_UNSUPPORTED. */
 #include <resmgr/repository.h>
 
 static rm_result fail_without_downloads(void)

@@ -1,5 +1,8 @@
 # The download cache on disk.
 resmgr_module_sources(DOWNLOADS
-    ON disk_cache.c
+    ON cached_file.c
+       disk_cache.c
+       entries.c
+       part_file.c
        record.c
        trim.c)

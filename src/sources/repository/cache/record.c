@@ -10,19 +10,6 @@
 
 enum { KIND, SHA256, SIZE, NAME, SITE, CHECKED, ETAG, MODIFIED, URL, END, FIELD_COUNT };
 
-bool rmi_copy_printable(char *out, size_t capacity, const char *text, size_t length)
-{
-    out[0] = '\0';
-    if (length >= capacity)
-        return false;
-    for (size_t i = 0; i < length; i++)
-        if ((unsigned char)text[i] < 0x20 || text[i] == 0x7F)
-            return false;
-    memcpy(out, text, length);
-    out[length] = '\0';
-    return true;
-}
-
 static bool parse_fields(char **fields, rmi_download_record *record)
 {
     return strcmp(fields[KIND], "file") == 0 && strcmp(fields[END], "end") == 0 && rmi_field_sha256(fields[SHA256]) &&

@@ -1,116 +1,84 @@
-/* The download cache as a whole: listing, expiring and emptying it. Only files with the cache's own names count. */
-#include "sources/repository/cache/disk_cache.h"
+/* The steps of a trim: scanning the download cache into a heap, and evicting from the top of that heap. */
+#include "sources/repository/cache/trim.h"
 
-#include "base/array.h"
-#include "base/lines.h"
+#include "base/assert.h"
+#include "sources/repository/cache/entries.h"
 
-#include <resmgr/repository.h>
-
-#include <stdlib.h>
 #include <string.h>
 
-typedef enum entry_kind { RECORD, DATA, PART } entry_kind;
+/* A step is about half a millisecond of system calls on a warm disk. */
+#define SCANS_PER_STEP 128
+#define EVICTIONS_PER_STEP 8
+#define FILES_PER_BLOCK 256
 
-typedef struct entry {
-    entry_kind kind;
-    rmi_disk_cache_key key;
-    char hash[RMI_KEY_LENGTH + 1]; /* empty for a record */
-    uint64_t size;
+/* The order of eviction. Within a rank, the least recently used file goes first. */
+typedef enum file_rank {
+    RANK_OVERSIZED, /* it could not stay even if everything else went, so nothing else should go for it */
+    RANK_ORDINARY,
+    RANK_INDEX /* a site's index, without which that site's cached files cannot be checked */
+} file_rank;
+
+typedef struct rmi_trim_file {
+    rmi_disk_entry entry;
+    file_rank rank;
+    uint64_t footprint;
     int64_t used_ns;
-} entry;
+} trim_file;
 
-static bool parse_entry(const char *name, entry *out)
+/* An overfull cache is trimmed to this, so that the next download does not overfill it again. */
+static uint64_t low_water_mark(const rmi_disk_cache *cache)
 {
-    *out = (entry){.kind = RECORD};
-    if (rmi_hex_length(name) != RMI_KEY_LENGTH)
-        return false;
-    memcpy(out->key.hex, name, RMI_KEY_LENGTH);
-    name += RMI_KEY_LENGTH;
-    if (*name != '-')
-        return strcmp(name, RMI_RECORD_SUFFIX) == 0;
-    if (rmi_hex_length(++name) != RMI_KEY_LENGTH)
-        return false;
-    memcpy(out->hash, name, RMI_KEY_LENGTH);
-    name += RMI_KEY_LENGTH;
-    out->kind = strcmp(name, RMI_DATA_SUFFIX) == 0 ? DATA : PART;
-    return out->kind == DATA || strcmp(name, RMI_PART_SUFFIX) == 0;
+    return cache->max_bytes - cache->max_bytes / 16;
 }
 
-typedef struct walk {
-    const char *folder;
-    rm_result (*visit)(const entry *found, const char *path, void *context);
-    void *context;
-    rm_result result;
-} walk;
+/* ---- The heap ---- */
 
-static bool walk_one(const char *name, rmi_file_kind kind, void *context)
+static trim_file *file_at(const rmi_trim *trim, size_t position)
 {
-    walk *w = context;
-    entry found;
-    char path[RMI_PATH_SIZE];
-    rmi_file_status status = {.modified_ns = INT64_MAX}; /* one that can't be examined counts as empty and new */
-    if (kind != RMI_FILE_REGULAR || !parse_entry(name, &found) || rmi_join_path(path, w->folder, name) != RM_OK ||
-        rmi_path_status(path, false, &status) == RM_ERR_NOT_FOUND)
+    return &trim->blocks.items[position / FILES_PER_BLOCK][position % FILES_PER_BLOCK];
+}
+
+static bool goes_before(const trim_file *a, const trim_file *b)
+{
+    return a->rank != b->rank ? a->rank < b->rank : a->used_ns < b->used_ns;
+}
+
+static bool make_room(rmi_trim *trim)
+{
+    if (trim->count < trim->blocks.count * FILES_PER_BLOCK)
         return true;
-    found.size = status.size;
-    found.used_ns = status.modified_ns;
-    w->result = w->visit(&found, path, w->context);
-    return w->result == RM_OK;
+    trim_file *block = rmi_alloc(trim->allocator, FILES_PER_BLOCK * sizeof *block);
+    if (block && RMI_PUSH(trim->allocator, &trim->blocks, block))
+        return true;
+    rmi_free(trim->allocator, block, FILES_PER_BLOCK * sizeof *block);
+    return false;
 }
 
-static rm_result walk_cache(const char *folder, rm_result (*visit)(const entry *found, const char *path, void *context),
-                            void *context)
+static void push(rmi_trim *trim, const trim_file *file)
 {
-    walk w = {.folder = folder, .visit = visit, .context = context};
-    rm_result result = rmi_list_folder(folder, walk_one, &w);
-    return result == RM_OK || result == RM_ERR_NOT_FOUND ? w.result : result;
+    RMI_ASSERT(trim->count < trim->blocks.count * FILES_PER_BLOCK);
+    size_t hole = trim->count++;
+    for (; hole > 0 && goes_before(file, file_at(trim, (hole - 1) / 2)); hole = (hole - 1) / 2)
+        *file_at(trim, hole) = *file_at(trim, (hole - 1) / 2);
+    *file_at(trim, hole) = *file;
 }
 
-/* RM_ERR_EXISTS if a download is writing to it. */
-static rm_result remove_part(const char *path)
+static trim_file pop(rmi_trim *trim)
 {
-    rmi_file file;
-    uint64_t size;
-    rm_result result = rmi_file_claim(path, &file, &size);
-    if (result != RM_OK)
-        return result;
-    result = rmi_remove_file(path);
-    rmi_file_close(file);
-    return result;
+    trim_file top = *file_at(trim, 0), last = *file_at(trim, --trim->count);
+    size_t hole = 0;
+    for (size_t child = 1; child < trim->count; hole = child, child = 2 * child + 1) {
+        if (child + 1 < trim->count && goes_before(file_at(trim, child + 1), file_at(trim, child)))
+            child++;
+        if (!goes_before(file_at(trim, child), &last))
+            break;
+        *file_at(trim, hole) = *file_at(trim, child);
+    }
+    *file_at(trim, hole) = last;
+    return top;
 }
 
-/* ---- Listing ---- */
-
-typedef struct listing {
-    const rmi_disk_cache *cache;
-    rm_result (*visit)(const rmi_download_record *record, void *context);
-    void *context;
-} listing;
-
-static rm_result list_entry(const entry *found, const char *path, void *context)
-{
-    (void)path;
-    listing *list = context;
-    rmi_download_record record;
-    if (found->kind != RECORD || rmi_disk_cache_find(list->cache, &found->key, &record) != RM_OK || !record.name[0])
-        return RM_OK;
-    return list->visit(&record, list->context);
-}
-
-rm_result rmi_disk_cache_list(const rmi_disk_cache *cache,
-                              rm_result (*visit)(const rmi_download_record *record, void *context), void *context)
-{
-    return walk_cache(cache->folder, list_entry, &(listing){cache, visit, context});
-}
-
-/* ---- Expiry ---- */
-
-typedef struct sweep {
-    const rmi_disk_cache *cache;
-    const rm_allocator *allocator;
-    RMI_ARRAY(entry) files; /* data and parts */
-    uint64_t bytes;
-} sweep;
+/* ---- Scanning ---- */
 
 static bool is_useless_record(const rmi_disk_cache *cache, const rmi_disk_cache_key *key)
 {
@@ -124,76 +92,143 @@ static bool is_useless_record(const rmi_disk_cache *cache, const rmi_disk_cache_
     return rmi_path_status(path, false, &status) == RM_ERR_NOT_FOUND;
 }
 
-static rm_result gather_entry(const entry *found, const char *path, void *context)
+/* Such a part is left out of the count until it is finished, since it may yet turn out to be oversized. */
+static bool is_being_written(const char *path)
 {
-    sweep *s = context;
-    if (found->kind == RECORD) {
-        /* A record goes with its data. Only old ones are read, to catch those that lost it in some other way. */
-        if (rmi_disk_cache_too_old(s->cache, found->used_ns) && is_useless_record(s->cache, &found->key))
+    rmi_file file;
+    uint64_t size;
+    rm_result result = rmi_file_claim(path, &file, &size);
+    if (result != RM_OK)
+        return result == RM_ERR_EXISTS;
+    if (size == 0) /* nothing to resume; the claim itself may have created it */
+        (void)rmi_remove_file(path);
+    rmi_file_close(file);
+    return false;
+}
+
+static rm_result scan_entry(rmi_trim *trim)
+{
+    const rmi_disk_cache *cache = trim->cache;
+    trim_file file;
+    char path[RMI_PATH_SIZE];
+    rmi_file_status status;
+    if (!rmi_disk_entry_parse(trim->reader.name, trim->reader.kind, &file.entry))
+        return RM_OK;
+    rmi_disk_entry_path(cache, &file.entry, path);
+    if (rmi_path_status(path, false, &status) != RM_OK || (file.entry.kind == RMI_ENTRY_PART && is_being_written(path)))
+        return RM_OK;
+    if (file.entry.kind == RMI_ENTRY_RECORD) {
+        /* A record is normally removed with its data. Only old ones are read, to catch those that were orphaned. */
+        if (rmi_disk_cache_expired(cache, status.modified_ns) && is_useless_record(cache, &file.entry.key))
             (void)rmi_remove_file(path);
         return RM_OK;
     }
-    s->bytes += found->size;
-    return RMI_PUSH(s->allocator, &s->files, *found) ? RM_OK : RM_ERR_NO_MEMORY;
+    if (!make_room(trim))
+        return RM_ERR_NO_MEMORY;
+    file.footprint = rmi_disk_cache_footprint(status.size);
+    file.used_ns = status.modified_ns;
+    file.rank = file.footprint > low_water_mark(cache) ? RANK_OVERSIZED : RANK_ORDINARY;
+    trim->bytes += file.footprint;
+    push(trim, &file);
+    return RM_OK;
 }
 
-static int compare_use(const void *left, const void *right)
+static rm_result scan(rmi_trim *trim)
 {
-    const entry *a = left, *b = right;
-    return (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns);
-}
-
-static bool evict(const rmi_disk_cache *cache, const entry *file)
-{
-    if (file->kind == DATA) {
-        rmi_disk_cache_drop(cache, &file->key, file->hash);
-        return true;
-    }
-    char path[RMI_PATH_SIZE];
-    rmi_disk_cache_path(cache, &file->key, file->hash, RMI_PART_SUFFIX, path);
-    return remove_part(path) == RM_OK;
-}
-
-rm_result rmi_disk_cache_trim(const rmi_disk_cache *cache, const rm_allocator *allocator,
-                              bool (*keep)(const rmi_disk_cache_key *key, void *context), void *context,
-                              uint64_t *bytes)
-{
-    sweep s = {.cache = cache, .allocator = allocator};
-    rm_result result = walk_cache(cache->folder, gather_entry, &s);
-    if (result == RM_OK && s.files.count > 0) {
-        qsort(s.files.items, s.files.count, sizeof *s.files.items, compare_use);
-        /* With some room made, a full cache is not walked again for every download. */
-        uint64_t goal = s.bytes > cache->max_bytes ? cache->max_bytes - cache->max_bytes / 16 : cache->max_bytes;
-        for (size_t i = 0; i < s.files.count; i++) {
-            const entry *file = &s.files.items[i];
-            if (s.bytes <= goal && !rmi_disk_cache_too_old(cache, file->used_ns))
-                break;
-            if (!keep(&file->key, context) && evict(cache, file))
-                s.bytes -= file->size;
+    rm_result result = RM_OK;
+    for (int i = 0; i < SCANS_PER_STEP && result == RM_OK; i++) {
+        if (rmi_folder_reader_next(&trim->reader, &result)) {
+            result = scan_entry(trim);
+        } else if (result == RM_OK) {
+            rmi_folder_reader_close(&trim->reader);
+            trim->phase = RMI_TRIM_EVICTING;
+            break;
         }
     }
-    *bytes = s.bytes;
-    RMI_ARRAY_FREE(allocator, &s.files);
+    return result == RM_OK ? RM_PENDING : result;
+}
+
+/* ---- Evicting ---- */
+
+static bool is_current_index(const rmi_disk_cache *cache, const trim_file *file)
+{
+    rmi_download_record record;
+    return file->entry.kind == RMI_ENTRY_DATA && !rmi_disk_cache_expired(cache, file->used_ns) &&
+           rmi_disk_cache_read_record(cache, &file->entry.key, &record) == RM_OK && !record.name[0] &&
+           strncmp(record.sha256, file->entry.hash, RMI_KEY_LENGTH) == 0;
+}
+
+/* Removes a file that was popped from the heap, unless it is in use or belongs further down the heap. */
+static void evict(rmi_trim *trim, trim_file file)
+{
+    char path[RMI_PATH_SIZE];
+    rmi_disk_entry_path(trim->cache, &file.entry, path);
+    rmi_file_status status;
+    if (trim->in_use(&file.entry.key, trim->context)) {
+        if (file.rank == RANK_OVERSIZED)
+            trim->bytes -= file.footprint;
+    } else if (rmi_path_status(path, false, &status) != RM_OK) {
+        trim->bytes -= file.footprint; /* another process was faster */
+    } else if (status.modified_ns != file.used_ns) {
+        file.used_ns = status.modified_ns; /* it has been used since the scan */
+        push(trim, &file);
+    } else if (file.rank == RANK_ORDINARY && is_current_index(trim->cache, &file)) {
+        file.rank = RANK_INDEX;
+        push(trim, &file);
+    } else if (file.entry.kind == RMI_ENTRY_DATA) {
+        rmi_disk_cache_drop(trim->cache, &file.entry.key, file.entry.hash);
+        trim->bytes -= file.footprint;
+    } else if (rmi_disk_entry_remove_part(path) == RM_OK) {
+        trim->bytes -= file.footprint;
+    }
+}
+
+static rm_result evict_some(rmi_trim *trim)
+{
+    for (int i = 0; i < EVICTIONS_PER_STEP && trim->count > 0; i++) {
+        trim_file file = pop(trim);
+        if (file.rank != RANK_OVERSIZED && trim->bytes > trim->cache->max_bytes)
+            trim->goal = low_water_mark(trim->cache);
+        if (trim->bytes > trim->goal || rmi_disk_cache_expired(trim->cache, file.used_ns))
+            evict(trim, file);
+        else if (file.rank != RANK_OVERSIZED)
+            return RM_OK; /* the files that are left are newer still */
+    }
+    return trim->count > 0 ? RM_PENDING : RM_OK;
+}
+
+/* ---- The trim ---- */
+
+static rm_result start(rmi_trim *trim)
+{
+    trim->bytes = 0;
+    trim->goal = trim->cache->max_bytes;
+    rm_result result = rmi_folder_reader_open(&trim->reader, trim->cache->folder);
+    if (result != RM_OK)
+        return result == RM_ERR_NOT_FOUND ? RM_OK : result;
+    trim->phase = RMI_TRIM_SCANNING;
+    return RM_PENDING;
+}
+
+rm_result rmi_trim_step(rmi_trim *trim)
+{
+    rm_result result = trim->phase == RMI_TRIM_IDLE ? start(trim) : RM_PENDING;
+    if (trim->phase == RMI_TRIM_SCANNING)
+        result = scan(trim);
+    if (trim->phase == RMI_TRIM_EVICTING)
+        result = evict_some(trim);
+    if (result != RM_PENDING)
+        rmi_trim_stop(trim);
     return result;
 }
 
-/* ---- Emptying ---- */
-
-static rm_result empty_entry(const entry *found, const char *path, void *context)
+void rmi_trim_stop(rmi_trim *trim)
 {
-    uint64_t *freed = context;
-    rm_result result = found->kind == PART ? remove_part(path) : rmi_remove_file(path);
-    if (result == RM_OK)
-        *freed += found->size;
-    return result == RM_ERR_NOT_FOUND || result == RM_ERR_EXISTS ? RM_OK : result;
-}
-
-rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes)
-{
-    uint64_t freed = 0;
-    rm_result result = cache_dir && *cache_dir ? walk_cache(cache_dir, empty_entry, &freed)
-                                               : rm_fail(RM_ERR_ARGUMENT, "rm_empty_download_cache needs a folder");
-    if (freed_bytes)
-        *freed_bytes = freed;
-    return result;
+    if (trim->phase == RMI_TRIM_SCANNING)
+        rmi_folder_reader_close(&trim->reader);
+    for (size_t i = 0; i < trim->blocks.count; i++)
+        rmi_free(trim->allocator, trim->blocks.items[i], FILES_PER_BLOCK * sizeof(trim_file));
+    RMI_ARRAY_FREE(trim->allocator, &trim->blocks);
+    trim->count = 0;
+    trim->phase = RMI_TRIM_IDLE;
 }

@@ -1,11 +1,17 @@
 resmgr_test(test_download_cache.c NEEDS DOWNLOADS)
+resmgr_test(test_download_cdn.c NEEDS DOWNLOADS)
+resmgr_test(test_download_content.c ${support}/bombs.c NEEDS DOWNLOADS)
 resmgr_test(test_download_faults.c NEEDS DOWNLOADS)
+resmgr_test(test_download_outages.c NEEDS DOWNLOADS)
 resmgr_test(test_download_turns.c NEEDS DOWNLOADS)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for the linker's --wrap
-    resmgr_test(test_download_processes.c NEEDS DOWNLOADS LINK -Wl,--wrap=rmi_file_write,--wrap=rmi_file_flush,--wrap=rmi_rename_file,--wrap=rmi_touch_file)
+    resmgr_test(test_download_processes.c NEEDS DOWNLOADS LINK -Wl,--wrap=rmi_file_write,--wrap=rmi_rename_file,--wrap=rmi_touch_file)
+    resmgr_test(test_download_lookups.c NEEDS DOWNLOADS LINK resmgr::curl -Wl,--wrap=curl_global_cleanup)
+    resmgr_test(test_download_steps.c NEEDS DOWNLOADS LINK -Wl,--wrap=rmi_repository_poll,--wrap=rmi_path_status,--wrap=rmi_file_open,--wrap=rmi_remove_file,--wrap=rmi_sha256_add,--wrap=rmi_site_index_parse_line)
 endif()
 resmgr_test(test_repository.c NEEDS DOWNLOADS)
 resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
+resmgr_test(test_repository_urls.c NEEDS DOWNLOADS)
 find_program(NGINX_PROGRAM nginx PATHS /usr/sbin)
 find_program(OPENSSL_PROGRAM openssl)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NGINX_PROGRAM AND OPENSSL_PROGRAM) # Linux, for two sockets on one port

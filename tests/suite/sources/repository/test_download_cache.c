@@ -48,7 +48,7 @@ static void a_damaged_file_is_fetched_again_from_its_own_url(void **state)
     site_run(s);
     assert_loads(s, site_format(s, "virtual/motto(a.txt(%s/))", web_server_url(s->other)), "good");
     overwrite(site_cache_file(s, ".rmdata", "good"), "evil");
-    assert_loads(s, "a.txt", "good");
+    assert_loads(s, site_format(s, "a.txt(%s/)", web_server_url(s->other)), "good");
     assert_int_equal(web_server_count(s->other, "GET /a.txt "), 2);
 }
 
@@ -105,7 +105,7 @@ static void the_least_recently_used_files_go_when_the_cache_is_full(void **state
     const char *names[] = {"a", "b", "c", "d"};
     for (size_t i = 0; i < 4; i++)
         site_publish(s, names[i], text);
-    s->desc.max_cache_bytes = 35000;
+    s->desc.max_cache_bytes = 64000; /* 16 KiB for each file with its record, and 8 KiB for the index */
     site_run(s);
     assert_loads(s, "a", text);
     assert_loads(s, "b", text);
@@ -118,6 +118,92 @@ static void the_least_recently_used_files_go_when_the_cache_is_full(void **state
     assert_int_equal(site_cache_count(s, ".rmrecord"), 4);
 }
 
+static void small_files_count_by_the_disk_space_that_they_take(void **state)
+{
+    site *s = *state;
+    site_publish_many(s, "tiny", 60);
+    s->desc.max_cache_bytes = 40 * 4096;
+    site_run(s);
+    assert_int_equal(site_load_many(s, "tiny", 60), 60);
+    UPDATE_UNTIL(s->f->rm, site_cache_count(s, "") <= 40);
+}
+
+static void a_file_larger_than_the_cache_evicts_no_other(void **state)
+{
+    site *s = *state;
+    const char *big = site_long_text(s, 200000, 1);
+    site_publish(s, "big", big);
+    site_publish_many(s, "small", 8);
+    s->desc.max_cache_bytes = 100000;
+    site_run(s);
+    assert_int_equal(site_load_many(s, "small", 7), 7);
+    rm_stream *open = rm_stream_open(s->f->rm, "big");
+    assert_non_null(open);
+    assert_loads(s, "small7", "small7"); /* a trim runs meanwhile, and has to spare the open file */
+    rm_stream_close(open);
+    UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmdata") < 200000);
+    fixture_restart(s->f, NULL, NULL);
+    assert_int_equal(site_cache_count(s, ".rmdata"), 8 + 1);
+}
+
+static void mounts_that_share_a_cache_keep_to_its_limit_together(void **state)
+{
+    site *s = *state;
+    const char *prefixes[] = {"a", "b", "c"};
+    rm_manager *games[3];
+    s->desc.max_cache_bytes = 16 * 8192;
+    for (size_t i = 0; i < 3; i++)
+        site_publish_many(s, prefixes[i], 12);
+    for (size_t i = 0; i < 3; i++) { /* each sees the cache while it is still empty */
+        games[i] = rm_create(NULL);
+        assert_ok(rm_refresh_repository(games[i], rm_mount_repository(games[i], &s->desc), RM_FOREVER));
+    }
+    for (size_t i = 0; i < 3; i++) {
+        for (int file = 0; file < 12; file++)
+            assert_streams_as(games[i], site_format(s, "%s%d", prefixes[i], file),
+                              site_format(s, "%s%d", prefixes[i], file));
+        rm_destroy(games[i]);
+    }
+    assert_in_range(site_cache_count(s, ".rmdata"), 12, 16);
+}
+
+static void another_site_s_index_is_the_last_file_to_be_evicted(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "a");
+    s->desc.max_cache_bytes = 4 * 8192;
+    site_run(s);
+    assert_loads(s, "a.txt", "a");
+    s->desc.url = web_server_url(s->other);
+    site_run(s);
+    for (int i = 0; i < 6; i++) {
+        scratch_write_text(s->disk, site_format(s, "other/%d", i), "text");
+        assert_loads(s, site_format(s, "%d", i), "text");
+    }
+    s->desc.url = web_server_url(s->server);
+    s->desc.offline = true;
+    site_run(s);
+    assert_string_equal(site_cached_names(s), "");
+    assert_lists(s->f->rm, NULL, "a.txt");
+}
+
+static void a_damaged_large_file_is_noticed_and_fetched_again(void **state)
+{
+    site *s = *state;
+    const char *text = site_long_text(s, 1100000, 1), *start = site_format(s, "%.20s", text);
+    site_publish(s, "big", text);
+    site_run(s);
+    assert_loads(s, "big", text);
+    overwrite(site_cache_file(s, ".rmdata", start), site_long_text(s, 1100000, 2));
+    assert_loads(s, "big", text);
+    assert_int_equal(web_server_count(s->server, "GET /big "), 2);
+
+    overwrite(site_cache_file(s, ".rmdata", start), site_long_text(s, 1100000, 3));
+    s->desc.offline = true;
+    site_run(s);
+    assert_load_fails(s, "big", RM_ERR_CORRUPT, "damaged");
+}
+
 static void files_larger_than_the_whole_cache_still_load(void **state)
 {
     site *s = *state;
@@ -128,7 +214,7 @@ static void files_larger_than_the_whole_cache_still_load(void **state)
     s->desc.max_cache_bytes = 5000;
     site_run(s);
     for (int i = 0; i < 12; i++)
-        handles[i] = rm_acquire_async(s->f->rm, s->blob, site_format(s, "big%d", i));
+        handles[i] = fixture_hold(s->f, rm_acquire_async(s->f->rm, s->blob, site_format(s, "big%d", i)));
     for (int i = 0; i < 12; i++)
         assert_ok(rm_wait(s->f->rm, handles[i], RM_FOREVER));
     assert_int_equal(web_server_count(s->server, "GET /big"), 12);
@@ -186,7 +272,7 @@ static bool age_unless_data(const char *name, rmi_file_kind kind, void *user)
     return true;
 }
 
-static void old_parts_and_records_without_data_are_swept(void **state)
+static void old_parts_and_records_without_data_are_removed(void **state)
 {
     site *s = *state;
     site_publish(s, "cut.txt", "better");
@@ -242,7 +328,7 @@ static void emptying_spares_a_download_under_way_and_an_open_stream(void **state
     web_server_break(s->server, (web_fault){"slow", WEB_STALL, 2});
     site_run(s);
     rm_stream *stream = rm_stream_open(s->f->rm, "open.txt");
-    rm_handle slow = rm_acquire_async(s->f->rm, s->blob, "slow.txt");
+    rm_handle slow = fixture_hold(s->f, rm_acquire_async(s->f->rm, s->blob, "slow.txt"));
     UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmpart") == 2);
     assert_ok(rm_empty_download_cache(s->desc.cache_dir, NULL));
     assert_int_equal(site_cache_count(s, ""), 1);
@@ -343,10 +429,15 @@ int main(void)
         WITH_EACH_SITE(a_damaged_record_index_or_part_heals),
         WITH_SITE(a_cache_that_is_deleted_under_a_running_game_comes_back),
         WITH_EACH_SITE(the_least_recently_used_files_go_when_the_cache_is_full),
+        WITH_SITE(small_files_count_by_the_disk_space_that_they_take),
+        WITH_EACH_SITE(a_file_larger_than_the_cache_evicts_no_other),
+        WITH_SITE(mounts_that_share_a_cache_keep_to_its_limit_together),
+        WITH_SITE(another_site_s_index_is_the_last_file_to_be_evicted),
+        WITH_EACH_SITE(a_damaged_large_file_is_noticed_and_fetched_again),
         WITH_EACH_SITE(files_larger_than_the_whole_cache_still_load),
         WITH_EACH_SITE(an_open_file_stays_in_a_full_cache_until_it_is_closed),
         WITH_EACH_SITE(a_file_that_was_not_used_for_long_expires),
-        WITH_SITE(old_parts_and_records_without_data_are_swept),
+        WITH_SITE(old_parts_and_records_without_data_are_removed),
         WITH_SITE(the_cache_deletes_only_its_own_files),
         WITH_EACH_SITE(emptying_spares_a_download_under_way_and_an_open_stream),
         WITH_SITE(a_cache_of_version_1_is_still_read),

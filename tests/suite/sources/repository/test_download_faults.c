@@ -29,6 +29,8 @@ static void a_bad_download_is_never_cached_as_good(void **state)
         {WEB_CUT, 1000, true, RM_ERR_NETWORK},
         {WEB_CUT, 1000, false, RM_ERR_NETWORK},
         {WEB_CUT, 0, false, RM_ERR_NETWORK},
+        {WEB_RESET, 1000, true, RM_ERR_NETWORK},
+        {WEB_RESET, 1000, false, RM_ERR_NETWORK},
         {WEB_CUT_UNFRAMED, 1000, true, RM_ERR_NETWORK},
         {WEB_CUT_UNFRAMED, 1000, false, RM_ERR_NETWORK},
         {WEB_LENGTH, SIZE - 1, true, RM_ERR_CORRUPT},
@@ -81,6 +83,20 @@ static void a_server_that_mishandles_ranges_still_gives_the_right_file(void **st
     }
 }
 
+static void a_range_with_no_total_finishes_a_download(void **state)
+{
+    site *s = *state;
+    s->desc.attempts = 2;
+    for (int indexed = 0; indexed < 2; indexed++) {
+        const char *text = serve_file(s, indexed);
+        web_server_break(s->server, (web_fault){"a.bin", WEB_CUT, 20000, .times = 1});
+        web_server_break(s->server, (web_fault){"a.bin", WEB_OPEN_RANGE});
+        site_run(s);
+        assert_loads(s, "a.bin", text);
+        assert_int_equal(web_server_count(s->server, "Range: bytes=20000-"), indexed + 1);
+    }
+}
+
 static void a_file_that_changes_between_two_pieces_is_not_spliced(void **state)
 {
     site *s = *state;
@@ -88,7 +104,7 @@ static void a_file_that_changes_between_two_pieces_is_not_spliced(void **state)
     web_server_break(s->server, (web_fault){"a.bin", WEB_CUT, 20000, .times = 1});
     web_server_break(s->server, (web_fault){"a.bin", WEB_MUTE});
     site_run(s);
-    rm_acquire_async(s->f->rm, s->blob, "a.bin");
+    fixture_hold(s->f, rm_acquire_async(s->f->rm, s->blob, "a.bin"));
     UPDATE_UNTIL(s->f->rm, web_server_held(s->server) == 1);
     const char *changed = site_long_text(s, SIZE, 2);
     scratch_write_text(s->disk, "www/a.bin", changed);
@@ -211,7 +227,7 @@ static void a_slow_server_delays_neither_local_loads_nor_the_end(void **state)
     site_run(s);
     rm_handle last = {0};
     for (int i = 0; i < 8; i++)
-        last = rm_acquire_async(s->f->rm, s->blob, site_format(s, "slow%d", i));
+        last = fixture_hold(s->f, rm_acquire_async(s->f->rm, s->blob, site_format(s, "slow%d", i)));
     UPDATE_UNTIL(s->f->rm, web_server_held(s->server) == 5);
     assert_loads(s, "local.txt", "local");
     assert_result(rm_wait(s->f->rm, last, 1000), RM_ERR_TIMEOUT);
@@ -264,6 +280,7 @@ static void unmounting_settles_a_load_that_waits_for_a_download(void **state)
     UPDATE_UNTIL(s->f->rm, web_server_held(s->server) == 1);
     assert_ok(rm_unmount(s->f->rm, s->mount));
     UPDATE_UNTIL(s->f->rm, rm_status(s->f->rm, handle) == RM_ERR_NOT_FOUND && web_server_held(s->server) == 0);
+    assert_ok(rm_release(s->f->rm, handle));
 }
 
 static void a_group_s_progress_moves_with_the_bytes(void **state)
@@ -317,6 +334,7 @@ int main(void)
         WITH_EACH_SITE(a_bad_download_is_never_cached_as_good),
         WITH_EACH_SITE(a_cut_download_resumes_for_as_long_as_it_gains),
         WITH_SITE(a_server_that_mishandles_ranges_still_gives_the_right_file),
+        WITH_SITE(a_range_with_no_total_finishes_a_download),
         WITH_SITE(a_file_that_changes_between_two_pieces_is_not_spliced),
         WITH_SITE(chunks_are_as_good_as_a_length),
         WITH_EACH_SITE(an_oversized_download_is_refused),

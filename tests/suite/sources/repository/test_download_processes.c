@@ -37,7 +37,6 @@ static bool strikes(void)
 
 WRAP(rmi_file_write, (rmi_file file, const char *path, uint64_t at, const void *data, size_t size),
      (file, path, at, data, size))
-WRAP(rmi_file_flush, (rmi_file file, const char *path), (file, path))
 WRAP(rmi_rename_file, (const char *from, const char *to), (from, to))
 WRAP(rmi_touch_file, (const char *path, int64_t earliest_ns), (path, earliest_ns))
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
@@ -91,7 +90,7 @@ static void assert_old_or_new(site *s, const char *old, const char *new)
 {
     s->desc.offline = true;
     site_run(s);
-    rm_handle handle = rm_acquire(s->f->rm, s->blob, "file0");
+    rm_handle handle = fixture_hold(s->f, rm_acquire(s->f->rm, s->blob, "file0"));
     assert_ok(rm_status(s->f->rm, handle));
     const rm_bytes *bytes = rm_get(s->f->rm, handle);
     assert_int_equal(bytes->size, SIZE);
@@ -120,13 +119,13 @@ static int strike_each_step(site *s, const char *mode, int expected)
 
 static void a_kill_at_any_step_leaves_the_old_file_or_the_new_one(void **state)
 {
-    assert_true(strike_each_step(*state, "kill", -SIGKILL) >= 7);
+    assert_true(strike_each_step(*state, "kill", -SIGKILL) >= 5);
 }
 
 static void a_full_disk_at_any_step_leaves_the_old_file_or_the_new_one(void **state)
 {
     site *s = *state;
-    assert_true(strike_each_step(s, "full", LOADED) >= 7);
+    assert_true(strike_each_step(s, "full", LOADED) >= 5);
     assert_int_equal(site_cache_count(s, ".rmpart"), 0);
 }
 

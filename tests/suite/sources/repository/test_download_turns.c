@@ -49,6 +49,7 @@ static void downloads_start_in_the_order_of_their_priorities(void **state)
         UPDATE_UNTIL(rm, web_server_count(s->server, ".txt ") == i + 2); /* the index too */
         assert_int_equal(web_server_count(s->server, names[order[i]]), 1);
     }
+    assert_ok(rm_release(rm, handles[order[4]]));
 }
 
 static void a_shared_download_goes_on_until_its_last_load_is_released(void **state)
@@ -69,6 +70,7 @@ static void a_shared_download_goes_on_until_its_last_load_is_released(void **sta
     web_server_heal(s->server);
     assert_ok(rm_wait(rm, handles[0], RM_FOREVER));
     assert_int_equal(web_server_count(s->server, "GET /a.txt "), 1);
+    assert_ok(rm_release(rm, handles[0]));
 }
 
 static rm_result load_through_a_stream(rm_load *load, void *user)
@@ -86,7 +88,7 @@ static void a_loader_cannot_block_on_a_download(void **state)
     rm_manager *rm = s->f->rm;
     rm_type type = rm_register_type(rm, &(rm_type_desc){.name = "impatient"});
     assert_ok(rm_register_loader(rm, &(rm_loader_desc){.type = type, .load = load_through_a_stream}));
-    rm_handle handle = rm_acquire(rm, type, "local");
+    rm_handle handle = fixture_hold(s->f, rm_acquire(rm, type, "local"));
     assert_result(rm_status(rm, handle), RM_ERR_WRONG_THREAD);
     assert_contains(rm_message(rm, handle), "use rm_load_read");
 }

@@ -1,4 +1,4 @@
-/* Repositories on a server that behaves: the index, ranking, listing, revalidation, and where URLs may lead. */
+/* Repositories on a server that behaves: the index, ranking, listing, revalidation and reloading. */
 #include "files.h"
 #include "site.h"
 
@@ -150,9 +150,9 @@ static void a_refresh_reloads_what_changed_and_mends_what_was_missing(void **sta
     site_publish(s, "a.txt", "old");
     site_run(s);
     rm_manager *rm = s->f->rm;
-    rm_handle changed = rm_acquire(rm, s->blob, "a.txt");
-    rm_handle same = rm_acquire(rm, s->blob, "same.txt");
-    rm_handle missing = rm_acquire(rm, s->blob, "b.txt");
+    rm_handle changed = fixture_hold(s->f, rm_acquire(rm, s->blob, "a.txt"));
+    rm_handle same = fixture_hold(s->f, rm_acquire(rm, s->blob, "same.txt"));
+    rm_handle missing = fixture_hold(s->f, rm_acquire(rm, s->blob, "b.txt"));
     assert_result(rm_status(rm, missing), RM_ERR_NOT_FOUND);
     uint32_t revision = rm_revision(rm, same);
 
@@ -163,6 +163,68 @@ static void a_refresh_reloads_what_changed_and_mends_what_was_missing(void **sta
     assert_int_equal(rm_revision(rm, same), revision);
 }
 
+static void a_held_resource_is_not_reloaded_until_the_game_asks(void **state)
+{
+    site *s = *state;
+    site_publish(s, "held.txt", "old");
+    site_publish(s, "other.txt", "old");
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    rm_handle held = rm_acquire(rm, s->blob, "held.txt");
+    const void *data = rm_get(rm, held);
+
+    site_publish(s, "held.txt", "new");
+    site_publish(s, "other.txt", "new");
+    site_publish(s, "later.txt", "later");
+    assert_loads(s, "other.txt", "new"); /* its hash was out of date, so this has fetched the new index */
+    assert_loads(s, "later.txt", "later");
+    for (int frame = 0; frame < 5; frame++)
+        rm_update(rm, RM_FOREVER);
+    assert_ptr_equal(rm_get(rm, held), data);
+    assert_int_equal(web_server_count(s->server, "GET /held.txt"), 1);
+
+    assert_ok(rm_refresh_repository(rm, s->mount, RM_FOREVER)); /* a 304 */
+    UPDATE_UNTIL(rm, starts_with(s, held, 'n'));
+    assert_ok(rm_release(rm, held));
+}
+
+static void a_loop_of_short_refreshes_waits_for_one_request(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "a");
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    assert_ok(rm_refresh_repository(rm, s->mount, RM_FOREVER));
+    site_publish(s, "b.txt", "b");
+    web_server_break(s->server, (web_fault){INDEX, WEB_MUTE});
+    while (web_server_held(s->server) == 0)
+        assert_result(rm_refresh_repository(rm, s->mount, 1000), RM_ERR_TIMEOUT);
+    assert_result(rm_refresh_repository(rm, s->mount, 1000), RM_ERR_TIMEOUT);
+    web_server_heal(s->server);
+    web_server_break(s->server, (web_fault){INDEX, WEB_MUTE}); /* a further request would never be answered */
+    UPDATE_UNTIL(rm, rm_refresh_repository(rm, s->mount, 0) == RM_OK);
+    assert_lists(rm, NULL, "a.txt b.txt");
+}
+
+static rm_result note_trust(rm_load *load, void *trusted)
+{
+    *(bool *)trusted = rm_load_trusted(load);
+    return rm_load_fail(load, RM_ERR_CORRUPT, "noted");
+}
+
+static void a_repository_is_never_trusted(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "a");
+    s->desc.mount.trusted = true;
+    site_run(s);
+    bool trusted = true;
+    s->blob = rm_register_type(s->f->rm, &(rm_type_desc){.name = "probe"});
+    assert_ok(rm_register_loader(s->f->rm, &(rm_loader_desc){.type = s->blob, .load = note_trust, .user = &trusted}));
+    assert_load_fails(s, "a.txt", RM_ERR_CORRUPT, "noted");
+    assert_false(trusted);
+}
+
 static void a_watched_repository_notices_a_new_index_by_itself(void **state)
 {
     site *s = *state;
@@ -170,7 +232,7 @@ static void a_watched_repository_notices_a_new_index_by_itself(void **state)
     s->desc.mount.watch = true;
     s->desc.revalidate_s = 1;
     site_run(s);
-    rm_handle handle = rm_acquire(s->f->rm, s->blob, "a.txt");
+    rm_handle handle = fixture_hold(s->f, rm_acquire(s->f->rm, s->blob, "a.txt"));
     site_publish(s, "a.txt", "new");
     UPDATE_UNTIL(s->f->rm, starts_with(s, handle, 'n'));
 }
@@ -225,92 +287,6 @@ static void a_listing_has_the_index_and_what_was_cached_beside_it(void **state)
     assert_ok(rm_unmount(s->f->rm, s->mount));
     assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_STALE);
     rm_stream_close(open);
-}
-
-/* ---- Where a URL may lead ---- */
-
-static void a_name_s_own_urls_are_followed_only_to_allowed_hosts(void **state)
-{
-    site *s = *state;
-    site_publish(s, "a.txt", "a");
-    scratch_write_text(s->disk, "other/files/map.txt", "elsewhere");
-    const char *other = web_server_url(s->other);
-    const char *name = site_format(s, "map.txt(%s/absent;%s/files/)", other, other);
-    site_run(s);
-    assert_load_fails(s, name, RM_ERR_NETWORK, "allowed_hosts");
-    s->desc.allowed_hosts = "*.0.0.1:1; 27.0.0.1; 127.0.0.11";
-    site_run(s);
-    assert_load_fails(s, name, RM_ERR_NETWORK, web_server_host(s->other));
-    assert_load_fails(s, site_format(s, "map.txt(%s@%s/files/)", s->desc.url, web_server_host(s->other)),
-                      RM_ERR_NETWORK, "user name");
-    assert_int_equal(web_server_count(s->other, "GET"), 0);
-
-    s->desc.allowed_hosts = site_format(s, "localhost; %s ;", web_server_host(s->other));
-    site_run(s);
-    assert_loads(s, name, "elsewhere");
-    assert_loads(s, "map.txt", "elsewhere");
-    assert_int_equal(web_server_count(s->other, "GET"), 2);
-}
-
-static void a_name_s_own_url_cannot_replace_what_the_index_lists(void **state)
-{
-    site *s = *state;
-    site_publish(s, "a.txt", "real");
-    scratch_write_text(s->disk, "other/a.txt", "fake");
-    s->desc.allowed_hosts = "127.0.0.1";
-    site_run(s);
-    assert_loads(s, site_format(s, "a.txt(%s/a.txt)", web_server_url(s->other)), "real");
-    assert_int_equal(web_server_count(s->other, "GET /a.txt "), 1);
-}
-
-static void a_redirect_is_followed_only_to_an_allowed_host(void **state)
-{
-    site *s = *state;
-    site_publish(s, "a.txt", "a");
-    site_publish(s, "b.txt", "b");
-    scratch_write_text(s->disk, "www/new place/moved", "a");
-    scratch_write_text(s->disk, "other/b", "b");
-    web_server_break(s->server, (web_fault){"a.txt", WEB_REDIRECT, .text = "new place/moved"});
-    web_server_break(s->server,
-                     (web_fault){"b.txt", WEB_REDIRECT, .text = site_format(s, "%s/b", web_server_url(s->other))});
-    site_run(s);
-    assert_loads(s, "a.txt", "a");
-    assert_int_equal(web_server_count(s->server, "GET /new%20place/moved "), 1);
-    assert_load_fails(s, "b.txt", RM_ERR_NETWORK, "it redirects to 127.0.0.1");
-    assert_int_equal(web_server_count(s->other, "GET"), 0);
-    s->desc.allowed_hosts = web_server_host(s->other);
-    site_run(s);
-    assert_loads(s, "b.txt", "b");
-}
-
-static void a_redirect_to_a_local_file_or_in_a_loop_is_refused(void **state)
-{
-    site *s = *state;
-    const char *local = site_format(s, "file://%s", scratch_write_text(s->disk, "private.txt", "private"));
-    web_server_break(s->server, (web_fault){"a.txt", WEB_REDIRECT, .text = local});
-    web_server_break(s->server, (web_fault){"loop", WEB_REDIRECT, .text = "/loop"});
-    s->desc.allowed_hosts = "*";
-    site_run(s);
-    assert_load_fails(s, "a.txt", RM_ERR_NETWORK, "not an http or https URL");
-    assert_load_fails(s, site_format(s, "b.txt(%s/a.txt;%s)", s->desc.url, local), RM_ERR_NETWORK, "http or https");
-    assert_load_fails(s, "loop", RM_ERR_NETWORK, "more than 8 times");
-    assert_int_equal(web_server_count(s->server, "GET /loop "), 9);
-}
-
-static void the_environment_s_proxy_is_used_unless_the_game_says_otherwise(void **state)
-{
-    site *s = *state;
-    site_publish(s, "a.txt", "a");
-    assert_int_equal(setenv("http_proxy", web_server_url(s->other), 1) | unsetenv("no_proxy") | unsetenv("NO_PROXY"),
-                     0);
-    site_run(s);
-    assert_loads(s, "a.txt", "a");
-    assert_int_equal(web_server_count(s->other, "GET"), 0);
-    s->desc.proxy = NULL;
-    site_run(s);
-    assert_ok(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER));
-    assert_int_equal(web_server_count(s->other, site_format(s, "GET %s/" INDEX, s->desc.url)), 1);
-    assert_int_equal(unsetenv("http_proxy"), 0);
 }
 
 static void assert_refused(site *s, rm_repository_desc desc, rm_result result, const char *part)
@@ -391,14 +367,12 @@ int main(void)
         WITH_EACH_SITE(the_next_run_gets_what_was_published_meanwhile),
         WITH_EACH_SITE(a_file_that_was_published_after_the_index_came_still_loads),
         WITH_EACH_SITE(a_refresh_reloads_what_changed_and_mends_what_was_missing),
+        WITH_EACH_SITE(a_held_resource_is_not_reloaded_until_the_game_asks),
+        WITH_EACH_SITE(a_loop_of_short_refreshes_waits_for_one_request),
+        WITH_SITE(a_repository_is_never_trusted),
         WITH_SITE(a_watched_repository_notices_a_new_index_by_itself),
         WITH_EACH_SITE(a_file_with_no_index_is_revalidated_by_its_etag),
         WITH_EACH_SITE(a_listing_has_the_index_and_what_was_cached_beside_it),
-        WITH_EACH_SITE(a_name_s_own_urls_are_followed_only_to_allowed_hosts),
-        WITH_SITE(a_name_s_own_url_cannot_replace_what_the_index_lists),
-        WITH_SITE(a_redirect_is_followed_only_to_an_allowed_host),
-        WITH_SITE(a_redirect_to_a_local_file_or_in_a_loop_is_refused),
-        WITH_SITE(the_environment_s_proxy_is_used_unless_the_game_says_otherwise),
         WITH_SITE(a_bad_desc_is_refused_with_its_cause),
         WITH_SITE(every_allocation_of_a_download_may_fail),
     };

@@ -89,6 +89,13 @@ static void stop_nginx(void)
     nginx.process = 0;
 }
 
+static int setup(void **state)
+{
+    site_setup(state);
+    ((site *)*state)->by_hash = true;
+    return 0;
+}
+
 static int teardown(void **state)
 {
     stop_nginx();
@@ -99,7 +106,7 @@ static int teardown(void **state)
 static void assert_map_loads(site *s)
 {
     rm_manager *rm = s->f->rm;
-    rm_handle map = rm_acquire(rm, rm_register_manifest(rm), "ann/maps/pit-1.2.level.xml");
+    rm_handle map = fixture_hold(s->f, rm_acquire(rm, rm_register_manifest(rm), "ann/maps/pit-1.2.level.xml"));
     assert_string_equal(rm_message(rm, map), "");
     const rm_manifest *pit = rm_get(rm, map);
     assert_memory_equal(((const rm_bytes *)rm_get(rm, rm_manifest_handle(pit, "floor")))->data, "stone", 5);
@@ -184,22 +191,57 @@ static void https_is_never_redirected_to_http(void **state)
     site_publish(s, "a.txt", "secure");
     s->desc.ca_file = make_certificate(s, "site", "IP:127.0.0.1");
     s->desc.allowed_hosts = "127.0.0.1";
-    start_nginx(s, true, site_format(s, "location = /a.txt { return 302 %s/a.txt; }", web_server_url(s->server)));
+    start_nginx(s, true,
+                site_format(s, "location /resmgr-by-hash/ { return 302 %s/a.txt; }", web_server_url(s->server)));
     site_run(s);
     assert_load_fails(s, "a.txt", RM_ERR_NETWORK, "from https to http");
     assert_int_equal(web_server_count(s->server, "GET"), 0);
 }
 
-#define WITH_NGINX(test) WORKERS_CASE(test, 0, site_setup, teardown)
+/* On HTTP/2's one connection, a large file starves the others, and a retry reuses the connection that has stalled. */
+static void a_server_that_offers_http_2_is_asked_over_http_1_1(void **state)
+{
+    site *s = *state;
+    site_publish(s, "a.txt", "secure");
+    s->desc.ca_file = make_certificate(s, "site", "IP:127.0.0.1");
+    start_nginx(s, true, "");
+    site_run(s);
+    assert_loads(s, "a.txt", "secure");
+    WAIT_UNTIL(nginx_logged(s, ".bin HTTP/"));
+    assert_false(nginx_logged(s, "HTTP/2"));
+}
+
+/* SIGPIPE has its default action here, which would end the test. */
+static void a_tls_connection_that_dies_fails_only_its_download(void **state)
+{
+    site *s = *state;
+    assert_true(signal(SIGPIPE, SIG_DFL) != SIG_ERR);
+    site_publish(s, "small.txt", "small");
+    site_publish(s, "large.txt", site_long_text(s, 1000000, 1));
+    s->desc.ca_file = make_certificate(s, "site", "IP:127.0.0.1");
+    start_nginx(s, true, "limit_rate_after 50k; limit_rate 2k;");
+    site_run(s);
+    rm_manager *rm = s->f->rm;
+    rm_handle large = rm_acquire_async(rm, s->blob, "large.txt");
+    UPDATE_UNTIL(rm, site_cache_bytes(s, ".rmpart") > 30000);
+    assert_loads(s, "small.txt", "small"); /* leaves an idle connection beside the busy one */
+    stop_nginx();
+    assert_result(rm_wait(rm, large, RM_FOREVER), RM_ERR_NETWORK);
+    assert_ok(rm_release(rm, large));
+}
+
+#define WITH_NGINX(test) WORKERS_CASE(test, 0, setup, teardown)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        EACH_WORKERS_CASE(a_map_and_all_that_it_needs_load_from_nginx_and_again_without_it, site_setup, teardown),
+        EACH_WORKERS_CASE(a_map_and_all_that_it_needs_load_from_nginx_and_again_without_it, setup, teardown),
         WITH_NGINX(nginx_s_etags_tell_an_unchanged_index_from_one_of_the_same_size_and_second),
         WITH_NGINX(https_needs_a_trusted_certificate_for_the_host),
         WITH_NGINX(a_trusted_certificate_for_another_host_is_refused),
         WITH_NGINX(https_is_never_redirected_to_http),
+        WITH_NGINX(a_server_that_offers_http_2_is_asked_over_http_1_1),
+        EACH_WORKERS_CASE(a_tls_connection_that_dies_fails_only_its_download, setup, teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
