@@ -81,7 +81,8 @@ typedef struct rm_pack_desc {
 } rm_pack_desc;
 
 /* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless
- * desc->threads is 1, and they have ended when it returns. totals may be NULL.
+ * desc->threads is 1, and they have ended when it returns. However many there are, the files being read, cooked and
+ * compressed take at most 256 MiB plus what two of them need. totals may be NULL.
  * Fails: RM_ERR_NOT_FOUND for a missing folder, RM_ERR_AMBIGUOUS where two names differ only in letter case,
  * RM_ERR_EXISTS if the pack would replace an input, RM_ERR_IO for a link that leaves the folder, RM_ERR_NAME for a
  * link to a dot name, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that

@@ -1,6 +1,7 @@
 # The pack writer.
 resmgr_module_sources(PACK
-    ON pack_encode.c
+    ON pack_budget.c
+       pack_encode.c
        pack_inputs.c
        pack_output.c
        pack_write.c

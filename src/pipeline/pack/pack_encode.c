@@ -75,9 +75,10 @@ static rm_result try_zstd(rmi_pack_encoder *encoder, rm_bytes plain, size_t most
     return RM_OK;
 }
 
-/* The job has room for the chunk, even if it is stored. */
 static rm_result add_chunk(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes plain, rm_codec codec)
 {
+    if (!RMI_RESERVE(&encoder->job_allocator, &job->stored, job->stored.count + plain.size))
+        return RM_ERR_NO_MEMORY;
     uint8_t *out = job->stored.items + job->stored.count;
     size_t size = plain.size, worthwhile = less_a_share(plain.size, 16);
     uint32_t chosen = RMI_PACK_STORED;
@@ -111,8 +112,10 @@ static rm_result compress(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes
     rm_codec codec = encoder->desc->codec == RM_CODEC_AUTO && cooked ? RM_CODEC_LZ4 : encoder->desc->codec;
     job->content.head = cuts.head;
     job->content.cooked = cooked;
-    if (!RMI_RESERVE(&encoder->allocator, &job->chunks, count) ||
-        !RMI_RESERVE(&encoder->allocator, &job->stored, bytes.size))
+    /* A cooked file can be huge and shrink a lot, so its buffer grows with what is stored. */
+    size_t expected = codec == RM_CODEC_STORE ? bytes.size : rmi_at_most(bytes.size, RMI_PACK_JOB_SIZE);
+    if (!RMI_RESERVE(&encoder->job_allocator, &job->chunks, count) ||
+        !RMI_RESERVE(&encoder->job_allocator, &job->stored, expected))
         return RM_ERR_NO_MEMORY;
     rm_result result = codec == RM_CODEC_STORE ? RM_OK : prepare(encoder);
     for (size_t number = 0; result == RM_OK && number < count; number++) {
@@ -144,7 +147,7 @@ static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_b
     if (rmi_pack_offers_to_cooker(desc, job->file)) {
         rm_fail(RM_ERR_ARGUMENT, "the cooker failed, and gave no message");
         rmi_set_cooking_trusted(desc->trusted);
-        rm_result result = desc->cooker(job->file->name, bytes, &encoder->allocator, &cooked, desc->cooker_user);
+        rm_result result = desc->cooker(job->file->name, bytes, &encoder->job_allocator, &cooked, desc->cooker_user);
         rmi_set_cooking_trusted(false);
         /* Wrong content is reported as that, which says more than the cooker can. */
         if (result != RM_OK && (!job->wrong_content || result == RM_ERR_NO_MEMORY))
@@ -162,7 +165,7 @@ static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_b
         result = rm_fail(RM_ERR_ARGUMENT, "the cooker must name its format, in at most %d bytes", RM_MAX_NAME);
     else
         result = compress(encoder, job, bytes, cooked.data ? cooked.format : NULL);
-    rmi_free(&encoder->allocator, cooked.data, cooked.size);
+    rmi_free(&encoder->job_allocator, cooked.data, cooked.size);
     return result;
 }
 
@@ -223,9 +226,9 @@ rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job)
     rm_stream *stream = rm_stream_open(encoder->rm, job->file->name);
     if (!stream)
         return rm_last_result();
-    uint8_t *buffer = rmi_alloc(&encoder->allocator, job->size);
+    uint8_t *buffer = rmi_alloc(&encoder->job_allocator, job->size);
     rm_result result = buffer ? encode_from(encoder, job, stream, buffer) : RM_ERR_NO_MEMORY;
-    rmi_free(&encoder->allocator, buffer, job->size);
+    rmi_free(&encoder->job_allocator, buffer, job->size);
     rm_stream_close(stream);
     return result;
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/os/thread.h"
+#include "pipeline/pack/pack_budget.h"
 #include "pipeline/pack/pack_writer.h"
 
 #include <stdio.h>
@@ -10,7 +11,6 @@
 
 #define MOST_THREADS 64
 #define SLOTS_PER_THREAD 32 /* how far the others may run ahead of one slow job */
-#define MOST_BYTES_AHEAD ((size_t)256 << 20)
 
 typedef struct slot {
     rmi_pack_job job;
@@ -20,6 +20,7 @@ typedef struct slot {
 typedef struct packing {
     const rm_pack_desc *desc;
     rm_allocator allocator;
+    rmi_pack_budget budget;
     rmi_pack_inputs inputs;
     rmi_pack_output output; /* the calling thread's */
     rmi_thread threads[MOST_THREADS - 1];
@@ -32,7 +33,6 @@ typedef struct packing {
     size_t next_file;
     uint64_t next_offset;
     uint64_t claimed, appended; /* jobs */
-    size_t bytes_ahead;         /* of the input, between those two */
     bool stopping;
     /* The failure of the earliest job that failed, whichever failed first in time. */
     rm_result failure;
@@ -40,15 +40,30 @@ typedef struct packing {
     char message[RMI_MESSAGE_SIZE];
 } packing;
 
+/* What each thread has of its own. It must stay where it is, since the encoder points to the account. */
+typedef struct worker {
+    rmi_pack_account account;
+    rmi_pack_encoder encoder;
+} worker;
+
+static void start_worker(packing *p, worker *w, bool appends)
+{
+    w->account = (rmi_pack_account){.budget = &p->budget, .never_waits = appends};
+    w->encoder = (rmi_pack_encoder){.allocator = p->allocator,
+                                    .job_allocator = rmi_pack_account_allocator(&w->account),
+                                    .desc = p->desc,
+                                    .rm = p->inputs.rm};
+}
+
 static rm_result name_the_file(rm_result result, const rmi_pack_job *job)
 {
     return result == RM_OK ? RM_OK : rm_fail(result, "cannot pack \"%s\": %s", job->file->name, rm_last_message());
 }
 
-static void free_job(packing *p, rmi_pack_job *job)
+static void free_job(worker *w, rmi_pack_job *job)
 {
-    RMI_ARRAY_FREE(&p->allocator, &job->chunks);
-    RMI_ARRAY_FREE(&p->allocator, &job->stored);
+    RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->chunks);
+    RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->stored);
 }
 
 /* ---- Encoding. These run with the mutex held. ---- */
@@ -60,13 +75,14 @@ static bool all_claimed(const packing *p)
 
 static slot *claim(packing *p)
 {
-    if (all_claimed(p) || p->claimed - p->appended == p->slot_count || p->bytes_ahead >= MOST_BYTES_AHEAD)
+    RMI_ASSERT_LOCKED(&p->mutex);
+    uint64_t ahead = p->claimed - p->appended;
+    if (all_claimed(p) || ahead == p->slot_count || (ahead > 0 && rmi_pack_budget_is_spent(&p->budget)))
         return NULL;
     const rmi_pack_input *file = &p->inputs.files.items[p->next_file];
     size_t most = rmi_pack_offers_to_cooker(p->desc, file) ? SIZE_MAX : RMI_PACK_JOB_SIZE;
     slot *next = &p->slots[p->claimed++ % p->slot_count];
     *next = (slot){{.file = file, .offset = p->next_offset, .size = rmi_at_most(file->size - p->next_offset, most)}};
-    p->bytes_ahead += next->job.size;
     p->next_offset += next->job.size;
     if (p->next_offset == file->size) {
         p->next_file++;
@@ -76,7 +92,7 @@ static slot *claim(packing *p)
 }
 
 /* Encodes the next job, with the mutex released meanwhile, or waits for a change if there is none. */
-static void work_or_wait(packing *p, rmi_pack_encoder *encoder)
+static void work_or_wait(packing *p, worker *w)
 {
     uint64_t number = p->claimed;
     slot *mine = claim(p);
@@ -85,7 +101,8 @@ static void work_or_wait(packing *p, rmi_pack_encoder *encoder)
         return;
     }
     rmi_unlock(&p->mutex);
-    rm_result result = name_the_file(rmi_pack_encode(encoder, &mine->job), &mine->job);
+    w->account.job = number;
+    rm_result result = name_the_file(rmi_pack_encode(&w->encoder, &mine->job), &mine->job);
     rmi_lock(&p->mutex);
     if (result != RM_OK && (p->failure == RM_OK || number < p->failed_job)) {
         p->failure = result;
@@ -96,20 +113,16 @@ static void work_or_wait(packing *p, rmi_pack_encoder *encoder)
     rmi_condition_broadcast(&p->changed);
 }
 
-static rmi_pack_encoder new_encoder(const packing *p)
-{
-    return (rmi_pack_encoder){.allocator = p->allocator, .desc = p->desc, .rm = p->inputs.rm};
-}
-
 static void run_thread(void *argument)
 {
     packing *p = argument;
-    rmi_pack_encoder encoder = new_encoder(p);
+    worker w;
+    start_worker(p, &w, false);
     rmi_lock(&p->mutex);
     while (!all_claimed(p))
-        work_or_wait(p, &encoder);
+        work_or_wait(p, &w);
     rmi_unlock(&p->mutex);
-    rmi_pack_encoder_free(&encoder);
+    rmi_pack_encoder_free(&w.encoder);
 }
 
 /* ---- Appending, on the calling thread ---- */
@@ -121,12 +134,12 @@ static rm_result report_progress(const packing *p)
     return RM_OK;
 }
 
-static rm_result append_next(packing *p, rmi_pack_encoder *encoder)
+static rm_result append_next(packing *p, worker *w)
 {
     rmi_lock(&p->mutex);
     slot *next = &p->slots[p->appended % p->slot_count];
     while (p->appended == p->claimed || !next->done)
-        work_or_wait(p, encoder);
+        work_or_wait(p, w);
     bool failed = p->failure != RM_OK && p->failed_job == p->appended;
     rm_result result = failed ? rm_fail(p->failure, "%s", p->message) : RM_OK;
     rmi_unlock(&p->mutex);
@@ -136,11 +149,10 @@ static rm_result append_next(packing *p, rmi_pack_encoder *encoder)
                                              job->surely_wrong);
     if (result == RM_OK)
         result = name_the_file(rmi_pack_output_append(&p->output, &next->job), &next->job);
-    free_job(p, &next->job);
+    free_job(w, &next->job);
 
     rmi_lock(&p->mutex);
-    p->bytes_ahead -= next->job.size;
-    p->appended++;
+    rmi_pack_budget_advance(&p->budget, ++p->appended);
     rmi_condition_broadcast(&p->changed);
     rmi_unlock(&p->mutex);
     return result;
@@ -150,6 +162,7 @@ static void stop_threads(packing *p)
 {
     rmi_lock(&p->mutex);
     p->stopping = true;
+    rmi_pack_budget_advance(&p->budget, UINT64_MAX);
     rmi_condition_broadcast(&p->changed);
     rmi_unlock(&p->mutex);
     for (size_t i = 0; i < p->thread_count; i++)
@@ -168,17 +181,18 @@ static rm_result append_all(packing *p)
            rmi_thread_start(&p->threads[p->thread_count], "resmgr-pack", run_thread, p) == RM_OK)
         p->thread_count++;
 
-    rmi_pack_encoder encoder = new_encoder(p);
+    worker w;
+    start_worker(p, &w, true);
     rm_result result = report_progress(p);
     while (result == RM_OK && p->output.progress.files < p->inputs.files.count) {
-        result = append_next(p, &encoder);
+        result = append_next(p, &w);
         if (result == RM_OK)
             result = report_progress(p);
     }
     stop_threads(p);
-    rmi_pack_encoder_free(&encoder);
+    rmi_pack_encoder_free(&w.encoder);
     for (size_t i = 0; i < p->slot_count; i++)
-        free_job(p, &p->slots[i].job);
+        free_job(&w, &p->slots[i].job);
     rmi_free(&p->allocator, p->slots, p->slot_count * sizeof *p->slots);
     return result;
 }
@@ -208,6 +222,7 @@ rm_result rmi_pack_build_from(const char *path, const rm_source_desc *source, co
         return RM_ERR_NO_MEMORY;
     p->desc = desc;
     p->allocator = allocator;
+    rmi_pack_budget_init(&p->budget, &allocator);
     rmi_mutex_init(&p->mutex);
     rmi_condition_init(&p->changed);
 
@@ -226,6 +241,7 @@ rm_result rmi_pack_build_from(const char *path, const rm_source_desc *source, co
         rm_fail(result, "%s", p->message);
     rmi_condition_destroy(&p->changed);
     rmi_mutex_destroy(&p->mutex);
+    rmi_pack_budget_destroy(&p->budget);
     RMI_DELETE(&allocator, p);
     return result;
 }

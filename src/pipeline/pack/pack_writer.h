@@ -71,9 +71,10 @@ static inline uint64_t rmi_pack_chain(uint64_t seal, uint64_t sum)
     return rmi_mix(seal ^ sum);
 }
 
-/* One thread's compressors. Zeroed but for its first three fields, it is ready. */
+/* One thread's compressors. Zeroed but for its first four fields, it is ready. */
 typedef struct rmi_pack_encoder {
-    rm_allocator allocator;
+    rm_allocator allocator;     /* for the compressors */
+    rm_allocator job_allocator; /* for all that a job holds; it may wait for the budget */
     const rm_pack_desc *desc;
     rm_manager *rm;
     void *lz4, *zstd;
