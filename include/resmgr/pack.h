@@ -69,7 +69,7 @@ typedef struct rm_pack_desc {
     bool (*progress)(const rm_pack_progress *progress, void *user);   /* false cancels */
     void (*log)(rm_log_level level, const char *message, void *user); /* as in rm_config */
     void *user;
-    rm_allocator allocator;
+    rm_allocator allocator; /* for all but Zstandard's state, which comes from malloc */
     bool trusted; /* the host's own content, as in rm_mount_desc: symbolic links may leave the folder */
     /* Take private files too: names that start with a dot (.git, .env), backups (logo.png~), and what an operating
      * system adds (Thumbs.db). */

@@ -10,8 +10,6 @@
 #include <lz4.h>
 #include <lz4hc.h>
 #include <string.h>
-
-#define ZSTD_STATIC_LINKING_ONLY /* for custom allocators */
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -35,10 +33,12 @@ static rm_result prepare(rmi_pack_encoder *encoder)
         encoder->trial = rmi_alloc(&encoder->allocator, RMI_PACK_CHUNK_SIZE);
     if (!encoder->lz4)
         encoder->lz4 = rmi_alloc(&encoder->allocator, (size_t)LZ4_sizeofStateHC());
+    if (!encoder->trial || !encoder->lz4)
+        return RM_ERR_NO_MEMORY;
+    /* Zstandard's stable API takes no allocator, and its header forbids the other one in a shared library. */
     if (!encoder->zstd)
-        encoder->zstd =
-            ZSTD_createCCtx_advanced((ZSTD_customMem){rmi_library_alloc, rmi_library_free, &encoder->allocator});
-    return encoder->trial && encoder->lz4 && encoder->zstd ? RM_OK : RM_ERR_NO_MEMORY;
+        encoder->zstd = ZSTD_createCCtx();
+    return encoder->zstd ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "no memory for Zstandard");
 }
 
 void rmi_pack_encoder_free(rmi_pack_encoder *encoder)
