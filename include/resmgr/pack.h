@@ -34,7 +34,7 @@ RM_API rm_mount rm_mount_pack_range(rm_manager *rm, const char *path, uint64_t o
  * Thread: any. */
 RM_API rm_mount rm_mount_pack_memory(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc);
 
-/* Whatever is chosen, what would not shrink by a sixteenth is stored. */
+/* With any codec, a chunk that would shrink by less than a sixteenth is stored uncompressed. */
 typedef enum rm_codec {
     RM_CODEC_AUTO = 0, /* LZ4, or Zstandard where that saves a further eighth; always LZ4 for cooked files */
     RM_CODEC_STORE,
@@ -70,7 +70,7 @@ typedef struct rm_pack_desc {
     void (*log)(rm_log_level level, const char *message, void *user); /* as in rm_config */
     void *user;
     rm_allocator allocator; /* for all but Zstandard's state, which comes from malloc */
-    bool trusted; /* the host's own content, as in rm_mount_desc: symbolic links may leave the folder */
+    bool trusted;           /* the host's own content, as in rm_mount_desc: symbolic links may leave the folder */
     /* Take private files too: names that start with a dot (.git, .env), backups (logo.png~), and what an operating
      * system adds (Thumbs.db). */
     bool dot_files;

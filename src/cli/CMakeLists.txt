@@ -1,6 +1,7 @@
 # The resmgr command, written against the public API. cli.h says how to add a command.
 resmgr_program(resmgr_tool
     ../base/os/program.c
+    archive.c
     arguments.c
     content.c
     main.c
@@ -10,6 +11,7 @@ resmgr_program(resmgr_tool
     commands/check.c
     commands/check_manifests.c
     commands/create.c
+    commands/empty_cache.c
     commands/extract.c
     commands/install.c
     commands/list.c

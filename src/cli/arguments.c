@@ -25,7 +25,7 @@ static size_t count_options(const cli_option options[CLI_MOST_OPTIONS])
     return count;
 }
 
-/* The command's own, then the common ones, then NULL. */
+/* Counts through the command's own options and then the common ones; NULL past the last. */
 static const cli_option *option_at(const cli_command *command, size_t index)
 {
     size_t own = count_options(command->options);
@@ -97,7 +97,7 @@ static void check_completeness(cli *tool)
     }
 }
 
-/* It reads on after a mistake, since a later --json or --help still counts. */
+/* Parsing continues after a mistake, since a later --json or --help still counts. */
 rm_result cli_parse(cli *tool, int count, char **words)
 {
     bool only_operands = false;
@@ -120,7 +120,7 @@ rm_result cli_parse(cli *tool, int count, char **words)
     return tool->misused ? RM_ERR_ARGUMENT : RM_OK;
 }
 
-/* ---- Asking ---- */
+/* ---- Reading the parsed arguments ---- */
 
 const char *cli_operand(const cli *tool, size_t index)
 {
@@ -154,7 +154,7 @@ bool cli_flag(const cli *tool, const char *option)
 
 rm_mount_desc cli_mount_desc(const cli *tool)
 {
-    return (rm_mount_desc){.trusted = cli_flag(tool, "trusted")};
+    return (rm_mount_desc){.trusted = cli_flag(tool, "trusted"), .encoding = cli_value(tool, "encoding")};
 }
 
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number)

@@ -1,5 +1,5 @@
-/* What the commands of the resmgr tool share. A command is one file that defines a cli_command, and a line each here,
- * in main.c's table and in CMakeLists.txt. It gets --help, --json and --quiet, and its exit code, from main.c. */
+/* What the commands of the resmgr tool share. To add a command, define a cli_command in a file of its own, and list it
+ * here, in main.c's table and in CMakeLists.txt. main.c gives it --help, --json, --quiet and its exit code. */
 #ifndef RMI_CLI_CLI_H
 #define RMI_CLI_CLI_H
 
@@ -12,9 +12,12 @@
 #define CLI_NO_MATCH "no file matches it; a whole folder is FOLDER/**, and a name in any folder is **/NAME"
 #define CLI_SIZE_TEXT 16
 
-/* Options that several commands have. cli_mount_desc reads the first. */
+/* Options that several commands have. cli_mount_desc reads all but --dot-files. */
 /* clang-format off */
 #define CLI_TRUSTED_OPTION {"trusted", 0, NULL, "the content is your own: links may leave a folder, and stb_image may read it"}
+#define CLI_ARCHIVE_OPTIONS \
+    {"root", 0, "FOLDER", "use only this folder of the archive, as if it were all of it"}, \
+    {"encoding", 0, "NAME", "of a zip's names that are not UTF-8, such as CP932"}
 #define CLI_DOT_FILES_OPTION {"dot-files", 0, NULL, "take private files too, such as .git, .env, Thumbs.db and backups~"}
 /* clang-format on */
 
@@ -35,7 +38,7 @@ typedef struct cli_command {
     const char *summary; /* one line */
     const char *details; /* optional */
     cli_option options[CLI_MOST_OPTIONS];
-    /* RM_OK if it got to its end, whatever problems it reported on the way. Otherwise the last message is shown. */
+    /* Returns RM_OK if it ran to its end, even if it reported problems. On a failure, the last message is shown. */
     rm_result (*run)(cli *tool);
 } cli_command;
 
@@ -73,7 +76,7 @@ struct cli {
     bool quiet; /* --quiet or --json: no lines for people on stdout */
     size_t problems;
 
-    /* The rest belongs to the helpers. */
+    /* Commands do not touch the rest. */
     RMI_ARRAY(const char *) operands;
     RMI_ARRAY(cli_argument) arguments; /* the options that were given */
     bool help, misused;
@@ -87,7 +90,7 @@ struct cli {
 
 rm_result cli_parse(cli *tool, int count, char **words);
 void cli_print_help(const cli_command *command);
-/* NULL past the last. */
+/* The arguments that are not options, from 0; NULL past the last. */
 const char *cli_operand(const cli *tool, size_t index);
 /* An option's last value, "" for one that takes none, or NULL if it was not given. */
 const char *cli_value(const cli *tool, const char *option);
@@ -98,7 +101,7 @@ bool cli_flag(const cli *tool, const char *option);
 rm_mount_desc cli_mount_desc(const cli *tool);
 /* Leaves *number alone if the option was not given. */
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number);
-/* These two refuse a likely slip: an archive for a folder, and a zip's name for a pack. */
+/* These refuse two likely mistakes: an archive where a folder is needed, and a pack named *.zip. */
 rm_result cli_check_folder(cli *tool, const char *path);
 rm_result cli_check_pack_name(cli *tool, const char *path);
 /* Fails with RM_ERR_ARGUMENT, and makes the exit code that of a wrong command line. */
@@ -108,7 +111,7 @@ rm_result cli_misuse(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
 
 /* A line of the result, for people: nothing with --json or --quiet. */
 void cli_say(cli *tool, const char *format, ...) RM_PRINTF(2, 3);
-/* Something wrong with one file, which makes the exit code 1. */
+/* Reports something wrong with one file, which makes the exit code 1. */
 void cli_problem(cli *tool, const char *name, rm_result result, const char *message);
 /* For rm_config.log, with the tool as user: warnings and errors become the tool's warnings. */
 void cli_log(rm_log_level level, const char *message, void *tool);
@@ -116,6 +119,8 @@ void cli_log(rm_log_level level, const char *message, void *tool);
 void cli_report_left_out(cli *tool, size_t count);
 /* A manager without workers that logs through cli_log. */
 rm_manager *cli_manager(cli *tool);
+/* The built-in types, and MP3 if the build has it. */
+rm_result cli_register_types(rm_manager *rm);
 /* Destroys a manager, and returns result with its message intact. */
 rm_result cli_close_manager(rm_manager *rm, rm_result result);
 /* "1.5 MiB" */
@@ -125,9 +130,15 @@ const char *cli_plural(uint64_t count);
 /* For main: adds the problems and warnings to the JSON, and frees them. */
 void cli_flush_notes(cli *tool);
 
+/* ---- archive.c ---- */
+
+/* rm_list_archive_ex for the first operand, with --root and --encoding applied. */
+rm_result cli_list_archive(cli *tool, rm_manager *rm, bool verify,
+                           bool (*visit)(const rm_archive_entry *entry, void *user), void *user);
+
 /* ---- pack_order.c ---- */
 
-/* Lists the files of a saved bank's members, each followed by what it loads if it is a manifest of the folder. */
+/* Lists the files of a saved bank's members. Each manifest is followed by the files that it loads. */
 rm_result cli_pack_order(rm_manager *folder, const char *saved_bank, const rm_allocator *allocator, rmi_strings *names);
 
 /* ---- progress.c ---- */

@@ -1,4 +1,4 @@
-/* What a command tells its user: results, problems and warnings, as lines or kept for the JSON. */
+/* Prints a command's results, problems and warnings, or keeps them for the JSON. */
 #include "cli/cli.h"
 
 #include "base/error.h"
@@ -94,6 +94,15 @@ void cli_report_left_out(cli *tool, size_t count)
 rm_manager *cli_manager(cli *tool)
 {
     return rm_create(&(rm_config){.log = cli_log, .user = tool});
+}
+
+rm_result cli_register_types(rm_manager *rm)
+{
+    rm_result result = rm_register_builtin_types(rm);
+    if (result != RM_OK)
+        return result;
+    result = rm_register_mp3(rm);
+    return result == RM_ERR_UNSUPPORTED ? RM_OK : result;
 }
 
 rm_result cli_close_manager(rm_manager *rm, rm_result result)

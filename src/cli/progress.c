@@ -1,4 +1,4 @@
-/* The progress bar, and interrupting the work that it shows. */
+/* Shows the progress bar, and turns SIGINT and SIGTERM into a cancel. */
 #include "cli/cli.h"
 
 #include "base/os/atomic.h"
@@ -22,7 +22,7 @@ static void note_interrupt(int number)
 
 static void catch_signal(int number)
 {
-    if (signal(number, note_interrupt) == SIG_IGN) /* as a shell arranges for a job in the background */
+    if (signal(number, note_interrupt) == SIG_IGN) /* a shell starts background jobs with it ignored; keep that */
         signal(number, SIG_IGN);
 }
 

@@ -20,7 +20,7 @@ typedef struct checker {
     rmi_map damaged; /* the ids of an archive's entries that have been reported */
     rm_handle window[WINDOW];
     size_t files, seen, started, settled, loaded;
-    rm_result result; /* of what ends the whole command */
+    rm_result result; /* a failure that ends the whole command */
 } checker;
 
 static void log_unless_loading(rm_log_level level, const char *message, void *user)
@@ -148,7 +148,7 @@ static rm_result open_content(checker *c, const char *path)
 {
     rmi_file_status status;
     rm_mount_desc mount = cli_mount_desc(c->tool);
-    if (rm_register_builtin_types(c->rm) != RM_OK || rmi_path_status(path, true, &status) != RM_OK ||
+    if (cli_register_types(c->rm) != RM_OK || rmi_path_status(path, true, &status) != RM_OK ||
         !rm_mount_path(c->rm, path, &mount).bits)
         return rm_last_result();
     c->is_folder = status.kind == RMI_FILE_FOLDER;
@@ -166,7 +166,7 @@ static rm_result check_all(checker *c, const char *path)
         result = rmi_list_unshipped(&c->rules, report_unshipped, c);
     c->loading = true;
     if (result == RM_OK && !c->is_folder)
-        result = rm_verify_archive(c->rm, path, note_entry, c);
+        result = cli_list_archive(c->tool, c->rm, true, note_entry, c);
     if (result == RM_OK && c->result == RM_OK)
         result = rm_list(c->rm, NULL, visit_file, c);
     if (result != RM_OK || c->result != RM_OK)
@@ -205,6 +205,6 @@ const cli_command cli_check = {
     .summary = "Load everything, and report what is broken",
     .details = "It decodes images, sounds, texts and XML. It also reports a manifest's missing files, broken links,\n"
                "Git LFS pointers, HTML pages under an asset's name, and names that differ only in letter case.",
-    .options = {CLI_TRUSTED_OPTION},
+    .options = {CLI_TRUSTED_OPTION, CLI_ARCHIVE_OPTIONS},
     .run = run,
 };

@@ -17,18 +17,19 @@ typedef struct extractor {
     rmi_map wanted; /* the ids of names */
     uint64_t total_bytes, passed_bytes;
     uint64_t files, bytes;
-    rm_result result; /* of what ends the whole command */
+    rm_result result; /* a failure that ends the whole command */
 } extractor;
 
 /* ---- Where a file goes ---- */
 
-/* A name is canonical, so it can only lead outside through what is in the target already, or through a part like
- * ".. ", which Windows reads as "..". kind is that of what is there, or 0. */
+/* Checks one part of a file's path, and stores the kind of what is there, or 0. Names are canonical, so a path can
+ * leave the target only through a link that is in it already, or through a part like ".. ", which Windows reads as
+ * "..". */
 static rm_result check_step(const char *path, const char *part, rmi_file_kind *kind)
 {
     *kind = (rmi_file_kind)0;
     if (part[strspn(part, ". ")] == '\0')
-        return rm_fail(RM_ERR_NAME, "\"%s\" is no safe name on every system", part);
+        return rm_fail(RM_ERR_NAME, "\"%s\" is not a safe name on Windows", part);
     rmi_file_status status;
     rm_result result = rmi_path_status(path, false, &status);
     if (result != RM_OK)
@@ -39,7 +40,7 @@ static rm_result check_step(const char *path, const char *part, rmi_file_kind *k
     return RM_OK;
 }
 
-static rm_result make_way(const extractor *e, const char *name, char path[RMI_PATH_SIZE], bool *replaces)
+static rm_result prepare_path(const extractor *e, const char *name, char path[RMI_PATH_SIZE], bool *replaces)
 {
     rm_result result = rmi_join_path(path, e->target, name);
     if (result != RM_OK)
@@ -70,7 +71,7 @@ static rm_result copy_stream(extractor *e, rm_stream *stream, const char *path, 
     rm_result result = rmi_output_open(&output, path);
     if (result != RM_OK)
         return result;
-    output.expendable = !replaces; /* a new file can be extracted again, and waiting for the disk is most of the time */
+    output.expendable = !replaces; /* flushing would take most of the time, and a new file can be extracted again */
     size_t got = BUFFER_SIZE;
     for (uint64_t offset = 0; result == RM_OK && got == BUFFER_SIZE; offset += got) {
         result = cli_progress(e->tool, e->passed_bytes + offset, e->total_bytes);
@@ -90,7 +91,7 @@ static bool extract_file(const rm_entry *entry, void *user)
     char path[RMI_PATH_SIZE];
     bool replaces = false;
     rm_stream *stream = rm_stream_open(e->rm, entry->name);
-    rm_result result = stream ? make_way(e, entry->name, path, &replaces) : rm_last_result();
+    rm_result result = stream ? prepare_path(e, entry->name, path, &replaces) : rm_last_result();
     if (stream && result == RM_OK)
         result = copy_stream(e, stream, path, replaces);
     e->passed_bytes += entry->size;
@@ -133,6 +134,20 @@ static rm_result visit_files(extractor *e, const char *glob, bool (*visit)(const
     return result == RM_OK ? e->result : result;
 }
 
+/* A plain name is looked up instead of matched against all files, since a script may pass thousands. */
+static rm_result choose_matches(choice *c, const char *glob)
+{
+    rm_manager *rm = c->e->rm;
+    if (strpbrk(glob, "*?()"))
+        return visit_files(c->e, glob, choose_file, c);
+    if (rm_mounts_of(rm, glob, NULL, 0) == 0)
+        return rm_last_result() == RM_ERR_NOT_FOUND ? RM_OK : visit_files(c->e, glob, choose_file, c);
+    rm_stream *stream = rm_stream_open(rm, glob); /* if that fails, extract_file will say why */
+    (void)choose_file(&(rm_entry){.name = glob, .size = stream ? rm_stream_size(stream) : 0}, c);
+    rm_stream_close(stream);
+    return c->e->result;
+}
+
 static rm_result choose_files(extractor *e)
 {
     if (!cli_operand(e->tool, 1))
@@ -141,7 +156,7 @@ static rm_result choose_files(extractor *e)
     const char *glob;
     for (size_t i = 1; result == RM_OK && (glob = cli_operand(e->tool, i)) != NULL; i++) {
         choice c = {e};
-        result = visit_files(e, glob, choose_file, &c);
+        result = choose_matches(&c, glob);
         if (result == RM_OK && !c.matched)
             cli_problem(e->tool, glob, RM_ERR_NOT_FOUND, CLI_NO_MATCH);
     }
@@ -179,12 +194,13 @@ const cli_command cli_extract = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .summary = "Copy the files of a zip or a pack into a folder",
-    .details = "With globs, only those that match one. It never writes outside the folder, or through a link in it.",
+    .details = "With globs, only the files that match one. It never writes outside the folder, or through a link.",
     .options =
         {
-            {"output", 'o', "FOLDER", "where they go; it is made if need be", true},
-            {"force", 'f', NULL, "replace files that are there"},
+            {"output", 'o', "FOLDER", "the folder to write to; it is created if it is missing", true},
+            {"force", 'f', NULL, "replace existing files"},
             CLI_TRUSTED_OPTION,
+            CLI_ARCHIVE_OPTIONS,
         },
     .run = run,
 };

@@ -20,7 +20,7 @@ static bool show_entry(const rm_archive_entry *entry, void *user)
     cli_say(tool, "%12" PRIu64 " %12" PRIu64 "  %-7s %-6s %s", entry->size, entry->stored_size, entry->codec,
             entry->cooked ? entry->cooked : "-", entry->name);
 
-    char checksum[17]; /* as text, since JSON's readers round large numbers */
+    char checksum[17]; /* a string, since JSON parsers round large numbers */
     snprintf(checksum, sizeof checksum, "%08" PRIx64, entry->checksum);
     rmi_json_object(&tool->json, NULL);
     rmi_json_string(&tool->json, "name", entry->name);
@@ -43,7 +43,7 @@ static rm_result run(cli *tool)
         return rm_last_result();
     listing l = {.tool = tool};
     rmi_json_array(&tool->json, "entries");
-    rm_result result = rm_list_archive(rm, cli_operand(tool, 0), show_entry, &l);
+    rm_result result = cli_list_archive(tool, rm, false, show_entry, &l);
     rmi_json_end(&tool->json);
     if (result == RM_OK)
         result = l.result;
@@ -62,5 +62,6 @@ const cli_command cli_list = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "List the files of a zip or a pack, in the order stored",
+    .options = {CLI_ARCHIVE_OPTIONS},
     .run = run,
 };

@@ -1,4 +1,4 @@
-/* The order of a pack's files for `resmgr pack --order`: that in which a saved bank loads them. */
+/* resmgr pack --order: lists files in the order in which a saved bank loads them. */
 #include "cli/cli.h"
 
 #include "base/map.h"
@@ -9,7 +9,7 @@ typedef struct ordering {
     rm_manager *rm;
     const rm_allocator *allocator;
     rmi_strings *names;
-    size_t followed; /* of the names */
+    size_t followed; /* how many of the names have been searched for further files */
     rmi_map seen;    /* their ids */
     bool out_of_memory;
 } ordering;
@@ -22,8 +22,8 @@ static void add_name(ordering *o, const char *name)
             !rmi_map_put(o->allocator, &o->seen, id, o) || !rmi_strings_add(o->allocator, o->names, name);
 }
 
-/* Lazy files and streams are read later, if at all. A file that is no sound manifest adds nothing: it is for
- * `resmgr check` to judge. */
+/* Lazy files and streams are read later, if at all, so they are skipped. A damaged manifest adds nothing; reporting it
+ * is left to `resmgr check`. */
 static void add_eager_files(ordering *o, const char *name)
 {
     char *data;

@@ -1,4 +1,4 @@
-/* resmgr publish and resmgr empty-cache: the two ends of a repository. */
+/* resmgr publish: lays out a folder as a repository. */
 #include "cli/cli.h"
 
 typedef struct tally {
@@ -85,27 +85,4 @@ const cli_command cli_publish = {
             {"force", 'f', NULL, "replace files in SITE that no publish put there"},
         },
     .run = publish,
-};
-
-static rm_result empty_cache(cli *tool)
-{
-    const char *folder = cli_operand(tool, 0);
-    uint64_t freed;
-    rm_result result = rm_empty_download_cache(folder, &freed);
-    if (result != RM_OK)
-        return result;
-    char size[CLI_SIZE_TEXT];
-    cli_say(tool, "%s: %s freed", folder, cli_size_text(freed, size));
-    rmi_json_number(&tool->json, "freed_bytes", freed);
-    return RM_OK;
-}
-
-const cli_command cli_empty_cache = {
-    .name = "empty-cache",
-    .operands = "FOLDER",
-    .least_operands = 1,
-    .most_operands = 1,
-    .summary = "Delete the downloads in a cache",
-    .details = "Other files in FOLDER stay. It is safe while a game is using the cache.",
-    .run = empty_cache,
 };

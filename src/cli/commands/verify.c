@@ -32,7 +32,7 @@ static rm_result run(cli *tool)
     if (!rm)
         return rm_last_result();
     verifier v = {.tool = tool, .archive_size = status.size};
-    rm_result result = rm_verify_archive(rm, path, note_entry, &v);
+    rm_result result = cli_list_archive(tool, rm, true, note_entry, &v);
     if (result == RM_OK)
         result = v.result;
     if (result == RM_OK) {
@@ -51,5 +51,6 @@ const cli_command cli_verify = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Check every byte of a zip or a pack against its checksums",
+    .options = {CLI_ARCHIVE_OPTIONS},
     .run = run,
 };

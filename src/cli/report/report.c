@@ -113,7 +113,7 @@ static void put_data(page *p, const char *name, const char *json)
 static rm_result write_page(cli *tool, const char *path, const input inputs[KINDS])
 {
     page p = {0};
-    rm_result result = rmi_output_open(&p.output, path);
+    rm_result result = rmi_output_open_target(&p.output, path);
     if (result != RM_OK)
         return result;
     put(&p, cli_report_page, cli_report_page_size);

@@ -1,4 +1,4 @@
-/* One job of the pack writer: reads its bytes, cooks them, and compresses each chunk with whichever codec pays. */
+/* Encodes one job of the pack writer: reads its bytes, cooks them, and picks a codec for each chunk. */
 #include "pipeline/pack/pack_writer.h"
 
 #include "base/hash.h"
@@ -16,15 +16,16 @@
 #define LARGEST_COOKED_INPUT ((uint64_t)256 << 20)
 /* A cooked file's header gets a chunk of its own, so that all that follows decompresses straight into place. */
 #define COOKED_HEAD 256
-#define LZ4_LEVEL 9 /* the highest that allocates nothing */
+#define LZ4_LEVEL 9 /* the highest level at which LZ4 allocates nothing */
 #define ZSTD_LEVEL 12
 #define ZSTD_TRIAL_LEVEL 1
 
 /* ---- Compressing ---- */
 
-static size_t less_a_share(size_t size, size_t share)
+/* size less 1/divisor of it, rounded down. */
+static size_t minus_fraction(size_t size, size_t divisor)
 {
-    return size - (size + share - 1) / share;
+    return size - (size + divisor - 1) / divisor;
 }
 
 static rm_result prepare(rmi_pack_encoder *encoder)
@@ -53,7 +54,7 @@ void rmi_pack_encoder_free(rmi_pack_encoder *encoder)
 static size_t try_lz4(rmi_pack_encoder *encoder, rm_bytes plain, size_t most)
 {
     char *out = (char *)encoder->trial;
-    if (LZ4_compress_default(plain.data, out, (int)plain.size, (int)less_a_share(plain.size, 64)) == 0)
+    if (LZ4_compress_default(plain.data, out, (int)plain.size, (int)minus_fraction(plain.size, 64)) == 0)
         return 0;
     return (size_t)LZ4_compress_HC_extStateHC(encoder->lz4, plain.data, out, (int)plain.size, (int)most, LZ4_LEVEL);
 }
@@ -63,7 +64,7 @@ static rm_result try_zstd(rmi_pack_encoder *encoder, rm_bytes plain, size_t most
     *size = 0;
     size_t made =
         ZSTD_compressCCtx(encoder->zstd, encoder->trial, RMI_PACK_CHUNK_SIZE, plain.data, plain.size, ZSTD_TRIAL_LEVEL);
-    if (!ZSTD_isError(made) && made > less_a_share(plain.size, 32))
+    if (!ZSTD_isError(made) && made > minus_fraction(plain.size, 32))
         return RM_OK;
     if (!ZSTD_isError(made))
         made =
@@ -80,7 +81,7 @@ static rm_result add_chunk(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_byte
     if (!RMI_RESERVE(&encoder->job_allocator, &job->stored, job->stored.count + plain.size))
         return RM_ERR_NO_MEMORY;
     uint8_t *out = job->stored.items + job->stored.count;
-    size_t size = plain.size, worthwhile = less_a_share(plain.size, 16);
+    size_t size = plain.size, worthwhile = minus_fraction(plain.size, 16);
     uint32_t chosen = RMI_PACK_STORED;
     size_t made = codec == RM_CODEC_AUTO || codec == RM_CODEC_LZ4 ? try_lz4(encoder, plain, worthwhile) : 0;
     if (made > 0) {
@@ -89,7 +90,8 @@ static rm_result add_chunk(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_byte
         chosen = RMI_PACK_LZ4;
     }
     if (codec == RM_CODEC_AUTO || codec == RM_CODEC_ZSTD) {
-        rm_result result = try_zstd(encoder, plain, codec == RM_CODEC_AUTO ? less_a_share(size, 8) : worthwhile, &made);
+        rm_result result =
+            try_zstd(encoder, plain, codec == RM_CODEC_AUTO ? minus_fraction(size, 8) : worthwhile, &made);
         if (result != RM_OK)
             return result;
         if (made > 0) {
@@ -183,8 +185,9 @@ static rm_result read_at(rm_stream *stream, uint64_t offset, uint8_t *buffer, si
     return result == RM_OK ? rm_stream_read(stream, buffer, size, &got) : result;
 }
 
-/* Whether a file is stored already must be known before its first chunk is written. */
-static rm_result survey_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t *buffer)
+/* The whole file's hash is needed before its first chunk is written, to know whether an equal file is stored already.
+ */
+static rm_result hash_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t *buffer)
 {
     rmi_hasher state;
     rmi_hasher_start(&state);
@@ -194,7 +197,7 @@ static rm_result survey_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t
         if (result != RM_OK)
             return result;
         rmi_hasher_add(&state, buffer, size);
-        job->seal = rmi_pack_chain(job->seal, rmi_hash_bytes(buffer, size));
+        job->expected_chain = rmi_pack_chain(job->expected_chain, rmi_hash_bytes(buffer, size));
     }
     set_hash(&job->content, rmi_hasher_finish(&state), job->file->size);
     return RM_OK;
@@ -205,7 +208,7 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
     if (rm_stream_size(stream) != job->file->size)
         return rmi_pack_fail_changed();
     bool whole = job->size == job->file->size;
-    rm_result result = !whole && job->offset == 0 ? survey_split_file(job, stream, buffer) : RM_OK;
+    rm_result result = !whole && job->offset == 0 ? hash_split_file(job, stream, buffer) : RM_OK;
     if (result == RM_OK)
         result = read_at(stream, job->offset, buffer, job->size);
     if (result != RM_OK)
@@ -217,7 +220,7 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
     }
     if (whole)
         return encode_whole(encoder, job, bytes);
-    job->sum = rmi_hash_bytes(buffer, job->size);
+    job->checksum = rmi_hash_bytes(buffer, job->size);
     return compress(encoder, job, bytes, NULL);
 }
 

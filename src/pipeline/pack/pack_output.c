@@ -1,4 +1,4 @@
-/* Lays encoded files into a pack, each content once, and ends it with the index and the header. */
+/* Writes encoded jobs to the pack file, each distinct content once, and finally the index and the header. */
 #include "pipeline/pack/pack_writer.h"
 
 #include "base/bytes.h"
@@ -24,7 +24,7 @@ static void align(rmi_pack_output *output)
 
 static rm_result fail_too_large(void)
 {
-    return rm_fail(RM_ERR_LIMIT, "a table of the pack's index would pass 4 GiB; make several packs");
+    return rm_fail(RM_ERR_LIMIT, "a table in the pack's index would exceed 4 GiB; split the files among several packs");
 }
 
 static rm_result add_string(rmi_pack_output *output, const char *string, uint32_t *offset)
@@ -60,8 +60,8 @@ static rm_result begin_entry(rmi_pack_output *output, const rmi_pack_job *job)
     const rmi_pack_written *twin = rmi_map_get(&output->by_hash, job->content.hash_low);
     output->sharing = twin && same_chunks(&twin->content, &job->content);
     output->progress.shared_files += output->sharing;
-    output->seal = job->seal;
-    output->chained = 0;
+    output->expected_chain = job->expected_chain;
+    output->chain = 0;
     if (!output->sharing)
         align(output);
 
@@ -106,12 +106,12 @@ rm_result rmi_pack_output_append(rmi_pack_output *output, const rmi_pack_job *jo
         result = append_chunks(output, job);
     if (result != RM_OK)
         return result;
-    output->chained = rmi_pack_chain(output->chained, job->sum);
+    output->chain = rmi_pack_chain(output->chain, job->checksum);
     output->progress.bytes += job->size;
     if (job->offset + job->size < job->file->size)
         return RM_OK;
     output->progress.files++;
-    return job->offset > 0 && output->chained != output->seal ? rmi_pack_fail_changed() : RM_OK;
+    return job->offset > 0 && output->chain != output->expected_chain ? rmi_pack_fail_changed() : RM_OK;
 }
 
 /* ---- The index ---- */

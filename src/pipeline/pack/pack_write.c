@@ -1,4 +1,4 @@
-/* rm_pack_build: hands jobs to threads, and appends their results in order, so that timing never shows in a pack. */
+/* rm_pack_build: hands jobs to threads, and appends their results in order, so that timing never affects the bytes. */
 #include "pipeline/pack/pack_write.h"
 
 #include "base/error.h"
@@ -25,7 +25,7 @@ typedef struct packing {
     rmi_pack_output output; /* the calling thread's */
     rmi_thread threads[MOST_THREADS - 1];
     size_t thread_count;
-    slot *slots; /* a ring: job n lies at n % slot_count, and is its encoder's until it is done */
+    slot *slots; /* a ring buffer: job n is at n % slot_count, and belongs to its encoder until it is done */
     size_t slot_count;
 
     rmi_mutex mutex; /* guards the rest, and each slot's done */
@@ -34,7 +34,7 @@ typedef struct packing {
     uint64_t next_offset;
     uint64_t claimed, appended; /* jobs */
     bool stopping;
-    /* The failure of the earliest job that failed, whichever failed first in time. */
+    /* The failure of the lowest-numbered job that failed, so that the error does not depend on timing either. */
     rm_result failure;
     uint64_t failed_job;
     char message[RMI_MESSAGE_SIZE];
@@ -204,7 +204,7 @@ static rm_result check_arguments(const char *path, const rm_pack_desc *desc)
     if ((desc->file_count > 0 && !desc->files) || (desc->order_count > 0 && !desc->order))
         return rm_fail(RM_ERR_ARGUMENT, "rm_pack_desc has a count without its list");
     if ((unsigned)desc->codec > RM_CODEC_ZSTD)
-        return rm_fail(RM_ERR_ARGUMENT, "%u is no rm_codec", (unsigned)desc->codec);
+        return rm_fail(RM_ERR_ARGUMENT, "%u is not an rm_codec", (unsigned)desc->codec);
     return RM_OK;
 }
 

@@ -1,4 +1,5 @@
-/* The parts of the pack writer: its inputs are cut into jobs, which any thread encodes, and one appends in order. */
+/* The parts of the pack writer. Its inputs are split into jobs. Any thread may encode a job, and the calling thread
+ * appends the results in order. */
 #ifndef RMI_PIPELINE_PACK_WRITER_H
 #define RMI_PIPELINE_PACK_WRITER_H
 
@@ -12,14 +13,14 @@
 #include <resmgr/source.h>
 
 #define RMI_PACK_CHUNK_SIZE ((uint32_t)256 << 10)
-#define RMI_PACK_JOB_SIZE ((size_t)8 * RMI_PACK_CHUNK_SIZE) /* of each job of a file that is split */
+#define RMI_PACK_JOB_SIZE ((size_t)8 * RMI_PACK_CHUNK_SIZE) /* a larger file is split into jobs of this size */
 
 /* ---- pack_inputs.c: which files, in which order ---- */
 
 typedef struct rmi_pack_input {
     char *name;
     uint64_t size;
-    size_t rank;
+    size_t rank; /* its index in rm_pack_desc.order, or SIZE_MAX */
 } rmi_pack_input;
 
 typedef struct rmi_pack_inputs {
@@ -30,7 +31,7 @@ typedef struct rmi_pack_inputs {
     size_t left_out; /* files with private names */
 } rmi_pack_inputs;
 
-/* source may be NULL, and path is the pack's own. Closing follows even after a failure. */
+/* source may be NULL, and path is the pack's own. Close the inputs even if this fails. */
 rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allocator, const rm_pack_desc *desc,
                                const rm_source_desc *source, const char *path);
 void rmi_pack_inputs_close(rmi_pack_inputs *inputs, const rm_allocator *allocator);
@@ -42,12 +43,12 @@ typedef struct rmi_pack_chunk {
     uint32_t stored_size, codec;
 } rmi_pack_chunk;
 
-/* What makes two files equal. */
+/* Identifies a stored content, so that equal files can share their chunks. */
 typedef struct rmi_pack_content {
     uint64_t hash_low, hash_high;
     uint64_t size;
-    uint32_t head;
-    const char *cooked;
+    uint32_t head;      /* the size of the first chunk */
+    const char *cooked; /* the format, or NULL */
 } rmi_pack_content;
 
 /* A whole file, or a run of whole chunks of a large one. */
@@ -59,19 +60,19 @@ typedef struct rmi_pack_job {
     RMI_ARRAY(rmi_pack_chunk) chunks;
     RMI_ARRAY(uint8_t) stored;
     rmi_pack_content content; /* from a file's first job, which reads all of it for that */
-    /* A split file is read twice, and must not change in between: the sums of its jobs, chained, must give the seal
-     * that its first job found. */
-    uint64_t sum, seal;
+    /* A split file is read twice: whole by its first job, for its hash, and in parts by all its jobs. If it has not
+     * changed in between, chaining the jobs' checksums gives the chain that the first job computed. */
+    uint64_t checksum, expected_chain;
     const char *wrong_content; /* from a file's first job: what rmi_wrong_content made of it */
     bool surely_wrong;         /* it is a Git LFS pointer, or the cooker refused it */
 } rmi_pack_job;
 
-static inline uint64_t rmi_pack_chain(uint64_t seal, uint64_t sum)
+static inline uint64_t rmi_pack_chain(uint64_t chain, uint64_t checksum)
 {
-    return rmi_mix(seal ^ sum);
+    return rmi_mix(chain ^ checksum);
 }
 
-/* One thread's compressors. Zeroed but for its first four fields, it is ready. */
+/* One thread's compressors. Set the first four fields, and zero the rest. */
 typedef struct rmi_pack_encoder {
     rm_allocator allocator;     /* for the compressors */
     rm_allocator job_allocator; /* for all that a job holds; it may wait for the budget */
@@ -84,6 +85,7 @@ typedef struct rmi_pack_encoder {
 bool rmi_pack_offers_to_cooker(const rm_pack_desc *desc, const rmi_pack_input *file);
 rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job);
 void rmi_pack_encoder_free(rmi_pack_encoder *encoder);
+/* Fails with the error for a file that changed while it was being read. */
 rm_result rmi_pack_fail_changed(void);
 
 /* ---- pack_output.c: the file and its index ---- */
@@ -101,16 +103,16 @@ typedef struct rmi_pack_output {
     RMI_ARRAY(rmi_pack_written) entries; /* reserved at the start, so they never move */
     RMI_ARRAY(uint8_t) chunk_table;
     RMI_ARRAY(char) strings;
-    rmi_map by_hash;      /* the first entry with each content */
-    uint32_t last_format; /* the string that the latest cooked file used */
-    bool sharing;         /* the current file is stored already */
-    uint64_t seal, chained;
+    rmi_map by_hash;                /* the first entry with each content */
+    uint32_t last_format;           /* the string that the latest cooked file used */
+    bool sharing;                   /* the current file is stored already */
+    uint64_t expected_chain, chain; /* of the current file; see rmi_pack_job */
 } rmi_pack_output;
 
 /* If it succeeds, close must follow. */
 rm_result rmi_pack_output_open(rmi_pack_output *output, const rm_allocator *allocator, const char *path,
                                const rmi_pack_inputs *inputs);
-/* Jobs come in order. */
+/* Jobs must be appended in order. */
 rm_result rmi_pack_output_append(rmi_pack_output *output, const rmi_pack_job *job);
 /* Given RM_OK, it writes the index and puts the file in place; else it removes the file. Returns the outcome. */
 rm_result rmi_pack_output_close(rmi_pack_output *output, rm_result result);
