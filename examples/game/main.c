@@ -86,7 +86,8 @@ static bool start(game *g, const char *assets)
 {
     g->disk = SDL_CreateMutex();
     g->rm = rm_create(&(rm_config){.workers = RM_WORKERS_AUTO, .on_event = on_resource_event, .user = g});
-    if (!g->rm || !rm_mount_dir(g->rm, assets, &(rm_mount_desc){.watch = true}).bits || !register_types(g))
+    if (!g->rm || !rm_mount_dir(g->rm, assets, &(rm_mount_desc){.watch = true, .trusted = true}).bits ||
+        !register_types(g))
         return complain(rm_last_message());
 
     if (SDL_Init(SDL_INIT_VIDEO) == 0)

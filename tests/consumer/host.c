@@ -9,7 +9,7 @@ int main(void)
 {
     EXPECT(strcmp(rm_version(), RM_VERSION_STRING) == 0);
     rm_manager *rm = rm_create(&(rm_config){.workers = 2});
-    EXPECT(rm_mount_dir(rm, "assets", NULL).bits);
+    EXPECT(rm_mount_dir(rm, "assets", &(rm_mount_desc){.trusted = true}).bits);
 
     rm_handle logo = rm_acquire_async(rm, rm_register_image(rm), "ui/logo.png");
     EXPECT(rm_wait(rm, logo, RM_FOREVER) == RM_OK);

@@ -13,7 +13,9 @@ RM_DECLARE_RESOURCE(Story, "story");
 int main()
 {
     resmgr::Manager manager;
-    EXPECT(manager.mount_dir("assets").bits);
+    rm_mount_desc own = {};
+    own.trusted = true; /* a build with no modules reads PNG with stb_image */
+    EXPECT(manager.mount_dir("assets", own).bits);
     EXPECT(manager.register_loader<Story>("txt", [](resmgr::Load<Story> &load) {
         return Story{std::string(load.text()), load.depend<rm_image>("../ui/logo.png")};
     }) == RM_OK);

@@ -20,9 +20,9 @@ check_tool() {
     local output status=0
     mkdir -p "größe 🎮"
     cp "$root/examples/assets/sprites/coin.png" "größe 🎮/münze.png"
-    quietly "$@" check "größe 🎮"
+    quietly "$@" check --trusted "größe 🎮"
     head -c 40 "größe 🎮/münze.png" >"größe 🎮/壊れた.png"
-    output=$("$@" check "größe 🎮" 2>&1) || status=$?
+    output=$("$@" check --trusted "größe 🎮" 2>&1) || status=$?
     [[ $status == 1 && $output == *壊れた.png* ]] || die "the tool's check ended with $status, and said: $output"
     echo "The tool checked a folder."
 }

@@ -156,7 +156,9 @@ static void version_2_is_read_as_described(void **state)
 static void a_large_file_has_its_header_checked_before_the_memory_is_taken(void **state)
 {
     fixture *f = *state;
-    static shelf source = {"a.png", {version_1_rgb, 100 << 20}}; /* only the header is ever read */
+    static char head[4096]; /* all that is ever read */
+    memcpy(head, version_1_rgb, sizeof version_1_rgb);
+    static shelf source = {"a.png", {head, 100 << 20}};
     mount_shelf(f, &source);
     assert_failed(f->rm, load_from(f, "cooked", "a.png", NULL), RM_ERR_CORRUPT, "2 x 1");
     assert_true(counting_allocator_counts(&f->memory).largest_block < 16u << 20);
