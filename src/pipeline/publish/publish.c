@@ -40,9 +40,14 @@ static rm_result write_site(rmi_publication *publication)
     return result;
 }
 
+static rm_result keep_waiting(void *publication)
+{
+    return rmi_publication_poll(publication);
+}
+
 static rm_result publish(rmi_publication *publication, const char *folder, const char *site)
 {
-    rmi_folder_lock lock = {0};
+    rmi_folder_lock lock = {.keep_waiting = keep_waiting, .user = publication};
     if (!rm_mount_dir(publication->rm, folder, &(rm_mount_desc){.trusted = publication->desc->trusted}).bits ||
         rmi_real_path(folder, publication->folder) != RM_OK || rmi_folder_take(&lock, site) != RM_OK)
         return rm_last_result();

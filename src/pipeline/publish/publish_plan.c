@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "common/mounted.h"
 #include "pipeline/inputs.h"
+#include "types/manifest/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,22 +76,6 @@ static rm_result add_references(rmi_publication *publication, const char *name, 
     return RM_OK;
 }
 
-/* Whether there is a <Resource> tag, in any letter case. NULs are passed over, for UTF-16. */
-static bool mentions_resource(rm_bytes bytes)
-{
-    static const char tag[] = "<resource";
-    const char *chars = bytes.data;
-    size_t matched = 0;
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (!chars[i])
-            continue;
-        if (!tag[matched] && strchr(" \t\r\n/>", chars[i]))
-            return true;
-        matched = rmi_lower(chars[i]) == tag[matched] ? matched + 1 : chars[i] == tag[0];
-    }
-    return !tag[matched];
-}
-
 static rm_result add_xml(rmi_publication *publication, const char *name, rm_bytes bytes)
 {
     rm_xml_desc desc = {.name = name, .allocator = publication->allocator};
@@ -100,7 +85,7 @@ static rm_result add_xml(rmi_publication *publication, const char *name, rm_byte
         if (result == RM_ERR_NO_MEMORY)
             return result;
         /* A game's other XML is published as it is, well-formed or not. */
-        if (result != RM_ERR_NO_LOADER && mentions_resource(bytes)) {
+        if (result != RM_ERR_NO_LOADER && rmi_resembles_manifest(bytes)) {
             if (result != RM_ERR_UNSUPPORTED)
                 return result;
             rm_log(publication->rm, RM_LOG_WARNING, "\"%s\" is published with no metadata: %s", name,
