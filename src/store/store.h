@@ -82,7 +82,7 @@ typedef struct rmi_store {
     rm_stats stats;
     rmi_big_map interned; /* id -> the name's text */
     uint64_t marks;       /* the last value given to any resource's mark */
-    uint64_t work_done;   /* units of sliced work so far, by which tests tell that a call is bounded */
+    uint64_t work_done;   /* units of sliced work so far, to bound a step made of several jobs, and for tests */
     rmi_link trails;      /* each after its cause */
     rmi_map watches;      /* a choice's id -> one of the rmi_watch on it */
 

@@ -68,13 +68,14 @@ void rmi_make_room_for_resource(rmi_scheduler *scheduler)
     rmi_store *store = scheduler->store;
     if (store->resource_count < RMI_MAX_RESOURCES)
         return;
-    for (bool has_hope = true; has_hope && store->resource_count > RMI_MAX_RESOURCES - FREED_WHEN_FULL;) {
-        if (remove_oldest(scheduler))
-            continue;
-        size_t count = store->resource_count;
-        uint64_t work_done = store->work_done;
-        rmi_scheduler_drain(scheduler);
-        rmi_store_find_orphans(store, RMI_LONG_SEARCH);
-        has_hope = count == RMI_MAX_RESOURCES && store->work_done != work_done;
-    }
+    while (store->resource_count > RMI_MAX_RESOURCES - FREED_WHEN_FULL && remove_oldest(scheduler))
+        continue;
+    if (store->resource_count < RMI_MAX_RESOURCES)
+        return;
+    /* Nothing was cached, but some may have been released since the last review. */
+    rmi_scheduler_drain_all(scheduler);
+    while (rmi_store_find_orphans(store, RMI_LONG_SEARCH))
+        continue;
+    while (store->resource_count >= RMI_MAX_RESOURCES && remove_oldest(scheduler))
+        continue;
 }

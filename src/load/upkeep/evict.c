@@ -136,7 +136,7 @@ static bool has_dependencies(const rmi_resource *resource)
     return links && links->current && links->current->edges;
 }
 
-/* Evicts candidates until the goal is met. Unlocks. */
+/* Evicts candidates until the goal is met, or a slice of work is done. Unlocks. */
 static void evict_among(rmi_scheduler *scheduler, rmi_resource **resources, size_t count, rmi_eviction *eviction)
 {
     rmi_store *store = scheduler->store;
@@ -144,7 +144,10 @@ static void evict_among(rmi_scheduler *scheduler, rmi_resource **resources, size
     for (size_t i = 0; i < count; i++)
         candidates[i] = candidate_for(store, resources[i]);
     ask_hook(scheduler, candidates, count, eviction->reason);
-    for (size_t i = 0; i < count && eviction->bytes < eviction->goal && !store->cycles.evicting; i++) {
+    uint64_t work_limit = store->work_done + RMI_SLICE;
+    for (size_t i = 0; i < count && eviction->bytes < eviction->goal; i++) {
+        if (store->cycles.evicting || store->work_done >= work_limit)
+            return;
         rmi_resource *resource = still_cached(store, &candidates[i]);
         if (!resource)
             continue;
