@@ -133,6 +133,7 @@ typedef struct rm_install_desc {
     uint64_t max_bytes;
     /* The source is the host's own: a manifest on disk may take any file near it, and links may leave its folder. */
     bool trusted;
+    const char *encoding; /* of a zip's names, as in rm_mount_desc */
 } rm_install_desc;
 
 /* Installs a package (a pack, a zip or a folder) or a manifest from a path on disk. Each manifest goes to its place,

@@ -7,7 +7,7 @@
  *     rm_handle pit = rm_acquire(rm, rm_register_manifest(rm), "Ann/maps/pit-1.2.level.xml");
  *     const rm_image *floor = rm_get(rm, rm_manifest_handle(rm_get(rm, pit), "floor"));
  *
- * docs/formats/manifest.md has the format. In a build without XML, what would read one fails with RM_ERR_UNSUPPORTED.
+ * docs/formats/manifest.md has the format. In a build without XML, reading one fails with RM_ERR_UNSUPPORTED.
  */
 #ifndef RESMGR_MANIFEST_H
 #define RESMGR_MANIFEST_H
@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-/* What the library hands out has no NULL here. In what it is given, NULL means the default. */
+/* The library never returns NULL in these fields. When you pass them in, NULL means the default. */
 typedef struct rm_metadata {
     const char *author;   /* default: "Anonymous" */
     const char *category; /* default: "unsorted"; "" adds no folder, and "a/b" two */
@@ -35,15 +35,15 @@ typedef enum rm_manifest_mode { RM_FILE_EAGER = 0, RM_FILE_LAZY, RM_FILE_STREAM 
 typedef struct rm_manifest_file {
     const char *id;
     const char *type;
-    const char *name; /* to acquire: canonical and no longer relative, with any default or URLs in brackets */
+    const char *name; /* the name to acquire: canonical, from the root, with any default or URLs in brackets */
     const char *path; /* the file behind it: name without URLs, or a virtual's default; "" if that has none */
     const char *mimetype;
     const char *sha256; /* 64 lower-case hex digits */
     rm_manifest_tag tag;
     rm_manifest_mode mode; /* a moviepack's targets are lazy */
     bool optional;
-    /* Borrowed from the resource. Null unless the file is eager and the manifest was loaded, and for an optional file
-     * whose type isn't registered. */
+    /* Borrowed from the resource. It is null for a file that isn't eager, in a manifest that was only parsed, and for
+     * an optional file whose type isn't registered. */
     rm_handle handle;
     const rm_xml *element;
 } rm_manifest_file;
@@ -64,8 +64,9 @@ typedef struct rm_manifest {
  * Thread: any. */
 RM_API rm_type rm_register_manifest(rm_manager *rm);
 
-/* Registers manifests, a type of the host's unless there is one of that name, and a loader that gets all its files. The
- * loader starts with rm_load_manifest. For a finalize step or a budget, call rm_register_type first.
+/* Adds an XML type of the host's: calls rm_register_manifest, registers the type unless it exists, and gives it a
+ * loader for all its files. That loader starts with rm_load_manifest. For a finalize step or a budget, call
+ * rm_register_type first.
  * Fails: like rm_register_manifest.
  * Thread: any. */
 RM_API rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user),
@@ -81,7 +82,7 @@ RM_API const rm_manifest *rm_load_manifest(rm_load *load);
 
 /* Reads a manifest with no manager and loads nothing; the caller gives it to rm_manifest_free. Relative names start
  * from the folder of desc->name, or else of its place.
- * Fails: like rm_xml_parse, with RM_ERR_NO_LOADER for XML whose root is not <Resource>, RM_ERR_NAME for a field or name
+ * Fails: like rm_xml_parse, with RM_ERR_NO_LOADER for XML that is not a manifest, RM_ERR_NAME for a field or name
  * that would leave the tree, or RM_ERR_UNSUPPORTED for a newer format.
  * Thread: any. */
 RM_API const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc);

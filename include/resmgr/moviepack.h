@@ -3,7 +3,7 @@
  *     rm_apply_moviepack(rm, "Ann/neon-1.moviepack.xml"); // live handles switch as their new targets are ready
  *     rm_save_preferences(rm, "settings/look.xml");
  *
- * None of this needs rm_register_manifest. In a build without XML, what would read a file fails with
+ * None of this needs rm_register_manifest. In a build without XML, reading a file fails with
  * RM_ERR_UNSUPPORTED.
  */
 #ifndef RESMGR_MOVIEPACK_H

@@ -28,6 +28,7 @@ static rm_result install(cli *tool, rm_manager *rm)
 {
     rm_install_desc desc = shared_options(tool);
     desc.trusted = cli_flag(tool, "trusted");
+    desc.encoding = cli_value(tool, "encoding");
     if (cli_number(tool, "max-bytes", 1, INT64_MAX, &desc.max_bytes) != RM_OK)
         return rm_last_result();
     const char *what = cli_operand(tool, 0);
@@ -59,6 +60,7 @@ const cli_command cli_install = {
                 {"max-bytes", 0, "N", "the most that the files may add up to; the default is 16 GiB"},
                 {"trusted", 0, NULL,
                  "the source is your own: a manifest may take any file near it, and links may leave"},
+                {"encoding", 0, "NAME", "of a zip's names that are not UTF-8, such as CP932"},
                 CLI_WITH_OPTION,
                 CLI_REPOSITORY_OPTIONS},
     .run = run_install,

@@ -209,7 +209,8 @@ static rm_result install_path(installer *in, const char *path)
 {
     if (rmi_ends_with(path, ".xml"))
         return install_manifest(in, path);
-    if (rm_mount_path(in->install.needs.rm, path, &(rm_mount_desc){.trusted = in->install.desc->trusted}).bits)
+    rm_mount_desc mount = {.trusted = in->install.desc->trusted, .encoding = in->install.desc->encoding};
+    if (rm_mount_path(in->install.needs.rm, path, &mount).bits)
         return install_package(in);
     if (rm_last_result() == RM_ERR_CORRUPT)
         rm_fail(RM_ERR_CORRUPT, "%s; what can be installed is a manifest (.xml), a pack or a zip", rm_last_message());
@@ -239,7 +240,8 @@ static rm_result install_mounted_package(installer *in, const char *name, bool i
         result = rmi_read_mounted(host, name, rm_get_limits(host).file_bytes, &data, &size);
     if (result != RM_OK)
         return result;
-    rm_mount mount = (is_zip ? rm_mount_zip_memory : rm_mount_pack_memory)(own, data, size, NULL);
+    rm_mount_desc desc = {.encoding = in->install.desc->encoding};
+    rm_mount mount = (is_zip ? rm_mount_zip_memory : rm_mount_pack_memory)(own, data, size, &desc);
     result = mount.bits ? install_package(in) : rm_fail(rm_last_result(), "\"%s\": %s", name, rm_last_message());
     if (mount.bits)
         rm_unmount(own, mount);

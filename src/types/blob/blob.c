@@ -18,7 +18,7 @@ static rm_result load_blob(rm_load *load, void *user)
     return RM_OK;
 }
 
-/* A copy has bytes of its own, which may be written to. */
+/* A unique copy gets its own bytes, since the host may write to them. */
 static rm_result clone_blob(rm_load *load, const void *original, void *user)
 {
     (void)user;

@@ -1,5 +1,6 @@
 # XML resources and moviepacks.
 resmgr_sources(
+    manifest_detect.c
     manifest_load.c
     manifest_names.c
     manifest_read.c

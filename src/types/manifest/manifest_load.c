@@ -1,4 +1,4 @@
-/* Manifests in a manager: their type, their files as dependencies, and manifests that stand for a file. */
+/* The type "manifest" and its loaders, which declare a manifest's files as dependencies. */
 #include "common/builtin.h"
 #include "types/manifest/manifest.h"
 
@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* A file with a sha256 is asked for under this mimetype. Its loader hashes the file, and only then asks for the plain
- * resource, which it stands for. So the check is the same for eager, optional and lazy files, and runs on reloads. */
+/* A file with a sha256 is requested under this mimetype. That selects load_checked, which hashes the file and then
+ * becomes an alias of the plain resource. So one check serves eager, optional and lazy files, and runs on reloads. */
 #define CHECKED_MIMETYPE "application/x-resmgr-checked"
 #define SHA256_PARAM "rm.checked.sha256"
 #define MIMETYPE_PARAM "rm.checked.mimetype"
@@ -24,7 +24,7 @@ static rm_type choose_type(rm_manager *rm, const rm_manifest_file *file)
     rm_type type = *file->type ? rm_find_type(rm, file->type) : 0;
     if (!type && file->tag == RM_TAG_RESOURCE_REF)
         type = rm_find_type(rm, "manifest");
-    /* A host whose images are its own "texture" type has claimed their extensions. */
+    /* A host may load images as a type of its own, which then claims their extensions. */
     if (!type && *file->path && (file->tag == RM_TAG_GRAPHIC || !*file->type))
         type = rm_type_for_name(rm, file->path);
     if (type)
@@ -36,12 +36,12 @@ static rm_type choose_type(rm_manager *rm, const rm_manifest_file *file)
         rm_xml_fail(file->element, RM_ERR_NO_LOADER, "the type \"%s\" of \"%s\" is not registered", file->type,
                     file->name);
     else
-        rm_xml_fail(file->element, RM_ERR_NO_LOADER, "\"%s\" needs a type: no one type claims its extension",
+        rm_xml_fail(file->element, RM_ERR_NO_LOADER, "\"%s\" needs a type: its extension belongs to no registered type, or to several",
                     file->name);
     return 0;
 }
 
-/* type is 0 if choose_type has failed. */
+/* type may be the 0 of a failed choose_type, whose error is then passed on. */
 static rm_result make_request(rm_manager *rm, const rm_manifest_file *file, rm_type type, const char *params,
                               file_request *out)
 {
@@ -112,7 +112,7 @@ static rm_result depend_on(rm_load *load, rm_manifest_file *file)
         return RM_OK;
     if (!file->optional || rm_last_result() == RM_ERR_NO_MEMORY)
         return rm_last_result();
-    rm_log(rm, RM_LOG_DEBUG, "\"%s\" goes without an optional file: %s", rm_load_name(load), rm_last_message());
+    rm_log(rm, RM_LOG_DEBUG, "\"%s\" is loaded without an optional file: %s", rm_load_name(load), rm_last_message());
     return RM_OK;
 }
 
@@ -143,7 +143,7 @@ static rm_result load_manifest(rm_load *load, void *user)
     return RM_OK;
 }
 
-static rm_result stand_for(rm_load *load, const rm_request *request)
+static rm_result become_alias_of(rm_load *load, const rm_request *request)
 {
     rm_handle target = rm_load_depend_ex(load, request, RM_DEPEND_HARD);
     return rm_handle_is_null(target) ? rm_last_result() : rm_load_alias(load, target);
@@ -171,6 +171,7 @@ static const rm_manifest_file *find_wrapped(rm_load *load, const rm_manifest *ma
     return found;
 }
 
+/* Loads a manifest that is acquired as a type with no loader for XML, as an alias of the file that it wraps. */
 static rm_result load_wrapper(rm_load *load, void *user)
 {
     (void)user;
@@ -187,7 +188,7 @@ static rm_result load_wrapper(rm_load *load, void *user)
     rm_result result =
         file ? make_request(rm, file, rm_load_type(load), rm_load_params(load), &wanted) : RM_ERR_NO_LOADER;
     if (result == RM_OK)
-        result = stand_for(load, &wanted.request);
+        result = become_alias_of(load, &wanted.request);
     rm_manifest_free(manifest);
     return result;
 }
@@ -221,7 +222,7 @@ static rm_result load_checked(rm_load *load, void *user)
                         .name = rm_load_name(load),
                         .params = params,
                         .mimetype = rm_load_param(load, MIMETYPE_PARAM)};
-    return stand_for(load, &plain);
+    return become_alias_of(load, &plain);
 }
 
 /* ---- Registering ---- */
@@ -232,7 +233,8 @@ static rm_type find_or_register(rm_manager *rm, const char *name)
     return !type && rm_last_result() == RM_ERR_EXISTS ? rm_find_type(rm, name) : type;
 }
 
-/* By extension, so that globs and tools know the type's files, and with none, so that a file may have any name. */
+/* Registers a loader with the extension, so that globs and tools know the type's files, and again without it, so that
+ * a file may have any name. */
 static rm_result register_twice(rm_manager *rm, rm_loader_desc loader, const char *extension)
 {
     rm_result result = rm_register_loader(rm, &loader);
@@ -242,7 +244,7 @@ static rm_result register_twice(rm_manager *rm, rm_loader_desc loader, const cha
 
 static rm_result register_loaders(rm_manager *rm, rm_type type)
 {
-    /* The checking loader has an extension only so that it is no type's default. */
+    /* The checking loader has an extension only so that it doesn't become any type's default loader. */
     rm_loader_desc wrapper = {.type = RM_ANY_TYPE, .extensions = "xml", .load = load_wrapper, .stream = true};
     rm_loader_desc checked = {.type = RM_ANY_TYPE,
                               .mimetype = CHECKED_MIMETYPE,

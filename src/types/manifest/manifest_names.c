@@ -26,7 +26,7 @@ rm_metadata rmi_metadata_or_default(const rm_metadata *given)
 static rm_result check_no_folders(const char *field, const char *value)
 {
     if (strpbrk(value, "/\\"))
-        return rm_fail(RM_ERR_NAME, "%s=\"%s\" may not hold / or \\; only a category names folders", field, value);
+        return rm_fail(RM_ERR_NAME, "%s=\"%s\" may not contain / or \\; only a category names folders", field, value);
     return RM_OK;
 }
 
@@ -56,7 +56,7 @@ static rm_result write_place(const rm_metadata *given, const char *extension, ch
         return rm_fail(RM_ERR_LIMIT, "the place of \"%.40s\" is longer than %d bytes", m.name, RM_MAX_NAME);
     rm_result result = rm_normalize_name(joined, out);
     if (result == RM_OK && is_virtual(out))
-        return rm_fail(RM_ERR_NAME, "\"%s\" lies among the names of virtual resources; choose another author", out);
+        return rm_fail(RM_ERR_NAME, "\"%s\" would be the name of a virtual resource; choose another author", out);
     return result;
 }
 
@@ -82,7 +82,7 @@ size_t rmi_type_in_file_name(const char *file_name, const rm_metadata *metadata,
         return 0;
     const char *end = start + strlen(start) - strlen(".xml");
 
-    /* A version may hold dots, as in "pit-1.beta.xml", so it is skipped where the name has it. */
+    /* A version may contain dots, as in "pit-1.beta.xml", so skip it if the file's name has it. */
     size_t name_length = strlen(metadata->name);
     bool has_version = rmi_starts_with(start, metadata->name) && start[name_length] == '-' &&
                        rmi_starts_with(start + name_length + 1, metadata->version);
@@ -105,7 +105,7 @@ bool rmi_is_relative(const char *source)
     return (dots == 1 || dots == 2) && (source[dots] == '/' || source[dots] == '\\');
 }
 
-/* A stretch of a source, which is not NUL-terminated. */
+/* Part of a src attribute. It is not NUL-terminated. */
 typedef struct piece {
     const char *chars;
     size_t length;
@@ -122,7 +122,7 @@ static rm_result normalize_piece(piece text, const char *base, char out[RMI_NAME
     return rm_normalize_name(buffer, out);
 }
 
-/* How long the brackets are that end a piece, with what they hold; 0 if there are none. */
+/* The length of the "(...)" at the end of a piece, or 0 if there is none. */
 static size_t final_brackets(piece text)
 {
     size_t open = 0, length = 0;
@@ -136,6 +136,7 @@ static size_t final_brackets(piece text)
     return length > 1 ? length : 0;
 }
 
+/* If text ends in "(http...)", moves that to urls. Only the outermost counts. */
 static void split_urls(piece *text, piece *urls)
 {
     size_t length = final_brackets(*text);

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A short tag can inherit a long name, so the size of the file doesn't bound that of the names. */
+/* A short tag inherits the manifest's folder, which may be long, so the file's size doesn't bound the names' total. */
 #define MOST_NAME_BYTES ((size_t)64 << 20)
 
 typedef struct indexed_manifest {
-    rm_manifest shown;              /* first, so that every rm_manifest is one of these */
-    const rm_manifest_file **by_id; /* those that have one, sorted */
+    rm_manifest public_part;              /* first, so that every rm_manifest is one of these */
+    const rm_manifest_file **by_id; /* the files that have an id, sorted by it */
     size_t id_count;
 } indexed_manifest;
 
@@ -34,8 +34,8 @@ static rm_result blame(const rm_xml *element, rm_result result)
     return result == RM_OK ? RM_OK : rm_xml_fail(element, result, "%s", rm_last_message());
 }
 
-/* An attribute without blanks around it. *out stays as it is if there is none. */
-static rm_result read_word(reader *r, const rm_xml *element, const char *attribute, const char **out)
+/* Reads an attribute without the white space around it. *out stays as it is if there is no such attribute. */
+static rm_result read_trimmed(reader *r, const rm_xml *element, const char *attribute, const char **out)
 {
     const char *value = rm_xml_get(element, attribute, NULL);
     if (!value)
@@ -48,9 +48,9 @@ static rm_result read_word(reader *r, const rm_xml *element, const char *attribu
 /* Overwrites the fields that an element gives, and fills in the defaults. */
 static rm_result read_metadata(reader *r, const rm_xml *element, rm_metadata *m)
 {
-    if (read_word(r, element, "author", &m->author) || read_word(r, element, "category", &m->category) ||
-        read_word(r, element, "name", &m->name) || read_word(r, element, "version", &m->version) ||
-        read_word(r, element, "type", &m->type))
+    if (read_trimmed(r, element, "author", &m->author) || read_trimmed(r, element, "category", &m->category) ||
+        read_trimmed(r, element, "name", &m->name) || read_trimmed(r, element, "version", &m->version) ||
+        read_trimmed(r, element, "type", &m->type))
         return RM_ERR_NO_MEMORY;
     *m = rmi_metadata_or_default(m);
     return RM_OK;
@@ -64,20 +64,9 @@ static rm_result keep(reader *r, const char *chars, size_t length, const char **
 
 /* ---- <Resource> ---- */
 
-/* Other programs' XML has roots called <resource> too. One of those has content, and none of a manifest's. */
-static bool is_foreign(const rm_xml *root)
-{
-    static const char *const attributes[] = {"name", "author", "category", "format-version"};
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
-        if (rm_xml_get(root, attributes[i], NULL))
-            return false;
-    return (root->first_child || root->attribute_count > 0 || *root->text) && !rm_xml_child(root, "Files") &&
-           !rm_xml_child(root, "Moviepack");
-}
-
 static rm_result check_format(const rm_xml *root)
 {
-    if (!is(root, "Resource") || is_foreign(root))
+    if (!rmi_is_manifest(root))
         return rm_xml_fail(root, RM_ERR_NO_LOADER, "this is not a manifest, whose root is a <Resource> with a name");
     double format = RMI_MANIFEST_FORMAT;
     rm_result result = rm_xml_number(root, "format-version", &format);
@@ -87,8 +76,8 @@ static rm_result check_format(const rm_xml *root)
     return result;
 }
 
-/* The category as its place spells it, so that "maps\small/" is listed with "maps/small". */
-static rm_result tidy_category(reader *r, rm_manifest *m)
+/* Takes the category from the place, so that "maps\small/" is listed with "maps/small". */
+static rm_result normalize_category(reader *r, rm_manifest *m)
 {
     const char *start = strchr(m->place, '/') + 1, *end = m->place + rmi_folder_length(m->place);
     return keep(r, start, end > start ? (size_t)(end - start) - 1 : 0, &m->metadata.category);
@@ -96,7 +85,7 @@ static rm_result tidy_category(reader *r, rm_manifest *m)
 
 static rm_result read_header(reader *r, const char *file_name)
 {
-    rm_manifest *m = &r->manifest->shown;
+    rm_manifest *m = &r->manifest->public_part;
     rm_result result = read_metadata(r, m->root, &m->metadata);
     if (result == RM_OK && file_name && !*m->metadata.type) {
         const char *type;
@@ -108,7 +97,7 @@ static rm_result read_header(reader *r, const char *file_name)
         result = blame(m->root, rm_manifest_place(&m->metadata, place));
     if (result == RM_OK)
         result = keep(r, place, strlen(place), &m->place);
-    return result == RM_OK ? tidy_category(r, m) : result;
+    return result == RM_OK ? normalize_category(r, m) : result;
 }
 
 /* ---- References ---- */
@@ -122,7 +111,7 @@ static bool is_reference(const rm_xml *element)
 {
     if (is(element, "File") || is(element, "ResourceRef"))
         return (is(element->parent, "Files") && !element->parent->parent->parent) || is_preferred(element);
-    /* Without a name it is the host's own tag. */
+    /* A <Graphic> without a name is one of the host's own tags. */
     return is(element, "Graphic") && *rm_xml_get(element, "name", "");
 }
 
@@ -157,7 +146,7 @@ static rm_result name_resource(reader *r, const rm_manifest_file *file, char pat
     return result;
 }
 
-/* Appends "(uri)", with what would end the URL or the brackets escaped. Other schemes are never followed. */
+/* Appends "(uri)", escaping what would end the URL or the brackets. A scheme other than http(s) is ignored. */
 static void append_uri(rmi_text *name, const char *uri)
 {
     if (rmi_compare_folded_n(uri, "http://", 7) != 0 && rmi_compare_folded_n(uri, "https://", 8) != 0)
@@ -174,11 +163,11 @@ static void append_uri(rmi_text *name, const char *uri)
 
 static rm_result name_graphic(reader *r, const rm_xml *element, char path[RMI_NAME_SIZE])
 {
-    const rm_metadata *owner = &r->manifest->shown.metadata;
+    const rm_metadata *owner = &r->manifest->public_part.metadata;
     rm_metadata metadata = {.author = owner->author, .category = owner->category};
     const char *extension = "", *uri = "";
-    if (read_metadata(r, element, &metadata) || read_word(r, element, "extension", &extension) ||
-        read_word(r, element, "uri", &uri))
+    if (read_metadata(r, element, &metadata) || read_trimmed(r, element, "extension", &extension) ||
+        read_trimmed(r, element, "uri", &uri))
         return RM_ERR_NO_MEMORY;
     rm_result result = rmi_graphic_place(&metadata, extension, path);
     if (result == RM_OK) {
@@ -209,7 +198,7 @@ static rm_result read_names(reader *r, rm_manifest_file *file)
 static rm_result read_sha256(reader *r, rm_manifest_file *file)
 {
     const char *given = "";
-    if (read_word(r, file->element, "sha256", &given) != RM_OK)
+    if (read_trimmed(r, file->element, "sha256", &given) != RM_OK)
         return RM_ERR_NO_MEMORY;
     if (!*given)
         return RM_OK;
@@ -233,7 +222,7 @@ static rm_result read_options(reader *r, rm_manifest_file *file)
 {
     const rm_xml *element = file->element;
     const char *mode = "";
-    if (read_word(r, element, "load", &mode) || read_word(r, element, "mimetype", &file->mimetype))
+    if (read_trimmed(r, element, "load", &mode) || read_trimmed(r, element, "mimetype", &file->mimetype))
         return RM_ERR_NO_MEMORY;
     if (strchr(file->mimetype, ';'))
         return rm_xml_fail(element, RM_ERR_CORRUPT, "mimetype=\"%s\" may not have parameters", file->mimetype);
@@ -251,7 +240,7 @@ static rm_result inherit_type(reader *r, const rm_xml *prefer, const char **type
     if (r->prefer != prefer) {
         r->prefer = prefer;
         r->preferred_type = "";
-        if (read_word(r, prefer, "type", &r->preferred_type) != RM_OK)
+        if (read_trimmed(r, prefer, "type", &r->preferred_type) != RM_OK)
             return RM_ERR_NO_MEMORY;
     }
     *type = r->preferred_type;
@@ -264,7 +253,7 @@ static rm_result read_reference(reader *r, const rm_xml *element, rm_manifest_fi
     file->tag = is(element, "File") ? RM_TAG_FILE : is(element, "Graphic") ? RM_TAG_GRAPHIC : RM_TAG_RESOURCE_REF;
     ((rmi_xml_node *)element)->file = file;
     if ((is_preferred(element) && inherit_type(r, element->parent, &file->type)) ||
-        read_word(r, element, "type", &file->type) || read_word(r, element, "id", &file->id))
+        read_trimmed(r, element, "type", &file->type) || read_trimmed(r, element, "id", &file->id))
         return RM_ERR_NO_MEMORY;
     if (file->tag == RM_TAG_GRAPHIC) {
         file->type = "image";
@@ -278,7 +267,7 @@ static rm_result read_reference(reader *r, const rm_xml *element, rm_manifest_fi
 
 static rm_result read_references(reader *r)
 {
-    rm_manifest *m = &r->manifest->shown;
+    rm_manifest *m = &r->manifest->public_part;
     size_t count = 0;
     for (const rm_xml *element = m->root; (element = next_reference(element)) != NULL;)
         count++;
@@ -302,12 +291,12 @@ static int compare_ids(const void *a, const void *b)
 static rm_result index_ids(reader *r)
 {
     indexed_manifest *m = r->manifest;
-    m->by_id = rmi_xml_alloc(r->tree, m->shown.file_count, sizeof(const rm_manifest_file *));
+    m->by_id = rmi_xml_alloc(r->tree, m->public_part.file_count, sizeof(const rm_manifest_file *));
     if (!m->by_id)
         return RM_ERR_NO_MEMORY;
-    for (size_t i = 0; i < m->shown.file_count; i++)
-        if (*m->shown.files[i].id)
-            m->by_id[m->id_count++] = &m->shown.files[i];
+    for (size_t i = 0; i < m->public_part.file_count; i++)
+        if (*m->public_part.files[i].id)
+            m->by_id[m->id_count++] = &m->public_part.files[i];
     qsort(m->by_id, m->id_count, sizeof(const rm_manifest_file *), compare_ids);
     for (size_t i = 1; i < m->id_count; i++) {
         const rm_manifest_file *a = m->by_id[i - 1], *b = m->by_id[i];
@@ -338,7 +327,7 @@ const rm_manifest_file *rm_manifest_file_of(const rm_xml *element)
     return element ? ((const rmi_xml_node *)element)->file : NULL;
 }
 
-/* ---- The whole ---- */
+/* ---- A whole manifest ---- */
 
 const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, bool in_place,
                                      const rm_allocator *scratch)
@@ -349,15 +338,15 @@ const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, 
     r.manifest = rmi_xml_alloc(r.tree, 1, sizeof *r.manifest);
     if (!r.manifest)
         return NULL;
-    *r.manifest = (indexed_manifest){.shown.root = root};
+    *r.manifest = (indexed_manifest){.public_part.root = root};
     rm_result result = read_header(&r, file_name);
-    r.base = file_name && !in_place ? file_name : r.manifest->shown.place;
+    r.base = file_name && !in_place ? file_name : r.manifest->public_part.place;
     if (result == RM_OK)
         result = read_references(&r);
     if (result == RM_OK)
         result = index_ids(&r);
     rmi_text_free(&r.name);
-    return result == RM_OK ? &r.manifest->shown : NULL;
+    return result == RM_OK ? &r.manifest->public_part : NULL;
 }
 
 const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, const char *file_name, bool in_place)
@@ -370,25 +359,9 @@ const rm_manifest *rmi_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc, c
     return m;
 }
 
-/* NULs are skipped, so that UTF-16 matches too. The end tag counts, in case the start tag has the typo. */
-bool rmi_resembles_manifest(rm_bytes bytes)
-{
-    static const char tag[] = "<resource";
-    const char *chars = bytes.data;
-    size_t matched = 0;
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (chars[i] == '\0' || (matched == 1 && chars[i] == '/'))
-            continue;
-        if (tag[matched] == '\0' && strchr(" \t\r\n/>", chars[i]))
-            return true;
-        matched = rmi_lower(chars[i]) == tag[matched] ? matched + 1 : chars[i] == tag[0];
-    }
-    return tag[matched] == '\0';
-}
-
 const rm_manifest *rm_manifest_parse(rm_bytes bytes, const rm_xml_desc *desc)
 {
-    /* A name that is none of a mount's, such as a Windows path, still serves for messages and for the type. */
+    /* A name that no mount could have, such as a Windows path, is used only for messages and for the type. */
     char canonical[RMI_NAME_SIZE];
     const char *name = desc ? desc->name : NULL;
     return rmi_manifest_parse(bytes, desc, name, name && rm_normalize_name(name, canonical) != RM_OK);

@@ -1,11 +1,11 @@
-/* Writes the pieces of a manifest, so that any text in them is read back as it was. */
+/* Writes the pieces of a manifest, escaped so that any text reads back unchanged. */
 #include "types/manifest/manifest.h"
 
 #include "base/utf8.h"
 
 #include <string.h>
 
-/* The bytes of the UTF-8 character at c, or 0 if an attribute can't hold it. */
+/* The length in bytes of the UTF-8 character at c, or 0 if an attribute can't hold it. */
 static size_t character_length(const char *c, const char *end)
 {
     if ((unsigned char)*c < ' ' || strncmp(c, "\xEF\xBF\xBE", 3) == 0 || strncmp(c, "\xEF\xBF\xBF", 3) == 0)

@@ -1,4 +1,4 @@
-/* Moviepacks, and saved preferences, which are moviepacks that say whose choice each one is. */
+/* Applies moviepacks, and saves and restores preferences. Those are a moviepack that gives each choice's layer. */
 #include <resmgr/moviepack.h>
 
 #include "base/array.h"
@@ -34,13 +34,13 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
         return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs one <ResourceRef> or <File> inside, and has %zu", targets);
     if (*target->sha256 || *target->mimetype)
         return rm_xml_fail(target->element, RM_ERR_CORRUPT,
-                           "a target is only a name: give the sha256 or mimetype in a manifest of its own");
+                           "a target can't have a sha256 or a mimetype; put those in a manifest, and prefer that");
     const char *name = rm_xml_get(prefer, "virtual", "");
     const char *type = rm_xml_get(prefer, "type", target->type);
     const char *layer = rm_xml_get(prefer, "layer", "player");
     size_t type_length = rmi_xml_trim(&type, strlen(type));
     if (!*name || type_length == 0)
-        return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs both, as in virtual=\"cycle-wall\" type=\"texture\"");
+        return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs a virtual and a type, as in virtual=\"cycle-wall\" type=\"texture\"");
     if (!rm_hash_name(name))
         return rm_xml_fail(prefer, rm_last_result(), "%s", rm_last_message());
     bool of_moviepack = rmi_compare_folded(layer, "moviepack") == 0;
@@ -56,7 +56,7 @@ static rm_result read_choices(choices *all, const rm_manifest *manifest)
 {
     const rm_xml *pack = rm_xml_child(manifest->root, "Moviepack");
     if (!pack)
-        return rm_xml_fail(manifest->root, RM_ERR_CORRUPT, "this is no moviepack: it has no <Moviepack>");
+        return rm_xml_fail(manifest->root, RM_ERR_CORRUPT, "this is not a moviepack: it has no <Moviepack>");
     for (; pack; pack = rm_xml_next(pack, "Moviepack")) {
         for (const rm_xml *prefer = rm_xml_child(pack, "Prefer"); prefer; prefer = rm_xml_next(prefer, "Prefer")) {
             choice one = {0};
@@ -85,7 +85,7 @@ static int compare_choices(const void *left, const void *right)
     return order ? order : (a->element->line > b->element->line) - (a->element->line < b->element->line);
 }
 
-/* Keeps each choice once. A moviepack has one layer, so it drops what the player overrode. */
+/* Keeps each choice once. As a moviepack the file has one layer, so a player's choice displaces the other. */
 static rm_result drop_repeats(choices *all, bool as_moviepack)
 {
     if (all->read.count > 1)
@@ -105,7 +105,7 @@ static rm_result drop_repeats(choices *all, bool as_moviepack)
     return RM_OK;
 }
 
-/* Frees the manifest, which is NULL if it could not be read. */
+/* Applies a manifest's choices and frees it. Given NULL, it passes on the error of reading it. */
 static rm_result apply(rm_manager *rm, const rm_manifest *manifest, bool as_moviepack)
 {
     if (!manifest)

@@ -27,6 +27,7 @@ typedef struct builder {
     RMI_ARRAY(open_element) open;
     RMI_ARRAY(char) text;             /* of all the open elements, the outermost first */
     RMI_ARRAY(const char *) entities; /* the names that the file declares */
+    const rm_xml *previous;           /* the last element; in a long list, the next repeats its strings */
     size_t declarations;
     uint64_t elements, max_elements;
     uint64_t room; /* bytes of names and values that the tree may still take */
@@ -72,12 +73,13 @@ static bool spend(builder *b, size_t bytes)
     return true;
 }
 
-static bool keep(builder *b, const char *chars, const char **out)
+/* Copies a string into the tree, unless it equals `similar`, which is there already. */
+static bool keep(builder *b, const char *chars, const char *similar, const char **out)
 {
     size_t length = strlen(chars);
     if (!spend(b, length + 1))
         return false;
-    *out = rmi_xml_copy(b->tree, chars, length);
+    *out = strcmp(chars, similar) == 0 ? similar : rmi_xml_copy(b->tree, chars, length);
     return *out || stop(b, RM_ERR_NO_MEMORY);
 }
 
@@ -137,9 +139,12 @@ static bool keep_attributes(builder *b, rm_xml *element, const XML_Char **pairs)
     rm_xml_attribute *attributes = rmi_xml_alloc(b->tree, count, sizeof *attributes);
     if (!attributes)
         return stop(b, RM_ERR_NO_MEMORY);
-    for (size_t i = 0; i < count; i++)
-        if (!keep(b, pairs[2 * i], &attributes[i].name) || !keep(b, pairs[2 * i + 1], &attributes[i].value))
+    for (size_t i = 0; i < count; i++) {
+        rm_xml_attribute similar = i < b->previous->attribute_count ? b->previous->attributes[i] : (rm_xml_attribute){"", ""};
+        if (!keep(b, pairs[2 * i], similar.name, &attributes[i].name) ||
+            !keep(b, pairs[2 * i + 1], similar.value, &attributes[i].value))
             return false;
+    }
     element->attributes = attributes;
     element->attribute_count = count;
     return true;
@@ -179,8 +184,9 @@ static void XMLCALL on_start(void *user, const XML_Char *name, const XML_Char **
     rm_xml *element = add_element(b);
     if (!element)
         stop(b, RM_ERR_NO_MEMORY);
-    else if (keep(b, name, &element->name) && keep_attributes(b, element, pairs) && pairs[0] && b->has_doctype)
+    else if (keep(b, name, b->previous->name, &element->name) && keep_attributes(b, element, pairs) && pairs[0] && b->has_doctype)
         check_entities_of_tag(b, element);
+    b->previous = element;
 }
 
 static void XMLCALL on_end(void *user, const XML_Char *name)
@@ -232,7 +238,7 @@ static void XMLCALL on_entity(void *user, const XML_Char *name, int is_parameter
     builder *b = user;
     (void)value, (void)length, (void)base, (void)system, (void)public_id, (void)notation;
     const char *kept;
-    if (count_declaration(b) && !is_parameter && keep(b, name, &kept) &&
+    if (count_declaration(b) && !is_parameter && keep(b, name, "", &kept) &&
         !RMI_PUSH(&b->desc->allocator, &b->entities, kept))
         stop(b, RM_ERR_NO_MEMORY);
 }
@@ -334,6 +340,8 @@ rm_result rmi_xml_parse(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *d
                  .desc = desc,
                  .max_elements = max_elements,
                  .room = (uint64_t)bytes.size * MOST_GROWTH + GROWTH_ALLOWANCE};
+    const rm_xml nothing = {.name = ""};
+    b.previous = &nothing;
     if (rmi_expat_open(&b.expat, &desc->allocator) != RM_OK)
         return RM_ERR_NO_MEMORY;
     set_handlers(&b);

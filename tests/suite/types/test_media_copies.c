@@ -55,7 +55,7 @@ static void editing_a_unique_copy_leaves_the_original_alone(void **state)
     fixture *f = *state;
     write_files(f);
     for (int kind = 0; kind < KINDS; kind++) {
-        rm_handle original = acquire(f, kind, false), copy = acquire(f, kind, true);
+        rm_handle original = acquire(f, kind, false), copy = fixture_hold(f, acquire(f, kind, true));
         char *edited = content_of(rm_edit(f->rm, copy), kind);
         edited[0] = 'X';
         assert_memory_equal(content_of(data_of(f->rm, original), kind), "abcd", 4);
@@ -72,7 +72,7 @@ static void an_edited_copy_comes_back_from_a_saved_bank_without_its_file(void **
     rm_bank bank = rm_bank_create(f->rm, "edits", RM_ANY_TYPE);
     rm_group group = rm_group_create(f->rm, bank, "all");
     for (int kind = 0; kind < KINDS; kind++) {
-        rm_handle copy = acquire(f, kind, true);
+        rm_handle copy = fixture_hold(f, acquire(f, kind, true));
         content_of(rm_edit(f->rm, copy), kind)[3] = 'X';
         assert_ok(rm_group_add(f->rm, group, copy));
     }

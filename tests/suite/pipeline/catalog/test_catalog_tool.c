@@ -134,6 +134,18 @@ static void install_has_options_for_its_limit_and_for_trust(void **state)
     assert_contains(TOOL(0, folder, "uninstall", "Anonymous/unsorted/a-1.0.xml", "-u", "user")->out, "kept");
 }
 
+static void a_zip_is_installed_with_the_encoding_of_its_names(void **state)
+{
+    scratch_folder *folder = *state;
+    zip_builder zip = {0};
+    zip_add(&zip, (zip_item){.name = "\x8A\x47.txt", .data = "picture"});
+    byte_buffer bytes = zip_finish(&zip);
+    scratch_write(folder, "a.zip", bytes.bytes, bytes.size);
+    free(bytes.bytes);
+    TOOL(0, folder, "install", "a.zip", "-u", "user", "--encoding", "CP932");
+    assert_file_is(folder, "user/絵.txt", "picture");
+}
+
 static void a_signal_ends_an_install_cleanly(void **state)
 {
     scratch_folder *folder = *state;
@@ -190,6 +202,7 @@ int main(void)
 #endif
         WITH_SCRATCH(package_takes_private_files_and_replaces_its_input_only_when_told_to),
         WITH_SCRATCH(install_has_options_for_its_limit_and_for_trust),
+        WITH_SCRATCH(a_zip_is_installed_with_the_encoding_of_its_names),
         WITH_SCRATCH(a_signal_ends_an_install_cleanly),
         WITH_SCRATCH(a_wrong_command_line_is_explained),
     };

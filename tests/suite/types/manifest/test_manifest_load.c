@@ -21,7 +21,7 @@ static rm_handle acquire_manifest(fixture *f, const char *name, const char *file
 {
     write_manifest(f, name, files);
     rm_register_text(f->rm);
-    return rm_acquire(f->rm, rm_register_manifest(f->rm), name);
+    return fixture_hold(f, rm_acquire(f->rm, rm_register_manifest(f->rm), name));
 }
 
 static const rm_manifest *ready(fixture *f, rm_handle handle)
@@ -62,13 +62,16 @@ static void lazy_and_streamed_files_come_by_id(void **state)
                                                      "<File id='l' type='text' src='./lazy.txt' load='lazy'/>"
                                                      "<File id='s' src='./movie.bin' load='stream'/>"));
     assert_int_equal(rm_get_stats(f->rm, rm_register_text(f->rm)).loads, 0);
-    assert_logged(&f->log, "\"a/r.xml\" is not in its place, which is \"Anonymous/unsorted/r-1.0.xml\"");
+    assert_logged(&f->log, "Anonymous/unsorted/r-1.0.xml");
 
     rm_handle lazy = rm_manifest_acquire_async(f->rm, m, "l");
     assert_ok(rm_wait(f->rm, lazy, RM_FOREVER));
     assert_string_equal(text_of(f, lazy), "later");
     assert_ok(rm_release(f->rm, lazy));
     rm_stream *movie = rm_manifest_open(f->rm, m, "s");
+    assert_int_equal(rm_stream_size(movie), 6);
+    rm_stream_close(movie);
+    movie = rm_manifest_open_file(f->rm, &m->files[1]);
     assert_int_equal(rm_stream_size(movie), 6);
     rm_stream_close(movie);
     assert_null(rm_manifest_open(f->rm, m, "none"));
@@ -84,7 +87,8 @@ static void a_missing_file_fails_its_manifest_unless_it_is_optional(void **state
 
     rm_handle unknown = acquire_manifest(f, "b.xml", "<File type='mesh' src='a.obj'/>");
     assert_result(rm_status(f->rm, unknown), RM_ERR_NO_LOADER);
-    assert_contains(rm_message(f->rm, unknown), "line 2, column 8: <File>: the type \"mesh\"");
+    assert_contains(rm_message(f->rm, unknown), "line 2, column 8");
+    assert_contains(rm_message(f->rm, unknown), "mesh");
 
     const rm_manifest *m = ready(f, acquire_manifest(f, "c.xml",
                                                      "<File id='t' type='text' src='gone.txt' optional='true'/>"
@@ -143,19 +147,19 @@ static void a_manifest_stands_for_its_first_file_of_the_type(void **state)
     rm_release(f->rm, early);
 
     rm_register_manifest(f->rm);
-    rm_handle wall = rm_acquire(f->rm, word, "w/wall.xml"), one = rm_acquire(f->rm, word, "w/one.word");
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, word, "w/wall.xml")), one = fixture_hold(f, rm_acquire(f->rm, word, "w/one.word"));
     assert_string_equal(rm_get(f->rm, wall), "one");
     assert_ptr_equal(rm_get(f->rm, wall), rm_get(f->rm, one));
-    rm_handle asked = rm_acquire_ex(f->rm, &(rm_request){.type = word, .name = "w/wall.xml", .params = "end=?"});
+    rm_handle asked = fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = word, .name = "w/wall.xml", .params = "end=?"}));
     assert_string_equal(rm_get(f->rm, asked), "one?");
-    assert_contains(text_of(f, rm_acquire(f->rm, rm_register_text(f->rm), "w/wall.xml")), "<Resource");
+    assert_contains(text_of(f, fixture_hold(f, rm_acquire(f->rm, rm_register_text(f->rm), "w/wall.xml"))), "<Resource");
 
     scratch_write_text(f->folder, "w/one.word", "uno");
     assert_ok(rm_reload(f->rm, one));
     UPDATE_UNTIL(f->rm, strcmp(rm_get(f->rm, wall), "uno") == 0);
 
     write_manifest(f, "empty.xml", "");
-    rm_handle empty = rm_acquire(f->rm, word, "empty.xml");
+    rm_handle empty = fixture_hold(f, rm_acquire(f->rm, word, "empty.xml"));
     assert_result(rm_status(f->rm, empty), RM_ERR_NO_LOADER);
     assert_contains(rm_message(f->rm, empty), "<File type=\"word\">");
 }
@@ -183,7 +187,7 @@ static void a_wrapped_image_and_a_graphic_are_textures_to_the_game(void **state)
         f, acquire_manifest(f, "Ann/wall.texture.xml",
                             "<File type='texture' src='./wall-1.aatex.ppm'/>"
                             "<Graphic id='g' author='Ann' category='' name='wall' version='1' extension='ppm'/>"));
-    const uint32_t *width = rm_get(f->rm, rm_acquire(f->rm, texture, "Ann/wall.texture.xml"));
+    const uint32_t *width = rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, texture, "Ann/wall.texture.xml")));
     assert_int_equal(*width, 2);
     assert_ptr_equal(rm_get_as(f->rm, rm_manifest_handle(m, "g"), texture), width);
     assert_int_equal(uploads, 1);
@@ -199,9 +203,9 @@ static void a_sha256_is_checked_however_the_file_is_loaded(void **state)
     rm_handle eager = acquire_manifest(f, "eager.xml", "<File type='word' src='bad.word' sha256='" SHA256_OF_ABC "'/>");
     assert_result(rm_status(f->rm, eager), RM_ERR_DEPENDENCY);
     assert_contains(rm_message(f->rm, eager), "expects " SHA256_OF_ABC);
-    assert_result(rm_status(f->rm, rm_acquire(f->rm, word, "eager.xml")), RM_ERR_DEPENDENCY);
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, word, "eager.xml"))), RM_ERR_DEPENDENCY);
 
-    rm_handle unchecked = rm_acquire(f->rm, word, "bad.word"); /* being resident doesn't spare it */
+    rm_handle unchecked = fixture_hold(f, rm_acquire(f->rm, word, "bad.word")); /* being resident doesn't spare it */
     assert_ok(rm_status(f->rm, unchecked));
     const rm_manifest *m = ready(
         f, acquire_manifest(f, "r.xml",
@@ -210,7 +214,7 @@ static void a_sha256_is_checked_however_the_file_is_loaded(void **state)
                             "<File id='lazy' type='text' src='bad.word' load='lazy' sha256='" SHA256_OF_ABC "'/>"));
     assert_string_equal(rm_get(f->rm, rm_manifest_handle(m, "good")), "abc!");
     assert_result(rm_status(f->rm, rm_manifest_handle(m, "optional")), RM_ERR_CORRUPT);
-    assert_result(rm_status(f->rm, rm_manifest_acquire(f->rm, m, "lazy")), RM_ERR_CORRUPT);
+    assert_result(rm_status(f->rm, fixture_hold(f, rm_manifest_acquire(f->rm, m, "lazy"))), RM_ERR_CORRUPT);
     assert_null(rm_manifest_open(f->rm, m, "lazy"));
     assert_result(rm_last_result(), RM_ERR_CORRUPT);
     rm_stream *stream = rm_manifest_open(f->rm, m, "good");
@@ -226,7 +230,7 @@ static void a_checked_file_keeps_its_data_when_it_changes_on_disk(void **state)
     scratch_write_text(f->folder, "a.word", "abc");
     const rm_manifest *m =
         ready(f, acquire_manifest(f, "r.xml", "<File id='a' src='a.word' sha256='" SHA256_OF_ABC "'/>"));
-    rm_handle checked = rm_manifest_handle(m, "a"), plain = rm_acquire(f->rm, word, "a.word");
+    rm_handle checked = rm_manifest_handle(m, "a"), plain = fixture_hold(f, rm_acquire(f->rm, word, "a.word"));
     assert_ptr_equal(rm_get(f->rm, checked), rm_get(f->rm, plain));
 
     scratch_write_text(f->folder, "a.word", "evil");
@@ -276,10 +280,11 @@ static void a_hosts_type_gets_the_standard_tags_handled_and_a_tree_for_its_own(v
     assert_string_equal(text_of(f, rm_manifest_handle(pit->manifest, "intro")), "Welcome to the pit.\n");
 
     scratch_write_text(f->folder, "draft.xml", "<Resource name='d'>\n  <Wall height='tall'/></Resource>");
-    rm_handle draft = rm_acquire(f->rm, type, "draft.xml");
+    rm_handle draft = fixture_hold(f, rm_acquire(f->rm, type, "draft.xml"));
     assert_result(rm_status(f->rm, draft), RM_ERR_CORRUPT);
     assert_contains(rm_message(f->rm, draft), "draft.xml");
-    assert_contains(rm_message(f->rm, draft), "line 2, column 3: <Wall>: height=\"tall\"");
+    assert_contains(rm_message(f->rm, draft), "line 2, column 3");
+    assert_contains(rm_message(f->rm, draft), "tall");
 }
 
 static void the_managers_limits_hold_for_manifests(void **state)

@@ -167,6 +167,10 @@ static void other_xml_and_newer_formats_are_told_apart(void **state)
     (void)state;
     assert_null(try_parse(NULL, "<svg/>"));
     assert_result(rm_last_result(), RM_ERR_NO_LOADER);
+    assert_null(try_parse(NULL, "<resource><sprite file='a.png'/></resource>")); /* another program's */
+    assert_result(rm_last_result(), RM_ERR_NO_LOADER);
+    assert_null(try_parse(NULL, "<resource><files/></resource>")); /* a manifest that lacks its name */
+    assert_result(rm_last_result(), RM_ERR_NAME);
     assert_null(try_parse(NULL, "<Resource name='r' format-version='2'/>"));
     assert_result(rm_last_result(), RM_ERR_UNSUPPORTED);
     assert_contains(rm_last_message(), "format version 2");

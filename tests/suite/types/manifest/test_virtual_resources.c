@@ -61,7 +61,7 @@ static void the_player_beats_the_moviepack_which_beats_the_default(void **state)
 {
     fixture *f = *state;
     rm_type texture = set_the_scene(f, NULL);
-    rm_handle wall = rm_acquire(f->rm, texture, WALL);
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, texture, WALL));
     assert_true(shows(f->rm, wall, "plain"));
     uint32_t revision = rm_revision(f->rm, wall);
 
@@ -71,7 +71,7 @@ static void the_player_beats_the_moviepack_which_beats_the_default(void **state)
     assert_true(rm_revision(f->rm, wall) > revision);
     assert_ok(rm_set_virtual(f->rm, texture, "Cycle-Wall", "mine.tex"));
     UPDATE_UNTIL(f->rm, shows(f->rm, wall, "mine"));
-    assert_true(shows(f->rm, rm_acquire(f->rm, texture, "local/virtual/cycle-wall"), "mine"));
+    assert_true(shows(f->rm, fixture_hold(f, rm_acquire(f->rm, texture, "local/virtual/cycle-wall")), "mine"));
     assert_ok(rm_set_virtual(f->rm, texture, "cycle-wall", NULL));
     UPDATE_UNTIL(f->rm, shows(f->rm, wall, "neon"));
     assert_ok(rm_apply_moviepack(f->rm, NULL));
@@ -82,14 +82,14 @@ static void a_virtual_with_no_target_fails_until_it_gets_one(void **state)
 {
     fixture *f = *state;
     rm_type texture = set_the_scene(f, NULL);
-    rm_handle floor = rm_acquire(f->rm, texture, "virtual/floor");
+    rm_handle floor = fixture_hold(f, rm_acquire(f->rm, texture, "virtual/floor"));
     assert_result(rm_status(f->rm, floor), RM_ERR_NOT_FOUND);
     assert_ok(rm_apply_moviepack(f->rm, "neon/pack.xml"));
     UPDATE_UNTIL(f->rm, shows(f->rm, floor, "grid"));
 
     assert_ok(rm_set_virtual(f->rm, texture, "a", "virtual/b"));
     assert_ok(rm_set_virtual(f->rm, texture, "b", "virtual/a"));
-    rm_handle loop = rm_acquire(f->rm, texture, "virtual/a");
+    rm_handle loop = fixture_hold(f, rm_acquire(f->rm, texture, "virtual/a"));
     assert_result(rm_status(f->rm, loop), RM_ERR_CYCLE);
     assert_ok(rm_set_virtual(f->rm, texture, "b", "mine.tex"));
     UPDATE_UNTIL(f->rm, shows(f->rm, loop, "mine"));
@@ -102,7 +102,7 @@ static void a_handle_switches_only_once_the_new_target_is_ready(void **state)
     gate_init(&gate);
     rm_type texture = set_the_scene(f, &gate);
     scratch_write_text(f->folder, "neon/wall.tex", "slow");
-    rm_handle wall = rm_acquire(f->rm, texture, WALL);
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, texture, WALL));
 
     assert_ok(rm_apply_moviepack(f->rm, "neon/pack.xml"));
     UPDATE_UNTIL(f->rm, gate_arrivals(&gate) == 1);
@@ -118,7 +118,7 @@ static void a_target_that_fails_leaves_the_old_look(void **state)
 {
     fixture *f = *state;
     rm_type texture = set_the_scene(f, NULL);
-    rm_handle wall = rm_acquire(f->rm, texture, WALL);
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, texture, WALL));
     assert_ok(rm_set_virtual(f->rm, texture, "cycle-wall", "gone.tex"));
     UPDATE_UNTIL(f->rm, strstr(rm_message(f->rm, wall), "gone.tex"));
     assert_true(shows(f->rm, wall, "plain"));
@@ -137,7 +137,7 @@ static void a_map_shows_the_moviepacks_wrapped_texture(void **state)
     write_moviepack(f, "pack.xml",
                     "<Prefer virtual='cycle-wall' type='texture'>"
                     "<ResourceRef author='AATeam' category='' name='CycleWall' version='0.3'/></Prefer>");
-    rm_handle map = rm_acquire(f->rm, rm_register_manifest(f->rm), "map.xml");
+    rm_handle map = fixture_hold(f, rm_acquire(f->rm, rm_register_manifest(f->rm), "map.xml"));
     rm_handle wall = rm_manifest_handle(rm_get(f->rm, map), "wall");
     assert_true(shows(f->rm, wall, "plain"));
     assert_ok(rm_apply_moviepack(f->rm, "pack.xml"));
@@ -293,11 +293,11 @@ static void a_copy_of_a_loop_fails_though_the_shared_one_still_shows_old_data(vo
     rm_type texture = register_texture(f->rm, NULL);
     scratch_write_text(f->folder, "wall.tex", "bricks");
     assert_ok(rm_set_virtual(f->rm, texture, "wall", "wall.tex"));
-    rm_handle wall = rm_acquire(f->rm, texture, "virtual/wall");
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, texture, "virtual/wall"));
     assert_ok(rm_set_virtual(f->rm, texture, "wall", "virtual/wall"));
     UPDATE_UNTIL(f->rm, *rm_message(f->rm, wall));
     assert_string_equal(rm_get(f->rm, wall), "bricks");
-    rm_handle copy = rm_acquire_ex(f->rm, &(rm_request){.type = texture, .name = "virtual/wall", .unique = true});
+    rm_handle copy = fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = texture, .name = "virtual/wall", .unique = true}));
     assert_result(rm_status(f->rm, copy), RM_ERR_CYCLE);
 }
 

@@ -6,7 +6,7 @@
 static void assert_reads_as(fixture *f, rm_bytes file, const char *params, rm_bytes expected)
 {
     rm_request request = {.type = rm_register_text(f->rm), .name = "a.txt", .params = params};
-    const rm_text *text = data_of(f->rm, load_bytes(f->rm, request, file));
+    const rm_text *text = data_of(f->rm, fixture_hold(f, load_bytes(f->rm, request, file)));
     assert_int_equal(text->length, expected.size);
     assert_memory_equal(text->chars, expected.data, expected.size + 1);
 }
@@ -130,7 +130,7 @@ static void text_reads_any_file_and_claims_only_txt(void **state)
     rm_type text = rm_register_text(f->rm);
     assert_true(rm_register_blob(f->rm));
     scratch_write_text(f->folder, "water.glsl", "void main() {}");
-    const rm_text *shader = data_of(f->rm, rm_acquire(f->rm, text, "water.glsl"));
+    const rm_text *shader = data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, text, "water.glsl")));
     assert_string_equal(shader->chars, "void main() {}");
     assert_int_equal(rm_type_for_name(f->rm, "README.TXT"), text);
     assert_int_equal(rm_type_for_name(f->rm, "water.glsl"), 0);
@@ -141,11 +141,11 @@ static void a_blob_is_the_files_bytes_aligned(void **state)
     fixture *f = *state;
     scratch_write(f->folder, "a.bin", "\xff\xfe\0\1", 4);
     scratch_write(f->folder, "empty", "", 0);
-    const rm_bytes *blob = data_of(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "a.bin"));
+    const rm_bytes *blob = data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "a.bin")));
     assert_int_equal(blob->size, 4);
     assert_memory_equal(blob->data, "\xff\xfe\0\1", 4);
     assert_int_equal((uintptr_t)blob->data % 16, 0);
-    blob = data_of(f->rm, rm_acquire(f->rm, rm_register_blob(f->rm), "empty"));
+    blob = data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "empty")));
     assert_int_equal(blob->size, 0);
 }
 
