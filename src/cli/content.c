@@ -1,10 +1,15 @@
 /* What the catalog's commands share: the mounts that their options name. */
 #include "cli/content.h"
 
-/* If the index can't be fetched, the cached one still serves. */
+#define POLL_US 50000
+
+/* Waits in short steps, so that a signal is noticed. If the index can't be fetched, the cached one still serves. */
 static rm_result refresh_index(cli *tool, rm_manager *rm, rm_mount mount, const char *url)
 {
-    rm_result result = rm_refresh_repository(rm, mount, RM_FOREVER);
+    rm_result result;
+    while ((result = rm_refresh_repository(rm, mount, POLL_US)) == RM_ERR_TIMEOUT)
+        if (cli_progress(tool, 0, 0) != RM_OK)
+            return rm_last_result();
     if (result != RM_OK)
         cli_problem(tool, url, result, rm_last_message());
     return RM_OK;
@@ -14,7 +19,8 @@ static rm_result mount_repository(cli *tool, rm_manager *rm)
 {
     rm_repository_desc desc = {.url = cli_value(tool, "repository"),
                                .cache_dir = cli_value(tool, "cache"),
-                               .offline = cli_value(tool, "offline") != NULL};
+                               .offline = cli_flag(tool, "offline"),
+                               .allow_http = cli_flag(tool, "allow-http")};
     if (!desc.url && !desc.cache_dir && !desc.offline)
         return RM_OK;
     if (!desc.url || !desc.cache_dir)
@@ -32,7 +38,7 @@ rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *r
     if (!rm)
         return rm_last_result();
     rm_result result = mount_repository(tool, rm);
-    rm_mount_desc mount = cli_mount_desc(tool);
+    rm_mount_desc mount = {.trusted = cli_flag(tool, "trusted")};
     const char *path;
     for (size_t i = 0; result == RM_OK && (path = cli_value_at(tool, "with", i)) != NULL; i++)
         result = rm_mount_path(rm, path, &mount).bits ? RM_OK : rm_last_result();

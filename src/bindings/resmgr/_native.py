@@ -104,6 +104,7 @@ rm_install_desc = struct(
     progress=CatalogProgress,
     max_bytes=c_uint64,
     trusted=c_bool,
+    encoding=c_char_p,
 )
 
 # Each function's result, then its arguments.

@@ -74,6 +74,7 @@ static rm_result list(cli *tool, rm_manager *rm)
     for (size_t i = 0; (path = cli_operand(tool, i)) != NULL; i++)
         if (!rm_mount_path(rm, path, &mount).bits)
             return rm_last_result();
+    mount = (rm_mount_desc){.trusted = mount.trusted};
     path = cli_value(tool, "user");
     if (path && !(query.installed = rm_mount_dir(rm, path, &mount)).bits)
         return rm_last_result();
@@ -102,6 +103,7 @@ const cli_command cli_catalog = {
     .details = "The operands are what the game bundles. Of two files with one name, the user's is listed.",
     .options = {{"user", 'u', "FOLDER", "the user's folder, of installed resources"},
                 CLI_TRUSTED_OPTION,
+                CLI_ARCHIVE_OPTIONS,
                 CLI_REPOSITORY_OPTIONS,
                 {"type", 0, "TYPE", "only this type"},
                 {"author", 0, "AUTHOR", "only this author's"},

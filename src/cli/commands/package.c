@@ -49,6 +49,7 @@ const cli_command cli_package = {
                 {"force", 'f', NULL, "even if FILE is part of the input"},
                 {"dot-files", 0, NULL, "let manifests name files that start with a dot, such as .env"},
                 CLI_TRUSTED_OPTION,
+                CLI_ARCHIVE_OPTIONS,
                 CLI_WITH_OPTION,
                 CLI_REPOSITORY_OPTIONS},
     .run = run,

@@ -38,14 +38,28 @@ static bool find_mount_on_disk(rm_manager *rm, const char *name, char path[RMI_P
            rmi_real_path(label, path) == RM_OK;
 }
 
+/* The real path of a file of a mounted folder. The name may start with the mount's `at`, which is not on disk. */
+static bool find_file_on_disk(const char *folder, const char *name, char path[RMI_PATH_SIZE])
+{
+    for (;;) {
+        char joined[RMI_PATH_SIZE];
+        if (rmi_join_path(joined, folder, name) == RM_OK && rmi_real_path(joined, path) == RM_OK)
+            return true;
+        const char *slash = strchr(name, '/');
+        if (!slash)
+            return false;
+        name = slash + 1;
+    }
+}
+
 static rm_result vet_file(rmi_needs *needs, rmi_need *need, void *user)
 {
     const packager *p = user;
-    char name[RMI_NAME_SIZE], mount[RMI_PATH_SIZE], joined[RMI_PATH_SIZE], file[RMI_PATH_SIZE];
+    char name[RMI_NAME_SIZE], mount[RMI_PATH_SIZE], file[RMI_PATH_SIZE];
     if (rm_normalize_name(need->source, name) != RM_OK)
         return rm_last_result();
     bool on_disk = find_mount_on_disk(needs->rm, name, mount);
-    bool in_folder = on_disk && rmi_join_path(joined, mount, name) == RM_OK && rmi_real_path(joined, file) == RM_OK;
+    bool in_folder = on_disk && find_file_on_disk(mount, name, file);
 
     if (need->needed_by && !p->desc->dot_files) {
         const char *target = in_folder ? path_inside(mount, file) : NULL; /* differs from name for a link */

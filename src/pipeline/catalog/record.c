@@ -158,18 +158,19 @@ static void write_file(const rmi_brought_file *file, rmi_text *text)
 
 rm_result rmi_install_record_write(const rmi_install_record *record, rmi_text *text)
 {
-    RMI_ARRAY(const rmi_brought_file *) sorted = {0};
-    if (!RMI_RESERVE(&record->allocator, &sorted, record->files.count + 1))
+    size_t count = 0, size = (record->files.count + 1) * sizeof(const rmi_brought_file *);
+    const rmi_brought_file **sorted = rmi_alloc(&record->allocator, size);
+    if (!sorted)
         return RM_ERR_NO_MEMORY;
     for (size_t i = 0; i < record->files.capacity; i++)
         if (record->files.entries[i].value)
-            sorted.items[sorted.count++] = record->files.entries[i].value;
-    qsort(sorted.items, sorted.count, sizeof(const rmi_brought_file *), compare_names);
+            sorted[count++] = record->files.entries[i].value;
+    qsort(sorted, count, sizeof(const rmi_brought_file *), compare_names);
 
     rmi_text_printf(text, MAGIC " %d\n", VERSION);
-    for (size_t i = 0; i < sorted.count; i++)
-        write_file(sorted.items[i], text);
-    RMI_ARRAY_FREE(&record->allocator, &sorted);
+    for (size_t i = 0; i < count; i++)
+        write_file(sorted[i], text);
+    rmi_free(&record->allocator, sorted, size);
     return rmi_text_result(text);
 }
 

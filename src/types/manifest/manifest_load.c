@@ -36,8 +36,8 @@ static rm_type choose_type(rm_manager *rm, const rm_manifest_file *file)
         rm_xml_fail(file->element, RM_ERR_NO_LOADER, "the type \"%s\" of \"%s\" is not registered", file->type,
                     file->name);
     else
-        rm_xml_fail(file->element, RM_ERR_NO_LOADER, "\"%s\" needs a type: its extension belongs to no registered type, or to several",
-                    file->name);
+        rm_xml_fail(file->element, RM_ERR_NO_LOADER,
+                    "\"%s\" needs a type: its extension belongs to no registered type, or to several", file->name);
     return 0;
 }
 

@@ -8,7 +8,7 @@
 #define MOST_NAME_BYTES ((size_t)64 << 20)
 
 typedef struct indexed_manifest {
-    rm_manifest public_part;              /* first, so that every rm_manifest is one of these */
+    rm_manifest public_part;        /* first, so that every rm_manifest is one of these */
     const rm_manifest_file **by_id; /* the files that have an id, sorted by it */
     size_t id_count;
 } indexed_manifest;

@@ -40,7 +40,8 @@ static rm_result read_choice(const rm_xml *prefer, choice *out)
     const char *layer = rm_xml_get(prefer, "layer", "player");
     size_t type_length = rmi_xml_trim(&type, strlen(type));
     if (!*name || type_length == 0)
-        return rm_xml_fail(prefer, RM_ERR_CORRUPT, "it needs a virtual and a type, as in virtual=\"cycle-wall\" type=\"texture\"");
+        return rm_xml_fail(prefer, RM_ERR_CORRUPT,
+                           "it needs a virtual and a type, as in virtual=\"cycle-wall\" type=\"texture\"");
     if (!rm_hash_name(name))
         return rm_xml_fail(prefer, rm_last_result(), "%s", rm_last_message());
     bool of_moviepack = rmi_compare_folded(layer, "moviepack") == 0;

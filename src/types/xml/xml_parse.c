@@ -140,7 +140,8 @@ static bool keep_attributes(builder *b, rm_xml *element, const XML_Char **pairs)
     if (!attributes)
         return stop(b, RM_ERR_NO_MEMORY);
     for (size_t i = 0; i < count; i++) {
-        rm_xml_attribute similar = i < b->previous->attribute_count ? b->previous->attributes[i] : (rm_xml_attribute){"", ""};
+        rm_xml_attribute similar =
+            i < b->previous->attribute_count ? b->previous->attributes[i] : (rm_xml_attribute){"", ""};
         if (!keep(b, pairs[2 * i], similar.name, &attributes[i].name) ||
             !keep(b, pairs[2 * i + 1], similar.value, &attributes[i].value))
             return false;
@@ -184,7 +185,8 @@ static void XMLCALL on_start(void *user, const XML_Char *name, const XML_Char **
     rm_xml *element = add_element(b);
     if (!element)
         stop(b, RM_ERR_NO_MEMORY);
-    else if (keep(b, name, b->previous->name, &element->name) && keep_attributes(b, element, pairs) && pairs[0] && b->has_doctype)
+    else if (keep(b, name, b->previous->name, &element->name) && keep_attributes(b, element, pairs) && pairs[0] &&
+             b->has_doctype)
         check_entities_of_tag(b, element);
     b->previous = element;
 }

@@ -147,10 +147,12 @@ static void a_manifest_stands_for_its_first_file_of_the_type(void **state)
     rm_release(f->rm, early);
 
     rm_register_manifest(f->rm);
-    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, word, "w/wall.xml")), one = fixture_hold(f, rm_acquire(f->rm, word, "w/one.word"));
+    rm_handle wall = fixture_hold(f, rm_acquire(f->rm, word, "w/wall.xml")),
+              one = fixture_hold(f, rm_acquire(f->rm, word, "w/one.word"));
     assert_string_equal(rm_get(f->rm, wall), "one");
     assert_ptr_equal(rm_get(f->rm, wall), rm_get(f->rm, one));
-    rm_handle asked = fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = word, .name = "w/wall.xml", .params = "end=?"}));
+    rm_handle asked =
+        fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = word, .name = "w/wall.xml", .params = "end=?"}));
     assert_string_equal(rm_get(f->rm, asked), "one?");
     assert_contains(text_of(f, fixture_hold(f, rm_acquire(f->rm, rm_register_text(f->rm), "w/wall.xml"))), "<Resource");
 

@@ -297,7 +297,8 @@ static void a_copy_of_a_loop_fails_though_the_shared_one_still_shows_old_data(vo
     assert_ok(rm_set_virtual(f->rm, texture, "wall", "virtual/wall"));
     UPDATE_UNTIL(f->rm, *rm_message(f->rm, wall));
     assert_string_equal(rm_get(f->rm, wall), "bricks");
-    rm_handle copy = fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = texture, .name = "virtual/wall", .unique = true}));
+    rm_handle copy =
+        fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = texture, .name = "virtual/wall", .unique = true}));
     assert_result(rm_status(f->rm, copy), RM_ERR_CYCLE);
 }
 
