@@ -27,6 +27,7 @@ typedef struct rm_mount_desc {
     bool trusted;         /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
     bool poll;            /* watch by polling, for shares and containers that send no notifications */
     const char *encoding; /* of a zip's names that are not UTF-8, such as "CP932"; NULL: CP437, as the format says */
+    const char *root;     /* the folder of the source to show, such as "assets" of an APK; NULL: all of it */
 } rm_mount_desc;
 
 /* Mounts a folder. Files made later are found too, symbolic links are followed, and a FIFO or a device is refused

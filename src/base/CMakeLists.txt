@@ -18,4 +18,21 @@ resmgr_sources(
     wrong_content.c
 )
 resmgr_module_sources(SHA256 ON sha256.c OFF sha256_off.c)
+resmgr_module_sources(UNICODE ON compose.c OFF compose_off.c)
 add_subdirectory(os)
+
+# The core needs utf8proc, yet a program that uses only the core must link nothing but the C library. So utf8proc's one
+# object file is copied from its static library into ours.
+if(RESMGR_UNICODE)
+    target_compile_definitions(resmgr PRIVATE UTF8PROC_STATIC)
+    if(MSVC)
+        set_property(TARGET resmgr APPEND PROPERTY STATIC_LIBRARY_OPTIONS ${RESMGR_UTF8PROC_LIBRARY})
+    else()
+        set(folder ${CMAKE_CURRENT_BINARY_DIR}/utf8proc)
+        file(MAKE_DIRECTORY ${folder})
+        execute_process(COMMAND ${CMAKE_AR} x ${RESMGR_UTF8PROC_LIBRARY} WORKING_DIRECTORY ${folder}
+            COMMAND_ERROR_IS_FATAL ANY)
+        file(GLOB objects ${folder}/*.o ${folder}/*.obj)
+        target_sources(resmgr PRIVATE ${objects})
+    endif()
+endif()

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -87,31 +88,6 @@ void rmi_text_free(rmi_text *text)
     if (text->allocator)
         rmi_free(text->allocator, text->chars, text->capacity);
     *text = rmi_text_growing(text->allocator);
-}
-
-/* The length without a last UTF-8 character that lacks some of its bytes. */
-static size_t whole_characters(const char *chars, size_t length)
-{
-    for (size_t back = 1; back <= 3 && back <= length; back++) {
-        unsigned char byte = (unsigned char)chars[length - back];
-        if (byte >= 0xC0) {
-            size_t needed = 2U + (byte >= 0xE0) + (byte >= 0xF0);
-            return needed > back ? length - back : length;
-        }
-        if (byte < 0x80)
-            break;
-    }
-    return length;
-}
-
-size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments)
-{
-    int wanted = format ? vsnprintf(buffer, capacity, format, arguments) : 0;
-    size_t length = wanted < 0 ? 0 : (size_t)wanted;
-    if (length >= capacity)
-        length = whole_characters(buffer, capacity - 1);
-    buffer[length] = '\0';
-    return length;
 }
 
 int rmi_compare_folded_n(const char *a, const char *b, size_t length)

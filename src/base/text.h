@@ -4,8 +4,6 @@
 
 #include "base/alloc.h"
 
-#include <stdarg.h>
-
 typedef struct rmi_text {
     char *chars;                   /* NUL-terminated, once there is any capacity */
     size_t length;                 /* of all that was appended, even what did not fit */
@@ -22,9 +20,6 @@ void rmi_text_printf(rmi_text *text, const char *format, ...) RM_PRINTF(2, 3);
 /* Fails with RM_ERR_NO_MEMORY if any of a growing text was lost. */
 rm_result rmi_text_result(const rmi_text *text);
 void rmi_text_free(rmi_text *text);
-
-/* vsnprintf for messages: what does not fit is cut between two UTF-8 characters. Returns the length written. */
-size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments) RM_PRINTF(3, 0);
 
 static inline char rmi_lower(char c)
 {

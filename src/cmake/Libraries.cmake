@@ -21,6 +21,7 @@ resmgr_library(mpg123      mpg123.h             libmpg123-dev         mpg123 lib
 resmgr_library(ogg         ogg/ogg.h            libogg-dev            ogg libogg)
 resmgr_library(opus        opus_multistream.h   libopus-dev           opus libopus)
 resmgr_library(turbojpeg   turbojpeg.h          libturbojpeg0-dev     turbojpeg turbojpeg-static)
+resmgr_library(utf8proc    utf8proc.h           libutf8proc-dev       libutf8proc.a utf8proc_static)
 resmgr_library(vorbis      vorbis/codec.h       libvorbis-dev         vorbis libvorbis)
 resmgr_library(webp        webp/decode.h        libwebp-dev           webp libwebp)
 resmgr_library(z           zlib.h               zlib1g-dev            z zlib zlibstatic)

@@ -1,4 +1,5 @@
 /* The public calls on mounts and streams. */
+#include "base/error.h"
 #include "manager/manager.h"
 
 #include <limits.h>
@@ -132,8 +133,8 @@ rm_stream *rm_stream_open(rm_manager *rm, const char *name)
         return stream;
     if (result == RM_OK) {
         rm_stream_close(stream);
-        result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
+        rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
     }
-    rm_fail(result, "stream \"%s\": %s", parsed.chars, rm_last_message());
+    rmi_fail_within("stream \"%s\": ", parsed.chars);
     return NULL;
 }

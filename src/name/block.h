@@ -13,6 +13,7 @@
 /* Each variant has these:
  * - from_words, or, equal: what they say.
  * - any_marked: whether a result of the next two marks any byte.
+ * - is_ascii: whether no byte has its top bit set.
  * - capitals: marks A to Z.
  * - irregular: marks what a canonical name may not or seldom does have: a control character, a backslash, or a slash
  *   whose byte in `next` is a slash or a dot.
@@ -41,6 +42,11 @@ static inline bool rmi_block_equal(rmi_block a, rmi_block b)
 static inline bool rmi_block_any_marked(rmi_block marks)
 {
     return _mm_movemask_epi8(marks) != 0;
+}
+
+static inline bool rmi_block_is_ascii(rmi_block chars)
+{
+    return _mm_movemask_epi8(chars) == 0;
 }
 
 static inline rmi_block rmi_block_capitals(rmi_block chars)
@@ -87,6 +93,11 @@ static inline bool rmi_block_any_marked(rmi_block marks)
 static inline bool rmi_block_equal(rmi_block a, rmi_block b)
 {
     return !rmi_block_any_marked(veorq_u8(a, b));
+}
+
+static inline bool rmi_block_is_ascii(rmi_block chars)
+{
+    return vmaxvq_u8(chars) < 0x80;
 }
 
 static inline rmi_block rmi_block_capitals(rmi_block chars)
@@ -147,6 +158,11 @@ static inline bool rmi_block_equal(rmi_block a, rmi_block b)
 static inline bool rmi_block_any_marked(rmi_block marks)
 {
     return (marks.first | marks.second) != 0;
+}
+
+static inline bool rmi_block_is_ascii(rmi_block chars)
+{
+    return ((chars.first | chars.second) & RMI_EACH_BYTE(0x80)) == 0;
 }
 
 static inline rmi_block rmi_block_capitals(rmi_block chars)

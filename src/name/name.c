@@ -2,6 +2,7 @@
  * NUL is read: the last block overlaps the one before it instead. */
 #include "name/name.h"
 
+#include "base/compose.h"
 #include "base/hash_inline.h"
 #include "base/os/inlining.h"
 #include "name/block.h"
@@ -54,6 +55,16 @@ RMI_FLATTENED rm_id rmi_name_id(const char *canonical, size_t length)
     return rmi_block_any_marked(capitals) ? fold_and_hash(canonical, length) : id_of_folded(canonical, length);
 }
 
+static void compose(rmi_name *name)
+{
+    char buffer[RM_MAX_NAME + 1];
+    if (rmi_composed(name->chars, buffer) == name->chars)
+        return;
+    name->length = strlen(buffer);
+    name->chars = memcpy(name->storage, buffer, name->length + 1);
+    name->id = rmi_name_id(name->chars, name->length);
+}
+
 static rm_result parse_any(rmi_name *name, const char *text, const char *base)
 {
     rm_result result = rmi_name_canonicalize(name, text, base);
@@ -69,7 +80,8 @@ static bool has_regular_ends(const char *text, size_t length)
     return text[0] != '/' && text[0] != '.' && text[1] != ':' && last != '/' && last != ')';
 }
 
-static bool is_surely_canonical(const char *text, size_t length)
+/* Also tells whether such a name is ASCII. */
+static bool is_surely_canonical(const char *text, size_t length, bool *is_ascii)
 {
     if (length == 0 || length > RM_MAX_NAME || !has_regular_ends(text, length))
         return false;
@@ -79,16 +91,20 @@ static bool is_surely_canonical(const char *text, size_t length)
     rmi_block chars = last ? rmi_block_load(text + last) : rmi_block_load_short(text, length);
     rmi_block next = last ? rmi_block_load(text + last + 1) : rmi_block_load_short(text + 1, length);
     rmi_block irregular = rmi_block_irregular(chars, next);
-    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE)
-        irregular =
-            rmi_block_or(irregular, rmi_block_irregular(rmi_block_load(text + i), rmi_block_load(text + i + 1)));
+    for (size_t i = 0; i < last; i += RMI_BLOCK_SIZE) {
+        rmi_block block = rmi_block_load(text + i);
+        irregular = rmi_block_or(irregular, rmi_block_irregular(block, rmi_block_load(text + i + 1)));
+        chars = rmi_block_or(chars, block);
+    }
+    *is_ascii = rmi_block_is_ascii(chars);
     return !rmi_block_any_marked(irregular);
 }
 
-rm_result rmi_name_parse(rmi_name *name, const char *text)
+/* *is_ascii may stay false for a name that is. */
+static inline rm_result parse_as_spelt(rmi_name *name, const char *text, bool *is_ascii)
 {
     size_t length = text ? strlen(text) : 0;
-    if (!is_surely_canonical(text, length))
+    if (!is_surely_canonical(text, length, is_ascii))
         return parse_any(name, text, NULL);
     name->chars = text;
     name->length = length;
@@ -98,12 +114,30 @@ rm_result rmi_name_parse(rmi_name *name, const char *text)
     return RM_OK;
 }
 
+rm_result rmi_name_parse(rmi_name *name, const char *text)
+{
+    bool is_ascii = false;
+    rm_result result = parse_as_spelt(name, text, &is_ascii);
+    if (result == RM_OK && !is_ascii)
+        compose(name);
+    return result;
+}
+
+rm_result rmi_name_parse_as_spelt(rmi_name *name, const char *text)
+{
+    bool is_ascii;
+    return parse_as_spelt(name, text, &is_ascii);
+}
+
 rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *base)
 {
     /* Only a name that starts with a dot, or has a default, can be relative. */
     if (text && text[0] != '.' && !strchr(text, '('))
         return rmi_name_parse(name, text);
-    return parse_any(name, text, base);
+    rm_result result = parse_any(name, text, base);
+    if (result == RM_OK)
+        compose(name);
+    return result;
 }
 
 static inline bool blocks_equal(rmi_block a, rmi_block b)
@@ -126,7 +160,7 @@ bool rmi_names_equal(const char *a, const char *b, size_t length)
 rm_id rm_hash_name(const char *name)
 {
     rmi_name parsed;
-    return rmi_name_parse(&parsed, name) == RM_OK ? parsed.id : 0;
+    return rmi_name_parse_as_spelt(&parsed, name) == RM_OK ? parsed.id : 0;
 }
 
 rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1])
@@ -136,7 +170,9 @@ rm_result rm_normalize_name(const char *name, char out[RM_MAX_NAME + 1])
     rmi_name parsed;
     parsed.chars = name;
     parsed.length = name ? strlen(name) : 0;
-    rm_result result = is_surely_canonical(name, parsed.length) ? RM_OK : rmi_name_canonicalize(&parsed, name, NULL);
+    bool is_ascii;
+    rm_result result =
+        is_surely_canonical(name, parsed.length, &is_ascii) ? RM_OK : rmi_name_canonicalize(&parsed, name, NULL);
     if (result == RM_OK && out != parsed.chars) /* out may be the name itself */
         memmove(out, parsed.chars, parsed.length + 1);
     return result;

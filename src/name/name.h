@@ -7,8 +7,8 @@
 /* A parsed name, which lives on the stack. Its pointers lead into itself or into the string that was parsed, so it is
  * not to be copied. */
 typedef struct rmi_name {
-    /* Canonical, in the letter case given, NUL-terminated. A virtual's default, canonical too, is part of it, as in
-     * "virtual/wall(std/wall.png)"; URLs, a default's too, are not. */
+    /* Canonical, composed (see base/compose.h), in the letter case given, NUL-terminated. A virtual's default,
+     * canonical too, is part of it, as in "virtual/wall(std/wall.png)"; URLs, a default's too, are not. */
     const char *chars;
     size_t length;
     rm_id id;         /* of chars in lower case; never 0 */
@@ -20,8 +20,11 @@ typedef struct rmi_name {
 /* On the hit path: a name that is canonical already is checked and hashed in place. Fails with RM_ERR_ARGUMENT for
  * NULL, RM_ERR_NAME or RM_ERR_LIMIT. */
 rm_result rmi_name_parse(rmi_name *name, const char *text);
-/* The same, but a text that starts with ./ or ../ (or .\ or ..\) is relative to the folder of the canonical name
- * `base`, and so is such a default of a virtual. */
+/* The same without composing, so that the id is that of rm_hash_name. Programs and their saved files keep those ids,
+ * so this is for the names that are looked up by id: interned ones, and those of banks and groups. */
+rm_result rmi_name_parse_as_spelt(rmi_name *name, const char *text);
+/* Like rmi_name_parse, but a text that starts with ./ or ../ (or .\ or ..\) is relative to the folder of the canonical
+ * name `base`, and so is such a default of a virtual. */
 rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *base);
 /* On the hit path: the id of a name that is canonical already. Any other text gives a number that means nothing. */
 rm_id rmi_name_id(const char *canonical, size_t length);

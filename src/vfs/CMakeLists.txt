@@ -1,12 +1,16 @@
-# The mount table, look-ups and streams.
+# The mount table, look-ups and streams. Each file uses only those listed before it.
 resmgr_sources(
-    hints.c
-    list.c
-    lookup.c
-    memory.c
     names.c
-    poll.c
-    stream.c
+    mount.c
+    spellings.c
     table.c
+    hints.c
+    miss.c
+    stream.c
+    lookup.c
+    list.c
+    poll.c
+    memory.c
+    vfs.c
 )
 add_subdirectory(folder)

@@ -1,23 +1,16 @@
-/* The names of a mount that a missing one might have been meant for. */
+/* Explaining a miss: a similar name, an extra top folder, or what a source has to say. */
 #ifndef RMI_VFS_HINTS_H
 #define RMI_VFS_HINTS_H
 
-#include "base/os/thread.h"
-#include "name/nearest.h"
-#include "vfs/names.h"
+#include "vfs/table.h"
 
-struct rmi_mount;
+typedef enum rmi_hint_effort {
+    RMI_HINT_QUICK,   /* looks at a fixed number of names, starting with the missing name's folder */
+    RMI_HINT_THOROUGH /* lists each mount, and keeps the list for later hints */
+} rmi_hint_effort;
 
-typedef struct rmi_hints {
-    rmi_mutex lock;     /* guards what follows */
-    rmi_names by_start; /* with the mount point */
-    rmi_names by_end;   /* the same strings, sorted as if spelt backward */
-    size_t misses;      /* since they were listed */
-} rmi_hints;
-
-void rmi_hints_init(rmi_hints *hints);
-void rmi_hints_destroy(const rm_allocator *allocator, rmi_hints *hints);
-/* Offers the likely names, in a time that on average doesn't grow with the mount. Without memory it offers none. */
-void rmi_hints_offer(const rm_allocator *allocator, struct rmi_mount *mount, const char *name, rmi_nearest *nearest);
+/* Appends `; did you mean "ui/logo.png"?` and the like, or nothing. It calls the sources, and may change the last
+ * error. Without memory it finds less. */
+void rmi_append_hint(const rmi_stack *stack, const char *name, rmi_hint_effort effort, rmi_text *text);
 
 #endif

@@ -1,65 +1,124 @@
-/* Listing the files of all mounts as one: each winner once, in order. */
-#include "vfs/table.h"
-
+/* Listing files: those of all mounts as one sorted list, or those of one mount. */
+#include "base/compose.h"
 #include "name/glob.h"
+#include "vfs/table.h"
 
 #include <string.h>
 
+/* ---- All mounts ---- */
+
 typedef struct collection {
     const rm_allocator *allocator;
-    char glob[RM_MAX_NAME + 1];
-    char folder[RM_MAX_NAME + 1]; /* that every match is under */
-    const rmi_mount *mount;       /* the one being listed */
-    rmi_names files;              /* each tag is a mount's bits */
+    const char *glob;       /* composed */
+    const rmi_mount *mount; /* the one being listed */
+    rmi_names files;        /* each tag is a mount's bits */
     bool out_of_memory;
 } collection;
 
-static bool collect_file(const char *inner, uint64_t size, void *context)
+static bool collect_file(const char *name, uint64_t size, void *context)
 {
     collection *into = context;
-    char name[RM_MAX_NAME + 1];
-    if (rmi_mount_outer_name(into->mount, inner, name) && rmi_glob_match(into->glob, name))
+    char buffer[RM_MAX_NAME + 1];
+    if (rmi_glob_match(into->glob, rmi_composed(name, buffer)))
         into->out_of_memory |= !rmi_names_add(into->allocator, &into->files, name, size, into->mount->id.bits);
     return !into->out_of_memory;
 }
 
-static rm_result collect_mount(collection *into, const rmi_mount *mount)
+static rm_result collect_mounts(collection *into, const rmi_stack *stack)
 {
-    const char *folder = rmi_mount_inner_name(mount, into->folder);
-    if (!folder && rmi_compare_folded_n(mount->at, into->folder, strlen(into->folder)) != 0)
-        return RM_OK;
-    into->mount = mount;
-    rm_result result = mount->source.list(folder ? folder : "", collect_file, into, mount->source.user);
-    if (into->out_of_memory)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory to list %s", mount->label);
-    return result == RM_OK ? RM_OK : rmi_mount_fail(mount, result);
+    char folder[RM_MAX_NAME + 1] = ""; /* that every match is under */
+    memcpy(folder, into->glob, rmi_glob_prefix_length(into->glob));
+    for (size_t i = 0; i < stack->mounts.count; i++) {
+        into->mount = stack->mounts.items[i];
+        rm_result result = rmi_mount_list(into->mount, folder, true, collect_file, into);
+        if (into->out_of_memory)
+            return rm_fail(RM_ERR_NO_MEMORY, "out of memory while listing %s", into->mount->label);
+        if (result != RM_OK)
+            return rmi_mount_fail(into->mount, result);
+    }
+    return RM_OK;
+}
+
+/* Leaves only the winner of each name, sorted by the spelling that the caller will see. */
+static bool keep_winners(const rm_allocator *allocator, rmi_names *files)
+{
+    /* The sort is stable and the highest mount came first, so the winner leads each run of equal names. */
+    if (!rmi_names_sort(allocator, files, rmi_compare_folded))
+        return false;
+    const char *previous = "";
+    bool any_decomposed = false;
+    size_t kept = 0;
+    for (size_t i = 0; i < files->list.count; i++) {
+        rmi_named file = files->list.items[i];
+        if (rmi_compare_folded(previous, file.name) == 0)
+            continue;
+        previous = file.name;
+        any_decomposed |= file.name != file.spelling;
+        file.name = file.spelling;
+        files->list.items[kept++] = file;
+    }
+    files->list.count = kept;
+    return !any_decomposed || rmi_names_sort(allocator, files, rmi_compare_folded);
 }
 
 rm_result rmi_vfs_list(rmi_vfs *vfs, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user)
 {
     if (!visit)
         return rm_fail(RM_ERR_ARGUMENT, "a listing needs a visit function");
-    collection all = {.allocator = &vfs->allocator};
-    rm_result result = rmi_glob_normalize(glob, all.glob);
+    char normal[RM_MAX_NAME + 1], composed[RM_MAX_NAME + 1];
+    rm_result result = rmi_glob_normalize(glob, normal);
     if (result != RM_OK)
         return result;
-    memcpy(all.folder, all.glob, rmi_glob_prefix_length(all.glob));
 
+    collection all = {.allocator = &vfs->allocator, .glob = rmi_composed(normal, composed)};
     rmi_stack *stack = rmi_stack_acquire(vfs);
-    for (size_t i = 0; i < stack->mounts.count && result == RM_OK; i++)
-        result = collect_mount(&all, stack->mounts.items[i]);
+    result = collect_mounts(&all, stack);
     rmi_stack_release(vfs, stack);
-
-    /* The sort is stable and the highest mount came first, so the winner leads each run of equal names. */
-    if (result == RM_OK && !rmi_names_sort(all.allocator, &all.files, rmi_compare_folded))
+    if (result == RM_OK && !keep_winners(all.allocator, &all.files))
         result = RM_ERR_NO_MEMORY;
     for (size_t i = 0; i < all.files.list.count && result == RM_OK; i++) {
         const rmi_named *file = &all.files.list.items[i];
-        if (i > 0 && rmi_compare_folded(file[-1].name, file->name) == 0)
-            continue;
-        if (!visit(&(rm_entry){.name = file->name, .size = file->size, .mount = {file->tag}}, user))
+        if (!visit(&(rm_entry){.name = file->spelling, .size = file->size, .mount = {file->tag}}, user))
             break;
     }
     rmi_names_free(all.allocator, &all.files);
     return result;
+}
+
+/* ---- One mount ---- */
+
+typedef struct relay {
+    bool (*visit)(const char *name, void *user);
+    void *user;
+    bool any, stopped;
+} relay;
+
+static bool relay_name(const char *name, uint64_t size, void *context)
+{
+    (void)size;
+    relay *to = context;
+    char buffer[RM_MAX_NAME + 1];
+    to->any = true;
+    to->stopped = to->stopped || !to->visit(rmi_composed(name, buffer), to->user);
+    return !to->stopped;
+}
+
+static bool list_in_full(const rmi_mount *mount, relay *to)
+{
+    /* A source that fetches may have files that it doesn't list. */
+    if (mount->source.fallback || mount->source.cancel)
+        return false;
+    if (rmi_mount_list(mount, "", false, relay_name, to) != RM_OK || to->stopped)
+        return false;
+    /* So may a host's source whose list does nothing. Only the built-in ones compose. */
+    return to->any || mount->extras.composes;
+}
+
+bool rmi_vfs_list_mount(rmi_vfs *vfs, rm_mount mount, bool (*visit)(const char *name, void *user), void *user)
+{
+    rmi_stack *stack = rmi_stack_acquire(vfs);
+    const rmi_mount *found = rmi_stack_find(stack, mount);
+    bool complete = !found || list_in_full(found, &(relay){.visit = visit, .user = user});
+    rmi_stack_release(vfs, stack);
+    return complete;
 }

@@ -1,4 +1,4 @@
-/* The source for files that lie in the host's memory. */
+/* The source for files that are in the host's memory. */
 #include "vfs/table.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ static rm_result memory_open(const rm_file_request *request, rm_file_info *info,
         return RM_ERR_NOT_FOUND;
     const rmi_named *match = &source->names.list.items[first];
     if (count > 1)
-        return rmi_fail_case_twins(match[0].name, match[1].name);
+        return rmi_fail_ambiguous(match[0].spelling, match[1].spelling);
     info->size = match->size;
     *file = (void *)source->contents.items[match->tag];
     return RM_OK;
@@ -50,7 +50,7 @@ static rm_result memory_list(const char *folder, rmi_visit_file *visit, void *co
     size_t length = strlen(folder);
     for (size_t i = rmi_names_search(names, folder, rmi_compare_folded); i < names->list.count; i++) {
         const rmi_named *file = &names->list.items[i];
-        if (rmi_compare_folded_n(file->name, folder, length) != 0 || !visit(file->name, file->size, context))
+        if (rmi_compare_folded_n(file->name, folder, length) != 0 || !visit(file->spelling, file->size, context))
             break;
     }
     return RM_OK;
@@ -105,5 +105,5 @@ rm_mount rmi_vfs_mount_memory(rmi_vfs *vfs, const rm_memory_file *files, size_t 
                              .list = memory_list,
                              .destroy = memory_destroy,
                              .user = source};
-    return rmi_vfs_mount_source(vfs, &memory, desc);
+    return rmi_vfs_mount(vfs, &memory, &(rmi_source_extras){.composes = true}, desc);
 }

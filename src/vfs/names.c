@@ -1,44 +1,48 @@
-/* A list of names that can be sorted and searched, ignoring letter case. */
+/* A list of names that can be sorted and searched, ignoring letter case and Unicode composition. */
 #include "vfs/names.h"
 
+#include "base/compose.h"
 #include "base/text.h"
 
 #include <string.h>
 
-#define SMALLEST_BLOCK ((size_t)256)
-#define LARGEST_BLOCK ((size_t)64 * 1024)
+#define SMALLEST_CHUNK ((size_t)256)
+#define LARGEST_CHUNK ((size_t)64 * 1024)
 
-typedef struct rmi_names_block {
-    struct rmi_names_block *next;
+typedef struct rmi_names_chunk {
+    struct rmi_names_chunk *next;
     size_t used, capacity;
     char chars[];
-} names_block;
+} names_chunk;
 
 static const char *store(const rm_allocator *allocator, rmi_names *names, const char *name)
 {
     size_t size = strlen(name) + 1;
-    names_block *block = names->blocks;
-    if (!block || block->capacity - block->used < size) {
-        size_t capacity = block ? block->capacity * 2 : SMALLEST_BLOCK;
-        capacity = capacity > LARGEST_BLOCK ? LARGEST_BLOCK : capacity;
+    names_chunk *chunk = names->chunks;
+    if (!chunk || chunk->capacity - chunk->used < size) {
+        size_t capacity = chunk ? chunk->capacity * 2 : SMALLEST_CHUNK;
+        capacity = capacity > LARGEST_CHUNK ? LARGEST_CHUNK : capacity;
         capacity = capacity < size ? size : capacity;
-        block = rmi_alloc(allocator, sizeof *block + capacity);
-        if (!block)
+        chunk = rmi_alloc(allocator, sizeof *chunk + capacity);
+        if (!chunk)
             return NULL;
-        block->next = names->blocks;
-        block->used = 0;
-        block->capacity = capacity;
-        names->blocks = block;
+        chunk->next = names->chunks;
+        chunk->used = 0;
+        chunk->capacity = capacity;
+        names->chunks = chunk;
     }
-    char *copy = memcpy(block->chars + block->used, name, size);
-    block->used += size;
+    char *copy = memcpy(chunk->chars + chunk->used, name, size);
+    chunk->used += size;
     return copy;
 }
 
-bool rmi_names_add(const rm_allocator *allocator, rmi_names *names, const char *name, uint64_t size, uint32_t tag)
+bool rmi_names_add(const rm_allocator *allocator, rmi_names *names, const char *spelling, uint64_t size, uint32_t tag)
 {
-    rmi_named entry = {.name = store(allocator, names, name), .size = size, .tag = tag};
-    return entry.name && RMI_PUSH(allocator, &names->list, entry);
+    char buffer[RM_MAX_NAME + 1];
+    const char *composed = rmi_composed(spelling, buffer);
+    rmi_named entry = {.spelling = store(allocator, names, spelling), .size = size, .tag = tag};
+    entry.name = composed == spelling ? entry.spelling : store(allocator, names, composed);
+    return entry.spelling && entry.name && RMI_PUSH(allocator, &names->list, entry);
 }
 
 /* spare has room for half of the entries. */
@@ -97,19 +101,21 @@ size_t rmi_names_matches(const rmi_names *names, const char *name, size_t *first
 
 void rmi_names_free(const rm_allocator *allocator, rmi_names *names)
 {
-    while (names->blocks) {
-        names_block *block = names->blocks;
-        names->blocks = block->next;
-        rmi_free(allocator, block, sizeof *block + block->capacity);
+    while (names->chunks) {
+        names_chunk *chunk = names->chunks;
+        names->chunks = chunk->next;
+        rmi_free(allocator, chunk, sizeof *chunk + chunk->capacity);
     }
     RMI_ARRAY_FREE(allocator, &names->list);
 }
 
-rm_result rmi_fail_case_twins(const char *one, const char *other)
+rm_result rmi_fail_ambiguous(const char *one, const char *other)
 {
     if (strcmp(one, other) == 0)
         return rm_fail(RM_ERR_AMBIGUOUS, "two files are called \"%s\"; remove one", one);
     bool in_order = strcmp(one, other) < 0;
-    return rm_fail(RM_ERR_AMBIGUOUS, "\"%s\" and \"%s\" differ only in letter case; rename or remove one",
-                   in_order ? one : other, in_order ? other : one);
+    const char *difference =
+        rmi_compare_folded(one, other) == 0 ? "letter case" : "how their accents are encoded (composed or decomposed)";
+    return rm_fail(RM_ERR_AMBIGUOUS, "\"%s\" and \"%s\" differ only in %s; rename or remove one",
+                   in_order ? one : other, in_order ? other : one, difference);
 }

@@ -1,5 +1,7 @@
 /* Streams: an open file of some source, and a position in it. */
-#include "vfs/table.h"
+#include "vfs/stream.h"
+
+#include "base/error.h"
 
 #include <resmgr/stream.h>
 
@@ -8,11 +10,11 @@
 
 struct rm_stream {
     rmi_vfs *vfs;
-    rmi_mount *mount; /* held, so the source outlives its unmounting */
+    rmi_mount *mount; /* holds a reference, so that the stream stays readable after an unmount */
     void *file;
     rm_file_info info;
     uint64_t position;
-    rm_stream *previous, *next; /* guarded by the table's lock */
+    rmi_link link; /* in the table's streams; guarded by its lock */
     char name[];
 };
 
@@ -39,10 +41,7 @@ rm_stream *rmi_stream_create(rmi_vfs *vfs, rmi_mount *mount, const char *name, v
     memcpy(stream->name, name, name_size);
 
     rmi_lock(&vfs->lock);
-    stream->next = vfs->streams;
-    if (stream->next)
-        stream->next->previous = stream;
-    vfs->streams = stream;
+    rmi_list_append(&vfs->streams, &stream->link);
     rmi_unlock(&vfs->lock);
     return stream;
 }
@@ -53,23 +52,18 @@ void rm_stream_close(rm_stream *stream)
         return;
     rmi_vfs *vfs = stream->vfs;
     rmi_lock(&vfs->lock);
-    if (stream->next)
-        stream->next->previous = stream->previous;
-    if (stream->previous)
-        stream->previous->next = stream->next;
-    else
-        vfs->streams = stream->next;
+    rmi_list_remove(&stream->link);
     rmi_unlock(&vfs->lock);
 
     close_file(stream->mount, stream->file);
-    rmi_mount_release(vfs, stream->mount);
+    rmi_mount_release(stream->mount);
     rmi_free(&vfs->allocator, stream, sizeof *stream + strlen(stream->name) + 1);
 }
 
 void rmi_streams_close_all(rmi_vfs *vfs)
 {
-    for (rm_stream *stream = vfs->streams, *next; stream; stream = next) {
-        next = stream->next;
+    for (rmi_link *link; (link = rmi_list_pop(&vfs->streams)) != NULL;) {
+        rm_stream *stream = RMI_ITEM(link, rm_stream, link);
         rmi_logf(&vfs->log, RM_LOG_WARNING, "stream \"%s\" was left open; close it with rm_stream_close", stream->name);
         rm_stream_close(stream);
     }
@@ -140,7 +134,7 @@ rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, size_t *g
     size_t count = left < size ? (size_t)left : size;
     rm_result result = rmi_stream_read_at(stream, stream->position, buffer, count);
     if (result != RM_OK)
-        return rm_fail(result, "stream \"%s\": %s", stream->name, rm_last_message());
+        return rmi_fail_within("stream \"%s\": ", stream->name);
     stream->position += count;
     *got = count;
     return RM_OK;

@@ -2,66 +2,50 @@
 #ifndef RMI_VFS_TABLE_H
 #define RMI_VFS_TABLE_H
 
-#include "base/os/atomic.h"
-#include "base/os/thread.h"
-#include "vfs/hints.h"
+#include "base/list.h"
+#include "vfs/mount.h"
 #include "vfs/vfs.h"
 
-typedef bool rmi_visit_file(const char *name, uint64_t size, void *context);
-typedef rm_result rmi_list_files(const char *folder, rmi_visit_file *visit, void *context, void *user);
-
-typedef struct rmi_mount {
-    RMI_ATOMIC(size_t) references; /* of stacks and streams; the last destroys the source */
-    rm_mount id;
-    rm_source_desc source;
-    rmi_list_files *list_names; /* source.list, or a faster one that leaves out the sizes */
-    char *label;
-    char *at; /* "" or ends in '/' */
-    size_t at_length;
-    bool trusted;
-    int priority;     /* guarded by the table's lock */
-    uint64_t poll_at; /* likewise */
-    rmi_hints hints;
-} rmi_mount;
-
-/* The mounts at one moment, the highest first. A stack that is shared never changes, so whoever holds one can call its
- * sources with no lock. */
+/* The mounts at one moment, the highest first. A stack that is shared never changes (it is copied on write), so whoever
+ * holds one can call its sources with no lock. */
 typedef struct rmi_stack {
     RMI_ATOMIC(size_t) references; /* raised only under the table's lock */
     RMI_ARRAY(rmi_mount *) mounts;
+    char not_found[2 * RM_MAX_NAME]; /* the message for a miss, made in advance so that a miss formats nothing */
 } rmi_stack;
 
 struct rmi_vfs {
     rm_allocator allocator;
     rmi_log log;
-    rmi_mutex lock; /* guards what follows */
+    bool (*is_read)(const char *name, void *user); /* see rmi_vfs_set_interest */
+    void *is_read_user;
+    size_t next_turn; /* the place in the stack where the next poll starts; only the polling thread uses it */
+
+    rmi_mutex lock; /* guards the next five */
     rmi_stack *stack;
     uint32_t last_id;
-    rm_stream *streams;             /* the open ones */
+    rmi_link streams;               /* the open ones */
+    uint64_t log_hints_paid_until;  /* limits the rate of hints in the log; see miss.c */
     RMI_ATOMIC(uint64_t) next_poll; /* no later than any mount's poll_at; read without the lock */
+
+    /* Guarded by the registry's lock, in miss.c. */
+    rmi_link registered;
+    uint64_t serial;
+    size_t hint_writers;
 };
 
-/* rmi_vfs_mount_source, for a source that can list its names faster than their sizes. */
-rm_mount rmi_vfs_mount(rmi_vfs *vfs, const rm_source_desc *source, rmi_list_files *list_names,
+/* rmi_vfs_mount_source, for the built-in sources. */
+rm_mount rmi_vfs_mount(rmi_vfs *vfs, const rm_source_desc *source, const rmi_source_extras *extras,
                        const rm_mount_desc *desc);
 
+/* An empty stack with one reference, or NULL without memory. */
+rmi_stack *rmi_stack_create(const rm_allocator *allocator);
 rmi_stack *rmi_stack_acquire(rmi_vfs *vfs);
+/* It may destroy sources, so hold no lock. NULL is ignored. */
 void rmi_stack_release(rmi_vfs *vfs, rmi_stack *stack);
-/* It may destroy the source, so no lock is held. The last error survives that. */
-void rmi_mount_release(rmi_vfs *vfs, rmi_mount *mount);
-
-/* The name as the mount's source knows it; NULL if it is not under the mount point. */
-const char *rmi_mount_inner_name(const rmi_mount *mount, const char *name);
-/* The reverse, for a name that a source gave. False if no request could have that name. */
-bool rmi_mount_outer_name(const rmi_mount *mount, const char *inner, char out[RM_MAX_NAME + 1]);
-/* Sets the last error to a source's failure, with the mount's label. Returns result. */
-rm_result rmi_mount_fail(const rmi_mount *mount, rm_result result);
-/* Makes a source due for polling. */
-void rmi_mount_wake(rmi_vfs *vfs, rmi_mount *mount);
-
-/* Takes over a file that the mount's source has opened, and closes it if there is no memory. */
-rm_stream *rmi_stream_create(rmi_vfs *vfs, rmi_mount *mount, const char *name, void *file, const rm_file_info *info);
-/* Logs and closes the streams that are still open. */
-void rmi_streams_close_all(rmi_vfs *vfs);
+/* Fails with RM_ERR_STALE, and returns NULL, if the mount is not in the stack. */
+rmi_mount *rmi_stack_find(const rmi_stack *stack, rm_mount id);
+/* Has a mount polled no later than a time of rmi_now_us. It never postpones a poll. */
+void rmi_poll_by(rmi_vfs *vfs, rmi_mount *mount, uint64_t at_us);
 
 #endif

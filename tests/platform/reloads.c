@@ -140,7 +140,7 @@ typedef struct listener {
 static void start_listening(void *argument)
 {
     listener *l = argument;
-    l->notify = rmi_notify_open(&l->allocator, l->stage->folder);
+    l->notify = rmi_notify_open(&l->allocator, l->stage->folder, RMI_NOTIFY_ALL);
     CHECK(l->notify);
     rmi_notify_cover(l->notify, "");
 }
@@ -159,7 +159,8 @@ static void notices_name_the_file_after_the_thread_that_asked_has_ended(stage *s
     CHECK_OK(rmi_thread_start(&thread, "mounter", start_listening, &l));
     rmi_thread_join(&thread);
     write_in_place(s, "☃.txt", "snow");
-    UPDATE_UNTIL(s, rmi_notify_read(l.notify, hear, &l) != RM_OK || l.heard);
+    bool more;
+    UPDATE_UNTIL(s, rmi_notify_read(l.notify, hear, &l, &more) != RM_OK || l.heard);
     CHECK(l.heard);
     rmi_notify_close(l.notify);
 }

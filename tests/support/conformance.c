@@ -376,6 +376,90 @@ static void a_loader_gets_whole_files_aligned_to_16(void **state)
     assert_loads_whole(t->rm, type, &t->large_file);
 }
 
+static void a_root_shows_only_that_folder(void **state)
+{
+    trial *t = *state;
+    MOUNT(t, game, (&(rm_mount_desc){.root = "levels\\", .at = "dlc"}));
+    assert_streams_as(t->rm, "dlc/one.lvl", "one");
+    assert_streams_as(t->rm, "dlc/bonus/three.lvl", "three");
+    assert_open_fails(t->rm, "dlc/readme.txt", RM_ERR_NOT_FOUND);
+    assert_open_fails(t->rm, "dlc/Levels/One.lvl", RM_ERR_NOT_FOUND);
+    assert_open_fails(t->rm, "dlc/../readme.txt", RM_ERR_NOT_FOUND);
+    assert_lists(t->rm, NULL, "dlc/bonus/Three.lvl dlc/One.lvl dlc/two.lvl");
+    assert_lists(t->rm, "dlc/bonus/*", "dlc/bonus/Three.lvl");
+}
+
+static void a_root_that_is_no_folder_of_the_source_is_refused(void **state)
+{
+    trial *t = *state;
+    assert_int_equal(try_mount(t, game, COUNT(game), &(rm_mount_desc){.root = "../up"}).bits, 0);
+    assert_result(rm_last_result(), RM_ERR_NAME);
+    if (t->source->fallback) { /* which may not know its files yet, so each miss names the root */
+        MOUNT(t, game, &(rm_mount_desc){.root = "Level"});
+        assert_open_fails(t->rm, "One.lvl", RM_ERR_NOT_FOUND);
+        assert_contains(rm_last_message(), "root Level/");
+        return;
+    }
+    const char *roots[] = {"Level", "readme.txt", "Levels/absent"};
+    for (size_t i = 0; i < COUNT(roots); i++) {
+        assert_int_equal(try_mount(t, game, COUNT(game), &(rm_mount_desc){.root = roots[i]}).bits, 0);
+        assert_result(rm_last_result(), RM_ERR_NOT_FOUND);
+        assert_contains(rm_last_message(), roots[i]);
+        assert_contains(rm_last_message(), "root");
+    }
+}
+
+static void a_miss_names_an_extra_top_folder(void **state)
+{
+    static const rm_memory_file wrapped[] = {TEXT_FILE("MyMod-1.2/data/ui/logo.dat", "logo"),
+                                             TEXT_FILE("MyMod-1.2/readme.txt", "read me")};
+    trial *t = *state;
+    if (t->source->fallback) /* which gives no hints */
+        return;
+    MOUNT(t, wrapped, &(rm_mount_desc){.at = "mod"});
+    assert_open_fails(t->rm, "mod/ui/logo.dat", RM_ERR_NOT_FOUND);
+    assert_contains(rm_last_message(), "root = \"MyMod-1.2/data\"");
+    assert_open_fails(t->rm, "mod/i/logo.dat", RM_ERR_NOT_FOUND);
+    assert_null(strstr(rm_last_message(), "top folder"));
+}
+
+#if RMI_HAS_UNICODE
+static void composed_and_decomposed_spellings_are_one_name(void **state)
+{
+    static const rm_memory_file accented[] = {
+        TEXT_FILE("ch" A_COMPOSED "teau.txt", "composed"),
+        TEXT_FILE("caf" E_DECOMPOSED "/th" E_DECOMPOSED ".txt", "decomposed"),
+    };
+    trial *t = *state;
+    MOUNT(t, accented, &defaults);
+    assert_streams_as(t->rm, "ch" A_COMPOSED "teau.txt", "composed");
+    assert_streams_as(t->rm, "CH" A_COMPOSED "TEAU.txt", "composed");
+    assert_streams_as(t->rm, "ch" A_DECOMPOSED "teau.txt", "composed");
+    assert_streams_as(t->rm, "caf" E_COMPOSED "/th" E_COMPOSED ".txt", "decomposed");
+    assert_streams_as(t->rm, "caf" E_DECOMPOSED "/TH" E_COMPOSED ".txt", "decomposed");
+    assert_open_fails(t->rm, "caf" E_COMPOSED "/the.txt", RM_ERR_NOT_FOUND);
+    assert_lists(t->rm, "caf" E_COMPOSED "/th?.txt", accented[1].name);
+    assert_lists(t->rm, "ch" A_DECOMPOSED "*", accented[0].name);
+
+    MOUNT(t, accented, (&(rm_mount_desc){.root = "caf" E_COMPOSED, .at = A_DECOMPOSED}));
+    assert_streams_as(t->rm, A_COMPOSED "/th" E_COMPOSED ".txt", "decomposed");
+    assert_int_equal(count_listed(t->rm, A_COMPOSED "/*"), 1);
+}
+
+static void a_name_may_be_stored_in_neither_normal_form(void **state)
+{
+    /* A file from a Mac in a folder from elsewhere, and an ideograph that normalising replaces by U+795E. */
+    static const rm_memory_file mixed[] = {TEXT_FILE("caf" E_COMPOSED "/th" E_DECOMPOSED ".txt", "mixed"),
+                                           TEXT_FILE("\xEF\xA8\x99.txt", "ideograph")};
+    trial *t = *state;
+    MOUNT(t, mixed, &defaults);
+    assert_streams_as(t->rm, mixed[0].name, "mixed");
+    assert_streams_as(t->rm, "caf" E_DECOMPOSED "/th" E_COMPOSED ".txt", "mixed");
+    assert_streams_as(t->rm, mixed[1].name, "ideograph");
+    assert_streams_as(t->rm, "\xE7\xA5\x9E.txt", "ideograph");
+}
+#endif
+
 int run_conformance(const conformance_source *source)
 {
 #define TRIAL(test) cmocka_unit_test_prestate_setup_teardown(test, start_trial, end_trial, (void *)source)
@@ -397,6 +481,13 @@ int run_conformance(const conformance_source *source)
         TRIAL(several_threads_read_one_file_at_once),
         TRIAL(names_with_one_id_are_two_files),
         TRIAL(a_loader_gets_whole_files_aligned_to_16),
+        TRIAL(a_root_shows_only_that_folder),
+        TRIAL(a_root_that_is_no_folder_of_the_source_is_refused),
+        TRIAL(a_miss_names_an_extra_top_folder),
+#if RMI_HAS_UNICODE
+        TRIAL(composed_and_decomposed_spellings_are_one_name),
+        TRIAL(a_name_may_be_stored_in_neither_normal_form),
+#endif
     };
     print_message("Conformance of %s\n", source->name);
     return cmocka_run_group_tests_name(source->name, tests, NULL, NULL);

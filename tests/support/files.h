@@ -10,6 +10,12 @@
 #define TEXT_FILE(name, text) {name, text, sizeof(text) - 1}
 /* clang-format on */
 
+/* Two accented letters, each as one character and as a letter with a combining accent. */
+#define A_COMPOSED "\xC3\xA2"
+#define A_DECOMPOSED "a\xCC\x82"
+#define E_COMPOSED "\xC3\xA9"
+#define E_DECOMPOSED "e\xCC\x81"
+
 /* Streaming the name gives exactly this text. */
 void assert_streams_as(rm_manager *rm, const char *name, const char *text);
 /* Opening the name fails. rm_last_message is left as that set it. */

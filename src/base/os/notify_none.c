@@ -1,11 +1,10 @@
-/* Notices of changes, on a platform that has none: opening fails, so nothing else is ever called. */
+/* Stands in for notifications on a platform that has none. Opening fails, so there is never a notifier to call. */
 #include "base/os/notify.h"
 
-rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root)
+rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root, rmi_notify_kind kind)
 {
-    (void)allocator;
-    (void)root;
-    rm_fail(RM_ERR_UNSUPPORTED, "this platform sends no notices of changes to files");
+    (void)allocator, (void)root, (void)kind;
+    rm_fail(RM_ERR_UNSUPPORTED, "this platform sends no notifications of changes to files");
     return NULL;
 }
 
@@ -14,26 +13,25 @@ void rmi_notify_close(rmi_notify *notify)
     (void)notify;
 }
 
-void rmi_notify_cover(rmi_notify *notify, const char *folder)
+bool rmi_notify_cover(rmi_notify *notify, const char *folder)
 {
-    (void)notify;
-    (void)folder;
+    (void)notify, (void)folder;
+    return false;
 }
 
-void rmi_notify_renew(rmi_notify *notify)
+void rmi_notify_uncover(rmi_notify *notify, const char *folder)
 {
-    (void)notify;
+    (void)notify, (void)folder;
 }
 
-void rmi_notify_prune(rmi_notify *notify)
+bool rmi_notify_reaches_behind_links(void)
 {
-    (void)notify;
+    return false;
 }
 
-rm_result rmi_notify_read(rmi_notify *notify, rmi_notice_visit *visit, void *context)
+rm_result rmi_notify_read(rmi_notify *notify, rmi_notice_visit *visit, void *context, bool *more)
 {
-    (void)notify;
-    (void)visit;
-    (void)context;
+    (void)notify, (void)visit, (void)context;
+    *more = false;
     return RM_ERR_UNSUPPORTED;
 }

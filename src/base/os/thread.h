@@ -3,14 +3,9 @@
 #define RMI_BASE_THREAD_H
 
 #include "base/assert.h"
+#include "base/compiler.h"
 
 #include <resmgr/basics.h>
-
-#if defined(_MSC_VER)
-#define RMI_THREAD_LOCAL __declspec(thread)
-#else
-#define RMI_THREAD_LOCAL _Thread_local
-#endif
 
 #if defined(_WIN32)
 typedef void *rmi_native_mutex;     /* an SRWLOCK */

@@ -51,8 +51,9 @@ rm_request = struct(
     placeholder=rm_handle, **each(c_bool, "async unique"),
 )  # fmt: skip
 rm_mount_desc = struct(
-    "rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map trusted poll"), encoding=c_char_p
-)
+    "rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map trusted poll"),
+    **each(c_char_p, "encoding root"),
+)  # fmt: skip
 rm_entry = struct("rm_entry", name=c_char_p, size=c_uint64, mount=rm_mount)
 rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
 rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)

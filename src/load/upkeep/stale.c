@@ -130,7 +130,7 @@ static void find_files(sweep *s, const rmi_changes *changes)
         const rmi_change *change = &changes->list.items[i];
         file_now *file = change->kind == RM_CHANGE_FILE ? file_of(s, id_of(change)) : NULL;
         if (file)
-            file->written |= file->origin.mount.bits == change->mount.bits;
+            file->written |= !change->appeared && file->origin.mount.bits == change->mount.bits;
         for (size_t at = 0; change->kind == RM_CHANGE_ANY && at < s->files.count; at++)
             s->files.items[at].stamp_decides |= s->files.items[at].origin.mount.bits == change->mount.bits;
     }

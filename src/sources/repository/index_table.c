@@ -2,6 +2,7 @@
 #include "sources/repository/index_table.h"
 
 #include "base/assert.h"
+#include "base/compose.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/os/thread.h"
@@ -43,7 +44,7 @@ void rmi_index_table_free(const rm_allocator *allocator, rmi_index_table *table)
     RMI_DELETE(allocator, table);
 }
 
-/* ---- The hash table ---- */
+/* ---- The hash table. Its keys are the composed paths. ---- */
 
 static size_t first_slot(const rmi_index_table *table, const char *name)
 {
@@ -60,7 +61,9 @@ static size_t probe(const rmi_index_table *table, const char *name, size_t slot)
     for (;; slot++) {
         slot = slot == table->slot_count ? 0 : slot;
         uint32_t number = table->slots[slot];
-        if (number == 0 || rmi_compare_folded(table->index.files.items[number - 1].path, name) == 0)
+        char buffer[RM_MAX_NAME + 1];
+        if (number == 0 ||
+            rmi_compare_folded(rmi_composed(table->index.files.items[number - 1].path, buffer), name) == 0)
             return slot;
     }
 }
@@ -70,7 +73,8 @@ static void insert_last_file(rmi_index_table *table)
 {
     size_t count = table->index.files.count;
     RMI_ASSERT(2 * count <= table->slot_count);
-    const char *name = table->index.files.items[count - 1].path;
+    char buffer[RM_MAX_NAME + 1];
+    const char *name = rmi_composed(table->index.files.items[count - 1].path, buffer);
     size_t slot = probe(table, name, first_slot(table, name));
     if (table->slots[slot] != 0)
         slot = probe(table, name, slot + 1);
@@ -80,6 +84,8 @@ static void insert_last_file(rmi_index_table *table)
 
 rm_result rmi_index_table_find(const rmi_index_table *table, const char *name, const rm_repository_file **file)
 {
+    char buffer[RM_MAX_NAME + 1];
+    name = rmi_composed(name, buffer);
     size_t slot = probe(table, name, first_slot(table, name));
     if (table->slots[slot] == 0)
         return RM_ERR_NOT_FOUND;

@@ -34,7 +34,7 @@ rmi_index_table *rmi_index_table_create(const rm_allocator *allocator, uint64_t 
 rm_result rmi_index_table_build(const rm_allocator *allocator, rmi_index_table *table, rmi_file file);
 /* NULL is ignored. */
 void rmi_index_table_free(const rm_allocator *allocator, rmi_index_table *table);
-/* Ignores letter case. RM_ERR_NOT_FOUND, with no message, or RM_ERR_AMBIGUOUS. */
+/* Ignores letter case and Unicode composition. RM_ERR_NOT_FOUND, with no message, or RM_ERR_AMBIGUOUS. */
 rm_result rmi_index_table_find(const rmi_index_table *table, const char *name, const rm_repository_file **file);
 
 #endif

@@ -1,6 +1,7 @@
 /* Checking a repository's desc and applying its defaults; and closing the repository again. */
 #include "sources/repository/lifetime.h"
 
+#include "base/compose.h"
 #include "sources/repository/download/places.h"
 #include "sources/repository/fetch_run.h"
 #include "sources/repository/index_check.h"
@@ -124,6 +125,13 @@ static rm_result set_cache(rmi_downloader *downloader, const rm_repository_desc 
     return RM_OK;
 }
 
+static void set_folder(char out[RM_MAX_NAME + 2], const char *folder)
+{
+    char normal[RM_MAX_NAME + 1], buffer[RM_MAX_NAME + 1];
+    if (folder && rm_normalize_name(folder, normal) == RM_OK)
+        (void)snprintf(out, RM_MAX_NAME + 2, "%s/", rmi_composed(normal, buffer));
+}
+
 static void set_policy(rmi_repository *repository, const rm_repository_desc *desc)
 {
     repository->max_file_bytes = OR_DEFAULT(desc->max_file_bytes, rm_get_limits(repository->rm).file_bytes);
@@ -136,9 +144,8 @@ static void set_policy(rmi_repository *repository, const rm_repository_desc *des
     repository->watch = desc->mount.watch;
     repository->index.result = RM_PENDING;
     repository->index.asked = desc->offline ? 0 : 1;
-    char at[RM_MAX_NAME + 1];
-    if (desc->mount.at && rm_normalize_name(desc->mount.at, at) == RM_OK)
-        (void)snprintf(repository->at, sizeof repository->at, "%s/", at);
+    set_folder(repository->at, desc->mount.at);
+    set_folder(repository->root, desc->mount.root);
 }
 
 rmi_repository *rmi_repository_create(rm_manager *rm, const rm_repository_desc *desc)

@@ -1,6 +1,7 @@
 /* Merging a repository's index with what its cache has. */
 #include "sources/repository/list.h"
 
+#include "base/compose.h"
 #include "sources/repository/cache/entries.h"
 #include "sources/repository/index_check.h"
 
@@ -78,7 +79,11 @@ rm_result rmi_repository_list_files(rmi_repository *repository,
         char path[RM_MAX_NAME + 1];
         rmi_text text = rmi_text_fixed(path, sizeof path);
         rm_repository_file file = list.files.items[i];
-        rmi_text_printf(&text, "%s%s", repository->at, file.path);
+        char buffer[RM_MAX_NAME + 1];
+        const char *listed = repository->root[0] ? rmi_composed(file.path, buffer) : file.path;
+        if (!rmi_starts_with(listed, repository->root))
+            continue;
+        rmi_text_printf(&text, "%s%s", repository->at, listed + strlen(repository->root));
         file.path = path;
         if (!text.cut && !visit(&file, user))
             break;

@@ -57,8 +57,8 @@ typedef struct rmi_repository {
     rm_manager *rm;
     uint64_t max_file_bytes, patience_us, revalidate_us;
     bool offline, watch;
-    bool fallback;            /* it ranks below all local mounts */
-    char at[RM_MAX_NAME + 2]; /* the mount point: empty, or ending in '/' */
+    bool fallback;                                   /* it ranks below all local mounts */
+    char at[RM_MAX_NAME + 2], root[RM_MAX_NAME + 2]; /* of the mount: each is composed, and empty or ending in '/' */
 
     rmi_downloader downloader; /* any thread may read its allocator, cache and settings; the rest is the driver's */
     rmi_index_check index;

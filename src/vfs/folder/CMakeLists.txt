@@ -1,10 +1,15 @@
-# Folders as a kind of mount, and their watcher.
+# The source for a folder on disk. Each file uses only those listed before it.
 resmgr_sources(
-    folder.c
+    journal.c
     listing.c
     tree.c
     tree_find.c
     tree_walk.c
-    watched.c
+    watched_files.c
+    watched_folders.c
+    scan.c
+    sweep.c
+    reports.c
     watcher.c
+    folder.c
 )

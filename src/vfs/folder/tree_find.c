@@ -1,4 +1,4 @@
-/* Finding the file on disk that a name stands for, in whatever letter case it and its folders have. */
+/* Finding the file on disk that a name stands for, however it and its folders are spelt. */
 #include "vfs/folder/tree.h"
 
 #include "base/text.h"
@@ -10,109 +10,108 @@
 
 typedef struct search {
     rmi_tree *tree;
-    rmi_notify *notify;
+    const rmi_folder_hook *hook;
     rmi_found *found;
-    bool *outdated; /* as for rmi_listing_acquire */
+    bool wants_folder; /* and not a file */
     rmi_tree_path path;
-    char parts[RM_MAX_NAME + 1];      /* the name, with a NUL for each '/' */
-    const char *last_part;            /* inside parts */
-    char found_name[RM_MAX_NAME + 1]; /* as it is spelt on disk; "" until there is one */
+    char parts[RM_MAX_NAME + 1]; /* the name, with a NUL for each '/' */
+    const char *last_part;       /* inside parts */
+    bool has_found;
     unsigned folders_searched;
+    char newer[RM_MAX_NAME + 1]; /* scratch, kept out of the recursion's frames */
 } search;
 
-/* Here and below, RM_OK means that the search goes on, whether or not it has found anything. */
-static rm_result search_folder(search *s, const char *part);
+/* Here and below, RM_OK means that the search goes on, whether or not it has found anything. `linked` says that the
+ * path so far has a symbolic link on it. */
+static rm_result search_folder(search *s, const char *part, const rmi_file_status *status, bool linked);
 
 static rm_result unless_missing(rm_result result)
 {
     return result == RM_ERR_NOT_FOUND ? RM_OK : result;
 }
 
-static rm_result consider_file(search *s)
+static rm_result consider(search *s, const rmi_file_status *status, bool linked)
 {
-    rmi_file_status status;
-    rm_result result = rmi_path_status(s->path.chars, true, &status);
-    if (result != RM_OK || status.kind == RMI_FILE_FOLDER)
-        return unless_missing(result);
-
-    /* A link made to mend the case of a name leads to the same file, which leaves no doubt. */
-    bool second = s->found_name[0] != '\0';
-    if (second && status.identity == s->found->status.identity)
+    if ((status->kind == RMI_FILE_FOLDER) != s->wants_folder)
         return RM_OK;
-    if (s->tree->confine) {
-        result = rmi_tree_confine(s->tree, &s->path, s->found->path);
-        if (result != RM_OK)
-            return result;
-    } else {
-        memcpy(s->found->path, s->path.chars, s->path.length + 1);
-    }
+    /* A link that was made to mend the case of a name leads to the same file, so nothing is ambiguous. */
+    if (s->has_found && (s->wants_folder || status->identity == s->found->status.identity))
+        return RM_OK;
+    /* Names have no "..", so only a link can leave the tree, and other paths need not be resolved. */
+    bool allowed = true;
+    rm_result result = linked ? rmi_tree_allows(s->tree, s->path.chars, &allowed) : RM_OK;
+    if (result != RM_OK)
+        return result;
     const char *name = rmi_tree_path_name(&s->path);
-    if (second)
-        return rmi_fail_case_twins(s->found_name, name);
-    memcpy(s->found_name, name, strlen(name) + 1);
-    s->found->status = status;
+    if (!allowed)
+        return rm_fail(RM_ERR_IO,
+                       "\"%s\" is behind a symbolic link that leaves the folder; if the content is your own, set "
+                       "rm_mount_desc.trusted (in the tool, --trusted)",
+                       name);
+    if (s->has_found)
+        return rmi_fail_ambiguous(s->found->path + s->path.name_start, name);
+    memcpy(s->found->path, s->path.chars, s->path.length + 1);
+    s->found->status = *status;
+    s->has_found = true;
     return RM_OK;
 }
 
-/* kind is 0 if no listing has told it. */
-static rm_result follow_entry(search *s, const char *part, const char *entry, rmi_file_kind kind)
+/* The path ends in one spelling of `part`. */
+static rm_result follow_entry(search *s, const char *part, bool linked)
+{
+    rmi_file_status status;
+    bool is_link;
+    rm_result result = rmi_follow_status(s->path.chars, &status, &is_link);
+    bool goes_on = result == RM_OK && part != s->last_part && status.kind == RMI_FILE_FOLDER;
+    s->found->ends_in_link |= is_link && !goes_on;
+    if (result != RM_OK)
+        return unless_missing(result);
+    linked |= is_link;
+    if (!goes_on)
+        return part == s->last_part ? consider(s, &status, linked) : RM_OK;
+
+    s->found->behind_link |= linked;
+    if (++s->folders_searched > MOST_FOLDERS_SEARCHED)
+        return rm_fail(RM_ERR_LIMIT, "more than %d folders match its path; do their symbolic links form a loop?",
+                       MOST_FOLDERS_SEARCHED);
+    if (s->hook)
+        result = s->hook->enter(rmi_tree_path_name(&s->path), linked, s->hook->context);
+    return result == RM_OK ? search_folder(s, part + strlen(part) + 1, &status, linked) : result;
+}
+
+static rm_result try_spelling(search *s, const char *part, const char *spelling, bool linked)
 {
     size_t length = s->path.length;
-    if (!rmi_tree_path_push(&s->path, entry))
+    if (!rmi_tree_path_push(&s->path, spelling))
         return rm_fail(RM_ERR_LIMIT, "its path on disk would be longer than %d bytes", RMI_PATH_SIZE - 1);
-    rmi_file_status status;
-    if (!kind && rmi_path_status(s->path.chars, false, &status) == RM_OK)
-        kind = status.kind;
-    s->found->linked |= kind == RMI_FILE_LINK;
-    rm_result result = RM_OK;
-    if (kind)
-        result = part == s->last_part ? consider_file(s) : search_folder(s, part + strlen(part) + 1);
+    rm_result result = follow_entry(s, part, linked);
     rmi_tree_path_pop(&s->path, length);
     return result;
 }
 
-static rm_result enter_folder(search *s, rmi_file_status *status)
+static rm_result search_folder(search *s, const char *part, const rmi_file_status *status, bool linked)
 {
-    if (++s->folders_searched > MOST_FOLDERS_SEARCHED)
-        return rm_fail(RM_ERR_LIMIT, "more than %d folders match its path; do their symbolic links form a loop?",
-                       MOST_FOLDERS_SEARCHED);
-    /* Watch first and look second, so that no change falls between the two. */
-    if (s->notify)
-        rmi_notify_cover(s->notify, rmi_tree_path_name(&s->path));
-    rm_result result = rmi_path_status(s->path.chars, true, status);
-    return result == RM_OK && status->kind != RMI_FILE_FOLDER ? RM_ERR_NOT_FOUND : result;
-}
-
-static rm_result search_folder(search *s, const char *part)
-{
-    rmi_file_status status = {0};
-    rm_result result = enter_folder(s, &status);
-    if (result != RM_OK)
-        return unless_missing(result);
-
-    bool outdated = false;
-    rmi_listing *listing =
-        rmi_listing_acquire(&s->tree->listings, s->path.chars, &status, s->outdated ? &outdated : NULL);
+    rmi_folder folder = {.path = s->path.chars, .name = rmi_tree_path_name(&s->path), .status = status};
+    rmi_listing *listing = rmi_listing_acquire_for(&s->tree->listings, &folder, part, part == s->last_part, s->newer);
     if (!listing)
         return unless_missing(rm_last_result());
 
-    size_t first;
-    size_t count = rmi_names_matches(&listing->entries, part, &first);
-    for (size_t i = first; i < first + count && result == RM_OK; i++) {
-        const rmi_named *entry = &listing->entries.list.items[i];
-        result = follow_entry(s, part, entry->name, outdated ? (rmi_file_kind)0 : (rmi_file_kind)entry->tag);
-    }
+    size_t first, count = rmi_names_matches(&listing->entries, part, &first);
+    const rmi_named *entries = listing->entries.list.items;
+    bool try_newer = s->newer[0] != '\0';
+    for (size_t i = first; i < first + count && try_newer; i++)
+        try_newer = strcmp(entries[i].spelling, s->newer) != 0;
+    rm_result result = try_newer ? try_spelling(s, part, s->newer, linked) : RM_OK;
+    for (size_t i = first; i < first + count && result == RM_OK; i++)
+        result = try_spelling(s, part, entries[i].spelling, linked);
     rmi_listing_release(&s->tree->listings, listing);
-    if (outdated && result == RM_OK) {
-        *s->outdated = true;
-        result = follow_entry(s, part, part, (rmi_file_kind)0);
-    }
     return result;
 }
 
-static void split_name(search *s, const char *name)
+static void split_name(search *s, const char *name, size_t length)
 {
-    memcpy(s->parts, name, strlen(name) + 1);
+    memcpy(s->parts, name, length);
+    s->parts[length] = '\0';
     s->last_part = s->parts;
     for (char *slash = strchr(s->parts, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -120,31 +119,39 @@ static void split_name(search *s, const char *name)
     }
 }
 
-rm_result rmi_tree_find(rmi_tree *tree, const char *name, rmi_notify *notify, rmi_found *found)
+static rm_result run_search(rmi_tree *tree, const char *name, bool wants_folder, const rmi_folder_hook *hook,
+                            rmi_found *found)
 {
-    bool outdated = false;
     search s; /* not zeroed, since it is mostly buffers */
     s.tree = tree;
-    s.notify = notify;
+    s.hook = hook;
     s.found = found;
-    s.outdated = &outdated;
-    s.found_name[0] = '\0';
+    s.wants_folder = wants_folder;
+    s.has_found = false;
     s.folders_searched = 0;
     rmi_tree_path_start(&s.path, tree);
-    split_name(&s, name);
-    found->linked = false;
+    split_name(&s, name, strlen(name) - (wants_folder ? 1 : 0));
+    found->ends_in_link = found->behind_link = false;
 
-    /* An outdated listing and the spelling asked for can show that a file is there, but not that it isn't. */
-    rm_result result = search_folder(&s, s.parts);
-    if (result == RM_OK && !s.found_name[0] && outdated) {
-        s.outdated = NULL;
-        result = search_folder(&s, s.parts);
-    }
-    if (result != RM_OK)
-        return result;
-    if (!s.found_name[0])
-        return RM_ERR_NOT_FOUND;
-    if (found->status.kind != RMI_FILE_REGULAR)
-        return rm_fail(RM_ERR_IO, "\"%s\" is a FIFO, a socket or a device, not a regular file", s.found_name);
+    rmi_file_status root;
+    rm_result result = rmi_path_status(tree->root, true, &root);
+    if (result == RM_OK && root.kind == RMI_FILE_FOLDER)
+        result = search_folder(&s, s.parts, &root, false);
+    if (result != RM_OK || !s.has_found)
+        return result == RM_OK ? RM_ERR_NOT_FOUND : result;
+    if (!wants_folder && found->status.kind != RMI_FILE_REGULAR)
+        return rm_fail(RM_ERR_IO, "\"%s\" is a FIFO, a socket or a device, not a regular file",
+                       found->path + s.path.name_start);
     return RM_OK;
+}
+
+rm_result rmi_tree_find(rmi_tree *tree, const char *name, const rmi_folder_hook *hook, rmi_found *found)
+{
+    return run_search(tree, name, false, hook, found);
+}
+
+rm_result rmi_tree_find_folder(rmi_tree *tree, const char *folder)
+{
+    rmi_found found;
+    return run_search(tree, folder, true, NULL, &found);
 }

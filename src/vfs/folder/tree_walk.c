@@ -1,9 +1,5 @@
-/* Visiting the files of a tree on disk, through its links but never round them. */
+/* Visiting the files of a tree on disk. It follows symbolic links, but not those that lead back up. */
 #include "vfs/folder/tree.h"
-
-#include "base/text.h"
-
-#include <string.h>
 
 /* Links that form no loop can still double the ways to a file with each level. */
 #define MOST_LINKED_FOLDERS 100000
@@ -15,30 +11,13 @@ typedef struct ancestor {
 
 typedef struct walk {
     rmi_tree *tree;
-    const char *folder;
-    size_t folder_length;
-    bool sizes;
-    bool (*visit)(const char *name, uint64_t size, void *context);
-    void *context;
+    const rmi_walk_request *request;
     rmi_tree_path path;
-    char real[RMI_PATH_SIZE]; /* scratch, kept out of the recursion's frames */
     size_t linked_folders;
     bool stopped;
 } walk;
 
 static rm_result walk_folder(walk *w, const rmi_file_status *status, const ancestor *parent);
-
-/* Whether the path is under the folder that is wanted, or on the way to it. */
-static bool is_wanted(const walk *w)
-{
-    const char *name = rmi_tree_path_name(&w->path);
-    size_t length = strlen(name);
-    if (length > RM_MAX_NAME)
-        return false;
-    if (length >= w->folder_length)
-        return rmi_compare_folded_n(name, w->folder, w->folder_length) == 0;
-    return w->folder[length] == '/' && rmi_compare_folded_n(name, w->folder, length) == 0;
-}
 
 static bool is_among(const ancestor *ancestors, uint64_t identity)
 {
@@ -47,22 +26,29 @@ static bool is_among(const ancestor *ancestors, uint64_t identity)
     return ancestors != NULL;
 }
 
-/* RM_ERR_NOT_FOUND for what has gone, a dead link, or a link out of a confined tree. */
-static rm_result examine_entry(walk *w, rmi_file_kind kind, rmi_file_status *status)
+static rm_result skip_link(const walk *w, bool dangles)
 {
-    rm_result result = kind != RMI_FILE_REGULAR || w->sizes ? rmi_path_status(w->path.chars, true, status) : RM_OK;
+    if (w->request->skip_link)
+        w->request->skip_link(rmi_tree_path_name(&w->path), dangles, w->request->context);
+    return RM_ERR_NOT_FOUND;
+}
+
+/* RM_ERR_NOT_FOUND for an entry that has gone, and for a link that is left out. */
+static rm_result examine_entry(const walk *w, rmi_file_kind kind, rmi_file_status *status)
+{
+    if (kind == RMI_FILE_REGULAR && !w->request->sizes)
+        return RM_OK;
+    rm_result result = rmi_path_status(w->path.chars, true, status);
     if (kind != RMI_FILE_LINK)
         return result;
     if (result != RM_OK)
-        return rmi_link_is_dead(w->path.chars) ? RM_ERR_NOT_FOUND : result;
-    bool inside = true;
-    if (w->tree->confine)
-        result = rmi_tree_resolve(w->tree, &w->path, w->real, &inside);
-    return inside ? result : RM_ERR_NOT_FOUND;
+        return rmi_link_is_dead(w->path.chars) ? skip_link(w, true) : result;
+    bool allowed = false;
+    result = rmi_tree_allows(w->tree, w->path.chars, &allowed);
+    return result != RM_OK || allowed ? result : skip_link(w, false);
 }
 
-/* What is no file to load is passed over, but a failure to find that out fails the walk: a pack must not lack a file.
- */
+/* An entry that cannot be examined fails the walk, so that a pack never lacks a file in silence. */
 static rm_result walk_entry(walk *w, rmi_file_kind kind, const ancestor *ancestors)
 {
     rmi_file_status status = {.kind = kind};
@@ -70,7 +56,7 @@ static rm_result walk_entry(walk *w, rmi_file_kind kind, const ancestor *ancesto
     if (result != RM_OK)
         return result == RM_ERR_NOT_FOUND ? RM_OK : result;
     if (status.kind == RMI_FILE_REGULAR)
-        w->stopped = !w->visit(rmi_tree_path_name(&w->path), status.size, w->context);
+        w->stopped = !w->request->visit(rmi_tree_path_name(&w->path), status.size, w->request->context);
     if (status.kind != RMI_FILE_FOLDER || is_among(ancestors, status.identity))
         return RM_OK;
     if (kind == RMI_FILE_LINK && ++w->linked_folders > MOST_LINKED_FOLDERS)
@@ -80,16 +66,18 @@ static rm_result walk_entry(walk *w, rmi_file_kind kind, const ancestor *ancesto
 
 static rm_result walk_folder(walk *w, const rmi_file_status *status, const ancestor *parent)
 {
-    rmi_listing *listing = rmi_listing_acquire(&w->tree->listings, w->path.chars, status, NULL);
+    rmi_folder folder = {.path = w->path.chars, .name = rmi_tree_path_name(&w->path), .status = status};
+    rmi_listing *listing = rmi_listing_acquire(&w->tree->listings, &folder);
     if (!listing)
         return rm_last_result() == RM_ERR_NOT_FOUND ? RM_OK : rm_last_result();
 
-    ancestor self = {parent, status->identity};
+    ancestor self = {.parent = parent, .identity = status->identity};
     size_t length = w->path.length;
     rm_result result = RM_OK;
     for (size_t i = 0; i < listing->entries.list.count && result == RM_OK && !w->stopped; i++) {
         const rmi_named *entry = &listing->entries.list.items[i];
-        if (!rmi_is_own_entry(entry->name) && rmi_tree_path_push(&w->path, entry->name) && is_wanted(w))
+        if (!rmi_is_own_entry(entry->spelling) && rmi_tree_path_push(&w->path, entry->spelling) &&
+            rmi_leads_into(rmi_tree_path_name(&w->path), w->request->folder))
             result = walk_entry(w, (rmi_file_kind)entry->tag, &self);
         rmi_tree_path_pop(&w->path, length);
     }
@@ -97,15 +85,9 @@ static rm_result walk_folder(walk *w, const rmi_file_status *status, const ances
     return result;
 }
 
-rm_result rmi_tree_walk(rmi_tree *tree, const char *folder, bool sizes,
-                        bool (*visit)(const char *name, uint64_t size, void *context), void *context)
+rm_result rmi_tree_walk(rmi_tree *tree, const rmi_walk_request *request)
 {
-    walk w = {.tree = tree,
-              .folder = folder,
-              .folder_length = strlen(folder),
-              .sizes = sizes,
-              .visit = visit,
-              .context = context};
+    walk w = {.tree = tree, .request = request};
     rmi_tree_path_start(&w.path, tree);
     rmi_file_status status;
     rm_result result = rmi_path_status(tree->root, true, &status);

@@ -151,6 +151,12 @@ static void by_default_a_folder_follows_only_links_that_stay_inside(void **state
     assert_contains(rm_last_message(), "trusted");
     assert_open_fails(f->rm, "other/secret.txt", RM_ERR_IO);
     assert_lists(f->rm, NULL, "deep/file.txt inside.txt own.txt");
+    assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "trusted"), 2);
+    assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "dangling.txt"), 1);
+
+    /* A root is no way out either. */
+    assert_int_equal(rm_mount_dir(f->rm, scratch_path(f->folder, "mod"), &(rm_mount_desc){.root = "other"}).bits, 0);
+    assert_contains(rm_last_message(), "trusted");
 }
 
 static void links_that_loop_end_every_search(void **state)

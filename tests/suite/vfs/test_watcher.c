@@ -11,14 +11,36 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A name that some resource has read, and the mount that it came from. */
+typedef struct reader {
+    const char *name;
+    rm_mount mount;
+} reader;
+
 typedef struct bench {
     log_capture log;
     counting_allocator memory;
     scratch_folder *folder;
     rmi_vfs *vfs;
     bool poll;
+    reader readers[16];
+    size_t reader_count;
     char reported[256]; /* the last batch, sorted, with a blank after each name */
 } bench;
+
+static reader *reader_of(bench *b, const char *name)
+{
+    for (size_t i = 0; i < b->reader_count; i++) {
+        if (rmi_compare_folded(b->readers[i].name, name) == 0)
+            return &b->readers[i];
+    }
+    return NULL;
+}
+
+static bool is_read(const char *name, void *user)
+{
+    return reader_of(user, name) != NULL;
+}
 
 static int start(void **state)
 {
@@ -29,6 +51,7 @@ static int start(void **state)
     log_capture_init(&b->log);
     rm_allocator allocator = counting_allocator_init(&b->memory);
     b->vfs = rmi_vfs_create(&allocator, &(rmi_log){.write = log_capture_write, .user = b});
+    rmi_vfs_set_interest(b->vfs, is_read, b);
     *state = b;
     return 0;
 }
@@ -47,9 +70,15 @@ static int stop(void **state)
 /* Opens a name as a load would, whether or not it is there. */
 static void use(bench *b, const char *name)
 {
+    bool first = !reader_of(b, name);
+    if (first)
+        b->readers[b->reader_count++].name = name;
     rm_stream *stream;
-    rmi_vfs_open(b->vfs, &(rm_file_request){.name = name}, &stream, NULL);
+    rmi_origin origin;
+    rmi_vfs_open(b->vfs, &(rm_file_request){.name = name}, &stream, &origin);
     rm_stream_close(stream);
+    if (first)
+        reader_of(b, name)->mount = origin.mount;
 }
 
 static void mount(bench *b, const char *path)
@@ -82,10 +111,18 @@ static bool poll_once(bench *b)
     rmi_text text = rmi_text_fixed(b->reported, sizeof b->reported);
     if (count > 0)
         qsort(changes.list.items, count, sizeof(rmi_change), compare_changes);
-    for (size_t i = 0; i < count; i++)
-        rmi_text_printf(&text, "%s ", changes.list.items[i].name);
+    for (size_t i = 0; i < count; i++) {
+        /* As in the manager, a file that may be new matters only if the name leads elsewhere now. */
+        const rmi_change *change = &changes.list.items[i];
+        reader *r = reader_of(b, change->name);
+        assert_non_null(r);
+        rm_mount now = rmi_vfs_find(b->vfs, r->name).mount;
+        if (!change->appeared || now.bits != r->mount.bits)
+            rmi_text_printf(&text, "%s ", change->name);
+        r->mount = now;
+    }
     rmi_changes_free(b->vfs, &changes);
-    return count > 0;
+    return text.length > 0;
 }
 
 static void assert_next_batch(bench *b, const char *names)
@@ -181,6 +218,63 @@ static void a_root_that_is_a_link_may_be_pointed_elsewhere(void **state)
     assert_next_batch(b, "sub/file ");
     scratch_write_text(b->folder, "v2/sub/file", "edited");
     assert_next_batch(b, "sub/file ");
+}
+
+static void a_missing_name_is_reported_however_its_file_comes(void **state)
+{
+    bench *b = *state;
+    mount_files(b);
+    use(b, "new/deep/file");
+    use(b, "moved/in/file");
+    use(b, "linked/in/file");
+    assert_nothing_else(b);
+    scratch_write_text(b->folder, "root/new/deep/file", "made");
+    assert_next_batch(b, "new/deep/file ");
+    scratch_write_text(b->folder, "outside/in/file", "moved");
+    assert_int_equal(rename(scratch_path(b->folder, "outside"), scratch_path(b->folder, "root/moved")), 0);
+    assert_next_batch(b, "moved/in/file ");
+    assert_int_equal(symlink("moved", scratch_path(b->folder, "root/linked")), 0);
+    assert_next_batch(b, "linked/in/file ");
+    scratch_write_text(b->folder, "root/moved/in/file", "edited");
+    assert_next_batch(b, "linked/in/file moved/in/file ");
+    assert_int_equal(rename(scratch_path(b->folder, "root/moved"), scratch_path(b->folder, "outside")), 0);
+    assert_next_batch(b, "linked/in/file moved/in/file ");
+}
+
+static void a_new_file_is_reported_even_if_another_load_finds_it_first(void **state)
+{
+    bench *b = *state;
+    mount_files(b);
+    use(b, "sub/late");
+    assert_nothing_else(b);
+    scratch_write_text(b->folder, "root/sub/late", "late");
+    use(b, "sub/late");
+    assert_next_batch(b, "sub/late ");
+}
+
+static void a_mount_reports_a_file_that_it_was_never_asked_for(void **state)
+{
+    bench *b = *state;
+    mount_files(b);
+    scratch_make_folder(b->folder, "mod/sub");
+    mount(b, "mod");
+    scratch_write_text(b->folder, "mod/sub/b", "override");
+    assert_next_batch(b, "sub/b ");
+}
+
+static void changes_are_named_from_the_root_and_the_mount_point(void **state)
+{
+    bench *b = *state;
+    scratch_write_text(b->folder, "game/assets/a", "a");
+    rm_mount_desc desc = {.watch = true, .poll = b->poll, .root = "Assets", .at = "dlc"};
+    assert_int_not_equal(rmi_vfs_mount_dir(b->vfs, scratch_path(b->folder, "game"), &desc).bits, 0);
+    use(b, "dlc/a");
+    use(b, "dlc/sub/b");
+    scratch_write_text(b->folder, "game/a", "outside the root");
+    scratch_write_text(b->folder, "game/assets/a", "edited");
+    assert_next_batch(b, "dlc/a ");
+    scratch_write_text(b->folder, "game/assets/sub/b", "new");
+    assert_next_batch(b, "dlc/sub/b ");
 }
 
 static void a_change_outlasts_a_lack_of_memory(void **state)
@@ -290,6 +384,10 @@ int main(void)
         WITH_BOTH(a_write_that_leaves_size_and_times_alone_is_found_in_a_fresh_file),
         WITH_BOTH(links_are_followed_wherever_they_come_to_point),
         WITH_BOTH(a_root_that_is_a_link_may_be_pointed_elsewhere),
+        WITH_BOTH(a_missing_name_is_reported_however_its_file_comes),
+        WITH_BOTH(a_new_file_is_reported_even_if_another_load_finds_it_first),
+        WITH_BOTH(a_mount_reports_a_file_that_it_was_never_asked_for),
+        WITH_BOTH(changes_are_named_from_the_root_and_the_mount_point),
         WITH_BOTH(a_change_outlasts_a_lack_of_memory),
 #if defined(__linux__)
         WITH_NOTICES(a_file_is_not_reported_while_it_is_open_for_writing),

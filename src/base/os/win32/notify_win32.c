@@ -1,4 +1,4 @@
-/* Notices of changes on Windows: one ReadDirectoryChangesW covers the whole tree, but for what lies behind links. */
+/* Notifications on Windows: one ReadDirectoryChangesW covers the whole tree, except what is behind links. */
 #include "base/os/win32/win32.h"
 
 #include "base/os/notify.h"
@@ -11,7 +11,7 @@
     (FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_DIR_NAME | FILE_NOTIFY_CHANGE_ATTRIBUTES |                      \
      FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_SECURITY)
 #define BUFFER_BYTES 65536 /* the most that works over a network */
-#define MOST_READS 16      /* in one call, so that a busy writer can't keep us here */
+#define MOST_EVENTS 128    /* that one call delivers */
 
 struct rmi_notify {
     const rm_allocator *allocator;
@@ -20,7 +20,8 @@ struct rmi_notify {
     HANDLE folder;     /* NULL while there is no root */
     uint64_t identity; /* of that folder */
     bool reading;      /* the system owns the request and the buffer */
-    DWORD error;       /* why there can be no more notices; 0 while there can */
+    DWORD error;       /* why there can be no more notifications; 0 while there can */
+    DWORD size, at;    /* the bytes of events in the buffer, and of those delivered */
     OVERLAPPED request;
     DWORD buffer[BUFFER_BYTES / sizeof(DWORD)];
 };
@@ -55,10 +56,11 @@ static void close_root(rmi_notify *notify)
     if (notify->folder)
         CloseHandle(notify->folder);
     notify->folder = NULL;
+    notify->size = notify->at = 0;
 }
 
-/* The watcher itself sees when a missing root comes back, and renews. */
-void rmi_notify_renew(rmi_notify *notify)
+/* Does nothing if the same folder is open already. */
+static void open_root(rmi_notify *notify)
 {
     rmi_file_status status;
     bool is_there = rmi_path_status(notify->root, true, &status) == RM_OK && status.kind == RMI_FILE_FOLDER;
@@ -80,11 +82,15 @@ void rmi_notify_renew(rmi_notify *notify)
 static rm_result fail_with(DWORD error)
 {
     SetLastError(error);
-    return rm_fail(rmi_fail_to("get notices of changes", NULL), "Windows %s", rm_last_message());
+    return rm_fail(rmi_fail_to("get notifications of changes", NULL), "Windows %s", rm_last_message());
 }
 
-rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root)
+rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root, rmi_notify_kind kind)
 {
+    if (kind == RMI_NOTIFY_ENTRIES_AT_ONCE) {
+        rm_fail(RM_ERR_UNSUPPORTED, "Windows sends its notifications with a delay");
+        return NULL;
+    }
     rmi_notify *notify = RMI_NEW(allocator, rmi_notify);
     if (!notify)
         return NULL;
@@ -93,7 +99,7 @@ rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root)
     /* With no limit on its threads: one that has read once would count against it for as long as it runs. */
     notify->port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, MAXLONG);
     if (notify->port)
-        rmi_notify_renew(notify);
+        open_root(notify);
     else
         notify->error = GetLastError();
     if (!notify->error)
@@ -113,19 +119,28 @@ void rmi_notify_close(rmi_notify *notify)
     RMI_DELETE(notify->allocator, notify);
 }
 
-void rmi_notify_cover(rmi_notify *notify, const char *folder)
+bool rmi_notify_cover(rmi_notify *notify, const char *folder)
 {
-    (void)notify, (void)folder;
+    if (folder[0])
+        return true;
+    open_root(notify);
+    return notify->folder != NULL;
 }
 
-void rmi_notify_prune(rmi_notify *notify)
+void rmi_notify_uncover(rmi_notify *notify, const char *folder)
 {
-    (void)notify;
+    if (!folder[0])
+        close_root(notify);
+}
+
+bool rmi_notify_reaches_behind_links(void)
+{
+    return false;
 }
 
 /* ---- Events ---- */
 
-/* A program that uses a short name, such as TEXTUR~1.PNG, may cause a notice under it. */
+/* A program that uses a short name, such as TEXTUR~1.PNG, may cause a notification under it. */
 static bool may_be_short(const char *name)
 {
     for (const char *tilde = strchr(name, '~'); tilde; tilde = strchr(tilde + 1, '~')) {
@@ -150,38 +165,48 @@ static void deliver(const rmi_notify *notify, const FILE_NOTIFY_INFORMATION *eve
     if (!rmi_narrow_path(event->FileName, (int)(event->FileNameLength / sizeof(wchar_t)), name, sizeof name))
         return;
     if (may_be_short(name))
-        visit(RMI_NOTICE_FOLDERS, NULL, context);
+        visit(RMI_NOTICE_FOLDER, "", context);
     else if (event->Action != FILE_ACTION_MODIFIED)
         visit(RMI_NOTICE_DONE, name, context);
     else if (!is_folder(notify, name)) /* which is "modified" along with each entry: no reason to sweep the tree */
         visit(RMI_NOTICE_TOUCHED, name, context);
 }
 
-static void deliver_all(const rmi_notify *notify, DWORD size, rmi_notice_visit *visit, void *context)
+/* The root, or its server, has gone. */
+static void lose_root(rmi_notify *notify, rmi_notice_visit *visit, void *context)
 {
-    for (DWORD at = 0; at < size;) {
-        const FILE_NOTIFY_INFORMATION *event = (const void *)((const char *)notify->buffer + at);
-        deliver(notify, event, visit, context);
-        at = event->NextEntryOffset ? at + event->NextEntryOffset : size;
-    }
+    close_root(notify);
+    visit(RMI_NOTICE_FOLDER, "", context);
 }
 
-rm_result rmi_notify_read(rmi_notify *notify, rmi_notice_visit *visit, void *context)
+static void take_finished_read(rmi_notify *notify, rmi_notice_visit *visit, void *context)
 {
     DWORD size, error;
-    for (int reads = 0; reads < MOST_READS && notify->reading && end_read(notify, 0, &size, &error); reads++) {
-        if (error || size == 0)
-            visit(RMI_NOTICE_OVERFLOW, NULL, context);
-        else
-            deliver_all(notify, size, visit, context);
-        /* Between two reads the system keeps the notices. A failure means that the root, or its server, has gone. */
-        if ((error && error != ERROR_NOTIFY_ENUM_DIR) || !start_read(notify)) {
-            close_root(notify);
-            visit(RMI_NOTICE_FOLDERS, NULL, context);
-            /* A file system that has no notices may say so only now. */
-            if (error == ERROR_INVALID_FUNCTION || error == ERROR_NOT_SUPPORTED)
-                notify->error = error;
-        }
+    if (!end_read(notify, 0, &size, &error))
+        return;
+    notify->at = 0;
+    notify->size = error ? 0 : size;
+    if (notify->size == 0)
+        visit(RMI_NOTICE_OVERFLOW, NULL, context);
+    if (error && error != ERROR_NOTIFY_ENUM_DIR)
+        lose_root(notify, visit, context);
+    /* A file system that has no notifications may say so only now. */
+    if (error == ERROR_INVALID_FUNCTION || error == ERROR_NOT_SUPPORTED)
+        notify->error = error;
+}
+
+rm_result rmi_notify_read(rmi_notify *notify, rmi_notice_visit *visit, void *context, bool *more)
+{
+    if (notify->reading)
+        take_finished_read(notify, visit, context);
+    *more = notify->folder && !notify->reading;
+    for (int events = 0; events < MOST_EVENTS && notify->at < notify->size; events++) {
+        const FILE_NOTIFY_INFORMATION *event = (const void *)((const char *)notify->buffer + notify->at);
+        deliver(notify, event, visit, context);
+        notify->at = event->NextEntryOffset ? notify->at + event->NextEntryOffset : notify->size;
     }
+    /* Between two reads, the system keeps the notifications. */
+    if (*more && notify->at == notify->size && !start_read(notify))
+        lose_root(notify, visit, context);
     return notify->error ? fail_with(notify->error) : RM_OK;
 }

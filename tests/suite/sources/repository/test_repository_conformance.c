@@ -21,7 +21,8 @@ static rm_mount mount_repository(const conformance_files *files, void *user)
     web_server *server = list->started[list->count++] = web_server_start(site);
     rm_repository_desc desc = {web_server_url(server), cache, .mount = *files->desc, .proxy = ""};
     rm_mount mount = rm_mount_repository(files->rm, &desc);
-    assert_ok(rm_refresh_repository(files->rm, mount, RM_FOREVER));
+    if (mount.bits)
+        assert_ok(rm_refresh_repository(files->rm, mount, RM_FOREVER));
     return mount;
 }
 
