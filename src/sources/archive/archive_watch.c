@@ -13,7 +13,7 @@
 #define QUIET_US 40000
 #define RETRY_US 1000000 /* after a failure that may go away without a change to the file */
 #define STEPS_PER_POLL 2
-#define COMPARISONS_PER_STEP 512
+#define COMPARISONS_PER_STEP 1024
 #define MAX_CHANGES 256 /* to report by name; more are reported as "any file" */
 
 /* The next version, while it is loaded and compared. */

@@ -151,7 +151,7 @@ static void a_large_archive_is_replaced_in_many_polls_which_name_what_changed(vo
         reports seen = poll_until_replaced(watch);
         assert_string_equal(seen.names, "7 added 19999 ");
         assert_int_equal(seen.any, 0);
-        assert_true(seen.polls_with_more_to_do >= COUNT / 1000);
+        assert_true(seen.polls_with_more_to_do >= COUNT / 2000);
 
         assert_ok(write_archive(kind, path, files, 1));
         seen = poll_until_replaced(watch);
