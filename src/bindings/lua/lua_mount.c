@@ -24,13 +24,14 @@ static const rmi_lua_class mount_class = {"mount", {methods}, NULL};
 static int mount_path(lua_State *L, rmi_lua_object *self)
 {
     const int options = 3;
-    rmi_lua_check_options(L, options, "at, priority, watch, map, trusted, poll, encoding");
+    rmi_lua_check_options(L, options, "at, priority, watch, map, trusted, poll, root, encoding");
     rm_mount_desc desc = {.at = rmi_lua_string_option(L, options, "at")};
     desc.priority = rmi_lua_option(L, options, "priority") ? rmi_lua_priority(L, -1) : 0;
     desc.watch = rmi_lua_flag_option(L, options, "watch");
     desc.map = rmi_lua_flag_option(L, options, "map");
     desc.trusted = rmi_lua_flag_option(L, options, "trusted");
     desc.poll = rmi_lua_flag_option(L, options, "poll");
+    desc.root = rmi_lua_string_option(L, options, "root");
     desc.encoding = rmi_lua_string_option(L, options, "encoding");
     if (desc.trusted && !self->manager->any_path) {
         rm_fail(RM_ERR_NAME, "trusted would let links lead out of the folder, so it needs rm_lua_grant_all_paths");

@@ -116,12 +116,13 @@ class Manager:
         at: str = "",
         priority: int = 0,
         trusted: bool = False,
+        root: str = "",
         encoding: str = "",
     ) -> int:
-        """Mounts a folder, zip or pack, and returns a number for unmount."""
+        """Mounts a folder, zip or pack, and returns a number for unmount. The options are those of rm_mount_desc."""
         priority = values.in_range("priority", priority, -(2**31), 2**31 - 1)
         desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, trusted=trusted)
-        desc.encoding = _encode(encoding) or None
+        desc.root, desc.encoding = _encode(root) or None, _encode(encoding) or None
 
         def mount(rm: int) -> int:
             bits: int = _lib.rm_mount_path(rm, _encode(path), desc).bits

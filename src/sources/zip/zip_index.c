@@ -2,6 +2,7 @@
 #include "sources/zip/zip_index.h"
 
 #include "base/assert.h"
+#include "base/compose.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -90,18 +91,11 @@ bool rmi_zip_describe(const rmi_archive *archive, uint32_t number, rm_archive_en
     return !entry->replaced;
 }
 
-static bool is_ascii(const char *name)
-{
-    while (*name && (unsigned char)*name < 0x80)
-        name++;
-    return *name == '\0';
-}
-
 /* An ASCII name is the same in every encoding, so its miss has another cause. */
 const char *rmi_zip_explain_miss(const rmi_archive *archive, const char *name)
 {
     const rmi_zip_index *index = archive->index;
-    if (!index->has_transcoded_names || is_ascii(name))
+    if (!index->has_transcoded_names || rmi_is_ascii(name))
         return NULL;
     if (archive->encoding)
         return "some of its names are not UTF-8; check that rm_mount_desc.encoding is the right one for them";

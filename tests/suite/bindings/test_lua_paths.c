@@ -106,6 +106,9 @@ static void no_name_or_link_leads_out_of_a_grant(void **state)
            "refused(bank:save(root .. [[mods/no\\..\\..\\home\\new.bank]]))\n"
            "refused(bank:save(root .. 'mods'))\n"
            "refused(rm:mount(root .. 'mods', {trusted = true}))\n"
+           "rm:mount(root .. 'mods', {root = 'home'})\n"
+           "assert(not rm:mount(root .. 'mods', {root = '../home'}))\n"
+           "assert(rm:mount(root .. 'mods', {root = 'one'}) and rm:acquire('text', 'a.txt'):get() == 'alpha')\n"
            "assert(rm:mount(root .. 'mods'))\n"
            "assert(not rm:acquire('text', 'secret.txt'):get() and not rm:acquire('text', 'home/secret.txt'):get())");
     assert_int_equal(count_entries(scratch_path(f->folder, "home")), 2);

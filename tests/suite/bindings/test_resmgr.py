@@ -44,6 +44,10 @@ class Module(unittest.TestCase):
         self.manager.unmount(mod)
         self.assertEqual({entry.mount for entry in self.manager.list()}, {self.mount})
 
+    def test_root_shows_one_folder_of_a_mount(self):
+        self.manager.mount(self.root, root="dätä", at="again")
+        self.assertEqual(self.manager.text("again/Grüße.txt"), "héllo")
+
     def test_a_file_is_read_as_it_is_now(self):
         self.assertEqual(self.manager.blob("empty.bin"), b"")
         (self.assets / "empty.bin").write_bytes(b"a\0b")

@@ -209,9 +209,10 @@ static void a_directory_in_any_order_is_read(void **state)
 static void a_size_that_the_stored_bytes_cannot_hold_allocates_nothing(void **state)
 {
     fixture *f = *state;
-    const zip_item items[] = {{"stored", "tiny", .declared_size = GIB},
-                              {"deflated", "tiny", .method = ZIP_DEFLATE, .declared_size = GIB},
-                              {"zstd", "tiny", .method = ZIP_ZSTD, .declared_size = GIB}};
+    const zip_item items[] = {
+        {"stored", "tiny", .declared_size = GIB},
+        {"deflated", "tiny", .method = ZIP_DEFLATE, .declared_size = GIB},
+        {"other", "tiny", .method = RMI_HAS_PACK ? ZIP_ZSTD : ZIP_DEFLATE64, .declared_size = GIB}};
     must_mount(mount_items(f, items, COUNT_OF(items)));
     for (size_t i = 0; i < COUNT_OF(items); i++)
         assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), items[i].name))),
