@@ -35,7 +35,7 @@ static uint32_t next_handle(rmi_banks *banks)
 
 static bool parse_name(rmi_name *name, const char *text, const char *of)
 {
-    rm_result result = rmi_name_parse(name, text);
+    rm_result result = rmi_name_parse_as_spelt(name, text);
     if (result != RM_OK)
         rm_fail(result, "the name of a %s: %s", of, rm_last_message());
     return result == RM_OK;
@@ -52,6 +52,7 @@ static void release_some(rmi_store *store, rmi_root *root, size_t *budget)
     rmi_spend(store, budget);
     rmi_list_remove(&root->abandoned);
     rmi_big_map_free(&store->allocator, &group->members_by_id);
+    rmi_big_map_free(&store->allocator, &group->by_decomposed_id);
     rmi_free_string(&store->allocator, group->name);
     RMI_DELETE(&store->allocator, group);
 }

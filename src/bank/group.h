@@ -56,7 +56,8 @@ typedef struct rmi_group {
     int priority;
     rmi_link members;
     size_t member_count;
-    rmi_big_map members_by_id; /* a resource's id for locators -> the first member with it */
+    rmi_big_map members_by_id;    /* a resource's id for locators -> the first member with it */
+    rmi_big_map by_decomposed_id; /* likewise, for the id that the name has when its accents are decomposed */
 
     /* The members by state. These are up to date once rmi_group_refresh has emptied `changes`. */
     rmi_link changes;

@@ -39,6 +39,8 @@ static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id
 {
     if (id) {
         const rmi_member *member = rmi_big_map_get(&group->members_by_id, id);
+        if (!member)
+            member = rmi_big_map_get(&group->by_decomposed_id, id);
         while (member && type && rmi_atomic_load_relaxed(&member->edge.target->type) != type)
             member = member->same_id;
         return member ? member->edge.target : NULL;

@@ -1,10 +1,12 @@
 /* Adding members to a group, removing them, and keeping them sorted by state. */
 #include "bank/member.h"
 #include "bank/locator.h"
+#include "base/compose.h"
 #include "store/holds.h"
 #include "store/resource.h"
 
 #include <limits.h>
+#include <string.h>
 
 bool rmi_bank_takes(rmi_banks *banks, const rmi_bank *bank, rm_type type)
 {
@@ -32,12 +34,35 @@ static rmi_member *find_member(const rmi_group *group, rmi_resource *resource)
     return member;
 }
 
+/* A resource's name is composed, but a locator may hold rm_hash_name of the decomposed spelling. 0 if that is the same,
+ * or the resource has an id of its own. */
+static rm_id decomposed_id(rmi_resource *resource)
+{
+    char buffer[RM_MAX_NAME + 1];
+    const char *name = resource->record->name, *decomposed = rmi_decomposed(name, buffer);
+    rm_id hash = rmi_atomic_load_relaxed(&resource->hash);
+    if (decomposed == name || !hash)
+        return 0;
+    return hash ^ rmi_name_id(name, strlen(name)) ^ rmi_name_id(decomposed, strlen(decomposed)); /* keeps the variant */
+}
+
+static bool index_first_member(const rm_allocator *allocator, rmi_group *group, rmi_member *member)
+{
+    rm_id id = rmi_locator_id(member->edge.target), other_id = decomposed_id(member->edge.target);
+    if (!rmi_big_map_put(allocator, &group->members_by_id, id, member))
+        return false;
+    if (!other_id || rmi_big_map_put(allocator, &group->by_decomposed_id, other_id, member))
+        return true;
+    rmi_big_map_remove(&group->members_by_id, id);
+    return false;
+}
+
 static bool index_member(const rm_allocator *allocator, rmi_group *group, rmi_member *member)
 {
     rm_id id = rmi_locator_id(member->edge.target);
     rmi_member *last = rmi_big_map_get(&group->members_by_id, id);
     if (!last)
-        return rmi_big_map_put(allocator, &group->members_by_id, id, member);
+        return index_first_member(allocator, group, member);
     while (last->same_id)
         last = last->same_id;
     last->same_id = member;
@@ -52,10 +77,18 @@ static void unindex_member(const rm_allocator *allocator, rmi_group *group, cons
         while (before->same_id != member)
             before = before->same_id;
         before->same_id = member->same_id;
-    } else if (member->same_id) {
+        return;
+    }
+    rm_id other_id = decomposed_id(member->edge.target);
+    bool has_other_id = other_id && rmi_big_map_get(&group->by_decomposed_id, other_id) == member;
+    if (member->same_id) {
         rmi_big_map_put(allocator, &group->members_by_id, id, member->same_id);
+        if (has_other_id)
+            rmi_big_map_put(allocator, &group->by_decomposed_id, other_id, member->same_id);
     } else {
         rmi_big_map_remove(&group->members_by_id, id);
+        if (has_other_id)
+            rmi_big_map_remove(&group->by_decomposed_id, other_id);
     }
 }
 

@@ -5,11 +5,11 @@
 rm_id rmi_intern(rmi_store *store, const char *name)
 {
     rmi_name parsed, known;
-    if (rmi_name_parse(&parsed, name) != RM_OK)
+    if (rmi_name_parse_as_spelt(&parsed, name) != RM_OK)
         return 0;
     const char *text = rmi_big_map_get(&store->interned, parsed.id);
     if (text) {
-        rmi_name_parse(&known, text);
+        rmi_name_parse_as_spelt(&known, text);
         if (known.length == parsed.length && rmi_names_equal(known.chars, parsed.chars, parsed.length))
             return parsed.id;
         rm_fail(RM_ERR_EXISTS, "\"%s\" has the same id as \"%s\"; rename one", parsed.chars, known.chars);

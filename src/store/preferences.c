@@ -1,5 +1,6 @@
 /* Keeping the choices for virtual names. */
 #include "store/preferences.h"
+#include "base/compose.h"
 #include "name/name.h"
 
 #include <stdlib.h>
@@ -63,13 +64,14 @@ rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices
 {
     if (!choice->type || !*choice->type)
         return rm_fail(RM_ERR_ARGUMENT, "a choice for a virtual resource needs a type");
-    char name[RM_MAX_NAME + 1];
-    rmi_name target;
-    rm_result result = rm_normalize_name(choice->name, name);
+    rmi_name parsed, target;
+    rm_result result = rmi_name_parse(&parsed, choice->name);
     if (result == RM_OK && choice->target)
         result = rmi_name_parse(&target, choice->target);
     if (result != RM_OK)
         return result;
+    char name[RM_MAX_NAME + 1];
+    memcpy(name, parsed.chars, parsed.length + 1);
     drop_type_suffix(name, choice->type);
 
     /* A target with URLs stays as it was given, since the canonical form would lose them. */
@@ -154,9 +156,10 @@ static void copy_bare_name(char out[RM_MAX_NAME + 1], const char *type, const ch
 
 rm_id rmi_choice_id(const char *type, const char *name, size_t length)
 {
-    char bare[RM_MAX_NAME + 1];
+    char bare[RM_MAX_NAME + 1], buffer[RM_MAX_NAME + 1];
     copy_bare_name(bare, type, name, length);
-    return rmi_name_id(bare, strlen(bare));
+    const char *composed = rmi_composed(bare, buffer);
+    return rmi_name_id(composed, strlen(composed));
 }
 
 const char *rmi_choices_find(const rmi_choices layers[RMI_LAYERS], const char *type, const char *virtual_name)
