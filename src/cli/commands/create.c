@@ -6,7 +6,7 @@
 static rm_result create(cli *tool, rm_manager *rm)
 {
     /* So that the files' extensions give their types. */
-    if (rm_register_builtin_types(rm) != RM_OK)
+    if (cli_register_types(rm) != RM_OK)
         return rm_last_result();
     RMI_ARRAY(const char *) files = {0};
     rm_result result = RM_OK;

@@ -25,6 +25,11 @@ static rm_result package(cli *tool, rm_manager *rm)
                             .force = cli_flag(tool, "force"),
                             .progress = cli_catalog_progress,
                             .user = tool};
+    /* The library finds a link's target from the mount's path, which says nothing of a root. */
+    rmi_file_status input;
+    if (cli_value(tool, "root") && rmi_path_status(cli_operand(tool, 0), true, &input) == RM_OK &&
+        input.kind == RMI_FILE_FOLDER)
+        return cli_misuse(tool, "--root is for an archive; name the subfolder itself");
     if (cli_check_pack_name(tool, output) != RM_OK || check_not_mounted(tool, output) != RM_OK ||
         !rm_mount_path(rm, cli_operand(tool, 0), &mount).bits || rm_package_ex(rm, name, output, &desc) != RM_OK)
         return rm_last_result();
