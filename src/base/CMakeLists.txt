@@ -7,7 +7,6 @@ resmgr_sources(
     hash.c
     heap.c
     json.c
-    lines.c
     log.c
     log_sink.c
     map.c

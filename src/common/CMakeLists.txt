@@ -3,6 +3,7 @@ resmgr_sources(
     attachment.c
     builtin.c
     cook_trust.c
+    lines.c
     mounted.c
     mounted_hash.c
     private_manager.c

@@ -1,7 +1,7 @@
 /* The install record: it holds only names that stay inside the folder, and reads back as it was written. */
 #include "fuzz.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 #include "pipeline/catalog/record.h"
 
 #include <stdlib.h>

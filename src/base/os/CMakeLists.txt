@@ -1,8 +1,10 @@
 # The only code that knows the operating system.
 resmgr_sources(
     file.c
+    file_shared.c
     output.c
     pages.c
+    system_allocator.c
     terminal.c
     thread_id.c
     transcode.c

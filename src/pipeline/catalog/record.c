@@ -1,7 +1,7 @@
 /* Reads, changes and writes the install record. */
 #include "pipeline/catalog/record.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -9,8 +9,8 @@
 #include "pipeline/publish/publish.h"
 
 #include "base/error.h"
-#include "base/lines.h"
 #include "base/map.h"
+#include "common/lines.h"
 #include "disk/paths.h"
 
 #include <stdio.h>

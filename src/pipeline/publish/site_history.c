@@ -1,7 +1,7 @@
 /* Reads, writes and sorts a site's history. */
 #include "pipeline/publish/site_history.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Reading a response's status and headers from libcurl. */
 #include "sources/http/response.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <curl/curl.h>
 

@@ -3,7 +3,7 @@
 #define RMI_SOURCES_SITE_INDEX_H
 
 #include "base/array.h"
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <resmgr/repository.h>
 

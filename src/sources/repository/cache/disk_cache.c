@@ -1,8 +1,8 @@
 /* Naming, finding and removing the files of the download cache. */
 #include "sources/repository/cache/disk_cache.h"
 
-#include "base/lines.h"
 #include "base/os/thread.h"
+#include "common/lines.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Recognising the download cache's own files, and listing or deleting all of them. */
 #include "sources/repository/cache/entries.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <resmgr/repository.h>
 

@@ -1,7 +1,7 @@
 /* Reading and writing the download cache's records. */
 #include "sources/repository/cache/record.h"
 
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <string.h>
 

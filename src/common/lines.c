@@ -1,5 +1,5 @@
 /* Reading and writing lines of fields. */
-#include "base/lines.h"
+#include "common/lines.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The library's text formats: lines of fields between tabs, under a line that gives the version. */
-#ifndef RMI_BASE_LINES_H
-#define RMI_BASE_LINES_H
+#ifndef RMI_COMMON_LINES_H
+#define RMI_COMMON_LINES_H
 
 #include "base/text.h"
 
