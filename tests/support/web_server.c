@@ -143,8 +143,8 @@ static void send_file(const connection *c, char *data, size_t size, web_fault fa
     else if (fault.kind != WEB_CUT_UNFRAMED)
         (void)snprintf(length, sizeof length, "Content-Length: %zu\r\n",
                        fault.kind == WEB_LENGTH ? fault.number : size - start);
-    send_text(c, "HTTP/1.1 %d X\r\nConnection: close\r\nETag: %s\r\n%s%s%s\r\n", range[0] ? 206 : 200, etag, range,
-              length, fault.text ? fault.text : "");
+    send_text(c, "HTTP/1.1 %d X\r\nConnection: %s\r\nETag: %s\r\n%s%s%s\r\n", range[0] ? 206 : 200,
+              fault.kind == WEB_DEAD_IDLE ? "keep-alive" : "close", etag, range, length, fault.text ? fault.text : "");
     send_body(c, data + start, size - start, fault, healings);
 }
 
@@ -206,6 +206,8 @@ static bool answer(connection *c, const char *target)
     else
         send_status(c, 404);
     free(data);
+    for (char ignored[256]; fault.kind == WEB_DEAD_IDLE && recv(c->socket, ignored, sizeof ignored, 0) > 0;)
+        continue;
     return fault.kind == WEB_RESET;
 }
 

@@ -14,6 +14,7 @@ typedef enum web_fault_kind {
     WEB_RESET,        /* like WEB_CUT, but with a TCP reset */
     WEB_STALL,        /* stops after `number` bytes of the body, until web_server_heal */
     WEB_MUTE,         /* sends nothing until then */
+    WEB_DEAD_IDLE,    /* sends the file and keeps the connection, but ignores whatever comes on it later */
     WEB_LENGTH,       /* claims that the body has `number` bytes */
     WEB_GARBLE,       /* changes the body's last byte */
     WEB_IGNORE_RANGE, /* sends the whole file */

@@ -116,6 +116,19 @@ static bool add_headers(rmi_request *request, const rmi_request_desc *desc)
                                         : add_header(request, "If-Modified-Since", unless->modified)));
 }
 
+/* A stall often means that the network has changed, as after a switch of Wi-Fi. The idle connections are then dead too,
+ * and a request that reused one would only time out again. */
+static void avoid_stale_connections(const rmi_http *http, CURL *easy)
+{
+    if (http->stalled_us == 0)
+        return;
+    long seconds = (long)((rmi_now_us() - http->stalled_us) / 1000000);
+    if (seconds == 0)
+        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    else
+        curl_easy_setopt(easy, CURLOPT_MAXLIFETIME_CONN, seconds);
+}
+
 /* Only options that copy a string can fail. By default libcurl verifies certificates and follows no redirect. */
 static bool set_options(const rmi_http *http, rmi_request *request, const rmi_request_desc *desc)
 {
@@ -135,6 +148,7 @@ static bool set_options(const rmi_http *http, rmi_request *request, const rmi_re
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     /* Without this, ending a request blocks until its DNS look-up returns, which can take many seconds. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    avoid_stale_connections(http, easy);
     if (http->ca_file)
         curl_easy_setopt(easy, CURLOPT_CAPATH, (char *)NULL);
     return curl_easy_setopt(easy, CURLOPT_URL, desc->url) == CURLE_OK &&
@@ -173,6 +187,7 @@ rmi_request_state rmi_request_check(rmi_http *http, rmi_request *request)
         (void)snprintf(request->error, sizeof request->error, "timed out after %llu ms without progress",
                        (unsigned long long)(http->timeout_us / 1000));
         finish(request, CURLE_OPERATION_TIMEDOUT);
+        http->stalled_us = rmi_now_us();
     }
     return request->state;
 }

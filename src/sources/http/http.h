@@ -11,6 +11,7 @@ typedef struct rmi_http {
     uint64_t timeout_us;
     size_t active;         /* requests that have been started and not ended */
     bool abandoned_lookup; /* a request was ended during its DNS look-up, whose thread may still be running */
+    uint64_t stalled_us;   /* when a request last timed out, by rmi_now_us; or 0 */
     /* The clock for timeouts. It advances only while rmi_http_run is being called, so a game that stops updating for a
      * while does not come back to find all its requests timed out. */
     uint64_t clock_us;

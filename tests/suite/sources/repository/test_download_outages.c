@@ -64,6 +64,20 @@ static void a_stalled_server_fails_its_queue_after_a_few_timeouts(void **state)
     assert_in_range(web_server_count(s->server, "GET /file"), 0, (ATTEMPTS + 3) * CONNECTIONS);
 }
 
+/* The server hears a request only if it comes on a new connection. Whether the load then beats its short timeout
+ * depends on the machine, and is not asserted. */
+static void a_retry_after_a_stall_does_not_reuse_another_dead_connection(void **state)
+{
+    site *s = *state;
+    run_with_fault(s, (web_fault){"/file", WEB_DEAD_IDLE, .times = CONNECTIONS});
+    s->desc.timeout_ms = 600;
+    s->desc.attempts = 2;
+    site_run(s);
+    site_load_many(s, "file", CONNECTIONS);
+    rm_stream_close(rm_stream_open(s->f->rm, "file99"));
+    WAIT_UNTIL(web_server_count(s->server, "/file99") > 0);
+}
+
 static void a_server_that_fails_every_file_is_spared_its_queue_and_tried_again_later(void **state)
 {
     site *s = *state;
@@ -181,6 +195,7 @@ int main(void)
         WITH_SITE(a_short_retry_after_delays_other_files_too),
         WITH_SITE(a_mirror_serves_while_the_site_asks_for_a_pause),
         WITH_SITE(a_stalled_server_fails_its_queue_after_a_few_timeouts),
+        WITH_SITE(a_retry_after_a_stall_does_not_reuse_another_dead_connection),
         WITH_SITE(a_server_that_fails_every_file_is_spared_its_queue_and_tried_again_later),
         WITH_SITE(a_few_broken_files_do_not_fail_the_others),
         WITH_EACH_SITE(the_index_and_the_cache_outlive_a_site_that_answers_wrongly),
