@@ -4,6 +4,7 @@
 #define RMI_LOAD_SCHEDULER_H
 
 #include "base/log.h"
+#include "load/changes.h"
 #include "load/trace.h"
 #include "store/holds.h"
 #include "store/observer.h"
@@ -83,11 +84,24 @@ typedef struct rmi_room {
     int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
-/* core/batch.c */
+/* What started a change that is worked through in slices: a poll of the sources, or a call of the host's. */
+typedef enum rmi_cause { RMI_BY_POLL, RMI_BY_CALL, RMI_CAUSES } rmi_cause;
+
+/* core/batch.c and lifecycle/reload.c */
 typedef struct rmi_batches {
-    rmi_link gathered;    /* loads that rmi_reload_start is about to start or restart */
+    rmi_link finished; /* batches that wait for an update to show them */
+
+    /* The round of reloads that is being put together, within one hold of the lock. */
+    rmi_link gathered;    /* the loads that it will start or restart */
     rmi_batch *gathering; /* the batch that they join */
-    rmi_link finished;    /* batches that wait for an update to show them */
+    rmi_inputs *stale;    /* inputs whose owners and includers are yet to be gathered */
+    uint64_t round;
+    bool out_of_memory;
+
+    /* Changes that take several rounds. */
+    rmi_batch *open[RMI_CAUSES]; /* the batch that the next slice joins, which is not shown meanwhile */
+    rmi_batch **slice;           /* one of those, while a slice is being gathered; else NULL */
+    uint64_t ended;              /* counts the changes that have ended, each of which lets the held loads go on */
 } rmi_batches;
 
 /* core/fetch.c: downloads, and the thread that polls the sources. */
@@ -98,7 +112,7 @@ typedef struct rmi_io {
     bool has_thread;
     bool polling;      /* some thread is polling now; only one may */
     rmi_map fetching;  /* a name's id -> the loads that wait for its download */
-    uint64_t arrivals; /* counts the downloads that have ended */
+    uint64_t arrivals; /* counts the events after which a pending open may give another answer */
     rmi_text cancels;  /* names that nobody waits for any more; each ends with a NUL */
 } rmi_io;
 
@@ -128,7 +142,7 @@ typedef struct rmi_scheduler {
     rmi_room room;
     rmi_batches batches;
     rmi_io io;
-    uint64_t sweeps;                 /* how many have started */
+    rmi_change_work changes;
     rmi_link dirty_priorities;       /* core/priority.c: loads whose priority must be recomputed */
     rmi_link events;                 /* core/event.c: those not sent yet, oldest first */
     rmi_choices choices[RMI_LAYERS]; /* the targets of virtual names; manager/virtual.c sets them */
@@ -222,7 +236,9 @@ void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_
 
 /* Moves on the loads that were waiting, and reviews one slice of the releases, cancelling the loads that are unwanted.
  */
-void rmi_scheduler_drain(rmi_scheduler *scheduler);
+bool rmi_scheduler_drain(rmi_scheduler *scheduler);
+/* Whether it has left any loads, as opposed to releases. */
+bool rmi_scheduler_has_loads_to_drain(const rmi_scheduler *scheduler);
 /* The same for all releases so far. */
 void rmi_scheduler_drain_all(rmi_scheduler *scheduler);
 /* For a call that reports or frees what is unreferenced: drains all, and finds the orphaned cycles. Large ones get only
@@ -254,18 +270,28 @@ void rmi_buffers_free(rmi_scheduler *scheduler);
 
 /* ---- Reloading ---- */
 
-/* Adds a resource to the reload that rmi_reload_start then starts, in the same hold of the lock. Each is false if it
- * had no memory for some. */
+/* A round of reloads: any number of adds and then a start, within one hold of the lock. Dependants are added by the
+ * start. It is false if memory ran out for any part of the round, and an add is if it did for that resource. */
 bool rmi_reload_add(rmi_scheduler *scheduler, rmi_resource *resource);
-bool rmi_reload_add_effects(rmi_scheduler *scheduler,
-                            rmi_trail *top); /* its owner, and the failures that came from it */
+/* Adds their owner, and the failures that include them. */
+void rmi_reload_add_inputs(rmi_scheduler *scheduler, rmi_inputs *inputs);
 bool rmi_reload_start(rmi_scheduler *scheduler);
-/* Reloads what was made from a file that another mount now wins, or that `changes`, if given, names. Unlocks. */
-rm_result rmi_reload_changed_files(rmi_scheduler *scheduler, const rmi_changes *changes);
-/* Reloads the virtual resources whose target is now another, and the failures that came from them: for all choices, or
- * for the one with an rmi_choice_id. */
-rm_result rmi_reload_changed_virtuals(rmi_scheduler *scheduler);
-rm_result rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice);
+
+/* A large change takes several rounds, with the lock released in between. These go around each in place of the start,
+ * and the last follows them all. Dependants are held until then, so that each reloads once. */
+void rmi_reload_slice_begin(rmi_scheduler *scheduler, rmi_cause cause);
+bool rmi_reload_slice_end(rmi_scheduler *scheduler);
+void rmi_reload_slices_done(rmi_scheduler *scheduler, rmi_cause cause);
+
+/* Reloads what a change to a mount has made stale, or leaves that to the end of the open rm_begin_mounts. Unlocks. */
+void rmi_mount_changed(rmi_scheduler *scheduler, rmi_mount_change change);
+void rmi_mounts_begin(rmi_scheduler *scheduler);
+/* False if no beginning is open. Unlocks. */
+bool rmi_mounts_end(rmi_scheduler *scheduler);
+/* Reloads the virtual resources whose target is now another, and the failures that came from them: for all choices,
+ * which unlocks, or for the one with an rmi_choice_id. False if memory ran out. */
+bool rmi_reload_changed_virtuals(rmi_scheduler *scheduler);
+bool rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice);
 /* Unlocks. types says for each type whether it is lost. */
 void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1]);
 
@@ -275,6 +301,8 @@ void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX
 void rmi_poll_soon(rmi_scheduler *scheduler);
 /* Polls the sources if they are due and no other thread does it, and says whether it did. Unlocks. */
 bool rmi_poll_here(rmi_scheduler *scheduler, uint32_t wait_us);
+/* Checks a few of the names that polls have reported, on the same terms. Unlocks. */
+bool rmi_check_changes_here(rmi_scheduler *scheduler);
 /* Opens a file, and waits if it is being fetched. Unlocks. */
 rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *request, rm_stream **stream);
 

@@ -71,6 +71,11 @@ rm_result rmi_check_outermost(rm_manager *rm, const char *call)
     return result;
 }
 
+rm_result rmi_reload_result(bool had_memory)
+{
+    return had_memory ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded");
+}
+
 rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle)
 {
     if (!rmi_manager_lock(rm))

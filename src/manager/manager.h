@@ -23,7 +23,6 @@ struct rm_manager {
     uint64_t clock_us; /* what the cache's clock said at the last update */
     uint32_t turn;     /* which kind of step an update tries first */
 
-    uint32_t open_mount_changes; /* rm_begin_mounts without its end */
     rmi_link pins;
     bool pins_closed;
     rmi_sites sites;
@@ -59,6 +58,9 @@ void rmi_manager_leave(rm_manager *rm, rmi_callback *callback);
 
 /* Takes the lock and gives the referenced resource of a handle; or NULL, with no lock and the last error set. */
 rmi_resource *rmi_manager_lock_resource(rm_manager *rm, rm_handle handle);
+
+/* RM_OK if a round of reloads had the memory that it needed; else RM_ERR_NO_MEMORY, as the last error. */
+rm_result rmi_reload_result(bool had_memory);
 
 /* For rm_destroy: runs the cleanup of each attachment, the latest first. */
 void rmi_free_attachments(rm_manager *rm);

@@ -5,29 +5,19 @@
 #include <limits.h>
 #include <string.h>
 
-/* Reloads what a change of the mounts has made stale. The change itself stands, even if there is no memory for this. */
-static void mounts_changed(rm_manager *rm)
+/* Reloads what the change has made stale. The change itself stands, even if there is no memory for that. */
+static void reload_for(rm_manager *rm, rmi_mount_change change)
 {
     rmi_manager_lock(rm);
-    rmi_poll_soon(&rm->scheduler);
-    rm_result result = rm->open_mount_changes ? RM_OK : rmi_reload_changed_files(&rm->scheduler, NULL);
+    rmi_mount_changed(&rm->scheduler, change);
     rmi_manager_unlock(rm);
-    if (result != RM_OK)
-        rmi_logf(&rm->log, RM_LOG_WARNING, "%s", rm_last_message());
 }
 
 static rm_mount mounted(rm_manager *rm, rm_mount mount)
 {
     if (mount.bits)
-        mounts_changed(rm);
+        reload_for(rm, (rmi_mount_change){mount, .may_gain = true});
     return mount;
-}
-
-static rm_result changed(rm_manager *rm, rm_result result)
-{
-    if (result == RM_OK)
-        mounts_changed(rm);
-    return result;
 }
 
 rm_mount rm_mount_source(rm_manager *rm, const rm_source_desc *source, const rm_mount_desc *desc)
@@ -54,14 +44,18 @@ rm_mount rm_mount_memory(rm_manager *rm, const rm_memory_file *files, size_t cou
 
 rm_result rm_unmount(rm_manager *rm, rm_mount mount)
 {
-    return rmi_check_manager(rm) == RM_OK ? changed(rm, rmi_vfs_unmount(rm->vfs, mount)) : RM_ERR_ARGUMENT;
+    rm_result result = rmi_check_manager(rm) == RM_OK ? rmi_vfs_unmount(rm->vfs, mount) : RM_ERR_ARGUMENT;
+    if (result == RM_OK)
+        reload_for(rm, (rmi_mount_change){mount, .may_lose = true});
+    return result;
 }
 
 rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority)
 {
-    if (rmi_check_manager(rm) != RM_OK)
-        return RM_ERR_ARGUMENT;
-    return changed(rm, rmi_vfs_set_priority(rm->vfs, mount, priority));
+    rm_result result = rmi_check_manager(rm) == RM_OK ? rmi_vfs_set_priority(rm->vfs, mount, priority) : RM_ERR_ARGUMENT;
+    if (result == RM_OK)
+        reload_for(rm, (rmi_mount_change){mount, .may_gain = true, .may_lose = true});
+    return result;
 }
 
 rm_result rm_wake_mount(rm_manager *rm, rm_mount mount)
@@ -78,7 +72,7 @@ rm_result rm_begin_mounts(rm_manager *rm)
 {
     if (!rmi_manager_lock(rm))
         return RM_ERR_ARGUMENT;
-    rm->open_mount_changes++;
+    rmi_mounts_begin(&rm->scheduler);
     rmi_manager_unlock(rm);
     return RM_OK;
 }
@@ -87,10 +81,9 @@ rm_result rm_end_mounts(rm_manager *rm)
 {
     if (!rmi_manager_lock(rm))
         return RM_ERR_ARGUMENT;
-    bool begun = rm->open_mount_changes > 0;
-    rm->open_mount_changes -= begun;
+    bool begun = rmi_mounts_end(&rm->scheduler);
     rmi_manager_unlock(rm);
-    return changed(rm, begun ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "rm_end_mounts has no rm_begin_mounts to end"));
+    return begun ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "rm_end_mounts has no rm_begin_mounts to end");
 }
 
 size_t rm_get_mount_label(rm_manager *rm, rm_mount mount, char *text, size_t capacity)

@@ -1,22 +1,28 @@
 /* The public calls on reloads and lost devices. */
 #include "manager/manager.h"
-#include "store/trail.h"
+#include "store/inputs.h"
 
-/* A failure is retried from its cause on, since that may be a failure that something else still holds, and with all
- * that came from the same cause. If that is stale, they are being retried already. False without memory. */
-static bool add_to_reload(rm_manager *rm, rmi_resource *resource)
+#define RESOURCES_PER_SLICE 256
+
+/* A failure is retried from its first cause on, since something else may still hold that failure. So are all others with
+ * the same cause, unless it is stale, which means that they are being retried already. */
+static void add_to_reload(rm_manager *rm, rmi_resource *resource)
 {
-    rmi_trail *failure = rmi_resource_failure(resource);
-    rmi_trail *cause = failure && failure->root ? failure->root : failure;
-    bool added = !cause || cause->stale || rmi_reload_add_effects(&rm->scheduler, cause);
-    return rmi_reload_add(&rm->scheduler, resource) && added;
+    rmi_inputs *failure = rmi_resource_failure(resource);
+    rmi_inputs *cause = failure && failure->failure.root ? failure->failure.root : failure;
+    if (cause && !cause->stale)
+        rmi_reload_add_inputs(&rm->scheduler, cause);
+    rmi_reload_add(&rm->scheduler, resource);
 }
 
-static rm_result start_reload(rm_manager *rm, bool added)
+static rm_result reload_one(rm_manager *rm, rmi_resource *resource)
 {
-    added &= rmi_reload_start(&rm->scheduler);
+    if (resource->record->flags & RMI_ADOPTED)
+        return rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" was adopted, and has no file to reload", resource->record->name);
+    add_to_reload(rm, resource);
+    bool had_memory = rmi_reload_start(&rm->scheduler);
     rmi_scheduler_drain(&rm->scheduler);
-    return added ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory: some resources were not reloaded");
+    return rmi_reload_result(had_memory);
 }
 
 rm_result rm_reload(rm_manager *rm, rm_handle handle)
@@ -24,13 +30,22 @@ rm_result rm_reload(rm_manager *rm, rm_handle handle)
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)
         return rm_last_result();
-    rm_result result;
-    if (resource->record->flags & RMI_ADOPTED)
-        result = rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" was adopted, and has no file to reload", resource->record->name);
-    else
-        result = start_reload(rm, add_to_reload(rm, resource));
+    rm_result result = reload_one(rm, resource);
     rmi_manager_unlock(rm);
     return result;
+}
+
+/* Adds the next slice of a type's shared resources. False once there are no more. */
+static bool add_slice(rm_manager *rm, rm_type type, uint32_t *cursor)
+{
+    for (int i = 0; i < RESOURCES_PER_SLICE; i++) {
+        rmi_resource *resource = rmi_resource_next_of_type(&rm->store, type, cursor);
+        if (!resource)
+            return false;
+        if (!(resource->record->flags & RMI_UNIQUE))
+            add_to_reload(rm, resource);
+    }
+    return true;
 }
 
 rm_result rm_reload_type(rm_manager *rm, rm_type type)
@@ -38,16 +53,18 @@ rm_result rm_reload_type(rm_manager *rm, rm_type type)
     if (rmi_check_type_or_any(rm, type) != RM_OK)
         return RM_ERR_ARGUMENT;
     rmi_manager_lock(rm);
-    bool added = true;
-    rmi_resource *resource;
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        if ((type == RM_ANY_TYPE || rmi_atomic_load_relaxed(&resource->type) == type) &&
-            !(resource->record->flags & RMI_UNIQUE))
-            added &= add_to_reload(rm, resource);
+    bool had_memory = true;
+    uint32_t cursor = 0;
+    for (bool more = true; more;) {
+        rmi_reload_slice_begin(&rm->scheduler, RMI_BY_CALL);
+        more = add_slice(rm, type, &cursor);
+        had_memory &= rmi_reload_slice_end(&rm->scheduler);
+        if (more)
+            rmi_scheduler_yield(&rm->scheduler);
     }
-    rm_result result = start_reload(rm, added);
+    rmi_reload_slices_done(&rm->scheduler, RMI_BY_CALL);
     rmi_manager_unlock(rm);
-    return result;
+    return rmi_reload_result(had_memory);
 }
 
 rm_result rm_device_lost(rm_manager *rm, rm_type type)

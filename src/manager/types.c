@@ -37,6 +37,21 @@ rm_type rm_type_base(rm_manager *rm, rm_type type)
     return found ? found->desc.base : 0;
 }
 
+/* Makes the resources of a type that aren't ready show its placeholders. Unlocks. */
+static void show_placeholders(rm_manager *rm, const rmi_type *type)
+{
+    uint32_t cursor = 0;
+    for (size_t seen = 1; type->stats.pending || type->stats.failed; seen++) {
+        rmi_resource *resource = rmi_resource_next_of_type(&rm->store, type->id, &cursor);
+        if (!resource)
+            return;
+        if (rmi_resource_status(resource) != RM_OK)
+            rmi_resource_show(&rm->store, resource);
+        if (seen % RMI_SLICE == 0)
+            rmi_scheduler_yield(&rm->scheduler);
+    }
+}
+
 rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed)
 {
     rmi_type *found = rmi_check_manager(rm) == RM_OK ? rmi_type_check(&rm->store, type) : NULL;
@@ -45,12 +60,7 @@ rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading,
     rmi_manager_lock(rm);
     found->loading_placeholder = loading;
     found->failed_placeholder = failed;
-    rmi_resource *resource;
-    for (uint32_t cursor = 0; (found->stats.pending || found->stats.failed) &&
-                              (resource = rmi_resource_next(&rm->store, &cursor)) != NULL;) {
-        if (rmi_atomic_load_relaxed(&resource->type) == type && rmi_resource_status(resource) != RM_OK)
-            rmi_resource_show(&rm->store, resource);
-    }
+    show_placeholders(rm, found);
     rmi_manager_unlock(rm);
     return RM_OK;
 }
@@ -67,7 +77,7 @@ rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc)
 size_t rm_unregister_loaders(rm_manager *rm, const void *user)
 {
     if (!user) {
-        rm_fail(RM_ERR_ARGUMENT, "rm_unregister_loaders needs a user pointer: the library's own loaders have none");
+        rm_fail(RM_ERR_ARGUMENT, "rm_unregister_loaders needs a user pointer; NULL would match the library's own loaders too");
         return 0;
     }
     return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->scheduler, user) : 0;

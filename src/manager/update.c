@@ -1,9 +1,11 @@
 /* The calls through which a host lends its threads: the update, the queues and rm_work. */
 #include "manager/manager.h"
+#include "store/inputs.h"
 
 enum {
     REVIEW,
     STORE_UPKEEP,
+    CHECK_CHANGES,
     SEND_EVENT,
     RUN_MAIN_STEP,
     COMMIT_RELOADS,
@@ -20,9 +22,11 @@ static bool run_step(rmi_scheduler *scheduler, uint32_t kind)
     switch (kind) {
     case REVIEW:
         rmi_scheduler_drain(scheduler);
-        return rmi_review_owes_update(scheduler->store);
+        return rmi_review_owes_update(scheduler->store) || rmi_scheduler_has_loads_to_drain(scheduler);
     case STORE_UPKEEP:
-        return rmi_store_upkeep(scheduler->store);
+        return rmi_store_upkeep(scheduler->store) || rmi_inputs_free_some(scheduler->store);
+    case CHECK_CHANGES:
+        return rmi_check_changes_here(scheduler);
     case SEND_EVENT:
         return rmi_scheduler_send_event(scheduler);
     case RUN_MAIN_STEP:

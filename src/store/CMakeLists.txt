@@ -7,6 +7,7 @@ resmgr_sources(
     graph.c
     hit.c
     holds.c
+    inputs.c
     intern.c
     key.c
     lifetime.c
@@ -16,11 +17,12 @@ resmgr_sources(
     orphans.c
     parts.c
     preferences.c
+    readers.c
     record.c
     resource.c
     review.c
-    trail.c
     type.c
     version.c
     walk.c
+    watch.c
 )

@@ -1,5 +1,6 @@
 /* Ageing cached resources, choosing those to evict, and evicting them. */
 #include "store/cache.h"
+#include "store/inputs.h"
 #include "store/compact.h"
 #include "store/cycle_search.h"
 #include "store/holds.h"
@@ -235,6 +236,7 @@ static void leave_over(rmi_store *store, rmi_resource *holder, rmi_edge *edge)
 void rmi_cache_evict(rmi_store *store, rmi_resource *resource)
 {
     RMI_ASSERT(!(rmi_resource_state(resource) & (RMI_REFS | RMI_OPEN | RMI_TOUCHED)));
+    rmi_watch_take_over(store, resource);
     const rmi_version *version = resource->record->links ? resource->record->links->current : NULL;
     /* Pinned data outlives its resource, and keeps its dependencies. */
     for (rmi_edge *edge = version && !rmi_version_is_pinned(version) ? version->edges : NULL; edge; edge = edge->next) {

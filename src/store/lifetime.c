@@ -2,6 +2,7 @@
 #include "store/lifetime.h"
 #include "store/cache.h"
 #include "store/cycle_search.h"
+#include "store/inputs.h"
 #include "store/intern.h"
 #include "store/name_index.h"
 #include "store/resource.h"
@@ -23,7 +24,8 @@ void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_co
     rmi_list_init(&store->review.abandoned);
     rmi_list_init(&store->cycles.unfinished);
     rmi_list_init(&store->cache.holders);
-    rmi_list_init(&store->trails);
+    rmi_readers_init(&store->readers, &store->allocator);
+    rmi_list_init(&store->inputs.unused);
     rmi_list_init(&store->retired);
     rmi_list_init(&store->unused);
     for (uint32_t lane = 0; lane < RMI_LANES; lane++)
@@ -53,7 +55,9 @@ void rmi_store_free(rmi_store *store)
         RMI_DELETE(&store->allocator, type);
     }
     rmi_interned_names_free(store);
-    rmi_map_free(&store->allocator, &store->watches);
+    while (rmi_inputs_free_some(store))
+        continue;
+    rmi_readers_free(&store->readers);
     rmi_cycle_search_free(store);
     rmi_name_index_free(store);
     rmi_slots_free(&store->slots);

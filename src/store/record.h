@@ -71,7 +71,8 @@ typedef struct rmi_resource_links {
     uint32_t holds;       /* how many there are */
     int priority;         /* of its load, for the groups that it is in */
     rmi_edge *stand_in;
-    rmi_trail *trail; /* its last load's, if that failed or read anything but its own file */
+    rmi_inputs *inputs; /* its last load's, if that failed or read anything but its own file */
+    rmi_inputs *watch; /* if a failure may be due to it; see inputs.h */
     rmi_keep *keep;
     char *urls;   /* set once */
     rm_id own_id; /* for locators, if it is unique or nameless; else 0 */
@@ -81,7 +82,7 @@ typedef struct rmi_resource_links {
     rmi_link cached_holder; /* in the store's cache.holders, while it is cached and has dependencies */
     bool ends_holder_scan;  /* some type's holder_scan.passed may point at cached_holder */
     bool had_edges;         /* one of its versions has had dependencies, and an old one may still have them */
-    bool untried;           /* its last load had no memory to begin, so the trail is an earlier one's */
+    bool untried;           /* its last load had no memory to begin, so the inputs are an earlier one's */
 
     /* Scratch space for any algorithm that ends before the lock is released. It takes new values from the store's
      * `marks`, so it need not clear the old ones. */

@@ -4,7 +4,7 @@
 #include "store/hit.h"
 #include "store/holds.h"
 #include "store/observer.h"
-#include "store/trail.h"
+#include "store/inputs.h"
 #include "store/version.h"
 
 static size_t record_size(const rmi_resource *resource)
@@ -90,7 +90,7 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
     links->resource = resource;
     rmi_list_init(&links->holders);
 
-    if (indexed && !rmi_name_index_add(store, resource)) {
+    if (indexed && (!rmi_name_index_add(store, resource) || !rmi_variant_track(store, resource))) {
         rmi_resource_destroy(store, resource);
         return NULL;
     }
@@ -117,7 +117,7 @@ static void free_links(rmi_store *store, rmi_resource_links *links)
     rmi_list_remove(&links->node.link);
     rmi_observers_dismiss(links->resource);
     rmi_set_counted(store, links->resource, false);
-    rmi_trail_release(store, links->trail);
+    rmi_inputs_release(store, links->inputs);
     RMI_DELETE(&store->allocator, links->keep);
     rmi_free_string(&store->allocator, links->urls);
     RMI_DELETE(&store->allocator, links);
@@ -132,6 +132,8 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
     /* With this flag set, a resource that holds itself is not queued for review when it lets go. */
     rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
     rmi_disturb(store, resource);
+    rmi_watch_take_over(store, resource);
+    rmi_variant_untrack(store, resource);
     rmi_name_index_remove(store, resource);
     rmi_lru_leave(store, resource);
     uncount_status(store, rmi_resource_type(store, resource), rmi_resource_status(resource));
@@ -160,6 +162,7 @@ bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
         if (state & RMI_WANTED)
             return false;
     } while (!rmi_atomic_compare_swap(&resource->slot.state, &state, state & ~RMI_OPEN));
+    rmi_watch_take_over(store, resource);
     rmi_name_index_remove(store, resource);
     rmi_touch(store, resource);
     return true;
@@ -249,13 +252,13 @@ rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
 void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *text)
 {
     const rmi_resource_links *links = resource->record->links;
-    const rmi_trail *failure = rmi_resource_failure(resource);
-    if (failure && failure->text) {
-        rmi_trail_explain(failure, text);
+    const rmi_inputs *failure = rmi_resource_failure(resource);
+    if (failure && failure->failure.text) {
+        rmi_failure_explain(failure, text);
         return;
     }
-    /* Without a trail, or without memory for its text, the result is all that is known. */
-    rm_result result = failure ? failure->result : rmi_resource_status(resource);
+    /* Without a record of the failure, or without memory for its text, the result is all that is known. */
+    rm_result result = failure ? failure->failure.result : rmi_resource_status(resource);
     if (links && links->untried)
         result = RM_ERR_NO_MEMORY;
     if (result <= RM_PENDING)

@@ -11,6 +11,7 @@
 #include "base/heap.h"
 #include "base/os/thread.h"
 #include "handle/slots.h"
+#include "store/readers.h"
 
 #include <resmgr/cache.h>
 #include <resmgr/type.h>
@@ -31,7 +32,7 @@ typedef struct rmi_version rmi_version;
 typedef struct rmi_edge rmi_edge;
 typedef struct rmi_cycle rmi_cycle;
 typedef struct rmi_observer rmi_observer;
-typedef struct rmi_trail rmi_trail;
+typedef struct rmi_inputs rmi_inputs;
 typedef struct rmi_name_index rmi_name_index;
 typedef struct rmi_search_entry rmi_search_entry;
 
@@ -83,8 +84,12 @@ typedef struct rmi_store {
     rmi_big_map interned; /* id -> the name's text */
     uint64_t marks;       /* the last value given to any resource's mark */
     uint64_t work_done;   /* units of sliced work so far, to bound a step made of several jobs, and for tests */
-    rmi_link trails;      /* each after its cause */
-    rmi_map watches;      /* a choice's id -> one of the rmi_watch on it */
+    rmi_readers readers;
+    struct {
+        rmi_link unused; /* sets that are yet to be freed */
+        size_t watches;  /* how many resources have one */
+        uint64_t closed; /* counts the sets whose load has ended */
+    } inputs;
 
     struct { /* name_index.c */
         size_t count;

@@ -4,7 +4,8 @@
 void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch)
 {
     rmi_list_remove(&batch->link);
-    if (batch == scheduler->batches.gathering)
+    const rmi_batches *batches = &scheduler->batches;
+    if (batch == batches->gathering || batch == batches->open[RMI_BY_POLL] || batch == batches->open[RMI_BY_CALL])
         return;
     if (!batch->count)
         RMI_DELETE(&scheduler->store->allocator, batch);
@@ -31,6 +32,10 @@ void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b)
     smaller->count = 0;
     if (scheduler->batches.gathering == smaller)
         scheduler->batches.gathering = larger;
+    for (int cause = 0; cause < RMI_CAUSES; cause++) {
+        if (scheduler->batches.open[cause] == smaller)
+            scheduler->batches.open[cause] = larger;
+    }
     rmi_batch_review(scheduler, smaller);
     rmi_batch_review(scheduler, larger);
 }
@@ -56,3 +61,12 @@ void rmi_batch_leave(rm_load *load)
     batch->unfinished--;
     rmi_batch_review(load->scheduler, batch);
 }
+
+void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open)
+{
+    rmi_batch *batch = *open;
+    *open = NULL;
+    if (batch)
+        rmi_batch_review(scheduler, batch);
+}
+

@@ -111,6 +111,8 @@ void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b);
 void rmi_batch_count(rm_load *load, bool staged);
 /* Frees a batch that is empty, and lists one that is finished, unless loads may still join it. */
 void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch);
+/* Ends one of the batches' `open`, which may be NULL. */
+void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open);
 
 /* ---- room.c ---- */
 

@@ -11,7 +11,7 @@
 #define RMI_LOAD_LOAD_H
 
 #include "load/scheduler.h"
-#include "store/trail.h"
+#include "store/inputs.h"
 
 typedef enum rmi_phase { RMI_PHASE_ORDER, RMI_PHASE_MAKE, RMI_PHASE_FINISH } rmi_phase;
 
@@ -52,7 +52,6 @@ typedef struct rmi_attempt {
     bool opened; /* origin is known */
     rmi_origin origin;
     size_t room_wanted; /* bytes, by a read that found no room */
-    uint64_t sweeps_seen;
 
     /* step/call.c */
     rm_result error;   /* once set, the load fails whatever the callback returns */
@@ -121,7 +120,8 @@ struct rm_load {
     rmi_event_node *event; /* allocated ahead, so that the outcome can always be reported */
     rmi_link claims;       /* core/claims.c: of the threads that wait for it */
     rmi_map edges;         /* step/depend.c: a handle, or the hash of a unique request -> the draft's edge to it */
-    rmi_trail *trail;      /* what it has read; made with the draft */
+    rmi_inputs *inputs;      /* what it has read; made with the draft */
+    rmi_opening opening; /* step/file.c */
     struct {
         uint32_t lane;
         rmi_heap *heap;     /* the one that it is queued in */
@@ -154,7 +154,7 @@ struct rm_load {
         size_t count;          /* of the edges that it waits for */
         rmi_edge *first;       /* while it is waiting, it waits for no edge before this one */
         rmi_edge *failed_edge; /* a hard dependency that failed */
-        rmi_trail *cycle;      /* the cycle of hard dependencies that it is on */
+        rmi_inputs *cycle;      /* the cycle of hard dependencies that it is on */
     } await;                   /* lifecycle/await.c */
     struct {
         rm_load *next;
@@ -163,6 +163,7 @@ struct rm_load {
     struct {
         rmi_batch *batch; /* if it replaces data that is still shown */
         rmi_link in_batch, gathered;
+        uint64_t held_until; /* it stays in the ORDER phase until so many changes have ended */
         bool is_reload;
         bool own_change; /* it loads even if none of its dependencies changes */
         bool outdated;   /* it is running, and must start over when the step ends */
@@ -179,6 +180,12 @@ struct rm_load {
 static inline int rmi_load_priority(const rm_load *load)
 {
     return (int)-load->queue.node.rank;
+}
+
+/* Whether the change that started a reload is still being worked through, and may reach more of its dependencies. */
+static inline bool rmi_load_is_held(const rm_load *load)
+{
+    return load->reload.held_until > load->scheduler->batches.ended && load->links->current && load->links->current->edges;
 }
 
 /* Whether its data will go through its type's finalize. An alias is only known to be one once its loader has run. */

@@ -56,6 +56,14 @@ static rmi_heap *heap_for(rm_load *load)
     return &queues->queued[load->queue.lane];
 }
 
+/* A drain may take many slices, so a load that outranks the first goes in front of it. */
+static void list_unblocked(rm_load *load)
+{
+    rmi_link *list = &load->scheduler->queues.unblocked;
+    bool is_urgent = !rmi_list_empty(list) && rmi_load_priority(load) > rmi_load_priority(RMI_ITEM(list->next, rm_load, queue.link));
+    rmi_list_append(is_urgent ? list->next : list, &load->queue.link);
+}
+
 static void enter_container(rm_load *load)
 {
     rmi_queues *queues = &load->scheduler->queues;
@@ -69,7 +77,7 @@ static void enter_container(rm_load *load)
         load->await.first = rmi_load_edges(load);
         break;
     case RMI_LOAD_UNBLOCKED:
-        rmi_list_append(&queues->unblocked, &load->queue.link);
+        list_unblocked(load);
         break;
     case RMI_LOAD_HELD:
         rmi_list_append(&queues->held, &load->queue.link);

@@ -208,9 +208,9 @@ void rmi_trace_dequeued(rm_load *load)
 
 void rmi_trace_outcome(rm_load *load)
 {
-    /* A reload that failed leaves the status at RM_OK, and its result in the trail. */
-    const rmi_trail *trail = load->links->trail;
-    rm_result result = trail && trail->result ? trail->result : rmi_resource_status(load->resource);
+    /* A reload that failed leaves the status at RM_OK. */
+    const rmi_inputs *failure = rmi_resource_failure(load->resource);
+    rm_result result = failure ? failure->failure.result : rmi_resource_status(load->resource);
     record(load->scheduler, load->resource,
            (rmi_trace_event){.kind = load->reload.is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
                              .bytes = rmi_resource_bytes(load->resource),

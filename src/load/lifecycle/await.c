@@ -31,7 +31,7 @@ void rmi_load_park(rm_load *load)
             accept_dependency(load, edge);
     }
     if (load->await.failed_edge)
-        rmi_join_cycle(load, load->await.failed_edge->target->record->links->trail);
+        rmi_join_cycle(load, load->await.failed_edge->target->record->links->inputs);
     if (load->await.failed_edge || !load->await.count) {
         rmi_load_unblock(load);
         return;

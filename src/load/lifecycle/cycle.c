@@ -93,16 +93,9 @@ static uint64_t key_of(rmi_resource *resource)
     return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
 }
 
-/* A member's failure has the cycle for its cause, and not the next member, so the cycle watches the files of all. */
-static void watch_member(rmi_store *store, rmi_trail *cycle, const rmi_trail *member)
-{
-    for (size_t i = 0; i < member->reads.count; i++)
-        rmi_trail_add(store, cycle, member->reads.items[i]);
-}
-
 /* Makes a load fail with a cycle, which from now on watches its files and knows its dependencies. Without memory the
  * cycle knows less, and one that joins it late fails with RM_ERR_DEPENDENCY. */
-static void enlist(rm_load *load, rmi_trail *cycle)
+static void enlist(rm_load *load, rmi_inputs *cycle)
 {
     rmi_store *store = load->scheduler->store;
     load->attempt.error = RM_ERR_CYCLE;
@@ -111,17 +104,17 @@ static void enlist(rm_load *load, rmi_trail *cycle)
         return;
     load->await.cycle = cycle;
     cycle->users++;
-    rmi_map_put(&store->allocator, &cycle->ring, key_of(load->resource), cycle);
+    rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of(load->resource), cycle);
     for (const rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
         if (edge->kind == RMI_EDGE_HARD && edge->target)
-            rmi_map_put(&store->allocator, &cycle->ring, key_of(edge->target), cycle);
+            rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of(edge->target), cycle);
     }
-    watch_member(store, cycle, load->trail);
+    rmi_inputs_copy(store, cycle, load->inputs);
 }
 
 /* Given all that wait for one load, and a search that holds those of them known to be on the cycle, enlists these and
  * all that they lead to among the rest. */
-static void enlist_from(search *seeds, const search *dependants, rmi_trail *cycle)
+static void enlist_from(search *seeds, const search *dependants, rmi_inputs *cycle)
 {
     seeds->within = dependants->mark;
     spread(seeds);
@@ -135,7 +128,7 @@ static search no_seeds(rmi_store *store)
 }
 
 /* A trail that tells the cycle which a backward search closed; NULL without memory. */
-static rmi_trail *describe(const search *s)
+static rmi_inputs *describe(const search *s)
 {
     rmi_scheduler *scheduler = s->start->scheduler;
     char buffer[RMI_MESSAGE_SIZE - RM_MAX_NAME];
@@ -147,11 +140,11 @@ static rmi_trail *describe(const search *s)
         memcpy(buffer + sizeof buffer - sizeof "...", "...", sizeof "...");
     rmi_warn(scheduler, buffer);
 
-    rmi_trail *cycle = rmi_trail_create(scheduler->store, rm_null_handle());
+    rmi_inputs *cycle = rmi_inputs_create(scheduler->store, rm_null_handle());
     if (cycle) {
-        cycle->result = RM_ERR_CYCLE;
-        cycle->text = rmi_copy_string(&scheduler->store->allocator, buffer);
-        rmi_trail_close(scheduler->store, cycle, NULL);
+        cycle->failure.result = RM_ERR_CYCLE;
+        cycle->failure.text = rmi_copy_string(&scheduler->store->allocator, buffer);
+        rmi_inputs_close(scheduler->store, cycle, NULL);
     }
     return cycle;
 }
@@ -194,36 +187,36 @@ void rmi_break_cycles(rm_load *load)
         loosen(load);
         return;
     }
-    rmi_trail *cycle = describe(&dependants);
+    rmi_inputs *cycle = describe(&dependants);
     search seeds = no_seeds(load->scheduler->store);
     add_found(&seeds, load, NULL);
     enlist_from(&seeds, &dependants, cycle);
-    rmi_trail_release(load->scheduler->store, cycle);
+    rmi_inputs_release(load->scheduler->store, cycle);
 }
 
 /* The failures between a late member and its cycle turn out to be on it too. */
-static void enlist_failures(rmi_store *store, rmi_trail *failure)
+static void enlist_failures(rmi_store *store, rmi_inputs *failure)
 {
-    for (; failure->result == RM_ERR_DEPENDENCY; failure = failure->cause) {
-        failure->result = RM_ERR_CYCLE;
-        watch_member(store, failure->root, failure);
+    for (; failure->failure.result == RM_ERR_DEPENDENCY; failure = failure->failure.cause.inner) {
+        failure->failure.result = RM_ERR_CYCLE;
+        rmi_inputs_copy(store, failure->failure.root, failure);
         rmi_resource *resource = rmi_resource_find(store, failure->handle);
-        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && resource->record->links->trail == failure)
+        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && resource->record->links->inputs == failure)
             rmi_resource_set_status(store, resource, RM_ERR_CYCLE);
     }
 }
 
-void rmi_join_cycle(rm_load *load, rmi_trail *failure)
+void rmi_join_cycle(rm_load *load, rmi_inputs *failure)
 {
-    rmi_trail *cycle = failure ? failure->root : NULL;
-    if (!cycle || !cycle->ring.count)
+    rmi_inputs *cycle = failure ? failure->failure.root : NULL;
+    if (!cycle || !cycle->failure.cycle.count)
         return;
     search dependants;
     search_from(&dependants, load, true, true, SIZE_MAX);
     search seeds = no_seeds(load->scheduler->store);
     for (rm_load *found = load, *next; found; found = next) {
         next = found->search.next;
-        if (rmi_map_get(&cycle->ring, key_of(found->resource)))
+        if (rmi_map_get(&cycle->failure.cycle, key_of(found->resource)))
             add_found(&seeds, found, NULL);
     }
     if (!seeds.start)

@@ -1,31 +1,67 @@
-/* Draining the work lists: released resources, unblocked loads and priorities. */
+/* Draining the worklists: unblocked loads, released resources and dirty priorities. Whatever fills one of them leaves the
+ * work to a drain, so nothing recurses, and each drain does one slice. */
 #include "load/lifecycle/lifecycle.h"
 
-void rmi_scheduler_drain(rmi_scheduler *scheduler)
+#define LOADS_PER_SLICE 128
+
+static rm_load *first_in(const rmi_link *list)
 {
-    size_t budget = RMI_SLICE;
-    for (;;) {
-        rmi_link *link = rmi_list_pop(&scheduler->queues.unblocked);
-        if (link) {
-            rmi_load_proceed(RMI_ITEM(link, rm_load, queue.link));
-            continue;
-        }
-        rmi_resource *unwanted = rmi_review_touched(scheduler->store, &budget);
-        if (!unwanted)
-            break;
+    return rmi_list_empty(list) ? NULL : RMI_ITEM(list->next, rm_load, queue.link);
+}
+
+/* The list is in the order in which the holds end. */
+static rm_load *first_no_longer_held(const rmi_scheduler *scheduler)
+{
+    rm_load *load = first_in(&scheduler->queues.held);
+    return load && !rmi_load_is_held(load) ? load : NULL;
+}
+
+bool rmi_scheduler_has_loads_to_drain(const rmi_scheduler *scheduler)
+{
+    return !rmi_list_empty(&scheduler->queues.unblocked) || first_no_longer_held(scheduler) ||
+           !rmi_list_empty(&scheduler->dirty_priorities);
+}
+
+/* False if there was nothing to do. */
+static bool drain_one(rmi_scheduler *scheduler, size_t *review_budget)
+{
+    rm_load *load = first_in(&scheduler->queues.unblocked);
+    if (load) {
+        rmi_load_proceed(load);
+        return true;
+    }
+    rmi_resource *unwanted = rmi_review_touched(scheduler->store, review_budget);
+    if (unwanted) {
         /* One that is running finds out when its step ends. */
         if (rmi_resource_load(unwanted)->state != RMI_LOAD_RUNNING)
             rmi_load_cancel(rmi_resource_load(unwanted));
+        return true;
     }
-    while (rmi_priority_recompute_one(scheduler))
-        continue;
+    load = first_no_longer_held(scheduler);
+    if (load)
+        rmi_load_unblock(load);
+    return load || rmi_priority_recompute_one(scheduler);
+}
+
+bool rmi_scheduler_drain(rmi_scheduler *scheduler)
+{
+    RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
+    size_t review_budget = RMI_SLICE;
+    for (int i = 0; i < LOADS_PER_SLICE; i++) {
+        if (!drain_one(scheduler, &review_budget))
+            return rmi_review_is_behind(scheduler->store);
+    }
+    /* The caller may not come back for the rest. */
+    scheduler->wakes.new_work++;
+    rmi_wake_waiters(scheduler);
+    return true;
 }
 
 /* The first round finishes any backlog, and the second takes the releases that came after it. */
 static void drain_twice(rmi_scheduler *scheduler, bool may_unlock)
 {
     for (int round = 0; round < 2; round++) {
-        for (rmi_scheduler_drain(scheduler); rmi_review_is_behind(scheduler->store); rmi_scheduler_drain(scheduler)) {
+        while (rmi_scheduler_drain(scheduler)) {
             if (may_unlock)
                 rmi_scheduler_yield(scheduler);
         }
@@ -44,4 +80,11 @@ void rmi_scheduler_catch_up(rmi_scheduler *scheduler, size_t search_slices)
         rmi_scheduler_yield(scheduler);
     for (; search_slices > 0 && rmi_store_find_orphans(scheduler->store, RMI_LONG_SEARCH); search_slices--)
         rmi_scheduler_yield(scheduler);
+}
+
+void rmi_reload_slices_done(rmi_scheduler *scheduler, rmi_cause cause)
+{
+    rmi_batch_close(scheduler, &scheduler->batches.open[cause]);
+    scheduler->batches.ended++;
+    rmi_scheduler_drain(scheduler);
 }

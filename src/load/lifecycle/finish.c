@@ -1,8 +1,8 @@
-/* Parking a load until its dependencies have settled, and settling it in turn. */
+/* How a load ends: its data is shown or staged, or its failure is recorded. */
 #include "base/error.h"
 #include "load/lifecycle/lifecycle.h"
 
-/* Ends a load whose outcome is in place. */
+/* Destroys a load whose outcome is in place, and moves its dependants on. */
 static void end(rm_load *load)
 {
     rmi_store *store = load->scheduler->store;
@@ -13,23 +13,30 @@ static void end(rm_load *load)
         rmi_touch(store, resource);
 }
 
-/* Leaves the resource with what the load has read, for the next change to be compared with. */
-static void keep_trail(rm_load *load, rmi_trail *cause)
+/* Whether the resource's record is enough to say what the load has read. */
+static bool read_only_its_file(const rm_load *load)
+{
+    const rmi_inputs *inputs = load->inputs;
+    return inputs->failure.result == RM_OK && (!inputs->first || !inputs->first->next) &&
+           load->attempt.maker != RMI_FROM_VIRTUAL;
+}
+
+/* Leaves the resource with what the load has read, for later changes to be compared with. */
+static void keep_inputs(rm_load *load, rmi_inputs *cause)
 {
     rmi_store *store = load->scheduler->store;
-    rmi_trail *trail = load->trail;
-    load->links->untried = !trail && load->attempt.error == RM_ERR_NO_MEMORY;
+    load->links->untried = !load->inputs && load->attempt.error == RM_ERR_NO_MEMORY;
     if (load->links->untried)
         return;
-    rmi_trail_release(store, load->links->trail);
-    load->links->trail = NULL;
+    rmi_inputs_release(store, load->links->inputs);
+    load->links->inputs = NULL;
     load->resource->record->origin = load->attempt.origin;
     load->resource->record->load_us = load->attempt.spent_us;
-    if (!trail || (trail->result == RM_OK && trail->reads.count <= 1 && load->attempt.maker != RMI_FROM_VIRTUAL))
+    if (!load->inputs || read_only_its_file(load))
         return;
-    rmi_trail_close(store, trail, cause);
-    load->links->trail = trail;
-    load->trail = NULL;
+    rmi_inputs_close(store, load->inputs, cause);
+    load->links->inputs = load->inputs;
+    load->inputs = NULL;
 }
 
 static void count_outcome(rm_load *load)
@@ -52,7 +59,7 @@ void rmi_load_show(rm_load *load)
     rmi_version_retire(store, links->current);
     links->current = links->draft;
     links->draft = NULL;
-    keep_trail(load, NULL);
+    keep_inputs(load, NULL);
     rmi_resource_set_status(store, load->resource, RM_OK);
     count_outcome(load);
     if (rmi_resource_wanted(load->resource))
@@ -70,41 +77,28 @@ void rmi_load_complete(rm_load *load)
     }
     rmi_load_show(load);
     end(load);
-    /* Those that did without it, while it was a failure, can have it now. */
-    bool gathered = rmi_reload_outdated_holders(scheduler, resource);
-    if (!rmi_reload_start(scheduler) || !gathered)
+    /* Holders that did without it, while it was a failed optional dependency, can have it now. */
+    rmi_reload_add_outdated_holders(scheduler, resource);
+    if (!rmi_reload_start(scheduler))
         rmi_warn(scheduler, "out of memory: the dependants of a recovered resource were not reloaded");
     rmi_resource_compact(scheduler->store, resource);
 }
 
-/* Adds to a failure's trail all that was read for the dependencies that it may have failed over. Without memory it adds
- * less, and the failure then waits for rm_reload or a change to what it has. */
-static void watch_dependencies(rm_load *load, bool only_used)
+/* Has the failure retried when a dependency changes that it may be due to. If it has a cause, that is only those whose
+ * data the loader has used. */
+static void watch_dependencies(rm_load *load, bool has_cause)
 {
-    rmi_store *store = load->scheduler->store;
-    RMI_ARRAY(const rmi_version *) versions = {0};
-    uint64_t mark = ++store->marks;
-    bool going = RMI_PUSH(&store->allocator, &versions, load->links->draft);
-    for (size_t at = 0; going && at < versions.count; at++) {
-        for (const rmi_edge *edge = versions.items[at]->edges; going && edge; edge = edge->next) {
-            if (!rmi_edge_binds(edge) || (at == 0 && only_used && !edge->used))
-                continue;
-            rmi_resource_links *links = edge->target->record->links;
-            /* One that has never settled has no record of its files, and can't be to blame. */
-            if (links->mark == mark || (!edge->settled && rmi_resource_status(edge->target) == RM_PENDING))
-                continue;
-            links->mark = mark;
-            const rmi_version *latest = rmi_latest_version(edge->target);
-            going = (latest == links->current ? rmi_trail_add_resource(store, load->trail, edge->target)
-                                              : rmi_trail_add_all(store, load->trail, links->load->trail)) &&
-                    (!latest || RMI_PUSH(&store->allocator, &versions, latest));
-        }
+    rmi_inputs *failure = rmi_resource_failure(load->resource);
+    for (const rmi_edge *edge = failure && load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
+        /* One that has never settled can't be to blame. */
+        if (rmi_edge_binds(edge) && edge->target != load->resource && (edge->used || !has_cause) &&
+            (edge->settled || rmi_resource_status(edge->target) != RM_PENDING))
+            rmi_watch_dependency(load->scheduler->store, failure, edge->target);
     }
-    RMI_ARRAY_FREE(&store->allocator, &versions);
 }
 
-/* Writes the failure into the trail, and logs it unless it only follows from another. */
-static void record_failure(rm_load *load, rm_result result, const rmi_trail *cause)
+/* Writes the failure into the load's inputs, and logs it unless it only follows from another. */
+static void record_failure(rm_load *load, rm_result result, const rmi_inputs *cause)
 {
     rmi_store *store = load->scheduler->store;
     char buffer[RMI_MESSAGE_SIZE];
@@ -120,44 +114,52 @@ static void record_failure(rm_load *load, rm_result result, const rmi_trail *cau
     }
     if (!cause)
         rmi_warn(load->scheduler, buffer);
-    if (!load->trail)
+    if (!load->inputs)
         return;
-    load->trail->result = result;
-    load->trail->text = rmi_copy_string(&store->allocator, buffer);
-    if (load->links->draft && load->links->draft->edges)
-        watch_dependencies(load, cause != NULL);
+    load->inputs->failure.result = result;
+    load->inputs->failure.text = rmi_copy_string(&store->allocator, buffer);
 }
 
-/* That a copy is cloned from a twin is the library's own affair, so it fails as its loader would have. */
+/* If a unique copy's original fails, the copy reports that error, and not RM_ERR_DEPENDENCY. */
 static rm_result result_of_failed_edge(const rm_load *load)
 {
     rm_result cause = rmi_resource_status(load->await.failed_edge->target);
-    bool of_twin = load->attempt.maker == RMI_FROM_ORIGINAL && load->await.failed_edge == load->attempt.original.edge;
-    return of_twin && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
+    bool is_original = load->attempt.maker == RMI_FROM_ORIGINAL && load->await.failed_edge == load->attempt.original.edge;
+    return is_original && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
 }
 
-/* Whether it may be failing over a dependency's data that is on its way out. The sweep which found that data stale has
- * passed, and a failure holds nothing, so nothing would have it try again. */
-static bool has_outdated_dependency(const rm_load *load)
+/* Whether it may be failing over something that has changed since. That change is past, and would never retry it. */
+static bool is_failure_outdated(const rm_load *load)
 {
+    if (load->await.cycle)
+        return load->await.cycle->stale;
+    if (load->attempt.error == RM_ERR_CYCLE || load->attempt.error == RM_ERR_NO_MEMORY)
+        return false;
     for (const rmi_edge *edge = load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
-        if (rmi_edge_binds(edge) && edge->settled && (edge->used || !load->await.failed_edge) &&
+        bool may_be_to_blame = edge->used || !load->await.failed_edge || edge == load->await.failed_edge;
+        if (rmi_edge_binds(edge) && edge->settled && may_be_to_blame &&
             (rmi_is_loading(edge->target) || edge->version != rmi_latest_version(edge->target)))
             return true;
     }
     return false;
 }
 
+/* A reload that failed has seen its dependencies' staged data, so showing that data must not reload it again. */
+static void mark_staged_dependencies_tried(rm_load *load)
+{
+    for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
+        edge->tried |= edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
+}
+
 void rmi_load_end_in_failure(rm_load *load)
 {
-    if (load->attempt.error != RM_ERR_CYCLE && load->attempt.error != RM_ERR_NO_MEMORY &&
-        has_outdated_dependency(load)) {
+    if (is_failure_outdated(load)) {
         rmi_load_reset(load);
         rmi_load_begin(load);
         return;
     }
     rm_result result = load->attempt.error;
-    rmi_trail *cause = NULL;
+    rmi_inputs *cause = NULL;
     if (load->await.cycle) {
         result = RM_ERR_CYCLE;
         cause = load->await.cycle;
@@ -166,11 +168,11 @@ void rmi_load_end_in_failure(rm_load *load)
         cause = rmi_resource_failure(load->await.failed_edge->target);
     }
     record_failure(load, result, cause);
-    keep_trail(load, cause);
+    keep_inputs(load, cause);
+    watch_dependencies(load, cause != NULL);
     if (!load->links->current)
         rmi_resource_set_status(load->scheduler->store, load->resource, result);
-    for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
-        edge->tried |= edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
+    mark_staged_dependencies_tried(load);
     count_outcome(load);
     rmi_event_post(load->scheduler, &load->event, RM_EVENT_FAILED, result);
     end(load);
@@ -202,14 +204,18 @@ static void finish(rm_load *load)
 
 void rmi_load_proceed(rm_load *load)
 {
+    RMI_ASSERT(load->state == RMI_LOAD_UNBLOCKED);
     if (load->await.cycle || load->await.failed_edge || load->attempt.error) {
         rmi_load_end_in_failure(load);
     } else if (load->phase == RMI_PHASE_FINISH) {
         finish(load);
+    } else if (load->phase == RMI_PHASE_ORDER && rmi_load_is_held(load)) {
+        rmi_load_change_state(load, RMI_LOAD_HELD);
     } else if (load->phase == RMI_PHASE_ORDER && !load->reload.own_change && !has_changed_dependency(load)) {
         end(load);
     } else {
-        /* Sweeps now count on it to read its files, so it must, even if it starts over and no dependency changes. */
+        /* From now on changes to its files count on it to read them. So it must, even if it starts over and then finds
+         * that no dependency has changed. */
         load->reload.own_change = true;
         load->phase = RMI_PHASE_MAKE;
         rmi_enqueue(load, RMI_ANY_LANE);

@@ -78,10 +78,10 @@ void rmi_load_reset(rm_load *load)
     rmi_load_change_state(load, RMI_LOAD_NEW);
     drop_draft(load);
     rmi_map_free(&store->allocator, &load->edges);
-    rmi_trail_release(store, load->trail);
-    rmi_trail_release(store, load->await.cycle);
+    rmi_inputs_release(store, load->inputs);
+    rmi_inputs_release(store, load->await.cycle);
     rmi_free_string(&store->allocator, load->attempt.message);
-    load->trail = load->await.cycle = NULL;
+    load->inputs = load->await.cycle = NULL;
     load->await.failed_edge = NULL;
     load->reload.outdated = false;
     load->attempt = (rmi_attempt){0};

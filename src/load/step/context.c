@@ -137,10 +137,12 @@ static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_da
     char *urls;
     if (!rmi_name_copy_urls(&load->scheduler->store->allocator, name, &urls))
         return RM_ERR_NO_MEMORY;
-    rm_file_request request = {name->chars, urls, load->attempt.download.priority};
+    rmi_scheduler_lock(load->scheduler);
+    rmi_opening_begin(load, name->chars, name->id);
+    rmi_scheduler_unlock(load->scheduler);
     rm_stream *stream;
     rmi_origin origin;
-    rm_result result = rmi_load_open(load, &request, name->id, &stream, &origin);
+    rm_result result = rmi_load_open(load, urls, &stream, &origin);
     if (result == RM_OK && rmi_stream_info(stream)->cooked)
         result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
     if (result == RM_OK)

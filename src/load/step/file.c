@@ -4,41 +4,51 @@
 #define PIECE_BYTES ((size_t)512 * 1024)
 #define LARGEST_WHOLE_ENTRY ((uint64_t)16 * 1024 * 1024)
 
-/* Records a file that was just opened, unless a sweep has started since the opening and may have missed it. */
-static rm_result record_read(rm_load *load, rmi_read read, bool *too_late)
+void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
 {
-    rmi_scheduler *scheduler = load->scheduler;
-    rmi_scheduler_lock(scheduler);
-    *too_late = load->attempt.sweeps_seen != scheduler->sweeps;
-    load->attempt.sweeps_seen = scheduler->sweeps;
-    rmi_read *recorded = *too_late ? NULL : rmi_trail_add(scheduler->store, load->trail, read);
-    if (recorded)
-        recorded->unsteady |= recorded->origin.mount.bits != read.origin.mount.bits;
-    if (recorded && read.pending && !load->attempt.download.name) {
-        load->attempt.download.name = recorded->name;
-        load->attempt.download.id = recorded->id;
-    }
-    rmi_scheduler_unlock(scheduler);
-    return recorded || *too_late ? RM_OK : RM_ERR_NO_MEMORY;
+    RMI_ASSERT_SCHEDULER_LOCKED(load->scheduler);
+    load->opening = (rmi_opening){.name = name, .id = id};
+    rmi_list_append(&load->scheduler->changes.openings, &load->opening.link);
 }
 
-rm_result rmi_load_open(rm_load *load, const rm_file_request *request, rm_id id, rm_stream **stream, rmi_origin *origin)
+/* Needs the lock. False without memory. */
+static bool record_read(rm_load *load, rmi_origin origin, bool pending)
 {
+    rmi_store *store = load->scheduler->store;
+    if (origin.mount.bits && !rmi_readers_note_mount(&store->readers, origin.mount, load->resource->record->index))
+        return false;
+    rmi_read read = {load->opening.name, load->opening.id, .origin = origin, .pending = pending};
+    const rmi_input *input = rmi_inputs_add(store, load->inputs, read);
+    if (input && pending && !load->attempt.download.name) {
+        load->attempt.download.name = input->name->name;
+        load->attempt.download.id = input->name->id;
+    }
+    return input != NULL;
+}
+
+rm_result rmi_load_open(rm_load *load, const char *urls, rm_stream **stream, rmi_origin *origin)
+{
+    rmi_opening *opening = &load->opening;
+    rm_file_request request = {opening->name, urls, load->attempt.download.priority};
     for (;;) {
-        *stream = NULL;
         rmi_span span;
         rmi_span_begin(&span, load, RMI_TRACE_OPEN);
-        rm_result result = rmi_vfs_open(load->scheduler->vfs, request, stream, origin);
+        rm_result result = rmi_vfs_open(load->scheduler->vfs, &request, stream, origin);
         rmi_span_end(&span, 0);
-        bool too_late;
-        rmi_read read = {(char *)request->name, id, .origin = *origin, .pending = result == RM_PENDING};
-        rm_result recorded = record_read(load, read, &too_late);
-        if (recorded == RM_OK && !too_late)
+
+        rmi_scheduler_lock(load->scheduler);
+        bool outdated = opening->checked && rmi_is_outdated(*origin, opening->verdict);
+        bool recorded = !outdated && record_read(load, *origin, result == RM_PENDING);
+        opening->checked = false;
+        if (!outdated)
+            rmi_list_remove(&opening->link);
+        rmi_scheduler_unlock(load->scheduler);
+        if (recorded)
             return result;
         rm_stream_close(*stream);
         *stream = NULL;
-        if (recorded != RM_OK)
-            return recorded;
+        if (!outdated)
+            return RM_ERR_NO_MEMORY;
     }
 }
 

@@ -8,11 +8,9 @@
 
 static rmi_outcome open_own_file(rm_load *load)
 {
-    rm_file_request request = {load->request.name, load->urls, load->attempt.download.priority};
-    rm_id id = rmi_name_id(request.name, load->resource->name_length);
     rmi_origin origin;
     load->attempt.download.name = NULL;
-    rm_result result = rmi_load_open(load, &request, id, &load->file.stream, &origin);
+    rm_result result = rmi_load_open(load, load->urls, &load->file.stream, &origin);
     if (result == RM_PENDING)
         return RMI_STEP_FETCH;
     rmi_origin first = load->attempt.origin;

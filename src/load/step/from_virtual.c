@@ -26,8 +26,7 @@ static rm_result resolve(rm_load *load, rmi_text *target)
     const char *name = load->request.name;
     rmi_virtual_name pieces = {0};
     rmi_name_split_virtual(name, &pieces);
-    rmi_read read = {(char *)name, rmi_name_id(name, strlen(name)), load->type->id};
-    read.choice = rmi_choice_id(load->type->desc.name, pieces.name, pieces.name_length);
+    rmi_read read = {name, rmi_choice_id(load->type->desc.name, pieces.name, pieces.name_length), load->type->id};
 
     rmi_scheduler_lock(load->scheduler);
     const char *chosen = chosen_target(load->scheduler, load->type->id, name);
@@ -36,7 +35,7 @@ static rm_result resolve(rm_load *load, rmi_text *target)
     else if (pieces.fallback)
         rmi_text_append(target, pieces.fallback, pieces.fallback_length);
     read.origin.stamp = rmi_virtual_stamp(load->scheduler, load->type->id, name);
-    bool recorded = rmi_trail_add(load->scheduler->store, load->trail, read) != NULL;
+    bool recorded = rmi_inputs_add(load->scheduler->store, load->inputs, read) != NULL;
     rmi_scheduler_unlock(load->scheduler);
 
     load->attempt.origin = read.origin;

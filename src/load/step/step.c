@@ -190,13 +190,12 @@ static bool prepare(rm_load *load)
     rmi_scheduler *scheduler = load->scheduler;
     if (!load->links->draft)
         load->links->draft = rmi_version_create(scheduler->store, load->resource);
-    if (!load->trail)
-        load->trail = rmi_trail_create(scheduler->store, rmi_resource_handle(load->resource));
-    if (!load->links->draft || !load->trail)
+    if (!load->inputs)
+        load->inputs = rmi_inputs_create(scheduler->store, rmi_resource_handle(load->resource));
+    if (!load->links->draft || !load->inputs)
         return false;
     rmi_room_admit(load);
     load->urls = load->links->urls;
-    load->attempt.sweeps_seen = scheduler->sweeps;
     load->attempt.memory.frees_seen = scheduler->store->frees;
     load->attempt.download.arrivals_seen = scheduler->io.arrivals;
     load->attempt.download.priority = rmi_load_priority(load);
@@ -214,6 +213,9 @@ void rmi_load_run(rm_load *load, bool needs_no_room)
         load->needs_no_room = needs_no_room;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
+        /* The step will begin by opening its file. Saying so now spares it a turn at the lock. */
+        if (load->room.has_file && !load->file.stream)
+            rmi_opening_begin(load, load->request.name, rmi_name_id(load->request.name, load->resource->name_length));
         rmi_callback callback;
         rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
         rmi_outcome outcome = run_step(load);
@@ -236,15 +238,22 @@ bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane)
     return true;
 }
 
-bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane)
+static bool step_or_free(rmi_scheduler *scheduler, uint32_t lane)
 {
     bool *freed_last = &scheduler->queues.freed_last[lane];
-    if (*freed_last) {
-        *freed_last = false;
-        return rmi_scheduler_step(scheduler, lane) || rmi_scheduler_free_step(scheduler, lane);
-    }
-    *freed_last = true;
-    /* A drain, which a step begins with, may find data to free. */
-    return rmi_scheduler_free_step(scheduler, lane) || rmi_scheduler_step(scheduler, lane) ||
+    *freed_last = !*freed_last;
+    /* A step begins with a drain, which may find more data to free. */
+    return (*freed_last && rmi_scheduler_free_step(scheduler, lane)) || rmi_scheduler_step(scheduler, lane) ||
            rmi_scheduler_free_step(scheduler, lane);
 }
+
+bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane)
+{
+    if (step_or_free(scheduler, lane))
+        return true;
+    if (lane != RMI_ANY_LANE || !rmi_scheduler_has_loads_to_drain(scheduler))
+        return false;
+    rmi_scheduler_yield(scheduler);
+    return true;
+}
+

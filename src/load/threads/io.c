@@ -25,6 +25,9 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
         const rmi_change *change = &changes->list.items[i];
         if (change->kind == RM_CHANGE_ARRIVED)
             resume_fetchers(scheduler, id_of(change->name));
+        /* A stream that waits for a download opens its file again, since it may now come from elsewhere. */
+        if (change->kind == RM_CHANGE_FILE || change->kind == RM_CHANGE_ANY)
+            scheduler->io.arrivals++;
         /* Only one of the loads shows the bytes, so that a file counts once. */
         rm_load *load =
             change->kind == RM_CHANGE_PROGRESS ? rmi_map_get(&scheduler->io.fetching, id_of(change->name)) : NULL;
@@ -73,9 +76,18 @@ static bool poll_if_due(rmi_scheduler *scheduler, uint32_t wait_us)
     rmi_vfs_poll(scheduler->vfs, wait_us, &changes);
     rmi_scheduler_lock(scheduler);
     apply_downloads(scheduler, &changes);
-    if (rmi_reload_changed_files(scheduler, &changes) != RM_OK)
-        rmi_warn(scheduler, rm_last_message());
-    rmi_changes_free(scheduler->vfs, &changes);
+    rmi_changes_queue(scheduler, &changes);
+    scheduler->io.polling = false;
+    rmi_wake_waiters(scheduler);
+    return true;
+}
+
+static bool check_changes(rmi_scheduler *scheduler)
+{
+    if (scheduler->io.polling || !rmi_has_changes(scheduler))
+        return false;
+    scheduler->io.polling = true;
+    rmi_changes_step(scheduler);
     scheduler->io.polling = false;
     rmi_wake_waiters(scheduler);
     return true;
@@ -86,7 +98,10 @@ void rmi_serve_io(void *argument)
     rmi_scheduler *scheduler = argument;
     rmi_scheduler_lock(scheduler);
     while (!rmi_atomic_load_relaxed(&scheduler->stopping)) {
-        if (!poll_if_due(scheduler, LONGEST_POLL_US))
+        bool polled = poll_if_due(scheduler, rmi_has_changes(scheduler) ? 0 : LONGEST_POLL_US);
+        if (check_changes(scheduler))
+            rmi_scheduler_yield(scheduler);
+        else if (!polled)
             rmi_scheduler_sleep(scheduler, &scheduler->io.wake,
                                 scheduler->io.polling ? rmi_now_us() + LONGEST_POLL_US : rmi_next_poll_us(scheduler));
     }
@@ -98,11 +113,16 @@ bool rmi_poll_here(rmi_scheduler *scheduler, uint32_t wait_us)
     return !scheduler->io.has_thread && poll_if_due(scheduler, wait_us);
 }
 
+bool rmi_check_changes_here(rmi_scheduler *scheduler)
+{
+    return !scheduler->io.has_thread && check_changes(scheduler);
+}
+
 void rmi_poll_or_sleep(rmi_scheduler *scheduler, uint64_t deadline_us)
 {
     uint64_t now_us = rmi_now_us();
     uint64_t left_us = deadline_us > now_us ? deadline_us - now_us : 0;
-    if (rmi_poll_here(scheduler, left_us < LONGEST_POLL_US ? (uint32_t)left_us : LONGEST_POLL_US))
+    if (rmi_check_changes_here(scheduler) || rmi_poll_here(scheduler, left_us < LONGEST_POLL_US ? (uint32_t)left_us : LONGEST_POLL_US))
         return;
     if (!scheduler->io.has_thread && !scheduler->io.polling && rmi_next_poll_us(scheduler) < deadline_us)
         deadline_us = rmi_next_poll_us(scheduler);
@@ -114,8 +134,7 @@ void rmi_poll_or_sleep(rmi_scheduler *scheduler, uint64_t deadline_us)
 rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *request, rm_stream **stream)
 {
     for (;;) {
-        /* A sweep follows each change of the mounts, which may have taken the download's source away. */
-        uint64_t news = scheduler->io.arrivals + scheduler->sweeps;
+        uint64_t news = scheduler->io.arrivals;
         rmi_origin origin;
         rmi_scheduler_unlock(scheduler);
         rm_result result = rmi_vfs_open(scheduler->vfs, request, stream, &origin);
@@ -125,7 +144,7 @@ rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *re
         rmi_poll_soon(scheduler);
         if (rmi_in_callback(scheduler, RMI_LOAD_CALLBACK))
             return rm_fail(RM_ERR_WRONG_THREAD, "it must be downloaded, and a callback can't wait; use rm_load_read");
-        while (scheduler->io.arrivals + scheduler->sweeps == news)
+        while (scheduler->io.arrivals == news)
             rmi_poll_or_sleep(scheduler, RMI_NO_DEADLINE);
     }
 }

@@ -143,10 +143,11 @@ static progress work(rmi_waiter *waiter)
     rmi_scheduler *scheduler = waiter->scheduler;
     /* Downloads go on between steps too, or a long queue would hold them up. */
     rmi_poll_here(scheduler, 0);
+    rmi_check_changes_here(scheduler);
     rmi_scheduler_drain(scheduler);
     if (run_claimed(waiter))
         return RAN_STEP;
-    if (expand_claims(waiter))
+    if (expand_claims(waiter) || rmi_scheduler_has_loads_to_drain(scheduler))
         return LOOKED;
     bool ran = (waiter->greedy && run_any(scheduler)) ||
                (rmi_scheduler_on_lane(scheduler, RMI_MAIN_LANE) && rmi_scheduler_relieve_starved(scheduler, true));

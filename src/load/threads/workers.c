@@ -3,6 +3,7 @@
 #include "store/lifetime.h"
 
 #define MAX_WORKERS 1024
+#define FEW_NAMES 128
 
 static void work(void *argument)
 {
@@ -95,6 +96,8 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
     rmi_list_init(&scheduler->batches.gathered);
     rmi_list_init(&scheduler->batches.finished);
     rmi_list_init(&scheduler->events);
+    rmi_list_init(&scheduler->changes.openings);
+    scheduler->changes.few_names = FEW_NAMES;
     rmi_list_init(&scheduler->callbacks);
     return start_workers(scheduler);
 }
@@ -145,6 +148,7 @@ void rmi_scheduler_free(rmi_scheduler *scheduler)
 {
     const rm_allocator *allocator = &scheduler->store->allocator;
     rmi_scheduler_lock(scheduler);
+    rmi_changes_discard(scheduler);
     /* An unload may acquire or adopt, so one round need not be the last. */
     for (bool first = true; first || scheduler->store->resource_count; first = false) {
         if (!let_go_of_everything(scheduler->store) && !first)

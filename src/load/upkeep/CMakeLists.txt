@@ -1,8 +1,11 @@
-# What updates and changes do to resident resources.
+# What changes and updates do to resident resources.
 resmgr_sources(
     commit.c
-    device.c
-    evict.c
     stale.c
+    scan.c
+    changes.c
+    choices.c
+    evict.c
     starved.c
+    device.c
 )

@@ -226,6 +226,8 @@ game *begin_game(uint64_t seed, uint32_t workers, size_t players)
     watch_game(g);
     g->rm = rm_create(&g->config);
     EXPECT_REFUSAL(g->rm, RM_OK);
+    if (seed % 4 != 0)
+        treat_as_large(g);
     for (size_t i = 0; i < players; i++)
         g->players[i].rm = g->rm;
     register_kinds(g);

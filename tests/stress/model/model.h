@@ -291,6 +291,7 @@ typedef struct census {
     size_t count;
 } census;
 
+void treat_as_large(game *g);
 void answer_wakes(game *g);
 void bring_to_rest(game *g);
 void expect_no_lock(game *g); /* for callbacks; it can tell only where there is one thread */

@@ -10,12 +10,20 @@ static bool has_work_left(rm_manager *rm)
     bool busy = store->dying || rmi_store_has_touched(store) || store->cycles.evicting ||
                 store->cache.counts[RMI_LRU_FRESH] || store->cache.counts[RMI_LRU_FRESH_BRIEF] ||
                 store->cache.counts[RMI_LRU_LEFTOVER] || !rmi_list_empty(&store->retired) ||
-                !rmi_list_empty(&rm->scheduler.events) || rm->scheduler.io.polling;
+                !rmi_list_empty(&rm->scheduler.events) || rm->scheduler.io.polling || rm->scheduler.changes.in_progress;
     rmi_resource *resource;
     for (uint32_t cursor = 0; !busy && (resource = rmi_resource_next(store, &cursor)) != NULL;)
         busy = rmi_resource_load(resource) != NULL;
     rmi_manager_unlock(rm);
     return busy;
+}
+
+/* A manager with so few names checks them all after each change of the mounts. This makes it use its index instead. */
+void treat_as_large(game *g)
+{
+    rmi_manager_lock(g->rm);
+    g->rm->scheduler.changes.few_names = 0;
+    rmi_manager_unlock(g->rm);
 }
 
 void expect_no_lock(game *g)
