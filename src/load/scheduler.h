@@ -1,5 +1,8 @@
-/* The scheduler, as the manager sees it. It shares the store's mutex, which every function here needs unless it says
- * otherwise. Those that say "unlocks" let go of it while they run callbacks or wait. */
+/* The scheduler's state, and the functions that the manager calls. The layers in the folders beside this file implement
+ * them: core, lifecycle, step, upkeep and threads, each over those before it.
+ *
+ * The scheduler shares the store's mutex, "the lock". Every function here needs it, unless it says otherwise. One that
+ * says "unlocks" releases it for a while, so whatever the caller has not secured may change or be freed. */
 #ifndef RMI_LOAD_SCHEDULER_H
 #define RMI_LOAD_SCHEDULER_H
 
@@ -27,12 +30,12 @@ typedef struct rmi_buffer {
     size_t capacity;
 } rmi_buffer;
 
-/* Large read and scratch buffers, kept between loads because fresh memory costs a page fault every 4 KiB. */
+/* core/buffers.c: large read and scratch buffers, kept between loads because fresh memory costs a page fault every 4 KiB. */
 typedef struct rmi_buffers {
     rmi_mutex mutex;
     rmi_buffer kept[RMI_POOLED_BUFFERS];
     size_t count, bytes;
-    uint32_t rests; /* updates with nothing to do since a load last wanted one */
+    uint32_t idle_updates; /* idle updates since a load last wanted one */
 } rmi_buffers;
 
 /* Whether a type's loaders call rm_load_keep_bytes. A pooled buffer may be far larger than the file, so only a type
@@ -49,7 +52,7 @@ typedef struct rmi_registry {
 typedef struct rmi_wakes {
     size_t new_work; /* steps for any lane that no thread has been woken for */
     size_t stalled;  /* wake-ups that were spent without running a step, and are still owed */
-    size_t resumed;  /* those of them to send again. Apart from new_work, which a thread that takes a step lowers */
+    size_t resumed;  /* those of them that the next unlock sends again */
     uint32_t idle_workers, sleeping_waiters;
     uint32_t waiters_for_room; /* the sleeping waiters that a limit holds back */
     rmi_condition work;        /* workers sleep on it */
@@ -111,7 +114,8 @@ typedef struct rmi_io {
     rmi_condition wake;
     bool has_thread;
     bool polling;      /* some thread is polling now; only one may */
-    rmi_map fetching;  /* a name's id -> the loads that wait for its download */
+    rmi_link fetchers; /* every load that waits for a download */
+    rmi_big_map fetching;  /* a name's id -> the loads that wait for its download */
     uint64_t arrivals; /* counts the events after which a pending open may give another answer */
     rmi_text cancels;  /* names that nobody waits for any more; each ends with a NUL */
 } rmi_io;
@@ -153,14 +157,13 @@ typedef struct rmi_scheduler {
     } eviction;           /* upkeep/evict.c */
 } rmi_scheduler;
 
-/* ---- Life, without the lock ---- */
+/* ---- Starting and stopping. Only rmi_scheduler_free_unwanted needs the lock. ---- */
 
-/* loads starts zeroed. Even if this fails, stop and free must follow. */
-rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
-                              const rmi_log *log, const rm_config *config);
-/* Ends the threads, once their callbacks have returned. */
+/* The scheduler starts zeroed. Even if this fails, stop and free must follow. */
+rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs, const rmi_log *log, const rm_config *config);
+/* Joins the threads, which first finish the callbacks that they are in. */
 void rmi_scheduler_stop(rmi_scheduler *scheduler);
-/* Once they have ended: frees all that is unreferenced, on this thread. It alone needs the lock, and unlocks. */
+/* After the stop: frees all that is unreferenced, on this thread. Unlocks. */
 void rmi_scheduler_free_unwanted(rmi_scheduler *scheduler);
 /* Cancels all loads and frees all resources, dependants first. Groups and pins are gone by now. */
 void rmi_scheduler_free(rmi_scheduler *scheduler);
@@ -169,7 +172,7 @@ void rmi_scheduler_free(rmi_scheduler *scheduler);
 
 void rmi_scheduler_lock(rmi_scheduler *scheduler);
 
-/* Lets go of the lock, then wakes threads for new work and writes the log. */
+/* Releases the lock, then wakes threads for new work and logs the queued warnings. */
 void rmi_scheduler_unlock(rmi_scheduler *scheduler);
 /* For long work, between two slices: lets the threads that are blocked on the lock have it first. Unlocks. */
 void rmi_scheduler_yield(rmi_scheduler *scheduler);
@@ -202,14 +205,15 @@ void rmi_callback_end(rmi_scheduler *scheduler, rmi_callback *callback);
 /* Whether the caller is inside a callback of that kind. */
 bool rmi_in_callback(rmi_scheduler *scheduler, rmi_callback_kind kind);
 
-/* ---- Lanes ---- */
+/* ---- Lanes: the sets of threads that may run a step. Neither function needs the lock. ---- */
 
-/* Whether other threads than main's run the steps that any thread may. */
+/* Whether workers or a job system run the steps of RMI_ANY_LANE, so that an update doesn't. */
 static inline bool rmi_scheduler_has_workers(const rmi_scheduler *scheduler)
 {
     return scheduler->config.workers || scheduler->config.wake;
 }
 
+/* Whether this thread may run a lane's steps. */
 static inline bool rmi_scheduler_on_lane(rmi_scheduler *scheduler, uint32_t lane)
 {
     return lane == RMI_ANY_LANE || rmi_atomic_load_relaxed(&scheduler->queues.threads[lane]) == rmi_thread_id();
@@ -222,9 +226,9 @@ rm_result rmi_loader_add(rmi_scheduler *scheduler, const rm_loader_desc *desc);
 size_t rmi_loaders_remove(rmi_scheduler *scheduler, const void *user);
 rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name);
 
-/* ---- Asking for resources. Each gives one without a new reference: the caller retains, holds or touches it. ---- */
+/* ---- Asking for resources. None gives a reference: the caller retains, holds or touches the result. ---- */
 
-/* Finds a resource, or makes it and queues its load. Of the request, only unique, priority and placeholder count. */
+/* Finds a resource, or makes it and queues its load. Only unique, priority and placeholder are read from the request. */
 rmi_resource *rmi_scheduler_request(rmi_scheduler *scheduler, const rmi_key *key, const rm_request *request);
 rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, const rmi_payload *payload);
 /* Queues a load through the type's restore hook, from a copy of `saved`. flags is RMI_UNIQUE or RMI_ADOPTED. */
@@ -234,18 +238,19 @@ void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_
 
 /* ---- Running ---- */
 
-/* Moves on the loads that were waiting, and reviews one slice of the releases, cancelling the loads that are unwanted.
- */
+/* Does one slice of each worklist: moves unblocked loads on, reviews releases, and cancels the loads that nobody wants.
+ * Says whether there is more. */
 bool rmi_scheduler_drain(rmi_scheduler *scheduler);
 /* Whether it has left any loads, as opposed to releases. */
 bool rmi_scheduler_has_loads_to_drain(const rmi_scheduler *scheduler);
-/* The same for all releases so far. */
+/* Drains all that is listed so far, without unlocking. */
 void rmi_scheduler_drain_all(rmi_scheduler *scheduler);
 /* For a call that reports or frees what is unreferenced: drains all, and finds the orphaned cycles. Large ones get only
  * search_slices, which is RMI_BRIEF_SEARCH in a call that a game may make each frame. Unlocks between slices. */
 void rmi_scheduler_catch_up(rmi_scheduler *scheduler, size_t search_slices);
 #define RMI_BRIEF_SEARCH 16
-/* Each does one step of its kind, and says whether there was one. All but the commit unlock. */
+/* Each does one step of its kind, and says whether there was one. All but the commit unlock. The first runs a load's
+ * step, and the second disposes of or frees dead data. */
 bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane);
 /* Either of those two. They take turns, so that neither loads nor unloads wait behind a long run of the other. */
@@ -253,18 +258,18 @@ bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_send_event(rmi_scheduler *scheduler);
 bool rmi_scheduler_commit(rmi_scheduler *scheduler);
 bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);
-bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler,
-                                   bool in_wait); /* for loads whose allocator had no memory */
-/* Queues the finalize calls that asked for a later update. */
+/* Evicts for the loads whose allocator had no memory, and retries or fails them. */
+bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait);
+/* Queues a lane's deferred finalizes again, as an update or a pump begins. */
 void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane);
-/* Works until none of the resources is pending, and gives RM_OK or, with no message, RM_ERR_TIMEOUT. Unlocks. */
+/* Works or sleeps until none of the resources is pending. Gives RM_OK or, without a message, RM_ERR_TIMEOUT. Unlocks. */
 rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us);
 
 /* For the main thread. Both unlock. */
 size_t rmi_scheduler_collect(rmi_scheduler *scheduler);
 size_t rmi_scheduler_trim(rmi_scheduler *scheduler, size_t bytes);
-/* For an update with nothing to do: frees one pooled buffer, once none has been wanted for a while. Or frees them all
- * now. Neither needs the lock. */
+/* The first is for an idle update, and frees one pooled buffer once none has been wanted for a while. The second frees
+ * them all. Neither needs the lock. */
 void rmi_buffers_idle(rmi_scheduler *scheduler);
 void rmi_buffers_free(rmi_scheduler *scheduler);
 
@@ -292,18 +297,18 @@ bool rmi_mounts_end(rmi_scheduler *scheduler);
  * which unlocks, or for the one with an rmi_choice_id. False if memory ran out. */
 bool rmi_reload_changed_virtuals(rmi_scheduler *scheduler);
 bool rmi_reload_changed_choice(rmi_scheduler *scheduler, rm_id choice);
-/* Unlocks. types says for each type whether it is lost. */
+/* As rm_device_lost, for the types that are marked. Unlocks. */
 void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1]);
 
 /* ---- Watching and downloading ---- */
 
-/* Says that a source may want polling sooner, and starts the I/O thread if it is due. */
+/* Says that a source may want polling sooner than it did, and starts the I/O thread if one is needed now. */
 void rmi_poll_soon(rmi_scheduler *scheduler);
-/* Polls the sources if they are due and no other thread does it, and says whether it did. Unlocks. */
+/* Polls the sources, if they are due, there is no I/O thread, and no other thread is at it. Says whether it did. Unlocks. */
 bool rmi_poll_here(rmi_scheduler *scheduler, uint32_t wait_us);
 /* Checks a few of the names that polls have reported, on the same terms. Unlocks. */
 bool rmi_check_changes_here(rmi_scheduler *scheduler);
-/* Opens a file, and waits if it is being fetched. Unlocks. */
+/* Opens a file for a stream, and waits if it has to be downloaded. Unlocks. */
 rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *request, rm_stream **stream);
 
 #endif

@@ -33,8 +33,8 @@ void rmi_poll_soon(rmi_scheduler *scheduler)
 bool rmi_fetch_join(rm_load *load)
 {
     rmi_scheduler *scheduler = load->scheduler;
-    rm_load *first = rmi_map_get(&scheduler->io.fetching, load->attempt.download.id);
-    if (!rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, load))
+    rm_load *first = rmi_big_map_get(&scheduler->io.fetching, load->attempt.download.id);
+    if (!rmi_big_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, load))
         return false;
     load->fetch.previous = NULL;
     load->fetch.next = first;
@@ -52,9 +52,9 @@ void rmi_fetch_leave(rm_load *load, bool cancel)
     if (previous)
         previous->fetch.next = next;
     else if (next)
-        rmi_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, next);
+        rmi_big_map_put(&scheduler->store->allocator, &scheduler->io.fetching, load->attempt.download.id, next);
     else
-        rmi_map_remove(&scheduler->io.fetching, load->attempt.download.id);
+        rmi_big_map_remove(&scheduler->io.fetching, load->attempt.download.id);
     if (previous || next || !cancel)
         return;
     rmi_text_append(&scheduler->io.cancels, load->attempt.download.name, strlen(load->attempt.download.name) + 1);

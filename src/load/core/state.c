@@ -36,6 +36,7 @@ static void leave_container(rm_load *load, rmi_load_state next)
         stop_awaiting_all(load);
         break;
     case RMI_LOAD_FETCHING:
+        rmi_list_remove(&load->queue.link);
         rmi_fetch_leave(load, next == RMI_LOAD_NEW);
         break;
     case RMI_LOAD_STAGED:
@@ -81,6 +82,9 @@ static void enter_container(rm_load *load)
         break;
     case RMI_LOAD_HELD:
         rmi_list_append(&queues->held, &load->queue.link);
+        break;
+    case RMI_LOAD_FETCHING:
+        rmi_list_append(&load->scheduler->io.fetchers, &load->queue.link);
         break;
     case RMI_LOAD_STARVED:
         rmi_list_append(&queues->starved, &load->queue.link);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define LONGEST_POLL_US 5000 /* how long a poll may keep its thread from other news */
+#define CANCELS_PER_POLL 64
+#define LONGEST_POLL_US 5000 /* how long a poll may block, and so delay other news */
 
 static rm_id id_of(const char *name)
 {
@@ -14,7 +15,7 @@ static rm_id id_of(const char *name)
 /* Queues the loads that wait for a download, so that they open the file again. */
 static void resume_fetchers(rmi_scheduler *scheduler, rm_id id)
 {
-    for (rm_load *load; (load = rmi_map_get(&scheduler->io.fetching, id)) != NULL;)
+    for (rm_load *load; (load = rmi_big_map_get(&scheduler->io.fetching, id)) != NULL;)
         rmi_enqueue(load, RMI_ANY_LANE);
     scheduler->io.arrivals++;
 }
@@ -30,7 +31,7 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
             scheduler->io.arrivals++;
         /* Only one of the loads shows the bytes, so that a file counts once. */
         rm_load *load =
-            change->kind == RM_CHANGE_PROGRESS ? rmi_map_get(&scheduler->io.fetching, id_of(change->name)) : NULL;
+            change->kind == RM_CHANGE_PROGRESS ? rmi_big_map_get(&scheduler->io.fetching, id_of(change->name)) : NULL;
         if (load) {
             load->links->draft->downloaded = change->done;
             load->links->draft->download_size = change->total;
@@ -39,29 +40,41 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
     }
     if (!changes->lost)
         return;
-    /* Removing an entry may move a later one into its place. */
-    const rmi_map *fetching = &scheduler->io.fetching;
-    for (size_t i = 0; i < fetching->capacity; i++) {
-        while (fetching->entries[i].value)
-            resume_fetchers(scheduler, fetching->entries[i].key);
-    }
+    while (!rmi_list_empty(&scheduler->io.fetchers))
+        rmi_enqueue(RMI_ITEM(scheduler->io.fetchers.next, rm_load, queue.link), RMI_ANY_LANE);
     scheduler->io.arrivals++;
 }
 
-/* Tells the sources of the downloads that lost their last load. Whoever asks for one meanwhile opens it again. */
+/* Takes the latest name off the list of cancels. */
+static void pop_cancel(rmi_text *cancels, char name[RM_MAX_NAME + 1])
+{
+    size_t start = cancels->length - 1;
+    while (start > 0 && cancels->chars[start - 1])
+        start--;
+    memcpy(name, cancels->chars + start, cancels->length - start);
+    cancels->length = start;
+}
+
+/* Tells the sources of some downloads that no load waits for any more. Unlocks. */
 static void send_cancels(rmi_scheduler *scheduler)
 {
-    rmi_text names = scheduler->io.cancels;
-    scheduler->io.cancels = rmi_text_growing(&scheduler->store->allocator);
-    for (size_t at = 0; !names.cut && at < names.length; at += strlen(names.chars + at) + 1) {
-        if (rmi_map_get(&scheduler->io.fetching, id_of(names.chars + at)))
+    rmi_text *cancels = &scheduler->io.cancels;
+    for (int i = 0; i < CANCELS_PER_POLL && cancels->length && !cancels->cut; i++) {
+        char name[RM_MAX_NAME + 1];
+        pop_cancel(cancels, name);
+        if (rmi_big_map_get(&scheduler->io.fetching, id_of(name)))
             continue;
         rmi_scheduler_unlock(scheduler);
-        rmi_vfs_cancel(scheduler->vfs, names.chars + at);
+        rmi_vfs_cancel(scheduler->vfs, name);
         rmi_scheduler_lock(scheduler);
-        resume_fetchers(scheduler, id_of(names.chars + at));
+        /* A load that has asked for it meanwhile must start the download again. */
+        resume_fetchers(scheduler, id_of(name));
     }
-    rmi_text_free(&names);
+    /* If memory ran out, the downloads simply go on. */
+    if (cancels->cut || !cancels->length) {
+        rmi_text_free(cancels);
+        *cancels = rmi_text_growing(&scheduler->store->allocator);
+    }
 }
 
 static bool poll_if_due(rmi_scheduler *scheduler, uint32_t wait_us)

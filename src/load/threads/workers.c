@@ -67,6 +67,23 @@ static rm_result start_workers(rmi_scheduler *scheduler)
     return RM_OK;
 }
 
+static void init_lists(rmi_scheduler *scheduler)
+{
+    for (uint32_t lane = 0; lane < RMI_QUEUES; lane++)
+        rmi_list_init(&scheduler->queues.deferred[lane]);
+    rmi_list_init(&scheduler->queues.starved);
+    rmi_list_init(&scheduler->queues.unblocked);
+    rmi_list_init(&scheduler->queues.held);
+    rmi_list_init(&scheduler->room.loads);
+    rmi_list_init(&scheduler->dirty_priorities);
+    rmi_list_init(&scheduler->batches.gathered);
+    rmi_list_init(&scheduler->batches.finished);
+    rmi_list_init(&scheduler->events);
+    rmi_list_init(&scheduler->io.fetchers);
+    rmi_list_init(&scheduler->changes.openings);
+    rmi_list_init(&scheduler->callbacks);
+}
+
 rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
                               const rmi_log *log, const rm_config *config)
 {
@@ -86,19 +103,8 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
     rmi_condition_init(&scheduler->wakes.work);
     rmi_condition_init(&scheduler->wakes.progress);
     rmi_condition_init(&scheduler->io.wake);
-    for (uint32_t lane = 0; lane < RMI_QUEUES; lane++)
-        rmi_list_init(&scheduler->queues.deferred[lane]);
-    rmi_list_init(&scheduler->queues.starved);
-    rmi_list_init(&scheduler->queues.unblocked);
-    rmi_list_init(&scheduler->queues.held);
-    rmi_list_init(&scheduler->room.loads);
-    rmi_list_init(&scheduler->dirty_priorities);
-    rmi_list_init(&scheduler->batches.gathered);
-    rmi_list_init(&scheduler->batches.finished);
-    rmi_list_init(&scheduler->events);
-    rmi_list_init(&scheduler->changes.openings);
     scheduler->changes.few_names = FEW_NAMES;
-    rmi_list_init(&scheduler->callbacks);
+    init_lists(scheduler);
     return start_workers(scheduler);
 }
 
@@ -149,7 +155,7 @@ void rmi_scheduler_free(rmi_scheduler *scheduler)
     const rm_allocator *allocator = &scheduler->store->allocator;
     rmi_scheduler_lock(scheduler);
     rmi_changes_discard(scheduler);
-    /* An unload may acquire or adopt, so one round need not be the last. */
+    /* An unload may acquire or adopt more, so this can take several rounds. */
     for (bool first = true; first || scheduler->store->resource_count; first = false) {
         if (!let_go_of_everything(scheduler->store) && !first)
             rmi_store_destroy_resources(scheduler->store);
@@ -163,7 +169,7 @@ void rmi_scheduler_free(rmi_scheduler *scheduler)
     rmi_buffers_free(scheduler);
     for (int layer = 0; layer < RMI_LAYERS; layer++)
         rmi_choices_free(allocator, &scheduler->choices[layer]);
-    rmi_map_free(allocator, &scheduler->io.fetching);
+    rmi_big_map_free(allocator, &scheduler->io.fetching);
     rmi_text_free(&scheduler->io.cancels);
     rmi_free(allocator, scheduler->workers.threads, scheduler->config.workers * sizeof(rmi_thread));
     rmi_mutex_destroy(&scheduler->buffers.mutex);

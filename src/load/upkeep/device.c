@@ -17,7 +17,7 @@ static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
     return links != NULL;
 }
 
-/* Takes its lost data from a resource. What was loading to replace that data now loads as if for the first time. */
+/* Takes the lost data from a resource, and loads it again. A reload that was under way becomes a first load. */
 static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
 {
     rmi_resource_links *links = resource->record->links;
@@ -42,8 +42,8 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
     }
 }
 
-/* Whether a load has made anything on the lost device, or would go on from a dependency's data that was. A running one
- * is on another thread, and so has made nothing there. */
+/* Whether a load has made anything on the lost device, or has used a dependency's lost data. A running load is on another
+ * thread than the device's, so it has made nothing there. */
 static bool has_lost_work(const rm_load *load, const bool types[RM_MAX_TYPES + 1])
 {
     const rmi_version *draft = load ? load->links->draft : NULL;
@@ -56,21 +56,14 @@ static bool has_lost_work(const rm_load *load, const bool types[RM_MAX_TYPES + 1
     return load->state != RMI_LOAD_RUNNING && (is_lost(draft) || (types[load->type->id] && load->attempt.finalizing));
 }
 
-static void mark_lost(rmi_scheduler *scheduler, const bool types[RM_MAX_TYPES + 1])
+static void mark_lost(rmi_scheduler *scheduler, rmi_type *type)
 {
     rmi_store *store = scheduler->store;
-    for (rm_type id = 1; id <= store->type_count; id++) {
-        rmi_type *type = rmi_type_at(store, id);
-        if (!types[id])
-            continue;
-        type->loading_placeholder = type->failed_placeholder = NULL;
-        RMI_EACH (link, &type->finalized)
-            RMI_ITEM(link, rmi_version, finalized)->lost = true;
-    }
+    type->loading_placeholder = type->failed_placeholder = NULL;
+    RMI_EACH (link, &type->finalized)
+        RMI_ITEM(link, rmi_version, finalized)->lost = true;
     rmi_resource *resource;
-    for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
-        if (!types[rmi_atomic_load_relaxed(&resource->type)])
-            continue;
+    for (uint32_t cursor = 0; (resource = rmi_resource_next_of_type(store, type->id, &cursor)) != NULL;) {
         if (rmi_resource_status(resource) != RM_OK)
             rmi_resource_show(store, resource);
         else if ((resource->record->flags & RMI_ADOPTED) && !mark_adopted_lost(store, resource))
@@ -82,7 +75,11 @@ void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX
 {
     rmi_store *store = scheduler->store;
     rmi_scheduler_drain(scheduler);
-    mark_lost(scheduler, types);
+    for (rm_type id = 1; id <= store->type_count; id++) {
+        if (types[id])
+            mark_lost(scheduler, rmi_type_at(store, id));
+    }
+    /* This is one piece, however much is resident: no load may go on from lost data meanwhile. */
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
         const rmi_resource_links *links = resource->record->links;
