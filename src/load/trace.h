@@ -1,7 +1,7 @@
 /* The tracer: a bounded record of what the scheduler does, and zones for the host's profiler.
  *
- * It has a lock of its own, under which no other is taken, so it records with or without the store's. While it is off,
- * each hook is one relaxed load. */
+ * It has a mutex of its own, under which no other is taken, so it can record with or without the store's lock. While it
+ * is off, each hook costs one relaxed atomic load. */
 #ifndef RMI_LOAD_TRACE_H
 #define RMI_LOAD_TRACE_H
 
@@ -32,7 +32,7 @@ typedef enum rmi_thread_role {
     RMI_ROLES
 } rmi_thread_role;
 
-/* In the buffer each is followed by its resource's name, a NUL and its variant, so it outlives the resource. */
+/* In the buffer each is followed by a copy of its resource's name, a NUL and its variant, so it outlives the resource. */
 typedef struct rmi_trace_event {
     uint64_t start_us, end_us;
     uint64_t bytes, detail;
@@ -43,7 +43,7 @@ typedef struct rmi_trace_event {
     uint8_t kind, code, role;
 } rmi_trace_event;
 
-/* A ring of events, oldest first. An event may straddle its end. */
+/* A ring buffer of events, oldest first. An event may wrap around its end. */
 typedef struct rmi_trace {
     size_t capacity, first, used; /* bytes */
     uint64_t start_us, stop_us;   /* stop_us is 0 while it records */
@@ -63,7 +63,7 @@ typedef struct rmi_tracer {
 
 typedef struct rmi_scheduler rmi_scheduler;
 
-/* A stretch of work that has begun. It lives on the stack. */
+/* A timed piece of work that is under way. It lives on the stack. */
 typedef struct rmi_span {
     rm_load *load; /* NULL if the tracer was off */
     rmi_trace_kind kind;
@@ -101,13 +101,13 @@ const char *rmi_trace_kind_name(rmi_trace_kind kind);
 void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind);
 void rmi_span_end(const rmi_span *span, uint64_t bytes);
 
-/* The rest need it, and are for when rmi_tracing is true. */
+/* The rest need the store's lock, and are called only while rmi_tracing is true. */
 void rmi_trace_dequeued(rm_load *load);
 void rmi_trace_outcome(rm_load *load);
 void rmi_trace_eviction(rmi_scheduler *scheduler, rmi_resource *resource, rm_evict_reason reason);
 /* Records each level of memory and each budget that has changed. */
 void rmi_trace_memory(rmi_scheduler *scheduler);
-/* A wait's event is begun, with no handle if nothing is pending, and then ended. */
+/* These go around a wait. The event has no handle if nothing was pending, and is then not recorded. */
 rmi_trace_event rmi_trace_wait_begin(rmi_scheduler *scheduler, const rm_handle *handles, size_t count);
 void rmi_trace_wait_end(rmi_scheduler *scheduler, rmi_trace_event event);
 

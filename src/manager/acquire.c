@@ -4,7 +4,7 @@
 #include "store/hit.h"
 #include "store/intern.h"
 
-/* Takes a reference with the lock held, and waits if the request says so. */
+/* Takes a reference, with the lock held, and waits for the load if asked to. resource is NULL after a failure. */
 static rm_handle take(rm_manager *rm, rmi_resource *resource, bool wait)
 {
     if (!resource || rmi_resource_retain(&rm->store, resource) != RM_OK)
@@ -35,7 +35,7 @@ static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_req
     return handle;
 }
 
-static inline rm_handle recorded(rm_manager *rm, rm_handle handle)
+static inline rm_handle record_if_asked(rm_manager *rm, rm_handle handle)
 {
     if (rmi_atomic_load_relaxed(&rm->banks.recording))
         rmi_record_use(rm, handle);
@@ -65,7 +65,7 @@ static inline rm_handle acquire_by_name(rm_manager *rm, rm_type type, const char
     if (!may_acquire(rm, async))
         return rm_null_handle();
     rm_handle handle = name ? rmi_hit_text(&rm->store, type, name) : rm_null_handle();
-    return recorded(rm, handle.bits ? handle : parse_and_acquire(rm, type, name, async));
+    return record_if_asked(rm, handle.bits ? handle : parse_and_acquire(rm, type, name, async));
 }
 
 RMI_FLATTENED rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name)
@@ -78,7 +78,7 @@ RMI_FLATTENED rm_handle rm_acquire_async(rm_manager *rm, rm_type type, const cha
     return acquire_by_name(rm, type, name, true);
 }
 
-/* Whether a request can do without the lock. The slow path says what is wrong with a stand-in. */
+/* Whether a request may try the hit path. A stand-in of another type takes the slow path, which checks it. */
 static bool may_hit(rm_manager *rm, const rm_request *request)
 {
     if (rm_handle_is_null(request->placeholder))
@@ -96,7 +96,7 @@ rm_handle rm_acquire_ex(rm_manager *rm, const rm_request *request)
     if (!may_acquire(rm, request->async) || rmi_key_parse(&key, request, NULL) != RM_OK)
         return rm_null_handle();
     rm_handle handle = may_hit(rm, request) ? rmi_hit_key(&rm->store, &key) : rm_null_handle();
-    return recorded(rm, handle.bits ? handle : acquire_slowly(rm, &key, request, false));
+    return record_if_asked(rm, handle.bits ? handle : acquire_slowly(rm, &key, request, false));
 }
 
 rm_id rm_intern(rm_manager *rm, const char *name)
@@ -125,7 +125,7 @@ RMI_FLATTENED rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
     if (!may_acquire(rm, false))
         return handle;
     bool hit = rmi_hit_hash(&rm->store, type, id, RMI_OPEN | RMI_INTERNED, &handle) != NULL;
-    return recorded(rm, hit ? handle : acquire_id_slowly(rm, type, id));
+    return record_if_asked(rm, hit ? handle : acquire_id_slowly(rm, type, id));
 }
 
 rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,

@@ -51,7 +51,7 @@ static uint64_t deadline_after(uint32_t time_us)
     return time_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + time_us;
 }
 
-/* How far the cache's clock has moved. A game's clock may be set back, which ages nothing. */
+/* How far the cache's clock has moved since the last update. A game may set its clock back, which counts as no time. */
 static uint64_t read_clock(rm_manager *rm)
 {
     const rm_config *config = &rm->scheduler.config;
@@ -80,7 +80,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     uint64_t elapsed_us = read_clock(rm);
     rmi_manager_lock(rm);
     begin_update(rm, elapsed_us);
-    /* The kinds take turns, from one update to the next too, so that none starves. */
+    /* The kinds of step take turns, also across updates, so that none starves. */
     uint32_t idle_kinds = 0;
     while (idle_kinds < STEP_KINDS) {
         uint32_t kind = rm->turn;
@@ -93,9 +93,9 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
             break;
     }
     rmi_store_end_update(&rm->store);
-    bool at_rest = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
+    bool is_idle = idle_kinds == STEP_KINDS && !rm->store.stats.pending;
     rmi_manager_unlock(rm);
-    if (at_rest)
+    if (is_idle)
         rmi_buffers_idle(&rm->scheduler);
     return RM_OK;
 }

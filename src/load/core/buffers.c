@@ -3,7 +3,7 @@
 
 #define LEAST_POOLED ((size_t)32 * 1024) /* allocators reuse smaller blocks well enough themselves */
 #define MOST_POOLED ((size_t)32 * 1024 * 1024)
-#define RESTS_BEFORE_SHEDDING 60 /* a game that streams has many idle frames between two loads */
+#define IDLE_UPDATES_BEFORE_FREEING 60 /* a game that streams has many idle frames between two loads */
 
 static rmi_buffer remove_pooled(rmi_buffers *pool, size_t at)
 {
@@ -31,7 +31,7 @@ rmi_buffer rmi_buffer_take(rmi_scheduler *scheduler, size_t size, bool exact)
     rmi_buffer buffer = {NULL, size ? size : 1};
     if (size >= LEAST_POOLED && !exact) {
         rmi_lock(&pool->mutex);
-        pool->rests = 0;
+        pool->idle_updates = 0;
         size_t at = smallest_pooled(pool, size);
         if (at < pool->count)
             buffer = remove_pooled(pool, at);
@@ -63,7 +63,7 @@ static void give_back_buffer(rmi_scheduler *scheduler, rmi_buffer buffer)
 }
 
 /* Frees one pooled buffer, and says whether there was one. */
-static bool shed_one(rmi_scheduler *scheduler)
+static bool free_one(rmi_scheduler *scheduler)
 {
     rmi_buffers *pool = &scheduler->buffers;
     rmi_lock(&pool->mutex);
@@ -77,15 +77,15 @@ void rmi_buffers_idle(rmi_scheduler *scheduler)
 {
     rmi_buffers *pool = &scheduler->buffers;
     rmi_lock(&pool->mutex);
-    bool unwanted = pool->count && ++pool->rests > RESTS_BEFORE_SHEDDING;
+    bool unwanted = pool->count && ++pool->idle_updates > IDLE_UPDATES_BEFORE_FREEING;
     rmi_unlock(&pool->mutex);
     if (unwanted)
-        shed_one(scheduler);
+        free_one(scheduler);
 }
 
 void rmi_buffers_free(rmi_scheduler *scheduler)
 {
-    while (shed_one(scheduler))
+    while (free_one(scheduler))
         continue;
 }
 

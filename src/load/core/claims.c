@@ -1,4 +1,4 @@
-/* Claims: which waiting threads to tell when a load changes state. */
+/* Claims: how a load tells the threads that wait for it that its state has changed. threads/wait.c uses them. */
 #include "load/core/core.h"
 
 void rmi_claim_leave_heap(rmi_claim *claim)

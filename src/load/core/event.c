@@ -1,4 +1,4 @@
-/* Events, from the outcome that makes one to the update that sends it. */
+/* Events: queued when a load ends or a resource is evicted, and sent by an update. */
 #include "load/core/core.h"
 
 #include <string.h>

@@ -126,7 +126,7 @@ struct rm_load {
         uint32_t lane;
         rmi_heap *heap;     /* the one that it is queued in */
         rmi_heap_node node; /* its place there; the rank is always its priority, negated */
-        rmi_link link;      /* while it is unblocked, held, starved or deferred */
+        rmi_link link;      /* while it is unblocked, held, fetching, starved or deferred */
         uint64_t retry_us;  /* while it is deferred, when a wait may call its finalize again */
         uint64_t since_us;  /* when it was queued, if a trace is recording; else 0 */
     } queue;                /* core/queue.c */

@@ -1,4 +1,4 @@
-/* The loaders. Each type's form a list that only ever grows at its front, so that reading it takes no lock. */
+/* The registry of loaders. Each type has a list that only ever grows at its front, so reading it takes no lock. */
 #include "load/core/core.h"
 
 #include "base/os/file.h"

@@ -1,4 +1,4 @@
-/* Recording events in the tracer's ring, and taking them out again. */
+/* The tracer: recording events in its ring buffer, and taking them out again. */
 #include "load/core/core.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@ const char *rmi_trace_kind_name(rmi_trace_kind kind)
     return names[kind];
 }
 
-/* ---- The ring ---- */
+/* ---- The ring buffer ---- */
 
 rmi_trace *rmi_trace_create(const rm_allocator *allocator, size_t capacity)
 {
@@ -86,7 +86,7 @@ bool rmi_trace_take(rmi_trace *trace, rmi_trace_event *event, char text[RM_MAX_N
     return true;
 }
 
-/* ---- Switching ---- */
+/* ---- Turning it on and off ---- */
 
 static void unlock_with_modes(rmi_tracer *tracer)
 {
@@ -150,7 +150,7 @@ static rmi_thread_role role_of_this_thread(rmi_scheduler *scheduler)
     return RMI_ROLE_HOST;
 }
 
-/* Ends an event now. One without a start is an instant. */
+/* Records an event that ends now. One without a start is an instant. */
 static void record(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_event event)
 {
     event.end_us = rmi_now_us();

@@ -1,7 +1,7 @@
 /* Beginning a load, and parking it until its dependencies have settled. */
 #include "load/lifecycle/lifecycle.h"
 
-/* Takes note of a dependency that has settled. */
+/* Records the version that a dependency has settled on. */
 static void accept_dependency(rm_load *load, rmi_edge *edge)
 {
     if (load->phase == RMI_PHASE_ORDER)
@@ -31,7 +31,7 @@ void rmi_load_park(rm_load *load)
             accept_dependency(load, edge);
     }
     if (load->await.failed_edge)
-        rmi_join_cycle(load, load->await.failed_edge->target->record->links->inputs);
+        rmi_join_cycle(load, rmi_links_of(load->await.failed_edge->target)->inputs);
     if (load->await.failed_edge || !load->await.count) {
         rmi_load_unblock(load);
         return;
@@ -42,7 +42,7 @@ void rmi_load_park(rm_load *load)
 
 void rmi_wake_dependants(rmi_resource *resource)
 {
-    RMI_EACH (link, &resource->record->links->holders) {
+    RMI_EACH (link, &rmi_links_of(resource)->holders) {
         rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         if (!edge->awaited)
             continue;
@@ -57,7 +57,7 @@ static rmi_maker maker_of(const rm_load *load)
     rmi_virtual_name pieces;
     if (load->saved.bytes)
         return RMI_FROM_SAVE;
-    /* A reload goes back to the file, which is what its caller wants to see again. */
+    /* A reload of a unique copy reads the file, since the original may be as old as the copy. */
     if (load->request.unique && load->type->desc.clone && !load->reload.is_reload)
         return RMI_FROM_ORIGINAL;
     if (rmi_name_split_virtual(load->request.name, &pieces))

@@ -1,12 +1,13 @@
-/* Cycles among parked loads: failing the hard ones, and loosening the others. */
+/* Dependency cycles among waiting loads. A cycle of hard dependencies fails all its members with RM_ERR_CYCLE. Any other
+ * is broken, by no longer waiting for one of its optional edges, or for one that only orders two reloads. */
 #include "base/error.h"
 #include "load/lifecycle/lifecycle.h"
 #include "store/hit.h"
 
 typedef enum search_end { NO_CYCLE, CYCLE, OUT_OF_EDGES } search_end;
 
-/* A breadth-first search over awaited edges. The loads that it finds are chained from its start through next_found,
- * and bear its mark. */
+/* A breadth-first search over awaited edges. The loads that it finds get its mark, and form a list that begins at
+ * `start` and is linked through their search.next. */
 typedef struct search {
     bool backward, hard_only;
     uint64_t within; /* if not 0, only loads with this mark are found */
@@ -49,7 +50,7 @@ static bool follow(search *s, rmi_edge *edge)
     return --s->edges_left > 0;
 }
 
-static search_end spread(search *s)
+static search_end run_search(search *s)
 {
     for (rm_load *load = s->start; load; load = load->search.next) {
         if (s->backward) {
@@ -71,11 +72,11 @@ static search_end search_from(search *s, rm_load *load, bool backward, bool hard
 {
     *s = (search){backward, hard_only, .edges_left = edges, .mark = ++load->scheduler->store->marks};
     add_found(s, load, NULL);
-    return spread(s);
+    return run_search(s);
 }
 
-/* Searches both ways with a doubling allowance, so that it costs what the smaller side does: a long chain is then
- * linear, from whichever end it is parked. */
+/* Searches towards dependants and towards dependencies in turn, with a limit that doubles, so that it costs what the
+ * smaller side does. A long chain is then linear, from whichever end its loads begin to wait. */
 static bool is_on_cycle(rm_load *load)
 {
     search s;
@@ -93,9 +94,10 @@ static uint64_t key_of(rmi_resource *resource)
     return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
 }
 
-/* Makes a load fail with a cycle, which from now on watches its files and knows its dependencies. Without memory the
- * cycle knows less, and one that joins it late fails with RM_ERR_DEPENDENCY. */
-static void enlist(rm_load *load, rmi_inputs *cycle)
+/* Makes a load fail with a cycle. A member's failure has the cycle as its cause, and not the next member, so the cycle
+ * takes a copy of the inputs of all. It also notes their hard dependencies, to recognise a member that comes late. Without
+ * memory it notes less, and such a member fails with RM_ERR_DEPENDENCY. */
+static void fail_with_cycle(rm_load *load, rmi_inputs *cycle)
 {
     rmi_store *store = load->scheduler->store;
     load->attempt.error = RM_ERR_CYCLE;
@@ -112,22 +114,22 @@ static void enlist(rm_load *load, rmi_inputs *cycle)
     rmi_inputs_copy(store, cycle, load->inputs);
 }
 
-/* Given all that wait for one load, and a search that holds those of them known to be on the cycle, enlists these and
- * all that they lead to among the rest. */
-static void enlist_from(search *seeds, const search *dependants, rmi_inputs *cycle)
+/* `dependants` has found all that wait for one load, and `seeds` has those of them that are known to be on the cycle.
+ * Fails the seeds, and every dependant that they lead to, which must be on the cycle too. */
+static void fail_members(search *seeds, const search *dependants, rmi_inputs *cycle)
 {
     seeds->within = dependants->mark;
-    spread(seeds);
+    run_search(seeds);
     for (rm_load *load = seeds->start; load; load = load->search.next)
-        enlist(load, cycle);
+        fail_with_cycle(load, cycle);
 }
 
-static search no_seeds(rmi_store *store)
+static search empty_search(rmi_store *store)
 {
     return (search){.hard_only = true, .edges_left = SIZE_MAX, .mark = ++store->marks};
 }
 
-/* A trail that tells the cycle which a backward search closed; NULL without memory. */
+/* The failure record of the cycle that a backward search has closed, which is also logged. NULL without memory. */
 static rmi_inputs *describe(const search *s)
 {
     rmi_scheduler *scheduler = s->start->scheduler;
@@ -149,11 +151,11 @@ static rmi_inputs *describe(const search *s)
     return cycle;
 }
 
-static void skip(rmi_edge *edge)
+static void stop_waiting_on(rmi_edge *edge)
 {
     rm_load *holder = holder_of(edge);
-    /* A reload that can't wait to see whether a dependency changes must assume that it does. Should it fail, a retry
-     * would only take the dependency round the cycle again. */
+    /* A reload that can't wait to see whether a dependency changes must assume that it does. The edge is marked as tried,
+     * or showing the dependency would reload this one again, and so on round the cycle. */
     if (holder->phase == RMI_PHASE_ORDER)
         holder->reload.own_change = edge->tried = true;
     else
@@ -162,19 +164,19 @@ static void skip(rmi_edge *edge)
 }
 
 /* Stops waiting for edges that aren't hard, the load's own first, until it is on no cycle. */
-static void loosen(rm_load *load)
+static void break_at_weak_edges(rm_load *load)
 {
     search s;
     search_from(&s, load, true, false, SIZE_MAX);
     for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
-        if (edge->awaited && !is_hard(edge) && edge->target->record->links->mark == s.mark)
-            skip(edge);
+        if (edge->awaited && !is_hard(edge) && rmi_links_of(edge->target)->mark == s.mark)
+            stop_waiting_on(edge);
     }
     while (load->state == RMI_LOAD_WAITING && search_from(&s, load, true, false, SIZE_MAX) == CYCLE) {
         rmi_edge *edge = s.closing;
         while (is_hard(edge))
             edge = rmi_resource_load(edge->target)->search.found_by;
-        skip(edge);
+        stop_waiting_on(edge);
     }
 }
 
@@ -184,24 +186,24 @@ void rmi_break_cycles(rm_load *load)
         return;
     search dependants;
     if (search_from(&dependants, load, true, true, SIZE_MAX) != CYCLE) {
-        loosen(load);
+        break_at_weak_edges(load);
         return;
     }
     rmi_inputs *cycle = describe(&dependants);
-    search seeds = no_seeds(load->scheduler->store);
+    search seeds = empty_search(load->scheduler->store);
     add_found(&seeds, load, NULL);
-    enlist_from(&seeds, &dependants, cycle);
+    fail_members(&seeds, &dependants, cycle);
     rmi_inputs_release(load->scheduler->store, cycle);
 }
 
-/* The failures between a late member and its cycle turn out to be on it too. */
-static void enlist_failures(rmi_store *store, rmi_inputs *failure)
+/* The failures between a late member and its cycle turn out to be members too. */
+static void relabel_failures(rmi_store *store, rmi_inputs *failure)
 {
     for (; failure->failure.result == RM_ERR_DEPENDENCY; failure = failure->failure.cause.inner) {
         failure->failure.result = RM_ERR_CYCLE;
         rmi_inputs_copy(store, failure->failure.root, failure);
         rmi_resource *resource = rmi_resource_find(store, failure->handle);
-        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && resource->record->links->inputs == failure)
+        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && rmi_links_of(resource)->inputs == failure)
             rmi_resource_set_status(store, resource, RM_ERR_CYCLE);
     }
 }
@@ -213,7 +215,7 @@ void rmi_join_cycle(rm_load *load, rmi_inputs *failure)
         return;
     search dependants;
     search_from(&dependants, load, true, true, SIZE_MAX);
-    search seeds = no_seeds(load->scheduler->store);
+    search seeds = empty_search(load->scheduler->store);
     for (rm_load *found = load, *next; found; found = next) {
         next = found->search.next;
         if (rmi_map_get(&cycle->failure.cycle, key_of(found->resource)))
@@ -221,6 +223,6 @@ void rmi_join_cycle(rm_load *load, rmi_inputs *failure)
     }
     if (!seeds.start)
         return;
-    enlist_from(&seeds, &dependants, cycle);
-    enlist_failures(load->scheduler->store, failure);
+    fail_members(&seeds, &dependants, cycle);
+    relabel_failures(load->scheduler->store, failure);
 }

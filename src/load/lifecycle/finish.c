@@ -148,7 +148,7 @@ static bool is_failure_outdated(const rm_load *load)
 static void mark_staged_dependencies_tried(rm_load *load)
 {
     for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
-        edge->tried |= edge->target && rmi_latest_version(edge->target) != edge->target->record->links->current;
+        edge->tried |= edge->target && rmi_latest_version(edge->target) != rmi_links_of(edge->target)->current;
 }
 
 void rmi_load_end_in_failure(rm_load *load)

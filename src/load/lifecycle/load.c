@@ -1,4 +1,4 @@
-/* Starting a load, starting it over, and ending it. */
+/* Creating, resetting and destroying a load, and the questions that others ask of it. */
 #include "load/lifecycle/lifecycle.h"
 
 #include <string.h>
@@ -45,8 +45,8 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
     return load;
 }
 
-/* A queued load may have a file open, and closing it calls its source, which the lock forbids. So the file goes to the
- * draft, and is closed when that is freed. */
+/* A queued load may have a file open. Closing it would call its source, which is not allowed under the lock. So the
+ * draft takes the file, and closes it when it is freed. */
 static void leave_file_to_draft(rm_load *load)
 {
     rmi_version *draft = load->links->draft;
@@ -104,7 +104,7 @@ void rmi_load_destroy(rm_load *load)
 
 bool rmi_load_cancel(rm_load *load)
 {
-    /* Hiding comes first: data whose reload is given up must not be acquired again. */
+    /* It is hidden first, since data whose reload was cancelled is stale, and must not be acquired again. */
     if (!rmi_resource_hide(load->scheduler->store, load->resource))
         return false;
     rmi_load_destroy(load);

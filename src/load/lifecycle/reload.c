@@ -145,7 +145,7 @@ void rmi_reload_add_outdated_holders(rmi_scheduler *scheduler, rmi_resource *res
         if (!holder || edge->version == links->current)
             continue;
         /* A holder that is loading will see the new version, unless its draft has taken the old one. */
-        bool by_draft = edge->from == holder->record->links->draft;
+        bool by_draft = edge->from == rmi_links_of(holder)->draft;
         if (by_draft || !rmi_resource_load(holder))
             gather(scheduler, holder, by_draft);
     }

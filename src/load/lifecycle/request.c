@@ -8,7 +8,7 @@ static rmi_resource *create(rmi_scheduler *scheduler, const rmi_key *key, uint8_
     return rmi_resource_create(scheduler->store, key, flags);
 }
 
-/* A new resource with an idle load. */
+/* A new resource, with a load that has not begun. */
 static rm_load *create_loading(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags)
 {
     rmi_resource *resource = create(scheduler, key, flags);
@@ -20,9 +20,9 @@ static rm_load *create_loading(rmi_scheduler *scheduler, const rmi_key *key, uin
 
 static bool remember_urls(rmi_store *store, rmi_resource *resource, const rmi_name *name)
 {
-    if (rmi_resource_status(resource) == RM_OK || resource->record->links->urls)
+    if (rmi_resource_status(resource) == RM_OK || rmi_links_of(resource)->urls)
         return true;
-    return rmi_name_copy_urls(&store->allocator, name, &resource->record->links->urls);
+    return rmi_name_copy_urls(&store->allocator, name, &rmi_links_of(resource)->urls);
 }
 
 static bool check_stand_in(rmi_store *store, const rmi_key *key, rm_handle placeholder)
@@ -81,16 +81,17 @@ rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, con
     return resource;
 }
 
-/* Frees a name for adopted data. What is only cached under it gives way, so that the cache's timing doesn't show. */
-static bool vacate(rmi_scheduler *scheduler, const rmi_key *key)
+/* Frees a name for adopted data. A resource that is only cached under it gives way, so that the result doesn't depend on
+ * when the cache evicts. */
+static bool free_name(rmi_scheduler *scheduler, const rmi_key *key)
 {
-    rmi_resource *tenant = key->name.length ? rmi_name_index_find(scheduler->store, key) : NULL;
-    if (tenant && rmi_still_wanted(scheduler->store, tenant)) {
+    rmi_resource *existing = key->name.length ? rmi_name_index_find(scheduler->store, key) : NULL;
+    if (existing && rmi_still_wanted(scheduler->store, existing)) {
         /* Its holders may be loads that have been released, and are yet to be cancelled. */
         rmi_scheduler_drain_all(scheduler);
-        tenant = rmi_name_index_find(scheduler->store, key);
+        existing = rmi_name_index_find(scheduler->store, key);
     }
-    if (!tenant || rmi_resource_hide(scheduler->store, tenant))
+    if (!existing || rmi_resource_hide(scheduler->store, existing))
         return true;
     rm_fail(RM_ERR_EXISTS, "%s \"%s\" is in use already", rmi_type_at(scheduler->store, key->type)->desc.name,
             key->name.chars);
@@ -101,7 +102,7 @@ rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, 
 {
     rmi_store *store = scheduler->store;
     rmi_resource *resource =
-        rmi_type_check(store, key->type) && vacate(scheduler, key) ? create(scheduler, key, RMI_ADOPTED) : NULL;
+        rmi_type_check(store, key->type) && free_name(scheduler, key) ? create(scheduler, key, RMI_ADOPTED) : NULL;
     if (!resource)
         return NULL;
     rmi_version *version = rmi_version_create(store, resource);
@@ -110,7 +111,7 @@ rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, 
         return NULL;
     }
     version->loaded = *payload;
-    resource->record->links->current = version;
+    rmi_links_of(resource)->current = version;
     rmi_version_count(store, version);
     rmi_resource_set_status(store, resource, RM_OK);
     rmi_resource_compact(store, resource);
@@ -120,7 +121,7 @@ rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, 
 rmi_resource *rmi_scheduler_restore(rmi_scheduler *scheduler, const rmi_key *key, uint8_t flags, rm_bytes saved)
 {
     rmi_store *store = scheduler->store;
-    if (!rmi_type_check(store, key->type) || (flags == RMI_ADOPTED && !vacate(scheduler, key)))
+    if (!rmi_type_check(store, key->type) || (flags == RMI_ADOPTED && !free_name(scheduler, key)))
         return NULL;
     void *copy = rmi_alloc(&store->allocator, saved.size + 1);
     rm_load *load = copy ? create_loading(scheduler, key, flags) : NULL;

@@ -1,4 +1,4 @@
-/* Disposing of what loads have made, and freeing it. */
+/* Disposing of dead data and freeing it, on the threads that may. */
 #include "load/lifecycle/lifecycle.h"
 
 void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload)
@@ -18,7 +18,7 @@ void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version)
 {
     rmi_payload_free(scheduler, version, &version->final);
     rmi_payload_free(scheduler, version, &version->loaded);
-    /* Kept bytes were evicted to free memory, so they don't go to the pool. */
+    /* This is meant to free memory, so kept bytes don't go to the pool. */
     rmi_free(&scheduler->store->allocator, version->kept.buffer, version->kept.capacity);
     version->kept.buffer = NULL;
     rmi_file_data_free(scheduler, &version->kept);
@@ -35,7 +35,7 @@ void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version)
         desc->dispose(rmi_version_data(version), lost, desc->user);
         rmi_callback_end(scheduler, &callback);
     }
-    /* Only now: while it is in this list, no other thread will free it. */
+    /* It leaves the list only now, since that keeps other threads from freeing it during the dispose. */
     rmi_list_remove(&version->finalized);
 }
 
@@ -56,7 +56,7 @@ bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
         rmi_version_dispose(scheduler, version);
         wake_starved(scheduler);
     }
-    /* The rest is for the main thread if its loader says so, and else for a worker if there are any. */
+    /* The unload is the main thread's if the loader says so, and otherwise a worker's if there are any. */
     uint32_t due = version->loaded.unloader.main_thread ? RMI_MAIN_LANE : RMI_ANY_LANE;
     if (due != lane && (due == RMI_MAIN_LANE || rmi_scheduler_has_workers(scheduler))) {
         rmi_version_requeue(scheduler->store, version);

@@ -1,4 +1,4 @@
-/* How a callback's call ends: its result, its message, or a cancel. It runs without the lock. */
+/* Turning what a loader or hook returns into the outcome of its step. It runs without the lock. */
 #include "base/error.h"
 #include "load/step/step.h"
 
@@ -48,7 +48,7 @@ static rmi_outcome pending_outcome(rm_load *load)
 
 rmi_outcome rmi_call_end(rm_load *load, rm_result result)
 {
-    /* A finalize that succeeded is owed its dispose, whatever it was refused on the way. */
+    /* A finalize that returns RM_OK must get its dispose, even if one of its calls to the library failed. */
     if (result == RM_OK && load->attempt.finalizing) {
         load->attempt.error = RM_OK;
         return RMI_STEP_FINALIZED;
@@ -64,7 +64,7 @@ rmi_outcome rmi_call_end(rm_load *load, rm_result result)
         return rmi_fail_with_last_error(load);
     }
     load->attempt.error = result;
-    /* A callback that passes on the result of a call means its message too. */
+    /* A callback that returns the result of a failed call gets that call's message too. */
     if (!load->attempt.message && rm_last_result() == result)
         set_message(load, rm_last_message());
     return RMI_STEP_FAILED;

@@ -92,8 +92,8 @@ static rm_result choose_for_cooked(rm_load *load, const rmi_loader *chosen)
                    cooked_format(load), load->type->desc.name);
 }
 
-/* A loader, of this type or else another, that says what the file is: by content if one can, else by name. */
-static const rmi_loader *find_witness(rm_load *load)
+/* For the message: a loader of any type that recognises the file, by its content if possible, else by its name. */
+static const rmi_loader *find_other_loader(rm_load *load)
 {
     const rmi_loader *by_name = NULL;
     for (rm_type type = 1; rmi_type_at(load->scheduler->store, type); type++) {
@@ -109,9 +109,9 @@ static const rmi_loader *find_witness(rm_load *load)
     return by_name;
 }
 
-static void describe_file(const rm_load *load, const rmi_loader *witness, rmi_text *text)
+static void describe_file(const rm_load *load, const rmi_loader *other, rmi_text *text)
 {
-    const char *mimetype = load->request.mimetype ? load->request.mimetype : witness ? witness->desc.mimetype : NULL;
+    const char *mimetype = load->request.mimetype ? load->request.mimetype : other ? other->desc.mimetype : NULL;
     const char *extension = strrchr(load->request.name, '.');
     if (mimetype)
         rmi_text_printf(text, "%s", mimetype);
@@ -154,20 +154,20 @@ static rm_result fail_no_loader(rm_load *load)
 {
     char buffer[RMI_MESSAGE_SIZE / 2];
     rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
-    const rmi_loader *witness = find_witness(load);
+    const rmi_loader *other = find_other_loader(load);
     rmi_text_printf(&text, "no loader ");
     if (load->request.subsystem)
         rmi_text_printf(&text, "of subsystem \"%s\" ", load->request.subsystem);
     rmi_text_printf(&text, "reads ");
-    describe_file(load, witness, &text);
+    describe_file(load, other, &text);
     rmi_text_printf(&text, " as %s", load->type->desc.name);
-    if (!witness)
+    if (!other)
         list_what_is_read(load, &text);
-    else if (witness->desc.type != load->type->id)
+    else if (other->desc.type != load->type->id)
         rmi_text_printf(&text, "; there is one for %s",
-                        rmi_type_at(load->scheduler->store, witness->desc.type)->desc.name);
-    else if (witness->desc.subsystem)
-        rmi_text_printf(&text, "; there is one of subsystem \"%s\"", witness->desc.subsystem);
+                        rmi_type_at(load->scheduler->store, other->desc.type)->desc.name);
+    else if (other->desc.subsystem)
+        rmi_text_printf(&text, "; there is one of subsystem \"%s\"", other->desc.subsystem);
     else
         rmi_text_printf(&text, "; there is one with no subsystem");
     return rm_fail(RM_ERR_NO_LOADER, "%s", buffer);

@@ -114,7 +114,7 @@ bool rm_load_trusted(rm_load *load)
     return load && load->file.stream && rmi_stream_trusted(load->file.stream);
 }
 
-/* Room for one more thing that lives until the callback returns. */
+/* A new entry among the buffers and files that are freed when the callback returns. */
 static rmi_file_data *add_temporary(rm_load *load)
 {
     if (!RMI_PUSH(&load->scheduler->store->allocator, &load->temporaries, (rmi_file_data){0}))

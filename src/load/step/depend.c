@@ -1,17 +1,17 @@
-/* Declaring dependencies, and using them. Each function takes the lock itself. */
+/* Declaring a load's dependencies, and getting their data. */
 #include "load/step/step.h"
 
 #include "store/hit.h"
 #include <string.h>
 
-/* Among a load's edges, where no handle has the top bit. */
+/* The key of a unique request in the load's map of edges. Handles are the other keys, and never have the top bit. */
 static uint64_t unique_hash(const rmi_key *key)
 {
     return rmi_name_index_hash(key->hash, key->type) | UINT64_C(1) << 63;
 }
 
-/* A unique copy that this load has asked for before. The index doesn't know it, but asking again must be harmless. The
- * map has the first edge with each hash, so only a collision leads past it. */
+/* The edge to a unique copy that this load has asked for before; else NULL. Asking again must give the same copy, and
+ * the name index doesn't list those. The map has the first edge with each hash, so only a collision walks on from it. */
 static rmi_edge *find_unique(rm_load *load, const rmi_key *key)
 {
     for (rmi_edge *edge = rmi_map_get(&load->edges, unique_hash(key)); edge; edge = edge->next) {
@@ -29,8 +29,8 @@ static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
            rmi_map_put(&load->scheduler->store->allocator, &load->edges, unique_hash(key), edge);
 }
 
-/* A copy that needs a copy of itself is on no cycle of the graph, since each is a new resource. It would go on until
- * the manager was full. */
+/* A unique copy that needs a copy of itself forms no cycle in the graph, since each is a new resource. Without this check
+ * it would go on until the manager was full. */
 static bool check_copy_ends(rm_load *load, const rmi_key *key)
 {
     for (rmi_resource *above = load->resource; above && (above->record->flags & RMI_UNIQUE);) {
@@ -65,7 +65,7 @@ rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind)
     return edge;
 }
 
-/* Declaring it again with a stronger kind counts as news. */
+/* Declaring it again with a stronger kind counts as a new dependency. */
 static void declare(rm_load *load, rmi_edge *edge, rmi_edge_kind kind)
 {
     load->attempt.declared_new |= !edge->declared || kind < edge->kind;
@@ -177,7 +177,7 @@ rm_result rm_load_alias(rm_load *load, rm_handle dependency)
     if (edge->kind != RMI_EDGE_HARD || load->attempt.finalizing ||
         !rmi_type_is(load->scheduler->store, target.type, load->type->id))
         return rm_fail(RM_ERR_ARGUMENT, "only a loader can make an alias, of a hard dependency of its own type");
-    /* A copy that can be edited must not show shared data. */
+    /* A unique resource may be edited, so it must not show shared data. */
     target.unique = true;
     load->attempt.alias = load->request.unique ? rmi_depend(load, &target, RMI_EDGE_HARD, false) : edge;
     return load->attempt.alias ? RM_OK : rm_last_result();

@@ -1,4 +1,4 @@
-/* The step that opens a load's file, reads it, and calls its loader. All of it runs without the lock. */
+/* Opening and reading a load's files, and recording them as its inputs. It runs without the lock. */
 #include "load/step/step.h"
 
 #define PIECE_BYTES ((size_t)512 * 1024)

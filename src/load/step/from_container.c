@@ -1,6 +1,10 @@
-/* Loading a part from its container, whose type the request doesn't name. Like a loader, it runs without the lock. */
+/* Making a part from its container. The request doesn't name the container's type, so the likely types are tried in
+ * turn. It runs without the lock. */
 #include "load/step/step.h"
 #include "store/hit.h"
+
+/* Ranks of a type as a container. One that claims the extension adds its length to RANK_RESIDENT. */
+enum { RANK_NONE, RANK_MIGHT_READ, RANK_RESIDENT, RANK_MIMETYPE };
 
 static rm_request container_request(const rm_load *load, rm_type type)
 {
@@ -10,28 +14,28 @@ static rm_request container_request(const rm_load *load, rm_type type)
     return request;
 }
 
-/* How likely the file is to be a container of this type; 0 if the type can't read it. */
+/* How likely the file is to be a container of this type. */
 static size_t container_rank(rm_load *load, rm_type type, rmi_key *key)
 {
-    size_t reads_anything = 0;
+    size_t rank = RANK_NONE;
     RMI_EACH_LOADER (loader, load->scheduler, type) {
         if (load->request.mimetype && rmi_label_is(loader->desc.mimetype, load->request.mimetype))
-            return 3;
+            return RANK_MIMETYPE;
         if (!load->request.mimetype && (loader->desc.probe || !loader->desc.extensions))
-            reads_anything = 1;
+            rank = RANK_MIGHT_READ;
     }
     size_t extension = load->request.mimetype ? 0 : rmi_type_claims(load->scheduler, type, load->request.name);
     if (extension)
-        return 2 + extension;
+        return RANK_RESIDENT + extension;
     key->type = type;
     rmi_scheduler_lock(load->scheduler);
     bool resident = rmi_name_index_find(load->scheduler->store, key) != NULL;
     rmi_scheduler_unlock(load->scheduler);
-    return resident ? 2 : reads_anything;
+    return resident ? RANK_RESIDENT : rank;
 }
 
-/* The best type that hasn't been tried; among equals the part's own, then the latest. *is_last says that there is no
- * other worth trying: once a type has claimed the file, those that merely might read it are not. */
+/* The likeliest type that hasn't been tried; among equals the part's own, then the latest. *is_last says that no other
+ * is worth trying. Once a type has claimed the file, those that merely might read it are not. */
 static rm_type next_container(rm_load *load, bool *is_last)
 {
     rmi_key key;
@@ -40,7 +44,8 @@ static rm_type next_container(rm_load *load, bool *is_last)
     rm_type best = 0;
     size_t best_rank = 0, second_rank = 0;
     for (rm_type type = 1; rmi_type_at(load->scheduler->store, type); type++) {
-        size_t rank = load->attempt.container.tried[type / 8] >> type % 8 & 1 ? 0 : container_rank(load, type, &key);
+        bool was_tried = (load->attempt.container.tried[type / 8] >> type % 8 & 1) != 0;
+size_t rank = was_tried ? RANK_NONE : container_rank(load, type, &key);
         if (rank > best_rank || (rank && rank == best_rank && best != load->type->id)) {
             second_rank = best_rank;
             best_rank = rank;
@@ -49,7 +54,7 @@ static rm_type next_container(rm_load *load, bool *is_last)
             second_rank = rank;
         }
     }
-    *is_last = second_rank == 0 || (second_rank == 1 && best_rank > 1);
+    *is_last = second_rank == RANK_NONE || (second_rank == RANK_MIGHT_READ && best_rank > RANK_MIGHT_READ);
     return best ? best : load->type->id;
 }
 

@@ -105,7 +105,7 @@ static rmi_outcome run_loader(rm_load *load)
     if (outcome != RMI_STEP_GOES_ON)
         return outcome;
 
-    /* Where there are other threads, the main thread's own lane neither reads nor runs their loaders. */
+    /* With workers, the main thread reads no file, and runs only the loaders that must run there. */
     const rm_loader_desc *desc = &load->attempt.loader->desc;
     bool spare_main = load->queue.lane == RMI_MAIN_LANE && rmi_scheduler_has_workers(load->scheduler);
     if (!desc->stream && !rm_load_cooked(load) && !rmi_has_whole_file(load))

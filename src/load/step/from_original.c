@@ -1,13 +1,13 @@
-/* Cloning a unique copy from its shared twin. Like a loader, it runs without the lock. */
+/* Making a unique copy by cloning its original, the shared resource with the same key. It runs without the lock. */
 #include "load/step/step.h"
 
-/* The copy may have the handles and the data of the twin's dependencies in it, so it takes those over, and then has no
- * more need of the twin. */
-static rm_result inherit_dependencies(rm_load *load, const rmi_version *twin)
+/* The copy may contain handles and data of the original's dependencies, so it holds those too. It then no longer needs
+ * the original. */
+static rm_result inherit_dependencies(rm_load *load, const rmi_version *original)
 {
     bool inherited = true;
     rmi_scheduler_lock(load->scheduler);
-    for (const rmi_edge *edge = twin->edges; inherited && edge; edge = edge->next) {
+    for (const rmi_edge *edge = original->edges; inherited && edge; edge = edge->next) {
         rmi_edge *copy = edge->target ? rmi_edge_to(load, edge->target, RMI_EDGE_SOFT) : NULL;
         inherited = copy || !edge->target;
         load->attempt.original.holds_itself |= copy == load->attempt.original.edge;

@@ -1,4 +1,4 @@
-/* Loading a virtual resource, which stands for its target. Like a loader, it runs without the lock. */
+/* Making a virtual resource, as an alias of its target. It runs without the lock. */
 #include "load/step/step.h"
 
 #include <string.h>
@@ -15,12 +15,12 @@ uint32_t rmi_virtual_stamp(rmi_scheduler *scheduler, rm_type type, const char *n
     const char *target = chosen_target(scheduler, type, name);
     if (!target && !pieces.fallback)
         return 0;
-    return (uint32_t)(target ? rmi_name_id(target, strlen(target))
-                             : rmi_name_id(pieces.fallback, pieces.fallback_length)) |
-           1;
+    rm_id id = target ? rmi_name_id(target, strlen(target)) : rmi_name_id(pieces.fallback, pieces.fallback_length);
+    return (uint32_t)id | 1; /* never 0 */
 }
 
-/* Appends the name that the virtual stands for now, and records the choice in the same hold of the lock. */
+/* Appends the name that the virtual stands for now. The choice is recorded in the same hold of the lock, so that no
+ * change to it can be missed. */
 static rm_result resolve(rm_load *load, rmi_text *target)
 {
     const char *name = load->request.name;
@@ -53,7 +53,7 @@ rmi_outcome rmi_make_from_virtual(rm_load *load)
     rmi_call_begin(load);
     rm_result result = resolve(load, &target);
     request.name = target.chars;
-    /* The shared target goes first: its failure tells a loop whole, which that of a copy could not. */
+    /* Even a unique one depends on the shared target first. Only that can report a loop of virtual names as a cycle. */
     request.unique = false;
     rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
     rmi_text_free(&target);

@@ -1,4 +1,4 @@
-/* What a callback makes: data, its memory and its parts. It runs without the lock. */
+/* What a callback makes: its data, the memory for that, and its parts. It runs without the lock. */
 #include "load/step/step.h"
 
 static rmi_payload *payload_of(rm_load *load)

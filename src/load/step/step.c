@@ -93,7 +93,7 @@ static rmi_outcome run_step(rm_load *load)
     return outcome;
 }
 
-/* Parks a load until there may be memory. It will start over, but it holds on to its dependencies: were they evicted to
+/* Parks a load until its allocator may have memory. It will start over, but keeps its dependencies: if they were evicted to
  * make room for it, it would only load them again. */
 static void starve(rm_load *load)
 {
@@ -122,7 +122,7 @@ static void park_for_download(rm_load *load)
     }
 }
 
-static void move_on(rm_load *load, rmi_outcome outcome)
+static void act_on_outcome(rm_load *load, rmi_outcome outcome)
 {
     switch (outcome) {
     case RMI_STEP_MADE:
@@ -155,15 +155,15 @@ static void move_on(rm_load *load, rmi_outcome outcome)
     }
 }
 
-/* Whether nothing is left to do but show the data, so that it may as well be cached. */
-static bool is_whole(const rm_load *load, rmi_outcome outcome)
+/* Whether nothing is left to do but show the data. That is then worth caching even if nobody wants it any more. */
+static bool is_finished(const rm_load *load, rmi_outcome outcome)
 {
     return !load->reload.batch &&
            (outcome == RMI_STEP_FINALIZED ||
             (outcome == RMI_STEP_MADE && !load->type->desc.finalize && !load->links->draft->edges));
 }
 
-static void conclude(rm_load *load, rmi_outcome outcome)
+static void end_step(rm_load *load, rmi_outcome outcome)
 {
     rmi_scheduler *scheduler = load->scheduler;
     rmi_version *draft = load->links->draft;
@@ -173,15 +173,15 @@ static void conclude(rm_load *load, rmi_outcome outcome)
         rmi_list_append(&load->type->finalized, &draft->finalized);
     rmi_version_count(scheduler->store, draft);
 
-    bool spoilt = load->reload.outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
+    bool must_restart = load->reload.outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
     if (rmi_atomic_load_relaxed(&scheduler->stopping) ||
-        ((spoilt || !is_whole(load, outcome)) && rmi_load_cancel(load)))
+        ((must_restart || !is_finished(load, outcome)) && rmi_load_cancel(load)))
         return;
-    if (spoilt) {
+    if (must_restart) {
         rmi_load_reset(load);
         rmi_load_begin(load);
     } else {
-        move_on(load, outcome);
+        act_on_outcome(load, outcome);
     }
 }
 
@@ -220,7 +220,7 @@ void rmi_load_run(rm_load *load, bool needs_no_room)
         rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
         rmi_outcome outcome = run_step(load);
         rmi_callback_end(scheduler, &callback);
-        conclude(load, outcome);
+        end_step(load, outcome);
     }
     rmi_scheduler_drain(scheduler);
 }

@@ -21,7 +21,7 @@ bool rmi_scheduler_commit(rmi_scheduler *scheduler)
         shown = load->resource;
         rmi_load_destroy(load);
     }
-    for (rmi_resource *resource = shown; resource; resource = resource->record->links->next_listed) {
+    for (rmi_resource *resource = shown; resource; resource = rmi_links_of(resource)->next_listed) {
         rmi_reload_add_outdated_holders(scheduler, resource);
         rmi_touch(scheduler->store, resource);
     }

@@ -69,7 +69,7 @@ static void tell_openings(rmi_scheduler *scheduler, rm_id id, rmi_verdict verdic
 /* For a resource whose only input is its own file, and which therefore keeps no set of inputs. */
 static void check_own_file(rmi_scheduler *scheduler, rmi_resource *resource, rmi_verdict verdict)
 {
-    if (!resource || rmi_will_read_again(resource) || (resource->record->links && resource->record->links->inputs))
+    if (!resource || rmi_will_read_again(resource) || (resource->record->links && rmi_links_of(resource)->inputs))
         return;
     rmi_read read;
     if (rmi_resource_own_read(resource, &read) && rmi_is_outdated(read.origin, verdict))
