@@ -89,6 +89,7 @@ typedef struct rmi_change_work {
 
     /* What polls have reported. Only the thread that polls works on it. */
     bool in_progress;
+    bool expects_more; /* the next polls will report more files of the same change */
     RMI_ARRAY(rmi_changes) reports;
     size_t report_at, change_at;
     rmi_mount_changes rewritten; /* mounts in which any file may have changed */

@@ -2,6 +2,8 @@
 #include "load/threads/threads.h"
 #include "store/lifetime.h"
 
+#include <string.h>
+
 #define MAX_WORKERS 1024
 #define FEW_NAMES 128
 
@@ -84,6 +86,17 @@ static void init_lists(rmi_scheduler *scheduler)
     rmi_list_init(&scheduler->callbacks);
 }
 
+/* Tells watched folders which names still matter. It is called without the lock. */
+static bool is_name_read(const char *name, void *user)
+{
+    rmi_scheduler *scheduler = user;
+    rm_id id = rmi_name_id(name, strlen(name));
+    rmi_scheduler_lock(scheduler);
+    bool is_read = rmi_is_read(scheduler, name, id);
+    rmi_scheduler_unlock(scheduler);
+    return is_read;
+}
+
 rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
                               const rmi_log *log, const rm_config *config)
 {
@@ -105,6 +118,7 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
     rmi_condition_init(&scheduler->io.wake);
     scheduler->changes.few_names = FEW_NAMES;
     init_lists(scheduler);
+    rmi_vfs_set_interest(vfs, is_name_read, scheduler);
     return start_workers(scheduler);
 }
 

@@ -34,6 +34,7 @@ void rmi_changes_queue(rmi_scheduler *scheduler, rmi_changes *changes)
             work->lost = true;
     }
     work->lost |= changes->lost;
+    work->expects_more = changes->more && rmi_vfs_next_poll(scheduler->vfs) != RMI_NO_DEADLINE;
     if (!names_files || !RMI_PUSH(&scheduler->store->allocator, &work->reports, *changes)) {
         work->lost |= names_files;
         rmi_changes_free(scheduler->vfs, changes);
@@ -54,7 +55,7 @@ static void take_reported(rmi_scheduler *scheduler)
             continue;
         rm_id id = rmi_name_id(change->name, strlen(change->name));
         if (rmi_is_read(scheduler, change->name, id))
-            rmi_check_add(&work->check, change->name, id, change->mount);
+            rmi_check_add(&work->check, change->name, id, change->appeared ? (rm_mount){0} : change->mount);
     }
     if (work->change_at < report->list.count)
         return;
@@ -91,6 +92,17 @@ static bool has_scan_to_do(const rmi_change_work *work)
     return work->scan.stage != RMI_SCAN_NONE || work->rewritten.count || work->lost;
 }
 
+static bool has_names_left(const rmi_change_work *work)
+{
+    return work->check.count || work->reports.count || has_scan_to_do(work);
+}
+
+bool rmi_has_changes(const rmi_scheduler *scheduler)
+{
+    const rmi_change_work *work = &scheduler->changes;
+    return work->in_progress && !work->open_pairs && (has_names_left(work) || !work->expects_more);
+}
+
 void rmi_changes_step(rmi_scheduler *scheduler)
 {
     rmi_change_work *work = &scheduler->changes;
@@ -100,7 +112,7 @@ void rmi_changes_step(rmi_scheduler *scheduler)
         take_reported(scheduler);
     else if (!work->check.count && has_scan_to_do(work))
         take_scanned(scheduler);
-    if (!rmi_check_run(scheduler, &work->check, RMI_BY_POLL) || work->reports.count || has_scan_to_do(work))
+    if (!rmi_check_run(scheduler, &work->check, RMI_BY_POLL) || has_names_left(work) || work->expects_more)
         return;
     work->in_progress = false;
     rmi_reload_slices_done(scheduler, RMI_BY_POLL);

@@ -8,16 +8,6 @@
 #include <string.h>
 
 #define LOOKS_PER_STEP 512
-/*TEMP*/
-#include "vfs/table.h"
-typedef struct { rmi_mount *m; bool (*visit)(const char *, void *); void *user; bool ok; size_t n; } tmp_l;
-static bool tmp_v(const char *name, uint64_t size, void *c) { (void)size; tmp_l *l = c; char out[RM_MAX_NAME+1]; l->n++; if (rmi_mount_outer_name(l->m, name, out)) l->ok = l->visit(out, l->user); return l->ok; }
-static bool rmi_vfs_list_mount(rmi_vfs *vfs, rm_mount mount, bool (*visit)(const char *, void *), void *user) {
-  rmi_stack *s = rmi_stack_acquire(vfs); bool ok = true;
-  for (size_t i = 0; i < s->mounts.count; i++) { rmi_mount *m = s->mounts.items[i]; if (m->id.bits != mount.bits) continue;
-    tmp_l l = {m, visit, user, true, 0}; ok = !m->source.fallback && m->source.list("", tmp_v, &l, m->source.user) == RM_OK && l.ok && l.n; }
-  rmi_stack_release(vfs, s); return ok; }
-/*ENDTEMP*/
 
 static size_t names_in_use(const rmi_store *store)
 {

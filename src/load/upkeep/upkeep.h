@@ -32,17 +32,13 @@ void rmi_scan_end(rmi_scan *scan);
 
 /* ---- changes.c ---- */
 
-/* Takes over what a poll reported. Only the thread that polls calls these two. */
+/* Takes over what a poll reported. Only the thread that polls calls this, and the step. */
 void rmi_changes_queue(rmi_scheduler *scheduler, rmi_changes *changes);
+/* Whether there is a step to do now. */
+bool rmi_has_changes(const rmi_scheduler *scheduler);
 /* Checks a few of the queued names. Unlocks. */
 void rmi_changes_step(rmi_scheduler *scheduler);
 /* For the end of the manager. */
 void rmi_changes_discard(rmi_scheduler *scheduler);
-
-/* Whether there is a step to do now. */
-static inline bool rmi_has_changes(const rmi_scheduler *scheduler)
-{
-    return scheduler->changes.in_progress && !scheduler->changes.open_pairs;
-}
 
 #endif
