@@ -54,26 +54,26 @@ typedef struct rmi_mount_change {
 
 typedef RMI_ARRAY(rmi_mount_change) rmi_mount_changes;
 
-typedef enum rmi_scan_stage {
-    RMI_SCAN_NONE,
-    RMI_SCAN_LIST,   /* it is about to list the mount */
-    RMI_SCAN_NAMES,  /* it goes through that listing, and the names that were being opened */
-    RMI_SCAN_SLOTS,  /* through the resources' own files */
-    RMI_SCAN_INPUTS, /* through the inputs on record */
-    RMI_SCAN_DONE
-} rmi_scan_stage;
+typedef enum rmi_name_scan_stage {
+    RMI_STAGE_NONE,
+    RMI_STAGE_LIST,   /* it is about to list the mount */
+    RMI_STAGE_NAMES,  /* it goes through that listing, and the names that were being opened */
+    RMI_STAGE_SLOTS,  /* through the resources' own files */
+    RMI_STAGE_INPUTS, /* through the inputs on record */
+    RMI_STAGE_DONE
+} rmi_name_scan_stage;
 
 /* A walk over the names that a change to a mount may affect. */
-typedef struct rmi_scan {
+typedef struct rmi_name_scan {
     rmi_mount_change change;
-    rmi_scan_stage stage;
+    rmi_name_scan_stage stage;
     uint64_t number;
     size_t most_listed;
     rmi_text names; /* each ends with a NUL */
     size_t names_at;
     uint32_t slot;
     rmi_reader_cursor cursor;
-} rmi_scan;
+} rmi_name_scan;
 
 /* The scheduler's lock guards all of it. */
 typedef struct rmi_change_work {
@@ -94,7 +94,7 @@ typedef struct rmi_change_work {
     size_t report_at, change_at;
     rmi_mount_changes rewritten; /* mounts in which any file may have changed */
     bool lost;                   /* some reports were, so any file may have changed */
-    rmi_scan scan;
+    rmi_name_scan scan;
     rm_mount scanned; /* whose stamps decide in that scan; null for all */
     rmi_check check;
 } rmi_change_work;

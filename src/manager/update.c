@@ -2,6 +2,8 @@
 #include "manager/manager.h"
 #include "store/inputs.h"
 
+#define POLLS_PER_UPDATE 4
+
 enum {
     REVIEW,
     STORE_UPKEEP,
@@ -17,8 +19,18 @@ enum {
     STEP_KINDS
 };
 
-static bool run_step(rmi_scheduler *scheduler, uint32_t kind)
+/* A poll is short, and leaves the next one due if there is more. A source may always ask for that, hence the limit. */
+static bool poll_again(rm_manager *rm)
 {
+    if (rm->polls >= POLLS_PER_UPDATE || !rmi_poll_here(&rm->scheduler, 0))
+        return false;
+    rm->polls++;
+    return true;
+}
+
+static bool run_step(rm_manager *rm, uint32_t kind)
+{
+    rmi_scheduler *scheduler = &rm->scheduler;
     switch (kind) {
     case REVIEW:
         rmi_scheduler_drain(scheduler);
@@ -26,7 +38,7 @@ static bool run_step(rmi_scheduler *scheduler, uint32_t kind)
     case STORE_UPKEEP:
         return rmi_store_upkeep(scheduler->store) || rmi_inputs_free_some(scheduler->store);
     case CHECK_CHANGES:
-        return rmi_check_changes_here(scheduler);
+        return rmi_check_changes_here(scheduler) || poll_again(rm);
     case SEND_EVENT:
         return rmi_scheduler_send_event(scheduler);
     case RUN_MAIN_STEP:
@@ -68,7 +80,8 @@ static void begin_update(rm_manager *rm, uint64_t elapsed_us)
     rmi_scheduler_drain(&rm->scheduler);
     rmi_store_upkeep(&rm->store);
     rmi_scheduler_resume_deferred(&rm->scheduler, RMI_MAIN_LANE);
-    rmi_poll_here(&rm->scheduler, 0);
+    rm->polls = 0;
+    poll_again(rm);
 }
 
 rm_result rm_update(rm_manager *rm, uint32_t time_us)
@@ -85,7 +98,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     while (idle_kinds < STEP_KINDS) {
         uint32_t kind = rm->turn;
         rm->turn = (kind + 1) % STEP_KINDS;
-        if (!run_step(&rm->scheduler, kind))
+        if (!run_step(rm, kind))
             idle_kinds++;
         else if (rmi_now_us() < deadline_us)
             idle_kinds = 0;

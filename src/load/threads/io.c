@@ -148,9 +148,8 @@ rm_result rmi_scheduler_open(rmi_scheduler *scheduler, const rm_file_request *re
 {
     for (;;) {
         uint64_t news = scheduler->io.arrivals;
-        rmi_origin origin;
         rmi_scheduler_unlock(scheduler);
-        rm_result result = rmi_vfs_open(scheduler->vfs, request, stream, &origin);
+        rm_result result = rmi_vfs_open(scheduler->vfs, request, stream, NULL);
         rmi_scheduler_lock(scheduler);
         if (result != RM_PENDING)
             return result;

@@ -73,23 +73,23 @@ static void begin_polled_scan(rmi_scheduler *scheduler)
         work->rewritten.count = 0;
     work->lost = false;
     work->scanned = change.mount;
-    rmi_scan_begin(scheduler, &work->scan, change, scheduler->io.has_thread ? SIZE_MAX : MOST_LISTED_IN_AN_UPDATE);
+    rmi_name_scan_begin(scheduler, &work->scan, change, scheduler->io.has_thread ? SIZE_MAX : MOST_LISTED_IN_AN_UPDATE);
 }
 
 static void take_scanned(rmi_scheduler *scheduler)
 {
     rmi_change_work *work = &scheduler->changes;
-    if (work->scan.stage == RMI_SCAN_NONE)
+    if (work->scan.stage == RMI_STAGE_NONE)
         begin_polled_scan(scheduler);
     work->check.stamps_of = work->scanned;
     work->check.all_stamps_decide = !work->scanned.bits;
-    if (!rmi_scan_step(scheduler, &work->scan, &work->check))
-        rmi_scan_end(&work->scan);
+    if (!rmi_name_scan_step(scheduler, &work->scan, &work->check))
+        rmi_name_scan_end(&work->scan);
 }
 
 static bool has_scan_to_do(const rmi_change_work *work)
 {
-    return work->scan.stage != RMI_SCAN_NONE || work->rewritten.count || work->lost;
+    return work->scan.stage != RMI_STAGE_NONE || work->rewritten.count || work->lost;
 }
 
 static bool has_names_left(const rmi_change_work *work)
@@ -127,7 +127,7 @@ void rmi_changes_discard(rmi_scheduler *scheduler)
     RMI_ARRAY_FREE(allocator, &work->reports);
     RMI_ARRAY_FREE(allocator, &work->rewritten);
     RMI_ARRAY_FREE(allocator, &work->deferred);
-    rmi_scan_end(&work->scan);
+    rmi_name_scan_end(&work->scan);
     rmi_reload_slices_done(scheduler, RMI_BY_POLL);
 }
 
@@ -138,20 +138,20 @@ typedef enum scan_end { SCANNED_MOUNT, SCANNED_ALL, INTERRUPTED } scan_end;
 /* Unlocks. */
 static scan_end scan_now(rmi_scheduler *scheduler, rmi_mount_change change)
 {
-    rmi_scan scan;
+    rmi_name_scan scan;
     rmi_check check;
     check.count = check.text_used = 0;
     check.stamps_of = (rm_mount){0};
     check.all_stamps_decide = false;
-    rmi_scan_begin(scheduler, &scan, change, SIZE_MAX);
+    rmi_name_scan_begin(scheduler, &scan, change, SIZE_MAX);
     bool more, ran;
     do {
-        more = rmi_scan_step(scheduler, &scan, &check);
+        more = rmi_name_scan_step(scheduler, &scan, &check);
         ran = rmi_check_run(scheduler, &check, RMI_BY_CALL);
         if (more)
             rmi_scheduler_yield(scheduler);
     } while (more && ran);
-    rmi_scan_end(&scan);
+    rmi_name_scan_end(&scan);
     if (!ran)
         return INTERRUPTED;
     return scan.change.mount.bits ? SCANNED_MOUNT : SCANNED_ALL;

@@ -14,21 +14,21 @@ static size_t names_in_use(const rmi_store *store)
     return store->resource_count + store->readers.names[0].count;
 }
 
-static bool is_of_all_names(const rmi_scan *scan)
+static bool is_of_all_names(const rmi_name_scan *scan)
 {
     return !scan->change.mount.bits;
 }
 
-static void add_name(rmi_scan *scan, const char *name)
+static void add_name(rmi_name_scan *scan, const char *name)
 {
     rmi_text_append(&scan->names, name, strlen(name) + 1);
 }
 
-void rmi_scan_begin(rmi_scheduler *scheduler, rmi_scan *scan, rmi_mount_change change, size_t most_listed)
+void rmi_name_scan_begin(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_mount_change change, size_t most_listed)
 {
     size_t in_use = names_in_use(scheduler->store);
-    *scan = (rmi_scan){.change = change,
-                       .stage = RMI_SCAN_LIST,
+    *scan = (rmi_name_scan){.change = change,
+                       .stage = RMI_STAGE_LIST,
                        .number = ++scheduler->changes.scans,
                        .names = rmi_text_growing(&scheduler->store->allocator),
                        .most_listed = most_listed < in_use ? most_listed : in_use};
@@ -36,17 +36,17 @@ void rmi_scan_begin(rmi_scheduler *scheduler, rmi_scan *scan, rmi_mount_change c
         scan->change.mount = (rm_mount){0};
 }
 
-void rmi_scan_end(rmi_scan *scan)
+void rmi_name_scan_end(rmi_name_scan *scan)
 {
     rmi_cursor_close(&scan->cursor);
-    if (scan->stage != RMI_SCAN_NONE)
+    if (scan->stage != RMI_STAGE_NONE)
         rmi_text_free(&scan->names);
-    scan->stage = RMI_SCAN_NONE;
+    scan->stage = RMI_STAGE_NONE;
 }
 
 static bool add_listed(const char *name, void *user)
 {
-    rmi_scan *scan = user;
+    rmi_name_scan *scan = user;
     if (scan->most_listed == 0)
         return false;
     scan->most_listed--;
@@ -55,7 +55,7 @@ static bool add_listed(const char *name, void *user)
 }
 
 /* Unlocks. */
-static void list_names(rmi_scheduler *scheduler, rmi_scan *scan)
+static void list_names(rmi_scheduler *scheduler, rmi_name_scan *scan)
 {
     bool listed = true;
     if (!is_of_all_names(scan) && scan->change.may_gain) {
@@ -78,10 +78,10 @@ static void list_names(rmi_scheduler *scheduler, rmi_scan *scan)
     }
     if (scan->names.cut)
         scan->change.mount = (rm_mount){0};
-    scan->stage = RMI_SCAN_NAMES;
+    scan->stage = RMI_STAGE_NAMES;
 }
 
-static void offer(rmi_scheduler *scheduler, const rmi_scan *scan, rmi_check *check, const char *name, rm_id id)
+static void offer(rmi_scheduler *scheduler, const rmi_name_scan *scan, rmi_check *check, const char *name, rm_id id)
 {
     rmi_read_name *read = rmi_readers_find(&scheduler->store->readers, id, false);
     if (read && read->scan == scan->number)
@@ -91,10 +91,10 @@ static void offer(rmi_scheduler *scheduler, const rmi_scan *scan, rmi_check *che
     rmi_check_add(check, name, id, (rm_mount){0});
 }
 
-static void look_at_name(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *check)
+static void look_at_name(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_check *check)
 {
     if (scan->names.cut || scan->names_at == scan->names.length) {
-        scan->stage = is_of_all_names(scan) || scan->change.may_lose ? RMI_SCAN_SLOTS : RMI_SCAN_DONE;
+        scan->stage = is_of_all_names(scan) || scan->change.may_lose ? RMI_STAGE_SLOTS : RMI_STAGE_DONE;
         return;
     }
     const char *name = scan->names.chars + scan->names_at;
@@ -106,15 +106,15 @@ static void look_at_name(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *ch
 }
 
 /* This comes after the slots, since a resource that goes meanwhile may leave its inputs to a watch. */
-static void begin_inputs(rmi_readers *readers, rmi_scan *scan)
+static void begin_inputs(rmi_readers *readers, rmi_name_scan *scan)
 {
     rmi_mount_readers *mount = rmi_map_get(&readers->mounts, scan->change.mount.bits);
     if (is_of_all_names(scan) || mount)
         rmi_cursor_open(readers, &scan->cursor, mount ? &mount->inputs : &readers->files);
-    scan->stage = RMI_SCAN_INPUTS;
+    scan->stage = RMI_STAGE_INPUTS;
 }
 
-static void look_at_slot(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *check)
+static void look_at_slot(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_check *check)
 {
     rmi_store *store = scheduler->store;
     uint32_t end = rmi_slots_end(&store->slots);
@@ -133,11 +133,11 @@ static void look_at_slot(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *ch
         offer(scheduler, scan, check, read.name, read.id);
 }
 
-static void look_at_input(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *check)
+static void look_at_input(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_check *check)
 {
     rmi_link *link = rmi_cursor_next(&scan->cursor);
     if (!link) {
-        scan->stage = RMI_SCAN_DONE;
+        scan->stage = RMI_STAGE_DONE;
         return;
     }
     const rmi_read_name *read =
@@ -145,18 +145,18 @@ static void look_at_input(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *c
     offer(scheduler, scan, check, read->name, read->id);
 }
 
-bool rmi_scan_step(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *check)
+bool rmi_name_scan_step(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_check *check)
 {
-    RMI_ASSERT(scan->stage != RMI_SCAN_NONE);
-    if (scan->stage == RMI_SCAN_LIST)
+    RMI_ASSERT(scan->stage != RMI_STAGE_NONE);
+    if (scan->stage == RMI_STAGE_LIST)
         list_names(scheduler, scan);
-    for (int i = 0; i < LOOKS_PER_STEP && scan->stage != RMI_SCAN_DONE && !rmi_check_is_full(check); i++) {
-        if (scan->stage == RMI_SCAN_NAMES)
+    for (int i = 0; i < LOOKS_PER_STEP && scan->stage != RMI_STAGE_DONE && !rmi_check_is_full(check); i++) {
+        if (scan->stage == RMI_STAGE_NAMES)
             look_at_name(scheduler, scan, check);
-        else if (scan->stage == RMI_SCAN_SLOTS)
+        else if (scan->stage == RMI_STAGE_SLOTS)
             look_at_slot(scheduler, scan, check);
         else
             look_at_input(scheduler, scan, check);
     }
-    return scan->stage != RMI_SCAN_DONE;
+    return scan->stage != RMI_STAGE_DONE;
 }

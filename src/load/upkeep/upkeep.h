@@ -24,11 +24,11 @@ bool rmi_check_run(rmi_scheduler *scheduler, rmi_check *check, rmi_cause cause);
 /* ---- scan.c: finding the names that a change to a mount may affect ---- */
 
 /* Starts a scan for one mount or, with the null mount, of all names. The scan may turn into the latter. */
-void rmi_scan_begin(rmi_scheduler *scheduler, rmi_scan *scan, rmi_mount_change change, size_t most_listed);
+void rmi_name_scan_begin(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_mount_change change, size_t most_listed);
 /* Adds a bounded number of names to a check. False once the scan has no more. Unlocks. */
-bool rmi_scan_step(rmi_scheduler *scheduler, rmi_scan *scan, rmi_check *check);
+bool rmi_name_scan_step(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_check *check);
 /* It may be called more than once. */
-void rmi_scan_end(rmi_scan *scan);
+void rmi_name_scan_end(rmi_name_scan *scan);
 
 /* ---- changes.c ---- */
 
