@@ -80,7 +80,7 @@ void open_manager(stage *s, const char *folder);
 /* Releases what the stage holds, and destroys s->rm. Each play ends with it. */
 void close_manager(stage *s);
 /* The stage releases these references. */
-rm_handle hold(stage *s, rm_handle handle);
+rm_handle stage_hold(stage *s, rm_handle handle);
 rm_handle must_load(stage *s, const char *type, const char *name);
 rm_handle must_load_ex(stage *s, rm_request request);
 /* The status of a new reference once it has settled. A failure is released, and becomes the last error. */

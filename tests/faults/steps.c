@@ -61,7 +61,7 @@ void close_manager(stage *s)
 
 /* ---- Resources ---- */
 
-rm_handle hold(stage *s, rm_handle handle)
+rm_handle stage_hold(stage *s, rm_handle handle)
 {
     assert_true(s->held_count < sizeof s->held / sizeof *s->held);
     return s->held[s->held_count++] = handle;
@@ -83,7 +83,7 @@ rm_handle must_load_ex(stage *s, rm_request request)
 {
     rm_handle handle = {0};
     STEP(s, settle(s, handle = rm_acquire_ex(s->rm, &request)));
-    return hold(s, handle);
+    return stage_hold(s, handle);
 }
 
 rm_handle must_load(stage *s, const char *type, const char *name)

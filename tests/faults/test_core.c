@@ -32,10 +32,10 @@ static void a_manager_is_made_with_its_types(stage *s)
 
     rm_handle handle = {0};
     MAKE(s, (handle = rm_adopt(s->rm, type, "soup", &soup, sizeof soup, NULL, NULL)).bits);
-    assert_true(rm_handle_equal(must_load(s, "recipe", "SOUP"), hold(s, handle)));
+    assert_true(rm_handle_equal(must_load(s, "recipe", "SOUP"), stage_hold(s, handle)));
     MAKE(s, rm_intern(s->rm, "salt.recipe"));
     STEP(s, settle(s, handle = rm_acquire_id(s->rm, type, rm_hash_name("salt.recipe"))));
-    assert_string_equal(text_of(s, hold(s, handle)), "salt");
+    assert_string_equal(text_of(s, stage_hold(s, handle)), "salt");
 }
 
 /* With no I/O thread, updates do its work. */
@@ -292,7 +292,7 @@ static void save_menu(stage *s)
     rm_group group = rm_group_create(s->rm, bank, "lunch");
     rm_handle members[] = {must_load_ex(s, (rm_request){type, "cream.recipe", "a=1"}),
                            must_load_ex(s, (rm_request){type, "salt.recipe", .unique = true}),
-                           hold(s, rm_adopt(s->rm, type, "soup", &soup, sizeof soup, NULL, NULL))};
+                           stage_hold(s, rm_adopt(s->rm, type, "soup", &soup, sizeof soup, NULL, NULL))};
     assert_ok(rm_group_add_many(s->rm, group, members, 3));
     assert_ok(rm_bank_save(s->rm, bank, "menu.rmbank"));
 }

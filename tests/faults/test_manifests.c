@@ -45,7 +45,7 @@ static void a_manifest_is_loaded_with_its_files(stage *s)
 
     rm_handle sign = {0};
     STEP(s, settle(s, sign = rm_manifest_acquire(s->rm, pit, "sign")));
-    assert_string_equal(text_of(s, hold(s, sign)), "abc");
+    assert_string_equal(text_of(s, stage_hold(s, sign)), "abc");
     rm_stream *floor = NULL;
     MAKE(s, floor = rm_manifest_open(s->rm, pit, "floor"));
     rm_stream_close(floor);

@@ -24,7 +24,7 @@ static void a_bank_is_saved(stage *s)
 {
     open_manager(s, "assets");
     static recipe soup = {"soup"};
-    rm_handle adopted = hold(s, rm_adopt(s->rm, register_recipes(s), "soup", &soup, sizeof soup, NULL, NULL));
+    rm_handle adopted = stage_hold(s, rm_adopt(s->rm, register_recipes(s), "soup", &soup, sizeof soup, NULL, NULL));
     rm_group group = rm_group_create(s->rm, rm_bank_create(s->rm, "menu", RM_ANY_TYPE), "lunch");
     assert_ok(rm_group_add(s->rm, group, must_load(s, "text", "pantry/flour.txt")));
     assert_ok(rm_group_add(s->rm, group, adopted));
