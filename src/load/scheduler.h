@@ -30,7 +30,8 @@ typedef struct rmi_buffer {
     size_t capacity;
 } rmi_buffer;
 
-/* core/buffers.c: large read and scratch buffers, kept between loads because fresh memory costs a page fault every 4 KiB. */
+/* core/buffers.c: large read and scratch buffers, kept between loads because fresh memory costs a page fault every 4
+ * KiB. */
 typedef struct rmi_buffers {
     rmi_mutex mutex;
     rmi_buffer kept[RMI_POOLED_BUFFERS];
@@ -113,11 +114,11 @@ typedef struct rmi_io {
     rmi_thread thread;
     rmi_condition wake;
     bool has_thread;
-    bool polling;      /* some thread is polling now; only one may */
-    rmi_link fetchers; /* every load that waits for a download */
-    rmi_big_map fetching;  /* a name's id -> the loads that wait for its download */
-    uint64_t arrivals; /* counts the events after which a pending open may give another answer */
-    rmi_text cancels;  /* names that nobody waits for any more; each ends with a NUL */
+    bool polling;         /* some thread is polling now; only one may */
+    rmi_link fetchers;    /* every load that waits for a download */
+    rmi_big_map fetching; /* a name's id -> the loads that wait for its download */
+    uint64_t arrivals;    /* counts the events after which a pending open may give another answer */
+    rmi_text cancels;     /* names that nobody waits for any more; each ends with a NUL */
 } rmi_io;
 
 typedef struct rmi_scheduler {
@@ -160,7 +161,8 @@ typedef struct rmi_scheduler {
 /* ---- Starting and stopping. Only rmi_scheduler_free_unwanted needs the lock. ---- */
 
 /* The scheduler starts zeroed. Even if this fails, stop and free must follow. */
-rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs, const rmi_log *log, const rm_config *config);
+rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi_store *store, rmi_vfs *vfs,
+                              const rmi_log *log, const rm_config *config);
 /* Joins the threads, which first finish the callbacks that they are in. */
 void rmi_scheduler_stop(rmi_scheduler *scheduler);
 /* After the stop: frees all that is unreferenced, on this thread. Unlocks. */
@@ -228,7 +230,8 @@ rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name);
 
 /* ---- Asking for resources. None gives a reference: the caller retains, holds or touches the result. ---- */
 
-/* Finds a resource, or makes it and queues its load. Only unique, priority and placeholder are read from the request. */
+/* Finds a resource, or makes it and queues its load. Only unique, priority and placeholder are read from the request.
+ */
 rmi_resource *rmi_scheduler_request(rmi_scheduler *scheduler, const rmi_key *key, const rm_request *request);
 rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, const rmi_payload *payload);
 /* Queues a load through the type's restore hook, from a copy of `saved`. flags is RMI_UNIQUE or RMI_ADOPTED. */
@@ -262,7 +265,8 @@ bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);
 bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait);
 /* Queues a lane's deferred finalizes again, as an update or a pump begins. */
 void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane);
-/* Works or sleeps until none of the resources is pending. Gives RM_OK or, without a message, RM_ERR_TIMEOUT. Unlocks. */
+/* Works or sleeps until none of the resources is pending. Gives RM_OK or, without a message, RM_ERR_TIMEOUT. Unlocks.
+ */
 rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us);
 
 /* For the main thread. Both unlock. */
@@ -304,7 +308,8 @@ void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX
 
 /* Says that a source may want polling sooner than it did, and starts the I/O thread if one is needed now. */
 void rmi_poll_soon(rmi_scheduler *scheduler);
-/* Polls the sources, if they are due, there is no I/O thread, and no other thread is at it. Says whether it did. Unlocks. */
+/* Polls the sources, if they are due, there is no I/O thread, and no other thread is at it. Says whether it did.
+ * Unlocks. */
 bool rmi_poll_here(rmi_scheduler *scheduler, uint32_t wait_us);
 /* Checks a few of the names that polls have reported, on the same terms. Unlocks. */
 bool rmi_check_changes_here(rmi_scheduler *scheduler);

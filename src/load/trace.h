@@ -32,7 +32,8 @@ typedef enum rmi_thread_role {
     RMI_ROLES
 } rmi_thread_role;
 
-/* In the buffer each is followed by a copy of its resource's name, a NUL and its variant, so it outlives the resource. */
+/* In the buffer each is followed by a copy of its resource's name, a NUL and its variant, so it outlives the resource.
+ */
 typedef struct rmi_trace_event {
     uint64_t start_us, end_us;
     uint64_t bytes, detail;

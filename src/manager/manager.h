@@ -22,7 +22,7 @@ struct rm_manager {
     bool has_clock;
     uint64_t clock_us; /* what the cache's clock said at the last update */
     uint32_t turn;     /* which kind of step an update tries first */
-    uint32_t polls; /* of the sources, in this update */
+    uint32_t polls;    /* of the sources, in this update */
 
     rmi_link pins;
     bool pins_closed;

@@ -52,7 +52,8 @@ rm_result rm_unmount(rm_manager *rm, rm_mount mount)
 
 rm_result rm_set_mount_priority(rm_manager *rm, rm_mount mount, int priority)
 {
-    rm_result result = rmi_check_manager(rm) == RM_OK ? rmi_vfs_set_priority(rm->vfs, mount, priority) : RM_ERR_ARGUMENT;
+    rm_result result =
+        rmi_check_manager(rm) == RM_OK ? rmi_vfs_set_priority(rm->vfs, mount, priority) : RM_ERR_ARGUMENT;
     if (result == RM_OK)
         reload_for(rm, (rmi_mount_change){mount, .may_gain = true, .may_lose = true});
     return result;

@@ -4,8 +4,8 @@
 
 #define RESOURCES_PER_SLICE 256
 
-/* A failure is retried from its first cause on, since something else may still hold that failure. So are all others with
- * the same cause, unless it is stale, which means that they are being retried already. */
+/* A failure is retried from its first cause on, since something else may still hold that failure. So are all others
+ * with the same cause, unless it is stale, which means that they are being retried already. */
 static void add_to_reload(rm_manager *rm, rmi_resource *resource)
 {
     rmi_inputs *failure = rmi_resource_failure(resource);

@@ -77,7 +77,8 @@ rm_result rm_register_loader(rm_manager *rm, const rm_loader_desc *desc)
 size_t rm_unregister_loaders(rm_manager *rm, const void *user)
 {
     if (!user) {
-        rm_fail(RM_ERR_ARGUMENT, "rm_unregister_loaders needs a user pointer; NULL would match the library's own loaders too");
+        rm_fail(RM_ERR_ARGUMENT,
+                "rm_unregister_loaders needs a user pointer; NULL would match the library's own loaders too");
         return 0;
     }
     return rmi_check_main(rm, "rm_unregister_loaders") == RM_OK ? rmi_loaders_remove(&rm->scheduler, user) : 0;

@@ -14,7 +14,8 @@ rm_result rm_set_virtual(rm_manager *rm, rm_type type, const char *name, const c
     rm_result result = rmi_choices_set(&rm->store.allocator, &rm->scheduler.choices[RM_PREFER_PLAYER], &choice);
     char canonical[RM_MAX_NAME + 1];
     if (result == RM_OK && (result = rm_normalize_name(name, canonical)) == RM_OK)
-        result = rmi_reload_result(rmi_reload_changed_choice(&rm->scheduler, rmi_choice_id(choice.type, canonical, strlen(canonical))));
+        result = rmi_reload_result(
+            rmi_reload_changed_choice(&rm->scheduler, rmi_choice_id(choice.type, canonical, strlen(canonical))));
     rmi_manager_unlock(rm);
     return result;
 }

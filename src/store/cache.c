@@ -1,9 +1,9 @@
 /* Ageing cached resources, choosing those to evict, and evicting them. */
 #include "store/cache.h"
-#include "store/inputs.h"
 #include "store/compact.h"
 #include "store/cycle_search.h"
 #include "store/holds.h"
+#include "store/inputs.h"
 #include "store/resource.h"
 
 #define DEFAULT_KEEP_MS 10000

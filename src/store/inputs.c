@@ -110,7 +110,8 @@ void rmi_inputs_copy(rmi_store *store, rmi_inputs *inputs, const rmi_inputs *oth
 {
     for (const rmi_input *input = other->first; input; input = input->next) {
         const char *name = input->virtual_type ? input->virtual_name : input->name->name;
-        rmi_inputs_add(store, inputs, (rmi_read){name, input->name->id, input->virtual_type, input->origin, input->pending});
+        rmi_inputs_add(store, inputs,
+                       (rmi_read){name, input->name->id, input->virtual_type, input->origin, input->pending});
     }
 }
 

@@ -72,7 +72,7 @@ typedef struct rmi_resource_links {
     int priority;         /* of its load, for the groups that it is in */
     rmi_edge *stand_in;
     rmi_inputs *inputs; /* its last load's, if that failed or read anything but its own file */
-    rmi_inputs *watch; /* if a failure may be due to it; see inputs.h */
+    rmi_inputs *watch;  /* if a failure may be due to it; see inputs.h */
     rmi_keep *keep;
     char *urls;   /* set once */
     rm_id own_id; /* for locators, if it is unique or nameless; else 0 */

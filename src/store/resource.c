@@ -3,8 +3,8 @@
 #include "store/cycle_search.h"
 #include "store/hit.h"
 #include "store/holds.h"
-#include "store/observer.h"
 #include "store/inputs.h"
+#include "store/observer.h"
 #include "store/version.h"
 
 static size_t record_size(const rmi_resource *resource)

@@ -69,4 +69,3 @@ void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open)
     if (batch)
         rmi_batch_review(scheduler, batch);
 }
-

@@ -120,8 +120,8 @@ struct rm_load {
     rmi_event_node *event; /* allocated ahead, so that the outcome can always be reported */
     rmi_link claims;       /* core/claims.c: of the threads that wait for it */
     rmi_map edges;         /* step/depend.c: a handle, or the hash of a unique request -> the draft's edge to it */
-    rmi_inputs *inputs;      /* what it has read; made with the draft */
-    rmi_opening opening; /* step/file.c */
+    rmi_inputs *inputs;    /* what it has read; made with the draft */
+    rmi_opening opening;   /* step/file.c */
     struct {
         uint32_t lane;
         rmi_heap *heap;     /* the one that it is queued in */
@@ -154,7 +154,7 @@ struct rm_load {
         size_t count;          /* of the edges that it waits for */
         rmi_edge *first;       /* while it is waiting, it waits for no edge before this one */
         rmi_edge *failed_edge; /* a hard dependency that failed */
-        rmi_inputs *cycle;      /* the cycle of hard dependencies that it is on */
+        rmi_inputs *cycle;     /* the cycle of hard dependencies that it is on */
     } await;                   /* lifecycle/await.c */
     struct {
         rm_load *next;
@@ -185,7 +185,8 @@ static inline int rmi_load_priority(const rm_load *load)
 /* Whether the change that started a reload is still being worked through, and may reach more of its dependencies. */
 static inline bool rmi_load_is_held(const rm_load *load)
 {
-    return load->reload.held_until > load->scheduler->batches.ended && load->links->current && load->links->current->edges;
+    return load->reload.held_until > load->scheduler->batches.ended && load->links->current &&
+           load->links->current->edges;
 }
 
 /* Whether its data will go through its type's finalize. An alias is only known to be one once its loader has run. */

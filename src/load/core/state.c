@@ -61,7 +61,8 @@ static rmi_heap *heap_for(rm_load *load)
 static void list_unblocked(rm_load *load)
 {
     rmi_link *list = &load->scheduler->queues.unblocked;
-    bool is_urgent = !rmi_list_empty(list) && rmi_load_priority(load) > rmi_load_priority(RMI_ITEM(list->next, rm_load, queue.link));
+    bool is_urgent =
+        !rmi_list_empty(list) && rmi_load_priority(load) > rmi_load_priority(RMI_ITEM(list->next, rm_load, queue.link));
     rmi_list_append(is_urgent ? list->next : list, &load->queue.link);
 }
 

@@ -1,5 +1,5 @@
-/* Dependency cycles among waiting loads. A cycle of hard dependencies fails all its members with RM_ERR_CYCLE. Any other
- * is broken, by no longer waiting for one of its optional edges, or for one that only orders two reloads. */
+/* Dependency cycles among waiting loads. A cycle of hard dependencies fails all its members with RM_ERR_CYCLE. Any
+ * other is broken, by no longer waiting for one of its optional edges, or for one that only orders two reloads. */
 #include "base/error.h"
 #include "load/lifecycle/lifecycle.h"
 #include "store/hit.h"
@@ -95,8 +95,8 @@ static uint64_t key_of(rmi_resource *resource)
 }
 
 /* Makes a load fail with a cycle. A member's failure has the cycle as its cause, and not the next member, so the cycle
- * takes a copy of the inputs of all. It also notes their hard dependencies, to recognise a member that comes late. Without
- * memory it notes less, and such a member fails with RM_ERR_DEPENDENCY. */
+ * takes a copy of the inputs of all. It also notes their hard dependencies, to recognise a member that comes late.
+ * Without memory it notes less, and such a member fails with RM_ERR_DEPENDENCY. */
 static void fail_with_cycle(rm_load *load, rmi_inputs *cycle)
 {
     rmi_store *store = load->scheduler->store;
@@ -154,8 +154,8 @@ static rmi_inputs *describe(const search *s)
 static void stop_waiting_on(rmi_edge *edge)
 {
     rm_load *holder = holder_of(edge);
-    /* A reload that can't wait to see whether a dependency changes must assume that it does. The edge is marked as tried,
-     * or showing the dependency would reload this one again, and so on round the cycle. */
+    /* A reload that can't wait to see whether a dependency changes must assume that it does. The edge is marked as
+     * tried, or showing the dependency would reload this one again, and so on round the cycle. */
     if (holder->phase == RMI_PHASE_ORDER)
         holder->reload.own_change = edge->tried = true;
     else

@@ -1,5 +1,5 @@
-/* Draining the worklists: unblocked loads, released resources and dirty priorities. Whatever fills one of them leaves the
- * work to a drain, so nothing recurses, and each drain does one slice. */
+/* Draining the worklists: unblocked loads, released resources and dirty priorities. Whatever fills one of them leaves
+ * the work to a drain, so nothing recurses, and each drain does one slice. */
 #include "load/lifecycle/lifecycle.h"
 
 #define LOADS_PER_SLICE 128

@@ -89,7 +89,8 @@ void rmi_load_complete(rm_load *load)
 static void watch_dependencies(rm_load *load, bool has_cause)
 {
     rmi_inputs *failure = rmi_resource_failure(load->resource);
-    for (const rmi_edge *edge = failure && load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
+    for (const rmi_edge *edge = failure && load->links->draft ? load->links->draft->edges : NULL; edge;
+         edge = edge->next) {
         /* One that has never settled can't be to blame. */
         if (rmi_edge_binds(edge) && edge->target != load->resource && (edge->used || !has_cause) &&
             (edge->settled || rmi_resource_status(edge->target) != RM_PENDING))
@@ -124,7 +125,8 @@ static void record_failure(rm_load *load, rm_result result, const rmi_inputs *ca
 static rm_result result_of_failed_edge(const rm_load *load)
 {
     rm_result cause = rmi_resource_status(load->await.failed_edge->target);
-    bool is_original = load->attempt.maker == RMI_FROM_ORIGINAL && load->await.failed_edge == load->attempt.original.edge;
+    bool is_original =
+        load->attempt.maker == RMI_FROM_ORIGINAL && load->await.failed_edge == load->attempt.original.edge;
     return is_original && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
 }
 

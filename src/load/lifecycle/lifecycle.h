@@ -1,5 +1,5 @@
-/* The scheduler's second layer: how a load begins, waits for its dependencies, ends and starts over. Each file calls only
- * those listed before it. Every function needs the lock, and only those of unload.c release it. */
+/* The scheduler's second layer: how a load begins, waits for its dependencies, ends and starts over. Each file calls
+ * only those listed before it. Every function needs the lock, and only those of unload.c release it. */
 #ifndef RMI_LOAD_LIFECYCLE_H
 #define RMI_LOAD_LIFECYCLE_H
 
@@ -41,8 +41,8 @@ void rmi_wake_dependants(rmi_resource *resource);
 
 /* ---- reload.c ---- */
 
-/* Whether a resource has a load that will read its files, or is reading them, whatever its dependencies do. What its last
- * load read then no longer matters. */
+/* Whether a resource has a load that will read its files, or is reading them, whatever its dependencies do. What its
+ * last load read then no longer matters. */
 bool rmi_will_read_again(const rmi_resource *resource);
 /* Adds to the round the holders that were built on another version than a resource now shows. */
 void rmi_reload_add_outdated_holders(rmi_scheduler *scheduler, rmi_resource *resource);

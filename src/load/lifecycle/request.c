@@ -81,8 +81,8 @@ rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, con
     return resource;
 }
 
-/* Frees a name for adopted data. A resource that is only cached under it gives way, so that the result doesn't depend on
- * when the cache evicts. */
+/* Frees a name for adopted data. A resource that is only cached under it gives way, so that the result doesn't depend
+ * on when the cache evicts. */
 static bool free_name(rmi_scheduler *scheduler, const rmi_key *key)
 {
     rmi_resource *existing = key->name.length ? rmi_name_index_find(scheduler->store, key) : NULL;

@@ -11,7 +11,8 @@ static uint64_t unique_hash(const rmi_key *key)
 }
 
 /* The edge to a unique copy that this load has asked for before; else NULL. Asking again must give the same copy, and
- * the name index doesn't list those. The map has the first edge with each hash, so only a collision walks on from it. */
+ * the name index doesn't list those. The map has the first edge with each hash, so only a collision walks on from it.
+ */
 static rmi_edge *find_unique(rm_load *load, const rmi_key *key)
 {
     for (rmi_edge *edge = rmi_map_get(&load->edges, unique_hash(key)); edge; edge = edge->next) {
@@ -29,8 +30,8 @@ static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
            rmi_map_put(&load->scheduler->store->allocator, &load->edges, unique_hash(key), edge);
 }
 
-/* A unique copy that needs a copy of itself forms no cycle in the graph, since each is a new resource. Without this check
- * it would go on until the manager was full. */
+/* A unique copy that needs a copy of itself forms no cycle in the graph, since each is a new resource. Without this
+ * check it would go on until the manager was full. */
 static bool check_copy_ends(rm_load *load, const rmi_key *key)
 {
     for (rmi_resource *above = load->resource; above && (above->record->flags & RMI_UNIQUE);) {

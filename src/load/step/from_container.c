@@ -45,7 +45,7 @@ static rm_type next_container(rm_load *load, bool *is_last)
     size_t best_rank = 0, second_rank = 0;
     for (rm_type type = 1; rmi_type_at(load->scheduler->store, type); type++) {
         bool was_tried = (load->attempt.container.tried[type / 8] >> type % 8 & 1) != 0;
-size_t rank = was_tried ? RANK_NONE : container_rank(load, type, &key);
+        size_t rank = was_tried ? RANK_NONE : container_rank(load, type, &key);
         if (rank > best_rank || (rank && rank == best_rank && best != load->type->id)) {
             second_rank = best_rank;
             best_rank = rank;

@@ -93,8 +93,8 @@ static rmi_outcome run_step(rm_load *load)
     return outcome;
 }
 
-/* Parks a load until its allocator may have memory. It will start over, but keeps its dependencies: if they were evicted to
- * make room for it, it would only load them again. */
+/* Parks a load until its allocator may have memory. It will start over, but keeps its dependencies: if they were
+ * evicted to make room for it, it would only load them again. */
 static void starve(rm_load *load)
 {
     rmi_version *draft = load->links->draft;
@@ -256,4 +256,3 @@ bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane)
     rmi_scheduler_yield(scheduler);
     return true;
 }
-

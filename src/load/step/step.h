@@ -1,6 +1,6 @@
-/* The scheduler's third layer: running one step of a load. A step runs without the lock, and owns the load's attempt, its
- * file and its draft's data meanwhile. A function that needs more takes the lock itself, unless it says otherwise. Each
- * file calls only those listed before it. */
+/* The scheduler's third layer: running one step of a load. A step runs without the lock, and owns the load's attempt,
+ * its file and its draft's data meanwhile. A function that needs more takes the lock itself, unless it says otherwise.
+ * Each file calls only those listed before it. */
 #ifndef RMI_LOAD_STEP_H
 #define RMI_LOAD_STEP_H
 
@@ -63,7 +63,8 @@ void rmi_close_file(rm_load *load);
 
 /* ---- depend.c ---- */
 
-/* Declares a dependency. With `relative`, a name that starts with ./ or ../ is relative to the load's. NULL on failure. */
+/* Declares a dependency. With `relative`, a name that starts with ./ or ../ is relative to the load's. NULL on failure.
+ */
 rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kind, bool relative);
 void rmi_undepend(rm_load *load, rmi_edge *edge);
 /* The draft's edge to a resource, made now if there is none. Needs the lock. */

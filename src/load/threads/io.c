@@ -135,7 +135,8 @@ void rmi_poll_or_sleep(rmi_scheduler *scheduler, uint64_t deadline_us)
 {
     uint64_t now_us = rmi_now_us();
     uint64_t left_us = deadline_us > now_us ? deadline_us - now_us : 0;
-    if (rmi_check_changes_here(scheduler) || rmi_poll_here(scheduler, left_us < LONGEST_POLL_US ? (uint32_t)left_us : LONGEST_POLL_US))
+    if (rmi_check_changes_here(scheduler) ||
+        rmi_poll_here(scheduler, left_us < LONGEST_POLL_US ? (uint32_t)left_us : LONGEST_POLL_US))
         return;
     if (!scheduler->io.has_thread && !scheduler->io.polling && rmi_next_poll_us(scheduler) < deadline_us)
         deadline_us = rmi_next_poll_us(scheduler);

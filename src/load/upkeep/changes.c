@@ -30,7 +30,8 @@ void rmi_changes_queue(rmi_scheduler *scheduler, rmi_changes *changes)
     for (size_t i = 0; i < changes->list.count; i++) {
         const rmi_change *change = &changes->list.items[i];
         names_files |= change->kind == RM_CHANGE_FILE;
-        if (change->kind == RM_CHANGE_ANY && !add_change(scheduler, &work->rewritten, (rmi_mount_change){change->mount, true, true}))
+        if (change->kind == RM_CHANGE_ANY &&
+            !add_change(scheduler, &work->rewritten, (rmi_mount_change){change->mount, true, true}))
             work->lost = true;
     }
     work->lost |= changes->lost;
@@ -49,7 +50,8 @@ static void take_reported(rmi_scheduler *scheduler)
     rmi_changes *report = &work->reports.items[work->report_at];
     work->check.stamps_of = (rm_mount){0};
     work->check.all_stamps_decide = false;
-    for (int i = 0; i < LOOKS_PER_STEP && work->change_at < report->list.count && !rmi_check_is_full(&work->check); i++) {
+    for (int i = 0; i < LOOKS_PER_STEP && work->change_at < report->list.count && !rmi_check_is_full(&work->check);
+         i++) {
         const rmi_change *change = &report->list.items[work->change_at++];
         if (change->kind != RM_CHANGE_FILE)
             continue;
@@ -171,7 +173,8 @@ static void apply_mount_changes(rmi_scheduler *scheduler, const rmi_mount_change
     bool all_names = work->missed_some;
     for (size_t i = 0; i < count && !all_names && end == SCANNED_MOUNT; i++)
         end = scan_now(scheduler, changes[i]);
-    /* If another thread's rm_begin_mounts interrupts this, every name is checked: by its end, or here if that is over. */
+    /* If another thread's rm_begin_mounts interrupts this, every name is checked: by its end, or here if that is over.
+     */
     while (all_names || end == INTERRUPTED) {
         work->missed_some = work->open_pairs > 0;
         if (work->open_pairs)

@@ -42,8 +42,8 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
     }
 }
 
-/* Whether a load has made anything on the lost device, or has used a dependency's lost data. A running load is on another
- * thread than the device's, so it has made nothing there. */
+/* Whether a load has made anything on the lost device, or has used a dependency's lost data. A running load is on
+ * another thread than the device's, so it has made nothing there. */
 static bool has_lost_work(const rm_load *load, const bool types[RM_MAX_TYPES + 1])
 {
     const rmi_version *draft = load ? load->links->draft : NULL;

@@ -1,8 +1,8 @@
 /* Finding the names that a change to one mount may affect, a slice at a time.
  *
- * The mount may have gained names, which its listing gives, and lost some, which are among those that were read from it.
- * If it has more files than there are names in use, or can't be listed, the scan goes through all names in use instead.
- * Either way it costs what the smaller side does. */
+ * The mount may have gained names, which its listing gives, and lost some, which are among those that were read from
+ * it. If it has more files than there are names in use, or can't be listed, the scan goes through all names in use
+ * instead. Either way it costs what the smaller side does. */
 #include "load/upkeep/upkeep.h"
 
 #include <string.h>
@@ -28,10 +28,10 @@ void rmi_name_scan_begin(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_moun
 {
     size_t in_use = names_in_use(scheduler->store);
     *scan = (rmi_name_scan){.change = change,
-                       .stage = RMI_STAGE_LIST,
-                       .number = ++scheduler->changes.scans,
-                       .names = rmi_text_growing(&scheduler->store->allocator),
-                       .most_listed = most_listed < in_use ? most_listed : in_use};
+                            .stage = RMI_STAGE_LIST,
+                            .number = ++scheduler->changes.scans,
+                            .names = rmi_text_growing(&scheduler->store->allocator),
+                            .most_listed = most_listed < in_use ? most_listed : in_use};
     if (in_use <= scheduler->changes.few_names)
         scan->change.mount = (rm_mount){0};
 }
@@ -68,8 +68,8 @@ static void list_names(rmi_scheduler *scheduler, rmi_name_scan *scan)
         rmi_text_free(&scan->names);
         scan->names = rmi_text_growing(&scheduler->store->allocator);
     }
-    /* An open under way may lead to this mount, and the index knows nothing of it yet. Without memory for its name, it is
-     * simply made again. */
+    /* An open under way may lead to this mount, and the index knows nothing of it yet. Without memory for its name, it
+     * is simply made again. */
     RMI_EACH (link, &scheduler->changes.openings) {
         rmi_opening *opening = RMI_ITEM(link, rmi_opening, link);
         add_name(scan, opening->name);

@@ -1,5 +1,5 @@
-/* The scheduler's fourth layer: what changes and updates do to resident resources. The manager calls most of it, through
- * scheduler.h. Each file calls only those listed before it, and every function needs the lock. */
+/* The scheduler's fourth layer: what changes and updates do to resident resources. The manager calls most of it,
+ * through scheduler.h. Each file calls only those listed before it, and every function needs the lock. */
 #ifndef RMI_LOAD_UPKEEP_H
 #define RMI_LOAD_UPKEEP_H
 
