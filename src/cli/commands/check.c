@@ -137,7 +137,7 @@ static rm_result report_unshipped(const char *name, rmi_unshipped why, void *con
 {
     checker *c = context;
     rm_result result = rmi_explain_unshipped(why);
-    if (why == RMI_UNSHIPPED_DANGLING_LINK || why == RMI_UNSHIPPED_OUTSIDE_LINK)
+    if (why == RMI_UNSHIPPED_OUTSIDE_LINK)
         cli_problem(c->tool, name, result, rm_last_message());
     else if (why != RMI_UNSHIPPED_DOT_LINK) /* a game loads that; only shipping it needs a flag */
         rm_log(c->rm, RM_LOG_WARNING, "\"%s\" is left out: %s", name, rm_last_message());

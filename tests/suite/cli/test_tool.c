@@ -334,16 +334,16 @@ static void an_exclusion_that_matches_nothing_is_a_warning(void **state)
     assert_null(strstr(run->err, "art/**"));
 }
 
-static void check_reports_what_a_mount_would_hide(void **state)
+static void check_warns_of_what_a_mount_would_hide(void **state)
 {
     scratch_write_text(*state, "in/art/dot.ppm", PIXEL);
     scratch_write_text(*state, "in/art/ui\\dot.ppm", PIXEL);
     assert_int_equal(symlink("moved.ppm", scratch_path(*state, "in/art/lost.ppm")), 0);
     assert_int_equal(symlink("art/dot.ppm", scratch_path(*state, "in/alias.ppm")), 0);
-    const tool_run *run = TOOL(1, *state, "check", "in");
-    assert_contains(run->out, "2 files, 2 loaded, 1 problem");
+    const tool_run *run = TOOL(0, *state, "check", "in");
+    assert_contains(run->out, "2 files, 2 loaded, 0 problems");
     assert_contains(run->err, "\"art/ui\\dot.ppm\" is left out: no resource can have that name");
-    assert_contains(run->err, "art/lost.ppm: it is a symbolic link that leads nowhere");
+    assert_contains(run->err, "\"art/lost.ppm\" is left out: it is a symbolic link that leads nowhere");
     assert_null(strstr(run->err, "alias"));
 }
 
@@ -369,7 +369,7 @@ int main(void)
         WITH_SCRATCH(check_reports_what_a_manifest_lacks),
         WITH_SCRATCH(the_attribute_files_of_macos_are_not_taken_for_images),
         WITH_SCRATCH(an_exclusion_that_matches_nothing_is_a_warning),
-        WITH_SCRATCH(check_reports_what_a_mount_would_hide),
+        WITH_SCRATCH(check_warns_of_what_a_mount_would_hide),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
