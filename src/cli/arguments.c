@@ -154,7 +154,8 @@ bool cli_flag(const cli *tool, const char *option)
 
 rm_mount_desc cli_mount_desc(const cli *tool)
 {
-    return (rm_mount_desc){.trusted = cli_flag(tool, "trusted"), .encoding = cli_value(tool, "encoding")};
+    return (rm_mount_desc){
+        .trusted = cli_flag(tool, "trusted"), .encoding = cli_value(tool, "encoding"), .root = cli_value(tool, "root")};
 }
 
 rm_result cli_number(cli *tool, const char *option, uint64_t least, uint64_t most, uint64_t *number)

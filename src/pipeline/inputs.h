@@ -3,6 +3,7 @@
 #define RMI_PIPELINE_INPUTS_H
 
 #include <resmgr/manager.h>
+#include <resmgr/mount.h>
 
 /* ---- inputs.c: names and contents ---- */
 
@@ -34,6 +35,19 @@ rm_result rmi_input_has_wrong_content(const rmi_input_rules *rules, rm_manager *
 rm_result rmi_input_check_content(const rmi_input_rules *rules, rm_manager *rm, const char *name);
 
 /* ---- unshipped.c: what a listing of the folder does not reveal ---- */
+
+/* The log of a private manager: pass rmi_write_input_log and a pointer to this in its rm_config. */
+typedef struct rmi_input_log {
+    void (*log)(rm_log_level level, const char *message, void *user); /* the host's, as in rm_config */
+    void *user;
+    bool muted;
+} rmi_input_log;
+
+void rmi_write_input_log(rm_log_level level, const char *message, void *log);
+/* rm_list for all files, without the mount's own warnings about the links that it skips: it knows neither the filter
+ * nor which names are private, so rmi_check_unshipped reports them instead. */
+rm_result rmi_list_inputs(rm_manager *rm, rmi_input_log *log, bool (*visit)(const rm_entry *entry, void *user),
+                          void *user);
 
 typedef enum rmi_unshipped {
     RMI_UNSHIPPED_BAD_NAME,      /* no resource can have its name */

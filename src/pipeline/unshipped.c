@@ -1,9 +1,48 @@
 /* Walks a folder on disk for what a mount of it passes over in silence, and for links that would leak a file. */
 #include "pipeline/inputs.h"
 
+#include "base/log.h"
 #include "base/os/file.h"
 
 #include <string.h>
+
+/* ---- The mount's listing ---- */
+
+void rmi_write_input_log(rm_log_level level, const char *message, void *log)
+{
+    const rmi_input_log *host = log;
+    if (host->muted)
+        return;
+    if (host->log)
+        host->log(level, message, host->user);
+    else if (level >= RM_LOG_WARNING)
+        rmi_log_to_console(level, message);
+}
+
+typedef struct listing {
+    rmi_input_log *log;
+    bool (*visit)(const rm_entry *entry, void *user);
+    void *user;
+} listing;
+
+/* rm_list has read all mounts by its first visit. */
+static bool unmute_and_visit(const rm_entry *entry, void *user)
+{
+    const listing *l = user;
+    l->log->muted = false;
+    return l->visit(entry, l->user);
+}
+
+rm_result rmi_list_inputs(rm_manager *rm, rmi_input_log *log, bool (*visit)(const rm_entry *entry, void *user),
+                          void *user)
+{
+    log->muted = true;
+    rm_result result = rm_list(rm, NULL, unmute_and_visit, &(listing){log, visit, user});
+    log->muted = false;
+    return result;
+}
+
+/* ---- What the listing leaves out ---- */
 
 typedef struct ancestor {
     const struct ancestor *parent;

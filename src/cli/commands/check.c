@@ -15,7 +15,7 @@ typedef struct checker {
     cli_manifest_checker manifests;
     bool reads_xml;
     uintptr_t main_thread;
-    bool loading; /* failed loads are logged too, and would be reported twice */
+    bool muted; /* the log is dropped while it would repeat problems, such as failed loads */
     bool is_folder;
     rmi_map damaged; /* the ids of an archive's entries that have been reported */
     rm_handle window[WINDOW];
@@ -23,10 +23,10 @@ typedef struct checker {
     rm_result result; /* a failure that ends the whole command */
 } checker;
 
-static void log_unless_loading(rm_log_level level, const char *message, void *user)
+static void log_unless_muted(rm_log_level level, const char *message, void *user)
 {
     const checker *c = user;
-    if (rmi_thread_id() == c->main_thread && !c->loading)
+    if (rmi_thread_id() == c->main_thread && !c->muted)
         cli_log(level, message, c->tool);
 }
 
@@ -77,10 +77,10 @@ static bool opens(checker *c, const char *name)
 static bool has_right_content(checker *c, const char *name)
 {
     size_t problems = c->tool->problems;
-    c->loading = false;
+    c->muted = false;
     if (!rmi_is_private_name(name))
         (void)rmi_input_check_content(&c->rules, c->rm, name);
-    c->loading = true;
+    c->muted = true;
     return c->tool->problems == problems;
 }
 
@@ -144,6 +144,16 @@ static rm_result report_unshipped(const char *name, rmi_unshipped why, void *con
     return RM_OK;
 }
 
+static rm_result check_unshipped(checker *c, const char *path)
+{
+    char folder[RMI_PATH_SIZE];
+    const char *root = cli_value(c->tool, "root");
+    rmi_input_rules rules = c->rules;
+    rules.folder = folder;
+    rm_result result = rmi_join_path(folder, path, root ? root : "");
+    return result == RM_OK ? rmi_list_unshipped(&rules, report_unshipped, c) : result;
+}
+
 static rm_result open_content(checker *c, const char *path)
 {
     rmi_file_status status;
@@ -154,17 +164,19 @@ static rm_result open_content(checker *c, const char *path)
     c->is_folder = status.kind == RMI_FILE_FOLDER;
     c->reads_xml = rm_find_type(c->rm, "manifest") != 0;
     c->manifests.rm = c->rm;
-    c->rules =
-        (rmi_input_rules){.folder = path, .trusted = mount.trusted, .on_problem = report_problem, .user = c->tool};
-    return rm_list(c->rm, NULL, count_file, c);
+    c->rules = (rmi_input_rules){.trusted = mount.trusted, .on_problem = report_problem, .user = c->tool};
+    c->muted = true; /* report_unshipped judges the links that the listing would warn of */
+    rm_result result = rm_list(c->rm, NULL, count_file, c);
+    c->muted = false;
+    return result;
 }
 
 static rm_result check_all(checker *c, const char *path)
 {
     rm_result result = open_content(c, path);
     if (result == RM_OK && c->is_folder)
-        result = rmi_list_unshipped(&c->rules, report_unshipped, c);
-    c->loading = true;
+        result = check_unshipped(c, path);
+    c->muted = true;
     if (result == RM_OK && !c->is_folder)
         result = cli_list_archive(c->tool, c->rm, true, note_entry, c);
     if (result == RM_OK && c->result == RM_OK)
@@ -182,7 +194,7 @@ static rm_result run(cli *tool)
     const char *path = cli_operand(tool, 0);
     checker c = {.tool = tool, .manifests.tool = tool, .main_thread = rmi_thread_id()};
     c.rm = rm_create(
-        &(rm_config){.workers = rmi_has_threads() ? RM_WORKERS_AUTO : 0, .log = log_unless_loading, .user = &c});
+        &(rm_config){.workers = rmi_has_threads() ? RM_WORKERS_AUTO : 0, .log = log_unless_muted, .user = &c});
     if (!c.rm)
         return rm_last_result();
     rm_result result = check_all(&c, path);

@@ -1,6 +1,7 @@
 /* resmgr pack: writes a folder as a pack. */
 #include "cli/cli.h"
 
+#include "base/log.h"
 #include "base/map.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -51,8 +52,10 @@ static rm_result exclude_matches(packer *p, rm_manager *rm, const char *glob)
 {
     p->matched = false;
     rm_result result = rm_list(rm, glob, exclude, p);
-    if (result == RM_OK && !p->matched)
-        rm_log(rm, RM_LOG_WARNING, "--exclude \"%s\": " CLI_NO_MATCH, glob);
+    if (result == RM_OK && !p->matched) {
+        rm_fail(RM_ERR_NOT_FOUND, "--exclude \"%s\": " CLI_NO_MATCH, glob);
+        cli_log(RM_LOG_WARNING, rm_last_message(), p->tool);
+    }
     return result;
 }
 
@@ -101,7 +104,7 @@ static rm_result choose_files(packer *p, const rm_pack_desc *desc)
 {
     cli *tool = p->tool;
     rm_mount_desc mount = cli_mount_desc(tool);
-    rm_manager *rm = cli_manager(tool);
+    rm_manager *rm = rm_create(&(rm_config){.log = rmi_log_nothing}); /* the build repeats any warning that matters */
     rm_result result = rm && rm_mount_dir(rm, desc->folder, &mount).bits ? RM_OK : rm_last_result();
     if (result == RM_OK && cli_value(tool, "order"))
         result = cli_pack_order(rm, cli_value(tool, "order"), &tool->allocator, &p->order);

@@ -122,7 +122,8 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
                                           .on_problem = desc->on_problem,
                                           .user = desc->user}};
     gathering g = {.inputs = inputs, .allocator = allocator, .desc = desc};
-    inputs->rm = rm_create(&(rm_config){.allocator = *allocator, .log = desc->log, .user = desc->user});
+    inputs->log = (rmi_input_log){desc->log, desc->user};
+    inputs->rm = rm_create(&(rm_config){.allocator = *allocator, .log = rmi_write_input_log, .user = &inputs->log});
     if (!inputs->rm)
         return rm_last_result();
     if (desc->folder) {
@@ -137,7 +138,7 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
 
     rm_result result = rmi_path_status(path, true, &g.old_output);
     if (result == RM_OK || result == RM_ERR_NOT_FOUND)
-        result = rm_list(inputs->rm, NULL, add_file, &g);
+        result = rmi_list_inputs(inputs->rm, &inputs->log, add_file, &g);
     if (result == RM_OK)
         result = g.result;
     if (result == RM_OK && desc->folder)

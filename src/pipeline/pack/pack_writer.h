@@ -25,6 +25,7 @@ typedef struct rmi_pack_input {
 
 typedef struct rmi_pack_inputs {
     rm_manager *rm; /* a private one, so that a pack holds exactly what mounting the folder would show */
+    rmi_input_log log;
     rmi_input_rules rules;
     RMI_ARRAY(rmi_pack_input) files;
     uint64_t total_size;

@@ -87,8 +87,9 @@ rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc
         return rm_fail(RM_ERR_ARGUMENT, "rm_publish needs a folder and a site");
     const rm_publish_desc defaults = {0};
     desc = desc ? desc : &defaults;
-    rmi_publication publication = {.desc = desc};
-    publication.rm = rm_create(&(rm_config){.allocator = desc->allocator, .log = desc->log, .user = desc->user});
+    rmi_publication publication = {.desc = desc, .log = {desc->log, desc->user}};
+    publication.rm =
+        rm_create(&(rm_config){.allocator = desc->allocator, .log = rmi_write_input_log, .user = &publication.log});
     if (!publication.rm)
         return rm_last_result();
     publication.allocator = rm_get_allocator(publication.rm);

@@ -4,6 +4,7 @@
 #define RMI_PIPELINE_PUBLISH_H
 
 #include "base/sha256.h"
+#include "pipeline/inputs.h"
 #include "pipeline/publish/site_history.h"
 #include "sources/repository/site_index.h"
 
@@ -34,6 +35,7 @@ typedef struct rmi_site_file {
 typedef struct rmi_publication {
     const rm_publish_desc *desc;
     rm_manager *rm;
+    rmi_input_log log;
     rm_allocator allocator;
     char folder[RMI_PATH_SIZE], site[RMI_PATH_SIZE]; /* real paths */
     RMI_ARRAY(rmi_site_file) files;                  /* sorted by path, ignoring letter case */

@@ -235,7 +235,7 @@ rm_result rmi_publication_plan(rmi_publication *publication)
                                 .filter = is_content,
                                 .on_problem = note_problem,
                                 .user = &p};
-    rm_result result = rm_list(publication->rm, NULL, visit_entry, &p);
+    rm_result result = rmi_list_inputs(publication->rm, &publication->log, visit_entry, &p);
     if (result == RM_OK)
         result = p.result;
     if (result == RM_OK)

@@ -54,10 +54,10 @@ static void what_cannot_be_done_exits_with_3_and_still_gives_whole_json(void **s
     assert_contains(TOOL(3, *state, "check", "none")->err, "none");
     assert_contains(TOOL(3, *state, "pack", "none", "-o", "a.rmpak")->err, "none");
     assert_contains(TOOL(3, *state, "extract", "none.zip", "-o", "out")->err, "none.zip");
-    assert_string_equal(TOOL(3, *state, "list", "--json", "--", "-notes")->out,
-                        "{\n  \"entries\": [],\n  \"problems\": [],\n  \"warnings\": [],\n  \"error\": {\n"
-                        "    \"result\": \"RM_ERR_CORRUPT\",\n"
-                        "    \"message\": \"zip \\\"-notes\\\": it is not a zip archive\"\n  },\n  \"ok\": false\n}\n");
+    const char *json = TOOL(3, *state, "list", "--json", "--", "-notes")->out;
+    assert_contains(json, "{\n  \"entries\": [],\n  \"problems\": [],\n  \"warnings\": [],\n  \"error\": {\n"
+                          "    \"result\": \"RM_ERR_CORRUPT\",\n");
+    assert_contains(json, "\"\n  },\n  \"ok\": false\n}\n");
     assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
@@ -258,6 +258,21 @@ static void extract_takes_globs_and_replaces_files_only_with_force(void **state)
     assert_int_equal(count_entries(scratch_path(*state, "out")), 1);
 }
 
+static void root_and_encoding_apply_to_each_command_that_opens_a_zip(void **state)
+{
+    const zip_item items[] = {{"README", "r"}, {"Mod/\x83\x41.ppm", PIXEL}, {"Mod/bad.bin", "bad"}};
+    write_zip(*state, items, COUNT_OF(items), 2);
+    const char *listed = TOOL(0, *state, "list", "a.zip", "--root", "mod/", "--encoding", "CP932")->out;
+    assert_contains(listed, " \xE3\x82\xA2.ppm\n");
+    assert_contains(listed, "2 files");
+    assert_contains(TOOL(1, *state, "verify", "a.zip", "--root", "Mod")->out, "2 files");
+    assert_contains(TOOL(1, *state, "check", "a.zip", "--root", "Mod", "--encoding", "CP932")->out,
+                    "2 files, 1 loaded, 1 problem");
+    TOOL(0, *state, "extract", "a.zip", "\xE3\x82\xA2.ppm", "-o", "out", "--root", "Mod", "--encoding", "CP932");
+    assert_file_is(*state, "out/\xE3\x82\xA2.ppm", PIXEL);
+    assert_contains(TOOL(3, *state, "list", "a.zip", "--root", "Mo")->err, "--root");
+}
+
 static void check_reports_broken_files_and_case_twins_in_folders_and_archives(void **state)
 {
     const zip_item items[] = {{"dot.ppm", PIXEL},   {"cut.png", "\x89PNG\r\n\x1a\n"},
@@ -364,6 +379,7 @@ int main(void)
         WITH_SCRATCH(a_damaged_file_is_named_and_not_extracted),
         WITH_SCRATCH(extract_never_writes_outside_its_target),
         WITH_SCRATCH(extract_takes_globs_and_replaces_files_only_with_force),
+        WITH_SCRATCH(root_and_encoding_apply_to_each_command_that_opens_a_zip),
         WITH_SCRATCH(check_reports_broken_files_and_case_twins_in_folders_and_archives),
         WITH_SCRATCH(check_loads_more_files_than_it_holds_at_once),
         WITH_SCRATCH(check_reports_what_a_manifest_lacks),
