@@ -49,21 +49,19 @@ static void requeue(rmi_repository *repository, rmi_fetch *fetch, rmi_heap *queu
     rmi_unlock(&repository->lock);
 }
 
-static void hold_file(rmi_repository *repository, rmi_fetch *fetch)
+/* It also holds the file in the cache, until the fetch is freed. */
+static rm_result survey_fetch(rmi_repository *repository, rmi_fetch *fetch, rmi_survey *survey)
 {
-    rmi_disk_cache_key key = rmi_disk_cache_key_of(&repository->downloader.cache, fetch->name, "");
+    rm_result result = rmi_survey_index(repository, fetch->name, survey);
+    if (result != RM_OK)
+        return result;
+    rmi_disk_cache_key key = rmi_disk_cache_key_of(&repository->downloader.cache, survey->path, "");
     rmi_lock(&repository->lock);
     if (!fetch->hold.link.next)
         rmi_hold_begin(&repository->holds, &fetch->hold, rmi_disk_cache_name_id(&key));
     rmi_unlock(&repository->lock);
-}
-
-static rm_result survey_fetch(rmi_repository *repository, const rmi_fetch *fetch, rmi_survey *survey)
-{
-    rm_result result = rmi_survey_index(repository, fetch->name, survey);
-    if (result == RM_OK)
-        rmi_survey_cache(repository, fetch->urls, survey);
-    return result;
+    rmi_survey_cache(repository, fetch->urls, survey);
+    return RM_OK;
 }
 
 /* ---- Starting ---- */
@@ -121,7 +119,6 @@ static void start_fetch(rmi_repository *repository, rmi_fetch *fetch, bool was_c
 {
     rmi_survey survey;
     bool ask_sites = false;
-    hold_file(repository, fetch);
     rm_result result = survey_fetch(repository, fetch, &survey);
     if (result == RM_OK)
         result = decide(repository, fetch, &survey, &ask_sites);
@@ -272,7 +269,6 @@ void rmi_fetches_stop(rmi_repository *repository)
 static rm_result open_copy(rmi_repository *repository, rmi_fetch *fetch)
 {
     rmi_survey survey;
-    hold_file(repository, fetch);
     if (survey_fetch(repository, fetch, &survey) != RM_OK || !survey.has_copy)
         return RM_ERR_NOT_FOUND;
     rmi_cached_file *copy = RMI_NEW(rmi_repository_allocator(repository), rmi_cached_file);

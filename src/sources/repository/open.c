@@ -1,7 +1,6 @@
 /* Opening a repository's file: from the cache if that can answer, and otherwise by leaving a fetch for the driver. */
 #include "sources/repository/open.h"
 
-#include "base/compose.h"
 #include "sources/repository/index_check.h"
 #include "sources/repository/registry.h"
 #include "sources/repository/survey.h"
@@ -238,14 +237,7 @@ static void wake_if_needed(rmi_repository *repository, bool forgot_fetch)
         rmi_repository_wake(repository);
 }
 
-/* Fetches and cached copies go by the index's spelling, which may be composed in another way than the request's. */
-static const char *listed_spelling(rmi_repository *repository, const char *name, rmi_survey *survey)
-{
-    bool listed = !rmi_is_ascii(name) && rmi_survey_index(repository, name, survey) == RM_OK && survey->listed;
-    return listed ? survey->path : name;
-}
-
-static rm_result open_as_spelt(const rm_file_request *request, rm_file_info *info, void **file, void *user)
+static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *user)
 {
     rmi_repository *repository = user;
     opening o; /* large, and on the path of every miss, so it is not zeroed */
@@ -262,7 +254,7 @@ static rm_result open_as_spelt(const rm_file_request *request, rm_file_info *inf
     rmi_hold hold = {0};
     bool needs_hold = !rmi_survey_rules_out(&o.survey, request->urls);
     if (needs_hold)
-        o.survey.key = rmi_disk_cache_key_of(&repository->downloader.cache, request->name, "");
+        o.survey.key = rmi_disk_cache_key_of(&repository->downloader.cache, o.survey.path, "");
     rmi_lock(&repository->lock);
     if (needs_hold)
         rmi_hold_begin(&repository->holds, &hold, rmi_disk_cache_name_id(&o.survey.key));
@@ -280,19 +272,9 @@ static rm_result open_as_spelt(const rm_file_request *request, rm_file_info *inf
     return result;
 }
 
-static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **file, void *repository)
-{
-    rmi_survey survey;
-    rm_file_request listed = *request;
-    listed.name = listed_spelling(repository, request->name, &survey);
-    return open_as_spelt(&listed, info, file, repository);
-}
-
 static void cancel_fetch(const char *name, void *user)
 {
     rmi_repository *repository = user;
-    rmi_survey survey;
-    name = listed_spelling(repository, name, &survey);
     rm_id id = rm_hash_name(name);
     rmi_lock(&repository->lock);
     bool found = rmi_map_get(&repository->fetches.by_id, id) != NULL;

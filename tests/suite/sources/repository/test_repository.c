@@ -206,6 +206,25 @@ static void a_loop_of_short_refreshes_waits_for_one_request(void **state)
     assert_lists(rm, NULL, "a.txt b.txt");
 }
 
+#if RMI_HAS_UNICODE
+static void a_name_in_another_unicode_form_loads_before_the_index_has_come_and_offline(void **state)
+{
+    site *s = *state;
+    site_publish(s, "game/the\xCC\x81.txt", "tea");
+    site_publish(s, "outside.txt", "");
+    s->desc.mount = (rm_mount_desc){.root = "game", .at = "dlc"};
+    for (int offline = 0; offline < 2; offline++) {
+        s->desc.offline = offline;
+        site_run(s);
+        assert_loads(s, "dlc/th\xC3\xA9.txt", "tea");
+        assert_loads(s, "dlc/the\xCC\x81.txt", "tea");
+        assert_load_fails(s, "dlc/outside.txt", RM_ERR_NOT_FOUND, "not found");
+    }
+    assert_contains(site_cached_names(s), "dlc/th");
+    assert_int_equal(web_server_count(s->server, "GET /game/the%CC%81.txt "), 1);
+}
+#endif
+
 static rm_result note_trust(rm_load *load, void *trusted)
 {
     *(bool *)trusted = rm_load_trusted(load);
@@ -369,6 +388,9 @@ int main(void)
         WITH_EACH_SITE(a_refresh_reloads_what_changed_and_mends_what_was_missing),
         WITH_EACH_SITE(a_held_resource_is_not_reloaded_until_the_game_asks),
         WITH_EACH_SITE(a_loop_of_short_refreshes_waits_for_one_request),
+#if RMI_HAS_UNICODE
+        WITH_EACH_SITE(a_name_in_another_unicode_form_loads_before_the_index_has_come_and_offline),
+#endif
         WITH_SITE(a_repository_is_never_trusted),
         WITH_SITE(a_watched_repository_notices_a_new_index_by_itself),
         WITH_EACH_SITE(a_file_with_no_index_is_revalidated_by_its_etag),
