@@ -56,7 +56,8 @@ void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out);
 uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
                           size_t step);
 
-/* Exists only in a build with RESMGR_FAST_PNG. */
+/* These exist only in a build with RESMGR_FAST_PNG. The first puts the filtered rows into working memory. */
+rm_result rmi_png_inflate(const rmi_png *png, rm_bytes file, const rmi_canvas *canvas, uint8_t **rows);
 rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas);
 
 #endif

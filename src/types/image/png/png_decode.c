@@ -1,14 +1,11 @@
 /* The PNG decoder. It inflates the whole image in one call, and then unfilters each row straight into the canvas. Only
  * rows that need converting pass through working memory. */
-#include "base/bytes.h"
 #include "types/image/png/png.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <string.h>
 
-/* Some writers leave data after the last row, which other decoders ignore. */
-#define SURPLUS_ALLOWED 65536
 #define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those being unfiltered, and the one above them */
 
 typedef struct decoder {
@@ -19,8 +16,7 @@ typedef struct decoder {
     rmi_layout expanded;   /* of a row after expand_row */
     /* Working memory. */
     uint8_t *unfiltered[UNFILTERED_ROWS], *expanded_row, *converted_row;
-    uint8_t *inflated, *gathered;
-    size_t inflated_size;
+    uint8_t *inflated;
 } decoder;
 
 static uint32_t checksum(const uint8_t *data, size_t size)
@@ -191,20 +187,6 @@ static rm_result decode_passes(const decoder *d)
 
 /* ---- The whole file ---- */
 
-static rm_result take_inflating_memory(decoder *d)
-{
-    const rmi_png *png = d->png;
-    uint64_t inflated_size = rmi_png_inflated_size(png);
-    size_t gathered_size = png->data_size == png->first_data.size ? 0 : png->data_size;
-    uint8_t *memory = rmi_canvas_scratch(d->canvas, gathered_size + inflated_size + SURPLUS_ALLOWED);
-    if (!memory)
-        return RM_ERR_NO_MEMORY;
-    d->gathered = gathered_size ? memory : NULL;
-    d->inflated = memory + gathered_size;
-    d->inflated_size = (size_t)inflated_size;
-    return RM_OK;
-}
-
 static size_t aligned_row_size(uint64_t size)
 {
     return (size_t)((size + 15) / 16 * 16);
@@ -228,44 +210,6 @@ static rm_result take_rows(decoder *d)
     return RM_OK;
 }
 
-static bool has_zlib_header(const uint8_t *data, size_t size)
-{
-    enum { DEFLATE = 8, HAS_DICTIONARY = 0x20 };
-    return size > 2 && (data[0] & 15) == DEFLATE && (data[0] << 8 | data[1]) % 31 == 0 && !(data[1] & HAS_DICTIONARY);
-}
-
-/* The stream's own Adler-32 is not checked: the chunks' checksums have covered the same bytes. */
-static rm_result inflate_rows(const decoder *d, rm_bytes file)
-{
-    const uint8_t *data = d->png->first_data.data;
-    if (d->gathered) {
-        rmi_png_gather(d->png, file, d->gathered);
-        data = d->gathered;
-    }
-    size_t header_size = d->png->from_xcode ? 0 : 2;
-    if (header_size && !has_zlib_header(data, d->png->data_size))
-        return rm_fail(RM_ERR_CORRUPT, "the PNG file's pixel data is not a zlib stream");
-
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory to inflate the PNG file");
-    size_t got = 0;
-    enum libdeflate_result outcome =
-        libdeflate_deflate_decompress(inflater, data + header_size, d->png->data_size - header_size, d->inflated,
-                                      d->inflated_size + SURPLUS_ALLOWED, &got);
-    libdeflate_free_decompressor(inflater);
-
-    if (outcome == LIBDEFLATE_INSUFFICIENT_SPACE)
-        return rm_fail(RM_ERR_CORRUPT, "the PNG file holds far more data than its size calls for");
-    if (outcome != LIBDEFLATE_SUCCESS && d->png->lacks_end)
-        return rmi_cut_short("PNG");
-    if (outcome != LIBDEFLATE_SUCCESS)
-        return rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
-    if (got < d->inflated_size)
-        return rm_fail(RM_ERR_CORRUPT, "the PNG file's data ends after %zu of %zu bytes", got, d->inflated_size);
-    return RM_OK;
-}
-
 rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas)
 {
     rmi_png png;
@@ -282,9 +226,7 @@ rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas)
         d.expanded = RMI_RGBA8;
         fill_table(&d);
     }
-    result = take_inflating_memory(&d);
-    if (result == RM_OK)
-        result = inflate_rows(&d, file);
+    result = rmi_png_inflate(&png, file, canvas, &d.inflated);
     if (result == RM_OK)
         result = take_rows(&d);
     if (result == RM_OK)

@@ -140,6 +140,12 @@ static void a_small_file_that_claims_a_huge_image_is_refused_in_every_format(voi
 static void a_damaged_file_is_tried_before_the_memory_is_taken(void **state)
 {
     (void)state;
+    rm_writer png = sample_png((png_shape){300, 300, .colour = 6, .bits = 8});
+    put_side(png.data + 18, 8192, true);
+    put_side(png.data + 22, 8192, true);
+    mend_png_checksums(png.data, png.size);
+    assert_image_refused("a.png", png, RM_ERR_CORRUPT, "ends after");
+
     rm_writer jpeg = claiming("baseline.jpg", 8192);
     jpeg.size -= 2;
     for (int i = 0; i < 60000; i++)
@@ -172,6 +178,21 @@ static void a_large_image_from_a_small_file_loads_after_its_dry_run(void **state
     }
 }
 
+static void a_png_that_outgrows_its_first_buffer_loads(void **state)
+{
+    fixture *f = *state;
+    if (!RMI_HAS_FAST_PNG)
+        skip_because("RESMGR_FAST_PNG is off");
+    rm_writer stream = zlib_bomb(4097 * 4500 + 2000);
+    rm_writer file = sample_png_around((png_shape){4096, 4500, .bits = 8}, bytes_of(&stream));
+    rm_handle handle = load_image(f, "a.png", "rm.channels=1", bytes_of(&file));
+    const rm_image *image = data_of(f->rm, handle);
+    assert_true(image->size == 4096 * 4500 && ((const uint8_t *)image->pixels)[image->size - 1] == 0);
+    assert_ok(rm_release(f->rm, handle));
+    rm_writer_free(&file);
+    rm_writer_free(&stream);
+}
+
 static void a_png_with_far_more_data_than_pixels_is_refused(void **state)
 {
     (void)state;
@@ -190,6 +211,7 @@ int main(void)
         cmocka_unit_test(a_small_file_that_claims_a_huge_image_is_refused_in_every_format),
         cmocka_unit_test(a_damaged_file_is_tried_before_the_memory_is_taken),
         WITH_MANAGER(a_large_image_from_a_small_file_loads_after_its_dry_run),
+        WITH_MANAGER(a_png_that_outgrows_its_first_buffer_loads),
         cmocka_unit_test(a_png_with_far_more_data_than_pixels_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
