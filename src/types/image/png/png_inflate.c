@@ -56,7 +56,8 @@ static rm_result inflate_stream(const rmi_png *png, rm_bytes stream, struct libd
     if (outcome == LIBDEFLATE_INSUFFICIENT_SPACE)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file holds far more data than its size calls for");
     if (outcome != LIBDEFLATE_SUCCESS)
-        return png->lacks_end ? rmi_cut_short("PNG") : rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
+        return png->lacks_end ? rmi_cut_short("PNG")
+                              : rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
     if (got < needed)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file's data ends after %zu of %" PRIu64 " bytes", got, needed);
     return RM_OK;
