@@ -9,7 +9,8 @@ resmgr_internal(bench_budget_walk)
 add_custom_target(benchmarks DEPENDS bench_hot_reload bench_budget_walk)
 
 if(RESMGR_ZIP AND RESMGR_PACK AND RESMGR_XML)
-    add_executable(bench_scaling EXCLUDE_FROM_ALL scaling/main.c scaling/banks.c scaling/files.c scaling/graphs.c)
+    add_executable(bench_scaling EXCLUDE_FROM_ALL scaling/main.c scaling/banks.c scaling/changes.c
+        scaling/files.c scaling/graphs.c)
     resmgr_internal(bench_scaling)
     target_link_libraries(bench_scaling PRIVATE test_archives)
     add_dependencies(benchmarks bench_scaling)

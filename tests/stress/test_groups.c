@@ -1,5 +1,5 @@
 /* Many threads fill, follow, record, save and destroy the same few groups while the main thread updates. */
-#include "armoury.h"
+#include "banks.h"
 #include "dice.h"
 
 #include <stdatomic.h>
@@ -9,7 +9,7 @@
 #define NOTES 12
 
 typedef struct player {
-    const armoury *a;
+    const test_bank *a;
     const char *path;
     uint64_t seed;
     pthread_t thread;
@@ -74,10 +74,13 @@ static void *play(void *user)
 static void groups_stay_whole_under_many_threads(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     scratch_write_text(f->folder, "sword.wpn", "10");
-    for (int i = 0; i < NOTES; i++)
-        scratch_write_text(f->folder, (char[]){(char)('a' + i), 0}, i ? (char[]){'+', (char)('a' + i / 2), 0} : "");
+    for (int i = 0; i < NOTES; i++) {
+        char commands[16];
+        snprintf(commands, sizeof commands, "hard %c", 'a' + i / 2);
+        scratch_write_text(f->folder, (char[]){(char)('a' + i), 0}, i ? commands : "");
+    }
     const char *path = scratch_path(f->folder, "saved");
     assert_ok(rm_bank_save(a.rm, a.bank, path));
 

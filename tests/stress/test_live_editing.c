@@ -1,17 +1,17 @@
 /* Files are rewritten, mods come and go, and threads read, all at once. In the end every resource matches its file. */
-#include "studio.h"
+#include "watched.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 
 #define LEAVES 12
-#define GROUPS 4 /* each a note of three leaves: two dependencies and a side file */
+#define GROUPS 4 /* each a node of three leaves: two dependencies and a side file */
 #define READERS 2
 #define RELOADS 60 /* to see before the threads are stopped */
 #define TEXT_SIZE 128
 
 typedef struct storm {
-    studio *s;
+    world *w;
     rm_handle leaves[LEAVES], groups[GROUPS];
     atomic_bool stop;
     atomic_uint seeds, faults, reads, remounts;
@@ -42,9 +42,9 @@ static void *edit_files(void *argument)
         unsigned folder = pick(&seed, 4);
         unsigned leaf = pick(&seed, LEAVES);
         unsigned way = pick(&seed, folder < 2 ? 3 : 5);
-        (void)snprintf(path, sizeof path, "%s/%s/art/%u", scratch_root(st->s->folder), folders[folder], leaf);
+        (void)snprintf(path, sizeof path, "%s/%s/art/%u", scratch_root(st->w->f->folder), folders[folder], leaf);
         (void)snprintf(temporary, sizeof temporary, "%s~", path);
-        (void)snprintf(text, sizeof text, "v%06u", version);
+        (void)snprintf(text, sizeof text, "value %06u", version + 2);
         if (way >= 2)
             (void)remove(path);
         if (way == 1)
@@ -59,14 +59,14 @@ static void *edit_files(void *argument)
 static void *change_mounts(void *argument)
 {
     storm *st = argument;
-    rm_manager *rm = st->s->rm;
+    rm_manager *rm = st->w->rm;
     rm_mount mods[2] = {{0}, {0}};
     for (unsigned seed = ++st->seeds; !st->stop; st->remounts++) {
         char path[1024];
         unsigned mod = pick(&seed, 2);
         bool as_one = pick(&seed, 3) == 0;
-        rm_mount_desc desc = {.priority = (int)pick(&seed, 4) - 1, .watch = true, .poll = st->s->kind->poll};
-        (void)snprintf(path, sizeof path, "%s/mod%u", scratch_root(st->s->folder), mod);
+        rm_mount_desc desc = {.priority = (int)pick(&seed, 4) - 1, .watch = true, .poll = st->w->watching->poll};
+        (void)snprintf(path, sizeof path, "%s/mod%u", scratch_root(st->w->f->folder), mod);
         st->faults += as_one && rm_begin_mounts(rm) != RM_OK;
         if (!mods[mod].bits) {
             mods[mod] = rm_mount_dir(rm, path, &desc);
@@ -92,15 +92,15 @@ static bool count_file(const rm_entry *entry, void *count)
 static void *read_resources(void *argument)
 {
     storm *st = argument;
-    rm_manager *rm = st->s->rm;
+    rm_manager *rm = st->w->rm;
     for (unsigned seed = ++st->seeds; !st->stop; st->reads++) {
         char name[TEXT_SIZE];
         unsigned leaf = pick(&seed, LEAVES);
         (void)snprintf(name, sizeof name, "ART/%u", leaf);
-        rm_handle again = rm_acquire_async(rm, st->s->note, name);
-        const void *text = NULL;
-        rm_pin *pin = rm_pin_data(rm, st->groups[leaf % GROUPS], &text);
-        st->faults += again.bits != st->leaves[leaf].bits || !pin || *(const char *)text != 'G';
+        rm_handle again = rm_acquire_async(rm, st->w->node, name);
+        const void *group = NULL;
+        rm_pin *pin = rm_pin_data(rm, st->groups[leaf % GROUPS], &group);
+        st->faults += again.bits != st->leaves[leaf].bits || !pin || ((const node *)group)->name[0] != 'g';
         rm_unpin(pin);
         st->faults += rm_release(rm, again) != RM_OK;
 
@@ -116,33 +116,33 @@ static void set_up_files(storm *st)
 {
     char name[TEXT_SIZE];
     char text[TEXT_SIZE];
-    scratch_make_folder(st->s->folder, "mod0/art");
-    scratch_make_folder(st->s->folder, "mod1/art");
+    scratch_make_folder(st->w->f->folder, "mod0/art");
+    scratch_make_folder(st->w->f->folder, "mod1/art");
     for (unsigned i = 0; i < LEAVES; i++) {
         (void)snprintf(name, sizeof name, "assets/art/%u", i);
-        studio_save(st->s, name, "v");
-        st->leaves[i] = studio_hold(st->s, name + strlen("assets/"), "v");
+        save_file(st->w, name, "value 1");
+        st->leaves[i] = hold_value(st->w, name + strlen("assets/"), 1);
     }
     for (unsigned i = 0; i < GROUPS; i++) {
         (void)snprintf(name, sizeof name, "assets/group%u", i);
-        (void)snprintf(text, sizeof text, "G{art/%u}{art/%u}<art/%u>", 3 * i, 3 * i + 1, 3 * i + 2);
-        studio_save(st->s, name, text);
-        st->groups[i] = studio_hold(st->s, name + strlen("assets/"), "Gvvv");
+        (void)snprintf(text, sizeof text, "hard art/%u; hard art/%u; use; read art/%u", 3 * i, 3 * i + 1, 3 * i + 2);
+        save_file(st->w, name, text);
+        st->groups[i] = hold_value(st->w, name + strlen("assets/"), 3);
     }
 }
 
 /* From the disk: a lookup would show the watcher the file, and so make up for a change that it had missed. */
-static void read_winning_files(storm *st, char texts[LEAVES][TEXT_SIZE])
+static void read_winning_files(storm *st, int values[LEAVES])
 {
     rm_mount mounts[3];
-    size_t count = rm_mounts_of(st->s->rm, "everywhere", mounts, 3);
+    size_t count = rm_mounts_of(st->w->rm, "everywhere", mounts, 3);
     for (unsigned leaf = 0; leaf < LEAVES; leaf++) {
-        for (size_t i = 0; i < count && !texts[leaf][0]; i++) {
+        for (size_t i = 0; i < count && values[leaf] == 0; i++) {
             char path[1024];
-            size_t length = rm_get_mount_label(st->s->rm, mounts[i], path, sizeof path);
+            size_t length = rm_get_mount_label(st->w->rm, mounts[i], path, sizeof path);
             (void)snprintf(path + length, sizeof path - length, "art/%u", leaf);
             char *text = access(path, F_OK) == 0 ? slurp_file(path, NULL) : NULL;
-            (void)snprintf(texts[leaf], TEXT_SIZE, "%s", text ? text : "");
+            values[leaf] = text ? (int)strtol(text + strlen("value "), NULL, 10) : 0;
             free(text);
         }
     }
@@ -151,32 +151,30 @@ static void read_winning_files(storm *st, char texts[LEAVES][TEXT_SIZE])
 static void every_resource_ends_up_matching_its_file(void **state)
 {
     static storm st; /* the threads must not outlive it if an assertion fails */
-    studio *s = *state;
-    st = (storm){.s = s};
+    world *w = *state;
+    st = (storm){.w = w};
+    w->quiet = true;
     set_up_files(&st);
-    studio_save(s, "assets/everywhere", "");
-    studio_save(s, "mod0/everywhere", "");
-    studio_save(s, "mod1/everywhere", "");
+    save_file(w, "assets/everywhere", "");
+    save_file(w, "mod0/everywhere", "");
+    save_file(w, "mod1/everywhere", "");
 
     void *(*jobs[2 + READERS])(void *) = {edit_files, change_mounts, read_resources, read_resources};
     pthread_t threads[2 + READERS];
     for (size_t i = 0; i < 2 + READERS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, jobs[i], &st), 0);
-    UPDATE_UNTIL(s->rm, rm_get_stats(s->rm, s->note).reloads >= RELOADS && st.remounts >= 30 && st.reads > 100);
+    UPDATE_UNTIL(w->rm, rm_get_stats(w->rm, w->node).reloads >= RELOADS && st.remounts >= 30 && st.reads > 100);
     st.stop = true;
     for (size_t i = 0; i < 2 + READERS; i++)
         pthread_join(threads[i], NULL);
     assert_int_equal(st.faults, 0);
 
-    char texts[LEAVES][TEXT_SIZE] = {""};
-    read_winning_files(&st, texts);
+    int values[LEAVES] = {0};
+    read_winning_files(&st, values);
     for (size_t i = 0; i < LEAVES; i++)
-        AWAIT_TEXT(s, st.leaves[i], texts[i]);
-    for (size_t i = 0; i < GROUPS; i++) {
-        char text[TEXT_SIZE];
-        (void)snprintf(text, sizeof text, "G%.16s%.16s%.16s", texts[3 * i], texts[3 * i + 1], texts[3 * i + 2]);
-        AWAIT_TEXT(s, st.groups[i], text);
-    }
+        AWAIT_VALUE(w, st.leaves[i], values[i]);
+    for (size_t i = 0; i < GROUPS; i++)
+        AWAIT_VALUE(w, st.groups[i], values[3 * i] + values[3 * i + 1] + values[3 * i + 2]);
 }
 
 int main(void)

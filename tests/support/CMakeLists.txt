@@ -1,6 +1,7 @@
 # Helpers for the tests, which include "support.h".
 add_library(test_support STATIC
     allocator.c
+    banks.c
     conformance.c
     files.c
     fixture.c
@@ -9,8 +10,8 @@ add_library(test_support STATIC
     nodes.c
     scratch.c
     site.c
+    watched.c
     web_server.c
-    studio.c
 )
 resmgr_internal(test_support)
 target_include_directories(test_support PUBLIC .)

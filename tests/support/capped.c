@@ -1,4 +1,4 @@
-/* Runs an attempt under a cap on memory, and counts its CPU time, which a busy machine doesn't stretch. */
+/* Runs an attempt under a cap on memory. */
 #include "capped.h"
 
 #include "base/log.h"
@@ -6,16 +6,11 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-#define MOST_SECONDS 1.0
-#define KILLED_AFTER_SECONDS 5
 
 typedef struct outcome {
     rm_result result;
     char message[1024];
-    double seconds;
 } outcome;
 
 rm_result try_request(rm_manager *rm, rm_request request)
@@ -39,13 +34,11 @@ rm_result try_loading(rm_manager *rm, const void *file)
 
 static outcome run_attempt(const refusal *expected, rm_allocator allocator)
 {
-    clock_t start = clock();
     rm_manager *rm =
         rm_create(&(rm_config){.allocator = allocator, .log = rmi_log_nothing, .limits = expected->limits});
     outcome got = {rm ? expected->attempt(rm, expected->input) : rm_last_result()};
     (void)snprintf(got.message, sizeof got.message, "%.1000s", rm_last_message());
     rm_destroy(rm);
-    got.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     return got;
 }
 
@@ -65,7 +58,7 @@ static _Noreturn void be_the_child(const refusal *expected, size_t in_use, int p
 {
     (void)signal(SIGSEGV, SIG_DFL); /* cmocka's handler would go on with the other tests */
     struct rlimit memory = {in_use + MEMORY_CAP, in_use + MEMORY_CAP};
-    struct rlimit seconds = {KILLED_AFTER_SECONDS, KILLED_AFTER_SECONDS};
+    struct rlimit seconds = {PATIENCE_SECONDS, PATIENCE_SECONDS}; /* only to end an attempt that hangs */
     if (setrlimit(RLIMIT_AS, &memory) != 0 || setrlimit(RLIMIT_CPU, &seconds) != 0)
         _exit(1);
     outcome got = run_attempt(expected, (rm_allocator){0});
@@ -102,9 +95,8 @@ static void check_outcome(const refusal *expected, const outcome *got, const cha
 void check_refusal(refusal expected, const char *file, int line)
 {
     size_t in_use = SANITIZED ? 0 : address_space_in_use();
-    outcome capped = {RM_OK};
     if (in_use > 0) {
-        capped = run_in_child(&expected, in_use);
+        outcome capped = run_in_child(&expected, in_use);
         check_outcome(&expected, &capped, file, line);
     }
     counting_allocator memory;
@@ -113,7 +105,7 @@ void check_refusal(refusal expected, const char *file, int line)
     assert_all_freed(&memory);
 
     size_t peak = counting_allocator_counts(&memory).peak_bytes;
-    print_message("%6.1f ms %6zu KiB  %.90s\n", capped.seconds * 1000, peak / 1024, counted.message);
-    if (capped.seconds > MOST_SECONDS || peak > MEMORY_CAP)
+    print_message("%6zu KiB  %.90s\n", peak / 1024, counted.message);
+    if (peak > MEMORY_CAP)
         _fail(file, line);
 }

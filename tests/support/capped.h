@@ -1,4 +1,4 @@
-/* Shows that something is refused cheaply: within a second of CPU time, and in little memory. */
+/* Shows that something is refused cheaply: before it takes the memory that it asks for. */
 #ifndef CAPPED_H
 #define CAPPED_H
 

@@ -3,7 +3,7 @@
 
 static void note(world *w, const char *verb, const char *name)
 {
-    if (w->quiet)
+    if (!w || w->quiet)
         return;
     size_t length = strlen(verb) + strlen(name) + 2;
     pthread_mutex_lock(&w->mutex);
@@ -47,10 +47,11 @@ static rm_result use_dependencies(rm_load *load, node *n, bool *resumed)
 static rm_result read_number(rm_load *load, node *n, const char *name)
 {
     rm_bytes bytes;
-    char digits[16] = "";
+    char text[32] = "";
     rm_result result = rm_load_read(load, name, &bytes);
-    if (result == RM_OK)
-        n->value += number(memcpy(digits, bytes.data, bytes.size < sizeof digits ? bytes.size : sizeof digits - 1));
+    if (result == RM_OK && bytes.size > 0)
+        memcpy(text, bytes.data, bytes.size < sizeof text ? bytes.size : sizeof text - 1);
+    n->value += number(text + strcspn(text, "-0123456789"));
     return result;
 }
 
@@ -58,9 +59,11 @@ static rm_result obey(world *w, rm_load *load, node *n, const char *verb, const 
 {
     static const char *const kinds[] = {"hard", "optional", "soft"};
     for (int kind = 0; kind < 3; kind++) {
-        if (strcmp(verb, kinds[kind]) == 0 && n->count < NODE_DEPENDENCIES) {
-            rm_request request = {.type = type_of_name(w, argument), .name = argument};
-            n->dependencies[n->count++] = rm_load_depend_ex(load, &request, (rm_depend_kind)kind);
+        if (strcmp(verb, kinds[kind]) == 0) {
+            rm_request request = {.type = w ? type_of_name(w, argument) : rm_load_type(load), .name = argument};
+            rm_handle dependency = rm_load_depend_ex(load, &request, (rm_depend_kind)kind);
+            if (n->count < NODE_DEPENDENCIES)
+                n->dependencies[n->count++] = dependency;
         }
     }
     if (strcmp(verb, "value") == 0)
@@ -68,13 +71,13 @@ static rm_result obey(world *w, rm_load *load, node *n, const char *verb, const 
     if (strcmp(verb, "stall") == 0)
         n->stalls = number(argument);
     n->refuses |= strcmp(verb, "refuse") == 0;
-    if (strcmp(verb, "gate") == 0 || strcmp(verb, "linger") == 0)
+    if (w && (strcmp(verb, "gate") == 0 || strcmp(verb, "linger") == 0))
         gate_pass(&w->gate);
     if (strcmp(verb, "linger") == 0 && rm_load_cancelled(load))
         return RM_ERR_CANCELLED;
     if (strcmp(verb, "read") == 0)
         return read_number(load, n, argument);
-    if (strcmp(verb, "part") == 0)
+    if (w && strcmp(verb, "part") == 0)
         return rm_load_add_part(load, argument, w->part, n);
     return strcmp(verb, "fail") == 0 ? rm_load_fail(load, RM_ERR_CORRUPT, "told to fail") : RM_OK;
 }
@@ -86,15 +89,16 @@ static node *make_node(world *w, rm_load *load)
     for (rm_bytes script = rm_load_bytes(load); next_command(&script, verb, argument);)
         size = strcmp(verb, "size") == 0 ? (size_t)number(argument) : size;
     node *n = rm_load_alloc(load, size);
-    if (n) {
+    if (n)
         rm_load_set_data(load, n, 0);
+    if (n && w) {
         w->live++;
         note(w, "load", rm_load_name(load));
     }
     return n;
 }
 
-static rm_result load_node(rm_load *load, void *user)
+rm_result load_node(rm_load *load, void *user)
 {
     world *w = user;
     bool resumed = rm_load_data(load) != NULL;
@@ -109,6 +113,8 @@ static rm_result load_node(rm_load *load, void *user)
         result = strcmp(verb, "use") == 0 ? use_dependencies(load, n, &resumed) : obey(w, load, n, verb, argument);
     if (rm_load_param(load, "add"))
         n->value += number(rm_load_param(load, "add"));
+    if (result != RM_PENDING)
+        note(w, "done", rm_load_name(load));
     return result;
 }
 
@@ -248,6 +254,41 @@ void put(world *w, const char *name, const char *commands)
     scratch_write_text(w->f->folder, name, commands);
 }
 
+static rm_result finalize_nothing(rm_load *load, void *user)
+{
+    (void)load, (void)user;
+    return RM_OK;
+}
+
+fixture *with_nodes(void **state, ...)
+{
+    fixture *f = *state;
+    rm_type type = rm_register_type(f->rm, &(rm_type_desc){.name = "node", .finalize = finalize_nothing});
+    assert_ok(rm_register_loader(f->rm, &(rm_loader_desc){.type = type, .load = load_node}));
+    assert_ok(rm_set_keep_ms(f->rm, type, RM_FOREVER));
+    va_list files;
+    va_start(files, state);
+    for (const char *file; (file = va_arg(files, const char *)) != NULL;) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(file, "="), file);
+        scratch_write_text(f->folder, name, strchr(file, '=') + 1);
+    }
+    va_end(files);
+    return f;
+}
+
+rm_type node_type(rm_manager *rm)
+{
+    return rm_find_type(rm, "node");
+}
+
+rm_handle take_node(rm_manager *rm, const char *name)
+{
+    rm_handle handle = rm_acquire(rm, node_type(rm), name);
+    assert_ok(rm_status(rm, handle));
+    return handle;
+}
+
 rm_type type_of_name(const world *w, const char *name)
 {
     return strstr(name, ".gpu") ? w->gpu : w->node;
@@ -311,7 +352,7 @@ size_t times(world *w, const char *line)
     return find(w, line, &first);
 }
 
-const char *story(world *w, const char *verb)
+const char *journal_names(world *w, const char *verb)
 {
     static char names[1024];
     size_t length = 0, skip = strlen(verb) + 1;
@@ -325,6 +366,13 @@ const char *story(world *w, const char *verb)
     }
     pthread_mutex_unlock(&w->mutex);
     return names;
+}
+
+void clear_journal(world *w)
+{
+    pthread_mutex_lock(&w->mutex);
+    w->journal_length = 0;
+    pthread_mutex_unlock(&w->mutex);
 }
 
 void assert_before(world *w, const char *first, const char *second)

@@ -4,13 +4,14 @@
  *
  *     value N      the node's value                    size N     its block has N bytes
  *     hard NAME    a dependency; also optional, soft   use        waits for those so far, and adds their values
- *     read NAME    adds the number in a side file      part NAME  offers itself as a part of type `part`
+ *     read NAME    adds the first number in a file     part NAME  offers itself as a part of type `part`
  *     gate         passes the gate                     fail       fails with RM_ERR_CORRUPT
  *     linger       passes the gate, then stops if it has been cancelled
  *     stall N      its finalize asks for N more calls  refuse     its finalize fails
  *
  * A name that ends in ".gpu" is of type `gpu`, whose finalize makes a copy, and any other of type `node`. The journal
- * has a line for each callback and event: "load a", "unload a", "finalize a.gpu", "dispose a.gpu", "lose a.gpu",
+ * has a line for each callback and event: "load a", "done a" (its loader's end),
+ * "unload a", "finalize a.gpu", "dispose a.gpu", "lose a.gpu",
  * "ready a", "failed a", "reloaded a", "evicted a". */
 #ifndef NODES_H
 #define NODES_H
@@ -44,6 +45,9 @@ typedef struct world {
     _Atomic int foreign_uploads; /* finalizes and disposes that didn't */
     bool quiet;                  /* keeps no journal, for tests with many nodes */
     void (*on_event)(struct world *w, const rm_event *event);
+    const struct watching *watching; /* see watched.h */
+    rm_handle marker;
+    int marks;
     pthread_mutex_t mutex;
     char *journal;
     size_t journal_length;
@@ -76,8 +80,21 @@ void run_updates(world *w, int count);
 
 size_t times(world *w, const char *line);
 /* The names on the lines that start with a verb, in order, with a space after each. Valid until the next call. */
-const char *story(world *w, const char *verb);
+const char *journal_names(world *w, const char *verb);
+void clear_journal(world *w);
 void assert_before(world *w, const char *first, const char *second);
+
+/* ---- Nodes on any manager, with no world: no journal, gate or parts, and dependencies are of the node's own type ----
+ */
+
+/* The loader. user is the world, or NULL. */
+rm_result load_node(rm_load *load, void *user);
+/* Registers "node" with the fixture in *state, with a finalize step, and cached for ever. Writes each "name=commands"
+ * up to a NULL. */
+fixture *with_nodes(void **state, ...);
+rm_type node_type(rm_manager *rm);
+/* Acquires a node, which must load. */
+rm_handle take_node(rm_manager *rm, const char *name);
 
 /* Sanitizers make the largest cases too slow, and find their faults in smaller ones. */
 #define SCALED(count) (SANITIZED ? (count) / 20 : (count))

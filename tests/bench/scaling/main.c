@@ -134,7 +134,7 @@ int main(int argc, char **argv)
     size_t count = quick ? 10 : 10000, found = 0;
     printf("%-39s %-26s %s\n%-39s %9zu %9zu %6s %10zu %10zu %6s\n", "", "  CPU time in ms", "  peak memory in KiB", "",
            count, count * GROWTH, "ratio", count, count * GROWTH, "ratio");
-    const scenario *const lists[] = {file_scenarios, bank_scenarios, graph_scenarios};
+    const scenario *const lists[] = {file_scenarios, bank_scenarios, graph_scenarios, change_scenarios};
     for (size_t i = 0; i < sizeof lists / sizeof(const scenario *); i++) {
         for (const scenario *each = lists[i]; each->name; each++) {
             if (!is_named(each->name, argc - 1 - quick, argv + 1 + quick))

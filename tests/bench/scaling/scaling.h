@@ -24,7 +24,7 @@ typedef struct scenario {
 } scenario;
 
 /* Each list ends with one that has no name. */
-extern const scenario file_scenarios[], bank_scenarios[], graph_scenarios[];
+extern const scenario file_scenarios[], bank_scenarios[], graph_scenarios[], change_scenarios[];
 
 /* Records the CPU time and the allocator's peak since the last of these two calls. */
 void end_step(trial *t, const char *name);

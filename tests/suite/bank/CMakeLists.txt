@@ -1,5 +1,5 @@
-resmgr_test(test_banks.c ${support}/armoury.c)
-resmgr_test(test_group_progress.c ${support}/armoury.c)
-resmgr_test(test_saved_banks.c ${support}/armoury.c)
+resmgr_test(test_banks.c)
+resmgr_test(test_group_progress.c)
+resmgr_test(test_saved_banks.c)
 resmgr_test(test_failed_calls.c)
 resmgr_test(test_large_groups.c)

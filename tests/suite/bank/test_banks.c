@@ -1,5 +1,5 @@
 /* Banks, groups, their members, locators and recording. */
-#include "armoury.h"
+#include "banks.h"
 #include "dice.h"
 
 static void write_notes(fixture *f)
@@ -12,7 +12,7 @@ static void write_notes(fixture *f)
 
 static void names_are_unique_whatever_their_letter_case(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
+    test_bank a = open_test_bank(((fixture *)*state)->rm);
     assert_handle(rm_bank_find(a.rm, "LEVELS"), a.bank);
     assert_handle(rm_group_find(a.rm, a.bank, "Caves"), a.group);
     assert_refused(rm_bank_create(a.rm, "Levels", a.note), RM_ERR_EXISTS);
@@ -28,7 +28,7 @@ static void names_are_unique_whatever_their_letter_case(void **state)
 
 static void banks_and_groups_are_listed_with_their_names_types_and_ids(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
+    test_bank a = open_test_bank(((fixture *)*state)->rm);
     rm_bank first = rm_bank_create(a.rm, "Swords", a.weapon), second = rm_bank_create(a.rm, "bows", a.weapon);
     rm_group forest = rm_group_create(a.rm, a.bank, "Level 2: Forest");
     rm_group_load(a.rm, forest, a.note, "a");
@@ -51,8 +51,9 @@ static void banks_and_groups_are_listed_with_their_names_types_and_ids(void **st
 
 static void a_destroyed_bank_and_its_groups_stay_stale(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
-    rm_handle wand = conjure(&a, "wand", 1);
+    fixture *f = *state;
+    test_bank a = open_test_bank(f->rm);
+    rm_handle wand = fixture_hold(f, adopted_weapon(&a, "wand", 1));
     assert_ok(rm_bank_destroy(a.rm, a.bank));
     rm_group successor = rm_group_create(a.rm, rm_bank_create(a.rm, "levels", RM_ANY_TYPE), "caves");
     assert_ok(rm_group_add(a.rm, successor, wand));
@@ -70,8 +71,8 @@ static void a_destroyed_bank_and_its_groups_stay_stale(void **state)
 
 static void a_group_holds_one_reference_that_a_release_cannot_steal(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
-    rm_handle wand = conjure(&a, "wand", 7);
+    test_bank a = open_test_bank(((fixture *)*state)->rm);
+    rm_handle wand = adopted_weapon(&a, "wand", 7);
     assert_ok(rm_group_add(a.rm, a.group, wand));
     assert_ok(rm_group_add(a.rm, a.group, wand));
     assert_int_equal(rm_refcount(a.rm, wand), 2);
@@ -139,12 +140,14 @@ static void model_add(model *m, rm_handle handle)
 /* Each name stands for four types, so that members share ids. */
 static void adds_moves_and_removals_keep_the_documented_order(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
+    fixture *f = *state;
+    test_bank a = open_test_bank(f->rm);
     rm_register_type(a.rm, &(rm_type_desc){.name = "third"});
     rm_register_type(a.rm, &(rm_type_desc){.name = "fourth"});
     rm_handle pool[POOL];
     for (uint32_t i = 0; i < POOL; i++)
-        pool[i] = rm_adopt(a.rm, 1 + i % 4, i < 36 ? (char[]){(char)('a' + i / 4), 0} : NULL, pool, 0, NULL, NULL);
+        pool[i] = fixture_hold(
+            f, rm_adopt(a.rm, 1 + i % 4, i < 36 ? (char[]){(char)('a' + i / 4), 0} : NULL, pool, 0, NULL, NULL));
     rm_group groups[] = {a.group, rm_group_create(a.rm, a.bank, "inactive")};
     model models[2] = {0};
     uint64_t seed = 3;
@@ -179,7 +182,7 @@ static void adds_moves_and_removals_keep_the_documented_order(void **state)
 static void the_next_level_reloads_nothing_that_it_shares(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
     rm_group forest = rm_group_create(a.rm, a.bank, "forest");
     rm_group_load(a.rm, a.group, a.note, "a");
@@ -196,17 +199,17 @@ static void the_next_level_reloads_nothing_that_it_shares(void **state)
 static void destroying_a_group_logs_only_the_members_that_outlive_it(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
-    scratch_write_text(f->folder, "top", "+middle");
-    scratch_write_text(f->folder, "middle", "+a");
-    scratch_write_text(f->folder, "outsider", "+needed");
-    scratch_write_text(f->folder, "needed", "+c");
+    scratch_write_text(f->folder, "top", "hard middle");
+    scratch_write_text(f->folder, "middle", "hard a");
+    scratch_write_text(f->folder, "outsider", "hard needed");
+    scratch_write_text(f->folder, "needed", "hard c");
     const char *names[] = {"top", "middle", "a", "b", "needed", "c"};
     for (size_t i = 0; i < 6; i++)
         rm_group_load(a.rm, a.group, a.note, names[i]);
     assert_ok(rm_group_wait(a.rm, a.group, RM_FOREVER));
-    rm_acquire(a.rm, a.note, "outsider");
+    fixture_hold(f, rm_acquire(a.rm, a.note, "outsider"));
     rm_group_load(a.rm, rm_group_create(a.rm, a.bank, "forest"), a.note, "b");
 
     assert_ok(rm_group_destroy(a.rm, a.group));
@@ -223,7 +226,7 @@ static void destroying_a_group_logs_only_the_members_that_outlive_it(void **stat
 static void destroying_the_manager_names_the_banks_left_and_counts_no_member_as_a_leak(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
     assert_ok(rm_group_load_glob(a.rm, a.group, a.note, "?"));
     assert_int_equal(rm_destroy(a.rm), 0);
@@ -240,7 +243,7 @@ static rm_result load_nothing(rm_load *load, void *user)
 static void a_glob_of_any_type_goes_by_extension(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     scratch_write_text(f->folder, "caves/a.NOTE", "");
     scratch_write_text(f->folder, "caves/deep/b.wpn", "3");
     scratch_write_text(f->folder, "caves/Thumbs.db", "");
@@ -269,7 +272,7 @@ static void a_glob_of_any_type_goes_by_extension(void **state)
 static void a_locator_follows_its_member_from_group_to_group(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
     rm_handle sword = rm_group_load(a.rm, a.group, a.weapon, "Sword.wpn");
     rm_locator at = rm_locator_of(a.rm, a.group, sword);
@@ -295,13 +298,13 @@ static void a_locator_follows_its_member_from_group_to_group(void **state)
 static void copies_and_variants_of_one_name_have_locators_of_their_own(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
     rm_handle handles[] = {
-        forge(&a, "sword.wpn", 1),
-        forge(&a, "sword.wpn", 2),
-        conjure(&a, NULL, 3),
-        conjure(&a, NULL, 4),
+        fixture_hold(f, edited_weapon(&a, "sword.wpn", 1)),
+        fixture_hold(f, edited_weapon(&a, "sword.wpn", 2)),
+        fixture_hold(f, adopted_weapon(&a, NULL, 3)),
+        fixture_hold(f, adopted_weapon(&a, NULL, 4)),
         rm_group_load(a.rm, a.group, a.weapon, "sword.wpn"),
         rm_group_load_ex(a.rm, a.group, &(rm_request){.type = a.weapon, .name = "sword.wpn", .params = "rusty"})};
     assert_ok(rm_group_add_many(a.rm, a.group, handles, 6));
@@ -318,30 +321,30 @@ static void copies_and_variants_of_one_name_have_locators_of_their_own(void **st
 static void a_recording_has_every_kind_of_acquire_in_the_order_of_first_use(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     write_notes(f);
     rm_group weapons = rm_group_create(a.rm, rm_bank_create(a.rm, "weapons", a.weapon), "used");
-    rm_handle resident = rm_acquire_id(a.rm, a.note, rm_intern(a.rm, "c"));
-    conjure(&a, "wand", 1);
+    rm_handle resident = fixture_hold(f, rm_acquire_id(a.rm, a.note, rm_intern(a.rm, "c")));
+    fixture_hold(f, adopted_weapon(&a, "wand", 1));
     assert_ok(rm_group_set_recording(a.rm, a.group, true));
     assert_ok(rm_group_set_recording(a.rm, weapons, true));
     assert_true(rm_group_get_info(a.rm, a.group).recording);
 
     rm_release(a.rm, rm_acquire(a.rm, a.note, "b"));
-    assert_handle(rm_acquire_id(a.rm, a.note, rm_hash_name("c")), resident);
-    rm_release(a.rm, forge(&a, "sword.wpn", 99));
+    assert_handle(fixture_hold(f, rm_acquire_id(a.rm, a.note, rm_hash_name("c"))), resident);
+    rm_release(a.rm, edited_weapon(&a, "sword.wpn", 99));
     rm_release(a.rm, rm_acquire_async(a.rm, a.note, "a"));
-    rm_acquire(a.rm, a.weapon, "wand");
-    rm_acquire(a.rm, a.note, "B");
+    fixture_hold(f, rm_acquire(a.rm, a.weapon, "wand"));
+    fixture_hold(f, rm_acquire(a.rm, a.note, "B"));
     assert_refused(rm_acquire(a.rm, a.note, "../a"), RM_ERR_NAME);
     assert_ok(rm_group_set_recording(a.rm, a.group, false));
-    rm_acquire(a.rm, a.note, "later");
+    fixture_hold(f, rm_acquire(a.rm, a.note, "later"));
 
     assert_members(a.rm, a.group, "b c sword.wpn a");
     assert_members(a.rm, weapons, "sword.wpn");
     assert_int_equal(damage_of(&a, rm_locate(a.rm, (rm_locator){.bank = rm_hash_name("weapons")})), 10);
     assert_ok(rm_group_destroy(a.rm, weapons));
-    assert_ok(rm_status(a.rm, rm_acquire(a.rm, a.weapon, "sword.wpn")));
+    assert_ok(rm_status(a.rm, fixture_hold(f, rm_acquire(a.rm, a.weapon, "sword.wpn"))));
 }
 
 static void filling_a_group_without_memory_fails_whole_and_leaks_nothing(void **state)
@@ -350,8 +353,9 @@ static void filling_a_group_without_memory_fails_whole_and_leaks_nothing(void **
     write_notes(f);
     for (size_t after = 0, refused = 1; refused; after++) {
         fixture_restart(f, NULL, NULL);
-        armoury a = armoury_types(f->rm);
-        rm_handle held[] = {conjure(&a, NULL, 1), conjure(&a, "wand", 2)};
+        test_bank a = register_bank_types(f->rm);
+        rm_handle held[] = {fixture_hold(f, adopted_weapon(&a, NULL, 1)),
+                            fixture_hold(f, adopted_weapon(&a, "wand", 2))};
         counting_allocator_refuse(&f->memory, after, 1);
         rm_bank bank = rm_bank_create(a.rm, "levels", RM_ANY_TYPE);
         rm_group group = bank.bits ? rm_group_create(a.rm, bank, "caves") : (rm_group){0};

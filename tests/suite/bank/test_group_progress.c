@@ -1,8 +1,8 @@
 /* Following a group as it loads: progress, waits and priorities. */
-#include "armoury.h"
+#include "banks.h"
 #include "dice.h"
 
-static void assert_progress(const armoury *a, size_t total, size_t ready, size_t failed)
+static void assert_progress(const test_bank *a, size_t total, size_t ready, size_t failed)
 {
     rm_progress progress = rm_group_progress(a->rm, a->group);
     assert_int_equal(progress.total, total);
@@ -11,12 +11,12 @@ static void assert_progress(const armoury *a, size_t total, size_t ready, size_t
     assert_int_equal(progress.fraction == 1, ready + failed == total);
 }
 
-static float fraction_of(const armoury *a)
+static float fraction_of(const test_bank *a)
 {
     return rm_group_progress(a->rm, a->group).fraction;
 }
 
-static void load_numbered(fixture *f, const armoury *a, rm_group group, int first, int count)
+static void load_numbered(fixture *f, const test_bank *a, rm_group group, int first, int count)
 {
     for (int i = first; i < first + count; i++) {
         char name[16];
@@ -28,7 +28,7 @@ static void load_numbered(fixture *f, const armoury *a, rm_group group, int firs
 
 static void an_empty_group_is_complete(void **state)
 {
-    armoury a = armoury_open(((fixture *)*state)->rm);
+    test_bank a = open_test_bank(((fixture *)*state)->rm);
     assert_progress(&a, 0, 0, 0);
     assert_ok(rm_group_wait(a.rm, a.group, 0));
 }
@@ -36,11 +36,11 @@ static void an_empty_group_is_complete(void **state)
 static void a_shared_dependency_counts_once_and_a_soft_one_not_at_all(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
-    scratch_write_text(f->folder, "left", "+base ?missing ~far");
-    scratch_write_text(f->folder, "right", "+base +left");
+    test_bank a = open_test_bank(f->rm);
+    scratch_write_text(f->folder, "left", "hard base; optional missing; soft far");
+    scratch_write_text(f->folder, "right", "hard base; hard left");
     scratch_write_text(f->folder, "base", "");
-    scratch_write_text(f->folder, "far", "~left");
+    scratch_write_text(f->folder, "far", "soft left");
     rm_group_load(a.rm, a.group, a.note, "right");
     rm_group_load(a.rm, a.group, a.note, "left");
     assert_ok(rm_group_wait(a.rm, a.group, RM_FOREVER));
@@ -53,15 +53,16 @@ static void a_shared_dependency_counts_once_and_a_soft_one_not_at_all(void **sta
 /* Dependencies turn up late, some fail and take their dependants' others along, and a few form cycles. */
 static void write_random_graph(fixture *f, uint64_t seed, size_t notes)
 {
+    static const char *const kinds[] = {"hard", "hard", "optional", "optional", "soft"};
     for (size_t i = 0; i < notes; i++) {
         char name[24], text[256] = "";
         for (size_t edges = roll(&seed, 5); edges > 0; edges--) {
             size_t target = roll(&seed, 40) ? i + 1 + roll(&seed, 30) : roll(&seed, notes);
             if (target <= notes)
-                snprintf(text + strlen(text), 32, "%c%zu ", "++??~"[roll(&seed, 5)], target);
+                snprintf(text + strlen(text), 32, "%s %zu; ", kinds[roll(&seed, 5)], target);
         }
         snprintf(name, sizeof name, "%zu", i);
-        scratch_write_text(f->folder, name, roll(&seed, 30) ? text : "!");
+        scratch_write_text(f->folder, name, roll(&seed, 30) ? text : "fail");
     }
 }
 
@@ -70,7 +71,7 @@ static void progress_never_falls_and_ends_at_one_on_any_graph(void **state)
     fixture *f = *state;
     for (uint64_t seed = 1; seed <= 8; seed++) {
         fixture_restart(f, NULL, NULL);
-        armoury a = armoury_open(f->rm);
+        test_bank a = open_test_bank(f->rm);
         write_random_graph(f, seed, 120);
         assert_ok(rm_group_load_glob(a.rm, a.group, a.note, "?"));
         rm_progress last = {0};
@@ -89,9 +90,9 @@ static void progress_never_falls_and_ends_at_one_on_any_graph(void **state)
 static void the_bar_moves_on_when_the_last_member_turns_out_to_need_many_more(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     load_numbered(f, &a, a.group, 0, 3);
-    scratch_write_text(f->folder, "big", "+10 +11 +12 +13 +14 +15 +16 +17");
+    scratch_write_text(f->folder, "big", "hard 10; hard 11; hard 12; hard 13; hard 14; hard 15; hard 16; hard 17");
     for (char name[] = "10"; name[1] < '8'; name[1]++)
         scratch_write_text(f->folder, name, "");
     rm_group_load(a.rm, a.group, a.note, "big");
@@ -109,7 +110,7 @@ static void the_bar_moves_on_when_the_last_member_turns_out_to_need_many_more(vo
 static void progress_starts_over_for_new_members_and_retries_but_not_for_removals(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     rm_handle missing = rm_group_load(a.rm, a.group, a.note, "missing");
     assert_result(rm_group_wait(a.rm, a.group, RM_FOREVER), RM_ERR_NOT_FOUND);
     assert_progress(&a, 1, 0, 1);
@@ -118,7 +119,7 @@ static void progress_starts_over_for_new_members_and_retries_but_not_for_removal
 
     assert_ok(rm_reload(a.rm, missing));
     assert_true(fraction_of(&a) == 0);
-    rm_handle first = rm_acquire(a.rm, a.note, "0");
+    rm_handle first = fixture_hold(f, rm_acquire(a.rm, a.note, "0"));
     assert_true(fraction_of(&a) == 0.25f);
     assert_ok(rm_group_remove(a.rm, a.group, first));
     assert_true(fraction_of(&a) == 0.25f);
@@ -128,16 +129,16 @@ static void progress_starts_over_for_new_members_and_retries_but_not_for_removal
 static void a_complete_group_follows_reloads_removals_and_a_lost_device(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     scratch_write_text(f->folder, "map", "");
     scratch_write_text(f->folder, "tiles", "");
     rm_handle map = rm_group_load(a.rm, a.group, a.note, "map");
-    assert_ok(rm_group_add(a.rm, a.group, conjure(&a, "wand", 1)));
+    assert_ok(rm_group_add(a.rm, a.group, fixture_hold(f, adopted_weapon(&a, "wand", 1))));
     assert_ok(rm_group_wait(a.rm, a.group, RM_FOREVER));
     assert_progress(&a, 2, 2, 0);
 
     uint32_t revision = rm_revision(a.rm, map);
-    scratch_write_text(f->folder, "map", "+tiles");
+    scratch_write_text(f->folder, "map", "hard tiles");
     assert_ok(rm_reload(a.rm, map));
     UPDATE_UNTIL(a.rm, (assert_true(fraction_of(&a) == 1), rm_revision(a.rm, map) != revision));
     assert_progress(&a, 3, 3, 0);
@@ -151,13 +152,14 @@ static void a_deep_chain_and_a_wide_group_are_counted(void **state)
 {
     enum { WIDTH = 20000, DEPTH = 10000 };
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
-    char(*names)[2][8] = calloc(DEPTH, sizeof *names);
+    test_bank a = open_test_bank(f->rm);
+    char(*names)[2][16] = calloc(DEPTH, sizeof *names);
     rm_memory_file *files = calloc(DEPTH, sizeof *files);
     assert_true(names && files);
     for (int i = 0; i < DEPTH; i++) {
         snprintf(names[i][0], 8, "%d", i);
-        files[i] = (rm_memory_file){names[i][0], names[i][1], i ? (size_t)snprintf(names[i][1], 8, "+%d", i - 1) : 0};
+        files[i] =
+            (rm_memory_file){names[i][0], names[i][1], i ? (size_t)snprintf(names[i][1], 16, "hard %d", i - 1) : 0};
     }
     assert_int_not_equal(rm_mount_memory(a.rm, files, DEPTH, NULL).bits, 0);
     rm_group_load(a.rm, a.group, a.note, names[DEPTH - 1][0]);
@@ -222,7 +224,7 @@ static uint32_t trickle_poll(const rm_source_poll *poll, void *user)
 static void a_download_moves_the_bar(void **state)
 {
     static trickle t;
-    armoury a = armoury_open(((fixture *)*state)->rm);
+    test_bank a = open_test_bank(((fixture *)*state)->rm);
     rm_source_desc source = {.label = "trickle",
                              .find = trickle_find,
                              .open = trickle_open,
@@ -250,20 +252,20 @@ static void a_download_moves_the_bar(void **state)
 static void a_wait_settles_every_member_and_gives_the_first_failure(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
-    scratch_write_text(f->folder, "loud", "!");
+    test_bank a = open_test_bank(f->rm);
+    scratch_write_text(f->folder, "loud", "fail");
     rm_group_load(a.rm, a.group, a.note, "loud");
     rm_group_load_ex(a.rm, a.group, &(rm_request){.type = a.note, .name = "missing", .priority = 5});
     load_numbered(f, &a, a.group, 0, 200);
     assert_result(rm_group_wait(a.rm, a.group, RM_FOREVER), RM_ERR_CORRUPT);
-    assert_contains(rm_last_message(), "it shouts");
+    assert_contains(rm_last_message(), "told to fail");
     assert_progress(&a, 202, 200, 2);
 }
 
 static void a_wait_without_memory_still_settles_every_member(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     load_numbered(f, &a, a.group, 0, 200);
     assert_result(rm_group_wait(a.rm, a.group, 0), RM_ERR_TIMEOUT);
     assert_progress(&a, 200, 0, 0);
@@ -290,7 +292,7 @@ static rm_result load_blocked(rm_load *load, void *user)
 static void a_wait_times_out_and_is_refused_inside_a_loader(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     static blocker b;
     b.group = a.group;
     gate_init(&b.gate);
@@ -309,12 +311,12 @@ static void a_wait_times_out_and_is_refused_inside_a_loader(void **state)
 static void a_group_of_higher_priority_loads_first(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     rm_group far = rm_group_create(a.rm, a.bank, "far"), near = rm_group_create(a.rm, a.bank, "near");
     load_numbered(f, &a, far, 0, 4);
     load_numbered(f, &a, a.group, 4, 3);
     load_numbered(f, &a, near, 3, 1);
-    rm_handle asked_earlier = rm_acquire_async(a.rm, a.note, "missing");
+    rm_handle asked_earlier = fixture_hold(f, rm_acquire_async(a.rm, a.note, "missing"));
     assert_ok(rm_group_set_priority(a.rm, near, 5));
     assert_ok(rm_group_set_priority(a.rm, far, -5)); /* which leaves "3" as it is, for near's sake */
     assert_ok(rm_group_add(a.rm, near, asked_earlier));
@@ -332,7 +334,7 @@ static void a_group_of_higher_priority_loads_first(void **state)
 static void destroying_a_group_cancels_its_queued_loads(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     load_numbered(f, &a, a.group, 0, 10);
     assert_ok(rm_group_destroy(a.rm, a.group));
     UPDATE_UNTIL(a.rm, rm_get_stats(a.rm, a.note).pending == 0);

@@ -1,5 +1,5 @@
 /* Saving banks and loading them again, in this process and in another. */
-#include "armoury.h"
+#include "banks.h"
 
 #include "base/hash.h"
 #include "base/os/file.h"
@@ -14,7 +14,7 @@ static char *this_program;
 
 static void write_files(fixture *f)
 {
-    scratch_write_text(f->folder, "Map", "+tiles");
+    scratch_write_text(f->folder, "Map", "hard tiles");
     scratch_write_text(f->folder, "tiles", "");
     scratch_write_text(f->folder, "sword.wpn", "10");
 }
@@ -23,7 +23,7 @@ static void write_files(fixture *f)
 static const char *save_sample(fixture *f)
 {
     write_files(f);
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     rm_group bag = rm_group_create(a.rm, a.bank, "Bag");
     rm_group_create(a.rm, a.bank, "empty");
     assert_ok(rm_group_set_priority(a.rm, bag, -3));
@@ -32,7 +32,8 @@ static const char *save_sample(fixture *f)
         .type = a.note, .name = "map", .params = "b=2;a=1", .mimetype = "text/note", .subsystem = "plain"};
     rm_group_load_ex(a.rm, a.group, &variant);
     rm_group_load(a.rm, a.group, a.note, "virtual/floor(tiles)");
-    rm_handle own[] = {forge(&a, "sword.wpn", 25), conjure(&a, "wand", 7), conjure(&a, NULL, 3)};
+    rm_handle own[] = {fixture_hold(f, edited_weapon(&a, "sword.wpn", 25)),
+                       fixture_hold(f, adopted_weapon(&a, "wand", 7)), fixture_hold(f, adopted_weapon(&a, NULL, 3))};
     assert_ok(rm_group_add_many(a.rm, bag, own, 3));
     assert_ok(rm_group_add(a.rm, a.group, own[0]));
     const char *path = scratch_path(f->folder, "sample.rmbank");
@@ -40,7 +41,7 @@ static const char *save_sample(fixture *f)
     return path;
 }
 
-static void assert_is_sample(const armoury *a, rm_bank bank)
+static void assert_is_sample(fixture *f, const test_bank *a, rm_bank bank)
 {
     rm_group groups[3];
     assert_int_equal(rm_bank_groups(a->rm, bank, groups, 3), 3);
@@ -58,19 +59,19 @@ static void assert_is_sample(const armoury *a, rm_bank bank)
     rm_group_handles(a->rm, groups[1], bag, 3);
     rm_request variant = {
         .type = a->note, .name = "map", .params = "a=1;b=2", .mimetype = "text/note", .subsystem = "plain"};
-    assert_handle(rm_acquire_ex(a->rm, &variant), caves[1]);
+    assert_handle(fixture_hold(f, rm_acquire_ex(a->rm, &variant)), caves[1]);
     assert_handle(caves[3], bag[0]);
     assert_true(damage_of(a, bag[0]) == 25 && damage_of(a, bag[1]) == 7 && damage_of(a, bag[2]) == 3);
     assert_non_null(rm_edit(a->rm, bag[0]));
-    assert_handle(rm_acquire(a->rm, a->weapon, "wand"), bag[1]);
-    assert_int_equal(damage_of(a, rm_acquire(a->rm, a->weapon, "sword.wpn")), 10);
+    assert_handle(fixture_hold(f, rm_acquire(a->rm, a->weapon, "wand")), bag[1]);
+    assert_int_equal(damage_of(a, fixture_hold(f, rm_acquire(a->rm, a->weapon, "sword.wpn"))), 10);
 }
 
-static armoury restart(fixture *f)
+static test_bank restart(fixture *f)
 {
     fixture_restart(f, NULL, NULL);
     rm_register_type(f->rm, &(rm_type_desc){.name = "first"}); /* so that the others get new numbers */
-    return armoury_types(f->rm);
+    return register_bank_types(f->rm);
 }
 
 static void assert_nothing_made(rm_manager *rm)
@@ -91,15 +92,15 @@ static void assert_same_file(const char *path, const char *bytes, size_t size)
 static void a_bank_comes_back_with_its_groups_requests_and_data(void **state)
 {
     const char *path = save_sample(*state);
-    armoury a = restart(*state);
-    assert_is_sample(&a, rm_bank_load(a.rm, path));
+    test_bank a = restart(*state);
+    assert_is_sample(f, &a, rm_bank_load(a.rm, path));
 }
 
 static void a_file_of_version_1_loads_and_saves_again_byte_for_byte(void **state)
 {
     fixture *f = *state;
     write_files(f);
-    armoury a = armoury_types(f->rm);
+    test_bank a = register_bank_types(f->rm);
     rm_bank bank = rm_bank_load(a.rm, VERSION_1);
     /* The members are still loading, so this has to wait for those with data. */
     assert_ok(rm_bank_save(a.rm, bank, scratch_path(f->folder, "again")));
@@ -107,13 +108,13 @@ static void a_file_of_version_1_loads_and_saves_again_byte_for_byte(void **state
     char *original = slurp_file(VERSION_1, &size);
     assert_same_file(scratch_path(f->folder, "again"), original, size);
     free(original);
-    assert_is_sample(&a, bank);
+    assert_is_sample(f, &a, bank);
 }
 
 static void a_part_its_urls_and_the_type_of_the_bank_are_kept(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_types(f->rm);
+    test_bank a = register_bank_types(f->rm);
     rm_bank bank = rm_bank_create(a.rm, "notes", a.note);
     rm_request request = {
         .type = a.note, .name = "book(https://example.invalid/book)", .part = "Page 1", .async = true};
@@ -130,7 +131,7 @@ static void a_part_its_urls_and_the_type_of_the_bank_are_kept(void **state)
     assert_non_null(memmem(bytes, size, "https://example.invalid/book", 29));
     free(bytes);
     request.type = a.note;
-    assert_handle(rm_acquire_ex(a.rm, &request), rm_locate(a.rm, (rm_locator){0}));
+    assert_handle(fixture_hold(f, rm_acquire_ex(a.rm, &request)), rm_locate(a.rm, (rm_locator){0}));
 }
 
 /* ---- A second process ---- */
@@ -141,7 +142,7 @@ static void count_hitch(rm_log_level level, const char *message, void *user)
     *(int *)user += strstr(message, "a blocking acquire") != NULL;
 }
 
-static void play(const armoury *a)
+static void play(const test_bank *a)
 {
     rm_release(a->rm, rm_acquire(a->rm, a->note, "map"));
     rm_release(a->rm, rm_acquire(a->rm, a->note, "tiles"));
@@ -154,7 +155,7 @@ static int replay(const char *folder, const char *saved, const char *locator_fil
     int hitches = 0;
     rm_manager *rm = rm_create(&(rm_config){.log_blocking_loads = true, .log = count_hitch, .user = &hitches});
     rm_mount_dir(rm, folder, NULL);
-    armoury a = armoury_types(rm);
+    test_bank a = register_bank_types(rm);
     rm_bank bank = rm_bank_load(rm, saved);
     int wrong = rm_group_wait(rm, rm_group_find(rm, bank, "caves"), RM_FOREVER) == RM_OK ? 0 : 1;
 
@@ -177,12 +178,13 @@ static void a_second_process_finds_an_edited_weapon_and_replays_a_level_with_no_
 {
     fixture *f = *state;
     write_files(f);
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     assert_ok(rm_group_set_recording(a.rm, a.group, true));
     play(&a);
     assert_ok(rm_group_set_recording(a.rm, a.group, false));
     rm_group bag = rm_group_create(a.rm, a.bank, "bag");
-    rm_handle swords[] = {forge(&a, "sword.wpn", 11), forge(&a, "sword.wpn", 42)};
+    rm_handle swords[] = {fixture_hold(f, edited_weapon(&a, "sword.wpn", 11)),
+                          fixture_hold(f, edited_weapon(&a, "sword.wpn", 42))};
     assert_ok(rm_group_add_many(a.rm, bag, swords, 2));
     rm_locator locator = rm_locator_of(a.rm, bag, swords[1]);
     const char *saved = scratch_path(f->folder, "saved");
@@ -204,19 +206,21 @@ static void a_failed_save_leaves_the_old_file_whole(void **state)
 {
     fixture *f = *state;
     write_files(f);
-    armoury a = armoury_open(f->rm);
+    test_bank a = open_test_bank(f->rm);
     const char *path = scratch_write_text(f->folder, "saves/slot", "old");
     struct {
         rm_handle member;
         rm_result result;
         const char *message;
     } cases[] = {
-        {rm_acquire_ex(a.rm, &(rm_request){.type = a.note, .name = "map", .unique = true}), RM_ERR_UNSUPPORTED,
-         "note \"map\" is unique, so its type needs both a save and a restore hook"},
-        {rm_adopt(a.rm, a.note, NULL, f, 0, NULL, NULL), RM_ERR_UNSUPPORTED, "a nameless note is adopted"},
-        {forge(&a, "sword.wpn", UNSAVEABLE_DAMAGE), RM_ERR_LIMIT, "weapon \"sword.wpn\": it is cursed"},
-        {rm_acquire_ex(a.rm, &(rm_request){.type = a.weapon, .name = "lost.wpn", .unique = true}), RM_ERR_NOT_FOUND,
-         "lost.wpn"},
+        {fixture_hold(f, rm_acquire_ex(a.rm, &(rm_request){.type = a.note, .name = "map", .unique = true})),
+         RM_ERR_UNSUPPORTED, "note \"map\" is unique, so its type needs both a save and a restore hook"},
+        {fixture_hold(f, rm_adopt(a.rm, a.note, NULL, f, 0, NULL, NULL)), RM_ERR_UNSUPPORTED,
+         "a nameless note is adopted"},
+        {fixture_hold(f, edited_weapon(&a, "sword.wpn", UNSAVEABLE_DAMAGE)), RM_ERR_LIMIT,
+         "weapon \"sword.wpn\": told to refuse"},
+        {fixture_hold(f, rm_acquire_ex(a.rm, &(rm_request){.type = a.weapon, .name = "lost.wpn", .unique = true})),
+         RM_ERR_NOT_FOUND, "lost.wpn"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_ok(rm_group_add(a.rm, a.group, cases[i].member));
@@ -234,7 +238,7 @@ static void a_failed_save_leaves_the_old_file_whole(void **state)
 static void a_file_cut_or_damaged_anywhere_is_refused(void **state)
 {
     fixture *f = *state;
-    armoury a = armoury_types(f->rm);
+    test_bank a = register_bank_types(f->rm);
     size_t size;
     char *bytes = slurp_file(VERSION_1, &size);
     for (size_t at = 0; at < size; at++) {
@@ -258,7 +262,7 @@ static void damage_under_a_good_checksum_gives_a_whole_bank_or_none(void **state
     size_t size, refused = 0;
     char *bytes = slurp_file(VERSION_1, &size);
     for (size_t at = 20; at < size - 8; at++) {
-        armoury a = restart(f);
+        test_bank a = restart(f);
         bytes[at] ^= 3;
         rm_writer checksum = rm_writer_fixed(bytes + size - 8, 8);
         rm_write_u64(&checksum, rmi_hash_bytes(bytes, size - 8));
@@ -285,8 +289,8 @@ static void a_bank_that_does_not_fit_this_manager_is_refused_whole(void **state)
     assert_contains(rm_last_message(), "no restore hook");
     assert_nothing_made(f->rm);
 
-    armoury a = restart(f);
-    rm_handle wand = conjure(&a, "wand", 1);
+    test_bank a = restart(f);
+    rm_handle wand = adopted_weapon(&a, "wand", 1);
     assert_refused(rm_bank_load(a.rm, VERSION_1), RM_ERR_EXISTS);
     assert_int_equal(rm_banks(a.rm, NULL, 0) + rm_get_stats(a.rm, RM_ANY_TYPE).pending, 0);
     assert_ok(rm_release(a.rm, wand));
@@ -297,7 +301,7 @@ static void a_bank_that_does_not_fit_this_manager_is_refused_whole(void **state)
     assert_int_not_equal(rm_bank_load(a.rm, VERSION_1).bits, 0);
 
     fixture_restart(f, &(rm_config){.limits.file_bytes = 16}, NULL);
-    a = armoury_open(f->rm);
+    a = open_test_bank(f->rm);
     assert_refused(rm_bank_load(a.rm, VERSION_1), RM_ERR_LIMIT);
     assert_result(rm_bank_save(a.rm, a.bank, scratch_path(f->folder, "big")), RM_ERR_LIMIT);
 }
@@ -308,7 +312,7 @@ static void saving_and_loading_survive_the_failure_of_any_allocation(void **stat
     write_files(f);
     const char *path = scratch_write_text(f->folder, "slot", "old");
     for (size_t after = 0, refused = 1; refused; after++) {
-        armoury a = restart(f);
+        test_bank a = restart(f);
         counting_allocator_refuse(&f->memory, after, 1);
         rm_bank bank = rm_bank_load(a.rm, VERSION_1);
         rm_result result = bank.bits ? rm_bank_save(a.rm, bank, path) : rm_last_result();

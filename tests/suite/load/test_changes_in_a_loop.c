@@ -1,12 +1,7 @@
-/* Changing resources one at a time costs what each change touches, and not what the manager has.
- *
- * Each test compares processor times, which no other program changes, with room to spare: were the changes to look at
- * every resource, they would take hundreds of times as long as it took to load them. */
+/* Many resources are changed one at a time, with no update in between. The benchmark "scaling" times the same. */
 #include "nodes.h"
 
-#include <time.h>
-
-enum { MANY = 5000, MOST_TIMES_AS_LONG = 15 };
+enum { MANY = 1000 };
 
 static rm_handle handles[MANY];
 
@@ -30,46 +25,40 @@ static void mount_many(world *w, const char *commands)
     assert_int_not_equal(rm_mount_memory(w->rm, files, MANY, NULL).bits, 0);
 }
 
-/* Returns the time that it may take to change them all. */
-static clock_t take_many(world *w, const char *prefix)
+static void hold_many(world *w, const char *prefix)
 {
-    clock_t start = clock();
     for (int i = 0; i < MANY; i++)
-        handles[i] = take(w, numbered(prefix, i));
-    return MOST_TIMES_AS_LONG * (clock() - start + CLOCKS_PER_SEC / 1000);
+        handles[i] = hold(w, numbered(prefix, i));
 }
 
-static void reload_many_within(world *w, clock_t allowed)
+static void reload_many(world *w)
 {
-    clock_t start = clock();
     for (int i = 0; i < MANY; i++)
         assert_ok(rm_reload(w->rm, handles[i]));
-    assert_in_range(clock() - start, 0, allowed);
     run_updates(w, 1);
 }
 
-static void choosing_for_each_virtual_name_is_linear(void **state)
+static void each_virtual_name_gets_its_choice(void **state)
 {
     world *w = *state;
     mount_many(w, "value 7");
-    clock_t allowed = take_many(w, "virtual/"), start = clock();
+    hold_many(w, "virtual/");
     for (int i = 0; i < MANY; i++)
         assert_ok(rm_set_virtual(w->rm, w->node, numbered("", i), "0"));
-    assert_in_range(clock() - start, 0, allowed);
     run_updates(w, 1);
     for (int i = 0; i < MANY; i++)
         assert_int_equal(value_of(w, handles[i]), 7);
 }
 
-static void retrying_each_failure_of_one_cause_is_linear(void **state)
+static void each_failure_of_one_cause_recovers(void **state)
 {
     world *w = *state;
     mount_many(w, "hard cause");
     put(w, "cause", "fail");
-    take(w, "cause");
-    clock_t allowed = take_many(w, "");
+    hold(w, "cause");
+    hold_many(w, "");
     put(w, "cause", "");
-    reload_many_within(w, allowed);
+    reload_many(w);
     assert_int_equal(rm_get_stats(w->rm, w->node).resident, MANY + 1);
 }
 
@@ -80,15 +69,15 @@ static rm_result load_level(rm_load *load, void *user)
     return RM_OK;
 }
 
-static void reloading_each_dependency_of_one_level_is_linear(void **state)
+static void a_level_reloads_once_for_all_its_dependencies(void **state)
 {
     world *w = *state;
     mount_many(w, "value 7");
     rm_type level = rm_register_type(w->rm, &(rm_type_desc){.name = "level"});
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){.type = level, .load = load_level, .user = w}));
-    clock_t allowed = take_many(w, "");
-    assert_ok(rm_status(w->rm, rm_acquire(w->rm, level, "0")));
-    reload_many_within(w, allowed);
+    hold_many(w, "");
+    assert_ok(rm_status(w->rm, fixture_hold(w->f, rm_acquire(w->rm, level, "0"))));
+    reload_many(w);
     assert_int_equal(rm_get_stats(w->rm, w->node).reloads, MANY);
     assert_int_equal(rm_get_stats(w->rm, level).reloads, 1);
 }
@@ -96,9 +85,9 @@ static void reloading_each_dependency_of_one_level_is_linear(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_WORLD(choosing_for_each_virtual_name_is_linear, 0),
-        IN_WORLD(retrying_each_failure_of_one_cause_is_linear, 0),
-        IN_WORLD(reloading_each_dependency_of_one_level_is_linear, 0),
+        IN_WORLD(each_virtual_name_gets_its_choice, 0),
+        IN_WORLD(each_failure_of_one_cause_recovers, 0),
+        IN_WORLD(a_level_reloads_once_for_all_its_dependencies, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

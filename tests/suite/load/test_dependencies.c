@@ -152,7 +152,7 @@ static void resources_that_only_hold_each_other_are_unreferenced(void **state)
     assert_int_equal(rm_get_stats(w->rm, w->node).referenced, 3);
     assert_ok(rm_release(w->rm, town));
     run_updates(w, 3);
-    assert_string_equal(story(w, "evicted"), "");
+    assert_string_equal(journal_names(w, "evicted"), "");
     w->now_us += 11000000;
     run_updates(w, 1);
     assert_int_equal(times(w, "evicted town") + times(w, "evicted forest"), 2);
@@ -172,7 +172,7 @@ static void priority_passes_to_dependencies_and_is_taken_back(void **state)
     assert_true(rm_work(w->rm) && rm_work(w->rm));
     assert_ok(rm_set_priority(w->rm, urgent, -5));
     run_updates(w, 1);
-    assert_string_equal(story(w, "load"), "urgent u1 other usual u2 ");
+    assert_string_equal(journal_names(w, "load"), "urgent u1 other usual u2 ");
 }
 
 static void releasing_a_parent_cancels_its_queued_dependencies(void **state)
@@ -186,8 +186,8 @@ static void releasing_a_parent_cancels_its_queued_dependencies(void **state)
     take_async(w, "wanted");
     assert_ok(rm_release(w->rm, parent));
     run_updates(w, 1);
-    assert_string_equal(story(w, "load"), "parent wanted ");
-    assert_string_equal(story(w, "unload"), "parent ");
+    assert_string_equal(journal_names(w, "load"), "parent wanted ");
+    assert_string_equal(journal_names(w, "unload"), "parent ");
 }
 
 static void a_container_loads_once_and_its_parts_hold_it(void **state)

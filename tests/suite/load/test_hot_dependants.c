@@ -1,94 +1,96 @@
 /* Hot reload: what depends on a file that changes. */
-#include "studio.h"
+#include "watched.h"
 
 static void dependants_reload_once_each_in_order_and_show_together(void **state)
 {
-    studio *s = *state;
-    const char *names[] = {"texture", "left", "right", "scene"};
-    studio_save(s, "assets/texture", "old");
-    studio_save(s, "assets/left", "L{texture}");
-    studio_save(s, "assets/right", "R{texture}");
-    studio_save(s, "assets/scene", "{left} {right}");
-    rm_handle scene = studio_hold(s, "scene", "Lold Rold");
-    rm_handle left = studio_hold(s, "left", "Lold");
-    rm_handle texture = studio_hold(s, "texture", "old");
+    world *w = *state;
+    save_file(w, "assets/texture", "value 1");
+    save_file(w, "assets/left", "value 10; hard texture; use");
+    save_file(w, "assets/right", "value 100; hard texture; use");
+    save_file(w, "assets/scene", "hard left; hard right; use");
+    rm_handle scene = hold_value(w, "scene", 112);
+    rm_handle left = hold_value(w, "left", 11);
+    rm_handle texture = hold_value(w, "texture", 1);
 
-    studio_save(s, "assets/texture", "new");
-    for (test_wait wait = {0, 0}; studio_shows(s, scene, "Lold Rold"); rm_update(s->rm, 0)) {
-        assert_true(studio_shows(s, texture, "old") && studio_shows(s, left, "Lold"));
+    clear_journal(w);
+    save_file(w, "assets/texture", "value 2");
+    for (test_wait wait = {0, 0}; has_value(w, scene, 112); rm_update(w->rm, 0)) {
+        assert_true(has_value(w, texture, 1) && has_value(w, left, 11));
         keep_waiting(&wait, "the scene to change", __FILE__, __LINE__);
     }
-    assert_string_equal(rm_get(s->rm, scene), "Lnew Rnew");
-    assert_true(studio_shows(s, texture, "new") && studio_shows(s, left, "Lnew"));
+    assert_int_equal(value_of(w, scene), 114);
+    assert_true(has_value(w, texture, 2) && has_value(w, left, 12));
 
-    studio_catch_up(s);
-    for (size_t i = 0; i < 4; i++) {
-        assert_int_equal(studio_loads(s, names[i]), 2);
-        assert_int_equal(studio_events(s, names[i], RM_EVENT_RELOADED), 1);
+    catch_up(w);
+    static const char *const lines[] = {"done texture",     "done left",     "done right",     "done scene",
+                                        "reloaded texture", "reloaded left", "reloaded right", "reloaded scene"};
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++)
+        assert_int_equal(times(w, lines[i]), 1);
+    for (size_t i = 1; i <= 2; i++) {
+        assert_before(w, "done texture", lines[i]);
+        assert_before(w, lines[i], "done scene");
     }
-    for (size_t i = 1; i <= 2; i++)
-        assert_in_range(studio_last_load(s, names[i]), studio_last_load(s, "texture"), studio_last_load(s, "scene"));
 }
 
 static void readers_of_a_side_file_reload_while_they_read_it(void **state)
 {
-    studio *s = *state;
-    studio_save(s, "assets/shaders/Common.h", "1");
-    studio_save(s, "assets/shaders/sky", "sky<./common.h>");
-    studio_save(s, "assets/shaders/sea", "sea<shaders/COMMON.H>");
-    studio_save(s, "assets/material", "{shaders/sky}");
-    rm_handle material = studio_hold(s, "material", "sky1");
-    rm_handle sea = studio_hold(s, "shaders/sea", "sea1");
+    world *w = *state;
+    save_file(w, "assets/shaders/Common.h", "value 1");
+    save_file(w, "assets/shaders/sky", "value 10; read ./common.h");
+    save_file(w, "assets/shaders/sea", "value 20; read shaders/COMMON.H");
+    save_file(w, "assets/material", "hard shaders/sky; use");
+    rm_handle material = hold_value(w, "material", 11);
+    rm_handle sea = hold_value(w, "shaders/sea", 21);
 
-    studio_save(s, "assets/shaders/sea", "plain");
-    AWAIT_TEXT(s, sea, "plain");
-    studio_save(s, "assets/shaders/Common.h", "2");
-    AWAIT_TEXT(s, material, "sky2");
-    studio_catch_up(s);
-    assert_int_equal(studio_loads(s, "shaders/sky"), 2);
-    assert_int_equal(studio_loads(s, "material"), 2);
-    assert_int_equal(studio_loads(s, "shaders/sea"), 2);
+    save_file(w, "assets/shaders/sea", "value 5");
+    AWAIT_VALUE(w, sea, 5);
+    save_file(w, "assets/shaders/Common.h", "value 2");
+    AWAIT_VALUE(w, material, 12);
+    catch_up(w);
+    assert_int_equal(times(w, "done shaders/sky"), 2);
+    assert_int_equal(times(w, "done material"), 2);
+    assert_int_equal(times(w, "done shaders/sea"), 2);
 }
 
 static void a_failed_parent_holds_nothing_and_recovers_with_its_dependencies(void **state)
 {
-    studio *s = *state;
-    studio_save(s, "assets/level", "{good} {model}");
-    studio_save(s, "assets/good", "good");
-    studio_save(s, "assets/model", "{skin}");
-    rm_handle good = studio_hold(s, "good", "good");
-    rm_handle level = rm_acquire(s->rm, s->note, "level");
-    assert_result(rm_status(s->rm, level), RM_ERR_DEPENDENCY);
-    assert_int_equal(rm_refcount(s->rm, good), 1);
-    assert_ok(rm_release(s->rm, good));
-    rm_collect(s->rm);
-    assert_int_equal(rm_get_stats(s->rm, s->note).referenced, 1);
+    world *w = *state;
+    save_file(w, "assets/level", "hard good; hard model; use");
+    save_file(w, "assets/good", "value 1");
+    save_file(w, "assets/model", "hard skin; use");
+    rm_handle good = take(w, "good");
+    rm_handle level = hold(w, "level");
+    assert_result(rm_status(w->rm, level), RM_ERR_DEPENDENCY);
+    assert_int_equal(rm_refcount(w->rm, good), 1);
+    assert_ok(rm_release(w->rm, good));
+    rm_collect(w->rm);
+    assert_int_equal(rm_get_stats(w->rm, w->node).referenced, 1);
 
-    studio_save(s, "assets/skin", "skin");
-    AWAIT_TEXT(s, level, "good skin");
+    save_file(w, "assets/skin", "value 10");
+    AWAIT_VALUE(w, level, 11);
 }
 
 static void a_reader_of_a_missing_side_file_recovers_when_it_is_made(void **state)
 {
-    studio *s = *state;
-    studio_save(s, "assets/shader", "<include/late.h>");
-    rm_handle shader = rm_acquire(s->rm, s->note, "shader");
-    assert_result(rm_status(s->rm, shader), RM_ERR_NOT_FOUND);
-    studio_save(s, "assets/include/late.h", "late");
-    AWAIT_TEXT(s, shader, "late");
+    world *w = *state;
+    save_file(w, "assets/shader", "read include/late.h");
+    rm_handle shader = hold(w, "shader");
+    assert_result(rm_status(w->rm, shader), RM_ERR_NOT_FOUND);
+    save_file(w, "assets/include/late.h", "value 1");
+    AWAIT_VALUE(w, shader, 1);
 }
 
 static void a_dependant_keeps_its_data_until_a_broken_dependency_is_mended(void **state)
 {
-    studio *s = *state;
-    studio_save(s, "assets/texture", "old");
-    studio_save(s, "assets/material", "M{texture}");
-    rm_handle material = studio_hold(s, "material", "Mold");
-    studio_save(s, "assets/texture", "broken!");
-    UPDATE_UNTIL(s->rm, studio_events(s, "texture", RM_EVENT_FAILED) == 1);
-    assert_true(studio_shows(s, material, "Mold"));
-    studio_save(s, "assets/texture", "new");
-    AWAIT_TEXT(s, material, "Mnew");
+    world *w = *state;
+    save_file(w, "assets/texture", "value 1");
+    save_file(w, "assets/material", "value 10; hard texture; use");
+    rm_handle material = hold_value(w, "material", 11);
+    save_file(w, "assets/texture", "fail");
+    UPDATE_UNTIL(w->rm, times(w, "failed texture") == 1);
+    assert_true(has_value(w, material, 11));
+    save_file(w, "assets/texture", "value 2");
+    AWAIT_VALUE(w, material, 12);
 }
 
 int main(void)

@@ -19,7 +19,7 @@ static void with_no_workers_nothing_loads_until_asked_and_a_wait_loads_only_its_
     assert_int_equal(value_of(w, b), 100);
     assert_ok(rm_wait(w->rm, b, RM_FOREVER));
     assert_result(rm_status(w->rm, a), RM_PENDING);
-    assert_string_equal(story(w, "ready"), "");
+    assert_string_equal(journal_names(w, "ready"), "");
     assert_true(rm_work(w->rm));
     assert_ok(rm_status(w->rm, a));
     assert_false(rm_work(w->rm));
@@ -41,7 +41,7 @@ static void a_host_job_system_is_woken_for_each_job_and_the_update_leaves_them_t
     put(w, "b", "");
     rm_handle a = take_async(w, "a.gpu");
     run_updates(w, 2);
-    assert_string_equal(story(w, "load"), "");
+    assert_string_equal(journal_names(w, "load"), "");
     for (int answered = 0; answered < w->wakes; answered++)
         assert_true(rm_work(w->rm));
     assert_int_equal(w->wakes, 2);
@@ -172,8 +172,8 @@ static void loads_start_by_priority_then_in_order_and_an_acquire_only_raises(voi
     take_at(w, "e", 7);
     assert_ok(rm_set_priority(w->rm, d, -1));
     run_updates(w, 1);
-    assert_string_equal(story(w, "load"), "e c a b d ");
-    assert_string_equal(story(w, "ready"), "e c a b d ");
+    assert_string_equal(journal_names(w, "load"), "e c a b d ");
+    assert_string_equal(journal_names(w, "ready"), "e c a b d ");
 }
 
 static void the_last_release_cancels_queued_work(void **state)
@@ -186,7 +186,7 @@ static void the_last_release_cancels_queued_work(void **state)
     assert_ok(rm_release(w->rm, dropped));
     gate_open(&w->gate);
     WAIT_UNTIL(rm_status(w->rm, kept) == RM_OK);
-    assert_string_equal(story(w, "load"), "busy kept ");
+    assert_string_equal(journal_names(w, "load"), "busy kept ");
     assert_int_equal(rm_get_stats(w->rm, RM_ANY_TYPE).pending, 0);
 }
 
@@ -201,7 +201,7 @@ static void release_during_load_frees_the_result_once(void **state)
     UPDATE_UNTIL(w->rm, times(w, "unload a.gpu") == 1);
     world_destroy_manager(w);
     assert_int_equal(times(w, "unload a.gpu"), 1);
-    assert_string_equal(story(w, "finalize"), "");
+    assert_string_equal(journal_names(w, "finalize"), "");
 }
 
 static rm_result stop_then_linger(rm_load *load, void *user)
@@ -275,8 +275,8 @@ static void an_event_may_call_the_api_and_each_outcome_has_one(void **state)
     UPDATE_UNTIL(w->rm, times(w, "evicted first") && times(w, "failed missing"));
     take(w, "second.gpu");
     run_updates(w, 1);
-    assert_string_equal(story(w, "ready"), "first second.gpu ");
-    assert_string_equal(story(w, "failed"), "missing ");
+    assert_string_equal(journal_names(w, "ready"), "first second.gpu ");
+    assert_string_equal(journal_names(w, "failed"), "missing ");
     assert_before(w, "ready first", "evicted first");
 }
 

@@ -63,7 +63,7 @@ static void dependants_reload_once_each_in_order_and_show_together(void **state)
         keep_waiting(&wait, "the top has reloaded", __FILE__, __LINE__);
     }
     assert_int_equal(value_of(w, leaf), 10);
-    assert_int_equal(strlen(story(w, "load")), strlen("leaf left right.gpu top "));
+    assert_int_equal(strlen(journal_names(w, "load")), strlen("leaf left right.gpu top "));
     assert_before(w, "load leaf", "load left");
     assert_before(w, "unload right.gpu", "load top");
 }
@@ -327,7 +327,7 @@ static void a_load_is_not_finalized_on_a_dependency_that_was_lost(void **state)
     assert_ok(rm_device_lost(w->rm, w->gpu));
     assert_ok(rm_wait(w->rm, material, RM_FOREVER));
     run_updates(w, 1);
-    assert_string_equal(story(w, "finalize"), "texture.gpu material.gpu ");
+    assert_string_equal(journal_names(w, "finalize"), "texture.gpu material.gpu ");
 }
 
 /* A source whose every file is being downloaded for ever. */

@@ -1,5 +1,5 @@
 /* rm_why, the report of leaks, the visitor and the snapshot. */
-#include "pieces.h"
+#include "nodes.h"
 
 #define DEEP 100000
 
@@ -14,7 +14,7 @@ static const char *why(rm_manager *rm, rm_handle handle)
 /* The handle of something that is held already, with no reference of the caller's. */
 static rm_handle borrow(rm_manager *rm, const char *name)
 {
-    rm_handle handle = hold_piece(rm, name);
+    rm_handle handle = take_node(rm, name);
     assert_ok(rm_release(rm, handle));
     return handle;
 }
@@ -28,64 +28,64 @@ static size_t destroy(fixture *f)
 
 static void why_gives_the_shortest_chain_from_each_root(void **state)
 {
-    fixture *f = with_pieces(state, "level=+wall +rock", "wall=+rock", "hud=?wall", "rock=", NULL);
-    hold_piece(f->rm, "level");
-    assert_ok(rm_retain(f->rm, hold_piece(f->rm, "hud")));
-    assert_string_equal(why(f->rm, hold_piece(f->rm, "rock")),
-                        "the caller (1 reference) -> piece \"rock\"\n"
-                        "the caller (1 reference) -> piece \"level\" -> piece \"rock\"\n"
-                        "the caller (2 references) -> piece \"hud\" -> (optional) piece \"wall\" -> piece \"rock\"\n");
+    fixture *f = with_nodes(state, "level=hard wall; hard rock", "wall=hard rock", "hud=optional wall", "rock=", NULL);
+    fixture_hold(f, take_node(f->rm, "level"));
+    assert_ok(rm_retain(f->rm, fixture_hold(f, fixture_hold(f, take_node(f->rm, "hud")))));
+    assert_string_equal(why(f->rm, fixture_hold(f, take_node(f->rm, "rock"))),
+                        "the caller (1 reference) -> node \"rock\"\n"
+                        "the caller (1 reference) -> node \"level\" -> node \"rock\"\n"
+                        "the caller (2 references) -> node \"hud\" -> (optional) node \"wall\" -> node \"rock\"\n");
 }
 
 static void why_names_the_group_and_its_bank(void **state)
 {
-    fixture *f = with_pieces(state, "level=+rock", "rock=", NULL);
+    fixture *f = with_nodes(state, "level=hard rock", "rock=", NULL);
     rm_group pit = rm_group_create(f->rm, rm_bank_create(f->rm, "levels", RM_ANY_TYPE), "pit");
-    rm_handle level = hold_piece(f->rm, "level");
+    rm_handle level = take_node(f->rm, "level");
     assert_ok(rm_group_add(f->rm, pit, level));
     assert_ok(rm_release(f->rm, level));
     assert_string_equal(why(f->rm, borrow(f->rm, "rock")),
-                        "group \"pit\" of bank \"levels\" -> piece \"level\" -> piece \"rock\"\n");
+                        "group \"pit\" of bank \"levels\" -> node \"level\" -> node \"rock\"\n");
     assert_int_equal(destroy(f), 0);
-    assert_logged(&f->log,
-                  "piece \"rock\" is still held: group \"pit\" of bank \"levels\" -> piece \"level\" -> piece");
+    assert_logged(&f->log, "node \"rock\" is still held: group \"pit\" of bank \"levels\" -> node \"level\" -> node");
 }
 
 static void why_tells_the_cache_from_a_cycle_and_from_pinned_data(void **state)
 {
-    fixture *f = with_pieces(state, "wall=+rock", "rock=", "a=~b", "b=~a", NULL);
-    rm_handle wall = hold_piece(f->rm, "wall"), rock = borrow(f->rm, "rock");
+    fixture *f = with_nodes(state, "wall=hard rock", "rock=", "a=soft b", "b=soft a", NULL);
+    rm_handle wall = take_node(f->rm, "wall"), rock = borrow(f->rm, "rock");
     rm_pin *pin = rm_pin_data(f->rm, wall, NULL);
     uint32_t revision = rm_revision(f->rm, wall);
     scratch_write_text(f->folder, "wall", "");
     assert_ok(rm_reload(f->rm, wall));
     UPDATE_UNTIL(f->rm, rm_revision(f->rm, wall) != revision);
-    assert_string_equal(why(f->rm, rock), "old piece data that is pinned or still in use -> piece \"rock\"\n");
+    assert_string_equal(why(f->rm, rock), "old node data that is pinned or still in use -> node \"rock\"\n");
     rm_unpin(pin);
     assert_ok(rm_release(f->rm, wall));
-    assert_string_equal(why(f->rm, wall), "the cache -> piece \"wall\"\n");
+    assert_string_equal(why(f->rm, wall), "the cache -> node \"wall\"\n");
 
-    rm_handle a = hold_piece(f->rm, "a");
+    rm_handle a = take_node(f->rm, "a");
     borrow(f->rm, "b");
     assert_ok(rm_release(f->rm, a));
     assert_string_equal(why(f->rm, a),
-                        "the cache (a cycle that nothing else holds) -> piece \"b\" -> (soft) piece \"a\"\n");
+                        "the cache (a cycle that nothing else holds) -> node \"b\" -> (soft) node \"a\"\n");
 }
 
 static void why_names_what_a_stand_in_is_shown_for(void **state)
 {
-    fixture *f = with_pieces(state, "small=", NULL);
-    rm_handle small = hold_piece(f->rm, "small");
-    rm_acquire_ex(f->rm, &(rm_request){.type = piece_type(f->rm), .name = "missing", .placeholder = small});
+    fixture *f = with_nodes(state, "small=", NULL);
+    rm_handle small = take_node(f->rm, "small");
+    fixture_hold(
+        f, rm_acquire_ex(f->rm, &(rm_request){.type = node_type(f->rm), .name = "missing", .placeholder = small}));
     assert_ok(rm_release(f->rm, small));
     assert_string_equal(why(f->rm, small),
-                        "the caller (1 reference) -> piece \"missing\" -> (stand-in) piece \"small\"\n");
+                        "the caller (1 reference) -> node \"missing\" -> (stand-in) node \"small\"\n");
 }
 
 static void why_measures_like_snprintf_and_fails_with_no_text(void **state)
 {
-    fixture *f = with_pieces(state, "rock=", NULL);
-    rm_handle rock = hold_piece(f->rm, "rock");
+    fixture *f = with_nodes(state, "rock=", NULL);
+    rm_handle rock = take_node(f->rm, "rock");
     char text[8];
     size_t length = strlen(why(f->rm, rock));
     assert_int_equal(rm_why(f->rm, rock, NULL, 0), length);
@@ -107,9 +107,9 @@ static void *mount_numbers(rm_manager *rm, size_t count, bool fan)
     number *texts = calloc(count, sizeof *texts);
     rm_memory_file *files = calloc(count, sizeof *files);
     for (size_t i = count; i-- > 0;) {
-        snprintf(texts[i], sizeof texts[i], "+%u", (unsigned)i);
+        snprintf(texts[i], sizeof texts[i], "hard %u", (unsigned)i);
         const char *need = i + 1 == count ? "" : texts[fan ? count - 1 : i + 1];
-        files[i] = (rm_memory_file){texts[i] + 1, need, strlen(need)};
+        files[i] = (rm_memory_file){texts[i] + strlen("hard "), need, strlen(need)};
     }
     assert_true(rm_mount_memory(rm, files, count, NULL).bits);
     free(files);
@@ -118,32 +118,32 @@ static void *mount_numbers(rm_manager *rm, size_t count, bool fan)
 
 static void a_very_deep_chain_keeps_its_two_ends(void **state)
 {
-    fixture *f = with_pieces(state, NULL);
+    fixture *f = with_nodes(state, NULL);
     void *files = mount_numbers(f->rm, DEEP, false);
-    hold_piece(f->rm, "0");
+    take_node(f->rm, "0");
     assert_null(strstr(why(f->rm, borrow(f->rm, "23")), "more"));
-    assert_contains(why(f->rm, borrow(f->rm, "24")), "\"11\" -> (1 more) -> piece \"13\"");
+    assert_contains(why(f->rm, borrow(f->rm, "24")), "\"11\" -> (1 more) -> node \"13\"");
     const char *text = why(f->rm, borrow(f->rm, "99999"));
-    assert_contains(text, "the caller (1 reference) -> piece \"0\" -> piece \"1\" ");
-    assert_contains(text, "\"11\" -> (99976 more) -> piece \"99988\"");
-    assert_contains(text, "\"99998\" -> piece \"99999\"\n");
+    assert_contains(text, "the caller (1 reference) -> node \"0\" -> node \"1\" ");
+    assert_contains(text, "\"11\" -> (99976 more) -> node \"99988\"");
+    assert_contains(text, "\"99998\" -> node \"99999\"\n");
 
     assert_int_equal(destroy(f), 1);
-    assert_logged(&f->log, "\"11\" -> (977 more) -> piece \"989\"");
+    assert_logged(&f->log, "\"11\" -> (977 more) -> node \"989\"");
     assert_logged(&f->log, "98999 more resources are still held");
     free(files);
 }
 
 static void very_many_holders_and_leaks_are_counted(void **state)
 {
-    fixture *f = with_pieces(state, NULL);
+    fixture *f = with_nodes(state, NULL);
     void *files = mount_numbers(f->rm, 1201, true);
     for (int i = 0; i < 1200; i++) {
         char name[16];
         snprintf(name, sizeof name, "%d", i);
-        hold_piece(f->rm, name);
+        take_node(f->rm, name);
     }
-    assert_contains(why(f->rm, borrow(f->rm, "1200")), "piece \"99\" -> piece \"1200\"\nand 1100 more\n");
+    assert_contains(why(f->rm, borrow(f->rm, "1200")), "node \"99\" -> node \"1200\"\nand 1100 more\n");
     assert_int_equal(destroy(f), 1200);
     assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "was never released"), 1000);
     assert_logged(&f->log, "200 more resources were never released");
@@ -152,32 +152,33 @@ static void very_many_holders_and_leaks_are_counted(void **state)
 
 static void the_report_at_shutdown_gives_the_chain_of_each_leak(void **state)
 {
-    fixture *f = with_pieces(state, "level=+wall", "wall=+rock +moss", "rock=", "moss=", "fine=+rock", NULL);
-    hold_piece(f->rm, "level");
-    hold_piece(f->rm, "rock");
+    fixture *f =
+        with_nodes(state, "level=hard wall", "wall=hard rock; hard moss", "rock=", "moss=", "fine=hard rock", NULL);
+    take_node(f->rm, "level");
+    take_node(f->rm, "rock");
     borrow(f->rm, "fine");
     assert_int_equal(destroy(f), 2);
-    assert_logged(&f->log, "piece \"level\" was never released: 1 reference is left");
-    assert_logged(&f->log, "piece \"rock\" is also held: the caller (1 reference) -> piece \"level\" -> piece \"wall\" "
-                           "-> piece \"rock\"");
-    assert_logged(&f->log, "piece \"moss\" is still held: the caller (1 reference) -> piece \"level\" -> piece "
-                           "\"wall\" -> piece \"moss\"");
+    assert_logged(&f->log, "node \"level\" was never released: 1 reference is left");
+    assert_logged(&f->log, "node \"rock\" is also held: the caller (1 reference) -> node \"level\" -> node \"wall\" "
+                           "-> node \"rock\"");
+    assert_logged(&f->log, "node \"moss\" is still held: the caller (1 reference) -> node \"level\" -> node "
+                           "\"wall\" -> node \"moss\"");
     assert_int_equal(log_capture_count(&f->log, RM_LOG_DEBUG, "fine"), 0);
 }
 
 /* A short chain needs no memory at all. */
 static void without_memory_why_fails_with_no_text_and_leaks_are_still_named(void **state)
 {
-    fixture *f = with_pieces(state, NULL);
+    fixture *f = with_nodes(state, NULL);
     void *files = mount_numbers(f->rm, 500, false);
-    hold_piece(f->rm, "0");
+    take_node(f->rm, "0");
     rm_handle last = borrow(f->rm, "499");
     assert_contains(why(f->rm, last), "the caller");
     counting_allocator_refuse(&f->memory, 0, SIZE_MAX);
     assert_string_equal(why(f->rm, last), "");
     assert_result(rm_last_result(), RM_ERR_NO_MEMORY);
     assert_int_equal(destroy(f), 1);
-    assert_logged(&f->log, "piece \"0\" was never released");
+    assert_logged(&f->log, "node \"0\" was never released");
     assert_logged(&f->log, "left out");
     free(files);
 }
@@ -187,11 +188,11 @@ static bool check_info(const rm_resource_info *info, void *user)
     fixture *f = user;
     ++*(int *)f->user;
     assert_result(rm_update(f->rm, 0), RM_ERR_WRONG_THREAD);
-    assert_int_equal(info->type, piece_type(f->rm));
+    assert_int_equal(info->type, node_type(f->rm));
     if (strcmp(info->name, "Wall") == 0) {
         assert_string_equal(info->params, "a=1");
         assert_int_equal(info->references, 1);
-        assert_int_equal(info->bytes, PIECE_BYTES);
+        assert_int_equal(info->bytes, sizeof(node));
         assert_int_equal(info->mount.bits, f->mount.bits);
         assert_int_equal(info->dependency_count, 1);
         assert_string_equal(info->dependencies[0].name, "rock");
@@ -206,7 +207,7 @@ static bool check_info(const rm_resource_info *info, void *user)
         assert_string_equal(info->name, "old");
     } else {
         assert_result(info->status, RM_ERR_NOT_FOUND);
-        assert_contains(info->message, "piece \"missing\": not found");
+        assert_contains(info->message, "node \"missing\": not found");
     }
     return true;
 }
@@ -219,9 +220,9 @@ static bool count_one(const rm_resource_info *info, void *count)
 
 static void the_visitor_sees_every_resource_and_may_call_the_library(void **state)
 {
-    fixture *f = with_pieces(state, "wall=?rock", "rock=", "old=", NULL);
-    rm_acquire_ex(f->rm, &(rm_request){.type = piece_type(f->rm), .name = "Wall", .params = "a=1"});
-    rm_acquire(f->rm, piece_type(f->rm), "missing");
+    fixture *f = with_nodes(state, "wall=optional rock", "rock=", "old=", NULL);
+    fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = node_type(f->rm), .name = "Wall", .params = "a=1"}));
+    fixture_hold(f, rm_acquire(f->rm, node_type(f->rm), "missing"));
     borrow(f->rm, "old");
     int visits = 0;
     f->user = &visits;
@@ -231,7 +232,7 @@ static void the_visitor_sees_every_resource_and_may_call_the_library(void **stat
     visits = 0;
     assert_ok(rm_inspect(f->rm, rm_register_blob(f->rm), count_one, &visits));
     assert_int_equal(visits, 0);
-    assert_ok(rm_inspect(f->rm, piece_type(f->rm), count_one, &visits));
+    assert_ok(rm_inspect(f->rm, node_type(f->rm), count_one, &visits));
     assert_int_equal(visits, 1);
     assert_result(rm_inspect(f->rm, 77, count_one, &visits), RM_ERR_ARGUMENT);
     assert_result(rm_inspect(f->rm, RM_ANY_TYPE, NULL, NULL), RM_ERR_ARGUMENT);
@@ -239,10 +240,10 @@ static void the_visitor_sees_every_resource_and_may_call_the_library(void **stat
 
 static void a_snapshot_is_json_whatever_the_names(void **state)
 {
-    fixture *f = with_pieces(state, "wall=+rock", "rock=", NULL);
+    fixture *f = with_nodes(state, "wall=hard rock", "rock=", NULL);
     static int object;
-    rm_handle wall = hold_piece(f->rm, "wall");
-    rm_adopt(f->rm, piece_type(f->rm), "a\"b \xC3\xA9 \xFF\xC3", &object, 5, NULL, NULL);
+    rm_handle wall = fixture_hold(f, take_node(f->rm, "wall"));
+    fixture_hold(f, rm_adopt(f->rm, node_type(f->rm), "a\"b \xC3\xA9 \xFF\xC3", &object, 5, NULL, NULL));
     assert_ok(rm_set_budget(f->rm, RM_ANY_TYPE, 4321));
     const char *path = scratch_path(f->folder, "snapshot.json");
     assert_ok(rm_snapshot_save(f->rm, path));
@@ -267,11 +268,11 @@ static void a_snapshot_is_json_whatever_the_names(void **state)
 
 static void a_large_snapshot_is_whole_and_names_groups(void **state)
 {
-    fixture *f = with_pieces(state, "rock=", NULL);
+    fixture *f = with_nodes(state, "rock=", NULL);
     rm_group pit = rm_group_create(f->rm, rm_bank_create(f->rm, "levels", RM_ANY_TYPE), "pit");
     enum { COPIES = 500 };
     for (int i = 0; i < COPIES; i++)
-        rm_group_load_ex(f->rm, pit, &(rm_request){piece_type(f->rm), "rock", .unique = true});
+        rm_group_load_ex(f->rm, pit, &(rm_request){node_type(f->rm), "rock", .unique = true});
     assert_ok(rm_group_wait(f->rm, pit, RM_FOREVER));
     const char *path = scratch_path(f->folder, "snapshot.json");
     assert_ok(rm_snapshot_save(f->rm, path));

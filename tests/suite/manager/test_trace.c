@@ -1,5 +1,5 @@
 /* The trace, and zones for the host's profiler. */
-#include "pieces.h"
+#include "nodes.h"
 
 #include <stdatomic.h>
 
@@ -26,16 +26,16 @@ static size_t events(rm_manager *rm, const char *one, const char *other)
 
 static void a_load_leaves_its_spans_and_its_outcome(void **state)
 {
-    fixture *f = with_pieces(state, "wall=+rock <side", "rock=", "side=12345", NULL);
+    fixture *f = with_nodes(state, "wall=hard rock; read side", "rock=", "side=12345", NULL);
     assert_ok(rm_trace_start(f->rm, 0));
-    rm_handle wall = hold_piece(f->rm, "wall");
-    rm_acquire(f->rm, piece_type(f->rm), "missing");
+    rm_handle wall = fixture_hold(f, take_node(f->rm, "wall"));
+    fixture_hold(f, rm_acquire(f->rm, node_type(f->rm), "missing"));
     assert_int_equal(events(f->rm, "\"queue wall\"", "\"ph\":\"b\""), 2); /* to load, and to be finalized */
     assert_int_equal(events(f->rm, "\"queue wall\"", "\"ph\":\"e\""), 2);
     assert_int_equal(events(f->rm, "\"open wall\"", "\"dur\":"), 2);
-    assert_int_equal(events(f->rm, "\"read wall\"", "\"bytes\":11}"), 1);
+    assert_int_equal(events(f->rm, "\"read wall\"", "\"bytes\":20}"), 1);
     assert_int_equal(events(f->rm, "\"read wall\"", "\"bytes\":5}"), 1);
-    assert_int_equal(events(f->rm, "\"decode rock\"", "\"type\":\"piece\""), 1);
+    assert_int_equal(events(f->rm, "\"decode rock\"", "\"type\":\"node\""), 1);
     assert_int_equal(events(f->rm, "\"finalize ", "\"dur\":"), 2);
     assert_int_equal(events(f->rm, "\"load rock\"", "\"result\":\"RM_OK\""), 1);
     assert_int_equal(events(f->rm, "\"load missing\"", "\"result\":\"RM_ERR_NOT_FOUND\""), 1);
@@ -48,12 +48,12 @@ static void a_load_leaves_its_spans_and_its_outcome(void **state)
 
 static void only_a_wait_that_blocks_is_recorded(void **state)
 {
-    fixture *f = with_pieces(state, "rock=", "moss=", NULL);
+    fixture *f = with_nodes(state, "rock=", "moss=", NULL);
     assert_ok(rm_trace_start(f->rm, 0));
-    rm_handle rock = hold_piece(f->rm, "rock");
-    hold_piece(f->rm, "rock");
+    rm_handle rock = fixture_hold(f, take_node(f->rm, "rock"));
+    fixture_hold(f, take_node(f->rm, "rock"));
     assert_ok(rm_wait(f->rm, rock, RM_FOREVER));
-    rm_handle moss = rm_acquire_async(f->rm, piece_type(f->rm), "moss");
+    rm_handle moss = fixture_hold(f, rm_acquire_async(f->rm, node_type(f->rm), "moss"));
     UPDATE_UNTIL(f->rm, rm_wait(f->rm, moss, 0) == RM_OK);
     assert_int_equal(events(f->rm, "\"cat\":\"wait\"", ""), 1);
     assert_int_equal(events(f->rm, "\"wait rock\"", "\"pending\":1"), 1);
@@ -63,17 +63,17 @@ static void only_a_wait_that_blocks_is_recorded(void **state)
 
 static void evictions_and_memory_are_recorded_against_the_budget(void **state)
 {
-    fixture *f = with_pieces(state, "a=", "b=", "c=", NULL);
-    rm_handle a = hold_piece(f->rm, "a");
+    fixture *f = with_nodes(state, "a=size 1000", "b=size 1000", NULL);
+    rm_handle a = take_node(f->rm, "a");
     assert_ok(rm_trace_start(f->rm, 0));
     assert_int_equal(events(f->rm, "\"memory\"", "{\"bytes\":1000,\"budget\":0}"), 1);
     assert_ok(rm_set_budget(f->rm, RM_ANY_TYPE, 1500));
     assert_ok(rm_release(f->rm, a));
-    assert_ok(rm_release(f->rm, hold_piece(f->rm, "b")));
+    assert_ok(rm_release(f->rm, take_node(f->rm, "b")));
     UPDATE_UNTIL(f->rm, rm_get_stats(f->rm, RM_ANY_TYPE).evictions == 1);
     rm_collect(f->rm);
     assert_int_equal(events(f->rm, "\"memory\"", "{\"bytes\":2000,\"budget\":1500}"), 1);
-    assert_int_equal(events(f->rm, "\"memory of piece\"", "{\"bytes\":0,\"budget\":0}"), 1);
+    assert_int_equal(events(f->rm, "\"memory of node\"", "{\"bytes\":0,\"budget\":0}"), 1);
     assert_int_equal(events(f->rm, "\"evict a\"", "\"reason\":\"budget\",\"unused\":false"), 1);
     assert_int_equal(events(f->rm, "\"evict b\"", "\"reason\":\"collect\",\"unused\":true"), 1);
 }
@@ -87,18 +87,18 @@ static bool list_unused(const rm_resource_info *info, void *names)
 
 static void a_resource_is_unused_until_its_data_is_asked_for(void **state)
 {
-    fixture *f = with_pieces(state, "a=", "b=", "c=", "d=", "e==f +g", "f=", "g=", NULL);
-    hold_piece(f->rm, "a");
+    fixture *f = with_nodes(state, "a=", "b=", "c=", "d=", "e=hard f; use; hard g", "f=", "g=", NULL);
+    fixture_hold(f, take_node(f->rm, "a"));
     assert_ok(rm_trace_start(f->rm, 0));
-    rm_handle b = hold_piece(f->rm, "b");
+    rm_handle b = fixture_hold(f, take_node(f->rm, "b"));
     const void *data = rm_get(f->rm, b);
     assert_non_null(data);
     assert_ptr_equal(rm_get(f->rm, b), data);
-    rm_unpin(rm_pin_data(f->rm, hold_piece(f->rm, "c"), NULL));
-    rm_handle d = hold_piece(f->rm, "d");
+    rm_unpin(rm_pin_data(f->rm, fixture_hold(f, take_node(f->rm, "c")), NULL));
+    rm_handle d = take_node(f->rm, "d");
     assert_ok(rm_release(f->rm, d));
     assert_null(rm_get(f->rm, d));
-    hold_piece(f->rm, "e");
+    fixture_hold(f, take_node(f->rm, "e"));
     char names[] = "-------";
     assert_ok(rm_inspect(f->rm, RM_ANY_TYPE, list_unused, names));
     assert_string_equal(names, "---de-g");
@@ -106,13 +106,13 @@ static void a_resource_is_unused_until_its_data_is_asked_for(void **state)
 
 static void load_and_collect(rm_manager *rm, const char *name)
 {
-    assert_ok(rm_release(rm, hold_piece(rm, name)));
+    assert_ok(rm_release(rm, take_node(rm, name)));
     rm_collect(rm);
 }
 
 static void a_full_buffer_drops_the_oldest_events_and_allocates_nothing(void **state)
 {
-    fixture *f = with_pieces(state, NULL);
+    fixture *f = with_nodes(state, NULL);
     /* Not in the folder, whose listing is read again, into new memory, for as long as it is young. */
     const rm_memory_file files[] = {{"first", "", 0}, {"again", "", 0}, {"last", "", 0}};
     assert_ok(rm_unmount(f->rm, f->mount));
@@ -139,17 +139,17 @@ static void a_full_buffer_drops_the_oldest_events_and_allocates_nothing(void **s
 
 static void a_trace_starts_stops_and_goes(void **state)
 {
-    fixture *f = with_pieces(state, "before=", "during=", "after=", NULL);
+    fixture *f = with_nodes(state, "before=", "during=", "after=", NULL);
     const char *path = scratch_path(f->folder, "trace.json");
-    hold_piece(f->rm, "before");
+    fixture_hold(f, take_node(f->rm, "before"));
     assert_result(rm_trace_save(f->rm, path), RM_ERR_NOT_FOUND);
     assert_contains(rm_last_message(), "rm_trace_start");
     assert_result(rm_trace_start(f->rm, 100), RM_ERR_ARGUMENT);
     assert_result(rm_trace_start(NULL, 0), RM_ERR_ARGUMENT);
     assert_ok(rm_trace_start(f->rm, 0));
-    hold_piece(f->rm, "during");
+    fixture_hold(f, take_node(f->rm, "during"));
     assert_ok(rm_trace_stop(f->rm));
-    hold_piece(f->rm, "after");
+    fixture_hold(f, take_node(f->rm, "after"));
     counting_allocator_refuse(&f->memory, 0, 1);
     assert_result(rm_trace_start(f->rm, 0), RM_ERR_NO_MEMORY);
 
@@ -194,13 +194,13 @@ static void end_zone(uint64_t token, void *user)
 
 static void zones_nest_and_need_no_trace(void **state)
 {
-    fixture *f = with_pieces(state, "a=<side", "side=", "b=", NULL);
+    fixture *f = with_nodes(state, "a=read side", "side=", "b=", NULL);
     profile p = {0};
     assert_result(rm_set_zone_hooks(f->rm, &(rm_zone_hooks){begin_zone}), RM_ERR_ARGUMENT);
     assert_ok(rm_set_zone_hooks(f->rm, &(rm_zone_hooks){begin_zone, end_zone, &p}));
-    hold_piece(f->rm, "a");
+    fixture_hold(f, take_node(f->rm, "a"));
     assert_ok(rm_set_zone_hooks(f->rm, NULL));
-    hold_piece(f->rm, "b");
+    fixture_hold(f, take_node(f->rm, "b"));
     assert_string_equal(p.steps, "(open a)(read a)(decode a(open a)(read a))(finalize a)");
     assert_false(p.misnested);
 }
@@ -235,13 +235,13 @@ static void *observe(void *user)
 
 static void another_thread_may_trace_and_inspect_during_loads(void **state)
 {
-    fixture *f = with_pieces(state, "level=+a +b ~c", "a==b", "b=<c", "c=~level", NULL);
+    fixture *f = with_nodes(state, "level=hard a; hard b; soft c", "a=hard b; use", "b=read c", "c=soft level", NULL);
     observer o = {f->rm};
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, observe, &o), 0);
     int missing = 0;
     for (int i = 0; i < 200 || o.rounds < 20; i++) {
-        rm_handle level = rm_taken_at(f->rm, rm_acquire(f->rm, piece_type(f->rm), "level"), "game.c", 1);
+        rm_handle level = rm_taken_at(f->rm, rm_acquire(f->rm, node_type(f->rm), "level"), "game.c", 1);
         missing += !rm_get(f->rm, level);
         rm_release_at(f->rm, level, "game.c", 2);
         rm_collect(f->rm);

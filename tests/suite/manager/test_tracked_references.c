@@ -1,6 +1,6 @@
 /* Tracking references by file and line, which this file alone switches on. */
 #define RM_TRACK_REFERENCES
-#include "pieces.h"
+#include "nodes.h"
 
 /* Runs a statement, and gives its line. */
 #define LINE_OF(statement) ((void)(statement), __LINE__)
@@ -20,17 +20,17 @@ static void destroy(fixture *f, size_t leaks)
 
 static void every_way_to_take_a_reference_records_its_line(void **state)
 {
-    fixture *f = with_pieces(state, "a=", "b=", "c=", "d=", "e=", NULL);
-    rm_type piece = piece_type(f->rm);
-    rm_handle untracked = hold_piece(f->rm, "e");
+    fixture *f = with_nodes(state, "a=", "b=", "c=", "d=", "e=", NULL);
+    rm_type type = node_type(f->rm);
+    rm_handle untracked = take_node(f->rm, "e");
     static int object;
     const int lines[] = {
-        LINE_OF(rm_acquire(f->rm, piece, "a")),
-        LINE_OF(rm_acquire_async(f->rm, piece, "b")),
-        LINE_OF(rm_acquire_ex(f->rm, &(rm_request){.type = piece, .name = "c"})),
-        LINE_OF(rm_acquire_id(f->rm, piece, rm_intern(f->rm, "d"))),
+        LINE_OF(rm_acquire(f->rm, type, "a")),
+        LINE_OF(rm_acquire_async(f->rm, type, "b")),
+        LINE_OF(rm_acquire_ex(f->rm, &(rm_request){.type = type, .name = "c"})),
+        LINE_OF(rm_acquire_id(f->rm, type, rm_intern(f->rm, "d"))),
         LINE_OF(rm_retain(f->rm, untracked)),
-        LINE_OF(rm_adopt(f->rm, piece, NULL, &object, 0, NULL, NULL)),
+        LINE_OF(rm_adopt(f->rm, type, NULL, &object, 0, NULL, NULL)),
     };
     destroy(f, 6);
     for (size_t i = 0; i < sizeof lines / sizeof lines[0]; i++)
@@ -39,15 +39,15 @@ static void every_way_to_take_a_reference_records_its_line(void **state)
 
 static void the_report_shows_only_the_lines_since_the_count_was_last_zero(void **state)
 {
-    fixture *f = with_pieces(state, "wall=+rock", "rock=", "fine=", NULL);
-    rm_type piece = piece_type(f->rm);
+    fixture *f = with_nodes(state, "wall=hard rock", "rock=", "fine=", NULL);
+    rm_type type = node_type(f->rm);
     rm_handle wall;
-    int balanced = LINE_OF(rm_release(f->rm, rm_acquire(f->rm, piece, "wall")));
-    int released_elsewhere = LINE_OF((rm_release)(f->rm, rm_acquire(f->rm, piece, "wall")));
-    rm_release(f->rm, rm_acquire(f->rm, piece, "fine"));
+    int balanced = LINE_OF(rm_release(f->rm, rm_acquire(f->rm, type, "wall")));
+    int released_elsewhere = LINE_OF((rm_release)(f->rm, rm_acquire(f->rm, type, "wall")));
+    rm_release(f->rm, rm_acquire(f->rm, type, "fine"));
     int taken = 0;
     for (int i = 0; i < 3; i++)
-        taken = LINE_OF(wall = rm_acquire(f->rm, piece, "wall"));
+        taken = LINE_OF(wall = rm_acquire(f->rm, type, "wall"));
     int released = LINE_OF(rm_release(f->rm, wall));
 
     char why[1024];
@@ -70,15 +70,15 @@ static void the_report_shows_only_the_lines_since_the_count_was_last_zero(void *
 
 static void tracking_changes_no_result(void **state)
 {
-    fixture *f = with_pieces(state, "a=", NULL);
-    rm_type piece = piece_type(f->rm);
-    assert_true(rm_handle_is_null(rm_acquire(f->rm, piece, "../out")));
+    fixture *f = with_nodes(state, "a=", NULL);
+    rm_type type = node_type(f->rm);
+    assert_true(rm_handle_is_null(rm_acquire(f->rm, type, "../out")));
     assert_result(rm_last_result(), RM_ERR_NAME);
     assert_ok(rm_release(f->rm, rm_null_handle()));
 
-    rm_handle a = hold_piece(f->rm, "a");
+    rm_handle a = take_node(f->rm, "a");
     counting_allocator_refuse(&f->memory, 0, SIZE_MAX);
-    assert_true(rm_handle_equal(rm_acquire(f->rm, piece, "a"), a));
+    assert_true(rm_handle_equal(rm_acquire(f->rm, type, "a"), a));
     assert_ok(rm_release(f->rm, a));
     counting_allocator_refuse(&f->memory, 0, 0);
     assert_ok(rm_release(f->rm, a));
@@ -91,12 +91,12 @@ static void tracking_changes_no_result(void **state)
 
 static void collecting_forgets_the_lines_of_what_untracked_code_released(void **state)
 {
-    fixture *f = with_pieces(state, "a=", "b=", "kept=", NULL);
-    rm_type piece = piece_type(f->rm);
-    int taken = LINE_OF(rm_acquire(f->rm, piece, "kept"));
+    fixture *f = with_nodes(state, "a=", "b=", "kept=", NULL);
+    rm_type type = node_type(f->rm);
+    int taken = LINE_OF(rm_acquire(f->rm, type, "kept"));
     size_t blocks[2];
     for (int untracked = 0; untracked < 2; untracked++) {
-        rm_handle both[] = {rm_acquire(f->rm, piece, "a"), rm_acquire(f->rm, piece, "b")};
+        rm_handle both[] = {rm_acquire(f->rm, type, "a"), rm_acquire(f->rm, type, "b")};
         for (size_t i = 0; i < 2; i++)
             assert_ok(untracked ? (rm_release)(f->rm, both[i]) : rm_release(f->rm, both[i]));
         assert_int_equal(rm_collect(f->rm), 2);

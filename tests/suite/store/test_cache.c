@@ -26,9 +26,9 @@ static void age_counts_from_the_update_after_the_release(void **state)
     cache(w, "a");
     pass(w, 60 * SECOND);
     pass(w, 10 * SECOND - 1000);
-    assert_string_equal(story(w, "evicted"), "");
+    assert_string_equal(journal_names(w, "evicted"), "");
     pass(w, 1000);
-    assert_string_equal(story(w, "evicted"), "a ");
+    assert_string_equal(journal_names(w, "evicted"), "a ");
     rm_stats stats = rm_get_stats(w->rm, RM_ANY_TYPE);
     assert_int_equal(stats.resident + stats.bytes, 0);
     assert_int_equal(stats.peak_bytes, 1000);
@@ -51,12 +51,12 @@ static void released_data_outlives_retire_updates_updates_but_not_a_collect(void
     world_restart(w, &(rm_config){.keep_ms = RM_KEEP_NONE, .retire_updates = 4}, NULL, NULL);
     cache(w, "a");
     run_updates(w, 4);
-    assert_string_equal(story(w, "unload"), "");
+    assert_string_equal(journal_names(w, "unload"), "");
     run_updates(w, 1);
-    assert_string_equal(story(w, "unload"), "a ");
+    assert_string_equal(journal_names(w, "unload"), "a ");
     cache(w, "b");
     assert_int_equal(rm_collect(w->rm), 1);
-    assert_string_equal(story(w, "unload"), "a b ");
+    assert_string_equal(journal_names(w, "unload"), "a b ");
 }
 
 static void a_resource_a_type_and_the_manager_each_have_a_keep_alive_time(void **state)
@@ -75,7 +75,7 @@ static void a_resource_a_type_and_the_manager_each_have_a_keep_alive_time(void *
     for (int second = 0; second < 12; second++)
         pass(w, SECOND);
     pass(w, SECOND * 86400 * 1000);
-    assert_string_equal(story(w, "evicted"), "short usual.gpu typical long ");
+    assert_string_equal(journal_names(w, "evicted"), "short usual.gpu typical long ");
     assert_int_equal(rm_collect(w->rm), 1);
 }
 
@@ -87,7 +87,7 @@ static void a_clock_that_is_set_back_ages_nothing(void **state)
     run_updates(w, 1);
     w->now_us = 0;
     pass(w, SECOND);
-    assert_string_equal(story(w, "evicted"), "");
+    assert_string_equal(journal_names(w, "evicted"), "");
 }
 
 static void a_budget_evicts_the_least_recently_used_and_no_more_than_it_must(void **state)
@@ -101,10 +101,10 @@ static void a_budget_evicts_the_least_recently_used_and_no_more_than_it_must(voi
     cache(w, "a");
     assert_int_equal(rm_get_stats(w->rm, w->node).bytes, 5000);
     run_updates(w, 3);
-    assert_string_equal(story(w, "evicted"), "b c ");
+    assert_string_equal(journal_names(w, "evicted"), "b c ");
     assert_ok(rm_set_budget(w->rm, RM_ANY_TYPE, 1));
     run_updates(w, 1);
-    assert_string_equal(story(w, "evicted"), "b c d a ");
+    assert_string_equal(journal_names(w, "evicted"), "b c d a ");
     assert_int_equal(rm_get_stats(w->rm, w->node).referenced, 1);
 }
 
@@ -116,10 +116,10 @@ static void a_types_budget_spares_the_other_types(void **state)
     cache(w, "ab");
     assert_ok(rm_set_budget(w->rm, w->node, 1000));
     run_updates(w, 3);
-    assert_string_equal(story(w, "evicted"), "a ");
+    assert_string_equal(journal_names(w, "evicted"), "a ");
     assert_ok(rm_set_budget(w->rm, RM_ANY_TYPE, 1500));
     run_updates(w, 1);
-    assert_string_equal(story(w, "evicted"), "a old.gpu ");
+    assert_string_equal(journal_names(w, "evicted"), "a old.gpu ");
 }
 
 static void trim_frees_as_much_as_it_is_asked_for_at_once(void **state)
@@ -130,7 +130,7 @@ static void trim_frees_as_much_as_it_is_asked_for_at_once(void **state)
     assert_int_equal(rm_trim(w->rm, 1500), 2000);
     assert_int_equal(rm_trim(w->rm, SIZE_MAX), 1000);
     run_updates(w, 1);
-    assert_string_equal(story(w, "evicted"), "a b c ");
+    assert_string_equal(journal_names(w, "evicted"), "a b c ");
 }
 
 static void spare_a_and_reverse(rm_eviction *candidates, size_t count, rm_evict_reason reason, void *user)
@@ -153,14 +153,14 @@ static void the_hook_can_veto_and_reorder_but_not_stop_a_collect(void **state)
     cache(w, "abcd");
     assert_ok(rm_set_budget(w->rm, w->node, 3000));
     run_updates(w, 3);
-    assert_string_equal(story(w, "evicted"), "d ");
+    assert_string_equal(journal_names(w, "evicted"), "d ");
     assert_int_equal(reason, RM_EVICT_BUDGET);
     assert_int_equal(rm_trim(w->rm, SIZE_MAX), 2000);
     assert_int_equal(reason, RM_EVICT_TRIM);
     pass(w, 0);
     pass(w, 60 * SECOND);
     assert_int_equal(reason, RM_EVICT_AGE);
-    assert_string_equal(story(w, "evicted"), "d c b ");
+    assert_string_equal(journal_names(w, "evicted"), "d c b ");
     assert_int_equal(rm_collect(w->rm), 1);
 }
 
@@ -203,7 +203,7 @@ static void a_load_with_no_memory_evicts_in_a_wait_and_fails_when_nothing_can_go
     make_memory_scarce(w);
     cache(w, "abcd");
     run_updates(w, 1);
-    assert_string_equal(story(w, "evicted"), "a b ");
+    assert_string_equal(journal_names(w, "evicted"), "a b ");
     put(w, "e", "size 1000");
     take(w, "c");
     take(w, "d");
@@ -218,7 +218,7 @@ static void a_load_with_no_memory_parks_until_an_update_may_evict(void **state)
     put(w, "big", "size 2000");
     rm_handle big = take_async(w, "big");
     run_updates(w, 2);
-    assert_string_equal(story(w, "evicted"), "");
+    assert_string_equal(journal_names(w, "evicted"), "");
     UPDATE_UNTIL(w->rm, rm_status(w->rm, big) != RM_PENDING);
     assert_ok(rm_status(w->rm, big));
     put(w, "more", "size 1000");
@@ -291,7 +291,7 @@ static void a_clone_comes_from_the_cached_object_and_holds_its_dependencies(void
         assert_int_equal(rm_collect(w->rm), 1);
         assert_int_equal(value_of(w, ((const node *)rm_get(w->rm, mine))->dependencies[0]), 1);
     }
-    assert_string_equal(story(w, "load"), "sword gem sword.gpu ");
+    assert_string_equal(journal_names(w, "load"), "sword gem sword.gpu ");
     assert_int_equal(counting_allocator_counts(&copies).live_blocks, 4);
     world_destroy_manager(w);
     assert_all_freed(&copies);
@@ -358,7 +358,7 @@ static void a_trim_between_updates_does_not_start_the_age_of_what_it_leaves(void
     assert_ok(rm_release(w->rm, kept));
     assert_int_equal(rm_trim(w->rm, 1), 1000);
     pass(w, 60 * SECOND);
-    assert_string_equal(story(w, "evicted"), "a ");
+    assert_string_equal(journal_names(w, "evicted"), "a ");
     pass(w, 60 * SECOND);
     assert_int_equal(rm_get_stats(w->rm, w->node).resident, 0);
 }

@@ -15,7 +15,7 @@ static void every_spelling_of_a_name_is_one_resource(void **state)
     assert_int_equal(value_of(w, first), 3);
     assert_string_equal(rm_name(w->rm, first), "UI/Logo");
     assert_int_equal(rm_refcount(w->rm, first), 2);
-    assert_string_equal(story(w, "load"), "UI/Logo ");
+    assert_string_equal(journal_names(w, "load"), "UI/Logo ");
 }
 
 static void a_long_name_is_found_in_any_spelling_but_not_in_a_bad_one(void **state)
@@ -176,7 +176,7 @@ static void adopted_data_is_found_by_name_editable_and_never_finalized(void **st
     assert_result(rm_reload(w->rm, adopted), RM_ERR_UNSUPPORTED);
     assert_int_equal(world_destroy_manager(w), 1);
     assert_int_equal(unloads, 1);
-    assert_string_equal(story(w, "dispose"), "");
+    assert_string_equal(journal_names(w, "dispose"), "");
     assert_logged(&w->f->log, "made.gpu");
 }
 

@@ -1,9 +1,9 @@
 /* Two small types for the tests of banks, on a fixture's manager.
  *
- * A note's file is words: "+name" is a hard dependency, "?name" an optional one, "~name" a soft one, and "!" makes it
- * corrupt. A weapon's file is its damage, and its type can clone, save and restore. */
-#ifndef TESTS_UNIT_ARMOURY_H
-#define TESTS_UNIT_ARMOURY_H
+ * A note is a node of nodes.h, under the name that the sample of a saved bank uses. A weapon's file is its damage, and
+ * its type can clone, save and restore. */
+#ifndef TESTS_SUPPORT_BANKS_H
+#define TESTS_SUPPORT_BANKS_H
 
 #include "support.h"
 
@@ -21,20 +21,20 @@ typedef struct weapon {
     uint32_t damage;
 } weapon;
 
-typedef struct armoury {
+typedef struct test_bank {
     rm_manager *rm;
     rm_type note, weapon;
     rm_bank bank;   /* "levels", of any type */
     rm_group group; /* "caves", in that bank */
-} armoury;
+} test_bank;
 
 /* Registers the types, for the extensions "note" and "wpn", and makes no bank. Neither asserts. */
-armoury armoury_types(rm_manager *rm);
-armoury armoury_open(rm_manager *rm);
+test_bank register_bank_types(rm_manager *rm);
+test_bank open_test_bank(rm_manager *rm);
 
-rm_handle forge(const armoury *a, const char *name, uint32_t damage);   /* a unique copy, edited */
-rm_handle conjure(const armoury *a, const char *name, uint32_t damage); /* an adopted weapon */
-uint32_t damage_of(const armoury *a, rm_handle handle);
+rm_handle edited_weapon(const test_bank *a, const char *name, uint32_t damage);  /* a unique copy, edited */
+rm_handle adopted_weapon(const test_bank *a, const char *name, uint32_t damage); /* an adopted weapon */
+uint32_t damage_of(const test_bank *a, rm_handle handle);
 /* The members have these names, in this order, with a blank between each two. */
 void assert_members(rm_manager *rm, rm_group group, const char *names);
 

@@ -1,28 +1,7 @@
 /* The types that the tests of banks share. */
-#include "armoury.h"
+#include "banks.h"
 
-static rm_result load_note(rm_load *load, void *user)
-{
-    (void)user;
-    rm_bytes file = rm_load_bytes(load);
-    char *text = rm_load_alloc(load, file.size + 1);
-    if (!text || !file.data)
-        return RM_ERR_NO_MEMORY;
-    memcpy(text, file.data, file.size);
-    text[file.size] = '\0';
-    rm_load_set_data(load, text, 0);
-    char word[64];
-    for (int length; sscanf(text, "%63s%n", word, &length) == 1; text += length) {
-        static const char kinds[] = "+?~"; /* in the order of rm_depend_kind */
-        const char *kind = strchr(kinds, word[0]);
-        if (word[0] == '!')
-            return rm_load_fail(load, RM_ERR_CORRUPT, "it shouts");
-        if (kind)
-            rm_load_depend_ex(load, &(rm_request){.type = rm_load_type(load), .name = word + 1},
-                              (rm_depend_kind)(kind - kinds));
-    }
-    return RM_OK;
-}
+#include "nodes.h"
 
 static rm_result make_weapon(rm_load *load, uint32_t damage)
 {
@@ -55,7 +34,7 @@ static rm_result save_weapon(rm_writer *writer, const void *data, void *user)
     (void)user;
     uint32_t damage = ((const weapon *)data)->damage;
     rm_write_u32(writer, damage);
-    return damage == UNSAVEABLE_DAMAGE ? rm_fail(RM_ERR_LIMIT, "it is cursed") : RM_OK;
+    return damage == UNSAVEABLE_DAMAGE ? rm_fail(RM_ERR_LIMIT, "told to refuse") : RM_OK;
 }
 
 static rm_result restore_weapon(rm_load *load, rm_reader *reader, void *user)
@@ -65,29 +44,29 @@ static rm_result restore_weapon(rm_load *load, rm_reader *reader, void *user)
     return rm_reader_status(reader) == RM_OK ? make_weapon(load, damage) : rm_last_result();
 }
 
-armoury armoury_types(rm_manager *rm)
+test_bank register_bank_types(rm_manager *rm)
 {
-    armoury a = {.rm = rm};
+    test_bank a = {.rm = rm};
     a.note = rm_register_type(rm, &(rm_type_desc){.name = "note"});
     a.weapon = rm_register_type(
         rm, &(rm_type_desc){.name = "weapon", .clone = clone_weapon, .save = save_weapon, .restore = restore_weapon});
-    rm_register_loader(rm, &(rm_loader_desc){.type = a.note, .extensions = "note", .load = load_note});
+    rm_register_loader(rm, &(rm_loader_desc){.type = a.note, .extensions = "note", .load = load_node});
     rm_register_loader(
-        rm, &(rm_loader_desc){.type = a.note, .mimetype = "text/note", .subsystem = "plain", .load = load_note});
-    rm_register_loader(rm, &(rm_loader_desc){.type = a.note, .load = load_note});
+        rm, &(rm_loader_desc){.type = a.note, .mimetype = "text/note", .subsystem = "plain", .load = load_node});
+    rm_register_loader(rm, &(rm_loader_desc){.type = a.note, .load = load_node});
     rm_register_loader(rm, &(rm_loader_desc){.type = a.weapon, .extensions = "wpn", .load = load_weapon});
     return a;
 }
 
-armoury armoury_open(rm_manager *rm)
+test_bank open_test_bank(rm_manager *rm)
 {
-    armoury a = armoury_types(rm);
+    test_bank a = register_bank_types(rm);
     a.bank = rm_bank_create(rm, "levels", RM_ANY_TYPE);
     a.group = rm_group_create(rm, a.bank, "caves");
     return a;
 }
 
-rm_handle forge(const armoury *a, const char *name, uint32_t damage)
+rm_handle edited_weapon(const test_bank *a, const char *name, uint32_t damage)
 {
     rm_handle handle = rm_acquire_ex(a->rm, &(rm_request){.type = a->weapon, .name = name, .unique = true});
     assert_ok(rm_status(a->rm, handle));
@@ -101,7 +80,7 @@ static void free_weapon(void *data, void *user)
     free(data);
 }
 
-rm_handle conjure(const armoury *a, const char *name, uint32_t damage)
+rm_handle adopted_weapon(const test_bank *a, const char *name, uint32_t damage)
 {
     weapon *made = malloc(sizeof *made);
     assert_non_null(made);
@@ -111,7 +90,7 @@ rm_handle conjure(const armoury *a, const char *name, uint32_t damage)
     return handle;
 }
 
-uint32_t damage_of(const armoury *a, rm_handle handle)
+uint32_t damage_of(const test_bank *a, rm_handle handle)
 {
     assert_ok(rm_wait(a->rm, handle, RM_FOREVER));
     return ((const weapon *)rm_get(a->rm, handle))->damage;
