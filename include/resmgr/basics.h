@@ -100,7 +100,8 @@ RM_API const char *rm_result_name(rm_result result);
  * Thread: any. */
 RM_API rm_result rm_last_result(void);
 
-/* The same in words. The string is the library's, and valid until this thread's next call into it.
+/* The same in words. The string is the library's, and valid until this thread's next call into it. After a missing
+ * file, this is when the "did you mean" is worked out from the mounts, so code that only probes should test the result.
  * Fails: never.
  * Thread: any. */
 RM_API const char *rm_last_message(void);
@@ -111,7 +112,8 @@ RM_API const char *rm_last_message(void);
  * Thread: any. */
 RM_API rm_result rm_fail(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
 
-/* The id of a name: XXH3-64 of its canonical form in lower case, so every spelling gives the same id.
+/* The id of a name: XXH3-64 of its canonical form in lower case, so separators and letter case don't matter. The
+ * composed and decomposed spellings of an accent have two ids, and both lead to the one resource.
  * Fails: RM_ERR_NAME, or RM_ERR_LIMIT beyond RM_MAX_NAME.
  * Thread: any. */
 RM_API rm_id rm_hash_name(const char *name);

@@ -1,10 +1,14 @@
-/* Mounts: where files come from. Several lie over each other, and for each name the highest wins.
+/* Mounts: where files come from. They are stacked, and for each name the highest mount that has it wins.
  *
  *     rm_mount_dir(rm, "assets", NULL);
  *     rm_mount_dir(rm, "mods/hd", &(rm_mount_desc){.priority = 10});
  *
- * Mounting, unmounting and changing a priority reload exactly the resources whose winning file changed. A mount lasts
- * until rm_unmount or rm_destroy. Paths on disk are UTF-8, on Windows too.
+ * Names match in any ASCII letter case, and whether their accents are composed or decomposed. Mounting, unmounting and
+ * changing a priority reload exactly the resources whose winning file changed. A mount lasts until rm_unmount or
+ * rm_destroy. Paths on disk are UTF-8, on Windows too.
+ *
+ * Every call that mounts fails with RM_ERR_NAME for a bad `at` or `root`, and with RM_ERR_NOT_FOUND for a `root` that
+ * the source lacks. A repository may not know its files yet, so there each miss names the root instead.
  */
 #ifndef RESMGR_MOUNT_H
 #define RESMGR_MOUNT_H
@@ -20,9 +24,9 @@ typedef struct rm_mount {
 } rm_mount;
 
 typedef struct rm_mount_desc {
-    const char *at;       /* the folder that it appears under; NULL: the root */
+    const char *at;       /* the folder that it appears under; NULL: the top */
     int priority;         /* the highest wins; among equals, the latest */
-    bool watch;           /* hot reload; the watcher goes by real time */
+    bool watch;           /* hot reload: resources reload when their files change */
     bool map;             /* memory-map an archive; its file must then not be rewritten in place */
     bool trusted;         /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
     bool poll;            /* watch by polling, for shares and containers that send no notifications */
@@ -30,9 +34,10 @@ typedef struct rm_mount_desc {
     const char *root;     /* the folder of the source to show, such as "assets" of an APK; NULL: all of it */
 } rm_mount_desc;
 
-/* Mounts a folder. Files made later are found too, symbolic links are followed, and a FIFO or a device is refused
- * without being opened.
- * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO, or RM_ERR_NAME for a bad `at`.
+/* Mounts a folder, which may itself be a symbolic link. Files made later are found too. A link that leaves the folder
+ * is RM_ERR_IO unless the mount is `trusted`, and a FIFO or a device is refused without being opened. A listing leaves
+ * out such a link, and one that dangles, and logs a warning.
+ * Fails: RM_ERR_NOT_FOUND, or RM_ERR_IO for what is not a folder.
  * Thread: any. */
 RM_API rm_mount rm_mount_dir(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
@@ -42,7 +47,7 @@ typedef struct rm_memory_file {
     size_t size;
 } rm_memory_file;
 
-/* Mounts files that lie in memory. The list and the names are copied, but not the data, which must stay unchanged until
+/* Mounts files that are in memory. The list and the names are copied, but not the data, which must stay unchanged until
  * the mount has closed (see rm_unmount).
  * Fails: like rm_hash_name, for a file's name or `at`.
  * Thread: any. */
@@ -82,10 +87,9 @@ typedef struct rm_entry {
     rm_mount mount;
 } rm_entry;
 
-/* Visits each winning file once, sorted by name. In a glob * and ? stay in a folder, and ** crosses folders; NULL
- * matches all.
- * Fails: like rm_hash_name for the glob, or with a source's error, such as RM_ERR_IO for a folder that can't be read.
- * Thread: any. */
+/* Visits each winning file once, sorted by name, and spelt as its mount spells it. In a glob * and ? stay in a folder,
+ * and ** crosses folders; NULL matches all. Fails: like rm_hash_name for the glob, or with a source's error, such as
+ * RM_ERR_IO for a folder that can't be read. Thread: any. */
 RM_API rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user),
                          void *user);
 

@@ -4,11 +4,12 @@
  *                           .list = wad_list, .destroy = wad_free, .user = parsed};
  *     rm_mount_source(rm, &wad, NULL);
  *
- * A source is given canonical names (see rm_normalize_name), without the mount point, in the letter case asked for.
- * It ignores ASCII case, and answers RM_ERR_AMBIGUOUS, naming both, where two files differ only in that. It reports an
- * error through rm_fail, except that RM_ERR_NOT_FOUND needs no message. Its functions are called from many threads at
- * once with no lock held, but from one at a time for each open file, and for poll. Of the manager they may call only
- * rm_log, rm_get_limits, rm_get_allocator and rm_wake_mount.
+ * A source is given canonical names (see rm_normalize_name), in the letter case asked for. The library deals with the
+ * mount point, the root, and composed or decomposed accents, for which it lists the source on the first non-ASCII name.
+ * A source ignores ASCII case, and answers RM_ERR_AMBIGUOUS, naming both, where two files differ only in that. It
+ * reports an error through rm_fail, except that RM_ERR_NOT_FOUND needs no message. Its functions are called from many
+ * threads at once with no lock held, but from one at a time for each open file, and for poll. Of the manager they may
+ * call only rm_log, rm_get_limits, rm_get_allocator and rm_wake_mount.
  */
 #ifndef RESMGR_SOURCE_H
 #define RESMGR_SOURCE_H

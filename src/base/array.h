@@ -14,7 +14,7 @@
 bool rmi_array_grow(const rm_allocator *allocator, void *items_address, size_t *capacity, size_t needed,
                     size_t item_size);
 
-/* These evaluate `array` more than once. The first two give false, with the last error set, without memory. */
+/* These evaluate `array` more than once. Without memory, the first two set the last error and give false. */
 #define RMI_RESERVE(allocator, array, needed)                                                                          \
     ((needed) <= (array)->capacity ||                                                                                  \
      rmi_array_grow(allocator, &(array)->items, &(array)->capacity, needed, sizeof *(array)->items))

@@ -13,7 +13,7 @@ bool rmi_is_result(rm_result result);
 
 #define RMI_MESSAGE_SIZE 4096 /* the NUL included; a longer message is cut */
 
-/* Clears it, so that what a callback leaves there is known to be its own. */
+/* Clears the last error, so that whatever is there after a callback is known to be the callback's own. */
 void rmi_forget_error(void);
 rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_PRINTF(2, 0);
 /* rm_fail for a message that is ready. It may not be the last message. */

@@ -41,7 +41,7 @@ static size_t append_escaped(rmi_text *line, const unsigned char *next, const un
     if (entity) {
         rmi_text_append(line, entity, strlen(entity));
     } else if (next[0] == '\n') {
-        /* Indented, the rest cannot pass for an entry of its own. */
+        /* The rest is indented, so that it cannot be mistaken for a log entry of its own. */
         rmi_text_printf(line, "%s", next[1] ? "\n    " : "");
     } else if (length == 0 || (next[0] < 0x20 && next[0] != '\t') || next[0] == 0x7F) {
         /* A byte that is not UTF-8 may be a control character too: a lone 0x9B starts an escape sequence. */

@@ -16,8 +16,8 @@ typedef struct rmi_log {
 /* "debug", "info", "warning" or "error". */
 const char *rmi_log_level_name(rm_log_level level);
 
-/* Writes a short prefix, then the message so that it can only be read as text, then ends the line and flushes it.
- * False if that failed. All but a very long line is one write, which other threads do not break into. */
+/* Writes and flushes one line: a short prefix, then the message with its control characters or markup escaped.
+ * False if that failed. Unless the line is very long it is one write, so lines of several threads do not mix. */
 bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool html);
 /* The same, as a line on stderr that names the library and the level. */
 bool rmi_log_to_console(rm_log_level level, const char *message);
@@ -26,7 +26,7 @@ bool rmi_log_to_console(rm_log_level level, const char *message);
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
 void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments) RM_PRINTF(3, 0);
 
-/* For rm_config.log, where a manager is to say nothing. */
+/* An rm_config.log that discards every line. */
 void rmi_log_nothing(rm_log_level level, const char *message, void *user);
 
 #endif

@@ -1,4 +1,4 @@
-/* A hash map from 64-bit keys to pointers. Zeroed, it is empty. It mixes the keys itself. */
+/* A hash map from 64-bit keys to pointers. Zeroed, it is empty. It hashes the keys itself. */
 #ifndef RMI_BASE_MAP_H
 #define RMI_BASE_MAP_H
 
@@ -23,7 +23,7 @@ static inline uint64_t rmi_mix(uint64_t bits)
 }
 
 void *rmi_map_get(const rmi_map *map, uint64_t key);
-/* value is not NULL. False, with the last error set, without memory; replacing a key's value never fails. */
+/* value is not NULL. Without memory, it sets the last error and returns false. Replacing a value never fails. */
 bool rmi_map_put(const rm_allocator *allocator, rmi_map *map, uint64_t key, void *value);
 /* Returns the value that the key had, or NULL. */
 void *rmi_map_remove(rmi_map *map, uint64_t key);

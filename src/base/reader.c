@@ -1,4 +1,4 @@
-/* The serializer's reader. Every byte that it gives out has passed through take(). */
+/* The serializer's reader: a cursor whose first error sticks. Every byte that it gives out passes through take(). */
 #include <resmgr/serial.h>
 
 #include "base/bytes.h"

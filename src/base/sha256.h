@@ -18,7 +18,7 @@ rm_result rmi_sha256_start(rmi_sha256 *hash);
 void rmi_sha256_add(rmi_sha256 *hash, const void *data, size_t size);
 void rmi_sha256_finish(rmi_sha256 *hash, char hex[RMI_SHA256_HEX]);
 
-/* All three, for data that is at hand. */
+/* Start, add and finish, for data that is all in memory. */
 static inline rm_result rmi_sha256_of(const void *data, size_t size, char hex[RMI_SHA256_HEX])
 {
     rmi_sha256 hash;

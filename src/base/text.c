@@ -21,7 +21,8 @@ rmi_text rmi_text_fixed(char *buffer, size_t capacity)
     return (rmi_text){.chars = buffer, .capacity = capacity};
 }
 
-/* The bytes free at the end, the NUL's included. A text that was cut has none, so it stays a prefix of the whole. */
+/* The bytes free at the end, including the NUL's. Once a text has been cut it has none, so that it stays a prefix of
+ * the whole. */
 static size_t room_in(const rmi_text *text)
 {
     return text->cut || !text->capacity ? 0 : text->capacity - text->length;

@@ -11,7 +11,7 @@
 #define BORROWED_ALIGN 64
 #define OWNED_ALIGN 4096
 
-/* The start of a free block. */
+/* The header that is written into a free block. The lists are linked by hand, since their links are poisoned. */
 typedef struct free_block {
     struct free_block *next, *previous;
 } free_block;
@@ -37,7 +37,7 @@ static size_t size_of_order(unsigned order)
     return (size_t)1 << order;
 }
 
-/* More than top_order if no block is large enough. */
+/* The smallest order whose blocks hold this size; more than top_order if no block is large enough. */
 static unsigned order_for(const rm_buddy *buddy, size_t size)
 {
     unsigned order = buddy->least_order;
@@ -85,7 +85,7 @@ RMI_TOUCHES_POISON static void unlist_block(rm_buddy *buddy, size_t offset, unsi
     flip_listed(buddy, offset, order);
 }
 
-/* Cuts a block of one order from the start of the smallest free block that has at least another. */
+/* Takes the smallest free block of at least the second order, and halves it until it has the first. */
 static void *split_off(rm_buddy *buddy, unsigned order, unsigned from)
 {
     while (from <= buddy->top_order && !buddy->free[from])
@@ -145,12 +145,12 @@ static void buddy_free(void *block, size_t size, void *user)
 
 /* ---- The allocator itself ---- */
 
-/* Works out all that needs no memory. */
+/* Checks the desc, and works out the orders and the size of the bitmap. It allocates nothing. */
 static rm_result lay_out(rm_buddy *buddy, const rm_buddy_desc *desc)
 {
     size_t min_block = desc->min_block ? desc->min_block : DEFAULT_MIN_BLOCK;
     if (min_block < RMI_ALIGN || (min_block & (min_block - 1)))
-        return rm_fail(RM_ERR_ARGUMENT, "a buddy allocator's min_block is a power of two from 16 up, not %zu",
+        return rm_fail(RM_ERR_ARGUMENT, "a buddy allocator's min_block must be a power of two, at least 16, not %zu",
                        min_block);
     size_t skipped = (BORROWED_ALIGN - (uintptr_t)desc->memory % BORROWED_ALIGN) % BORROWED_ALIGN;
     if (desc->size < skipped || desc->size - skipped < min_block)
@@ -167,7 +167,7 @@ static rm_result lay_out(rm_buddy *buddy, const rm_buddy_desc *desc)
     for (unsigned order = buddy->least_order; order < ORDER_COUNT && buddy->size >> order; order++) {
         buddy->top_order = order;
         buddy->first_bit[order] = bits;
-        bits += (buddy->size >> order) + 1; /* one more, never set, for the buddy that a last block may lack */
+        bits += (buddy->size >> order) + 1; /* one spare bit, never set, stands for the missing buddy of a last block */
     }
     buddy->listed_size = bits / 8 + 1;
     return RM_OK;

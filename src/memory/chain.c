@@ -1,4 +1,4 @@
-/* Building and sorting linked lists, with no memory but their links. */
+/* Building and sorting linked lists without allocating. */
 #include "memory/chain.h"
 
 #include <limits.h>
@@ -35,7 +35,7 @@ static rmi_chain_link *merge(rmi_chain_link *a, rmi_chain_link *b)
     return rmi_chain_join(merged, a ? a : b);
 }
 
-rmi_chain_link *rmi_links_sort(rmi_chain_link *list)
+rmi_chain_link *rmi_chain_sort(rmi_chain_link *list)
 {
     rmi_chain_link *runs[RUN_COUNT] = {0}; /* runs[i] is sorted, and has 2^i links or none */
     while (list) {

@@ -1,4 +1,5 @@
-/* A singly linked list whose links lie inside the memory that it lists, which may be poisoned. */
+/* A singly linked list whose links are stored inside the free blocks that it lists. Those may be poisoned for
+ * AddressSanitizer, which is why this is not base/list.h. */
 #ifndef RMI_MEMORY_CHAIN_H
 #define RMI_MEMORY_CHAIN_H
 
@@ -10,7 +11,7 @@ typedef struct rmi_chain_link {
     struct rmi_chain_link *next;
 } rmi_chain_link;
 
-/* A list that is built at its end. Zeroed, it is empty. The last link's `next` means nothing until it is joined. */
+/* A list that is built by appending. Zeroed, it is empty. The last link's `next` is unset until rmi_chain_join. */
 typedef struct rmi_chain {
     rmi_chain_link *first, *last;
     size_t count;
@@ -29,7 +30,7 @@ RMI_TOUCHES_POISON static inline void rmi_link_set_next(rmi_chain_link *link, rm
 void rmi_chain_append(rmi_chain *chain, rmi_chain_link *link);
 /* The chain followed by `rest`, which may be NULL, as one list. */
 rmi_chain_link *rmi_chain_join(rmi_chain chain, rmi_chain_link *rest);
-/* By address, in place. */
-rmi_chain_link *rmi_links_sort(rmi_chain_link *list);
+/* Sorts a list by address, in place, and returns its new head. */
+rmi_chain_link *rmi_chain_sort(rmi_chain_link *list);
 
 #endif

@@ -1,4 +1,5 @@
-/* The size-class free list. Alloc pops a block and free pushes it; which chunk a block is in matters only to a trim. */
+/* A free-list allocator with size classes. Allocating pops a block, and freeing pushes it. Only a trim needs to
+ * know which chunk a block belongs to. */
 #include "base/alloc.h"
 #include "base/os/inlining.h"
 #include "memory/chain.h"
@@ -61,8 +62,8 @@ static void move_blocks_below(const void *end, rmi_chain_link **blocks, rmi_chai
         rmi_chain_append(chain, *blocks);
 }
 
-/* The lists are taken out, so that the lock is not held while they are sorted. Some of the blocks may then lie in
- * chunks that another thread's trim has taken; they are kept. */
+/* The lists are detached first, so that the lock is not held while they are sorted. A block whose chunk another
+ * thread's trim has detached meanwhile is simply kept. */
 static size_t trim_class(rm_free_list *list, size_class *sized)
 {
     rmi_ledger_lock(&list->ledger);
@@ -78,8 +79,8 @@ static size_t trim_class(rm_free_list *list, size_class *sized)
 
     size_t released = 0;
     rmi_chain kept_blocks = {0}, kept_chunks = {0};
-    rmi_chain_link *blocks = rmi_links_sort(taken.free);
-    for (rmi_chain_link *chunk = rmi_links_sort(taken.chunks), *next; chunk; chunk = next) {
+    rmi_chain_link *blocks = rmi_chain_sort(taken.free);
+    for (rmi_chain_link *chunk = rmi_chain_sort(taken.chunks), *next; chunk; chunk = next) {
         next = rmi_link_next(chunk);
         move_blocks_below(start_of_chunk(sized, chunk), &blocks, &kept_blocks);
         rmi_chain before = kept_blocks;
@@ -140,7 +141,7 @@ static void *alloc_large(rm_free_list *list, size_t size, size_t align)
     return block;
 }
 
-/* Gives the first block of a new chunk, and lists the others as free. */
+/* Returns the first block of a new chunk, and puts the others on the free list. */
 static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t size, size_t align)
 {
     size_t chunk_size = chunk_size_of(sized);
@@ -165,7 +166,7 @@ static void *alloc_from_new_chunk(rm_free_list *list, size_class *sized, size_t 
     return start;
 }
 
-/* Entered with the lock, which it gives up. The block is off its list already. */
+/* Called with the lock held, and releases it. The block has already been taken off its list. */
 static inline void *hand_out(rm_free_list *list, size_class *sized, rmi_chain_link *block, size_t size)
 {
     sized->free_count--;
@@ -175,8 +176,8 @@ static inline void *hand_out(rm_free_list *list, size_class *sized, rmi_chain_li
     return block;
 }
 
-/* free is told only the size, so a block that needs more than the usual alignment must still come from the class of
- * its size. The first free block will do unless that size is no multiple of the alignment, or that is over 64. */
+/* The free function is told only the size, so even an over-aligned block must come from the class of its size. Any
+ * block of that class is aligned well enough if the size is a multiple of the alignment, and that is at most 64. */
 RMI_OUT_OF_LINE static void *alloc_slowly(size_t size, size_t align, rm_free_list *list)
 {
     if (size > LARGEST_BLOCK)
@@ -218,7 +219,7 @@ static void *free_list_alloc(size_t size, size_t align, void *user)
 
 /* ---- Freeing ---- */
 
-/* Entered with the lock, which it gives up. */
+/* Called with the lock held, and releases it. */
 static inline void take_back(rm_free_list *list, void *block, size_t size)
 {
     size_class *sized = class_for(list, size);

@@ -1,4 +1,4 @@
-/* The slow side of the allocators' lock, and their statistics. */
+/* The contended path of the allocators' spin lock, and their statistics. */
 #include "memory/ledger.h"
 
 #include "base/os/thread.h"
@@ -9,8 +9,8 @@
 
 void rmi_ledger_wait_and_lock(rmi_ledger *ledger)
 {
-    /* A holder that is running is done within the spins. One that is not needs the core, and if its priority is lower
-     * only a sleep lets it have that. */
+    /* A holder that is running finishes within the spins. One that was preempted needs this core, and if its
+     * priority is lower, only a sleep gives it that. */
     for (unsigned round = 0; rmi_atomic_load_relaxed(&ledger->locked) || !rmi_ledger_try_lock(ledger); round++) {
         if (round >= SPINS + YIELDS)
             rmi_sleep_us(NAP_US);

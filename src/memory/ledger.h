@@ -1,4 +1,4 @@
-/* What both allocators share: a lock for a few instructions' work, and the counts behind their statistics. */
+/* What both allocators share: a spin lock, and the counters behind their statistics. */
 #ifndef RMI_MEMORY_LEDGER_H
 #define RMI_MEMORY_LEDGER_H
 
@@ -49,7 +49,7 @@ static inline void rmi_ledger_remove(rmi_ledger *ledger, size_t size)
     ledger->used_bytes -= size;
 }
 
-/* Leaves the figures of reserved and free memory at zero. */
+/* The caller fills in the figures of reserved and free memory. */
 rm_allocator_stats rmi_ledger_stats(const rmi_ledger *ledger);
 
 #endif

@@ -1,4 +1,4 @@
-# Canonical names and params, ids, interning and globs.
+# Canonical names and params, ids, globs and edit distance.
 resmgr_sources(
     canonical.c
     glob.c

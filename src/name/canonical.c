@@ -21,7 +21,8 @@ typedef struct span {
     size_t length;
 } span;
 
-/* A canonical name in the making. A default is a name of its own, so `root` moves past each opening bracket. */
+/* A canonical name being built. A virtual name's default is a name of its own, so `root` moves past each opening
+ * bracket. */
 typedef struct builder {
     char *chars;
     size_t length, root;
@@ -150,7 +151,7 @@ static flaw take_urls(builder *out, span *text)
     return SOUND;
 }
 
-/* Builds a name up to its default, and leaves that in *text; or no chars, if it has none. */
+/* Builds a name up to its default, and leaves the default in *text. If it has none, text->chars is NULL. */
 static flaw build_level(builder *out, span *text)
 {
     flaw found = take_urls(out, text);
@@ -163,7 +164,7 @@ static flaw build_level(builder *out, span *text)
     }
     found = build_path(out, *text);
     *text = (span){0};
-    /* "virtual/wall(a)/" would come out as if it had a default, which was never normalised as one. */
+    /* "virtual/wall(a)/" would lose its slash and then seem to have a default, which was never checked as one. */
     if (found == SOUND && split_brackets(built(out), &head, &inside) && virtual_prefix_length(built(out)))
         return BAD_VIRTUAL;
     return found;
@@ -178,7 +179,7 @@ static flaw build_name(builder *out, span text)
         out->root = out->length;
         if (found == SOUND)
             found = build_level(out, &text);
-        /* A ".." may have taken away half of a pair, and the result must split where the text did. */
+        /* A ".." may have removed one bracket of a pair. The result must split at the same place as the text did. */
         if (found == SOUND && !is_balanced(built(out)))
             found = BAD_VIRTUAL;
     }
@@ -200,7 +201,7 @@ static flaw find_control(span text)
 /* Control characters are spelt out: they would be invisible, or break a log's lines. */
 static void show(const char *text, rmi_text *shown)
 {
-    /* Past the limit it only finishes a UTF-8 character. */
+    /* At the limit, it still finishes the current UTF-8 character. */
     for (; *text && shown->length < SHOWN_SIZE - ((*text & 0xC0) == 0x80 ? 8U : 12U); text++) {
         if (is_control(*text))
             rmi_text_printf(shown, "\\x%02X", (unsigned)*text);

@@ -1,4 +1,4 @@
-/* Matches a glob without backtracking, by keeping every length of the name that the glob so far can match. */
+/* Matching globs. It never backtracks: after each token, it keeps the set of all prefixes of the name that match. */
 #include "name/glob.h"
 
 #include "name/canonical.h"
@@ -8,7 +8,7 @@
 typedef struct matcher {
     const char *name;
     size_t length;
-    size_t first;                  /* the least length that is reached; more than `length` if none is */
+    size_t first;                  /* the shortest prefix that matches; more than `length` if none does */
     bool reached[RM_MAX_NAME + 1]; /* from first to length */
 } matcher;
 
@@ -70,7 +70,7 @@ static size_t match_token(matcher *match, const char *glob, size_t at)
 
 bool rmi_glob_match(const char *glob, const char *name)
 {
-    /* Most names part from the glob before its first wildcard. */
+    /* Most names already differ from the glob before its first wildcard. */
     size_t at = 0;
     for (; glob[at] && !is_wildcard(glob[at]); at++) {
         if (rmi_lower(glob[at]) != rmi_lower(name[at]))

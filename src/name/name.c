@@ -1,5 +1,5 @@
-/* The hit path of names: checking, folding, hashing and comparing them a block at a time. No byte beyond a string's
- * NUL is read: the last block overlaps the one before it instead. */
+/* The hit path of names: checking, lower-casing, hashing and comparing them 16 bytes at a time. No byte beyond a
+ * string's NUL is read, since the last block overlaps the one before it. */
 #include "name/name.h"
 
 #include "base/compose.h"
@@ -45,7 +45,7 @@ static RMI_OUT_OF_LINE RMI_FLATTENED rm_id fold_and_hash(const char *chars, size
 
 RMI_FLATTENED rm_id rmi_name_id(const char *canonical, size_t length)
 {
-    /* Most names are of a middling length, for which XXH3 is a few multiplications, and need no folding. */
+    /* Most names have a medium length, for which XXH3 is a few multiplications, and are in lower case already. */
     if (length <= RMI_BLOCK_SIZE || length > LONGEST_USUAL_NAME)
         return fold_and_hash(canonical, length);
     size_t last = length - RMI_BLOCK_SIZE;
@@ -73,7 +73,8 @@ static rm_result parse_any(rmi_name *name, const char *text, const char *base)
     return result;
 }
 
-/* What the blocks cannot see. Like them it may err on the safe side: ".hidden" and "a (1)" take the general way. */
+/* Checks the first and last bytes, which the blocks do not judge. It may refuse a canonical name, such as
+ * ".hidden" or "a (1)", which then only takes the slow path. */
 static bool has_regular_ends(const char *text, size_t length)
 {
     char last = text[length - 1];
@@ -86,7 +87,7 @@ static bool is_surely_canonical(const char *text, size_t length, bool *is_ascii)
     if (length == 0 || length > RM_MAX_NAME || !has_regular_ends(text, length))
         return false;
 
-    /* Each block is loaded again one byte on, where its last byte is at worst the NUL. */
+    /* Each block is also loaded shifted by one byte, to see pairs. That reads the NUL at most. */
     size_t last = length > RMI_BLOCK_SIZE ? length - RMI_BLOCK_SIZE : 0;
     rmi_block chars = last ? rmi_block_load(text + last) : rmi_block_load_short(text, length);
     rmi_block next = last ? rmi_block_load(text + last + 1) : rmi_block_load_short(text + 1, length);
@@ -100,7 +101,7 @@ static bool is_surely_canonical(const char *text, size_t length, bool *is_ascii)
     return !rmi_block_any_marked(irregular);
 }
 
-/* *is_ascii may stay false for a name that is. */
+/* *is_ascii is set only on the fast path. */
 static inline rm_result parse_as_spelt(rmi_name *name, const char *text, bool *is_ascii)
 {
     size_t length = text ? strlen(text) : 0;

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* A parsed name, which lives on the stack. Its pointers lead into itself or into the string that was parsed, so it is
- * not to be copied. */
+/* A parsed name, which lives on the stack. It points into itself or into the string that was parsed, so do not
+ * copy it. */
 typedef struct rmi_name {
     /* Canonical, composed (see base/compose.h), in the letter case given, NUL-terminated. A virtual's default,
      * canonical too, is part of it, as in "virtual/wall(std/wall.png)"; URLs, a default's too, are not. */
@@ -26,9 +26,9 @@ rm_result rmi_name_parse_as_spelt(rmi_name *name, const char *text);
 /* Like rmi_name_parse, but a text that starts with ./ or ../ (or .\ or ..\) is relative to the folder of the canonical
  * name `base`, and so is such a default of a virtual. */
 rm_result rmi_name_parse_relative(rmi_name *name, const char *text, const char *base);
-/* On the hit path: the id of a name that is canonical already. Any other text gives a number that means nothing. */
+/* On the hit path: the id of a name that is canonical already. For any other text the result is meaningless. */
 rm_id rmi_name_id(const char *canonical, size_t length);
-/* On the hit path: whether two canonical names of one length are the same but for letter case. */
+/* On the hit path: whether two canonical names of the same length are equal, ignoring ASCII letter case. */
 bool rmi_names_equal(const char *a, const char *b, size_t length);
 
 /* The pieces of a canonical virtual name. Neither is NUL-terminated. */

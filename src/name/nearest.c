@@ -1,4 +1,4 @@
-/* Edit distance with transpositions, worked out only on the diagonals that can stay within the limit. */
+/* Damerau-Levenshtein distance, computed only in the band of diagonals that can stay within the limit. */
 #include "name/nearest.h"
 
 #include "base/text.h"

@@ -17,9 +17,9 @@ typedef struct rmi_nearest {
     char best[RM_MAX_NAME + 1]; /* "" while none is close */
 } rmi_nearest;
 
-/* Close is one edit for every four bytes of the wanted name's last segment: at least one, and at most three. */
+/* A candidate is close if it needs at most one edit for every four bytes of the wanted file name, from 1 up to 3. */
 void rmi_nearest_init(rmi_nearest *nearest, const char *wanted);
-/* Among equals the first in sorted order wins, so that the order of offers doesn't count. */
+/* Of equally close ones the first in sorted order wins, so that the order of the offers doesn't matter. */
 void rmi_nearest_offer(rmi_nearest *nearest, const char *candidate);
 
 #endif

@@ -1,4 +1,4 @@
-/* The canonical form of params, built by inserting each item in its place. */
+/* The canonical form of params, which is built by an insertion sort. */
 #include "name/name.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct param {
     piece key, value;
 } param;
 
-/* "a=1;b=2;": until the end, the last item has a semicolon too. */
+/* The items so far, such as "a=1;b=2;". The last semicolon is dropped at the end. */
 typedef struct sorted_params {
     char chars[RM_MAX_NAME + 2];
     size_t length;

@@ -25,14 +25,14 @@ typedef struct rmi_file {
 } rmi_file;
 
 rm_result rmi_path_status(const char *path, bool follow_links, rmi_file_status *status);
-/* Whether a link leads to nothing, round in a loop, or where this user may not look. It sets no error. */
+/* Whether a symbolic link dangles, loops, or leads where this user has no access. It sets no error. */
 bool rmi_link_is_dead(const char *path);
 /* The absolute path, with every link resolved and '/' between its parts. */
 rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE]);
-/* Whether some program has a file open to write. Only Windows can tell; elsewhere it is false. For that instant it
- * keeps writers out, so it is for files that have been quiet. */
+/* Whether some program has a file open for writing. Only Windows can tell; elsewhere it is false. Asking locks writers
+ * out for an instant, so ask only about a file that has been quiet for a while. */
 bool rmi_file_has_writer(const char *path);
-/* A path that stays where it is when the working folder changes. Its own links are not resolved. */
+/* Makes a path absolute, so that it survives a change of the working folder. Its own links are not resolved. */
 rm_result rmi_absolute_path(const char *path, char out[RMI_PATH_SIZE]);
 /* folder + '/' + name. RM_ERR_LIMIT if that doesn't fit. */
 rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char *name);
@@ -113,8 +113,8 @@ bool rmi_is_os_metadata_file(const char *name);
 /* rmi_output_open_target, write and commit, for data that is all in memory. */
 rm_result rmi_write_whole_file(const char *path, const void *data, size_t size);
 
-/* Opens a file to read and write, made if need be, and keeps every other claim out until it is closed or the process
- * dies: RM_ERR_EXISTS while another has it. It can be renamed or removed meanwhile. */
+/* Opens a file to read and write, creating it if need be, and locks it until it is closed or the process dies.
+ * RM_ERR_EXISTS while another has it locked. It can be renamed or removed meanwhile. */
 rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size);
 /* For a claimed file. path is only for messages. */
 rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const void *data, size_t size);

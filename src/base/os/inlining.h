@@ -11,7 +11,7 @@
 #define RMI_OUT_OF_LINE
 #endif
 
-/* Makes one function of a fast path and all that it calls, where the compiler can see that and it isn't out of line. */
+/* Inlines into a fast path all that it calls, except what is RMI_OUT_OF_LINE or in another file. */
 #if defined(__GNUC__)
 #define RMI_FLATTENED __attribute__((flatten))
 #else

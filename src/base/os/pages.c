@@ -20,7 +20,7 @@ void rmi_prepare_pages(void *block, size_t size)
         return;
     char *start = (char *)block + skipped;
     size_t length = (size - skipped) / page * page;
-    /* A block whose last page is there was most likely used before, and the call would only walk over its pages. */
+    /* If the last page is resident, the block was most likely used before, and the call would be wasted. */
     unsigned char last = 0;
     if (mincore(start + length - page, page, &last) != 0 || !(last & 1))
         madvise(start, length, MADV_POPULATE_WRITE); /* before Linux 5.14 it fails, and the pages fault as usual */

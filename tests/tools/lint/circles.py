@@ -30,7 +30,8 @@ def uses(files: list[Path]) -> Iterator[tuple[Path, Path, str]]:
             yield file, header, f"{file.name} includes {header.name}"
         for name in sorted(set(re.findall(r"\brmi?_\w+", code.get(file, "")))):
             if file not in definers[name]:
-                for definer in definers[name]:
+                beside = [definer for definer in definers[name] if definer.parent == file.parent]
+                for definer in beside or definers[name]:  # one platform's files call each other, not another's
                     yield file, definer, f"{file.name} calls {name}"
 
 

@@ -138,7 +138,7 @@ rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *statu
     if (result != RM_OK)
         return result;
 
-    /* The path may lead elsewhere by now: don't block on it, and look again. */
+    /* The path may lead to a FIFO by now, so open without blocking, and check again. */
     int descriptor = rmi_open_retrying(path, O_RDONLY | O_NONBLOCK);
     if (descriptor < 0)
         return rmi_fail_to("open", path);

@@ -101,8 +101,8 @@ rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream)
     return result;
 }
 
-/* RM_ERR_EXISTS, with no message, if another has the lock, or the last holder has renamed or removed the file since it
- * was opened. Where the file system has no locks, it succeeds with *locked false. */
+/* Locks an open file. RM_ERR_EXISTS, with no message, if another has the lock, or if the last holder renamed or
+ * removed the file after we opened it. On a file system with no locks, it succeeds with *locked false. */
 static rm_result lock_file(int descriptor, const char *path, struct stat *held, bool *locked)
 {
     *locked = HAS_LOCKS && flock(descriptor, LOCK_EX | LOCK_NB) == 0;

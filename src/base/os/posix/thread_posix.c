@@ -77,7 +77,7 @@ void rmi_condition_destroy(rmi_condition *condition)
 static void wait_briefly(rmi_condition *condition, rmi_mutex *mutex, uint64_t now_us, uint64_t time_us)
 {
 #if !HAS_THREADS
-    /* Nobody can signal, so this only keeps the caller's loop from running flat out. */
+    /* With one thread nobody can signal, so this only keeps the caller's loop from spinning. */
     (void)condition, (void)mutex, (void)now_us;
     rmi_sleep_us(time_us < 1000 ? (uint32_t)time_us : 1000);
 #elif defined(__APPLE__)
@@ -137,8 +137,8 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
-/* The signals that ask a program to stop are the host's, so its handlers should not run on our threads, least of all on
- * one that is still being set up. A thread inherits its mask, which leaves no such moment. */
+/* Signals that ask a program to stop belong to the host, so its handlers must not run on our threads. They are
+ * blocked before the thread is created, since it inherits the mask and is so covered from its first instruction. */
 static int create_without_stop_signals(rmi_thread *thread, const pthread_attr_t *attributes)
 {
     const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};

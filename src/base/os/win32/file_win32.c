@@ -26,7 +26,7 @@ static uint64_t joined(DWORD high, DWORD low)
 static uint64_t identity_of(const BY_HANDLE_FILE_INFORMATION *native, const char *path)
 {
     uint64_t index = joined(native->nFileIndexHigh, native->nFileIndexLow);
-    /* Some shares and virtual drives number no files. Their folders must not all pass for one. */
+    /* Some shares and virtual drives give no file ids. Hash the path, or all their folders would seem to be one. */
     if (index == 0 || index == UINT64_MAX) {
         for (; *path; path++)
             index = rmi_mix(index + (unsigned char)*path);
@@ -52,7 +52,8 @@ static bool read_status(HANDLE handle, const char *path, rmi_file_status *status
         .modified_ns = rmi_nanoseconds_of(native.ftLastWriteTime),
         .identity = identity_of(&native, path),
     };
-    /* FAT, which has no time of change, doesn't date a folder when its entries change either: no stamp may last. */
+    /* FAT has no change time, and doesn't update a folder's time when its entries change. So there a folder's stamp
+     * differs each time. */
     uint64_t changed = (uint64_t)times.ChangeTime.QuadPart;
     rmi_stamp_status(status, changed == 0 && status->kind == RMI_FILE_FOLDER ? rmi_now_us() : changed);
     return true;
@@ -103,8 +104,8 @@ static size_t ask_final_path(wchar_t *path)
     return length;
 }
 
-/* Some RAM disks can't answer, nor can Wine beyond MAX_PATH. Then it asks about the folders above, for as long as the
- * parts that it leaves out are no links. */
+/* Some RAM disks cannot give a final path, nor can Wine beyond MAX_PATH. Then it resolves the nearest folder above
+ * for which that works, provided that no part below that folder is a link. */
 static bool resolve(const wchar_t *path, rmi_wide_path *real)
 {
     size_t kept = wcslen(path), length;

@@ -47,7 +47,7 @@ rm_result rmi_make_folders(const char *path)
         return rmi_fail_to("make the folder", path);
     if (make_folder(wide.chars))
         return RM_OK;
-    /* The first parts name a drive or a server, and can't be made. If another can't, the last one will tell. */
+    /* The first parts name a drive or a server, and can't be made. Any other failure shows at the last part. */
     for (wchar_t *slash = wide.chars + 4; (slash = wcschr(slash + 1, L'\\')) != NULL;) {
         *slash = L'\0';
         (void)CreateDirectoryW(wide.chars, NULL);

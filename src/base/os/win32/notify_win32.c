@@ -96,7 +96,7 @@ rmi_notify *rmi_notify_open(const rm_allocator *allocator, const char *root, rmi
         return NULL;
     notify->allocator = allocator;
     notify->root = root;
-    /* With no limit on its threads: one that has read once would count against it for as long as it runs. */
+    /* No limit on concurrent threads: a thread that has read once would count against it for as long as it runs. */
     notify->port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, MAXLONG);
     if (notify->port)
         open_root(notify);

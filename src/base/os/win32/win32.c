@@ -99,7 +99,7 @@ static rm_result result_of(DWORD error)
     }
 }
 
-/* Where the system's own words would mislead. */
+/* Our own wording, for the errors whose system message would mislead. */
 static const char *own_words_for(DWORD error)
 {
     switch (error) {

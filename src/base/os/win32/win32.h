@@ -34,8 +34,8 @@ HANDLE rmi_open_path(const char *path, DWORD access, DWORD sharing, DWORD creati
 
 /* Reports GetLastError as "cannot VERB "PATH": CAUSE". path may be NULL. */
 rm_result rmi_fail_to(const char *verb, const char *path);
-/* For a call that has failed for the nth time, from 0. If that may be because another program, such as a virus
- * scanner, has the file for a moment, it sleeps and returns true. Otherwise GetLastError stays as it is. */
+/* Call it after a failure, with the number of earlier ones. If the cause may be that another program, such as a
+ * virus scanner, has the file open for a moment, it sleeps and returns true. Otherwise it keeps GetLastError. */
 bool rmi_pause_for_other_program(int failures);
 
 /* Since 1970. Unsigned, so that an absurd date wraps instead of overflowing. */
