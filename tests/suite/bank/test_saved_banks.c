@@ -93,7 +93,7 @@ static void a_bank_comes_back_with_its_groups_requests_and_data(void **state)
 {
     const char *path = save_sample(*state);
     test_bank a = restart(*state);
-    assert_is_sample(f, &a, rm_bank_load(a.rm, path));
+    assert_is_sample(*state, &a, rm_bank_load(a.rm, path));
 }
 
 static void a_file_of_version_1_loads_and_saves_again_byte_for_byte(void **state)
