@@ -1,11 +1,16 @@
-/* Cooking: turning a file into a form that loads faster, when a pack is written. It keeps its name, and a loader that
- * names the cooked format (see rm_loader_desc.cooked) makes the same data from it.
+/* Cooking: turning a source file into what the game loads, when a pack is written or in a mount that cooks on demand.
+ * A rules file says which cooker gets which files, and with what settings; docs/cooking.md describes it.
  *
- *     rm_cooked cooked;
- *     if (rm_cook_image("hero.png", file, &allocator, &cooked, NULL) == RM_OK && cooked.data) {
- *         store(cooked.format, cooked.data, cooked.size);
- *         allocator.free(cooked.data, cooked.size, allocator.user);
+ *     static rm_result cook_map(rm_cook *cook, void *user)
+ *     {
+ *         rm_bytes tiles;
+ *         if (rm_cook_read(cook, "./tiles.txt", &tiles) != RM_OK)
+ *             return rm_last_result();
+ *         return rm_cook_emit(cook, NULL, "map", compile_map(cook, rm_cook_bytes(cook), tiles));
  *     }
+ *
+ * A result is cached under everything that the cooker got from its job, so a cooker must depend on nothing else. The
+ * loader whose rm_loader_desc.cooked names a cooked file's format reads it, whatever its extension.
  */
 #ifndef RESMGR_COOK_H
 #define RESMGR_COOK_H
@@ -16,27 +21,61 @@
 extern "C" {
 #endif
 
-typedef struct rm_cooked {
-    const char *format; /* a static string that names what data holds */
-    void *data;         /* size bytes from the cooker's allocator, for the caller to free */
-    size_t size;
-} rm_cooked;
+/* One file being cooked. All that it hands out lives until the cooker returns. */
+typedef struct rm_cook rm_cook;
 
-/* Cooks one file. To leave a file as it is, return RM_OK with out->data NULL. Report a failure through rm_fail, and
- * leave nothing to free. It may be called from several threads at once. */
-typedef rm_result (*rm_cooker)(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                               void *user);
+/* A cooker that emits nothing leaves the file as it is; otherwise its outputs take the file's place. It reports a
+ * failure through rm_fail. It may be called from several threads at once, each with a job of its own. */
+typedef rm_result (*rm_cooker)(rm_cook *cook, void *user);
 
-/* A cooker that decodes each file with an image's extension into the format "image". It keeps the file's depth and
- * orientation, so every param gives the pixels that the original would. allocator is NULL for the C library's. user is
- * NULL, or points to the rm_limits whose image_side and image_pixels apply.
- * It uses stb_image only inside an rm_pack_build with `trusted`. To say that in a direct call, use the second form.
+/* The file's name. Asking makes the name part of the result's key, so that the file is cooked again when it moves. Its
+ * extension, in lower case and with no dot, is always part of the key.
+ * Fails: only in the usual ways.
+ * Thread: the cooker's, until it returns. */
+RM_API const char *rm_cook_name(rm_cook *cook);
+RM_API const char *rm_cook_extension(rm_cook *cook);
+
+/* The file's contents. A NUL follows them.
+ * Fails: only in the usual ways.
+ * Thread: the cooker's, until it returns. */
+RM_API rm_bytes rm_cook_bytes(rm_cook *cook);
+
+/* The value that the rules give a key for this file, or NULL.
+ * Fails: only in the usual ways.
+ * Thread: the cooker's, until it returns. */
+RM_API const char *rm_cook_setting(rm_cook *cook, const char *key);
+
+/* Whether the content is the host's own; see rm_mount_desc.trusted.
+ * Fails: only in the usual ways.
+ * Thread: the cooker's, until it returns. */
+RM_API bool rm_cook_trusted(rm_cook *cook);
+
+/* Reads another source file, uncooked and followed by a NUL, even one that the rules skip. A name that starts with "./"
+ * or "../" is relative to this file. This file is cooked again when that one changes or, if it is missing, appears.
+ * Fails: like rm_stream_open, or with RM_ERR_NAME for a private file, such as ".env", unless those are being packed.
+ * Thread: the cooker's, until it returns. */
+RM_API rm_result rm_cook_read(rm_cook *cook, const char *name, rm_bytes *out);
+
+/* Memory that the job frees, aligned to 16; and an allocator for memory that the cooker frees itself. Both count toward
+ * the pack writer's bound on memory, and may wait for it.
+ * Fails: only in the usual ways.
+ * Thread: the cooker's, until it returns. */
+RM_API void *rm_cook_alloc(rm_cook *cook, size_t size);
+RM_API rm_allocator rm_cook_allocator(rm_cook *cook);
+
+/* Adds an output. name is NULL for the file's own, and may be relative as in rm_cook_read. format is NULL for a plain
+ * file, which streams and loaders read as any other. The bytes are copied, unless they lie in memory from
+ * rm_cook_alloc, which must then stay unchanged. After a failure the job fails, whatever the cooker returns.
+ * Fails: RM_ERR_ARGUMENT for an empty format, or like rm_hash_name.
+ * Thread: the cooker's, until it returns. */
+RM_API rm_result rm_cook_emit(rm_cook *cook, const char *name, const char *format, rm_bytes bytes);
+
+/* The cooker "image". It decodes each file with an image's extension into the format "image", and keeps its depth and
+ * orientation, so every param gives the pixels that the original would. user is NULL, or points to the rm_limits whose
+ * image_side and image_pixels apply.
  * Fails: as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or RM_ERR_LIMIT.
- * Thread: any. */
-RM_API rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                               void *user);
-RM_API rm_result rm_cook_trusted_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                                       void *user);
+ * Thread: the cooker's, until it returns. */
+RM_API rm_result rm_cook_image(rm_cook *cook, void *user);
 
 #ifdef __cplusplus
 }

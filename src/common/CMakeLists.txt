@@ -2,7 +2,7 @@
 resmgr_sources(
     attachment.c
     builtin.c
-    cook_trust.c
+    cook_job.c
     lines.c
     mounted.c
     mounted_hash.c

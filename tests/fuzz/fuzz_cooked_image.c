@@ -1,4 +1,5 @@
 /* The reader of cooked images, both straight into the image and with conversion. */
+#include "cook_once.h"
 #include "one_file.h"
 #include "samples.h"
 
@@ -10,8 +11,8 @@ void fuzz_make_seeds(void)
     for (size_t i = 0; i < SAMPLE_IMAGES; i++) {
         const char *name;
         rm_writer file = sample_image(i, &name);
-        rm_cooked cooked;
-        FUZZ_CHECK(rm_cook_trusted_image(name, bytes_of(&file), NULL, &cooked, NULL) == RM_OK);
+        cooked_file cooked;
+        FUZZ_CHECK(cook_once(rm_cook_image, name, bytes_of(&file), (cook_options){.trusted = true}, &cooked) == RM_OK);
         fuzz_add_seed(cooked.data, cooked.size);
         free(cooked.data);
         rm_writer_free(&file);

@@ -1,4 +1,5 @@
 /* The PNG decoder. What it accepts, stb_image must decode to the same pixels, if it accepts it too. */
+#include "cook_once.h"
 #include "image_check.h"
 #include "samples.h"
 
@@ -22,7 +23,7 @@ void fuzz_make_seeds(void)
     add_image_seeds("turned.png");
 }
 
-static void compare_with_stb(rm_bytes file, const rm_cooked *cooked)
+static void compare_with_stb(rm_bytes file, const cooked_file *cooked)
 {
     enum { HEADER_SIZE = 16, COLOUR_AT = 25, INDEXED = 3 };
     /* For an index beyond the palette, stb_image reads memory that it never set. */
@@ -50,8 +51,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(file, data, size);
     mend_png_checksums(file, size); /* or no change would get past them */
 
-    rm_cooked cooked;
-    rm_result result = rm_cook_image("a.png", (rm_bytes){file, size}, NULL, &cooked, &(rm_limits){.image_side = 512});
+    cooked_file cooked;
+    rm_result result = cook_once(rm_cook_image, "a.png", (rm_bytes){file, size},
+                                 (cook_options){.user = &(rm_limits){.image_side = 512}}, &cooked);
     FUZZ_CHECK(result == RM_OK || result == rm_last_result());
     if (result == RM_OK)
         compare_with_stb((rm_bytes){file, size}, &cooked);

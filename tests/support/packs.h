@@ -36,21 +36,20 @@ static inline const char *write_pack(fixture *f, rm_pack_desc desc, rm_pack_prog
 }
 
 /* Files that end in ".up" become upper case, in the format "upper". */
-static inline rm_result cook_upper(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                                   void *user)
+static inline rm_result cook_upper(rm_cook *cook, void *user)
 {
     (void)user;
-    if (strstr(name, ".bad"))
+    if (strcmp(rm_cook_extension(cook), "bad") == 0)
         return rm_fail(RM_ERR_CORRUPT, "it is burnt");
-    if (!strstr(name, ".up"))
+    if (strcmp(rm_cook_extension(cook), "up") != 0)
         return RM_OK;
-    char *data = allocator->alloc(file.size, 16, allocator->user);
+    rm_bytes file = rm_cook_bytes(cook);
+    char *data = rm_cook_alloc(cook, file.size);
     if (!data)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory to cook");
+        return RM_ERR_NO_MEMORY;
     for (size_t i = 0; i < file.size; i++)
         data[i] = (char)(((const char *)file.data)[i] & ~0x20);
-    *out = (rm_cooked){"upper", data, file.size};
-    return RM_OK;
+    return rm_cook_emit(cook, NULL, "upper", (rm_bytes){data, file.size});
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/wrong_content.h"
-#include "common/cook_trust.h"
+#include "common/cook_job.h"
 
 #include <resmgr/stream.h>
 
@@ -145,29 +145,27 @@ bool rmi_pack_offers_to_cooker(const rm_pack_desc *desc, const rmi_pack_input *f
 static rm_result encode_whole(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes bytes)
 {
     const rm_pack_desc *desc = encoder->desc;
-    rm_cooked cooked = {0};
-    if (rmi_pack_offers_to_cooker(desc, job->file)) {
-        rm_fail(RM_ERR_ARGUMENT, "the cooker failed, and gave no message");
-        rmi_set_cooking_trusted(desc->trusted);
-        rm_result result = desc->cooker(job->file->name, bytes, &encoder->job_allocator, &cooked, desc->cooker_user);
-        rmi_set_cooking_trusted(false);
-        /* Wrong content is reported as that, which says more than the cooker can. */
-        if (result != RM_OK && (!job->wrong_content || result == RM_ERR_NO_MEMORY))
-            return result;
-        if (result != RM_OK) {
-            job->surely_wrong = true;
-            cooked = (rm_cooked){0};
-        }
+    rm_cook cook = {
+        .allocator = encoder->job_allocator, .name = job->file->name, .bytes = bytes, .trusted = desc->trusted};
+    rm_result result =
+        rmi_pack_offers_to_cooker(desc, job->file) ? rmi_cook_run(&cook, desc->cooker, desc->cooker_user) : RM_OK;
+    const rmi_cook_output *output = result == RM_OK && cook.outputs.count > 0 ? cook.outputs.items : NULL;
+    /* Wrong content is reported as that, which says more than the cooker can. */
+    if (result != RM_OK && job->wrong_content && result != RM_ERR_NO_MEMORY) {
+        job->surely_wrong = true;
+        result = RM_OK;
     }
-    if (cooked.data)
-        bytes = (rm_bytes){cooked.data, cooked.size};
+    if (output && (output->name || cook.outputs.count > 1))
+        result = rm_fail(RM_ERR_UNSUPPORTED, "a cooker can't emit other files yet");
+    if (output)
+        bytes = output->bytes;
     set_hash(&job->content, rmi_hash128_bytes(bytes.data, bytes.size), bytes.size);
-    rm_result result;
-    if (cooked.data && (!cooked.format || !cooked.format[0] || strlen(cooked.format) > RM_MAX_NAME))
-        result = rm_fail(RM_ERR_ARGUMENT, "the cooker must name its format, in at most %d bytes", RM_MAX_NAME);
-    else
-        result = compress(encoder, job, bytes, cooked.data ? cooked.format : NULL);
-    rmi_free(&encoder->job_allocator, cooked.data, cooked.size);
+    if (result == RM_OK && output && output->format &&
+        !(job->format = rmi_copy_string(&encoder->job_allocator, output->format)))
+        result = RM_ERR_NO_MEMORY;
+    if (result == RM_OK)
+        result = compress(encoder, job, bytes, job->format);
+    rmi_cook_free(&cook);
     return result;
 }
 

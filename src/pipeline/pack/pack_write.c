@@ -64,6 +64,8 @@ static void free_job(worker *w, rmi_pack_job *job)
 {
     RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->chunks);
     RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->stored);
+    rmi_free_string(&w->encoder.job_allocator, job->format);
+    job->format = NULL;
 }
 
 /* ---- Encoding. These run with the mutex held. ---- */

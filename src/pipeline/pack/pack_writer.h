@@ -60,6 +60,7 @@ typedef struct rmi_pack_job {
 
     RMI_ARRAY(rmi_pack_chunk) chunks;
     RMI_ARRAY(uint8_t) stored;
+    char *format;
     rmi_pack_content content; /* from a file's first job, which reads all of it for that */
     /* A split file is read twice: whole by its first job, for its hash, and in parts by all its jobs. If it has not
      * changed in between, chaining the jobs' checksums gives the chain that the first job computed. */

@@ -4,11 +4,12 @@
 #include "base/alloc.h"
 #include "base/array.h"
 #include "base/bytes.h"
-#include "common/cook_trust.h"
 #include "types/image/cooked.h"
 #include "types/image/formats.h"
 
 #include <resmgr/manager.h>
+
+#include <stdio.h>
 
 #define DEFAULT_SQUARE_SIDE 16384 /* see rm_limits.image_pixels */
 
@@ -19,7 +20,9 @@ typedef struct scratch {
 
 typedef struct cooking {
     rmi_canvas canvas;
-    rm_cooked cooked;
+    rm_cook *cook;
+    uint8_t *file; /* the cooked one */
+    size_t file_size;
     RMI_ARRAY(scratch) scratches;
 } cooking;
 
@@ -28,9 +31,9 @@ static void *keep_after_header(size_t size, void *context)
 {
     (void)size;
     cooking *job = context;
-    job->cooked.size = rmi_cooked_file_size(&job->canvas);
-    uint8_t *file = job->cooked.data = rmi_alloc(&job->canvas.allocator, job->cooked.size);
-    return file ? file + rmi_cooked_header_size(&job->canvas) : NULL;
+    job->file_size = rmi_cooked_file_size(&job->canvas);
+    job->file = rm_cook_alloc(job->cook, job->file_size);
+    return job->file ? job->file + rmi_cooked_header_size(&job->canvas) : NULL;
 }
 
 static void *take_scratch(size_t size, void *context)
@@ -57,24 +60,25 @@ static bool is_apple_double(rm_bytes file)
     return rmi_next_be32(&cursor) == 0x00051607;
 }
 
-static rm_result cook(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                      const rm_limits *given, bool trusted)
+rm_result rm_cook_image(rm_cook *cook, void *user)
 {
-    if (!name || !out || (!file.data && file.size > 0))
-        return rm_fail(RM_ERR_ARGUMENT, "cooking an image needs a name, the file's bytes and a place for the result");
-    *out = (rm_cooked){0};
-    const rmi_image_format *format = rmi_image_format_for(name, file);
+    if (!cook)
+        return rm_fail(RM_ERR_ARGUMENT, "the cooker's job is NULL");
+    rm_bytes file = rm_cook_bytes(cook);
+    char extension[40]; /* not the name, or moving the file would cook it again */
+    (void)snprintf(extension, sizeof extension, ".%s", rm_cook_extension(cook));
+    const rmi_image_format *format = rmi_image_format_for(extension, file);
     if (!format || is_apple_double(file))
         return RM_OK;
 
-    rm_limits limits = given ? *given : (rm_limits){0};
+    rm_limits limits = user ? *(const rm_limits *)user : (rm_limits){0};
     uint64_t square_side = limits.image_side ? limits.image_side : DEFAULT_SQUARE_SIDE;
-    cooking job = {.cooked.format = RMI_COOKED_IMAGE};
+    cooking job = {.cook = cook};
     job.canvas = (rmi_canvas){.widen_bytes = true,
-                              .trusted = trusted,
+                              .trusted = rm_cook_trusted(cook),
                               .max_side = limits.image_side ? limits.image_side : UINT32_MAX,
                               .max_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side,
-                              .allocator = rmi_allocator_or_default(allocator),
+                              .allocator = rm_cook_allocator(cook),
                               .keep = keep_after_header,
                               .scratch = take_scratch,
                               .context = &job};
@@ -83,22 +87,8 @@ static rm_result cook(const char *name, rm_bytes file, const rm_allocator *alloc
     if (result == RM_OK)
         result = rmi_canvas_finish(&job.canvas, &image);
     free_scratches(&job);
-    if (result != RM_OK) {
-        rmi_free(&job.canvas.allocator, job.cooked.data, job.cooked.size);
-        return rm_fail(result, "image \"%s\": %s", name, rm_last_message());
-    }
-    rmi_complete_cooked_image(job.cooked.data, &job.canvas, &image);
-    *out = job.cooked;
-    return RM_OK;
-}
-
-rm_result rm_cook_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user)
-{
-    return cook(name, file, allocator, out, user, rmi_cooking_trusted());
-}
-
-rm_result rm_cook_trusted_image(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out,
-                                void *user)
-{
-    return cook(name, file, allocator, out, user, true);
+    if (result != RM_OK)
+        return rm_fail(result, "image \"%s\": %s", rm_cook_name(cook), rm_last_message());
+    rmi_complete_cooked_image(job.file, &job.canvas, &image);
+    return rm_cook_emit(cook, NULL, RMI_COOKED_IMAGE, (rm_bytes){job.file, job.file_size});
 }

@@ -14,23 +14,22 @@ typedef struct kitchen {
     test_gate started;      /* open; it only counts */
 } kitchen;
 
-static rm_result cook(const char *name, rm_bytes file, const rm_allocator *allocator, rm_cooked *out, void *user)
+static rm_result cook(rm_cook *job, void *user)
 {
-    (void)file;
+    rm_allocator allocator = rm_cook_allocator(job);
     kitchen *k = user;
     gate_pass(&k->started);
-    void *scratch = allocator->alloc(k->scratch, 16, allocator->user);
-    bool first = strcmp(name, "00") == 0;
+    void *scratch = allocator.alloc(k->scratch, 16, allocator.user);
+    bool first = strcmp(rm_cook_name(job), "00") == 0;
     while (first && gate_arrivals(&k->started) <= k->hold_first_for)
         usleep(100);
     if (k->scratch > MIB)
         usleep(5000); /* so that, unless they are made to wait, the threads overlap; no result depends on it */
-    void *data = first && k->fails ? NULL : allocator->alloc(k->output, 16, allocator->user);
-    allocator->free(scratch, k->scratch, allocator->user);
+    void *data = first && k->fails ? NULL : rm_cook_alloc(job, k->output);
+    allocator.free(scratch, k->scratch, allocator.user);
     if (!data)
         return rm_fail(RM_ERR_CORRUPT, "it is burnt");
-    *out = (rm_cooked){"zeros", memset(data, 0, k->output), k->output};
-    return RM_OK;
+    return rm_cook_emit(job, NULL, "zeros", (rm_bytes){memset(data, 0, k->output), k->output});
 }
 
 /* Returns the peak of memory. */

@@ -1,4 +1,5 @@
 /* Cooked images, served by a source that holds one file and notes how it is read. */
+#include "cook_once.h"
 #include "images.h"
 
 typedef struct shelf {
@@ -74,8 +75,8 @@ static void assert_same_as_original(fixture *f, const char *name, const char *pa
 static void assert_cooking_changes_nothing(fixture *f, const char *name, rm_writer file)
 {
     fixture_restart(f, NULL, &(rm_mount_desc){.trusted = true});
-    rm_cooked cooked;
-    assert_ok(rm_cook_trusted_image(name, bytes_of(&file), NULL, &cooked, NULL));
+    cooked_file cooked;
+    assert_ok(cook_once(rm_cook_image, name, bytes_of(&file), (cook_options){.trusted = true}, &cooked));
     assert_string_equal(cooked.format, "image");
     save_sample(f, name, file);
     shelf source = {name, {cooked.data, cooked.size}};
@@ -126,8 +127,9 @@ static void version_1_is_written_and_read_as_described(void **state)
 {
     fixture *f = *state;
     rm_allocator allocator = rm_get_allocator(f->rm);
-    rm_cooked cooked;
-    assert_ok(rm_cook_image("A.PPM", (rm_bytes){"P6 2 1 255 abcxyz", 17}, &allocator, &cooked, NULL));
+    cooked_file cooked;
+    assert_ok(cook_once(rm_cook_image, "A.PPM", (rm_bytes){"P6 2 1 255 abcxyz", 17},
+                        (cook_options){.allocator = &allocator}, &cooked));
     assert_int_equal(cooked.size, sizeof version_1_rgb);
     assert_memory_equal(cooked.data, version_1_rgb, cooked.size);
     allocator.free(cooked.data, cooked.size, allocator.user);
@@ -219,13 +221,16 @@ static void the_cooker_leaves_other_files_and_names_broken_ones(void **state)
 {
     (void)state;
     rm_bytes image = {"P6 2 1 255 abcxyz", 17};
-    rm_cooked cooked = {.data = &cooked};
-    assert_ok(rm_cook_image("ppm.png/notes.txt", image, NULL, &cooked, NULL));
+    cooked_file cooked = {.data = &cooked};
+    assert_ok(cook_once(rm_cook_image, "ppm.png/notes.txt", image, (cook_options){0}, &cooked));
     assert_null(cooked.data);
-    assert_result(rm_cook_image("a.ppm", (rm_bytes){image.data, 16}, NULL, &cooked, NULL), RM_ERR_CORRUPT);
+    assert_result(cook_once(rm_cook_image, "a.ppm", (rm_bytes){image.data, 16}, (cook_options){0}, &cooked),
+                  RM_ERR_CORRUPT);
     assert_contains(rm_last_message(), "a.ppm");
-    assert_result(rm_cook_image("a.ppm", image, NULL, &cooked, &(rm_limits){.image_side = 1}), RM_ERR_LIMIT);
-    assert_result(rm_cook_image(NULL, image, NULL, &cooked, NULL), RM_ERR_ARGUMENT);
+    assert_result(
+        cook_once(rm_cook_image, "a.ppm", image, (cook_options){.user = &(rm_limits){.image_side = 1}}, &cooked),
+        RM_ERR_LIMIT);
+    assert_result(rm_cook_image(NULL, NULL), RM_ERR_ARGUMENT);
 }
 
 static void the_cooker_survives_lack_of_memory(void **state)
@@ -239,8 +244,9 @@ static void the_cooker_survives_lack_of_memory(void **state)
             counting_allocator memory;
             rm_allocator allocator = counting_allocator_init(&memory);
             counting_allocator_refuse(&memory, allowed, 1);
-            rm_cooked cooked;
-            result = rm_cook_trusted_image(name, bytes_of(&file), &allocator, &cooked, NULL);
+            cooked_file cooked;
+            result = cook_once(rm_cook_image, name, bytes_of(&file),
+                               (cook_options){.allocator = &allocator, .trusted = true}, &cooked);
             if (result == RM_OK)
                 allocator.free(cooked.data, cooked.size, allocator.user);
             assert_all_freed(&memory);

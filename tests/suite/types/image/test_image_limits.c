@@ -1,6 +1,7 @@
 /* The limits on images. A file that asks for too much is refused at once and in little memory. */
 #include "bombs.h"
 #include "capped.h"
+#include "cook_once.h"
 #include "images.h"
 
 /* Frees the file. */
@@ -22,8 +23,9 @@ static void the_default_limit_bounds_the_pixels_and_not_a_side(void **state)
     for (size_t i = 0; i < COUNT(sizes); i++) {
         rm_writer file = sample_png((png_shape){sizes[i][0], sizes[i][1], .bits = 8});
         rm_allocator allocator = rm_get_allocator(f->rm);
-        rm_cooked cooked;
-        assert_ok(rm_cook_trusted_image("a.png", bytes_of(&file), &allocator, &cooked, NULL));
+        cooked_file cooked;
+        assert_ok(cook_once(rm_cook_image, "a.png", bytes_of(&file),
+                            (cook_options){.allocator = &allocator, .trusted = true}, &cooked));
         allocator.free(cooked.data, cooked.size, allocator.user);
         const char *name = i ? "wide.png" : "tall.png";
         scratch_write(f->folder, name, file.data, file.size);

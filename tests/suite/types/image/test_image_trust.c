@@ -1,4 +1,5 @@
 /* stb_image reads only what the host has called trusted. */
+#include "cook_once.h"
 #include "images.h"
 
 static void stb_image_is_refused_a_strangers_file_whatever_it_is_called(void **state)
@@ -95,10 +96,11 @@ static void cooking_uses_stb_image_only_for_a_trusted_pack_or_caller(void **stat
         assert_true(rm_mount_pack(f->rm, pack, NULL).bits); /* what is cooked needs no trust */
         assert_like_stb(f->rm, rm_acquire(f->rm, rm_register_image(f->rm), "a.psd"), bytes_of(&psd), DEFAULT_PIXELS);
     }
-    rm_cooked cooked;
-    assert_result(rm_cook_image("a.psd", bytes_of(&psd), NULL, &cooked, NULL), RM_ERR_UNSUPPORTED);
+    cooked_file cooked;
+    assert_result(cook_once(rm_cook_image, "a.psd", bytes_of(&psd), (cook_options){0}, &cooked), RM_ERR_UNSUPPORTED);
     rm_allocator allocator = rm_get_allocator(f->rm);
-    assert_ok(rm_cook_trusted_image("a.psd", bytes_of(&psd), &allocator, &cooked, NULL));
+    assert_ok(cook_once(rm_cook_image, "a.psd", bytes_of(&psd),
+                        (cook_options){.allocator = &allocator, .trusted = true}, &cooked));
     assert_int_equal(cooked.size, 16 + 24 * 17 * 4);
     allocator.free(cooked.data, cooked.size, allocator.user);
     rm_writer_free(&psd);
