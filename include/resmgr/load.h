@@ -16,12 +16,13 @@
 #define RESMGR_LOAD_H
 
 #include <resmgr/resource.h>
+#include <resmgr/type.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* What the load belongs to: its manager, its name as rm_name gives it, and the type that was asked for.
+/* The load's manager, its resource's name as rm_name gives it, and the type that was asked for.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
 RM_API rm_manager *rm_load_manager(rm_load *load);
@@ -57,11 +58,18 @@ RM_API rm_stream *rm_load_stream(rm_load *load);
  * Thread: the callback's, until it returns. */
 RM_API const char *rm_load_path(rm_load *load);
 
-/* Whether the file is in the cooked format that the loader named, and not its original bytes. It is then not read
- * beforehand, so that rm_load_stream can decompress straight into the data.
- * Fails: never.
+/* Whether the file is in the cooked format that the loader named, and not its original bytes; and that format's name,
+ * else NULL. Such a file is not read beforehand, so that rm_load_stream can decompress straight into the data.
+ * Fails: never. Outside a loader they give false and NULL.
  * Thread: the callback's, until it returns. */
 RM_API bool rm_load_cooked(rm_load *load);
+RM_API const char *rm_load_cooked_format(rm_load *load);
+
+/* The loader that is making the data or, in a finalize, that made it: the manager's copy of its desc, which lives as
+ * long as the manager. A finalize can tell by its `load`, `mimetype` or `user` what kind of data it has been given.
+ * Fails: never. It is NULL for data from a clone or a restore hook.
+ * Thread: the callback's, until it returns. */
+RM_API const rm_loader_desc *rm_load_loader(rm_load *load);
 
 /* Whether the file is from a mount with rm_mount_desc.trusted, so that a decoder which is unfit for hostile input may
  * read it. Every kind of mount needs the flag, one from memory too. False for a repository, and outside a loader.
@@ -81,9 +89,9 @@ RM_API void *rm_load_alloc(rm_load *load, size_t size);
  * Thread: the callback's, until it returns. */
 RM_API void *rm_load_scratch(rm_load *load, size_t size);
 
-/* Sets what rm_get will return, in place of what this callback set before. The library owns it from then on, and gives
- * it to unload however the load ends; or, if a finalize set it and succeeded, to dispose. extra_bytes is memory that
- * the data holds outside rm_load_alloc, e.g. on the GPU.
+/* Sets what rm_get will return, in place of anything that this callback set before. The library owns it from then on.
+ * However the load ends, a loader's data goes to its unload. A finalize's goes to dispose, if that finalize succeeds.
+ * extra_bytes counts memory that the data holds outside rm_load_alloc, such as on the GPU.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
 RM_API void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);

@@ -4,7 +4,7 @@
  *         rebuild_pipeline(rm_get(rm, shader));
  *
  * A watched file that changes, a mount and a new target for a virtual all reload as rm_reload does. A failed resource
- * holds nothing, but watches every name that it tried, however deep in its dependencies.
+ * holds nothing, but is retried when a file changes that it or its dependencies tried, however deep.
  */
 #ifndef RESMGR_RELOAD_H
 #define RESMGR_RELOAD_H
@@ -24,8 +24,8 @@ typedef struct rm_pin rm_pin;
  * Thread: any. */
 RM_API rm_result rm_reload(rm_manager *rm, rm_handle handle);
 
-/* rm_reload for every referenced resource of a type, or of RM_ANY_TYPE, but for unique and adopted ones.
- * Fails: only in the usual ways.
+/* rm_reload for every referenced resource of a type, or of RM_ANY_TYPE, except unique and adopted ones. Beyond 512 of
+ * them, those that don't depend on each other may become visible in different updates. Fails: only in the usual ways.
  * Thread: any. */
 RM_API rm_result rm_reload_type(rm_manager *rm, rm_type type);
 
@@ -34,10 +34,9 @@ RM_API rm_result rm_reload_type(rm_manager *rm, rm_type type);
  * Thread: any. */
 RM_API uint32_t rm_revision(rm_manager *rm, rm_handle handle);
 
-/* Keeps today's data alive through reloads and releases, for a thread with its own pace, such as a mixer, and stores it
- * in *data. The caller gives the pin to rm_unpin. Only rm_device_lost and rm_destroy end it sooner.
- * Fails: with the resource's status unless it is ready; *data is then NULL.
- * Thread: any. */
+/* Keeps the current data alive through reloads and releases, for a thread with its own pace, such as a mixer, and
+ * stores it in *data. The caller gives the pin to rm_unpin. Only rm_device_lost and rm_destroy end it sooner. Fails:
+ * with the resource's status unless it is ready; *data is then NULL. Thread: any. */
 RM_API rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
 
 /* Gives a pin back. It never runs an unload or a dispose itself. NULL is ignored.

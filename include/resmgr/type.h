@@ -23,18 +23,19 @@ typedef struct rm_writer rm_writer;
 typedef struct rm_type_desc {
     const char *name;
     rm_type base; /* rm_get_as accepts the base type too */
-    /* Main, after the loader, once the dependencies are ready: the place for a GPU upload. If it sets new data, the
-     * loader's data, allocations and kept bytes go when it returns, and its own stay. RM_PENDING asks for another
-     * call, in a later update or wait. */
+    /* Runs on the main thread, or the queue's, after the loader and once the dependencies are ready: the place for a
+     * GPU upload. If it sets new data, the loader's data, allocations and kept bytes are freed when it returns RM_OK.
+     * RM_PENDING asks for another call: in the next update or pump, or after a pause inside a wait. */
     rm_result (*finalize)(rm_load *load, void *user);
-    void (*dispose)(void *data, bool device_lost, void *user); /* main; once for each finalize that succeeded */
-    size_t budget;                                             /* bytes; soft; 0: none of its own */
-    uint32_t keep_ms;                                          /* 0: the manager's */
-    rm_allocator allocator;                                    /* for rm_load_alloc; zeroed: the manager's */
+    void (*dispose)(void *data, bool device_lost,
+                    void *user); /* on the same thread, once for each successful finalize */
+    size_t budget;               /* bytes; soft; 0: none of its own */
+    uint32_t keep_ms;            /* 0: the manager's */
+    rm_allocator allocator;      /* for rm_load_alloc; zeroed: the manager's */
     void *user;
-    /* Makes a unique copy of a cached resource's data, as a loader makes data; without it, the loader runs again.
-     * Any thread. If the type has a finalize, it runs in its place instead: on main, on finalized data, and dispose
-     * follows it. */
+    /* Makes a unique copy of the shared resource's data, as a loader makes data. Without it, the loader runs again. It
+     * runs on any thread. If the type has a finalize, it replaces that too: it then runs on the finalize's thread, is
+     * given finalized data, and is followed by dispose. */
     rm_result (*clone)(rm_load *load, const void *original, void *user);
     /* Writes the data of a unique or adopted resource into a saved bank, on the thread of rm_bank_save. */
     rm_result (*save)(rm_writer *writer, const void *data, void *user);
@@ -78,9 +79,10 @@ RM_API rm_result rm_register_builtin_types(rm_manager *rm);
  * Thread: any. */
 RM_API rm_result rm_set_placeholders(rm_manager *rm, rm_type type, const void *loading, const void *failed);
 
-/* Chosen by the request's mimetype, else by probe, else by extension (the longest: "aamap.xml" over "xml"), else a
- * loader with neither. Among equals the request's subsystem decides, else the latest registered. A mimetype or
- * subsystem with no loader is RM_ERR_NO_LOADER, and a loader that fails doesn't fall through to another. */
+/* A loader is chosen by the request's mimetype, else by probe, else by the longest extension ("aamap.xml" over "xml"),
+ * else it is one with neither a probe nor extensions. Among equals the latest registered wins. A request's subsystem
+ * leaves only that subsystem's loaders. A cooked file goes to a loader that names its format, whatever its extension.
+ * A loader that fails doesn't fall through to another. */
 typedef struct rm_loader_desc {
     rm_type type; /* RM_ANY_TYPE: for every type, on files that none of the type's own loaders claims */
     const char *mimetype;
@@ -98,7 +100,7 @@ typedef struct rm_loader_desc {
     bool main_thread; /* for script loaders: probe, load and unload run on main */
     void *user;
     bool stream;        /* the file is not read beforehand, and has no size limit: load uses rm_load_stream */
-    const char *cooked; /* a cooked format that it reads too; see rm_load_cooked */
+    const char *cooked; /* a cooked format that it reads, under any file name; see rm_load_cooked */
 } rm_loader_desc;
 
 /* Adds a loader, for loads that start from now on. type and load are required. Whatever desc->user points to must

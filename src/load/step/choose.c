@@ -73,22 +73,35 @@ static const rmi_loader *choose_in(rm_load *load, rm_type list, const char *subs
     return by_extension ? by_extension : for_anything;
 }
 
-/* A cooked file has no content to probe. So where its name leads to no loader, any that reads its format will do. */
-static rm_result choose_for_cooked(rm_load *load, const rmi_loader *chosen)
+/* Of the loaders that read a cooked format, the one that the request's mimetype or the file's extension points to, else
+ * the latest. */
+static const rmi_loader *choose_cooked_in(rm_load *load, rm_type list)
 {
-    if (!chosen && !load->request.mimetype) {
-        RMI_EACH_LOADER (loader, load->scheduler, load->type->id) {
-            if (!chosen && in_subsystem(load, loader) && rmi_label_is(loader->desc.cooked, cooked_format(load)))
-                chosen = loader;
+    const rmi_loader *best = NULL;
+    size_t longest = 0;
+    RMI_EACH_LOADER (loader, load->scheduler, list) {
+        if (!in_subsystem(load, loader) || !rmi_label_is(loader->desc.cooked, cooked_format(load)))
+            continue;
+        if (load->request.mimetype && rmi_label_is(loader->desc.mimetype, load->request.mimetype))
+            return loader;
+        size_t length = rmi_extension_claimed(loader, load->request.name);
+        if (!best || length > longest) {
+            best = loader;
+            longest = length;
         }
     }
-    if (chosen && rmi_label_is(chosen->desc.cooked, cooked_format(load))) {
-        load->attempt.loader = chosen;
+    return best;
+}
+
+static rm_result choose_for_cooked(rm_load *load)
+{
+    const rmi_loader *chosen = choose_cooked_in(load, load->type->id);
+    load->attempt.loader = chosen ? chosen : choose_cooked_in(load, FOR_ANY_TYPE);
+    if (load->attempt.loader)
         return RM_OK;
-    }
     return rm_fail(RM_ERR_UNSUPPORTED,
-                   "it was cooked to %s, and its original bytes, which a %s needs, are not in the pack; pack it "
-                   "without cooking",
+                   "it was cooked to \"%s\", which no loader of %s reads; name that format in a loader's `cooked`, or "
+                   "pack the file without cooking",
                    cooked_format(load), load->type->desc.name);
 }
 
@@ -175,9 +188,19 @@ static rm_result fail_no_loader(rm_load *load)
 
 rm_result rmi_choose_loader(rm_load *load)
 {
-    const rmi_loader *chosen = choose_in(load, load->type->id, load->request.subsystem);
     if (cooked_format(load))
-        return choose_for_cooked(load, chosen);
+        return choose_for_cooked(load);
+    const rmi_loader *chosen = choose_in(load, load->type->id, load->request.subsystem);
     load->attempt.loader = chosen ? chosen : choose_in(load, FOR_ANY_TYPE, load->request.subsystem);
     return load->attempt.loader ? RM_OK : fail_no_loader(load);
+}
+
+const rm_loader_desc *rm_load_loader(rm_load *load)
+{
+    return rmi_check_load(load) && load->attempt.loader ? &load->attempt.loader->desc : NULL;
+}
+
+const char *rm_load_cooked_format(rm_load *load)
+{
+    return load && load->file.stream ? cooked_format(load) : NULL;
 }
