@@ -20,6 +20,7 @@
 #include <resmgr/mount.h>
 #include <resmgr/moviepack.h>
 #include <resmgr/pack.h>
+#include <resmgr/patch.h>
 #include <resmgr/publish.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>

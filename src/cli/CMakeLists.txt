@@ -18,6 +18,7 @@ resmgr_program(resmgr_tool
     commands/pack.c
     commands/pack_order.c
     commands/package.c
+    commands/patch.c
     commands/publish.c
     commands/verify.c
 )

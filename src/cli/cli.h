@@ -53,6 +53,8 @@ extern const cli_command cli_create;
 extern const cli_command cli_package;
 extern const cli_command cli_install;
 extern const cli_command cli_uninstall;
+extern const cli_command cli_diff;
+extern const cli_command cli_patch;
 extern const cli_command cli_publish;
 extern const cli_command cli_empty_cache;
 

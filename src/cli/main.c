@@ -24,6 +24,8 @@ static const cli_command *const commands[] = {
     &cli_package,
     &cli_install,
     &cli_uninstall,
+    &cli_diff,
+    &cli_patch,
     &cli_publish,
     &cli_empty_cache,
 };

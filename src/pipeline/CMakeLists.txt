@@ -4,5 +4,6 @@ resmgr_sources(
     unshipped.c
 )
 add_subdirectory(pack)
+add_subdirectory(patch)
 add_subdirectory(publish)
 add_subdirectory(catalog)

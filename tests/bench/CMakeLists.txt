@@ -8,6 +8,13 @@ resmgr_internal(bench_budget_walk)
 # The target `benchmarks` builds these, and one program for each contender whose library is installed.
 add_custom_target(benchmarks DEPENDS bench_hot_reload bench_budget_walk)
 
+if(RESMGR_PACK)
+    add_executable(bench_patches EXCLUDE_FROM_ALL bench_patches.c)
+    resmgr_internal(bench_patches)
+    target_link_libraries(bench_patches PRIVATE test_support)
+    add_dependencies(benchmarks bench_patches)
+endif()
+
 if(RESMGR_ZIP AND RESMGR_PACK AND RESMGR_XML)
     add_executable(bench_scaling EXCLUDE_FROM_ALL scaling/main.c scaling/banks.c scaling/changes.c
         scaling/files.c scaling/graphs.c)

@@ -242,4 +242,4 @@ BENCHMARKS = {
 }
 
 # These are programs of their own, bench_NAME, which print their own results. They run only when they are named.
-PROGRAMS = ("scaling", "hot_reload", "budget_walk")
+PROGRAMS = ("scaling", "hot_reload", "budget_walk", "patches")

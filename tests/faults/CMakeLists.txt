@@ -26,6 +26,7 @@ resmgr_test(test_archives.c NEEDS ZIP PACK LINK test_stage test_archives)
 resmgr_test(test_media.c LINK test_stage test_samples)
 resmgr_test(test_manifests.c NEEDS XML LINK test_stage $<TARGET_NAME_IF_EXISTS:resmgr::lua>)
 resmgr_test(test_writers.c LINK test_stage test_samples)
+resmgr_test(test_patches.c NEEDS PACK LINK test_stage)
 resmgr_test(test_downloads.c NEEDS DOWNLOADS LINK test_stage)
 resmgr_test(test_publishing.c NEEDS DOWNLOADS LINK test_stage)
 
