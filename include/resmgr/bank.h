@@ -3,13 +3,13 @@
  *     rm_bank levels = rm_bank_create(rm, "levels", RM_ANY_TYPE);
  *     rm_group caves = rm_group_create(rm, levels, "caves");
  *     rm_group_load_glob(rm, caves, RM_ANY_TYPE, "caves/tile_*.png");
- *     rm_group_destroy(rm, forest); // afterwards, so that what both levels use stays
+ *     rm_group_destroy(rm, forest); // only now, so that what both levels use stays loaded
  *     while (rm_update(rm, 4000) == RM_OK && rm_group_progress(rm, caves).fraction < 1)
  *         draw_loading_screen();
  *
- * Banks and groups are named by the rules for resources, so letter case doesn't count, and the id of each is
- * rm_hash_name of its name. One that is null or was destroyed is RM_ERR_STALE in every call. A "borrowed" handle comes
- * with no reference: it is good while the group holds it, and is not to be released.
+ * Banks and groups follow the rules for resources' names, so letter case doesn't count, and the id of each is
+ * rm_hash_name of its name. Every call fails with RM_ERR_STALE for a bank or group that is null or destroyed. A "borrowed"
+ * handle comes without a reference: it is valid while the group holds it, and must not be released.
  */
 #ifndef RESMGR_BANK_H
 #define RESMGR_BANK_H
@@ -89,7 +89,8 @@ RM_API rm_group rm_group_create(rm_manager *rm, rm_bank bank, const char *name);
  * Thread: any. */
 RM_API rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
 
-/* Destroys a group. It lets go of all members, and logs at RM_LOG_INFO those that are still held elsewhere.
+/* Destroys a group and releases its members. Those that are still held elsewhere are logged at RM_LOG_INFO, unless the
+ * group has too many thousands to check within a frame. Members beyond the first thousand are released by later updates.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
 RM_API rm_result rm_group_destroy(rm_manager *rm, rm_group group);
@@ -108,22 +109,22 @@ RM_API rm_group_info rm_group_get_info(rm_manager *rm, rm_group group);
 RM_API rm_result rm_group_add(rm_manager *rm, rm_group group, rm_handle handle);
 RM_API rm_result rm_group_add_many(rm_manager *rm, rm_group group, const rm_handle *handles, size_t count);
 
-/* Starts a load as rm_acquire_async does, and adds it. The handle is borrowed. For a whole request it never waits
- * either, whatever `async` says, and priority 0 means the group's.
+/* Starts a load as rm_acquire_async does, adds it, and returns a borrowed handle. rm_group_load_ex never waits either,
+ * whatever `async` says, and a priority of 0 in its request means the group's.
  * Fails: like rm_acquire_ex or rm_group_add.
  * Thread: any. */
 RM_API rm_handle rm_group_load(rm_manager *rm, rm_group group, rm_type type, const char *name);
 RM_API rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_request *request);
 
-/* Starts a load of every file that rm_list finds, and adds all of them or none; finding none is no error. With
- * RM_ANY_TYPE a file's extension gives its type: files that no loader claims, or none for a type that the bank takes,
- * are skipped. So, with any type, is what macOS and Windows add to folders, such as "._a.png" and "Thumbs.db".
+/* Starts a load of every file that rm_list finds, and adds all of them or none. Finding no file is not an error. With
+ * RM_ANY_TYPE, a file's extension gives its type, and the file is skipped if it has none that the bank takes. The files that
+ * macOS and Windows add to folders, such as "._a.png" and "Thumbs.db", are always skipped.
  * Fails: like rm_list or rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim.
  * Thread: any. */
 RM_API rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
 
-/* Lets go of a member, or moves it to another group, which may be another bank's. Both take constant time.
- * Fails: RM_ERR_NOT_FOUND for what is no member, or like rm_group_add. The member then stays where it was.
+/* Releases a member, or moves it to another group, which may be another bank's. Both take constant time.
+ * Fails: RM_ERR_NOT_FOUND for a resource that is not a member, or like rm_group_add. The member then stays where it was.
  * Thread: any. */
 RM_API rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
 RM_API rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
@@ -133,9 +134,9 @@ RM_API rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_ha
  * Thread: any. */
 RM_API size_t rm_group_handles(rm_manager *rm, rm_group group, rm_handle *out, size_t capacity);
 
-/* While it is on, the group gains whatever any thread acquires, in the order of first use, if its bank takes the type.
- * Saved, it preloads the same play next time. Adopted resources are left out, and a unique copy is recorded as the
- * shared resource that it is cloned from, if its type has a clone hook. Each acquire takes a lock meanwhile.
+/* While recording is on, the group gains whatever any thread acquires, in the order of first use, if its bank takes the
+ * type. Save it to preload the same resources next time. Adopted resources are left out. A unique copy is recorded as
+ * its shared original if the type has a clone hook. Each acquire takes a lock meanwhile.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
 RM_API rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on);
@@ -143,7 +144,7 @@ RM_API rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on)
 /* ---- Loading ---- */
 
 typedef struct rm_progress {
-    size_t total, ready, failed; /* hard and optional dependencies included, each once */
+    size_t total, ready, failed; /* members and their hard and optional dependencies, each once */
     /* For a progress bar. It falls only when members are added or a settled one becomes pending again, and is 1 only
      * when all have settled, as in an empty group. */
     float fraction;
@@ -151,7 +152,8 @@ typedef struct rm_progress {
     rm_result result; /* of the call, not of the members: RM_OK, or why there is no progress to report */
 } rm_progress;
 
-/* How far the members have loaded. Allocates nothing, and takes time in proportion to `total` at worst.
+/* How far the members have loaded. It takes time in proportion to what has changed since the last call, and allocates
+ * nothing for a total of up to 128.
  * Fails: with RM_ERR_STALE in `result`. `fraction` is then 1, so that a loading loop ends.
  * Thread: any. */
 RM_API rm_progress rm_group_progress(rm_manager *rm, rm_group group);
@@ -161,22 +163,23 @@ RM_API rm_progress rm_group_progress(rm_manager *rm, rm_group group);
  * Thread: any, but not in a load callback. */
 RM_API rm_result rm_group_wait(rm_manager *rm, rm_group group, uint32_t timeout_us);
 
-/* Sets the priority of the members that are loading, but not below that of another group that they are in. Those that
- * join later are raised to it.
+/* Sets the priority of the members that are loading, though not below that of another group that they are in. Members
+ * that join later are raised to it. Beyond the first thousand loads, later updates and waits pass it on.
  * Fails: RM_ERR_STALE.
  * Thread: any. */
 RM_API rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority);
 
 /* ---- Locators ---- */
 
-/* Plain data that may be saved. A zero field matches anything, and the group is only a hint. For a plain request each
- * field is rm_hash_name of a name; a unique or nameless resource gets an id of its own, which a saved bank keeps. */
+/* Names a member in plain data that may be saved. A zero field matches anything, and the group is only a hint. Each field
+ * is rm_hash_name of a name, except `resource` for one with params or the like. A unique or nameless resource gets a
+ * random id, which a saved bank keeps. */
 typedef struct rm_locator {
     rm_id bank, type, group, resource;
 } rm_locator;
 
 /* The locator that finds a member again, in this run or after rm_bank_load.
- * Fails: RM_ERR_NOT_FOUND for what is no member, or RM_ERR_STALE. The locator then matches nothing, and its `resource`
+ * Fails: RM_ERR_NOT_FOUND for a resource that is not a member, or RM_ERR_STALE. The locator then matches nothing, and its `resource`
  * is 0.
  * Thread: any. */
 RM_API rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
@@ -188,17 +191,16 @@ RM_API rm_handle rm_locate(rm_manager *rm, rm_locator locator);
 
 /* ---- Saving ---- */
 
-/* Writes to a path on disk the groups, their members' requests and, through the type's save hook, the data of unique
- * and adopted members, for which it waits if they are loading.
- * Fails: RM_ERR_UNSUPPORTED for such a member without save and restore hooks, or with its own failure or its hook's;
- * RM_ERR_NOT_FOUND if there is no such folder, RM_ERR_IO, RM_ERR_LIMIT beyond rm_limits.file_bytes, or RM_ERR_STALE. An
- * older file at the path stays whole.
+/* Saves a bank to a path on disk: its groups, the requests of their members and, through the type's save hook, the data of
+ * unique and adopted members. It waits for those if they are loading. If it fails, an older file at the path is unchanged.
+ * Fails: RM_ERR_UNSUPPORTED if such a member's type has no save and restore hooks, or with the failure of the member or the
+ * hook; RM_ERR_NOT_FOUND if the folder doesn't exist, RM_ERR_LIMIT beyond rm_limits.file_bytes, RM_ERR_IO or RM_ERR_STALE.
  * Thread: any, but not in a load callback. */
 RM_API rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
 
-/* Makes a saved bank again, whole or not at all, for the caller to give to rm_bank_destroy. Its members load in the
+/* Recreates a saved bank, whole or not at all, for the caller to give to rm_bank_destroy. Its members load in the
  * background.
- * Fails: RM_ERR_CORRUPT for a cut or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no restore
+ * Fails: RM_ERR_CORRUPT for a truncated or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no restore
  * hook, RM_ERR_NOT_FOUND for a missing file or type, RM_ERR_EXISTS if the bank's name or an adopted member's is taken,
  * RM_ERR_IO or RM_ERR_LIMIT.
  * Thread: any. */

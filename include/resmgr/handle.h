@@ -3,7 +3,7 @@
  *     rm_handles *enemies = rm_handles_create(NULL);
  *     rm_handle boss = rm_handles_add(enemies, &dragon);
  *     rm_handles_release(enemies, boss, NULL);
- *     rm_handles_get(enemies, boss); // NULL, even once the slot has a new tenant
+ *     rm_handles_get(enemies, boss); // NULL, even once its slot is reused
  *     rm_handles_destroy(enemies);
  */
 #ifndef RESMGR_HANDLE_H
@@ -17,7 +17,7 @@ extern "C" {
 
 #define RM_HANDLE_INDEX_BITS 20
 
-/* 20 bits of index and 12 of magic; 0 is the null handle. */
+/* 20 bits of slot index, and 12 of "magic": a generation that changes each time the slot is reused. 0 is null. */
 typedef struct rm_handle {
     uint32_t bits;
 } rm_handle;
@@ -39,7 +39,7 @@ static inline bool rm_handle_equal(rm_handle a, rm_handle b)
     return a.bits == b.bits;
 }
 
-/* A handle's slot, and which of the slot's tenants it means. No two live handles of one manager share a slot, so it can
+/* A handle's slot and its generation. No two live handles of one manager share a slot, so the slot's number can
  * index a host's own array.
  * Fails: never.
  * Thread: any. */
@@ -83,7 +83,7 @@ RM_API rm_result rm_handles_retain(rm_handles *handles, rm_handle handle);
 
 /* Drops one reference. The last one makes the handle stale and stores the object in *orphan, for the caller to free;
  * any other stores NULL. orphan may be NULL. The null handle is RM_OK.
- * Fails: RM_ERR_STALE for one too many.
+ * Fails: RM_ERR_STALE if it has no reference left.
  * Thread: any. */
 RM_API rm_result rm_handles_release(rm_handles *handles, rm_handle handle, void **orphan);
 

@@ -15,9 +15,9 @@
 extern "C" {
 #endif
 
-/* Writes the chains of groups and resources that hold a resource, and returns the text's length: a line for each root,
- * such as the caller or a group, with the shortest way from there. It answers for a resource that is only cached too. A
- * chain of more than 24 resources loses its middle, and beyond 100 chains the rest are counted.
+/* Explains why a resource is in memory, and returns the text's length as snprintf does. There is a line for each root, such
+ * as the caller, a group or the cache, with the shortest chain of holders from there. A chain of more than 24 resources
+ * loses its middle, and after 100 lines the rest are only counted.
  * Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0.
  * Thread: any. */
 RM_API size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
@@ -41,7 +41,7 @@ typedef struct rm_hold {
     const char *bank; /* of a group; else NULL */
 } rm_hold;
 
-/* What one line of the host has done to a resource since it last had no reference. */
+/* The references that one line of the host has taken and released since the resource last had none. */
 typedef struct rm_call_site {
     const char *file;
     int line;
@@ -50,7 +50,7 @@ typedef struct rm_call_site {
 
 /* All that it points to is valid during the visit. */
 typedef struct rm_resource_info {
-    rm_handle handle; /* borrowed; of a cached resource, it is good only for rm_why */
+    rm_handle handle; /* borrowed; if the resource is cached, only rm_why accepts it */
     rm_type type;
     const char *name;                                 /* "" if it has none */
     const char *params, *mimetype, *subsystem, *part; /* as asked for, or NULL */

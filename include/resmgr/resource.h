@@ -24,21 +24,20 @@ typedef struct rm_request {
     const char *params; /* "key=value;key=value"; keys that start with "rm." belong to the library's loaders */
     const char *mimetype, *subsystem; /* choose among the loaders: see rm_loader_desc */
     const char *part;                 /* one named part of a container, e.g. a sprite of an atlas */
-    int priority;                     /* higher first, and equals in the order asked for; an acquire only raises it */
-    /* A light stand-in of the same type, shown and held until this one is ready, and kept if it fails. The first one
-     * wins. */
+    int priority;                     /* higher loads first, and equal ones in order; an acquire can only raise it */
+    /* A small resource of the same type, which is shown and held until this one is ready, and kept if it fails. If
+     * several requests give one, the first wins. */
     rm_handle placeholder;
     bool async; /* return at once, as rm_acquire_async does */
     /* A private, editable copy. It is never cached or shared, and only rm_reload or rm_device_lost reloads it. */
     bool unique;
 } rm_request;
 
-/* Takes one reference, for the caller to give to rm_release, and returns when the resource has settled, working on its
- * load meanwhile like rm_wait. A load that fails still gives a handle, which shows the failed placeholder and recovers
- * on reload. Acquiring a failure that is held doesn't retry it. One that is unreferenced isn't cached, so it is retried
- * at once, with no update between.
- * Fails: with the null handle, only for misuse, no memory, a bad name (like rm_hash_name) or a full table
- * (RM_ERR_LIMIT).
+/* Takes one reference, for the caller to give to rm_release. It returns when the resource has settled, that is, when it is
+ * ready or has failed, and works on the load meanwhile as rm_wait does. A load that fails still gives a handle, which shows
+ * the failed placeholder and recovers on reload. A failure is retried by the next acquire only once nothing holds it.
+ * Fails: with the null handle, only for misuse, no memory, a bad name (like rm_hash_name), or with RM_ERR_LIMIT if a
+ * million resources are in use.
  * Thread: any, but not in a load callback, even for a resident resource. */
 RM_API rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name);
 
@@ -75,15 +74,15 @@ RM_API rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *
  * Thread: any. */
 RM_API rm_result rm_retain(rm_manager *rm, rm_handle handle);
 
-/* Drops one of the caller's references, and never the hold of a group, a dependant or a resource that it stands in for.
- * Legal in every state; never blocks, never runs a callback. It only marks: an unreferenced load starts no further
- * step, and age counts from the next rm_update. The null handle is RM_OK.
- * Fails: RM_ERR_STALE for one too many.
+/* Drops one of the caller's references; it can never drop the hold of a group or of another resource. It may be called in
+ * any state, never blocks and never runs a callback. After the last one, a load starts no further step, and ready data
+ * ages in the cache from the next rm_update. The null handle is RM_OK.
+ * Fails: RM_ERR_STALE if the caller has no reference left.
  * Thread: any. */
 RM_API rm_result rm_release(rm_manager *rm, rm_handle handle);
 
-/* The data, a stand-in's or a placeholder. Takes no lock. The pointer is borrowed, and holds while the reference does;
- * after a reload, for retire_updates more calls of rm_update.
+/* The data or, until that is ready, the stand-in's data or the type's placeholder. Takes no lock. The pointer is valid while
+ * the reference is held; after a reload, only for retire_updates more calls of rm_update.
  * Fails: with NULL for a handle that is null, stale or unreferenced, and sets no error.
  * Thread: any. */
 RM_API const void *rm_get(rm_manager *rm, rm_handle handle);
@@ -93,9 +92,9 @@ RM_API const void *rm_get(rm_manager *rm, rm_handle handle);
  * Thread: any. */
 RM_API const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type);
 
-/* The data of a unique or adopted resource, to change. The pointer holds as that of rm_get does.
+/* The data of a unique or adopted resource, to change. The pointer is valid as long as that of rm_get.
  * Fails: RM_ERR_ARGUMENT for a shared resource, or with its status unless it is ready.
- * Thread: any; the host keeps its own edits and reads apart. */
+ * Thread: any; the host must synchronise its own edits and reads. */
 RM_API void *rm_edit(rm_manager *rm, rm_handle handle);
 
 /* RM_OK, RM_PENDING, or why its load failed. Takes no lock.

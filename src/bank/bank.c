@@ -2,13 +2,12 @@
 #include "bank/bank.h"
 #include "bank/member.h"
 
-#define RELEASED_AT_ONCE 1024
-
 void rmi_banks_init(rmi_banks *banks, rmi_store *store)
 {
     banks->store = store;
     rmi_list_init(&banks->list);
     rmi_list_init(&banks->recorders);
+    rmi_list_init(&banks->prioritizing);
     /* Saved banks bring own ids from other runs, so each manager starts its sequence at a random place. */
     banks->own_ids = rmi_mix(rmi_mix((uint64_t)rmi_wall_ms()) ^ rmi_now_us()) ^ rmi_mix((uintptr_t)banks);
 }
@@ -47,6 +46,7 @@ static void release_some(rmi_store *store, rmi_root *root, size_t *budget)
     rmi_group *group = RMI_ITEM(root, rmi_group, root);
     rmi_group_release_members(store, group, budget);
     rmi_tally_free(store, &group->tally, budget);
+    rmi_merge_freed_blocks(&store->allocator);
     if (!rmi_list_empty(&group->members) || !rmi_list_empty(&group->tally.entries))
         return;
     rmi_spend(store, budget);
@@ -61,6 +61,7 @@ static void destroy_group(rmi_banks *banks, rmi_group *group, size_t *budget)
 {
     rmi_group_set_recording(banks, group, false);
     rmi_list_remove(&group->link);
+    rmi_list_remove(&group->prioritizing);
     rmi_big_map_remove(&group->bank->groups_by_id, group->id);
     rmi_big_map_remove(&banks->groups_by_handle, group->handle.bits);
     group->bank = NULL;
@@ -106,7 +107,7 @@ rmi_bank *rmi_bank_find(rmi_banks *banks, const char *name)
     if (!parse_name(&parsed, name, "bank"))
         return NULL;
     rmi_bank *bank = rmi_big_map_get(&banks->banks_by_id, parsed.id);
-    if (bank && rmi_compare_folded(bank->name, parsed.chars) == 0)
+    if (bank && !bank->unfinished && rmi_compare_folded(bank->name, parsed.chars) == 0)
         return bank;
     rm_fail(RM_ERR_NOT_FOUND, "there is no bank \"%s\"", parsed.chars);
     return NULL;
@@ -123,7 +124,7 @@ rmi_bank *rmi_bank_check(rmi_banks *banks, rm_bank handle)
 void rmi_bank_destroy(rmi_banks *banks, rmi_bank *bank)
 {
     const rm_allocator *allocator = &banks->store->allocator;
-    size_t budget = RELEASED_AT_ONCE;
+    size_t budget = 4 * banks->store->small;
     for (rmi_link *link; (link = rmi_list_pop(&bank->groups)) != NULL;)
         destroy_group(banks, RMI_ITEM(link, rmi_group, link), &budget);
     rmi_list_remove(&bank->link);
@@ -155,6 +156,7 @@ rmi_group *rmi_group_create(rmi_banks *banks, rmi_bank *bank, const char *name)
     rmi_list_init(&group->members);
     rmi_list_init(&group->changes);
     rmi_list_init(&group->prioritized);
+    rmi_list_init(&group->due);
     rmi_list_init(&group->unprioritized);
     rmi_list_init(&group->untallied);
     rmi_tally_init(&group->tally);
@@ -188,7 +190,7 @@ rmi_group *rmi_group_check(rmi_banks *banks, rm_group handle)
 
 void rmi_group_destroy(rmi_banks *banks, rmi_group *group)
 {
-    destroy_group(banks, group, &(size_t){RELEASED_AT_ONCE});
+    destroy_group(banks, group, &(size_t){4 * banks->store->small});
 }
 
 void rmi_group_set_recording(rmi_banks *banks, rmi_group *group, bool on)

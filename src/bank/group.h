@@ -19,7 +19,8 @@ typedef struct rmi_member {
     rmi_observer observer;
     struct rmi_member_queue *queue; /* its group's `pending` or `failed`; NULL if it is in neither */
     rmi_heap_node in_queue;
-    rmi_link loading;   /* in its group's `unprioritized` or `prioritized`, while it has a load */
+    rmi_link loading; /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
+    uint16_t priority_changes; /* its resource's count of those, at the last refresh */
     rmi_link untallied; /* in its group's list of that name */
 } rmi_member;
 
@@ -36,6 +37,7 @@ typedef struct rmi_bank {
     rm_type type;
     rmi_link groups; /* oldest first */
     rmi_big_map groups_by_id;
+    bool unfinished; /* rm_bank_load is still filling it, so it has its name, but can't be found */
 } rmi_bank;
 
 /* What a group's progress bar showed last. Zeroed, it starts over. */
@@ -63,8 +65,10 @@ typedef struct rmi_group {
     rmi_link changes;
     rmi_member_queue pending; /* by priority, then in order */
     rmi_member_queue failed;  /* in order */
-    rmi_link prioritized;     /* loads that have not changed since rm_group_set_priority saw to them */
-    rmi_link unprioritized;   /* the other loads */
+    rmi_link prioritized;     /* loads that have the priority that rm_group_set_priority gave them */
+    rmi_link due;             /* loads that it has yet to reach */
+    rmi_link unprioritized;   /* loads that have begun, or been given another priority, since */
+    rmi_link prioritizing;    /* in the banks' list of that name */
     uint64_t stalled_us;      /* how long waits have lasted since a member last settled in one */
 
     rmi_bar bar;
@@ -77,6 +81,7 @@ typedef struct rmi_banks {
     rmi_store *store;
     RMI_ATOMIC(bool) recording; /* whether there are recorders; the hit path reads it without the lock */
     rmi_link recorders;
+    rmi_link prioritizing; /* the groups that have `due` loads */
     rmi_link list; /* oldest first */
     rmi_big_map banks_by_id, banks_by_handle, groups_by_handle;
     uint32_t last_handle; /* banks and groups draw from one sequence */

@@ -54,6 +54,8 @@ static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id
 
 static rmi_resource *locate_in_bank(const rmi_bank *bank, rm_type type, const rm_locator *locator, bool hinted)
 {
+    if (bank->unfinished)
+        return NULL;
     if (hinted) {
         const rmi_group *group = rmi_big_map_get(&bank->groups_by_id, locator->group);
         return group ? locate_in_group(group, type, locator->resource) : NULL;

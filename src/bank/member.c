@@ -124,10 +124,11 @@ void rmi_member_refresh(rmi_group *group, rmi_member *member)
         enqueue(member, &group->pending, -(int64_t)links->priority, member->place);
     else
         dequeue(member);
-    if (links->load)
-        rmi_list_append(&group->unprioritized, &member->loading);
-    else
+    if (!links->load)
         rmi_list_remove(&member->loading);
+    else if (!member->loading.next || member->priority_changes != links->priority_changes)
+        rmi_list_append(&group->unprioritized, &member->loading);
+    member->priority_changes = links->priority_changes;
 }
 
 void rmi_group_refresh(rmi_store *store, rmi_group *group, size_t *budget)
@@ -174,6 +175,7 @@ rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resour
     rmi_list_append(&group->members, &member->link);
     rmi_list_append(&group->untallied, &member->untallied);
     rmi_observer_attach(&member->observer, resource, &group->changes);
+    member->observer.follows_priority = true;
     rmi_member_refresh(group, member);
     group->bar = (rmi_bar){0};
     if (addition) {

@@ -7,14 +7,13 @@
 
 #include <float.h>
 
-#define LONGEST_WALK 512
 #define ALMOST_ONE (1 - FLT_EPSILON)
 
 /* False if the group is too large for that. */
 static bool count_by_walking(rmi_store *store, const rmi_group *group, rmi_counts *counts)
 {
     rmi_walk walk;
-    rmi_walk_begin(&walk, store, RMI_WALK_AWAITED, LONGEST_WALK);
+    rmi_walk_begin(&walk, store, RMI_WALK_AWAITED, 2 * store->small);
     for (const rmi_link *link = group->members.next; link != &group->members && !walk.cut_short; link = link->next)
         rmi_walk_add(&walk, rmi_member_resource(link));
     rmi_walk_spread(&walk);

@@ -11,7 +11,7 @@
 
 /* ---- Saving ---- */
 
-/* Unlocks. */
+/* Waits for the members whose data is to be saved. Unlocks. */
 static rm_result await_contents(rm_manager *rm, const rmi_bank *bank)
 {
     RMI_ARRAY(rm_handle) pending = {0};
@@ -84,7 +84,7 @@ static rm_result write_image(rm_manager *rm, const rmi_bank_image *image, const 
     uint64_t limit = rm->scheduler.config.limits.file_bytes;
     if (image->file.size <= limit)
         return rmi_write_whole_file(path, image->file.data, image->file.size);
-    return rm_fail(RM_ERR_LIMIT, "its %zu bytes could not be loaded again, with limits.file_bytes at %" PRIu64,
+    return rm_fail(RM_ERR_LIMIT, "it has %zu bytes, so it could not be loaded again; limits.file_bytes is %" PRIu64,
                    image->file.size, limit);
 }
 
@@ -121,7 +121,7 @@ typedef struct bank_file {
     rmi_saved_bank saved;
 } bank_file;
 
-static rm_result blame_file(const bank_file *file, rm_result result)
+static rm_result name_the_file(const bank_file *file, rm_result result)
 {
     return result == RM_OK ? RM_OK : rm_fail(result, "saved bank \"%s\": %s", file->path, rm_last_message());
 }
@@ -136,7 +136,7 @@ static rm_result open_file(bank_file *file, uint64_t limit)
     rm_result result = rmi_read_whole_file(&file->allocator, file->path, limit, &file->bytes, &file->size);
     if (result != RM_OK)
         return result;
-    return blame_file(file, rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
+    return name_the_file(file, rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
 }
 
 static void close_file(bank_file *file)
@@ -147,12 +147,13 @@ static void close_file(bank_file *file)
 
 /* ---- Loading ---- */
 
-typedef struct revival {
+typedef struct loader {
     rm_manager *rm;
     const rmi_saved_bank *saved;
     rmi_bank *bank;
-    rmi_resource **resources; /* by their place in the file; a group holds each that is made */
-} revival;
+    rmi_resource **resources; /* by their place in the file; a group holds each that has been made */
+    size_t members;           /* added so far */
+} loader;
 
 static rm_type find_type(rm_manager *rm, const char *name)
 {
@@ -162,19 +163,28 @@ static rm_type find_type(rm_manager *rm, const char *name)
     return type;
 }
 
-static rmi_resource *revive_resource(rm_manager *rm, const rmi_saved_resource *saved, int priority)
+/* This comes first, so that a file from a game with other types starts no load. It needs no lock. */
+static rm_result check_types(rm_manager *rm, const rmi_saved_bank *bank)
 {
-    rm_type type = find_type(rm, saved->type);
+    for (size_t i = 0; i < bank->resources.count; i++) {
+        const rmi_saved_resource *saved = &bank->resources.items[i];
+        rm_type type = find_type(rm, saved->type);
+        if (!type)
+            return RM_ERR_NOT_FOUND;
+        if (saved->kind != RMI_SAVED_SHARED && !rmi_type_at(&rm->store, type)->desc.restore)
+            return rm_fail(RM_ERR_UNSUPPORTED, "it has the data of %s \"%s\", but the type has no restore hook",
+                           saved->type, saved->name);
+    }
+    return RM_OK;
+}
+
+static rmi_resource *load_resource(rm_manager *rm, const rmi_saved_resource *saved, int priority)
+{
     rmi_key key;
-    if (!type || rmi_saved_key(saved, type, &key) != RM_OK)
+    if (rmi_saved_key(saved, find_type(rm, saved->type), &key) != RM_OK)
         return NULL;
     if (saved->kind == RMI_SAVED_SHARED)
         return rmi_scheduler_request(&rm->scheduler, &key, &(rm_request){.priority = priority});
-    if (!rmi_type_at(&rm->store, type)->desc.restore) {
-        rm_fail(RM_ERR_UNSUPPORTED, "it has the data of %s \"%s\", but the type has no restore hook", saved->type,
-                saved->name);
-        return NULL;
-    }
     uint8_t flags = saved->kind == RMI_SAVED_UNIQUE ? RMI_UNIQUE : RMI_ADOPTED;
     rmi_resource *resource = rmi_scheduler_restore(&rm->scheduler, &key, flags, saved->contents);
     if (resource)
@@ -182,45 +192,58 @@ static rmi_resource *revive_resource(rm_manager *rm, const rmi_saved_resource *s
     return resource;
 }
 
-static rm_result revive_group(revival *r, const rmi_saved_group *saved)
+/* Unlocks. Nobody else has a handle of the bank or its groups yet, so they stay as they are meanwhile. */
+static rm_result load_group(loader *l, const rmi_saved_group *saved)
 {
-    rmi_group *group = rmi_group_create(&r->rm->banks, r->bank, saved->name);
+    rmi_group *group = rmi_group_create(&l->rm->banks, l->bank, saved->name);
     if (!group)
         return rm_last_result();
     group->priority = saved->priority;
     rm_result result = RM_OK;
     for (rm_reader members = rm_reader_over(saved->members); result == RM_OK && rm_reader_left(&members);) {
+        if (++l->members % RMI_SLICE == 0)
+            rmi_scheduler_yield(&l->rm->scheduler);
         uint32_t place = rm_read_u32(&members);
-        if (!r->resources[place])
-            r->resources[place] = revive_resource(r->rm, &r->saved->resources.items[place], group->priority);
-        result = rmi_group_take(r->rm, group, r->resources[place], NULL);
+        if (!l->resources[place])
+            l->resources[place] = load_resource(l->rm, &l->saved->resources.items[place], group->priority);
+        result = rmi_group_take(l->rm, group, l->resources[place], NULL);
     }
     return result;
 }
 
-/* In one hold of the lock, so that no thread sees half a bank, and no load of a refused one starts. */
-static rm_result revive(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *handle)
+/* With the lock. Unlocks. */
+static rm_result load_groups(loader *l, rm_bank *handle)
 {
+    rm_result result = RM_OK;
+    l->bank->unfinished = true;
+    for (size_t i = 0; result == RM_OK && i < l->saved->groups.count; i++)
+        result = load_group(l, &l->saved->groups.items[i]);
+    l->bank->unfinished = false;
+    if (result == RM_OK) {
+        *handle = l->bank->handle;
+    } else {
+        rmi_bank_destroy(&l->rm->banks, l->bank);
+        rmi_scheduler_drain(&l->rm->scheduler);
+    }
+    return result;
+}
+
+static rm_result load_bank(rm_manager *rm, const rmi_saved_bank *saved, rm_bank *handle)
+{
+    rm_type type = *saved->type ? find_type(rm, saved->type) : RM_ANY_TYPE;
+    rm_result result = type ? check_types(rm, saved) : RM_ERR_NOT_FOUND;
+    if (result != RM_OK)
+        return result;
     size_t places = saved->resources.count + 1;
-    revival r = {.rm = rm, .saved = saved};
-    r.resources = rmi_alloc_zeroed(&rm->store.allocator, places, sizeof(rmi_resource *));
-    if (!r.resources)
+    loader l = {.rm = rm, .saved = saved};
+    l.resources = rmi_alloc_zeroed(&rm->store.allocator, places, sizeof(rmi_resource *));
+    if (!l.resources)
         return RM_ERR_NO_MEMORY;
     rmi_manager_lock(rm);
-    rm_type type = *saved->type ? find_type(rm, saved->type) : RM_ANY_TYPE;
-    if (type)
-        r.bank = rmi_bank_create(&rm->banks, saved->name, type);
-    rm_result result = r.bank ? RM_OK : rm_last_result();
-    for (size_t i = 0; result == RM_OK && i < saved->groups.count; i++)
-        result = revive_group(&r, &saved->groups.items[i]);
-    if (r.bank && result == RM_OK) {
-        *handle = r.bank->handle;
-    } else if (r.bank) {
-        rmi_bank_destroy(&rm->banks, r.bank);
-        rmi_scheduler_drain_all(&rm->scheduler);
-    }
+    l.bank = rmi_bank_create(&rm->banks, saved->name, type);
+    result = l.bank ? load_groups(&l, handle) : rm_last_result();
     rmi_manager_unlock(rm);
-    rmi_free(&rm->store.allocator, (void *)r.resources, places * sizeof(rmi_resource *));
+    rmi_free(&rm->store.allocator, (void *)l.resources, places * sizeof(rmi_resource *));
     return result;
 }
 
@@ -231,14 +254,14 @@ rm_bank rm_bank_load(rm_manager *rm, const char *path)
         return bank;
     bank_file file = {.allocator = rm->store.allocator, .path = path};
     if (open_file(&file, rm->scheduler.config.limits.file_bytes) == RM_OK)
-        blame_file(&file, revive(rm, &file.saved, &bank));
+        name_the_file(&file, load_bank(rm, &file.saved, &bank));
     close_file(&file);
     return bank;
 }
 
 /* ---- The files behind a saved bank ---- */
 
-/* False for a resource that has none. A virtual one is taken to stand for its default. */
+/* Stores the name of a resource's file; false if it has none. For a virtual resource, that is its default. */
 static bool file_of(const rmi_saved_resource *resource, char name[RM_MAX_NAME + 1])
 {
     rmi_name parsed;

@@ -115,10 +115,15 @@ size_t rm_banks(rm_manager *rm, rm_bank *out, size_t capacity)
 {
     if (!rmi_manager_lock(rm))
         return 0;
-    size_t count = rm->banks.banks_by_id.count;
-    const rmi_link *link = rm->banks.list.next;
-    for (size_t i = 0; out && i < count && i < capacity; i++, link = link->next)
-        out[i] = RMI_ITEM(link, rmi_bank, link)->handle;
+    size_t count = 0;
+    RMI_EACH (link, &rm->banks.list) {
+        const rmi_bank *bank = RMI_ITEM(link, rmi_bank, link);
+        if (bank->unfinished)
+            continue;
+        if (out && count < capacity)
+            out[count] = bank->handle;
+        count++;
+    }
     rmi_manager_unlock(rm);
     return count;
 }

@@ -2,9 +2,9 @@
  *
  * Each looks only at the members that have changed, in slices. The group may gain members or be destroyed between two
  * slices, so each round looks it up again. */
+#include "manager/group_loading.h"
 #include "bank/member.h"
 #include "bank/progress.h"
-#include "manager/manager.h"
 
 /* A wait works on a window of the most urgent pending members, since claiming a load takes time too. */
 #define SMALLEST_WINDOW 64
@@ -37,17 +37,30 @@ rm_progress rm_group_progress(rm_manager *rm, rm_group group)
 
 /* ---- Priority ---- */
 
-/* Passes the priority on to one slice of the loading members. False if there are more. */
-static bool prioritize_some(rmi_store *store, rmi_group *group)
+static void prioritize(rmi_banks *banks, rmi_group *group, size_t budget)
 {
-    for (size_t budget = RMI_SLICE; !rmi_list_empty(&group->unprioritized) && rmi_spend(store, &budget);) {
-        rmi_member *member = RMI_ITEM(group->unprioritized.next, rmi_member, loading);
+    while (!rmi_list_empty(&group->due) && rmi_spend(banks->store, &budget)) {
+        rmi_member *member = RMI_ITEM(group->due.next, rmi_member, loading);
+        /* Its load may have ended, or have been given a priority of its own, since the group's was set. */
+        rmi_member_refresh(group, member);
+        if (group->due.next != &member->loading)
+            continue;
         rmi_scheduler_set_priority(member->edge.target, rmi_groups_priority(member->edge.target), false);
         rmi_member_refresh(group, member);
-        if (member->loading.next)
-            rmi_list_append(&group->prioritized, &member->loading);
+        rmi_list_append(&group->prioritized, &member->loading);
     }
-    return rmi_list_empty(&group->unprioritized);
+    if (rmi_list_empty(&group->due))
+        rmi_list_remove(&group->prioritizing);
+    else
+        rmi_list_append(&banks->prioritizing, &group->prioritizing);
+}
+
+bool rmi_groups_prioritize(rm_manager *rm)
+{
+    if (rmi_list_empty(&rm->banks.prioritizing))
+        return false;
+    prioritize(&rm->banks, RMI_ITEM(rm->banks.prioritizing.next, rmi_group, prioritizing), RMI_SLICE);
+    return true;
 }
 
 rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority)
@@ -55,13 +68,15 @@ rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority)
     if (!rmi_manager_lock(rm))
         return RM_ERR_ARGUMENT;
     rmi_group *found = refreshed(rm, group);
-    if (found && found->priority != priority) {
+    if (found) {
+        /* Those that were first to be seen to last time stay first, since they are the next to load. */
+        if (found->priority != priority) {
+            rmi_list_splice(&found->prioritized, &found->due);
+            rmi_list_splice(&found->due, &found->prioritized);
+        }
+        rmi_list_splice(&found->due, &found->unprioritized);
         found->priority = priority;
-        rmi_list_splice(&found->unprioritized, &found->prioritized);
-    }
-    while (found && !prioritize_some(&rm->store, found)) {
-        rmi_scheduler_yield(&rm->scheduler);
-        found = rmi_group_check(&rm->banks, group);
+        prioritize(&rm->banks, found, 4 * rm->store.small);
     }
     rmi_manager_unlock(rm);
     return found ? RM_OK : RM_ERR_STALE;
@@ -81,6 +96,7 @@ static size_t window_for(uint32_t timeout_us)
 static void wait_for_some(rm_manager *rm, rmi_group *group, uint32_t timeout_us)
 {
     size_t window = window_for(timeout_us), count = 0;
+    prioritize(&rm->banks, group, window);
     bool has_more = group->pending.count > window;
     /* The window may be stuck behind a download or another thread, or even need a member that lies behind it. */
     if (has_more && group->stalled_us >= PATIENCE_US) {

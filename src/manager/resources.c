@@ -177,6 +177,9 @@ rm_result rm_set_priority(rm_manager *rm, rm_handle handle, int priority)
     if (!resource)
         return rm_last_result();
     rmi_scheduler_set_priority(resource, priority, false);
+    /* Even if it stays the same, a group that is still passing its own on must now leave this load alone. */
+    if (rmi_resource_load(resource))
+        rmi_resource_note_priority(resource, rmi_links_of(resource)->priority);
     rmi_manager_unlock(rm);
     return RM_OK;
 }

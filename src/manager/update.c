@@ -1,5 +1,5 @@
 /* The calls through which a host lends its threads: the update, the queues and rm_work. */
-#include "manager/manager.h"
+#include "manager/group_loading.h"
 #include "store/inputs.h"
 
 #define POLLS_PER_UPDATE 4
@@ -8,6 +8,7 @@ enum {
     REVIEW,
     STORE_UPKEEP,
     CHECK_CHANGES,
+    PRIORITIZE,
     SEND_EVENT,
     RUN_MAIN_STEP,
     COMMIT_RELOADS,
@@ -39,6 +40,8 @@ static bool run_step(rm_manager *rm, uint32_t kind)
         return rmi_store_upkeep(scheduler->store) || rmi_inputs_free_some(scheduler->store);
     case CHECK_CHANGES:
         return rmi_check_changes_here(scheduler) || poll_again(rm);
+    case PRIORITIZE:
+        return rmi_groups_prioritize(rm);
     case SEND_EVENT:
         return rmi_scheduler_send_event(scheduler);
     case RUN_MAIN_STEP:

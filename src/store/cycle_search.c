@@ -3,7 +3,7 @@
  * It is Tarjan's search for strongly connected components, from a suspect up through its holders. It ends at the first
  * sign of an outside holder, or at the first component that it completes, which can have no holder but its own members.
  *
- * Each suspect gets a quick search, which runs in one piece and gives up after QUICK_STEPS. Those that need more go to
+ * Each suspect gets a quick search, which runs in one piece and gives up after a thousand steps. Those that need more go to
  * the long search, which runs in slices. So a huge graph never delays the small cycles beside it.
  *
  * The graph may change between two slices. Nothing changes inside an orphaned cycle, and a search from inside one never
@@ -14,7 +14,6 @@
  * ends there, so a batch visits no resource twice. */
 #include "store/cycle_search.h"
 
-#define QUICK_STEPS 1024
 #define BLOCK_ENTRIES 128
 
 /* A resource or, if `old` is set, one of its replaced versions. An old version is held by the versions that were built
@@ -234,7 +233,7 @@ static outcome run(rmi_store *store, rmi_search_kind kind, size_t *budget)
     const rmi_cycle_search *search = &store->cycles.searches[kind];
     outcome result = GOES_ON;
     for (size_t steps = 0; result == GOES_ON; steps++) {
-        if (kind == RMI_QUICK_SEARCH && steps == QUICK_STEPS && !search->forming)
+        if (kind == RMI_QUICK_SEARCH && steps == 4 * store->small && !search->forming)
             return TOO_FAR;
         if (!rmi_spend(store, budget) && kind == RMI_LONG_SEARCH)
             return GOES_ON;

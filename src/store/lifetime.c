@@ -13,6 +13,7 @@
 void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_config *config)
 {
     store->allocator = *allocator;
+    store->small = RMI_SLICE;
     store->cache.budget = config->budget;
     rmi_cache_set_default_keep(store, config->keep_ms);
     store->retire_updates = config->retire_updates ? config->retire_updates : DEFAULT_RETIRE_UPDATES;

@@ -34,18 +34,24 @@ rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *ch
     return observer;
 }
 
-void rmi_resource_changed(const rmi_resource *resource)
+static void notify(const rmi_resource *resource, bool of_priority)
 {
     for (rmi_observer *observer = rmi_links_of(resource)->observers; observer; observer = observer->next) {
-        if (!observer->link.next)
+        if (!observer->link.next && (!of_priority || observer->follows_priority))
             rmi_list_append(observer->changes, &observer->link);
     }
+}
+
+void rmi_resource_changed(const rmi_resource *resource)
+{
+    notify(resource, false);
 }
 
 void rmi_resource_note_priority(const rmi_resource *resource, int priority)
 {
     rmi_links_of(resource)->priority = priority;
-    rmi_resource_changed(resource);
+    rmi_links_of(resource)->priority_changes++;
+    notify(resource, true);
 }
 
 void rmi_observers_dismiss(const rmi_resource *resource)

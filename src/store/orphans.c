@@ -85,14 +85,17 @@ void rmi_cycles_continue(rmi_store *store, size_t *budget)
 }
 
 /* The first members are dealt with at once, which for most cycles is all of them. */
-#define AT_ONCE 32
+static size_t at_once(const rmi_store *store)
+{
+    return store->small / 8 + 1;
+}
 
 static void begin_caching(rmi_store *store, rmi_cycle *cycle, rmi_lru_kind list)
 {
     cycle->list = list;
     cycle->overdue = 0;
     rmi_cycle_set_phase(store, cycle, RMI_CYCLE_CACHING);
-    cache_members(store, cycle, &(size_t){AT_ONCE});
+    cache_members(store, cycle, &(size_t){at_once(store)});
 }
 
 void rmi_cycle_cache(rmi_store *store, rmi_cycle *cycle)
@@ -113,7 +116,7 @@ void rmi_cycle_spare(rmi_store *store, rmi_cycle *cycle)
 void rmi_cycle_revive(rmi_store *store, rmi_cycle *cycle)
 {
     rmi_cycle_set_phase(store, cycle, RMI_CYCLE_REVIVING);
-    revive_members(store, cycle, &(size_t){AT_ONCE});
+    revive_members(store, cycle, &(size_t){at_once(store)});
 }
 
 void rmi_cycle_leave(rmi_store *store, rmi_resource *resource)

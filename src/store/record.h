@@ -81,6 +81,7 @@ typedef struct rmi_resource_links {
     rmi_cycle_node node;
     rmi_link cached_holder; /* in the store's cache.holders, while it is cached and has dependencies */
     bool ends_holder_scan;  /* some type's holder_scan.passed may point at cached_holder */
+    uint16_t priority_changes; /* counts the times that `priority` was set, even to the same */
     bool had_edges;         /* one of its versions has had dependencies, and an old one may still have them */
     bool untried;           /* its last load had no memory to begin, so the inputs are an earlier one's */
 

@@ -149,12 +149,12 @@ bool rmi_store_find_orphans(rmi_store *store, rmi_search_kind kind)
 bool rmi_store_upkeep(rmi_store *store)
 {
     /* Each job has a budget of its own, so that none can starve another. */
-    size_t expiry = RMI_SLICE, quick = RMI_SLICE, cycles = RMI_SLICE, search = RMI_SLICE, ageing = RMI_SLICE;
+    size_t expiry = RMI_SLICE, quick = RMI_SLICE, cycles = store->small, search = store->small, ageing = RMI_SLICE;
     rmi_versions_expire(store, false, &expiry);
     rmi_search_for_cycles(store, RMI_QUICK_SEARCH, &quick);
     if (store->cycles.search_debt < MOST_SEARCH_STEPS_SAVED) {
         rmi_search_for_cycles(store, RMI_LONG_SEARCH, &search);
-        store->cycles.search_debt += RMI_SLICE - search;
+        store->cycles.search_debt += store->small - search;
     }
     rmi_cycles_continue(store, &cycles);
     rmi_cache_start_ageing(store, &ageing);

@@ -158,7 +158,8 @@ void rmi_version_finish(rmi_store *store, rmi_version *version)
 {
     RMI_ASSERT(store->dying > 0 && version->users == 0 && !version->finalized.next);
     store->dying--;
-    store->frees += version->was_shown;
+    if (version->was_shown && ++store->frees % RMI_SLICE == 0)
+        rmi_merge_freed_blocks(&store->allocator);
     if (version->on_stack)
         return;
     for (rmi_edge *edge = version->edges, *next; edge; edge = next) {

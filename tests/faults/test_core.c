@@ -1,4 +1,5 @@
 /* Faults in the core: the manager, mounts, loads, reloads, banks, inspection, and the parts that stand alone. */
+#include "manager/manager.h"
 #include "recipes.h"
 
 #include <unistd.h>
@@ -261,6 +262,30 @@ static void groups_are_filled_and_emptied(stage *s)
     STEP(s, rm_bank_destroy(s->rm, bank));
 }
 
+/* The store is told that nothing is small, so the group keeps a tally, and the cycle gets the long search. */
+static void a_large_group_with_a_large_cycle_comes_and_goes(stage *s)
+{
+    rm_type type = open_kitchen(s);
+    rmi_manager_lock(s->rm);
+    s->rm->store.small = 1;
+    rmi_manager_unlock(s->rm);
+    rm_bank bank = rm_bank_create(s->rm, "menu", RM_ANY_TYPE);
+    rm_group group = rm_group_create(s->rm, bank, "all");
+    rm_group_load(s->rm, group, type, "cake.recipe");
+    rm_group_load(s->rm, group, type, "tea.recipe");
+    UPDATE_UNTIL(s->rm, rm_get_stats(s->rm, RM_ANY_TYPE).pending == 0);
+    let_faults_in(s);
+    rm_progress progress = {0};
+    STEP(s, (progress = rm_group_progress(s->rm, group)).result);
+    assert_true(progress.fraction == 1 && progress.ready >= 2);
+    STEP(s, rm_bank_destroy(s->rm, bank));
+    STEP(s, rm_set_budget(s->rm, RM_ANY_TYPE, 1));
+    for (int frame = 0; frame < 4; frame++)
+        STEP(s, rm_update(s->rm, RM_FOREVER));
+    injector_disarm();
+    UPDATE_UNTIL(s->rm, rm_get_stats(s->rm, RM_ANY_TYPE).resident == 0);
+}
+
 static rm_result use_on_record(stage *s, rm_request request)
 {
     rm_handle handle = rm_acquire_ex(s->rm, &request);
@@ -440,6 +465,7 @@ int main(void)
         CHAPTER(write_recipes, an_edit_is_found_by_polling),
         CHAPTER(write_mod, a_mod_comes_and_goes),
         CHAPTER(write_recipes, groups_are_filled_and_emptied),
+        CHAPTER(write_recipes, a_large_group_with_a_large_cycle_comes_and_goes),
         CHAPTER(write_recipes, a_group_records_what_is_used),
         CHAPTER(save_menu, a_saved_bank_is_loaded),
         CHAPTER(write_recipes, resources_are_inspected_and_traced),

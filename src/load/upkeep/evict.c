@@ -85,7 +85,7 @@ static void continue_cycle(rmi_scheduler *scheduler, rmi_eviction *eviction)
             return;
     }
     level before = level_of(store);
-    rmi_remove_cycle(scheduler, &(size_t){RMI_SLICE});
+    rmi_remove_cycle(scheduler, &(size_t){store->small});
     count_freed(eviction, store, before);
 }
 

@@ -23,6 +23,7 @@ void treat_as_large(game *g)
 {
     rmi_manager_lock(g->rm);
     g->rm->scheduler.changes.few_names = 0;
+    g->rm->store.small = 1;
     rmi_manager_unlock(g->rm);
 }
 

@@ -46,6 +46,7 @@ static void progress_waits_and_priority_cost_what_has_changed(void **state)
     fill(w, level, "prop", MEMBERS, "");
     assert_int_equal(rm_group_progress(w->rm, level).total, MEMBERS);
     assert_ok(rm_group_set_priority(w->rm, level, 3));
+    SHORT_UPDATES_UNTIL(w, rmi_list_empty(&w->rm->banks.prioritizing));
     rm_progress progress = rm_group_progress(w->rm, level);
     for (float last = 0; progress.fraction < 1; last = progress.fraction) {
         for (int step = 0; step < 50; step++)
@@ -158,6 +159,53 @@ static void a_wait_takes_the_most_urgent_member_first_and_reports_the_first_fail
     destroy(w, level);
 }
 
+static void a_new_priority_reaches_all_loads_in_slices_and_spares_those_given_their_own(void **state)
+{
+    world *w = with_crowd(state, write_nodes);
+    rm_group far = make_group(w, "far"), near = make_group(w, "near");
+    fill(w, far, "mesh", MEMBERS, "");
+    fill(w, near, "tile", 10, "");
+    assert_work_at_most(w, 2000, rm_group_set_priority(w->rm, far, -1));
+    rm_handle own = rm_group_load(w->rm, far, w->node, numbered("mesh", MEMBERS - 1, ""));
+    assert_ok(rm_set_priority(w->rm, own, 0));
+    SHORT_UPDATES_UNTIL(w, rm_group_progress(w->rm, near).fraction == 1);
+    assert_ok(rm_status(w->rm, own));
+    assert_in_range(rm_group_progress(w->rm, far).ready, 1, MEMBERS / 100);
+    destroy(w, far);
+    destroy(w, near);
+}
+
+typedef struct bank_load {
+    rm_manager *rm;
+    const char *path;
+} bank_load;
+
+static void *load_the_bank(void *argument)
+{
+    const bank_load *load = argument;
+    rm_bank_load(load->rm, load->path);
+    return NULL;
+}
+
+static void a_large_saved_bank_appears_only_once_it_is_whole(void **state)
+{
+    world *w = with_crowd(state, write_nodes);
+    rm_group level = make_group(w, "level");
+    fill(w, level, "mesh", MEMBERS, "");
+    bank_load load = {w->rm, scratch_path(w->f->folder, "level.rmbank")};
+    assert_ok(rm_bank_save(w->rm, rm_group_get_info(w->rm, level).bank, load.path));
+    destroy(w, level);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, load_the_bank, &load), 0);
+    rm_locator first = {.resource = rm_hash_name("mesh0")};
+    WAIT_UNTIL(rm_banks(w->rm, NULL, 0) || rm_bank_find(w->rm, "level").bits || rm_locate(w->rm, first).bits);
+    level = rm_group_find(w->rm, rm_bank_find(w->rm, "level"), "level");
+    size_t members = rm_group_get_info(w->rm, level).members;
+    pthread_join(thread, NULL);
+    assert_int_equal(members, MEMBERS);
+    destroy(w, level);
+}
+
 static void a_wait_gets_past_many_members_that_cannot_finish(void **state)
 {
     world *w = with_crowd(state, write_nodes);
@@ -230,6 +278,8 @@ int main(void)
         IN_WORLD(progress_waits_and_priority_cost_what_has_changed, 0),
         IN_WORLD(the_progress_of_a_large_group_stays_exact_through_changes_and_lack_of_memory, 0),
         IN_WORLD(a_wait_takes_the_most_urgent_member_first_and_reports_the_first_failure, 0),
+        IN_WORLD(a_new_priority_reaches_all_loads_in_slices_and_spares_those_given_their_own, 0),
+        IN_WORLD(a_large_saved_bank_appears_only_once_it_is_whole, 0),
         IN_WORLD(a_wait_gets_past_many_members_that_cannot_finish, 0),
         IN_WORLD(destroying_a_large_group_releases_its_members_in_slices, 0),
         IN_WORLD(members_that_are_yet_to_be_released_count_as_released, 0),
