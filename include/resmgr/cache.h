@@ -3,9 +3,9 @@
  *     rm_set_budget(rm, texture, 256 << 20);
  *     rm_trim(rm, 64 << 20); // on a low-memory warning
  *
- * Only unreferenced resources are evicted; a cycle that nothing else holds counts as unreferenced. rm_update leaves each
- * alone for retire_updates calls, since the GPU may still be using it. Eviction happens on the main thread, unless the
- * manager is full: then the acquire that needs a handle evicts the least recently used, without asking the hook.
+ * Only unreferenced resources are evicted; a cycle that nothing else holds counts as unreferenced. rm_update leaves
+ * each alone for retire_updates calls, since the GPU may still be using it. Eviction happens on the main thread, unless
+ * the manager is full: then the acquire that needs a handle evicts the least recently used, without asking the hook.
  */
 #ifndef RESMGR_CACHE_H
 #define RESMGR_CACHE_H
@@ -35,10 +35,9 @@ RM_API rm_result rm_set_keep_ms(rm_manager *rm, rm_type type, uint32_t keep_ms);
 RM_API rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms);
 
 /* Evicts everything that is unreferenced, and whatever only that held, and returns how many resources went. It doesn't
- * wait for retire_updates or ask the hook. Unloads may finish on a worker. Data that a reload has just replaced still gets
- * its retire_updates, and holds its dependencies until then.
- * Fails: only in the usual ways, with 0 and an error in the log.
- * Thread: main. */
+ * wait for retire_updates or ask the hook. Unloads may finish on a worker. Data that a reload has just replaced still
+ * gets its retire_updates, and holds its dependencies until then. Fails: only in the usual ways, with 0 and an error in
+ * the log. Thread: main. */
 RM_API size_t rm_collect(rm_manager *rm);
 
 /* Evicts unreferenced resources, least recently used first, until that many bytes are freed or none is left, and

@@ -19,9 +19,9 @@ typedef struct rmi_member {
     rmi_observer observer;
     struct rmi_member_queue *queue; /* its group's `pending` or `failed`; NULL if it is in neither */
     rmi_heap_node in_queue;
-    rmi_link loading; /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
+    rmi_link loading;          /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
     uint16_t priority_changes; /* its resource's count of those, at the last refresh */
-    rmi_link untallied; /* in its group's list of that name */
+    rmi_link untallied;        /* in its group's list of that name */
 } rmi_member;
 
 typedef struct rmi_member_queue {
@@ -82,7 +82,7 @@ typedef struct rmi_banks {
     RMI_ATOMIC(bool) recording; /* whether there are recorders; the hit path reads it without the lock */
     rmi_link recorders;
     rmi_link prioritizing; /* the groups that have `due` loads */
-    rmi_link list; /* oldest first */
+    rmi_link list;         /* oldest first */
     rmi_big_map banks_by_id, banks_by_handle, groups_by_handle;
     uint32_t last_handle; /* banks and groups draw from one sequence */
     uint32_t additions;   /* numbers the rmi_additions */

@@ -136,7 +136,8 @@ static rm_result open_file(bank_file *file, uint64_t limit)
     rm_result result = rmi_read_whole_file(&file->allocator, file->path, limit, &file->bytes, &file->size);
     if (result != RM_OK)
         return result;
-    return name_the_file(file, rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
+    return name_the_file(file,
+                         rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
 }
 
 static void close_file(bank_file *file)

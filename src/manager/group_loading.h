@@ -4,7 +4,8 @@
 
 #include "manager/manager.h"
 
-/* With the lock: passes a new priority of a large group on to one more slice of its loads, and says whether there was one. */
+/* With the lock: passes a new priority of a large group on to one more slice of its loads, and says whether there was
+ * one. */
 bool rmi_groups_prioritize(rm_manager *rm);
 
 #endif

@@ -3,8 +3,8 @@
  * It is Tarjan's search for strongly connected components, from a suspect up through its holders. It ends at the first
  * sign of an outside holder, or at the first component that it completes, which can have no holder but its own members.
  *
- * Each suspect gets a quick search, which runs in one piece and gives up after a thousand steps. Those that need more go to
- * the long search, which runs in slices. So a huge graph never delays the small cycles beside it.
+ * Each suspect gets a quick search, which runs in one piece and gives up after a thousand steps. Those that need more
+ * go to the long search, which runs in slices. So a huge graph never delays the small cycles beside it.
  *
  * The graph may change between two slices. Nothing changes inside an orphaned cycle, and a search from inside one never
  * leaves it. So if anything that the search has visited changes, the suspect was not in one, and the search is dropped.
@@ -275,8 +275,10 @@ void rmi_search_for_cycles(rmi_store *store, rmi_search_kind kind, size_t *budge
     rmi_cycle_search *search = &store->cycles.searches[kind];
     size_t granted = *budget;
     while (has_work(search, kind)) {
-        if (!rmi_spend(store, budget))
+        if (*budget == 0)
             return;
+        if (search->start == search->count)
+            rmi_spend(store, budget);
         if (!search_from_suspect(store, kind, budget)) {
             *budget = granted;
             return;

@@ -12,7 +12,7 @@ struct rmi_observer {
     rmi_observer *next, **leads_here; /* among the resource's observers */
     rmi_link *changes;                /* its owner's list of the observers whose resource has changed */
     rmi_link link;                    /* in that list */
-    bool follows_priority; /* a new load or priority counts as a change too */
+    bool follows_priority;            /* a new load or priority counts as a change too */
 };
 
 /* Attaches a zeroed observer to a resource that has links. It starts out on the list of changes. */

@@ -79,11 +79,11 @@ typedef struct rmi_resource_links {
     rmi_observer *observers;
     rmi_cycle *cycle; /* the orphaned cycle that it is a member of, or NULL */
     rmi_cycle_node node;
-    rmi_link cached_holder; /* in the store's cache.holders, while it is cached and has dependencies */
-    bool ends_holder_scan;  /* some type's holder_scan.passed may point at cached_holder */
+    rmi_link cached_holder;    /* in the store's cache.holders, while it is cached and has dependencies */
+    bool ends_holder_scan;     /* some type's holder_scan.passed may point at cached_holder */
     uint16_t priority_changes; /* counts the times that `priority` was set, even to the same */
-    bool had_edges;         /* one of its versions has had dependencies, and an old one may still have them */
-    bool untried;           /* its last load had no memory to begin, so the inputs are an earlier one's */
+    bool had_edges;            /* one of its versions has had dependencies, and an old one may still have them */
+    bool untried;              /* its last load had no memory to begin, so the inputs are an earlier one's */
 
     /* Scratch space for any algorithm that ends before the lock is released. It takes new values from the store's
      * `marks`, so it need not clear the old ones. */

@@ -90,7 +90,8 @@ typedef struct rmi_store {
         size_t watches;  /* how many resources have one */
         uint64_t closed; /* counts the sets whose load has ended */
     } inputs;
-    size_t small; /* cycles and groups of about this size are dealt with in one piece; RMI_SLICE, unless a test lowers it */
+    size_t small; /* cycles and groups of about this size are dealt with in one piece; RMI_SLICE, unless a test lowers
+                     it */
 
     struct { /* name_index.c */
         size_t count;
