@@ -18,10 +18,10 @@ static void *convert_directly(void *in, int sample_size, int channels, size_t sa
     for (size_t i = 0; out && i < samples; i++) {
         bool is_alpha = channels % 2 == 0 && i % (size_t)channels == (size_t)channels - 1;
         if (sample_size == 4)
-            ((float *)out)[i] = (float)pow(((uint16_t *)in)[i] / 65535.0f, is_alpha ? 1 : 2.2f);
+            ((float *)out)[i] = (float)pow((double)(((uint16_t *)in)[i] / 65535.0f), is_alpha ? 1 : (double)2.2f);
         else
-            ((uint16_t *)out)[i] =
-                (uint16_t)fminf((float)pow(((float *)in)[i], is_alpha ? 1 : 1 / 2.2f) * 65535 + 0.5f, 65535);
+            ((uint16_t *)out)[i] = (uint16_t)fminf(
+                (float)pow((double)((float *)in)[i], is_alpha ? 1 : (double)(1 / 2.2f)) * 65535 + 0.5f, 65535);
     }
     free(in);
     return out;

@@ -184,8 +184,11 @@ void play_game(const Options &options)
     Session session(game);
     double duration_us = 1e6 * static_cast<double>(options.number("seconds", 30));
     Clock::time_point start = Clock::now();
-    for (double elapsed = 0; elapsed < 1; elapsed = us_since(start) / duration_us)
+    double elapsed = 0;
+    while (elapsed < 1) {
         session.play_frame(elapsed);
+        elapsed = us_since(start) / duration_us;
+    }
     checkout.join();
     session.report_figures();
     report("reloads", static_cast<double>(rm_get_stats(game.rm, RM_ANY_TYPE).reloads));
