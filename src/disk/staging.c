@@ -168,46 +168,42 @@ static rm_result rename_into_place(const rmi_staging *staging, size_t index, con
 }
 
 /* Flushes each folder from a file's own up to the top one, since any of them may be new. */
-static rm_result flush_folders_of(const rmi_staging *staging, const char *name, rmi_map *flushed)
+static void flush_folders_of(const rmi_staging *staging, const char *name, rmi_map *flushed)
 {
     char path[RMI_PATH_SIZE];
-    rm_result result = rmi_join_path(path, staging->folder->path, name);
-    for (size_t length = strlen(name); result == RM_OK && length > 0;) {
+    if (rmi_join_path(path, staging->folder->path, name) != RM_OK)
+        return;
+    for (size_t length = strlen(name); length > 0;) {
         char *slash = strrchr(path, '/');
         size_t cut = strlen(slash);
         length = cut < length ? length - cut : 0;
         *slash = '\0';
         uint64_t key = rmi_hash_bytes(name, length);
         if (rmi_map_get(flushed, key))
-            break;
-        if (!rmi_map_put(&staging->folder->allocator, flushed, key, flushed))
-            return RM_ERR_NO_MEMORY;
-        result = rmi_flush_folder(length > 0 ? path : staging->folder->path);
+            return;
+        (void)rmi_map_put(&staging->folder->allocator, flushed, key, flushed); /* or it is flushed again */
+        (void)rmi_flush_folder(length > 0 ? path : staging->folder->path);
     }
-    return result;
 }
 
-/* Until its folder is flushed, a power cut can undo a rename. */
-static rm_result flush_folders(const rmi_staging *staging)
+/* Until its folder is flushed, a power cut can undo a rename. A failure here is not the commit's, since every file is
+ * in place and whole. */
+static void flush_folders(const rmi_staging *staging)
 {
     rmi_map flushed = {0};
-    rm_result result = RM_OK;
-    for (size_t i = 0; result == RM_OK && i < staging->files.count; i++)
+    for (size_t i = 0; i < staging->files.count; i++)
         if (staging->files.items[i].change != RMI_STAGED_UNCHANGED)
-            result = flush_folders_of(staging, staging->files.items[i].name, &flushed);
+            flush_folders_of(staging, staging->files.items[i].name, &flushed);
     rmi_map_free(&staging->folder->allocator, &flushed);
-    return result;
 }
 
 /* Takes back the first `done` steps, last first. It stops at one that can't be taken back, since that file needs those
  * before it. */
 static bool undo(const rmi_staging *staging, size_t done)
 {
-    if (done < staging->files.count) {
-        const rmi_staged_file *failed = &staging->files.items[file_of_step(staging, done)];
-        if (failed->change == RMI_STAGED_NEW)
-            rmi_folder_remove(staging->folder, failed->name); /* for the folders that were made for it */
-    }
+    const rmi_staged_file *failed = &staging->files.items[file_of_step(staging, done)];
+    if (failed->change == RMI_STAGED_NEW)
+        rmi_folder_remove(staging->folder, failed->name); /* for the folders that were made for it */
     rm_result result = RM_OK;
     while (result == RM_OK && done-- > 0) {
         size_t index = file_of_step(staging, done);
@@ -231,10 +227,10 @@ rm_result rmi_staging_commit(rmi_staging *staging)
         if (result != RM_OK)
             break;
     }
-    if (result == RM_OK)
-        result = flush_folders(staging);
-    if (result == RM_OK)
+    if (result == RM_OK) {
+        flush_folders(staging);
         return RM_OK;
+    }
 
     rmi_kept_error error;
     rmi_keep_error(&error);

@@ -26,7 +26,7 @@ typedef struct rmi_staging {
 rm_result rmi_staging_add(rmi_staging *staging, const char *name, rmi_content content, bool may_replace);
 /* Stages one file of RMI_OWN_FOLDER, such as a record of the others. It is added last, and renamed first. */
 rm_result rmi_staging_add_own(rmi_staging *staging, const char *name, rmi_content content);
-/* Renames the files into place in the order they were added, and flushes their folders. If that fails, it is undone. */
+/* Renames the files into place in the order they were added, and flushes their folders. A failure undoes all. */
 rm_result rmi_staging_commit(rmi_staging *staging);
 /* Removes the temporary folder. It keeps the last error. */
 void rmi_staging_clear(rmi_staging *staging);
