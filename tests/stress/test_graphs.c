@@ -299,7 +299,7 @@ static void any_allocation_may_fail_and_the_manager_still_works(void **state)
         free_everything(w);
     }
     for (int i = 0; i < NODES; i++)
-        assert_int_equal(rm_status(w->rm, take(w, g.names[i])) != RM_OK, is_doomed(&g, i));
+        assert_int_equal(rm_status(w->rm, hold(w, g.names[i])) != RM_OK, is_doomed(&g, i));
 }
 
 int main(void)

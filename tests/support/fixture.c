@@ -20,7 +20,7 @@ static void stop(fixture *f)
     size_t leaks = rm_destroy(f->rm);
     f->rm = NULL;
     assert_all_freed(&f->memory);
-    if (leaks > 0 && getenv("STRICT"))
+    if (leaks > 0)
         fail_msg("the test has leaked references to %zu resources", leaks);
 }
 

@@ -87,7 +87,7 @@ static void an_empty_page_goes_to_another_type_with_its_magics(void **state)
     rm_handle first = rm_adopt(w->rm, w->node, NULL, &object, 0, NULL, NULL);
     assert_ok(rm_release(w->rm, first));
     assert_int_equal(rm_collect(w->rm), 1);
-    rm_handle second = rm_adopt(w->rm, w->part, NULL, &object, 0, NULL, NULL);
+    rm_handle second = fixture_hold(w->f, rm_adopt(w->rm, w->part, NULL, &object, 0, NULL, NULL));
     assert_int_equal(rm_handle_index(second), rm_handle_index(first));
     assert_null(rm_get(w->rm, first));
     assert_int_equal(rm_type_of(w->rm, second), w->part);
@@ -103,6 +103,8 @@ static void a_typed_handle_gives_typed_data(void **state)
     assert_true(rm_handle_equal(node_handle_acquire_async(w->rm, w->node, "a").handle, a.handle));
     assert_ok(node_handle_release(w->rm, a));
     assert_int_equal(rm_refcount(w->rm, a.handle), 2);
+    assert_ok(node_handle_release(w->rm, a));
+    assert_ok(node_handle_release(w->rm, a));
 }
 
 int main(void)

@@ -41,7 +41,7 @@ static void a_failure_gives_the_chain_and_its_parents_hold_nothing(void **state)
     put(w, "model", "hard texture");
     put(w, "texture", "read palette");
     put(w, "fine", "");
-    rm_handle fine = take(w, "fine"), level = take(w, "level");
+    rm_handle fine = hold(w, "fine"), level = hold(w, "level");
     assert_result(rm_status(w->rm, level), RM_ERR_DEPENDENCY);
     assert_contains(rm_message(w->rm, level),
                     "node \"level\": needs node \"model\": needs node \"texture\": side file \"palette\": not found");
@@ -59,7 +59,7 @@ static void an_optional_failure_is_waited_for_and_survived(void **state)
     world *w = *state;
     put(w, "a", "value 1; optional missing; optional b; use");
     put(w, "b", "value 10");
-    rm_handle a = take(w, "a");
+    rm_handle a = hold(w, "a");
     assert_int_equal(value_of(w, a), 11);
     assert_result(rm_status(w->rm, dependency(w, a, 0)), RM_ERR_NOT_FOUND);
 }
@@ -69,7 +69,7 @@ static void a_soft_dependency_is_loaded_but_not_waited_for(void **state)
     world *w = *state;
     put(w, "a", "soft b");
     put(w, "b", "");
-    rm_handle a = take(w, "a");
+    rm_handle a = hold(w, "a");
     assert_result(rm_status(w->rm, dependency(w, a, 0)), RM_PENDING);
     run_updates(w, 1);
     assert_ok(rm_status(w->rm, dependency(w, a, 0)));
@@ -80,8 +80,8 @@ static void a_bad_name_fails_only_a_hard_dependant(void **state)
     world *w = *state;
     put(w, "hard", "hard ../outside");
     put(w, "optional", "optional ../outside");
-    assert_result(rm_status(w->rm, take(w, "hard")), RM_ERR_NAME);
-    assert_ok(rm_status(w->rm, take(w, "optional")));
+    assert_result(rm_status(w->rm, hold(w, "hard")), RM_ERR_NAME);
+    assert_ok(rm_status(w->rm, hold(w, "optional")));
 }
 
 static void a_hard_cycle_fails_with_the_whole_chain(void **state)
@@ -92,8 +92,8 @@ static void a_hard_cycle_fails_with_the_whole_chain(void **state)
     put(w, "b", "hard c");
     put(w, "c", "hard a");
     put(w, "self", "hard self");
-    rm_handle members[] = {take_async(w, "a"), take_async(w, "b"), take_async(w, "c"), take_async(w, "self")};
-    rm_handle outside = take(w, "outside");
+    rm_handle members[] = {hold_async(w, "a"), hold_async(w, "b"), hold_async(w, "c"), hold_async(w, "self")};
+    rm_handle outside = hold(w, "outside");
     assert_result(rm_status(w->rm, outside), RM_ERR_DEPENDENCY);
     for (int i = 0; i < 4; i++)
         assert_result(rm_wait(w->rm, members[i], RM_FOREVER), RM_ERR_CYCLE);
@@ -113,10 +113,10 @@ static void what_loads_after_its_cycle_has_failed_is_still_on_it(void **state)
     put(w, "b", "hard a");
     put(w, "late", "hard later");
     put(w, "later", "hard a");
-    rm_handle a = take(w, "a");
+    rm_handle a = hold(w, "a");
     assert_result(rm_status(w->rm, a), RM_ERR_CYCLE);
     assert_int_equal(times(w, "load late"), 0);
-    rm_handle later = take(w, "later"), late = take(w, "late");
+    rm_handle later = hold(w, "later"), late = hold(w, "late");
     assert_result(rm_status(w->rm, late), RM_ERR_CYCLE);
     assert_result(rm_status(w->rm, later), RM_ERR_CYCLE);
 }
@@ -166,9 +166,10 @@ static void priority_passes_to_dependencies_and_is_taken_back(void **state)
     put(w, "u2", "");
     put(w, "usual", "");
     put(w, "other", "");
-    rm_handle urgent = rm_acquire_ex(w->rm, &(rm_request){w->node, "urgent", .priority = 5, .async = true});
-    rm_acquire_ex(w->rm, &(rm_request){w->node, "usual", .priority = -1, .async = true});
-    take_async(w, "other");
+    rm_handle urgent =
+        fixture_hold(w->f, rm_acquire_ex(w->rm, &(rm_request){w->node, "urgent", .priority = 5, .async = true}));
+    fixture_hold(w->f, rm_acquire_ex(w->rm, &(rm_request){w->node, "usual", .priority = -1, .async = true}));
+    hold_async(w, "other");
     assert_true(rm_work(w->rm) && rm_work(w->rm));
     assert_ok(rm_set_priority(w->rm, urgent, -5));
     run_updates(w, 1);
@@ -183,7 +184,7 @@ static void releasing_a_parent_cancels_its_queued_dependencies(void **state)
     put(w, "wanted", "");
     rm_handle parent = take_async(w, "parent");
     assert_true(rm_work(w->rm));
-    take_async(w, "wanted");
+    hold_async(w, "wanted");
     assert_ok(rm_release(w->rm, parent));
     run_updates(w, 1);
     assert_string_equal(journal_names(w, "load"), "parent wanted ");
@@ -195,7 +196,7 @@ static void a_container_loads_once_and_its_parts_hold_it(void **state)
     world *w = *state;
     put(w, "atlas", "value 7; part ok; part cancel");
     rm_handle ok = take_part(w, "atlas", "ok"), cancel = take_part(w, "atlas", "cancel");
-    rm_handle missing = take_part(w, "atlas", "help");
+    rm_handle missing = fixture_hold(w->f, take_part(w, "atlas", "help"));
     assert_ok(rm_wait(w->rm, ok, RM_FOREVER));
     assert_ok(rm_wait(w->rm, cancel, RM_FOREVER));
     assert_result(rm_wait(w->rm, missing, RM_FOREVER), RM_ERR_NOT_FOUND);
@@ -213,7 +214,8 @@ static void a_part_of_a_finalized_container_outlives_the_finalize(void **state)
 {
     world *w = *state;
     put(w, "atlas.gpu", "value 7; part ok");
-    rm_handle ok = take_part(w, "atlas.gpu", "ok"), lost = take_part(w, "missing.gpu", "ok");
+    rm_handle ok = fixture_hold(w->f, take_part(w, "atlas.gpu", "ok")),
+              lost = fixture_hold(w->f, take_part(w, "missing.gpu", "ok"));
     assert_ok(rm_wait(w->rm, ok, RM_FOREVER));
     assert_int_equal(value_of(w, ok), 7);
     assert_int_equal(times(w, "unload atlas.gpu"), 0);
@@ -318,7 +320,7 @@ static void very_many_unique_dependencies_can_each_be_declared_twice(void **stat
     w->quiet = true;
     put(w, "army", "");
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){.type = w->part, .load = load_army, .user = w}));
-    assert_ok(rm_status(w->rm, rm_acquire(w->rm, w->part, "army")));
+    assert_ok(rm_status(w->rm, fixture_hold(w->f, rm_acquire(w->rm, w->part, "army"))));
     assert_int_equal(rm_get_stats(w->rm, w->node).pending, COPIES);
 }
 

@@ -47,10 +47,12 @@ static void a_part_is_sought_in_each_type_that_may_read_its_file(void **state)
     scratch_write_text(f->folder, "sheet", "a");
     scratch_write_text(f->folder, "ui.atlas", "a");
 
-    assert_ptr_equal(rm_get(f->rm, rm_acquire_ex(f->rm, &(rm_request){glyph, "sheet", .part = "a"})), &one);
-    assert_ptr_equal(rm_get(f->rm, rm_acquire_ex(f->rm, &(rm_request){glyph, "ui.atlas", .part = "a"})), &two);
+    assert_ptr_equal(rm_get(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){glyph, "sheet", .part = "a"}))),
+                     &one);
+    assert_ptr_equal(
+        rm_get(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){glyph, "ui.atlas", .part = "a"}))), &two);
     rm_request labelled = {glyph, "sheet", .mimetype = "x/atlas", .part = "a"};
-    assert_ptr_equal(rm_get(f->rm, rm_acquire_ex(f->rm, &labelled)), &two);
+    assert_ptr_equal(rm_get(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &labelled))), &two);
 }
 
 static void a_part_has_one_type_and_one_value(void **state)
@@ -60,9 +62,10 @@ static void a_part_has_one_type_and_one_value(void **state)
     rm_type font = add_type(f, (rm_type_desc){"font"}, (rm_loader_desc){.load = load_sheet, .user = &one});
     scratch_write_text(f->folder, "good", "a");
     scratch_write_text(f->folder, "bad", "twice");
-    assert_fails(f->rm, rm_acquire_ex(f->rm, &(rm_request){font, "good", .part = "a"}), RM_ERR_NOT_FOUND,
-                 "that part is a glyph");
-    assert_fails(f->rm, rm_acquire(f->rm, font, "bad"), RM_ERR_EXISTS, "there is a part \"twice\" already");
+    assert_fails(f->rm, fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){font, "good", .part = "a"})),
+                 RM_ERR_NOT_FOUND, "that part is a glyph");
+    assert_fails(f->rm, fixture_hold(f, rm_acquire(f->rm, font, "bad")), RM_ERR_EXISTS,
+                 "there is a part \"twice\" already");
 }
 
 /* ---- Files ---- */
@@ -87,7 +90,8 @@ static void a_file_in_memory_has_side_files_but_no_path(void **state)
     static _Alignas(16) const char side[] = "aligned"; /* so it is lent, and not copied */
     must_mount(rm_mount_memory(f->rm, (rm_memory_file[]){TEXT_FILE("a/own", ""), TEXT_FILE("a/side", side)}, 2, NULL));
     rm_type type = add_type(f, (rm_type_desc){"shader"}, (rm_loader_desc){.load = load_side_file});
-    assert_string_equal(rm_get(f->rm, rm_acquire(f->rm, type, "a/own")), "aligned, RM_ERR_UNSUPPORTED");
+    assert_string_equal(rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, type, "a/own"))),
+                        "aligned, RM_ERR_UNSUPPORTED");
 }
 
 /* ---- Results and finalizing ---- */
@@ -103,7 +107,8 @@ static void a_number_that_is_no_result_fails_the_load(void **state)
     fixture *f = *state;
     rm_type type = add_type(f, (rm_type_desc){"odd"}, (rm_loader_desc){.load = load_minus_one});
     scratch_write_text(f->folder, "a", "");
-    assert_fails(f->rm, rm_acquire(f->rm, type, "a"), RM_ERR_ARGUMENT, "returned -1, which is no rm_result");
+    assert_fails(f->rm, fixture_hold(f, rm_acquire(f->rm, type, "a")), RM_ERR_ARGUMENT,
+                 "returned -1, which is no rm_result");
 }
 
 typedef struct upload {
@@ -142,7 +147,7 @@ static void a_finalize_reads_no_files_but_may_restate_the_size(void **state)
     rm_type type = add_type(f, (rm_type_desc){"texture", .finalize = finalize_upload, .user = &seen},
                             (rm_loader_desc){.load = load_upload, .user = &seen});
     scratch_write_text(f->folder, "a", "text");
-    rm_handle handle = rm_acquire(f->rm, type, "a");
+    rm_handle handle = fixture_hold(f, rm_acquire(f->rm, type, "a"));
     assert_ptr_equal(rm_get(f->rm, handle), &seen);
     assert_int_equal(rm_get_stats(f->rm, type).bytes, 5000);
     assert_result(seen.read, RM_ERR_ARGUMENT);

@@ -27,7 +27,7 @@ static void add_loader(world *w, rm_loader_desc desc, const char *label)
 
 static const char *outcome(world *w, rm_request request)
 {
-    rm_handle handle = rm_acquire_ex(w->rm, &request);
+    rm_handle handle = fixture_hold(w->f, rm_acquire_ex(w->rm, &request));
     return rm_status(w->rm, handle) == RM_OK ? rm_get(w->rm, handle) : rm_message(w->rm, handle);
 }
 
@@ -138,7 +138,7 @@ static void a_loader_may_not_block_even_for_a_resident_resource(void **state)
 {
     world *w = *state;
     put(w, "a", "");
-    take(w, "a");
+    hold(w, "a");
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = try_forbidden_calls, .user = w}));
     assert_string_equal(outcome(w, (rm_request){w->part, "a"}), "part \"a\": 5 refused");
 }
@@ -180,7 +180,7 @@ static void finalize_dispose_and_unload_may_not_block_either(void **state)
     assert_ok(
         rm_register_loader(w->rm, &(rm_loader_desc){rash, .load = load_label, .unload = try_in_unload, .user = &r}));
     put(w, "a", "");
-    take(w, "a");
+    hold(w, "a");
     assert_ok(rm_release(w->rm, rm_acquire(w->rm, rash, "a")));
     assert_int_equal(rm_collect(w->rm), 1);
     UPDATE_UNTIL(w->rm, r.unload != 0);
@@ -249,7 +249,7 @@ static void a_file_over_the_limit_is_refused_unless_its_loader_streams(void **st
     world *w = *state;
     world_restart(w, &(rm_config){.limits.file_bytes = 8}, NULL, NULL);
     put(w, "big", "value 1; value 2!");
-    rm_handle big = take(w, "big");
+    rm_handle big = hold(w, "big");
     assert_result(rm_status(w->rm, big), RM_ERR_LIMIT);
     assert_contains(rm_message(w->rm, big), "limits.file_bytes");
     add_loader(w, (rm_loader_desc){w->part, .load = read_last_byte, .stream = true}, NULL);
@@ -285,7 +285,8 @@ static void a_main_thread_loader_probes_loads_and_unloads_on_main(void **state)
     assert_ok(rm_register_loader(w->rm, &desc));
     put(w, "script", "print");
     put(w, "empty", "");
-    rm_handle script = rm_acquire_async(w->rm, w->part, "script"), empty = rm_acquire_async(w->rm, w->part, "empty");
+    rm_handle script = rm_acquire_async(w->rm, w->part, "script"),
+              empty = fixture_hold(w->f, rm_acquire_async(w->rm, w->part, "empty"));
     UPDATE_UNTIL(w->rm, rm_get(w->rm, script) && rm_get(w->rm, empty));
     assert_ptr_equal(rm_get(w->rm, script), w);
     assert_string_equal(rm_get(w->rm, empty), "for empty files");
@@ -316,7 +317,7 @@ static void scratch_memory_outlasts_a_short_rest_but_not_a_long_one(void **state
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = use_scratch, .user = w}));
     for (char name[] = "a"; name[0] <= 'c'; name[0]++) {
         put(w, name, "");
-        assert_ok(rm_status(w->rm, rm_acquire(w->rm, w->part, name)));
+        assert_ok(rm_status(w->rm, fixture_hold(w->f, rm_acquire(w->rm, w->part, name))));
         assert_in_range(bytes_after_updates(w, 40), SCRATCH_SIZE, 2 * SCRATCH_SIZE - 1);
     }
     assert_in_range(bytes_after_updates(w, 40), 0, SCRATCH_SIZE - 1);

@@ -14,7 +14,7 @@ static void with_no_workers_nothing_loads_until_asked_and_a_wait_loads_only_its_
     world *w = *state;
     const node loading = {.value = 100};
     assert_ok(rm_set_placeholders(w->rm, w->node, &loading, NULL));
-    rm_handle a = take_at(w, "a", 9), b = take_at(w, "b", 0);
+    rm_handle a = fixture_hold(w->f, take_at(w, "a", 9)), b = fixture_hold(w->f, take_at(w, "b", 0));
     assert_result(rm_wait(w->rm, b, 0), RM_ERR_TIMEOUT);
     assert_int_equal(value_of(w, b), 100);
     assert_ok(rm_wait(w->rm, b, RM_FOREVER));
@@ -28,7 +28,7 @@ static void with_no_workers_nothing_loads_until_asked_and_a_wait_loads_only_its_
 static void a_type_with_no_finalize_needs_no_update(void **state)
 {
     world *w = *state;
-    rm_handle a = take_at(w, "a", 0);
+    rm_handle a = fixture_hold(w->f, take_at(w, "a", 0));
     WAIT_UNTIL(rm_status(w->rm, a) == RM_OK);
     assert_int_equal(times(w, "load a"), 1);
 }
@@ -39,7 +39,7 @@ static void a_host_job_system_is_woken_for_each_job_and_the_update_leaves_them_t
     world_restart(w, &(rm_config){.wake = world_wake}, NULL, NULL);
     put(w, "a.gpu", "hard b");
     put(w, "b", "");
-    rm_handle a = take_async(w, "a.gpu");
+    rm_handle a = hold_async(w, "a.gpu");
     run_updates(w, 2);
     assert_string_equal(journal_names(w, "load"), "");
     for (int answered = 0; answered < w->wakes; answered++)
@@ -84,7 +84,9 @@ static void *take_texture(void *argument)
 {
     world *w = argument;
     bool refused = rm_update(w->rm, 0) == RM_ERR_WRONG_THREAD;
-    return refused && value_of(w, take(w, "a.gpu")) == 4 ? w : NULL;
+    rm_handle texture = take(w, "a.gpu");
+    bool loaded = value_of(w, texture) == 4;
+    return rm_release(w->rm, texture) == RM_OK && refused && loaded ? w : NULL;
 }
 
 static void a_wait_off_main_blocks_until_main_has_finalized(void **state)
@@ -123,7 +125,7 @@ static void a_wait_times_out_on_a_load_that_another_thread_runs(void **state)
 {
     world *w = *state;
     put(w, "a", "gate");
-    rm_handle a = take_async(w, "a");
+    rm_handle a = hold_async(w, "a");
     gate_await(&w->gate, 1);
     assert_result(rm_wait(w->rm, a, 1000), RM_ERR_TIMEOUT);
     gate_open(&w->gate);
@@ -136,13 +138,13 @@ static void the_first_stand_in_is_shown_and_held_until_the_resource_is_ready(voi
     put(w, "small", "value 1");
     put(w, "other", "value 2");
     put(w, "big", "value 3");
-    rm_handle small = take_async(w, "small"), other = take(w, "other");
+    rm_handle small = take_async(w, "small"), other = hold(w, "other");
     rm_request request = {w->node, "big", .placeholder = small, .async = true};
-    rm_handle big = rm_acquire_ex(w->rm, &request);
+    rm_handle big = fixture_hold(w->f, rm_acquire_ex(w->rm, &request));
     request.name = "missing";
-    rm_handle missing = rm_acquire_ex(w->rm, &request);
+    rm_handle missing = fixture_hold(w->f, rm_acquire_ex(w->rm, &request));
     request = (rm_request){w->node, "big", .placeholder = other, .async = true};
-    assert_int_equal(rm_acquire_ex(w->rm, &request).bits, big.bits);
+    assert_int_equal(fixture_hold(w->f, rm_acquire_ex(w->rm, &request)).bits, big.bits);
     assert_ok(rm_release(w->rm, small));
     assert_result(rm_release(w->rm, small), RM_ERR_STALE);
     assert_int_equal(rm_refcount(w->rm, small), 2);
@@ -156,20 +158,20 @@ static void the_first_stand_in_is_shown_and_held_until_the_resource_is_ready(voi
     assert_int_equal(value_of(w, missing), 1);
     assert_int_equal(rm_refcount(w->rm, small), 1);
     request.type = w->gpu;
-    assert_int_equal(rm_acquire_ex(w->rm, &request).bits, 0);
+    assert_int_equal(fixture_hold(w->f, rm_acquire_ex(w->rm, &request)).bits, 0);
     assert_contains(rm_last_message(), "has another type");
 }
 
 static void loads_start_by_priority_then_in_order_and_an_acquire_only_raises(void **state)
 {
     world *w = *state;
-    take_at(w, "a", 0);
-    take_at(w, "b", 0);
-    take_at(w, "c", 5);
-    take_at(w, "c", 1);
-    rm_handle d = take_at(w, "d", 9);
-    take_at(w, "e", -3);
-    take_at(w, "e", 7);
+    fixture_hold(w->f, take_at(w, "a", 0));
+    fixture_hold(w->f, take_at(w, "b", 0));
+    fixture_hold(w->f, take_at(w, "c", 5));
+    fixture_hold(w->f, take_at(w, "c", 1));
+    rm_handle d = fixture_hold(w->f, take_at(w, "d", 9));
+    fixture_hold(w->f, take_at(w, "e", -3));
+    fixture_hold(w->f, take_at(w, "e", 7));
     assert_ok(rm_set_priority(w->rm, d, -1));
     run_updates(w, 1);
     assert_string_equal(journal_names(w, "load"), "e c a b d ");
@@ -180,9 +182,9 @@ static void the_last_release_cancels_queued_work(void **state)
 {
     world *w = *state;
     put(w, "busy", "gate");
-    take_async(w, "busy");
+    hold_async(w, "busy");
     gate_await(&w->gate, 1);
-    rm_handle dropped = take_at(w, "dropped", 0), kept = take_at(w, "kept", 0);
+    rm_handle dropped = take_at(w, "dropped", 0), kept = fixture_hold(w->f, take_at(w, "kept", 0));
     assert_ok(rm_release(w->rm, dropped));
     gate_open(&w->gate);
     WAIT_UNTIL(rm_status(w->rm, kept) == RM_OK);
@@ -228,7 +230,7 @@ static void a_load_that_saw_its_cancel_starts_over_when_acquired_again(void **st
     assert_ok(rm_release(w->rm, a));
     gate_open(&w->gate);
     WAIT_UNTIL(w->wakes == 1);
-    a = rm_acquire_async(w->rm, w->part, "a");
+    a = fixture_hold(w->f, rm_acquire_async(w->rm, w->part, "a"));
     w->wakes = 2;
     assert_ok(rm_wait(w->rm, a, RM_FOREVER));
     assert_int_equal(gate_arrivals(&w->gate), 2);
@@ -258,7 +260,7 @@ static void use_the_api(world *w, const rm_event *event)
     assert_result(rm_update(w->rm, 0), RM_ERR_WRONG_THREAD);
     assert_int_equal(rm_destroy(w->rm), 0);
     assert_non_null(strstr(rm_last_message(), "rm_destroy"));
-    assert_int_equal(value_of(w, take(w, "second.gpu")), 2);
+    assert_int_equal(value_of(w, hold(w, "second.gpu")), 2);
     assert_ok(rm_release(w->rm, event->handle));
     assert_int_equal(rm_collect(w->rm), 1);
     assert_string_equal(event->name, "first");
@@ -270,10 +272,10 @@ static void an_event_may_call_the_api_and_each_outcome_has_one(void **state)
     put(w, "first", "value 1");
     put(w, "second.gpu", "value 2");
     w->on_event = use_the_api;
-    take_async(w, "first");
-    take_async(w, "missing");
+    take_async(w, "first"); /* the event releases it */
+    hold_async(w, "missing");
     UPDATE_UNTIL(w->rm, times(w, "evicted first") && times(w, "failed missing"));
-    take(w, "second.gpu");
+    hold(w, "second.gpu");
     run_updates(w, 1);
     assert_string_equal(journal_names(w, "ready"), "first second.gpu ");
     assert_string_equal(journal_names(w, "failed"), "missing ");
@@ -342,7 +344,7 @@ static void workers_leave_interrupts_to_the_hosts_threads(void **state)
     world *w = *state;
     assert_ok(rm_register_loader(w->rm, &(rm_loader_desc){w->part, .load = load_if_deaf, .user = w}));
     put(w, "a", "");
-    rm_handle a = rm_acquire_async(w->rm, w->part, "a");
+    rm_handle a = fixture_hold(w->f, rm_acquire_async(w->rm, w->part, "a"));
     WAIT_UNTIL(rm_status(w->rm, a) != RM_PENDING);
     assert_ok(rm_status(w->rm, a));
     assert_false(blocks_interrupts());
@@ -352,11 +354,11 @@ static void a_blocking_load_can_be_logged_as_a_hitch(void **state)
 {
     world *w = *state;
     world_restart(w, &(rm_config){.log_blocking_loads = true}, NULL, NULL);
-    take_at(w, "preloaded", 0);
+    fixture_hold(w->f, take_at(w, "preloaded", 0));
     run_updates(w, 1);
     put(w, "forgotten", "");
-    take(w, "preloaded");
-    take(w, "forgotten");
+    hold(w, "preloaded");
+    hold(w, "forgotten");
     assert_int_equal(log_capture_count(&w->f->log, RM_LOG_WARNING, "blocking"), 1);
     assert_logged(&w->f->log, "forgotten");
 }

@@ -11,7 +11,7 @@ static void old_data_stays_until_an_update_and_outlives_two_more(void **state)
 {
     world *w = *state;
     put(w, "a", "value 1");
-    rm_handle a = take(w, "a");
+    rm_handle a = hold(w, "a");
     const node *old = rm_get(w->rm, a);
     uint32_t revision = rm_revision(w->rm, a);
     change(w, a, "value 2");
@@ -33,7 +33,7 @@ static void a_failed_reload_keeps_the_old_data_and_leaves_dependants_alone(void 
     world *w = *state;
     put(w, "a", "value 1");
     put(w, "user", "hard a; use");
-    rm_handle a = take(w, "a"), user = take(w, "user");
+    rm_handle a = hold(w, "a"), user = hold(w, "user");
     change(w, a, "fail");
     UPDATE_UNTIL(w->rm, times(w, "failed a") == 1);
     assert_ok(rm_status(w->rm, a));
@@ -53,8 +53,8 @@ static void dependants_reload_once_each_in_order_and_show_together(void **state)
     put(w, "right.gpu", "optional leaf; use; stall 2");
     put(w, "leaf", "value 1");
     put(w, "neighbour", "soft leaf");
-    rm_handle top = take(w, "top"), leaf = take(w, "leaf");
-    take(w, "neighbour");
+    rm_handle top = hold(w, "top"), leaf = hold(w, "leaf");
+    hold(w, "neighbour");
     run_updates(w, 1);
     w->journal_length = 0;
     change(w, leaf, "value 10");
@@ -73,7 +73,7 @@ static void a_slow_reload_holds_up_no_other_and_a_change_meanwhile_is_not_lost(v
     world *w = *state;
     put(w, "slow", "value 1");
     put(w, "quick", "value 1");
-    rm_handle slow = take(w, "slow"), quick = take(w, "quick");
+    rm_handle slow = hold(w, "slow"), quick = hold(w, "quick");
     change(w, slow, "value 2; gate");
     gate_await(&w->gate, 1);
     change(w, quick, "value 2");
@@ -93,7 +93,7 @@ static void a_reload_mends_a_failure_and_those_that_failed_or_did_without_for_it
     put(w, "a", "fail");
     put(w, "needs", "hard a; use");
     put(w, "likes", "optional a; use");
-    rm_handle a = take(w, "a"), needs = take(w, "needs"), likes = take(w, "likes");
+    rm_handle a = hold(w, "a"), needs = hold(w, "needs"), likes = hold(w, "likes");
     change(w, a, "value 4");
     assert_ok(rm_wait(w->rm, a, RM_FOREVER));
     assert_ok(rm_wait(w->rm, needs, RM_FOREVER));
@@ -105,7 +105,7 @@ static void a_reload_that_would_close_a_cycle_fails_and_changes_nothing(void **s
     world *w = *state;
     put(w, "a", "hard b; use");
     put(w, "b", "value 1");
-    rm_handle a = take(w, "a"), b = take(w, "b");
+    rm_handle a = hold(w, "a"), b = hold(w, "b");
     change(w, b, "value 2; hard a");
     UPDATE_UNTIL(w->rm, times(w, "failed b") == 1);
     assert_contains(rm_message(w->rm, b), "cycle");
@@ -119,8 +119,8 @@ static void what_joined_a_cycle_late_recovers_when_a_link_on_its_way_is_mended(v
     put(w, "b", "hard a; hard late");
     put(w, "late", "hard link");
     put(w, "link", "hard a");
-    take(w, "a");
-    rm_handle link = take(w, "link"), late = take(w, "late");
+    hold(w, "a");
+    rm_handle link = hold(w, "link"), late = hold(w, "late");
     assert_result(rm_status(w->rm, late), RM_ERR_CYCLE);
     rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"link", "value 1", 7}, 1, NULL);
     UPDATE_UNTIL(w->rm, rm_status(w->rm, link) == RM_OK && rm_status(w->rm, late) == RM_OK);
@@ -133,7 +133,7 @@ static void what_read_two_files_by_one_name_reloads_though_the_first_is_back(voi
     put(w, "a", "read number; hard b; use");
     put(w, "b", "");
     put(w, "number", "1");
-    rm_handle a = take_async(w, "a");
+    rm_handle a = hold_async(w, "a");
     assert_true(rm_work(w->rm));
     assert_ok(rm_begin_mounts(w->rm));
     rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"number", "2", 1}, 1, NULL);
@@ -171,7 +171,7 @@ static void what_is_only_cached_is_loaded_anew_when_it_is_next_acquired(void **s
     assert_ok(rm_reload_type(w->rm, RM_ANY_TYPE));
     run_updates(w, 3);
     assert_int_equal(times(w, "load a"), 1);
-    assert_int_equal(value_of(w, take(w, "a")), 2);
+    assert_int_equal(value_of(w, hold(w, "a")), 2);
 }
 
 static void a_pin_keeps_data_and_its_dependencies_through_reloads_and_eviction(void **state)
@@ -274,7 +274,7 @@ static void a_broken_resource_and_its_new_dependant_do_not_reload_each_other_for
     world *w = *state;
     put(w, "a", "hard b");
     put(w, "b", "value 1");
-    rm_handle a = take(w, "a"), b = take(w, "b");
+    rm_handle a = hold(w, "a"), b = hold(w, "b");
     put(w, "a", "fail");
     change(w, b, "value 2; hard a");
     for (int i = 0; i < 200; i++)
@@ -291,7 +291,7 @@ static void a_dependants_own_change_is_not_lost_when_its_reload_starts_over(void
     world *w = *state;
     put(w, "leaf", "value 1");
     put(w, "user", "hard leaf; use");
-    rm_handle user = take(w, "user"), leaf = take(w, "leaf");
+    rm_handle user = hold(w, "user"), leaf = hold(w, "leaf");
     change(w, leaf, "value 2");
     assert_true(rm_work(w->rm)); /* the leaf has reloaded, and its dependant is about to */
     assert_int_not_equal(rm_mount_memory(w->rm, &(rm_memory_file){"user", "value 7", 7}, 1, NULL).bits, 0);
@@ -305,8 +305,8 @@ static void a_lost_device_does_not_wait_for_a_loader_that_has_its_data(void **st
     world *w = *state;
     put(w, "texture.gpu", "value 1");
     put(w, "material", "hard texture.gpu; use; gate");
-    take(w, "texture.gpu");
-    rm_handle material = take_async(w, "material");
+    hold(w, "texture.gpu");
+    rm_handle material = hold_async(w, "material");
     gate_await(&w->gate, 1);
     put(w, "texture.gpu", "value 2");
     assert_ok(rm_device_lost(w->rm, w->gpu));
@@ -320,8 +320,8 @@ static void a_load_is_not_finalized_on_a_dependency_that_was_lost(void **state)
     world *w = *state;
     put(w, "texture.gpu", "");
     put(w, "material.gpu", "hard texture.gpu");
-    take(w, "texture.gpu");
-    rm_handle material = take_async(w, "material.gpu");
+    hold(w, "texture.gpu");
+    rm_handle material = hold_async(w, "material.gpu");
     assert_true(rm_work(w->rm)); /* only its finalize is left */
     w->journal_length = 0;
     assert_ok(rm_device_lost(w->rm, w->gpu));
@@ -377,7 +377,8 @@ static void a_unique_copy_settles_when_the_source_of_its_download_is_unmounted(v
     world *w = *state;
     put(w, "a", "value 1");
     rm_mount slow = mount_endless_downloads(w);
-    rm_handle copy = rm_acquire_ex(w->rm, &(rm_request){w->node, "a", .async = true, .unique = true});
+    rm_handle copy =
+        fixture_hold(w->f, rm_acquire_ex(w->rm, &(rm_request){w->node, "a", .async = true, .unique = true}));
     run_updates(w, 2);
     assert_int_equal(w->wakes, 1);
     assert_ok(rm_unmount(w->rm, slow));
@@ -405,7 +406,7 @@ static void a_failure_whose_dependency_never_loaded_is_not_retried_by_an_unrelat
     world *w = *state;
     put(w, "a", "hard b; fail");
     put(w, "b", "");
-    assert_result(rm_status(w->rm, take(w, "a")), RM_ERR_CORRUPT);
+    assert_result(rm_status(w->rm, hold(w, "a")), RM_ERR_CORRUPT);
     assert_int_not_equal(rm_mount_memory(w->rm, &(rm_memory_file){"other", "value 1", 7}, 1, NULL).bits, 0);
     run_updates(w, 1);
     assert_int_equal(times(w, "load a"), 1);
@@ -420,7 +421,7 @@ static void a_load_that_fails_over_data_which_is_being_replaced_tries_again(void
 {
     world *w = *state;
     put(w, "house", "");
-    rm_handle house = take(w, "house"), door = take_door(w, true);
+    rm_handle house = hold(w, "house"), door = fixture_hold(w->f, take_door(w, true));
     assert_true(rm_work(w->rm)); /* it takes the house as it is */
     change(w, house, "part door");
     run_updates(w, 2);
@@ -431,9 +432,9 @@ static void a_failure_over_data_that_is_not_shown_yet_watches_the_files_of_that_
 {
     world *w = *state;
     put(w, "house", "part door");
-    take(w, "house");
+    hold(w, "house");
     rm_mount mod = rm_mount_memory(w->rm, &(rm_memory_file){"house", "value 1", 7}, 1, NULL);
-    rm_handle door = take_door(w, false);
+    rm_handle door = fixture_hold(w->f, take_door(w, false));
     assert_result(rm_status(w->rm, door), RM_ERR_NOT_FOUND);
     assert_ok(rm_unmount(w->rm, mod));
     run_updates(w, 2);
@@ -445,9 +446,9 @@ static void a_first_load_does_not_end_on_data_that_will_never_be_shown(void **st
     world *w = *state;
     put(w, "leaf", "value 1");
     put(w, "user.gpu", "hard leaf; use");
-    rm_handle leaf = take(w, "leaf");
+    rm_handle leaf = hold(w, "leaf");
     change(w, leaf, "value 2");
-    rm_handle user = take_async(w, "user.gpu");
+    rm_handle user = hold_async(w, "user.gpu");
     while (rm_work(w->rm)) /* all but the finalize, and the swap */
         continue;
     change(w, leaf, "fail");

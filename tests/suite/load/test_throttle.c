@@ -185,14 +185,14 @@ static void a_worker_that_found_no_room_is_woken_though_a_wait_takes_the_next_st
     put(w, "gated", "gate");
     put(w, "needed", "");
     put(w, "other", "");
-    crowd c = {w, take_async(w, "gated")};
+    crowd c = {w, hold_async(w, "gated")};
     rm_loader_desc loader = {.type = rm_register_type(w->rm, &(rm_type_desc){.name = "crowding"}),
                              .load = load_while_the_worker_stalls,
                              .user = &c};
     assert_ok(rm_register_loader(w->rm, &loader));
     gate_await(&w->gate, 1);
-    rm_handle queued = take_async(w, "other");
-    assert_ok(rm_status(w->rm, rm_acquire(w->rm, loader.type, "other")));
+    rm_handle queued = hold_async(w, "other");
+    assert_ok(rm_status(w->rm, fixture_hold(w->f, rm_acquire(w->rm, loader.type, "other"))));
     WAIT_UNTIL(rm_status(w->rm, queued) == RM_OK);
 }
 
@@ -282,9 +282,9 @@ static void no_kind_of_step_starves_in_updates_with_no_time(void **state)
 {
     world *w = *state;
     put(w, "a.gpu", "");
-    rm_handle a = take_async(w, "a.gpu");
+    rm_handle a = hold_async(w, "a.gpu");
     for (int i = 0; i < 100; i++)
-        rm_acquire_ex(w->rm, &(rm_request){w->node, "a.gpu", .async = true, .unique = true});
+        fixture_hold(w->f, rm_acquire_ex(w->rm, &(rm_request){w->node, "a.gpu", .async = true, .unique = true}));
     for (int i = 0; i < 8; i++)
         rm_update(w->rm, 0);
     assert_ok(rm_status(w->rm, a));

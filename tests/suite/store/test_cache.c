@@ -95,7 +95,7 @@ static void a_budget_evicts_the_least_recently_used_and_no_more_than_it_must(voi
     world *w = *state;
     world_restart(w, &(rm_config){.budget = 3500}, NULL, NULL);
     put(w, "held", "size 1000");
-    take(w, "held");
+    hold(w, "held");
     cache(w, "abcd");
     run_updates(w, 1);
     cache(w, "a");
@@ -205,9 +205,9 @@ static void a_load_with_no_memory_evicts_in_a_wait_and_fails_when_nothing_can_go
     run_updates(w, 1);
     assert_string_equal(journal_names(w, "evicted"), "a b ");
     put(w, "e", "size 1000");
-    take(w, "c");
-    take(w, "d");
-    assert_result(rm_status(w->rm, take(w, "e")), RM_ERR_NO_MEMORY);
+    hold(w, "c");
+    hold(w, "d");
+    assert_result(rm_status(w->rm, hold(w, "e")), RM_ERR_NO_MEMORY);
 }
 
 static void a_load_with_no_memory_parks_until_an_update_may_evict(void **state)
@@ -216,13 +216,13 @@ static void a_load_with_no_memory_parks_until_an_update_may_evict(void **state)
     make_memory_scarce(w);
     cache(w, "ab");
     put(w, "big", "size 2000");
-    rm_handle big = take_async(w, "big");
+    rm_handle big = hold_async(w, "big");
     run_updates(w, 2);
     assert_string_equal(journal_names(w, "evicted"), "");
     UPDATE_UNTIL(w->rm, rm_status(w->rm, big) != RM_PENDING);
     assert_ok(rm_status(w->rm, big));
     put(w, "more", "size 1000");
-    rm_handle more = take_async(w, "more");
+    rm_handle more = hold_async(w, "more");
     UPDATE_UNTIL(w->rm, rm_status(w->rm, more) == RM_ERR_NO_MEMORY);
 }
 
@@ -234,7 +234,7 @@ static void memory_that_a_cached_dependant_holds_is_found_too(void **state)
     put(w, "mesh", "size 2000");
     put(w, "next", "size 2000");
     visit_once(w, "model.gpu");
-    rm_handle next = take_async(w, "next");
+    rm_handle next = hold_async(w, "next");
     UPDATE_UNTIL(w->rm, rm_status(w->rm, next) != RM_PENDING);
     assert_ok(rm_status(w->rm, next));
 }
@@ -259,12 +259,13 @@ static void a_unique_copy_is_private_editable_and_never_cached(void **state)
 {
     world *w = *state;
     put(w, "sword", "value 5");
-    rm_handle shared = take(w, "sword"), mine = take_copy(w, "sword"), yours = take_copy(w, "sword");
+    rm_handle shared = hold(w, "sword"), mine = fixture_hold(w->f, take_copy(w, "sword")),
+              yours = take_copy(w, "sword");
     assert_null(rm_edit(w->rm, shared));
     ((node *)rm_edit(w->rm, mine))->value = 9;
     assert_int_equal(value_of(w, shared) + value_of(w, yours), 10);
     assert_int_equal(times(w, "load sword"), 3);
-    assert_int_equal(take(w, "sword").bits, shared.bits);
+    assert_int_equal(hold(w, "sword").bits, shared.bits);
     assert_ok(rm_release(w->rm, yours));
     run_updates(w, 3);
     assert_int_equal(times(w, "evicted sword"), 1);
@@ -307,7 +308,7 @@ static void a_wait_with_no_memory_disposes_on_a_queue_that_its_own_thread_pumps(
     put(w, "huge.gpu", "size 3000");
     visit_once(w, "old.gpu");
     assert_int_equal(rm_collect(w->rm), 1);
-    assert_result(rm_wait(w->rm, take_async(w, "huge.gpu"), PATIENCE_SECONDS * SECOND), RM_ERR_NO_MEMORY);
+    assert_result(rm_wait(w->rm, hold_async(w, "huge.gpu"), PATIENCE_SECONDS * SECOND), RM_ERR_NO_MEMORY);
     assert_int_equal(times(w, "dispose old.gpu"), 1);
 }
 
@@ -369,10 +370,10 @@ static void a_copy_fails_for_the_same_reason_with_a_clone_hook_as_without(void *
     world_restart(w, NULL, &(rm_type_desc){.clone = clone_node}, NULL);
     put(w, "broken", "fail");
     put(w, "user", "hard broken");
-    assert_result(rm_status(w->rm, take_copy(w, "missing.gpu")), RM_ERR_NOT_FOUND);
-    assert_result(rm_status(w->rm, take_copy(w, "missing")), RM_ERR_NOT_FOUND);
-    assert_result(rm_status(w->rm, take_copy(w, "user")), RM_ERR_DEPENDENCY);
-    rm_handle broken = take_copy(w, "broken");
+    assert_result(rm_status(w->rm, fixture_hold(w->f, take_copy(w, "missing.gpu"))), RM_ERR_NOT_FOUND);
+    assert_result(rm_status(w->rm, fixture_hold(w->f, take_copy(w, "missing"))), RM_ERR_NOT_FOUND);
+    assert_result(rm_status(w->rm, fixture_hold(w->f, take_copy(w, "user"))), RM_ERR_DEPENDENCY);
+    rm_handle broken = fixture_hold(w->f, take_copy(w, "broken"));
     assert_result(rm_status(w->rm, broken), RM_ERR_CORRUPT);
     assert_contains(rm_message(w->rm, broken), "told to fail");
 }

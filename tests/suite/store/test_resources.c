@@ -10,8 +10,8 @@ static void every_spelling_of_a_name_is_one_resource(void **state)
 {
     world *w = *state;
     put(w, "ui/logo", "value 3");
-    rm_handle first = take(w, "UI\\Logo");
-    assert_int_equal(take(w, "/ui//x/../logo").bits, first.bits);
+    rm_handle first = hold(w, "UI\\Logo");
+    assert_int_equal(hold(w, "/ui//x/../logo").bits, first.bits);
     assert_int_equal(value_of(w, first), 3);
     assert_string_equal(rm_name(w->rm, first), "UI/Logo");
     assert_int_equal(rm_refcount(w->rm, first), 2);
@@ -22,13 +22,13 @@ static void a_long_name_is_found_in_any_spelling_but_not_in_a_bad_one(void **sta
 {
     world *w = *state;
     put(w, "textures/world/props/crate", "value 3");
-    rm_handle first = take(w, "textures/world/props/crate");
+    rm_handle first = hold(w, "textures/world/props/crate");
     const char *spellings[] = {"textures/world/props/crate", "Textures/world/props/crate", "textures/world/props/cratE",
                                "textures\\world/props/crate", "textures/world/./props//crate"};
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
-        assert_int_equal(rm_acquire(w->rm, w->node, spellings[i]).bits, first.bits);
-    assert_int_equal(rm_acquire(w->rm, w->node, "../textures/world/props/crate").bits, 0);
-    assert_int_equal(rm_acquire(w->rm, w->node, "textures\x0Fworld/props/crate").bits, 0);
+        assert_int_equal(fixture_hold(w->f, rm_acquire(w->rm, w->node, spellings[i])).bits, first.bits);
+    assert_int_equal(fixture_hold(w->f, rm_acquire(w->rm, w->node, "../textures/world/props/crate")).bits, 0);
+    assert_int_equal(fixture_hold(w->f, rm_acquire(w->rm, w->node, "textures\x0Fworld/props/crate")).bits, 0);
     assert_int_equal(rm_last_result(), RM_ERR_NAME);
     assert_int_equal(rm_refcount(w->rm, first), 6);
 }
@@ -37,12 +37,12 @@ static void params_are_part_of_the_identity_but_their_order_is_not(void **state)
 {
     world *w = *state;
     put(w, "a", "value 1");
-    rm_handle plain = take(w, "a"), more = take_with(w, "a", "add=10;x=1");
+    rm_handle plain = hold(w, "a"), more = fixture_hold(w->f, take_with(w, "a", "add=10;x=1"));
     assert_int_equal(value_of(w, plain), 1);
     assert_int_equal(value_of(w, more), 11);
-    assert_int_equal(take_with(w, "a", "x=1;add=10").bits, more.bits);
-    assert_int_equal(take_with(w, "a", "").bits, plain.bits);
-    assert_int_equal(value_of(w, take_with(w, "a", "add=20;x=1")), 21);
+    assert_int_equal(fixture_hold(w->f, take_with(w, "a", "x=1;add=10")).bits, more.bits);
+    assert_int_equal(fixture_hold(w->f, take_with(w, "a", "")).bits, plain.bits);
+    assert_int_equal(value_of(w, fixture_hold(w->f, take_with(w, "a", "add=20;x=1"))), 21);
 }
 
 static void a_released_handle_is_stale_but_its_resource_stays_cached(void **state)
@@ -59,7 +59,7 @@ static void a_released_handle_is_stale_but_its_resource_stays_cached(void **stat
     assert_string_equal(rm_name(w->rm, a), "");
     assert_int_equal(rm_type_of(w->rm, a) + rm_refcount(w->rm, a) + rm_revision(w->rm, a), 0);
     assert_ok(rm_release(w->rm, rm_null_handle()));
-    assert_int_equal(take(w, "a").bits, a.bits);
+    assert_int_equal(hold(w, "a").bits, a.bits);
     assert_int_equal(times(w, "load a"), 1);
 }
 
@@ -68,14 +68,14 @@ static void the_hit_path_allocates_nothing(void **state)
     world *w = *state;
     put(w, "a", "value 1");
     rm_id id = rm_intern(w->rm, "a");
-    rm_handle a = rm_acquire_id(w->rm, w->node, id), with_params = take_with(w, "a", "b=1;a=2");
+    rm_handle a = rm_acquire_id(w->rm, w->node, id), with_params = fixture_hold(w->f, take_with(w, "a", "b=1;a=2"));
     size_t before = counting_allocator_counts(&w->f->memory).allocations;
     assert_ok(rm_release(w->rm, a));
-    assert_int_equal(take(w, "./A").bits, a.bits);
-    assert_int_equal(take_async(w, "a").bits, a.bits);
-    assert_int_equal(rm_acquire_id(w->rm, w->node, id).bits, a.bits);
-    assert_int_equal(take_with(w, "a", "a=2;b=1").bits, with_params.bits);
-    assert_ok(rm_retain(w->rm, a));
+    assert_int_equal(hold(w, "./A").bits, a.bits);
+    assert_int_equal(hold_async(w, "a").bits, a.bits);
+    assert_int_equal(fixture_hold(w->f, rm_acquire_id(w->rm, w->node, id)).bits, a.bits);
+    assert_int_equal(fixture_hold(w->f, take_with(w, "a", "a=2;b=1")).bits, with_params.bits);
+    assert_ok(rm_retain(w->rm, fixture_hold(w->f, a)));
     assert_int_equal(value_of(w, a), 1);
     assert_int_equal(counting_allocator_counts(&w->f->memory).allocations, before);
 }
@@ -99,7 +99,7 @@ static void a_failure_has_a_handle_a_message_and_a_placeholder(void **state)
     world *w = *state;
     const node loading = {.value = 100}, failed = {.value = 200};
     put(w, "logo.png", "");
-    rm_handle typo = take(w, "logo.pgn");
+    rm_handle typo = hold(w, "logo.pgn");
     assert_result(rm_last_result(), RM_ERR_NOT_FOUND);
     assert_result(rm_status(w->rm, typo), RM_ERR_NOT_FOUND);
     assert_contains(rm_message(w->rm, typo), "node \"logo.pgn\": not found in ");
@@ -124,19 +124,19 @@ static void a_failure_is_retried_only_once_it_is_unreferenced(void **state)
     assert_result(rm_status(w->rm, failure), RM_ERR_CORRUPT);
     assert_ok(rm_release(w->rm, failure));
     assert_ok(rm_release(w->rm, failure));
-    assert_int_equal(value_of(w, take(w, "a")), 2);
+    assert_int_equal(value_of(w, hold(w, "a")), 2);
 }
 
 static void only_an_interned_id_can_be_acquired(void **state)
 {
     world *w = *state;
     put(w, "a", "value 1");
-    rm_handle a = take(w, "a");
-    assert_int_equal(rm_acquire_id(w->rm, w->node, rm_hash_name("a")).bits, 0);
+    rm_handle a = hold(w, "a");
+    assert_int_equal(fixture_hold(w->f, rm_acquire_id(w->rm, w->node, rm_hash_name("a"))).bits, 0);
     assert_result(rm_last_result(), RM_ERR_NOT_FOUND);
     assert_int_equal(rm_intern(w->rm, "./A"), rm_hash_name("a"));
     assert_int_equal(rm_intern(w->rm, "a"), rm_hash_name("a"));
-    assert_int_equal(rm_acquire_id(w->rm, w->node, rm_hash_name("a")).bits, a.bits);
+    assert_int_equal(fixture_hold(w->f, rm_acquire_id(w->rm, w->node, rm_hash_name("a"))).bits, a.bits);
 }
 
 static void two_names_with_one_id_are_two_resources_and_only_one_is_interned(void **state)
@@ -150,10 +150,10 @@ static void two_names_with_one_id_are_two_resources_and_only_one_is_interned(voi
     assert_int_equal(rm_intern(w->rm, second), 0);
     assert_result(rm_last_result(), RM_ERR_EXISTS);
 
-    assert_int_equal(value_of(w, take(w, second)), 2);
-    assert_int_equal(value_of(w, rm_acquire_id(w->rm, w->node, id)), 1);
-    assert_int_equal(value_of(w, take(w, first)), 1);
-    assert_int_equal(value_of(w, take(w, second)), 2);
+    assert_int_equal(value_of(w, hold(w, second)), 2);
+    assert_int_equal(value_of(w, fixture_hold(w->f, rm_acquire_id(w->rm, w->node, id))), 1);
+    assert_int_equal(value_of(w, hold(w, first)), 1);
+    assert_int_equal(value_of(w, hold(w, second)), 2);
 }
 
 static void count_unload(void *data, void *user)
@@ -186,8 +186,8 @@ static void what_is_only_cached_gives_its_name_to_adopted_data(void **state)
     node made = {.value = 5};
     put(w, "a", "value 1");
     visit_once(w, "a");
-    assert_int_not_equal(rm_adopt(w->rm, w->node, "a", &made, 0, NULL, NULL).bits, 0);
-    assert_int_equal(value_of(w, take(w, "a")), 5);
+    assert_int_not_equal(fixture_hold(w->f, rm_adopt(w->rm, w->node, "a", &made, 0, NULL, NULL)).bits, 0);
+    assert_int_equal(value_of(w, hold(w, "a")), 5);
 }
 
 static void get_as_accepts_the_type_and_its_bases(void **state)
@@ -196,7 +196,7 @@ static void get_as_accepts_the_type_and_its_bases(void **state)
     int object;
     rm_type child = rm_register_type(w->rm, &(rm_type_desc){.name = "child", .base = w->node});
     rm_type grandchild = rm_register_type(w->rm, &(rm_type_desc){.name = "grandchild", .base = child});
-    rm_handle handle = rm_adopt(w->rm, child, NULL, &object, 0, NULL, NULL);
+    rm_handle handle = fixture_hold(w->f, rm_adopt(w->rm, child, NULL, &object, 0, NULL, NULL));
     assert_ptr_equal(rm_get_as(w->rm, handle, child), &object);
     assert_ptr_equal(rm_get_as(w->rm, handle, w->node), &object);
     assert_null(rm_get_as(w->rm, handle, grandchild));

@@ -93,7 +93,7 @@ static void a_ring_through_an_old_version_goes_though_the_new_version_is_in_use(
     world *w = *state;
     put(w, "town", "hard gate; use");
     put(w, "gate", "soft town");
-    rm_handle town = take(w, "town"), gate = take(w, "gate");
+    rm_handle town = take(w, "town"), gate = hold(w, "gate");
     put(w, "town", "fail");
     put(w, "gate", "value 2");
     assert_ok(rm_reload(w->rm, gate));

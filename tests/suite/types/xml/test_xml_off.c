@@ -20,7 +20,7 @@ static void virtual_resources_still_work(void **state)
     scratch_write_text(f->folder, "mine.txt", "mine");
     rm_type text = rm_register_text(f->rm);
     assert_ok(rm_set_virtual(f->rm, text, "sign", "mine.txt"));
-    const rm_text *sign = rm_get(f->rm, rm_acquire(f->rm, text, "virtual/sign"));
+    const rm_text *sign = rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, text, "virtual/sign")));
     assert_string_equal(sign->chars, "mine");
 }
 
