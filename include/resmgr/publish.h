@@ -38,6 +38,9 @@ typedef struct rm_publish_desc {
     /* For each dangling symbolic link, and each Git LFS pointer or HTML page under an asset's name. The call then fails
      * with the first of them. */
     void (*on_problem)(const char *name, rm_result result, const char *message, void *user);
+    /* The text of a PEM file with a P-256 private key, to sign the index with; or NULL. Games check the signature with
+     * rm_repository_desc.public_key. A site that is signed stays so, unless `force` is set. */
+    const char *private_key;
 } rm_publish_desc;
 
 /* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
@@ -47,11 +50,11 @@ typedef struct rm_publish_desc {
  * while it is being published, after a publish has failed or been killed, and through a CDN that holds old copies.
  * Publishing again writes only what changed. The last 8 versions of a changed file stay under their hashes for at
  * least 7 days; a file that is no longer in the folder is deleted at once, in all its versions.
- * Fails: RM_ERR_NOT_FOUND, RM_ERR_IO (also for a link that leaves the folder), RM_ERR_CORRUPT for a damaged manifest,
- * RM_ERR_NAME for a manifest or link that would publish a private file, RM_ERR_AMBIGUOUS where two files would have
- * one name, RM_ERR_EXISTS if a file would be lost, RM_ERR_CANCELLED, or RM_ERR_TIMEOUT after waiting a minute for
- * another publish to the same site. The old index then stays, unless the message says otherwise.
- * Thread: any. */
+ * Fails: RM_ERR_ARGUMENT for a bad or missing private_key, RM_ERR_NOT_FOUND, RM_ERR_IO (also for a link that leaves the
+ * folder), RM_ERR_CORRUPT for a damaged manifest, RM_ERR_NAME for a manifest or link that would publish a private file,
+ * or for the private key among the files, RM_ERR_AMBIGUOUS where two files would have one name, RM_ERR_EXISTS if a file
+ * would be lost, RM_ERR_CANCELLED, or RM_ERR_TIMEOUT after waiting a minute for another publish to the same site. The
+ * old index then stays, unless the message says otherwise. Thread: any. */
 RM_API rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus

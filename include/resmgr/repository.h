@@ -47,13 +47,16 @@ typedef struct rm_repository_desc {
     bool offline;         /* use only the cache, and never the network */
     bool rank_with_local; /* rank by mount.priority among all mounts, instead of below the local ones */
     bool allow_http;      /* allow plain http to other machines than this one; anyone on the way can then swap files */
+    /* The text of a PEM file with a P-256 public key; or NULL. The mount then serves only the files of an index that
+     * was signed with the private key (see rm_publish_desc), whether they come from the site, the cache or a name's own
+     * URL. An index that is unsigned, wrongly signed or older than the last one seen is RM_ERR_CORRUPT. */
+    const char *public_key;
 } rm_repository_desc;
 
 /* Mounts a repository, and returns without waiting for the network. url and cache_dir are required. A load from it can
  * fail with RM_ERR_NOT_FOUND, RM_ERR_NETWORK, RM_ERR_CORRUPT (not what the index promised), RM_ERR_LIMIT or RM_ERR_IO.
- * Fails: RM_ERR_ARGUMENT for a URL that isn't https, or http where that is allowed; or RM_ERR_IO if the cache's folder
- * can't be made.
- * Thread: any. */
+ * Fails: RM_ERR_ARGUMENT for a URL that isn't https, or http where that is allowed, and for a bad public_key; or
+ * RM_ERR_IO if the cache's folder can't be made. Thread: any. */
 RM_API rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
 
 /* Asks the server for its index now and waits for the answer, so that listings and globs are complete. Resources whose
@@ -73,10 +76,9 @@ RM_API rm_result rm_refresh_repository(rm_manager *rm, rm_mount mount, uint32_t 
 RM_API rm_result rm_list_repository(rm_manager *rm, rm_mount mount,
                                     bool (*visit)(const rm_repository_file *file, void *user), void *user);
 
-/* Deletes the downloads in a cache's folder, of every repository, and no other file. It is safe while the cache is in
- * use. A folder that doesn't exist counts as empty. freed_bytes may be NULL.
- * Fails: RM_ERR_IO.
- * Thread: any. */
+/* Deletes the downloads in a cache's folder, of every repository, and no other file; the small record of a signed
+ * site's newest index stays. It is safe while the cache is in use. A folder that doesn't exist counts as empty.
+ * freed_bytes may be NULL. Fails: RM_ERR_IO. Thread: any. */
 RM_API rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
 
 #ifdef __cplusplus

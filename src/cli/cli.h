@@ -11,6 +11,7 @@
 #define CLI_MOST_OPTIONS 16
 #define CLI_NO_MATCH "no file matches it; a whole folder is FOLDER/**, and a name in any folder is **/NAME"
 #define CLI_SIZE_TEXT 16
+#define CLI_LARGEST_KEY_FILE 65536
 
 /* Options that several commands have. cli_mount_desc reads all but --dot-files. */
 /* clang-format off */

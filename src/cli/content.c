@@ -1,6 +1,8 @@
 /* What the catalog's commands share: the mounts that their options name. */
 #include "cli/content.h"
 
+#include "base/os/file.h"
+
 #define POLL_US 50000
 
 /* Waits in short steps, so that a signal is noticed. If the index can't be fetched, the cached one still serves. */
@@ -15,13 +17,14 @@ static rm_result refresh_index(cli *tool, rm_manager *rm, rm_mount mount, const 
     return RM_OK;
 }
 
-static rm_result mount_repository(cli *tool, rm_manager *rm)
+static rm_result mount_with_key(cli *tool, rm_manager *rm, const char *public_key)
 {
     rm_repository_desc desc = {.url = cli_value(tool, "repository"),
                                .cache_dir = cli_value(tool, "cache"),
                                .offline = cli_flag(tool, "offline"),
-                               .allow_http = cli_flag(tool, "allow-http")};
-    if (!desc.url && !desc.cache_dir && !desc.offline)
+                               .allow_http = cli_flag(tool, "allow-http"),
+                               .public_key = public_key};
+    if (!desc.url && !desc.cache_dir && !desc.offline && !public_key)
         return RM_OK;
     if (!desc.url || !desc.cache_dir)
         return cli_misuse(tool, "a repository needs both --repository URL and --cache FOLDER");
@@ -29,6 +32,18 @@ static rm_result mount_repository(cli *tool, rm_manager *rm)
     if (!mount.bits)
         return rm_last_result();
     return desc.offline ? RM_OK : refresh_index(tool, rm, mount, desc.url);
+}
+
+static rm_result mount_repository(cli *tool, rm_manager *rm)
+{
+    char *key = NULL;
+    size_t size = 0;
+    const char *path = cli_value(tool, "public-key");
+    if (path && rmi_read_whole_file(&tool->allocator, path, CLI_LARGEST_KEY_FILE, &key, &size) != RM_OK)
+        return rm_last_result();
+    rm_result result = mount_with_key(tool, rm, key);
+    rmi_free(&tool->allocator, key, size + 1);
+    return result;
 }
 
 rm_result cli_with_content(cli *tool, rm_result (*work)(cli *tool, rm_manager *rm))

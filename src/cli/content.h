@@ -10,6 +10,7 @@
     {"repository", 0, "URL", "a repository to download from"},                                                         \
     {"cache", 0, "FOLDER", "the download cache, which --repository needs"},                                            \
     {"allow-http", 0, NULL, "allow plain http to another machine, although anyone on the way can alter it"},           \
+    {"public-key", 0, "FILE", "accept only what this PEM file's key has signed"},                                      \
     {"offline", 0, NULL, "use only what is in the cache"}
 /* clang-format on */
 

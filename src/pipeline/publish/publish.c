@@ -2,7 +2,11 @@
 #include "pipeline/publish/publish.h"
 
 #include "base/error.h"
+#include "base/os/thread.h"
 #include "disk/lock.h"
+#include "sources/repository/signing/pem_keys.h"
+
+#include <string.h>
 
 static rm_repository_file describe(const rmi_site_file *file)
 {
@@ -13,6 +17,19 @@ static rm_repository_file describe(const rmi_site_file *file)
         entry.metadata = file->manifest->metadata;
     }
     return entry;
+}
+
+/* The serial is the time, so that it still grows if the site is built afresh. If nothing has changed it stays, and then
+ * so does the whole index. */
+static rm_result sign(const rmi_publication *publication, rmi_text *index)
+{
+    char sha256[RMI_SHA256_HEX];
+    if (rmi_sha256_of(index->chars, index->length, sha256) != RM_OK)
+        return rm_last_result();
+    uint64_t now_ms = (uint64_t)rmi_wall_ms(), serial = publication->old_serial;
+    if (!publication->was_signed || strcmp(sha256, publication->old_body_sha256) != 0)
+        serial = now_ms > serial ? now_ms : serial + 1;
+    return rmi_index_sign(index, serial, &publication->key);
 }
 
 static rm_result write_site(rmi_publication *publication)
@@ -29,6 +46,8 @@ static rm_result write_site(rmi_publication *publication)
     rmi_text index = rmi_text_growing(allocator);
     rmi_site_index_write(entries.items, count, &index);
     rm_result result = rmi_text_result(&index);
+    if (result == RM_OK && desc->private_key)
+        result = sign(publication, &index);
     if (result == RM_OK && index.length > RMI_INDEX_LIMIT)
         result = rm_fail(RM_ERR_LIMIT, "the index would exceed %u bytes; split the site", RMI_INDEX_LIMIT);
     if (result == RM_OK)
@@ -40,6 +59,18 @@ static rm_result write_site(rmi_publication *publication)
     return result;
 }
 
+static rm_result keep_key_private(const rmi_publication *publication, const char *pem)
+{
+    char sha256[RMI_SHA256_HEX];
+    rm_result result = rmi_sha256_of(pem, strlen(pem), sha256);
+    for (size_t i = 0; result == RM_OK && i < publication->files.count; i++)
+        if (strcmp(publication->files.items[i].sha256, sha256) == 0)
+            result =
+                rm_fail(RM_ERR_NAME, "\"%s\" is the private key, and must not be published; move it out of the folder",
+                        publication->files.items[i].source);
+    return result;
+}
+
 static rm_result keep_waiting(void *publication)
 {
     return rmi_publication_poll(publication);
@@ -47,6 +78,9 @@ static rm_result keep_waiting(void *publication)
 
 static rm_result publish(rmi_publication *publication, const char *folder, const char *site)
 {
+    const char *pem = publication->desc->private_key;
+    if (pem && rmi_private_key_parse(pem, &publication->key) != RM_OK)
+        return rm_fail(rm_last_result(), "the key to sign with: %s", rm_last_message());
     rmi_folder_lock lock = {.keep_waiting = keep_waiting, .user = publication};
     if (!rm_mount_dir(publication->rm, folder, &(rm_mount_desc){.trusted = publication->desc->trusted}).bits ||
         rmi_real_path(folder, publication->folder) != RM_OK || rmi_folder_take(&lock, site) != RM_OK)
@@ -54,6 +88,8 @@ static rm_result publish(rmi_publication *publication, const char *folder, const
     rm_result result = rmi_real_path(site, publication->site);
     if (result == RM_OK)
         result = rmi_publication_plan(publication);
+    if (result == RM_OK && pem)
+        result = keep_key_private(publication, pem);
     if (result == RM_OK)
         result = rmi_publication_respell(publication);
     if (result == RM_OK)
@@ -75,6 +111,7 @@ static void free_publication(rmi_publication *publication)
     RMI_ARRAY_FREE(allocator, &publication->withdrawn);
     rmi_site_index_free(allocator, &publication->old_index);
     rmi_free(allocator, publication->history_text, publication->history_size + 1);
+    rmi_wipe(&publication->key, sizeof publication->key);
     rmi_kept_error error;
     rmi_keep_error(&error);
     rm_destroy(publication->rm);

@@ -6,6 +6,7 @@
 #include "base/sha256.h"
 #include "pipeline/inputs.h"
 #include "pipeline/publish/site_history.h"
+#include "sources/repository/signing/index_signature.h"
 #include "sources/repository/site_index.h"
 
 #include <resmgr/mount.h>
@@ -37,6 +38,7 @@ typedef struct rmi_publication {
     rm_manager *rm;
     rmi_input_log log;
     rm_allocator allocator;
+    rmi_private_key key;                             /* if desc has one */
     char folder[RMI_PATH_SIZE], site[RMI_PATH_SIZE]; /* real paths */
     RMI_ARRAY(rmi_site_file) files;                  /* sorted by path, ignoring letter case */
     uint64_t steps_done; /* for progress: each file is hashed, compared with the site, and staged */
@@ -45,6 +47,9 @@ typedef struct rmi_publication {
     /* From rmi_publication_compare. */
     uint64_t now;
     rmi_site_index old_index;
+    bool was_signed; /* the old index was; the next two are then set */
+    uint64_t old_serial;
+    char old_body_sha256[RMI_SHA256_HEX]; /* of its text before the serial */
     char *history_text;
     size_t history_size;
     rmi_site_versions known;           /* those of the history and of the old index, as rmi_history_sort leaves them */

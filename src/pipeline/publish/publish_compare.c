@@ -47,6 +47,20 @@ static rm_result read_history(rmi_publication *publication)
     return forgive_damage(publication, RMI_HISTORY_NAME, result);
 }
 
+static rm_result note_old_signature(rmi_publication *publication, const char *text, size_t size)
+{
+    rmi_index_signature signature;
+    publication->was_signed = rmi_index_signature_find(text, size, &signature);
+    if (!publication->was_signed)
+        return RM_OK;
+    if (!publication->desc->private_key && !publication->desc->force)
+        return rm_fail(RM_ERR_ARGUMENT,
+                       "the site is signed, and games that have its key would refuse an unsigned index; "
+                       "give --sign or set private_key, or give --force to stop signing");
+    publication->old_serial = signature.serial;
+    return rmi_sha256_of(text, signature.body_size, publication->old_body_sha256);
+}
+
 static rm_result read_old_index(rmi_publication *publication)
 {
     char *text = NULL;
@@ -54,6 +68,11 @@ static rm_result read_old_index(rmi_publication *publication)
     rm_result result = read_site_text(publication, RMI_INDEX_NAME, &text, &size);
     if (result != RM_OK || !text)
         return result;
+    result = note_old_signature(publication, text, size);
+    if (result != RM_OK) {
+        rmi_free(&publication->allocator, text, size + 1);
+        return result;
+    }
     result = rmi_site_index_parse(&publication->allocator, text, size, &publication->old_index);
     return forgive_damage(publication, RMI_INDEX_NAME, result);
 }

@@ -1,4 +1,5 @@
 # Repositories: the mount, its index, and the fetches that loads wait for.
+add_subdirectory(signing)
 add_subdirectory(cache)
 add_subdirectory(download)
 resmgr_module_sources(DOWNLOADS

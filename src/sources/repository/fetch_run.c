@@ -1,6 +1,7 @@
 /* Taking each fetch from its queue to its outcome. */
 #include "sources/repository/fetch_run.h"
 
+#include "base/assert.h"
 #include "sources/repository/index_check.h"
 #include "sources/repository/survey.h"
 #include "sources/repository/upkeep.h"
@@ -71,7 +72,8 @@ static rm_result survey_fetch(rmi_repository *repository, rmi_fetch *fetch, rmi_
 static rm_result decide(rmi_repository *repository, rmi_fetch *fetch, const rmi_survey *survey, bool *ask_sites)
 {
     fetch->has_copy = survey->has_copy;
-    fetch->optional = survey->has_copy || (!repository->fallback && !survey->listed && !fetch->urls);
+    fetch->optional =
+        survey->has_copy || (!repository->fallback && !survey->listed && (!fetch->urls || survey->forbidden));
 
     rmi_lock(&repository->lock);
     bool silent = rmi_server_silent(repository);
@@ -84,7 +86,8 @@ static rm_result decide(rmi_repository *repository, rmi_fetch *fetch, const rmi_
     *ask_sites = survey->has_index ? survey->listed : index_failure == RM_OK;
     if (survey->current || (fetch->optional && silent) || rmi_survey_rules_out(survey, fetch->urls))
         return answer_without_server(fetch);
-    if (index_failure != RM_OK && !fetch->urls)
+    RMI_ASSERT(!survey->forbidden || index_failure != RM_OK);
+    if (index_failure != RM_OK && (!fetch->urls || survey->forbidden))
         return fetch->optional ? answer_without_server(fetch) : index_failure;
     if (survey->listed && survey->size > repository->max_file_bytes)
         return rm_fail(RM_ERR_LIMIT, "its %llu bytes are more than the limit of %llu; raise max_file_bytes",

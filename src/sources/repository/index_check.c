@@ -2,6 +2,7 @@
 #include "sources/repository/index_check.h"
 
 #include "base/assert.h"
+#include "sources/repository/cache/serial.h"
 #include "sources/repository/upkeep.h"
 
 #include <stdio.h>
@@ -83,6 +84,27 @@ static void discard_incoming(rmi_repository *repository)
     repository->index.incoming_complete = false;
 }
 
+/* An old index is as well signed as a new one, so whoever controls the server could bring back a withdrawn file. */
+static rm_result check_not_older(const rmi_repository *repository)
+{
+    uint64_t serial = repository->index.incoming->signature.serial;
+    uint64_t stored = rmi_disk_cache_read_serial(&repository->downloader.cache, &repository->public_key);
+    uint64_t newest = stored > repository->index.serial ? stored : repository->index.serial;
+    if (serial < newest)
+        return rm_fail(RM_ERR_CORRUPT,
+                       "it is older than an index that was seen before: its serial is %llu, not %llu or more",
+                       (unsigned long long)serial, (unsigned long long)newest);
+    return RM_OK;
+}
+
+static void remember_serial(rmi_repository *repository)
+{
+    repository->index.serial = repository->index.incoming->signature.serial;
+    if (rmi_disk_cache_raise_serial(&repository->downloader.cache, &repository->public_key, repository->index.serial) !=
+        RM_OK)
+        rm_log(repository->rm, RM_LOG_WARNING, "the index's serial number could not be stored: %s", rm_last_message());
+}
+
 /* One step of building `incoming` from a file. It serves as rmi_download_desc.accept. */
 static rm_result build_incoming(rmi_file file, uint64_t size, void *context)
 {
@@ -90,9 +112,12 @@ static rm_result build_incoming(rmi_file file, uint64_t size, void *context)
     rmi_index_check *check = &repository->index;
     const rm_allocator *allocator = rmi_repository_allocator(repository);
     RMI_ASSERT(!check->incoming_complete);
-    if (!check->incoming && !(check->incoming = rmi_index_table_create(allocator, size)))
+    const rmi_public_key *key = repository->is_signed ? &repository->public_key : NULL;
+    if (!check->incoming && !(check->incoming = rmi_index_table_create(allocator, size, key)))
         return rm_last_result();
     rm_result result = rmi_index_table_build(allocator, check->incoming, file);
+    if (result == RM_OK && key)
+        result = check_not_older(repository);
     check->incoming_complete = result == RM_OK;
     if (result != RM_OK && result != RM_PENDING)
         discard_incoming(repository);
@@ -104,6 +129,8 @@ static rm_result build_incoming(rmi_file file, uint64_t size, void *context)
 static void adopt_incoming(rmi_repository *repository, const char *sha256)
 {
     rmi_index_check *check = &repository->index;
+    if (repository->is_signed)
+        remember_serial(repository);
     if (strcmp(sha256, check->sha256) != 0) {
         (void)snprintf(check->sha256, sizeof check->sha256, "%s", sha256);
         check->unreported = true;
@@ -170,7 +197,7 @@ static rmi_download *start_download(rmi_repository *repository)
                               .is_index = true,
                               .max_bytes = RMI_INDEX_LIMIT,
                               .asked_us = rmi_now_us(),
-                              .may_be_absent = !repository->index.sha256[0],
+                              .may_be_absent = !repository->index.sha256[0] && !repository->is_signed,
                               .copy_key = rmi_disk_cache_key_of(cache, "", ""),
                               .accept = build_incoming,
                               .context = repository};
@@ -203,6 +230,9 @@ static void end_check(rmi_repository *repository, rm_result result)
     if (result == RM_ERR_NOT_FOUND && check->sha256[0])
         result =
             rm_fail(RM_ERR_NETWORK, "the site's index is gone, so the last one stays in use: %s", rm_last_message());
+    else if (result == RM_ERR_NOT_FOUND && repository->is_signed)
+        result =
+            rm_fail(RM_ERR_CORRUPT, "the site has no index, and public_key needs a signed one: %s", rm_last_message());
     char message[sizeof check->message];
     (void)snprintf(message, sizeof message, "%s", rm_last_message());
     if (check->incoming_complete) { /* it is good even if the cache could not store it */

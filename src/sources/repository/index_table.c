@@ -11,12 +11,13 @@
 
 /* Each is well under a millisecond of work. */
 #define BYTES_PER_STEP ((size_t)256 << 10)
+#define HASHED_PER_STEP ((size_t)128 << 10)
 #define SLOTS_PER_STEP ((size_t)64 << 10)
 #define LINES_PER_STEP 256
 
 #define SHORTEST_FILE_LINE 73 /* "file", a hash, a size and a name, with three tabs */
 
-rmi_index_table *rmi_index_table_create(const rm_allocator *allocator, uint64_t size)
+rmi_index_table *rmi_index_table_create(const rm_allocator *allocator, uint64_t size, const rmi_public_key *key)
 {
     if (size > RMI_INDEX_LIMIT) {
         rm_fail(RM_ERR_LIMIT, "an index may have %u bytes at most", RMI_INDEX_LIMIT);
@@ -32,6 +33,7 @@ rmi_index_table *rmi_index_table_create(const rm_allocator *allocator, uint64_t 
     table->index = (rmi_site_index){.text = text, .size = (size_t)size};
     table->seed = rmi_mix(rmi_now_us() ^ (uintptr_t)text);
     table->users = 1;
+    table->key = key;
     return table;
 }
 
@@ -117,6 +119,28 @@ static rm_result allocate(const rm_allocator *allocator, rmi_index_table *table)
     return table->slots ? RM_PENDING : RM_ERR_NO_MEMORY;
 }
 
+static rm_result begin_verifying(rmi_index_table *table)
+{
+    if (!rmi_index_signature_find(table->index.text, table->index.size, &table->signature))
+        return rm_fail(RM_ERR_CORRUPT, "it is not signed, and public_key is set; publish the site with --sign");
+    table->phase = RMI_TABLE_VERIFYING;
+    table->done = 0;
+    return rmi_sha256_start(&table->hash) == RM_OK ? RM_PENDING : rm_last_result();
+}
+
+static rm_result verify_some(const rm_allocator *allocator, rmi_index_table *table)
+{
+    size_t left = table->signature.signed_size - table->done, count = left < HASHED_PER_STEP ? left : HASHED_PER_STEP;
+    rmi_sha256_add(&table->hash, table->index.text + table->done, count);
+    table->done += count;
+    if (count < left)
+        return RM_PENDING;
+    char sha256[RMI_SHA256_HEX];
+    rmi_sha256_finish(&table->hash, sha256);
+    rm_result result = rmi_index_signature_check(&table->signature, sha256, table->key);
+    return result == RM_OK ? allocate(allocator, table) : result;
+}
+
 static rm_result read_some(const rm_allocator *allocator, rmi_index_table *table, rmi_file file)
 {
     size_t left = table->index.size - table->done, count = left < BYTES_PER_STEP ? left : BYTES_PER_STEP;
@@ -127,7 +151,9 @@ static rm_result read_some(const rm_allocator *allocator, rmi_index_table *table
     for (; (next = memchr(next, '\n', (size_t)(end - next))) != NULL; next++)
         table->line_count++;
     table->done += count;
-    return count < left ? RM_PENDING : allocate(allocator, table);
+    if (count < left)
+        return RM_PENDING;
+    return table->key ? begin_verifying(table) : allocate(allocator, table);
 }
 
 static void clear_some(rmi_index_table *table)
@@ -154,6 +180,8 @@ static rm_result parse_some(const rm_allocator *allocator, rmi_index_table *tabl
 rm_result rmi_index_table_build(const rm_allocator *allocator, rmi_index_table *table, rmi_file file)
 {
     rm_result result = table->phase == RMI_TABLE_READING ? read_some(allocator, table, file) : RM_PENDING;
+    if (result == RM_PENDING && table->phase == RMI_TABLE_VERIFYING)
+        result = verify_some(allocator, table);
     if (result == RM_PENDING && table->phase == RMI_TABLE_CLEARING)
         clear_some(table);
     if (result == RM_PENDING && table->phase == RMI_TABLE_PARSING)

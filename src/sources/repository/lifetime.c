@@ -6,6 +6,7 @@
 #include "sources/repository/fetch_run.h"
 #include "sources/repository/index_check.h"
 #include "sources/repository/registry.h"
+#include "sources/repository/signing/pem_keys.h"
 #include "sources/repository/upkeep.h"
 
 #include <stdio.h>
@@ -125,6 +126,13 @@ static rm_result set_cache(rmi_downloader *downloader, const rm_repository_desc 
     return RM_OK;
 }
 
+static rm_result set_key(rmi_repository *repository, const char *pem)
+{
+    repository->is_signed = pem != NULL; /* "" is an error: a key that failed to load must not turn checking off */
+    rm_result result = pem ? rmi_public_key_parse(pem, &repository->public_key) : RM_OK;
+    return result == RM_OK ? RM_OK : rm_fail(result, "public_key: %s", rm_last_message());
+}
+
 static void set_folder(char out[RM_MAX_NAME + 2], const char *folder)
 {
     char normal[RM_MAX_NAME + 1], buffer[RM_MAX_NAME + 1];
@@ -163,9 +171,10 @@ rmi_repository *rmi_repository_create(rm_manager *rm, const rm_repository_desc *
     rmi_upkeep_init(repository);
     set_policy(repository, desc);
 
-    if (rmi_http_init(&repository->downloader.http) == RM_OK && set_servers(&repository->downloader, desc) == RM_OK &&
-        set_connection(&repository->downloader, desc) == RM_OK && set_cache(&repository->downloader, desc) == RM_OK &&
-        rmi_index_check_restore(repository) == RM_OK && rmi_repository_register(repository))
+    if (set_key(repository, desc->public_key) == RM_OK && rmi_http_init(&repository->downloader.http) == RM_OK &&
+        set_servers(&repository->downloader, desc) == RM_OK && set_connection(&repository->downloader, desc) == RM_OK &&
+        set_cache(&repository->downloader, desc) == RM_OK && rmi_index_check_restore(repository) == RM_OK &&
+        rmi_repository_register(repository))
         return repository;
     free_repository(repository);
     return NULL;

@@ -25,6 +25,8 @@ static rm_result add_cached(const rmi_download_record *record, void *context)
         if (found != RM_ERR_NOT_FOUND || !record->url[0])
             return RM_OK;
     }
+    if (list->repository->is_signed)
+        return RM_OK;
     const rm_allocator *allocator = rmi_repository_allocator(list->repository);
     const char *path = rmi_strings_add(allocator, &list->strings, record->name);
     const char *sha256 = rmi_strings_add(allocator, &list->strings, record->sha256);

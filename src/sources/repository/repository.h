@@ -39,6 +39,7 @@ typedef struct rmi_index_check {
     rmi_index_table *incoming; /* the index that is being built from it */
     bool incoming_complete;
     char sha256[RMI_SHA256_HEX]; /* of `current`; empty if there is none */
+    uint64_t serial;             /* of `current`, if the repository is signed */
     bool unreported;             /* `current` has changed since the manager was last told */
 } rmi_index_check;
 
@@ -57,6 +58,8 @@ typedef struct rmi_repository {
     rm_manager *rm;
     uint64_t max_file_bytes, patience_us, revalidate_us;
     bool offline, watch;
+    bool is_signed; /* it serves only what an index lists that public_key has signed */
+    rmi_public_key public_key;
     bool fallback;                                   /* it ranks below all local mounts */
     char at[RM_MAX_NAME + 2], root[RM_MAX_NAME + 2]; /* of the mount: each is composed, and empty or ending in '/' */
 

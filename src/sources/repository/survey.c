@@ -15,6 +15,7 @@ rm_result rmi_survey_index(rmi_repository *repository, const char *name, rmi_sur
     survey->has_index = table != NULL;
     survey->by_hash = table && table->index.by_hash;
     survey->listed = file != NULL;
+    survey->forbidden = repository->is_signed && !file;
     rmi_text path = rmi_text_fixed(survey->path, sizeof survey->path);
     rmi_text_append(&path, file ? file->path : name, strlen(file ? file->path : name));
     if (file) {
@@ -72,7 +73,8 @@ void rmi_survey_cache(rmi_repository *repository, const char *urls, rmi_survey *
     if (survey->listed) {
         survey->has_copy = find_record(repository, "", survey) && strcmp(record->sha256, survey->sha256) == 0;
         survey->current = survey->has_copy;
-    } else if (!rmi_survey_rules_out(survey, urls) && find_unlisted_copy(repository, urls, survey)) {
+    } else if (!survey->forbidden && !rmi_survey_rules_out(survey, urls) &&
+               find_unlisted_copy(repository, urls, survey)) {
         survey->has_copy = true;
         survey->current = was_confirmed_lately(repository, record);
         survey->size = record->size;

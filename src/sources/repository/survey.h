@@ -8,6 +8,7 @@
 typedef struct rmi_survey {
     /* From the index. */
     bool has_index, by_hash, listed;
+    bool forbidden;             /* the repository is signed, and no index lists it: no copy and no URL may serve it */
     char path[RM_MAX_NAME + 1]; /* as the index spells it, or else as it was asked for */
     uint64_t size;              /* this and sha256 are set if it is listed or has a copy */
     char sha256[RMI_SHA256_HEX];
@@ -28,7 +29,7 @@ void rmi_survey_cache(rmi_repository *repository, const char *urls, rmi_survey *
 /* Whether the index alone shows that the repository lacks the name. The cache is then not looked at. */
 static inline bool rmi_survey_rules_out(const rmi_survey *survey, const char *urls)
 {
-    return survey->has_index && !survey->listed && !urls;
+    return survey->has_index && !survey->listed && (!urls || survey->forbidden);
 }
 
 #endif

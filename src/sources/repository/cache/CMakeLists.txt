@@ -5,4 +5,5 @@ resmgr_module_sources(DOWNLOADS
        entries.c
        part_file.c
        record.c
+       serial.c
        trim.c)

@@ -14,6 +14,9 @@ resmgr_test(test_repository_conformance.c NEEDS DOWNLOADS)
 resmgr_test(test_repository_urls.c NEEDS DOWNLOADS)
 find_program(NGINX_PROGRAM nginx PATHS /usr/sbin)
 find_program(OPENSSL_PROGRAM openssl)
+if(OPENSSL_PROGRAM) # it makes the keys, and judges the signatures
+    resmgr_tool_test(test_signed_repository.c NEEDS DOWNLOADS DEFINE OPENSSL="${OPENSSL_PROGRAM}")
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NGINX_PROGRAM AND OPENSSL_PROGRAM) # Linux, for two sockets on one port
     resmgr_test(test_repository_nginx.c NEEDS DOWNLOADS XML DEFINE NGINX="${NGINX_PROGRAM}" OPENSSL="${OPENSSL_PROGRAM}")
 else()
