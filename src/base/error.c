@@ -123,7 +123,7 @@ rm_result rm_fail(rm_result result, const char *format, ...)
     return result;
 }
 
-rm_result rmi_fail_within(const char *format, ...)
+rm_result rmi_fail_within(rm_result result, const char *format, ...)
 {
     char context[RMI_MESSAGE_SIZE];
     va_list arguments;
@@ -136,7 +136,8 @@ rm_result rmi_fail_within(const char *format, ...)
     memmove(last.message + length, last.message, kept);
     memcpy(last.message, context, length);
     last.message[length + kept] = '\0';
-    return last.result;
+    last.result = result;
+    return result;
 }
 
 void rmi_defer_hint(rmi_hint_writer *write, uint64_t owner, const char *missing_name)

@@ -18,8 +18,8 @@ void rmi_forget_error(void);
 rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_PRINTF(2, 0);
 /* rm_fail for a message that is ready. It may not be the last message. */
 rm_result rmi_fail_with(rm_result result, const char *message);
-/* Puts some context in front of the last message, and returns the last result. A deferred hint stays deferred. */
-rm_result rmi_fail_within(const char *format, ...) RM_PRINTF(1, 2);
+/* rm_fail that puts some context in front of the last message. A deferred hint stays deferred. */
+rm_result rmi_fail_within(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
 
 /* vsnprintf for messages: what does not fit is cut between two UTF-8 characters. Returns the length written. */
 size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments) RM_PRINTF(3, 0);

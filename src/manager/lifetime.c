@@ -38,6 +38,7 @@ rm_manager *rm_create(const rm_config *config)
     rmi_list_init(&rm->pins);
     rmi_sites_init(&rm->sites);
     rmi_store_init(&rm->store, &allocator, config);
+    rm->store.vfs = rm->vfs;
     rmi_banks_init(&rm->banks, &rm->store);
     if (rmi_scheduler_start(&rm->scheduler, rm, &rm->store, rm->vfs, &rm->log, config) == RM_OK)
         return rm;

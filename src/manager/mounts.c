@@ -127,8 +127,8 @@ rm_stream *rm_stream_open(rm_manager *rm, const char *name)
         return stream;
     if (result == RM_OK) {
         rm_stream_close(stream);
-        rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
+        result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
     }
-    rmi_fail_within("stream \"%s\": ", parsed.chars);
+    rmi_fail_within(result, "stream \"%s\": ", parsed.chars);
     return NULL;
 }

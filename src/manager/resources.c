@@ -111,7 +111,11 @@ const char *rm_message(rm_manager *rm, rm_handle handle)
     message[0] = '\0';
     rmi_text text = rmi_text_fixed(message, sizeof message);
     rmi_resource_explain(&rm->store, resource, &text);
+    char missing_name[RM_MAX_NAME + 1];
+    rmi_resource_copy_missing_name(resource, missing_name);
     rmi_manager_unlock(rm);
+    if (missing_name[0])
+        rmi_vfs_append_hint(rm->vfs, missing_name, &text);
     return message;
 }
 

@@ -54,6 +54,7 @@ static void free_piece(rmi_store *store, rmi_inputs *inputs)
         rmi_list_remove(&inputs->work);
         rmi_map_free(&store->allocator, &inputs->failure.cycle);
         rmi_free_string(&store->allocator, inputs->failure.text);
+        rmi_free_string(&store->allocator, inputs->failure.missing_name);
         RMI_DELETE(&store->allocator, inputs);
     }
 }
@@ -158,7 +159,7 @@ void rmi_failure_explain(const rmi_inputs *failure, rmi_text *text)
 {
     const size_t room_for_separators = 32;
     const rmi_inputs *root = failure->failure.root;
-    rmi_text_printf(text, "%s", text_of(failure));
+    rmi_text_append(text, text_of(failure), strlen(text_of(failure)));
     if (!root)
         return;
     size_t length = strlen(text_of(failure)) + strlen(text_of(root));

@@ -272,6 +272,15 @@ void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *te
         rmi_text_printf(text, ": %s, and no memory to say more", rm_result_name(result));
 }
 
+void rmi_resource_copy_missing_name(const rmi_resource *resource, char out[RM_MAX_NAME + 1])
+{
+    const rmi_inputs *failure = rmi_resource_failure(resource);
+    const char *name = NULL;
+    if (failure && failure->failure.text)
+        name = (failure->failure.root ? failure->failure.root : failure)->failure.missing_name;
+    memcpy(out, name ? name : "", name ? strlen(name) + 1 : 1);
+}
+
 rm_result rmi_resource_fail_as(rmi_store *store, rmi_resource *resource)
 {
     char buffer[RMI_MESSAGE_SIZE];
@@ -283,5 +292,9 @@ rm_result rmi_resource_fail_as(rmi_store *store, rmi_resource *resource)
     } else {
         rmi_resource_explain(store, resource, &text);
     }
-    return rm_fail(status, "%s", buffer);
+    rmi_fail_with(status, buffer);
+    rmi_resource_copy_missing_name(resource, buffer);
+    if (status != RM_PENDING && buffer[0])
+        rmi_vfs_defer_hint(store->vfs, buffer);
+    return status;
 }

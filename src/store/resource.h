@@ -30,5 +30,7 @@ rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource);
 rm_result rmi_resource_fail_as(rmi_store *store, rmi_resource *resource);
 /* Appends the message of its last failure, if it has one. */
 void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *text);
+/* If a missing file is the cause of its failure, writes that name, whose hint the message lacks; else "". */
+void rmi_resource_copy_missing_name(const rmi_resource *resource, char out[RM_MAX_NAME + 1]);
 
 #endif

@@ -77,6 +77,7 @@ typedef struct rmi_store {
     char after_stack[RMI_SLOT_SIZE];
 
     rmi_mutex mutex;
+    struct rmi_vfs *vfs; /* only for the hints in messages */
     rm_allocator allocator;
     uint32_t type_count;
     size_t resource_count;

@@ -178,9 +178,9 @@ static rm_result set_names(rmi_mount *mount, const char *label, const rm_mount_d
 {
     char at[RM_MAX_NAME + 1], root[RM_MAX_NAME + 1];
     if (rmi_normalize_folder(desc->at, at) != RM_OK)
-        return rmi_fail_within("cannot mount at \"%.200s\": ", desc->at);
+        return rmi_fail_within(rm_last_result(), "cannot mount at \"%.200s\": ", desc->at);
     if (rmi_normalize_folder(desc->root, root) != RM_OK)
-        return rmi_fail_within("cannot mount the root \"%.200s\": ", desc->root);
+        return rmi_fail_within(rm_last_result(), "cannot mount the root \"%.200s\": ", desc->root);
     mount->at_length = strlen(at);
     mount->root_length = strlen(root);
     mount->at = rmi_copy_string(mount->allocator, at);

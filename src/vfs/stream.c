@@ -134,7 +134,7 @@ rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, size_t *g
     size_t count = left < size ? (size_t)left : size;
     rm_result result = rmi_stream_read_at(stream, stream->position, buffer, count);
     if (result != RM_OK)
-        return rmi_fail_within("stream \"%s\": ", stream->name);
+        return rmi_fail_within(result, "stream \"%s\": ", stream->name);
     stream->position += count;
     *got = count;
     return RM_OK;

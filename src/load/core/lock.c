@@ -1,4 +1,5 @@
 /* The lock. Wake-ups and warnings are queued while it is held, and sent when it is released. */
+#include "base/error.h"
 #include "load/core/core.h"
 
 #include <string.h>
@@ -18,10 +19,34 @@ void rmi_wake_waiters(rmi_scheduler *scheduler)
         rmi_condition_broadcast(&scheduler->wakes.progress);
 }
 
+/* A queued warning is two strings: the message, and a missing name or "". */
+void rmi_warn_of_failure(rmi_scheduler *scheduler, const char *message, const char *missing_name)
+{
+    if (scheduler->log->least > RM_LOG_WARNING)
+        return;
+    rmi_text_append(&scheduler->wakes.warnings, message, strlen(message) + 1);
+    rmi_text_append(&scheduler->wakes.warnings, missing_name ? missing_name : "", missing_name ? strlen(missing_name) + 1 : 1);
+}
+
 void rmi_warn(rmi_scheduler *scheduler, const char *message)
 {
-    if (scheduler->log->least <= RM_LOG_WARNING)
-        rmi_text_append(&scheduler->wakes.warnings, message, strlen(message) + 1);
+    rmi_warn_of_failure(scheduler, message, NULL);
+}
+
+static void log_warnings(rmi_scheduler *scheduler, rmi_text *warnings)
+{
+    for (size_t at = 0; !warnings->cut && at < warnings->length;) {
+        const char *message = warnings->chars + at, *missing_name = message + strlen(message) + 1;
+        at = (size_t)(missing_name - warnings->chars) + strlen(missing_name) + 1;
+        char buffer[RMI_MESSAGE_SIZE];
+        rmi_text hint = rmi_text_fixed(buffer, sizeof buffer);
+        if (missing_name[0])
+            rmi_vfs_append_log_hint(scheduler->vfs, missing_name, &hint);
+        rmi_logf(scheduler->log, RM_LOG_WARNING, "%s%s", message, buffer);
+    }
+    if (warnings->cut)
+        rmi_logf(scheduler->log, RM_LOG_WARNING, "out of memory: some warnings were lost");
+    rmi_text_free(warnings);
 }
 
 void rmi_scheduler_unlock(rmi_scheduler *scheduler)
@@ -41,13 +66,8 @@ void rmi_scheduler_unlock(rmi_scheduler *scheduler)
         rmi_condition_signal(&scheduler->wakes.work);
     while (scheduler->config.wake && !stopping && new_work-- > 0)
         scheduler->config.wake(scheduler->config.user);
-    if (!notices.length)
-        return;
-    for (size_t at = 0; !notices.cut && at < notices.length; at += strlen(notices.chars + at) + 1)
-        rmi_logf(scheduler->log, RM_LOG_WARNING, "%s", notices.chars + at);
-    if (notices.cut)
-        rmi_logf(scheduler->log, RM_LOG_WARNING, "out of memory: some warnings were lost");
-    rmi_text_free(&notices);
+    if (notices.length)
+        log_warnings(scheduler, &notices);
 }
 
 /* Mutexes are not fair: a thread that unlocks and locks at once nearly always gets the lock again. */

@@ -2,6 +2,8 @@
 #include "base/error.h"
 #include "load/lifecycle/lifecycle.h"
 
+#include <string.h>
+
 /* Destroys a load whose outcome is in place, and moves its dependants on. */
 static void end(rm_load *load)
 {
@@ -105,8 +107,11 @@ static void record_failure(rm_load *load, rm_result result, const rmi_inputs *ca
     char buffer[RMI_MESSAGE_SIZE];
     rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
     rmi_resource_describe(store, load->resource, &text);
+    const char *missing_name = NULL;
     if (load->attempt.message && !load->await.failed_edge && !load->await.cycle) {
-        rmi_text_printf(&text, ": %s", load->attempt.message);
+        rmi_text_append(&text, ": ", 2);
+        rmi_text_append(&text, load->attempt.message, strlen(load->attempt.message));
+        missing_name = load->attempt.missing_name;
     } else if (load->await.failed_edge && !cause) {
         rmi_text_printf(&text, ": needs ");
         rmi_resource_explain(store, load->await.failed_edge->target, &text);
@@ -114,11 +119,12 @@ static void record_failure(rm_load *load, rm_result result, const rmi_inputs *ca
         rmi_text_printf(&text, ": %s", result == RM_ERR_NO_MEMORY ? "out of memory" : rm_result_name(result));
     }
     if (!cause)
-        rmi_warn(load->scheduler, buffer);
+        rmi_warn_of_failure(load->scheduler, buffer, missing_name);
     if (!load->inputs)
         return;
     load->inputs->failure.result = result;
     load->inputs->failure.text = rmi_copy_string(&store->allocator, buffer);
+    load->inputs->failure.missing_name = missing_name ? rmi_copy_string(&store->allocator, missing_name) : NULL;
 }
 
 /* If a unique copy's original fails, the copy reports that error, and not RM_ERR_DEPENDENCY. */

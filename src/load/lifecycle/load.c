@@ -81,6 +81,7 @@ void rmi_load_reset(rm_load *load)
     rmi_inputs_release(store, load->inputs);
     rmi_inputs_release(store, load->await.cycle);
     rmi_free_string(&store->allocator, load->attempt.message);
+    rmi_free_string(&store->allocator, load->attempt.missing_name);
     load->inputs = load->await.cycle = NULL;
     load->await.failed_edge = NULL;
     load->reload.outdated = false;

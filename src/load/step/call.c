@@ -14,13 +14,23 @@ static void set_message(rm_load *load, const char *message)
     const rm_allocator *allocator = &load->scheduler->store->allocator;
     rmi_free_string(allocator, load->attempt.message);
     load->attempt.message = message ? rmi_copy_string(allocator, message) : NULL;
+    rmi_free_string(allocator, load->attempt.missing_name);
+    load->attempt.missing_name = NULL;
+}
+
+/* A miss's hint is left until someone reads the resource's message. */
+static void take_last_message(rm_load *load)
+{
+    set_message(load, rmi_message_without_hint());
+    if (rmi_last_missing_name())
+        load->attempt.missing_name = rmi_copy_string(&load->scheduler->store->allocator, rmi_last_missing_name());
 }
 
 rmi_outcome rmi_fail_with_last_error(rm_load *load)
 {
     if (load->attempt.error == RM_OK) {
         load->attempt.error = rm_last_result();
-        set_message(load, rm_last_message());
+        take_last_message(load);
     }
     return RMI_STEP_FAILED;
 }
@@ -66,7 +76,7 @@ rmi_outcome rmi_call_end(rm_load *load, rm_result result)
     load->attempt.error = result;
     /* A callback that returns the result of a failed call gets that call's message too. */
     if (!load->attempt.message && rm_last_result() == result)
-        set_message(load, rm_last_message());
+        take_last_message(load);
     return RMI_STEP_FAILED;
 }
 
@@ -91,6 +101,6 @@ rm_result rm_load_fail(rm_load *load, rm_result result, const char *format, ...)
         rmi_vfail(result, format, arguments);
     va_end(arguments);
     if (format && load && load->attempt.error == RM_OK)
-        set_message(load, rm_last_message());
+        take_last_message(load);
     return result;
 }

@@ -1,4 +1,5 @@
 /* What a callback is given: its request, its files and scratch memory. It runs without the lock. */
+#include "base/error.h"
 #include "load/step/step.h"
 
 #include <string.h>
@@ -153,7 +154,7 @@ static rm_result read_side_file(rm_load *load, const rmi_name *name, rmi_file_da
     else
         rm_stream_close(stream);
     rmi_free_string(&load->scheduler->store->allocator, urls);
-    return result > RM_PENDING ? rm_fail(result, "side file \"%s\": %s", name->chars, rm_last_message()) : result;
+    return result > RM_PENDING ? rmi_fail_within(result, "side file \"%s\": ", name->chars) : result;
 }
 
 rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out)

@@ -137,9 +137,17 @@ static rm_result copy_next(info_copy *copy, rm_type type, uint32_t *cursor)
     rmi_manager_lock(copy->rm);
     rmi_resource *resource = rmi_resource_next_of_type(&copy->rm->store, type, cursor);
     rm_result result = RM_ERR_NOT_FOUND;
-    if (resource)
+    char missing_name[RM_MAX_NAME + 1];
+    if (resource) {
         result = copy_info(copy, resource) ? RM_OK : RM_ERR_NO_MEMORY;
+        rmi_resource_copy_missing_name(resource, missing_name);
+    }
     rmi_manager_unlock(copy->rm);
+    if (result == RM_OK && missing_name[0]) {
+        size_t length = strlen(copy->message);
+        rmi_text hint = rmi_text_fixed(copy->message + length, sizeof copy->message - length);
+        rmi_vfs_append_hint(copy->rm->vfs, missing_name, &hint);
+    }
     return result;
 }
 

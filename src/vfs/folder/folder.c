@@ -180,7 +180,7 @@ rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *
     }
     folder_source *source = create_source(vfs, path, desc ? desc : &(rm_mount_desc){0});
     if (!source) {
-        rmi_fail_within("cannot mount \"%s\": ", path);
+        rmi_fail_within(rm_last_result(), "cannot mount \"%s\": ", path);
         return (rm_mount){0};
     }
     char label[RMI_PATH_SIZE + 1];

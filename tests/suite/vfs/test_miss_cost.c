@@ -65,6 +65,29 @@ static void a_probe_lists_nothing_until_its_message_is_read(void **state)
     assert_int_equal(names_listed, 1);
 }
 
+static void failed_loads_get_their_hints_when_read_and_a_few_in_the_log(void **state)
+{
+    enum { MISSES = 400 };
+    fixture *f = *state;
+    mount_logo(f->rm, NULL);
+    rm_type text = rm_register_text(f->rm);
+    uint64_t start_us = rmi_now_us();
+    for (int i = 0; i < MISSES; i++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "ui/logo.t%c%c", 'a' + i % 20, 'a' + i / 20);
+        assert_ok(rm_release(f->rm, rm_acquire(f->rm, text, name)));
+    }
+    size_t earned = (size_t)((rmi_now_us() - start_us) / 250000); /* the log gets 16 hints, and then four a second */
+    assert_in_range(names_listed, 1, 18 + earned);
+    assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "did you mean"), names_listed);
+    assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "not found"), MISSES);
+
+    rm_handle typo = rm_acquire(f->rm, text, "ui/lgoo.txt");
+    assert_contains(rm_last_message(), "did you mean \"ui/logo.txt\"?");
+    assert_contains(rm_message(f->rm, typo), "did you mean \"ui/logo.txt\"?");
+    assert_ok(rm_release(f->rm, typo));
+}
+
 static void a_message_can_be_read_after_an_unmount_or_the_managers_end(void **state)
 {
     fixture *f = *state;
@@ -184,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(a_probe_lists_nothing_until_its_message_is_read),
+        WITH_MANAGER(failed_loads_get_their_hints_when_read_and_a_few_in_the_log),
         WITH_MANAGER(a_message_can_be_read_after_an_unmount_or_the_managers_end),
         WITH_MANAGER(destroying_the_manager_waits_for_another_threads_hint),
         WITH_MANAGER(a_look_up_takes_one_status_a_folder_and_resolves_only_links),
