@@ -25,7 +25,7 @@ typedef struct rmi_inclusion {
 typedef struct rmi_failure {
     rm_result result;    /* RM_OK if the load succeeded */
     char *text;          /* its own piece of the message */
-    char *missing_name; /* if a file was missing: its name, for the hint that is added when the message is read */
+    char *missing_name;  /* if a file was missing: its name, for the hint that is added when the message is read */
     rmi_inclusion cause; /* its inner is NULL if there is none */
     rmi_inputs *root;    /* the end of the chain of causes; NULL if it has no cause */
     rmi_map cycle;       /* a cycle's: the index hashes of its members, and of their hard dependencies */

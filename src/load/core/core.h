@@ -43,7 +43,8 @@ void rmi_wake_waiters(rmi_scheduler *scheduler);
 void rmi_wake_stalled(rmi_scheduler *scheduler);
 /* Logs a warning at the next unlock. */
 void rmi_warn(rmi_scheduler *scheduler, const char *message);
-/* The same for a failed load. If it lacked a file, missing_name is that name, and the line may get a hint; else NULL. */
+/* The same for a failed load. If it lacked a file, missing_name is that name, and the line may get a hint; else NULL.
+ */
 void rmi_warn_of_failure(rmi_scheduler *scheduler, const char *message, const char *missing_name);
 /* Sleeps until the condition is signalled or the deadline comes. It may return early. Unlocks. */
 void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uint64_t deadline_us);

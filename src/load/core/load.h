@@ -54,12 +54,12 @@ typedef struct rmi_attempt {
     size_t room_wanted; /* bytes, by a read that found no room */
 
     /* step/call.c */
-    rm_result error;   /* once set, the load fails whatever the callback returns */
-    char *message;     /* the reason, in memory from the manager's allocator */
+    rm_result error;    /* once set, the load fails whatever the callback returns */
+    char *message;      /* the reason, in memory from the manager's allocator */
     char *missing_name; /* likewise: if the reason is a missing file, its name, for the hint that the message lacks */
-    bool saw_cancel;   /* rm_load_cancelled has returned true */
-    bool declared_new; /* this call has declared a dependency that no earlier call did */
-    uint8_t pauses;    /* how often its finalize has returned RM_PENDING, up to a cap */
+    bool saw_cancel;    /* rm_load_cancelled has returned true */
+    bool declared_new;  /* this call has declared a dependency that no earlier call did */
+    uint8_t pauses;     /* how often its finalize has returned RM_PENDING, up to a cap */
     bool finalizing, loader_made_parts;
 
     /* If the type's own allocator refused. */

@@ -25,7 +25,8 @@ void rmi_warn_of_failure(rmi_scheduler *scheduler, const char *message, const ch
     if (scheduler->log->least > RM_LOG_WARNING)
         return;
     rmi_text_append(&scheduler->wakes.warnings, message, strlen(message) + 1);
-    rmi_text_append(&scheduler->wakes.warnings, missing_name ? missing_name : "", missing_name ? strlen(missing_name) + 1 : 1);
+    rmi_text_append(&scheduler->wakes.warnings, missing_name ? missing_name : "",
+                    missing_name ? strlen(missing_name) + 1 : 1);
 }
 
 void rmi_warn(rmi_scheduler *scheduler, const char *message)
