@@ -7,6 +7,10 @@
 
 #include <resmgr/catalog.h>
 
+#include <string.h>
+
+#define SLACK_SECONDS 5 /* for coarse clocks, and a folder that was copied without its times */
+
 typedef struct remover {
     rm_manager *host;
     const rm_install_desc *desc;
@@ -63,14 +67,41 @@ static rm_result add_owned_files(remover *r, const char *owner)
     return result == RM_OK ? rmi_needs_follow(&r->leaving) : result;
 }
 
+/* Whether a file was written well after another, which an install wrote no sooner than it. */
+static bool is_newer_than(remover *r, const rmi_file_status *file, const char *other)
+{
+    char path[RMI_PATH_SIZE];
+    bool exists;
+    rmi_file_status status;
+    return rmi_folder_locate(&r->folder, other, path, &exists) == RM_OK && exists &&
+           rmi_path_status(path, false, &status) == RM_OK &&
+           file->modified_ns / 1000000000 > status.modified_ns / 1000000000 + SLACK_SECONDS;
+}
+
+/* A version 1 record has no hashes. The manifest may have one, and otherwise only the file's time can tell. */
+static rm_result guess_if_edited(remover *r, const rmi_need *need, rmi_content content, const rmi_file_status *status,
+                                 bool *edited)
+{
+    const char *expected = need->reference ? need->reference->sha256 : NULL;
+    char actual[RMI_SHA256_HEX];
+    rm_result result = expected ? rmi_content_sha256(content, actual) : RM_ERR_UNSUPPORTED;
+    if (result != RM_ERR_UNSUPPORTED) {
+        *edited = result == RM_OK && strcmp(actual, expected) != 0;
+        return result;
+    }
+    *edited = is_newer_than(r, status, RMI_RECORD_NAME) ||
+              (need->needed_by && is_newer_than(r, status, need->needed_by->path));
+    return RM_OK;
+}
+
 /* A link or a folder in a brought file's place counts as an edit. */
-static rm_result check_for_edit(remover *r, rmi_brought_file *brought)
+static rm_result check_for_edit(remover *r, const rmi_need *need, rmi_brought_file *brought)
 {
     char path[RMI_PATH_SIZE];
     bool exists;
     rm_result result = rmi_folder_locate(&r->folder, brought->name, path, &exists);
     brought->edited = result == RM_ERR_EXISTS || result == RM_ERR_NAME;
-    if (result != RM_OK || !exists || !brought->has_hash)
+    if (result != RM_OK || !exists)
         return brought->edited ? RM_OK : result;
 
     rmi_file file;
@@ -79,11 +110,15 @@ static rm_result check_for_edit(remover *r, rmi_brought_file *brought)
     if (result != RM_OK)
         return result;
     rmi_watched_content watched;
-    uint64_t hash;
-    result =
-        rmi_content_hash(rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &r->progress), &hash);
+    rmi_content content = rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &r->progress);
+    if (brought->has_hash) {
+        uint64_t hash;
+        result = rmi_content_hash(content, &hash);
+        brought->edited = hash != brought->hash;
+    } else {
+        result = guess_if_edited(r, need, content, &status, &brought->edited);
+    }
     rmi_file_close(file);
-    brought->edited = hash != brought->hash;
     return result;
 }
 
@@ -96,7 +131,7 @@ static rm_result find_leaving(remover *r)
         const char *path = r->leaving.all.items[i]->path;
         rmi_brought_file *brought = is_target(r, path) ? NULL : rmi_install_record_find(&r->record, path);
         if (brought)
-            result = check_for_edit(r, brought);
+            result = check_for_edit(r, r->leaving.all.items[i], brought);
         if (result == RM_OK && (brought ? !brought->edited : is_target(r, path)))
             result = add_owned_files(r, path);
     }

@@ -2,6 +2,7 @@
 #include "world.h"
 
 #include <unistd.h>
+#include <utime.h>
 
 #define FLOOR "user/Ann/maps/floor.txt"
 
@@ -132,8 +133,8 @@ static void an_uninstall_that_was_cut_short_is_finished_by_the_next(void **state
 
 static void lay_out_with_record(world *w, const char *sample)
 {
-    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./intro.txt'/><File src='./mine.txt'/>");
     scratch_write_text(w->disk, "user/Ann/maps/intro.txt", "Once");
+    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./intro.txt'/><File src='./mine.txt'/>");
     scratch_write_text(w->disk, "user/Ann/maps/mine.txt", "");
     char *text = slurp_file(sample, NULL);
     scratch_write_text(w->disk, "user/.resmgr/brought", text);
@@ -152,6 +153,27 @@ static void a_record_of_each_version_uninstalls(void **state)
     }
 }
 
+static void set_time(world *w, const char *name, time_t seconds)
+{
+    assert_int_equal(utime(scratch_path(w->disk, name), &(struct utimbuf){seconds, seconds}), 0);
+}
+
+static void with_a_version_1_record_an_edit_is_told_by_the_files_time_or_its_sha256(void **state)
+{
+    world *w = *state;
+    lay_out_with_record(w, PROJECT_ROOT "/tests/formats/brought-1.txt");
+    set_time(w, "user/" PIT, 1700000000);
+    set_time(w, "user/Ann/maps/intro.txt", 1700000060);
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), "Ann/maps/intro.txt Ann/maps/mine.txt ");
+#if RMI_HAS_SHA256
+    lay_out_with_record(w, PROJECT_ROOT "/tests/formats/brought-1.txt");
+    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./intro.txt' sha256='" ZEROS "'/>");
+    assert_ok(rm_uninstall(w->rm, PIT, &w->install));
+    assert_string_equal(installed(w), "Ann/maps/intro.txt Ann/maps/mine.txt ");
+#endif
+}
+
 static void an_install_writes_the_sample_of_version_2(void **state)
 {
     world *w = *state;
@@ -165,8 +187,8 @@ static void an_install_writes_the_sample_of_version_2(void **state)
 static void an_update_keeps_what_a_version_1_record_knew(void **state)
 {
     world *w = *state;
-    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./100%.txt'/>");
     scratch_write_text(w->disk, "user/Ann/maps/100%.txt", "");
+    write_manifest(w->disk, "user/" PIT, PIT_TAG, "<File src='./100%.txt'/>");
     scratch_write_text(w->disk, "user/.resmgr/brought", "resmgr-brought 1\r\nAnn/maps/100%.txt\r\n");
     replace_pit(w, "");
     assert_ok(rm_uninstall(w->rm, PIT, &w->install));
@@ -197,6 +219,7 @@ int main(void)
         WITH_WORLD(files_that_an_update_no_longer_names_go_too),
         WITH_WORLD(an_uninstall_that_was_cut_short_is_finished_by_the_next),
         WITH_WORLD(a_record_of_each_version_uninstalls),
+        WITH_WORLD(with_a_version_1_record_an_edit_is_told_by_the_files_time_or_its_sha256),
         WITH_WORLD(an_install_writes_the_sample_of_version_2),
         WITH_WORLD(an_update_keeps_what_a_version_1_record_knew),
         WITH_WORLD(a_newer_or_damaged_record_is_refused),
