@@ -11,6 +11,7 @@ set(RESMGR_SOVERSION 2)
 include(GNUInstallDirs)
 include(src/cmake/Options.cmake)
 include(src/cmake/Targets.cmake)
+include(src/cmake/AddPack.cmake)
 
 add_library(resmgr STATIC)
 add_library(resmgr::resmgr ALIAS resmgr)

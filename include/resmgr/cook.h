@@ -15,7 +15,7 @@
 #ifndef RESMGR_COOK_H
 #define RESMGR_COOK_H
 
-#include <resmgr/basics.h>
+#include <resmgr/mount.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -76,6 +76,53 @@ RM_API rm_result rm_cook_emit(rm_cook *cook, const char *name, const char *forma
  * Fails: as loading the image would: RM_ERR_CORRUPT, RM_ERR_UNSUPPORTED or RM_ERR_LIMIT.
  * Thread: the cooker's, until it returns. */
 RM_API rm_result rm_cook_image(rm_cook *cook, void *user);
+
+/* A cooker of the host's, for the rules to name. One with the name of a cooker of the library's takes its place. */
+typedef struct rm_cooker_desc {
+    const char *name;
+    uint32_t version; /* raise it whenever the cooker's output changes, or the cache keeps the old results */
+    rm_cooker cook;
+    void *user;
+    /* Its keys, each with the values that it allows, if those are few: "quality=low|high;scale". Anything else is then
+     * an error in the rules. NULL: any key is passed on. */
+    const char *settings;
+} rm_cooker_desc;
+
+typedef struct rm_cook_desc {
+    const char *rules;             /* a path on disk. Rules can run programs, so use only your own. NULL: none */
+    const char *target;            /* such as "android"; sections for other targets don't apply. May be NULL */
+    const char *cache;             /* a folder, made if need be, which processes may share; NULL: none */
+    const rm_cooker_desc *cookers; /* the host's, besides the library's */
+    size_t cooker_count;
+    uint64_t max_cache_bytes; /* beyond it the least recently used results go; 0: 4 GiB */
+} rm_cook_desc;
+
+/* Mounts a folder as a pack built with the same rules would show it. A file is cooked when it is opened, by the thread
+ * that loads it: a worker, if there are any. With desc->watch, a resource reloads when its source, a file that its
+ * cooker read, or its rule changes. `cook` is copied, but its cookers' user pointers must outlive the mount.
+ *
+ * Listing and rm_mounts_of cook nothing, so until a file has been cooked they give its source's name and size. Opening
+ * a name that no source has cooks the files of the host's cookers, until one of them emits it.
+ * Fails: like rm_mount_dir, with RM_ERR_CORRUPT for a mistake in the rules, or RM_ERR_UNSUPPORTED in a build without
+ * packs.
+ * Thread: any. */
+RM_API rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc *cook,
+                                const rm_mount_desc *desc);
+
+/* Its strings are valid during the visit. */
+typedef struct rm_rule_setting {
+    const char *key, *value;
+    const char *section; /* the one that set it, without its brackets; "" for the default, "cook = copy" */
+    uint32_t line;       /* 0 for the default */
+} rm_rule_setting;
+
+/* Visits what the rules say of a name, which need not exist: first "cook", and then the settings that its cooker gets.
+ * allocator is NULL for the C library's.
+ * Fails: RM_ERR_NOT_FOUND, RM_ERR_CORRUPT for a mistake in the rules, RM_ERR_UNSUPPORTED in a build without packs, or
+ * like rm_hash_name.
+ * Thread: any. */
+RM_API rm_result rm_list_rule(const rm_cook_desc *cook, const char *name, const rm_allocator *allocator,
+                              bool (*visit)(const rm_rule_setting *setting, void *user), void *user);
 
 #ifdef __cplusplus
 }

@@ -50,6 +50,7 @@ typedef struct rm_pack_progress {
     size_t cooked_files;
     size_t shared_files;   /* equal to an earlier one, and so not stored again */
     size_t left_out_files; /* private files of the folder, which dot_files would take */
+    size_t reused_files;   /* whose cooked or compressed form an earlier build had left in the cache */
 } rm_pack_progress;
 
 typedef struct rm_pack_desc {
@@ -62,7 +63,7 @@ typedef struct rm_pack_desc {
     size_t order_count;
     rm_codec codec;
     uint32_t threads; /* the caller's included; 0: one for each core. The pack's bytes don't depend on it */
-    rm_cooker cooker; /* is offered each file of up to 256 MiB; NULL: none is cooked */
+    rm_cooker cooker; /* is offered each file of up to 256 MiB for which no rule chooses; may be NULL */
     void *cooker_user;
     /* These two are optional, and run on the calling thread. */
     bool (*filter)(const char *name, void *user);                     /* false leaves a file or a link out */
@@ -78,6 +79,10 @@ typedef struct rm_pack_desc {
     /* Called on the calling thread for a dangling symbolic link, and for a Git LFS pointer or an HTML page under an
      * asset's name. Return true to go on: the link is left out, and the file is packed. NULL: the build fails. */
     bool (*on_problem)(const char *name, rm_result result, const char *message, void *user);
+    rm_cook_desc
+        cook; /* rules, and a cache that makes the next build quick. It holds no results of a host's `cooker` */
+    /* Optional. Called on the calling thread for each file that a cooker ran on, with why no cached result would do. */
+    void (*on_cooked)(const char *name, const char *cooker, const char *reason, void *user);
 } rm_pack_desc;
 
 /* Writes a pack to a path on disk, with no manager. The same input gives the same bytes. It starts threads unless
@@ -85,9 +90,9 @@ typedef struct rm_pack_desc {
  * compressed take at most 256 MiB plus what two of them need. totals may be NULL.
  * Fails: RM_ERR_NOT_FOUND for a missing folder, RM_ERR_AMBIGUOUS where two names differ only in letter case,
  * RM_ERR_EXISTS if the pack would replace an input, RM_ERR_IO for a link that leaves the folder, RM_ERR_NAME for a
- * link to a dot name, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build without packs, or with the error of a file that
- * has a problem or can't be read, cooked or written, which the message names. An older file at the path stays whole.
- * Thread: any. */
+ * link to a dot name, RM_ERR_CORRUPT for a mistake in the rules, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build
+ * without packs, or with the error of a file that has a problem or can't be read, cooked or written, which the message
+ * names. An older file at the path stays whole. Thread: any. */
 RM_API rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 
 #ifdef __cplusplus

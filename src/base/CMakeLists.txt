@@ -4,12 +4,14 @@ resmgr_sources(
     array.c
     big_map.c
     error.c
+    glob_match.c
     hash.c
     heap.c
     json.c
     log.c
     log_sink.c
     map.c
+    nearest.c
     reader.c
     text.c
     version.c

@@ -20,6 +20,7 @@ resmgr_program(resmgr_tool
     commands/package.c
     commands/patch.c
     commands/publish.c
+    commands/rule.c
     commands/verify.c
 )
 target_include_directories(resmgr_tool PRIVATE ${PROJECT_SOURCE_DIR}/src)

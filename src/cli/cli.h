@@ -44,6 +44,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_pack;
+extern const cli_command cli_rule;
 extern const cli_command cli_list;
 extern const cli_command cli_extract;
 extern const cli_command cli_verify;

@@ -14,6 +14,7 @@ enum { EXIT_FINE = 0, EXIT_PROBLEMS = 1, EXIT_MISUSED = 2, EXIT_FAILED = 3, EXIT
 /* clang-format off */
 static const cli_command *const commands[] = {
     &cli_pack,
+    &cli_rule,
     &cli_list,
     &cli_extract,
     &cli_verify,

@@ -17,11 +17,12 @@ foreach(module IN LISTS RESMGR_MODULES)
         list(APPEND modules_on ${module})
     endif()
 endforeach()
+file(RELATIVE_PATH to_programs ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/resmgr ${CMAKE_INSTALL_FULL_BINDIR})
 configure_file(src/cmake/resmgrConfig.cmake.in resmgrConfig.cmake @ONLY)
 write_basic_package_version_file(resmgrConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT resmgr NAMESPACE resmgr:: FILE resmgrTargets.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/resmgrConfig.cmake ${PROJECT_BINARY_DIR}/resmgrConfigVersion.cmake
-    src/cmake/Libraries.cmake DESTINATION ${package_folder})
+    src/cmake/AddPack.cmake src/cmake/Libraries.cmake DESTINATION ${package_folder})
 
 # The libraries go in Libs.private. Requires.private would make --static pull in everything that libcurl links.
 set(private_flags "")

@@ -3,6 +3,5 @@ resmgr_sources(
     canonical.c
     glob.c
     name.c
-    nearest.c
     params.c
 )

@@ -3,6 +3,7 @@ resmgr_sources(
     inputs.c
     unshipped.c
 )
+add_subdirectory(cook)
 add_subdirectory(pack)
 add_subdirectory(patch)
 add_subdirectory(publish)

@@ -34,6 +34,16 @@ rm_result rmi_refuse_dot_file(const char *manifest, const char *file)
                    manifest, file);
 }
 
+const char *rmi_path_below(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    if (strncmp(path, folder, length) != 0)
+        return NULL;
+    if (path[length] == '/')
+        return path + length + 1;
+    return !path[length] || folder[length - 1] == '/' ? path + length : NULL;
+}
+
 rm_result rmi_input_problem(const rmi_input_rules *rules, const char *name)
 {
     rmi_kept_error error;

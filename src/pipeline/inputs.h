@@ -15,6 +15,8 @@ bool rmi_is_backup_name(const char *name);
 bool rmi_is_private_name(const char *name);
 /* Fails with RM_ERR_NAME, and names the flag that would let this manifest ship this file. */
 rm_result rmi_refuse_dot_file(const char *manifest, const char *file);
+/* What follows folder and a '/' in path, "" if they are equal, or NULL if path is elsewhere. Both are real paths. */
+const char *rmi_path_below(const char *folder, const char *path);
 
 typedef struct rmi_input_rules {
     const char *folder;

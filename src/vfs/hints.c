@@ -5,8 +5,8 @@
 #include "vfs/hints.h"
 
 #include "base/compose.h"
+#include "base/nearest.h"
 #include "base/os/file.h"
-#include "name/nearest.h"
 #include "vfs/spellings.h"
 
 #include <string.h>

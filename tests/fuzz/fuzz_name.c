@@ -1,9 +1,9 @@
 /* Names, params and globs. An input is a text and, after a NUL, a second one to set it against. */
 #include "fuzz.h"
 
+#include "base/nearest.h"
 #include "name/canonical.h"
 #include "name/glob.h"
-#include "name/nearest.h"
 
 #include <stdlib.h>
 #include <string.h>

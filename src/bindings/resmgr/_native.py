@@ -63,13 +63,18 @@ rm_sound = struct(
 )  # fmt: skip
 rm_pack_progress = struct(
     "rm_pack_progress", **each(c_size_t, "files total_files"), **each(c_uint64, "bytes total_bytes pack_bytes"),
-    **each(c_size_t, "cooked_files shared_files left_out_files"),
+    **each(c_size_t, "cooked_files shared_files left_out_files reused_files"),
 )  # fmt: skip
 Progress = visitor(rm_pack_progress)
+rm_cook_desc = struct(
+    "rm_cook_desc", **each(c_char_p, "rules target cache"), cookers=c_void_p, cooker_count=c_size_t,
+    max_cache_bytes=c_uint64,
+)  # fmt: skip
 rm_pack_desc = struct(
     "rm_pack_desc", folder=c_char_p, files=c_void_p, file_count=c_size_t, order=POINTER(c_char_p), order_count=c_size_t,
     codec=c_int, threads=c_uint32, cooker=c_void_p, cooker_user=c_void_p, filter=Filter, progress=Progress, log=Log,
     user=c_void_p, allocator=rm_allocator, **each(c_bool, "trusted dot_files force"), on_problem=c_void_p,
+    cook=rm_cook_desc, on_cooked=c_void_p,
 )  # fmt: skip
 rm_xml_desc = struct("rm_xml_desc", name=c_char_p, allocator=rm_allocator, limits=rm_limits)
 rm_xml_attribute = struct("rm_xml_attribute", name=c_char_p, value=c_char_p)

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "pipeline/inputs.h"
 
+#include <string.h>
+
 #define WINDOW 16 /* loads under way: enough to keep the workers busy, and few enough to bound the memory */
 
 typedef struct checker {
@@ -18,6 +20,9 @@ typedef struct checker {
     bool muted; /* the log is dropped while it would repeat problems, such as failed loads */
     bool is_folder;
     rmi_map damaged; /* the ids of an archive's entries that have been reported */
+    rmi_map cooked;  /* the id of each cooked entry -> the name of the type that reads it, or "" */
+    size_t foreign;  /* those in a format that only the game can load */
+    char foreign_example[RM_MAX_NAME + 1];
     rm_handle window[WINDOW];
     size_t files, seen, started, settled, loaded;
     rm_result result; /* a failure that ends the whole command */
@@ -37,6 +42,12 @@ static bool report_problem(const char *name, rm_result result, const char *messa
 }
 
 /* ---- One file ---- */
+
+static void note_foreign(checker *c, const char *name)
+{
+    if (c->foreign++ == 0)
+        (void)snprintf(c->foreign_example, sizeof c->foreign_example, "%s", name);
+}
 
 static void settle_oldest(checker *c)
 {
@@ -89,6 +100,15 @@ static rm_result check_file(checker *c, const char *name)
     bool readable = c->is_folder ? opens(c, name) : !rmi_map_get(&c->damaged, rm_hash_name(name));
     if (!readable || !has_right_content(c, name))
         return RM_OK;
+    const char *cooked_type = rmi_map_get(&c->cooked, rm_hash_name(name));
+    if (cooked_type) {
+        rm_type type = rm_find_type(c->rm, cooked_type);
+        if (type)
+            start_loading(c, type, name);
+        else
+            note_foreign(c, name);
+        return RM_OK;
+    }
     if (c->reads_xml && rmi_ends_with(name, ".xml") && !rmi_is_os_metadata_file(name)) {
         size_t problems = c->tool->problems;
         bool is_manifest;
@@ -113,11 +133,23 @@ static bool visit_file(const rm_entry *entry, void *user)
 
 /* ---- The whole ---- */
 
+static const char *type_of_format(const char *format)
+{
+    static const char *const readers[][2] = {{"image", "image"}};
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
+        if (strcmp(format, readers[i][0]) == 0)
+            return readers[i][1];
+    }
+    return "";
+}
+
 static bool note_entry(const rm_archive_entry *entry, void *user)
 {
     checker *c = user;
     rm_id id = rm_hash_name(entry->name);
     c->result = cli_progress(c->tool, 0, 1);
+    if (entry->cooked && !rmi_map_put(&c->tool->allocator, &c->cooked, id, (void *)type_of_format(entry->cooked)))
+        c->result = RM_ERR_NO_MEMORY;
     if (entry->result != RM_OK && !rmi_map_get(&c->damaged, id)) {
         cli_problem(c->tool, entry->name, entry->result, entry->message);
         if (!rmi_map_put(&c->tool->allocator, &c->damaged, id, c))
@@ -203,8 +235,17 @@ static rm_result run(cli *tool)
                 tool->problems, cli_plural(tool->problems));
         rmi_json_number(&tool->json, "files", c.files);
         rmi_json_number(&tool->json, "loaded", c.loaded);
+        rmi_json_number(&tool->json, "not_loaded", c.foreign);
+    }
+    if (result == RM_OK && c.foreign > 0) {
+        rm_fail(RM_ERR_UNSUPPORTED,
+                "could not load %zu file%s cooked to the game's own formats, such as \"%s\"; only the checksums were "
+                "checked",
+                c.foreign, cli_plural(c.foreign), c.foreign_example);
+        cli_log(RM_LOG_WARNING, rm_last_message(), tool);
     }
     rmi_map_free(&tool->allocator, &c.damaged);
+    rmi_map_free(&tool->allocator, &c.cooked);
     cli_manifest_checker_free(&c.manifests);
     return cli_close_manager(c.rm, result);
 }

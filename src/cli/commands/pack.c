@@ -10,14 +10,16 @@
 #include <string.h>
 
 #define MOST_THREADS 1024
-#define ANY_CHILD "/resmgr-any-child" /* stands for whatever a link to a folder would hold */
+#define DEFAULT_CACHE RMI_OWN_FOLDER "/cook-cache" /* beside the pack; no mount shows it */
+#define ANY_CHILD "/resmgr-any-child"              /* stands for whatever a link to a folder would hold */
 
 typedef struct packer {
     cli *tool;
     rmi_map excluded; /* the ids of names */
     rmi_strings order;
     rmi_strings link_names; /* see mount_link_names */
-    bool matched;           /* the glob being listed has excluded a file */
+    char cache[RMI_PATH_SIZE];
+    bool matched; /* the glob being listed has excluded a file */
     bool out_of_memory;
 } packer;
 
@@ -116,15 +118,56 @@ static rm_result choose_files(packer *p, const rm_pack_desc *desc)
     return cli_close_manager(rm, result);
 }
 
-static rm_result keep_saved_bank(cli *tool)
+/* The library guards the folder's files, and this the one that an option names. */
+static rm_result keep_input(cli *tool, const char *option)
 {
-    const char *bank = cli_value(tool, "order");
+    const char *path = cli_value(tool, option);
     rmi_file_status input, output;
-    if (!bank || cli_flag(tool, "force") || rmi_path_status(bank, true, &input) != RM_OK ||
+    if (!path || cli_flag(tool, "force") || rmi_path_status(path, true, &input) != RM_OK ||
         rmi_path_status(cli_value(tool, "output"), true, &output) != RM_OK || input.identity != output.identity)
         return RM_OK;
-    return rm_fail(RM_ERR_EXISTS, "the pack would replace the saved bank \"%s\"; write it elsewhere, or give --force",
-                   bank);
+    return rm_fail(RM_ERR_EXISTS,
+                   "the pack would replace \"%s\", which --%s names; write it elsewhere, or give --force", path,
+                   option);
+}
+
+static rm_result read_cook_options(packer *p, rm_cook_desc *cook)
+{
+    cli *tool = p->tool;
+    *cook = (rm_cook_desc){
+        .rules = cli_value(tool, "rules"), .target = cli_value(tool, "target"), .cache = cli_value(tool, "cache")};
+    if (cook->target && !cook->rules)
+        return cli_misuse(tool, "--target needs --rules");
+    if (cook->cache && cli_flag(tool, "no-cache"))
+        return cli_misuse(tool, "give --cache or --no-cache, not both");
+    if (cook->rules && !cook->cache && !cli_flag(tool, "no-cache")) {
+        const char *output = cli_value(tool, "output");
+        (void)snprintf(p->cache, sizeof p->cache, "%.*s" DEFAULT_CACHE, (int)rmi_folder_length(output), output);
+        cook->cache = p->cache;
+    }
+    return cli_number(tool, "cache-bytes", 1, UINT64_MAX, &cook->max_cache_bytes);
+}
+
+static void explain_cooking(const char *name, const char *cooker, const char *reason, void *user)
+{
+    cli *tool = ((packer *)user)->tool;
+    cli_say(tool, "%s: cooked with %s: %s", name, cooker, reason);
+    rmi_json_object(&tool->json, NULL);
+    rmi_json_string(&tool->json, "name", name);
+    rmi_json_string(&tool->json, "cooker", cooker);
+    rmi_json_string(&tool->json, "reason", reason);
+    rmi_json_end(&tool->json);
+}
+
+static rm_result build(cli *tool, rm_pack_desc *desc, rm_pack_progress *totals)
+{
+    if (!cli_flag(tool, "explain"))
+        return rm_pack_build(cli_value(tool, "output"), desc, totals);
+    desc->on_cooked = explain_cooking;
+    rmi_json_array(&tool->json, "cooked");
+    rm_result result = rm_pack_build(cli_value(tool, "output"), desc, totals);
+    rmi_json_end(&tool->json);
+    return result;
 }
 
 static void log_line(rm_log_level level, const char *message, void *user)
@@ -162,6 +205,9 @@ static void report(cli *tool, const char *path, const rm_pack_progress *totals)
     rmi_json_number(&tool->json, "shared_files", totals->shared_files);
     rmi_json_number(&tool->json, "bytes", totals->bytes);
     rmi_json_number(&tool->json, "pack_bytes", totals->pack_bytes);
+    if (totals->reused_files > 0)
+        cli_say(tool, "%zu reused from the cache", totals->reused_files);
+    rmi_json_number(&tool->json, "reused_files", totals->reused_files);
     cli_report_left_out(tool, totals->left_out_files);
 }
 
@@ -177,7 +223,11 @@ static rm_result prepare(packer *p, rm_pack_desc *desc)
     if (result == RM_OK)
         result = cli_check_folder(tool, desc->folder);
     if (result == RM_OK)
-        result = keep_saved_bank(tool);
+        result = read_cook_options(p, &desc->cook);
+    if (result == RM_OK)
+        result = keep_input(tool, "order");
+    if (result == RM_OK)
+        result = keep_input(tool, "rules");
     if (result == RM_OK)
         result = choose_files(p, desc);
     desc->threads = (uint32_t)threads;
@@ -205,7 +255,7 @@ static rm_result run(cli *tool)
     rm_pack_progress totals;
     rm_result result = prepare(&p, &desc);
     if (result == RM_OK)
-        result = rm_pack_build(path, &desc, &totals);
+        result = build(tool, &desc, &totals);
     if (result == RM_OK)
         report(tool, path, &totals);
 
@@ -225,7 +275,13 @@ const cli_command cli_pack = {
     .options =
         {
             {"output", 'o', "FILE", "the pack to write, such as game.rmpak", true},
-            {"cook", 0, NULL, "store images decoded, to load faster"},
+            {"rules", 0, "FILE", "which cooker gets which files, and with what settings"},
+            {"target", 0, "NAME", "also apply this target's sections of the rules"},
+            {"cache", 0, "FOLDER", "for results to reuse; with --rules the default is " DEFAULT_CACHE " beside FILE"},
+            {"no-cache", 0, NULL, "cook and compress everything afresh"},
+            {"cache-bytes", 0, "N", "the most that the cache may hold; the default is 4 GiB"},
+            {"explain", 0, NULL, "say why each file was cooked, and not reused"},
+            {"cook", 0, NULL, "store images decoded, where no rule chooses a cooker"},
             {"codec", 0, "CODEC", "auto (the default), store, lz4 or zstd"},
             {"order", 0, "SAVED_BANK", "store that bank's files first, in its order"},
             {"exclude", 'x', "GLOB", "leave out these files, such as '**/*.psd'; may be repeated"},

@@ -3,6 +3,8 @@
 
 #include "base/bytes.h"
 #include "base/hash.h"
+#include "base/text.h"
+#include "common/cook_job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,49 +47,67 @@ static rm_result add_format(rmi_pack_output *output, const char *format, uint32_
     bool known = strcmp(output->strings.items + output->last_format, format) == 0;
     rm_result result = known ? RM_OK : add_string(output, format, &output->last_format);
     *offset = output->last_format;
-    output->progress.cooked_files++;
     return result;
+}
+
+static const rmi_pack_written *find_entry(const rmi_pack_output *output, const rmi_map *map, uint64_t key)
+{
+    uintptr_t number = (uintptr_t)rmi_map_get(map, key);
+    return number ? &output->entries.items[number - 1] : NULL;
+}
+
+/* The entry is the last one. */
+static bool remember_entry(rmi_pack_output *output, rmi_map *map, uint64_t key)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds numbers, since the entries move. */
+    return rmi_map_get(map, key) || rmi_map_put(output->allocator, map, key, (void *)(uintptr_t)output->entries.count);
 }
 
 static bool same_chunks(const rmi_pack_content *a, const rmi_pack_content *b)
 {
-    return a->hash_low == b->hash_low && a->hash_high == b->hash_high && a->size == b->size && a->head == b->head;
+    return rmi_same_hash(a->hash, b->hash) && a->size == b->size && a->head == b->head;
 }
 
-static rm_result begin_entry(rmi_pack_output *output, const rmi_pack_job *job)
+static rm_result begin_entry(rmi_pack_output *output, const rmi_pack_job *job, const rmi_encoded *file)
 {
-    const char *name = job->file->name;
-    const rmi_pack_written *twin = rmi_map_get(&output->by_hash, job->content.hash_low);
-    output->sharing = twin && same_chunks(&twin->content, &job->content);
+    char name[RM_MAX_NAME + 1];
+    if (rmi_cook_resolve(job->file->name, file->name, name) != RM_OK)
+        return rm_last_result();
+    rmi_pack_written entry = {.content = {file->hash, file->size, rmi_encoded_cuts(file).head},
+                              .source = job->file->name,
+                              .id = rmi_archive_hash_name(name, strlen(name), 0)};
+    if (job->size < job->file->size)
+        entry.content = (rmi_pack_content){job->file_hash, job->file->size, RMI_PACK_CHUNK_SIZE};
+    const rmi_pack_written *namesake = find_entry(output, &output->by_id, entry.id);
+    if (namesake && rmi_compare_folded(output->strings.items + namesake->name, name) == 0)
+        return rm_fail(RM_ERR_AMBIGUOUS, "it gives \"%s\", and \"%s\" has given that already", name, namesake->source);
+
+    const rmi_pack_written *twin = find_entry(output, &output->by_hash, entry.content.hash.low);
+    output->sharing = twin && same_chunks(&twin->content, &entry.content);
     output->progress.shared_files += output->sharing;
-    output->expected_chain = job->expected_chain;
-    output->chain = 0;
     if (!output->sharing)
         align(output);
-
-    rmi_pack_written *entry = &output->entries.items[output->entries.count++];
-    *entry = (rmi_pack_written){
-        .content = job->content,
-        .id = rmi_archive_hash_name(name, strlen(name), 0),
-        .first_chunk =
-            output->sharing ? twin->first_chunk : (uint32_t)(output->chunk_table.count / RMI_PACK_CHUNK_BYTES),
-    };
-    if (!twin && !rmi_map_put(output->allocator, &output->by_hash, job->content.hash_low, entry))
-        return RM_ERR_NO_MEMORY;
-    rm_result result = add_string(output, name, &entry->name);
-    return result == RM_OK && job->content.cooked ? add_format(output, job->content.cooked, &entry->cooked) : result;
+    entry.first_chunk =
+        output->sharing ? twin->first_chunk : (uint32_t)(output->chunk_table.count / RMI_PACK_CHUNK_BYTES);
+    if (add_string(output, name, &entry.name) != RM_OK ||
+        (file->format && add_format(output, file->format, &entry.cooked) != RM_OK))
+        return rm_last_result();
+    bool added = RMI_PUSH(output->allocator, &output->entries, entry) &&
+                 remember_entry(output, &output->by_id, entry.id) &&
+                 remember_entry(output, &output->by_hash, entry.content.hash.low);
+    return added ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
-static rm_result append_chunks(rmi_pack_output *output, const rmi_pack_job *job)
+static rm_result append_chunks(rmi_pack_output *output, const rmi_encoded *file)
 {
-    size_t added = job->chunks.count * RMI_PACK_CHUNK_BYTES;
+    size_t added = file->chunks.count * RMI_PACK_CHUNK_BYTES;
     if (output->chunk_table.count > UINT32_MAX - added)
         return fail_too_large();
     if (!RMI_RESERVE(output->allocator, &output->chunk_table, output->chunk_table.count + added))
         return RM_ERR_NO_MEMORY;
     uint64_t offset = output->progress.pack_bytes;
-    for (size_t i = 0; i < job->chunks.count; i++) {
-        const rmi_pack_chunk *chunk = &job->chunks.items[i];
+    for (size_t i = 0; i < file->chunks.count; i++) {
+        const rmi_pack_chunk *chunk = &file->chunks.items[i];
         uint8_t *record = output->chunk_table.items + output->chunk_table.count;
         rmi_put_le64(record + RMI_PACK_CHUNK_OFFSET, offset);
         rmi_put_le64(record + RMI_PACK_CHUNK_CHECKSUM, chunk->checksum);
@@ -96,21 +116,30 @@ static rm_result append_chunks(rmi_pack_output *output, const rmi_pack_job *job)
         output->chunk_table.count += RMI_PACK_CHUNK_BYTES;
         offset += chunk->stored_size;
     }
-    return append_bytes(output, job->stored.items, job->stored.count);
+    return append_bytes(output, file->stored.items, file->stored.count);
 }
 
 rm_result rmi_pack_output_append(rmi_pack_output *output, const rmi_pack_job *job)
 {
-    rm_result result = job->offset == 0 ? begin_entry(output, job) : RM_OK;
-    if (result == RM_OK && !output->sharing)
-        result = append_chunks(output, job);
-    if (result != RM_OK)
-        return result;
+    if (job->offset == 0) {
+        output->expected_chain = job->expected_chain;
+        output->chain = 0;
+        output->reusing = true;
+    }
+    for (size_t i = 0; i < job->result.outputs.count; i++) {
+        const rmi_encoded *file = &job->result.outputs.items[i];
+        if ((job->offset == 0 && begin_entry(output, job, file) != RM_OK) ||
+            (!output->sharing && append_chunks(output, file) != RM_OK))
+            return rm_last_result();
+    }
+    output->reusing &= job->report.reused;
     output->chain = rmi_pack_chain(output->chain, job->checksum);
     output->progress.bytes += job->size;
     if (job->offset + job->size < job->file->size)
         return RM_OK;
     output->progress.files++;
+    output->progress.cooked_files += !job->result.as_is;
+    output->progress.reused_files += output->reusing;
     return job->offset > 0 && output->chain != output->expected_chain ? rmi_pack_fail_changed() : RM_OK;
 }
 
@@ -136,7 +165,7 @@ static void fill_index(const rmi_pack_output *output, uint8_t *index)
         const rmi_pack_written *entry = &output->entries.items[i];
         uint8_t *record = index + i * RMI_PACK_ENTRY_BYTES, *key = keys + i * RMI_PACK_KEY_BYTES;
         rmi_put_le64(record + RMI_PACK_ENTRY_SIZE, entry->content.size);
-        rmi_put_le64(record + RMI_PACK_ENTRY_CHECKSUM, entry->content.hash_low);
+        rmi_put_le64(record + RMI_PACK_ENTRY_CHECKSUM, entry->content.hash.low);
         rmi_put_le32(record + RMI_PACK_ENTRY_FIRST_CHUNK, entry->first_chunk);
         rmi_put_le32(record + RMI_PACK_ENTRY_HEAD, entry->content.head);
         rmi_put_le32(record + RMI_PACK_ENTRY_NAME, entry->name);
@@ -210,5 +239,6 @@ rm_result rmi_pack_output_close(rmi_pack_output *output, rm_result result)
     RMI_ARRAY_FREE(output->allocator, &output->chunk_table);
     RMI_ARRAY_FREE(output->allocator, &output->strings);
     rmi_map_free(output->allocator, &output->by_hash);
+    rmi_map_free(output->allocator, &output->by_id);
     return result;
 }

@@ -49,10 +49,7 @@ typedef struct worker {
 static void start_worker(packing *p, worker *w, bool appends)
 {
     w->account = (rmi_pack_account){.budget = &p->budget, .never_waits = appends};
-    w->encoder = (rmi_pack_encoder){.allocator = p->allocator,
-                                    .job_allocator = rmi_pack_account_allocator(&w->account),
-                                    .desc = p->desc,
-                                    .rm = p->inputs.rm};
+    w->encoder = (rmi_pack_encoder){&p->inputs, rmi_pack_account_allocator(&w->account), {.allocator = p->allocator}};
 }
 
 static rm_result name_the_file(rm_result result, const rmi_pack_job *job)
@@ -62,10 +59,7 @@ static rm_result name_the_file(rm_result result, const rmi_pack_job *job)
 
 static void free_job(worker *w, rmi_pack_job *job)
 {
-    RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->chunks);
-    RMI_ARRAY_FREE(&w->encoder.job_allocator, &job->stored);
-    rmi_free_string(&w->encoder.job_allocator, job->format);
-    job->format = NULL;
+    rmi_cook_result_free(&w->encoder.job_allocator, &job->result);
 }
 
 /* ---- Encoding. These run with the mutex held. ---- */
@@ -82,7 +76,7 @@ static slot *claim(packing *p)
     if (all_claimed(p) || ahead == p->slot_count || (ahead > 0 && rmi_pack_budget_is_spent(&p->budget)))
         return NULL;
     const rmi_pack_input *file = &p->inputs.files.items[p->next_file];
-    size_t most = rmi_pack_offers_to_cooker(p->desc, file) ? SIZE_MAX : RMI_PACK_JOB_SIZE;
+    size_t most = file->cooked ? SIZE_MAX - 1 : RMI_PACK_JOB_SIZE;
     slot *next = &p->slots[p->claimed++ % p->slot_count];
     *next = (slot){{.file = file, .offset = p->next_offset, .size = rmi_at_most(file->size - p->next_offset, most)}};
     p->next_offset += next->job.size;
@@ -124,7 +118,7 @@ static void run_thread(void *argument)
     while (!all_claimed(p))
         work_or_wait(p, &w);
     rmi_unlock(&p->mutex);
-    rmi_pack_encoder_free(&w.encoder);
+    rmi_compressor_free(&w.encoder.compressor);
 }
 
 /* ---- Appending, on the calling thread ---- */
@@ -147,10 +141,12 @@ static rm_result append_next(packing *p, worker *w)
     rmi_unlock(&p->mutex);
     const rmi_pack_job *job = &next->job;
     if (result == RM_OK && job->wrong_content)
-        result = rmi_input_has_wrong_content(&p->inputs.rules, p->inputs.rm, job->file->name, job->wrong_content,
+        result = rmi_input_has_wrong_content(&p->inputs.shipping, p->inputs.rm, job->file->name, job->wrong_content,
                                              job->surely_wrong);
     if (result == RM_OK)
         result = name_the_file(rmi_pack_output_append(&p->output, &next->job), &next->job);
+    if (result == RM_OK && job->cooker && !job->result.as_is && p->desc->on_cooked)
+        p->desc->on_cooked(job->file->name, job->cooker, job->report.reason, p->desc->user);
     free_job(w, &next->job);
 
     rmi_lock(&p->mutex);
@@ -192,7 +188,7 @@ static rm_result append_all(packing *p)
             result = report_progress(p);
     }
     stop_threads(p);
-    rmi_pack_encoder_free(&w.encoder);
+    rmi_compressor_free(&w.encoder.compressor);
     for (size_t i = 0; i < p->slot_count; i++)
         free_job(&w, &p->slots[i].job);
     rmi_free(&p->allocator, p->slots, p->slot_count * sizeof *p->slots);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "pipeline/cook/cooking.h"
 #include "pipeline/inputs.h"
 #include "sources/archive/archive.h"
 #include "sources/pack/pack_format.h"
@@ -12,7 +13,6 @@
 #include <resmgr/pack.h>
 #include <resmgr/source.h>
 
-#define RMI_PACK_CHUNK_SIZE ((uint32_t)256 << 10)
 #define RMI_PACK_JOB_SIZE ((size_t)8 * RMI_PACK_CHUNK_SIZE) /* a larger file is split into jobs of this size */
 
 /* ---- pack_inputs.c: which files, in which order ---- */
@@ -21,12 +21,17 @@ typedef struct rmi_pack_input {
     char *name;
     uint64_t size;
     size_t rank; /* its index in rm_pack_desc.order, or SIZE_MAX */
+    bool cooked; /* it goes to a cooker, and so is never split */
 } rmi_pack_input;
 
 typedef struct rmi_pack_inputs {
     rm_manager *rm; /* a private one, so that a pack holds exactly what mounting the folder would show */
     rmi_input_log log;
-    rmi_input_rules rules;
+    const rm_pack_desc *desc;
+    rmi_input_rules shipping;
+    rmi_rules rules;
+    rm_cooker_desc default_cooker; /* from rm_pack_desc.cooker */
+    rmi_cooking cooking;
     RMI_ARRAY(rmi_pack_input) files;
     uint64_t total_size;
     size_t left_out; /* files with private names */
@@ -36,21 +41,10 @@ typedef struct rmi_pack_inputs {
 rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allocator, const rm_pack_desc *desc,
                                const rm_source_desc *source, const char *path);
 void rmi_pack_inputs_close(rmi_pack_inputs *inputs, const rm_allocator *allocator);
+/* What the rules say of a file, with the default cooker where they choose none. */
+rm_result rmi_pack_rule(const rmi_pack_inputs *inputs, const rmi_pack_input *file, rmi_rule *rule);
 
 /* ---- pack_encode.c: reading, cooking and compressing ---- */
-
-typedef struct rmi_pack_chunk {
-    uint64_t checksum;
-    uint32_t stored_size, codec;
-} rmi_pack_chunk;
-
-/* Identifies a stored content, so that equal files can share their chunks. */
-typedef struct rmi_pack_content {
-    uint64_t hash_low, hash_high;
-    uint64_t size;
-    uint32_t head;      /* the size of the first chunk */
-    const char *cooked; /* the format, or NULL */
-} rmi_pack_content;
 
 /* A whole file, or a run of whole chunks of a large one. */
 typedef struct rmi_pack_job {
@@ -58,10 +52,10 @@ typedef struct rmi_pack_job {
     uint64_t offset;
     size_t size;
 
-    RMI_ARRAY(rmi_pack_chunk) chunks;
-    RMI_ARRAY(uint8_t) stored;
-    char *format;
-    rmi_pack_content content; /* from a file's first job, which reads all of it for that */
+    rmi_cook_result result; /* for a split file, one output with this job's part */
+    rmi_cook_report report;
+    const char *cooker;    /* its name, if one ran */
+    rmi_hash128 file_hash; /* from a split file's first job, which reads all of it for that */
     /* A split file is read twice: whole by its first job, for its hash, and in parts by all its jobs. If it has not
      * changed in between, chaining the jobs' checksums gives the chain that the first job computed. */
     uint64_t checksum, expected_chain;
@@ -74,26 +68,29 @@ static inline uint64_t rmi_pack_chain(uint64_t chain, uint64_t checksum)
     return rmi_mix(chain ^ checksum);
 }
 
-/* One thread's compressors. Set the first four fields, and zero the rest. */
+/* What one thread encodes with. */
 typedef struct rmi_pack_encoder {
-    rm_allocator allocator;     /* for the compressors */
+    rmi_pack_inputs *inputs;
     rm_allocator job_allocator; /* for all that a job holds; it may wait for the budget */
-    const rm_pack_desc *desc;
-    rm_manager *rm;
-    void *lz4, *zstd;
-    uint8_t *trial; /* room for one chunk */
+    rmi_compressor compressor;
 } rmi_pack_encoder;
 
-bool rmi_pack_offers_to_cooker(const rm_pack_desc *desc, const rmi_pack_input *file);
 rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job);
-void rmi_pack_encoder_free(rmi_pack_encoder *encoder);
 /* Fails with the error for a file that changed while it was being read. */
 rm_result rmi_pack_fail_changed(void);
 
 /* ---- pack_output.c: the file and its index ---- */
 
+/* Identifies a stored content, so that equal files can share their chunks. */
+typedef struct rmi_pack_content {
+    rmi_hash128 hash;
+    uint64_t size;
+    uint32_t head; /* the size of the first chunk */
+} rmi_pack_content;
+
 typedef struct rmi_pack_written {
     rmi_pack_content content;
+    const char *source; /* the name of the file that it came from */
     uint64_t id;
     uint32_t first_chunk, name, cooked;
 } rmi_pack_written;
@@ -101,13 +98,16 @@ typedef struct rmi_pack_written {
 typedef struct rmi_pack_output {
     const rm_allocator *allocator;
     rmi_output file;
-    rm_pack_progress progress;           /* its pack_bytes is where the next write goes */
-    RMI_ARRAY(rmi_pack_written) entries; /* reserved at the start, so they never move */
+    rm_pack_progress progress; /* its pack_bytes is where the next write goes */
+    RMI_ARRAY(rmi_pack_written) entries;
     RMI_ARRAY(uint8_t) chunk_table;
     RMI_ARRAY(char) strings;
+    /* Both give an entry's index plus 1. */
     rmi_map by_hash;                /* the first entry with each content */
+    rmi_map by_id;                  /* and with each name */
     uint32_t last_format;           /* the string that the latest cooked file used */
     bool sharing;                   /* the current file is stored already */
+    bool reusing;                   /* and all its jobs so far came from the cache */
     uint64_t expected_chain, chain; /* of the current file; see rmi_pack_job */
 } rmi_pack_output;
 

@@ -31,16 +31,6 @@ const rmi_site_file *rmi_publication_find(const rmi_publication *publication, co
                    compare_path_with_file);
 }
 
-const char *rmi_path_below(const char *folder, const char *path)
-{
-    size_t length = strlen(folder);
-    if (strncmp(path, folder, length) != 0)
-        return NULL;
-    if (path[length] == '/')
-        return path + length + 1;
-    return !path[length] || folder[length - 1] == '/' ? path + length : NULL;
-}
-
 rm_result rmi_publication_poll(const rmi_publication *publication)
 {
     const rm_publish_desc *desc = publication->desc;

@@ -1,10 +1,10 @@
 /* Globs, and the search for a near name. */
 #include "support.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "dice.h"
 #include "name/glob.h"
-#include "name/nearest.h"
 
 static void stars_stay_in_a_folder_and_double_stars_cross(void **state)
 {

@@ -1,5 +1,5 @@
 /* Damerau-Levenshtein distance, computed only in the band of diagonals that can stay within the limit. */
-#include "name/nearest.h"
+#include "base/nearest.h"
 
 #include "base/text.h"
 

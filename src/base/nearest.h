@@ -1,6 +1,6 @@
 /* Finding the name that was probably meant, for "did you mean". */
-#ifndef RMI_NAME_NEAREST_H
-#define RMI_NAME_NEAREST_H
+#ifndef RMI_BASE_NEAREST_H
+#define RMI_BASE_NEAREST_H
 
 #include <resmgr/basics.h>
 

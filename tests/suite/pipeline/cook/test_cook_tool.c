@@ -1,0 +1,153 @@
+/* Cooking with the tool, and the cooker "command". */
+#include "archives.h"
+#include "tool.h"
+
+#include <sys/stat.h>
+
+#define PACK "pack", "in", "-o", "a.rmpak", "--rules", "tools/rules.ini"
+
+static void write_program(scratch_folder *disk, const char *text)
+{
+    assert_int_equal(chmod(scratch_write_text(disk, "tools/my tool", text), 0755), 0);
+}
+
+static void assert_packed(scratch_folder *disk, const char *name, const char *text)
+{
+    char path[128];
+    snprintf(path, sizeof path, "out/%s", name);
+    TOOL(0, disk, "extract", "a.rmpak", "-o", "out", "--force");
+    assert_file_is(disk, path, text);
+}
+
+static void a_files_name_is_one_argument_and_never_an_option(void **state)
+{
+    static const char name[] = "-n $HOME; 'x' {out}.txt";
+    scratch_write_text(*state, "in/-n $HOME; 'x' {out}.txt", "text");
+    scratch_write_text(
+        *state, "tools/rules.ini",
+        "[*]\ncook = command\ncommand = \"./my tool\" {in} --to={out} 'two words'\nout_extension = spv\n");
+    write_program(*state, "#!/bin/sh\n{ echo \"$# ${2##*.} $3\"; cat \"$1\"; } > \"${2#--to=}\"\n");
+    TOOL(0, *state, PACK);
+    assert_packed(*state, name, "3 spv two words\ntext");
+}
+
+static void a_command_runs_again_when_its_program_script_or_depfile_changes(void **state)
+{
+    scratch_write_text(*state, "in/a.txt", "a");
+    scratch_write_text(*state, "in/b.inc", "1");
+    scratch_write_text(*state, "tools/script.sh",
+                       "echo runs >> $4; cat $1 ../in/b.inc > $2; echo \"$2: $1 ../in/b.inc\" > $3");
+    scratch_write_text(*state, "tools/log", "");
+    scratch_write_text(
+        *state, "tools/rules.ini",
+        "[*.inc]\ncook = skip\n[*.txt]\ncook = command\ncommand = './my tool' script.sh {in} {out} {depfile} log\n");
+    write_program(*state, "#!/bin/sh\nexec sh \"$@\"\n");
+    assert_contains(TOOL(0, *state, PACK, "--json")->out, "\"reused_files\": 0");
+    assert_contains(TOOL(0, *state, PACK, "--json")->out, "\"reused_files\": 1");
+    assert_file_is(*state, "tools/log", "runs\n");
+
+    scratch_write_text(*state, "in/b.inc", "2");
+    assert_contains(TOOL(0, *state, PACK, "--explain")->out, "b.inc\" changed");
+    assert_packed(*state, "a.txt", "a2");
+    write_program(*state, "#!/bin/sh\nsh \"$@\"\n");
+    assert_contains(TOOL(0, *state, PACK, "--explain", "--json")->out, "my tool\\\" changed");
+    scratch_write_text(*state, "tools/script.sh", "echo new > $2");
+    assert_contains(TOOL(0, *state, PACK, "--explain")->out, "script.sh\" changed");
+    assert_packed(*state, "a.txt", "new\n");
+    assert_contains(TOOL(0, *state, PACK, "--no-cache", "--json")->out, "\"reused_files\": 0");
+}
+
+static void an_include_that_changes_while_the_command_runs_is_not_cached(void **state)
+{
+    scratch_write_text(*state, "in/a.txt", "a");
+    scratch_write_text(*state, "tools/inc", "old");
+    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = command\ncommand = './my tool' {out} {depfile}\n");
+    /* The pause is longer than a tick of the clock that dates files. */
+    write_program(*state, "#!/bin/sh\ncp inc $1; echo 'x: inc' > $2; sleep 0.05; printf new > inc\n");
+    TOOL(0, *state, PACK);
+    TOOL(0, *state, PACK);
+    assert_packed(*state, "a.txt", "new");
+}
+
+static void a_failing_commands_output_is_shown(void **state)
+{
+    scratch_write_text(*state, "in/a.frag", "a");
+    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = command\ncommand = './my tool' {in} {out}\n");
+    assert_contains(TOOL(3, *state, PACK)->err, "my tool");
+    write_program(*state, "#!/bin/sh\necho to stdout; echo line 7: no semicolon >&2; touch $2; exit 4\n");
+    const char *err = TOOL(3, *state, PACK)->err;
+    const char *const parts[] = {"a.frag", "exit code 4", "to stdout", "no semicolon"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(err, parts[i]);
+    write_program(*state, "#!/bin/sh\n");
+    assert_contains(TOOL(3, *state, PACK)->err, "did not write {out}");
+    assert_false(scratch_exists(*state, "a.rmpak"));
+}
+
+static void check_passes_a_pack_with_a_games_formats_and_says_so(void **state)
+{
+    scratch_write_text(*state, "in/wall.png", "w");
+    scratch_write_text(*state, "in/level.xml", "l");
+    scratch_write_text(*state, "in/dot.ppm", "P6 1 1 255\nrgb");
+    scratch_write_text(*state, "tools/rules.ini",
+                       "[*]\ncook = command\ncommand = cp {in} {out}\ncooked_format = mine\n[*.ppm]\ncook = image\n");
+    TOOL(0, *state, PACK, "--cache", "cache");
+    const tool_run *run = TOOL(0, *state, "check", "a.rmpak");
+    assert_contains(run->out, "3 files, 1 loaded, 0 problems");
+    assert_contains(run->err, "could not load 2 files");
+}
+
+static void the_tool_says_which_rule_applies(void **state)
+{
+    scratch_write_text(*state, "rules.ini", "[**/*.png]\ncook = image\n[web: ui/**]\ncook = skip\n");
+    assert_contains(TOOL(0, *state, "rule", "ui/a.png", "--rules", "rules.ini")->out,
+                    "cook = image  (line 2, [**/*.png])");
+    assert_contains(TOOL(0, *state, "rule", "ui/a.png", "--rules", "rules.ini", "--target", "web", "--json")->out,
+                    "\"line\": 4");
+    assert_contains(TOOL(2, *state, "pack", ".", "-o", "a.rmpak", "--target", "web")->err, "--rules");
+    assert_contains(TOOL(3, *state, "pack", "none", "-o", "rules.ini", "--rules", "rules.ini")->err, "--force");
+}
+
+static void processes_share_a_cache(void **state)
+{
+    for (int i = 0; i < 60; i++) {
+        char name[32], text[32];
+        snprintf(name, sizeof name, "in/%d.ppm", i);
+        snprintf(text, sizeof text, "P6 1 1 255\n%03d", i);
+        scratch_write_text(*state, name, text);
+    }
+    static tool_run runs[3];
+    const char *const outputs[] = {"0.rmpak", "1.rmpak", "2.rmpak"};
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        tool_start(&runs[i], *state,
+                   (const char *[]){"pack", "in", "-o", outputs[i], "--cook", "--cache", "cache", "--cache-bytes",
+                                    "200000", NULL},
+                   -1);
+    TOOL(0, *state, "pack", "in", "-o", "clean.rmpak", "--cook");
+    size_t size, clean_size;
+    char *clean = slurp_file(scratch_path(*state, "clean.rmpak"), &clean_size);
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        tool_finish(&runs[i]);
+        assert_int_equal(runs[i].code, 0);
+        assert_string_equal(runs[i].err, "");
+        char *pack = slurp_file(scratch_path(*state, outputs[i]), &size);
+        assert_true(size == clean_size && memcmp(pack, clean, size) == 0);
+        free(pack);
+    }
+    free(clean);
+    assert_in_range(count_entries(scratch_path(*state, "cache")), 1, 200000 / 4096);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_SCRATCH(a_files_name_is_one_argument_and_never_an_option),
+        WITH_SCRATCH(a_command_runs_again_when_its_program_script_or_depfile_changes),
+        WITH_SCRATCH(an_include_that_changes_while_the_command_runs_is_not_cached),
+        WITH_SCRATCH(a_failing_commands_output_is_shown),
+        WITH_SCRATCH(check_passes_a_pack_with_a_games_formats_and_says_so),
+        WITH_SCRATCH(the_tool_says_which_rule_applies),
+        WITH_SCRATCH(processes_share_a_cache),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
