@@ -19,7 +19,8 @@ foreach(module IN LISTS RESMGR_MODULES)
 endforeach()
 file(RELATIVE_PATH to_programs ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/resmgr ${CMAKE_INSTALL_FULL_BINDIR})
 configure_file(src/cmake/resmgrConfig.cmake.in resmgrConfig.cmake @ONLY)
-write_basic_package_version_file(resmgrConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# A project that asks for 1.0 keeps building.
+write_basic_package_version_file(resmgrConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT resmgr NAMESPACE resmgr:: FILE resmgrTargets.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/resmgrConfig.cmake ${PROJECT_BINARY_DIR}/resmgrConfigVersion.cmake
     src/cmake/AddPack.cmake src/cmake/Libraries.cmake DESTINATION ${package_folder})
