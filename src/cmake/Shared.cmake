@@ -15,7 +15,10 @@ else()
     set_target_properties(resmgr PROPERTIES C_VISIBILITY_PRESET hidden)
     target_compile_definitions(resmgr PRIVATE RMI_BUILDING_SHARED)
     if(NOT APPLE)
-        target_link_options(resmgr_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+        # Third-party code that is compiled in isn't hidden by the preset.
+        file(CONFIGURE OUTPUT exports.map CONTENT "{ global: rm_*; local: *; };")
+        target_link_options(resmgr_shared PRIVATE
+            LINKER:-Bsymbolic-functions LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map)
     endif()
 endif()
 
