@@ -35,6 +35,7 @@ if(RESMGR_UNICODE)
             COMMAND_ERROR_IS_FATAL ANY)
         file(GLOB objects ${folder}/*.o ${folder}/*.obj)
         target_sources(resmgr PRIVATE ${objects})
+        set_property(TARGET resmgr PROPERTY RESMGR_COPIED_OBJECTS ${objects})
         # Renamed, so that a host can link a utf8proc of its own.
         if(CMAKE_OBJCOPY AND NOT APPLE)
             execute_process(COMMAND ${CMAKE_NM} --extern-only --defined-only ${objects} OUTPUT_VARIABLE symbols)

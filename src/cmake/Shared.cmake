@@ -11,7 +11,7 @@ if(WIN32)
         set_target_properties(resmgr_shared PROPERTIES ARCHIVE_OUTPUT_NAME resmgr_import) # resmgr.lib is the archive
     endif()
 else()
-    add_library(resmgr_shared SHARED $<TARGET_OBJECTS:resmgr>)
+    add_library(resmgr_shared SHARED $<TARGET_OBJECTS:resmgr> $<TARGET_PROPERTY:resmgr,RESMGR_COPIED_OBJECTS>)
     set_target_properties(resmgr PROPERTIES C_VISIBILITY_PRESET hidden)
     target_compile_definitions(resmgr PRIVATE RMI_BUILDING_SHARED)
     if(NOT APPLE)
