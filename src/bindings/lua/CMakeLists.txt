@@ -6,7 +6,7 @@ resmgr_module_sources(LUA
 
 # The module for `require "resmgr"`. It has the whole library in it, and takes Lua from the program that loads it.
 if(RESMGR_LUA AND RESMGR_SHARED)
-    add_library(resmgr_lua MODULE lua_module.c $<TARGET_OBJECTS:resmgr>)
+    add_library(resmgr_lua MODULE lua_module.c $<TARGET_OBJECTS:resmgr> $<TARGET_PROPERTY:resmgr,RESMGR_COPIED_OBJECTS>)
     resmgr_warnings(resmgr_lua)
     target_include_directories(resmgr_lua PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
     target_include_directories(resmgr_lua SYSTEM PRIVATE $<TARGET_PROPERTY:resmgr::lua,INTERFACE_INCLUDE_DIRECTORIES>)
