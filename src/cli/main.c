@@ -62,6 +62,20 @@ static int exit_code_of(const cli *tool, rm_result result)
     return tool->misused ? EXIT_MISUSED : EXIT_FAILED;
 }
 
+/* The further lines of a message, such as a failed command's output, are marked as that. */
+static void print_error(const char *message)
+{
+    const char *prefix = "resmgr: ";
+    do {
+        char line[RMI_MESSAGE_SIZE];
+        size_t length = strcspn(message, "\n");
+        snprintf(line, sizeof line, "%.*s", (int)length - (length > 0 && message[length - 1] == '\r'), message);
+        rmi_log_print(stderr, prefix, line, false);
+        prefix = "  | ";
+        message += length;
+    } while (*message++);
+}
+
 static int conclude(cli *tool, rm_result result)
 {
     char message[RMI_MESSAGE_SIZE];
@@ -71,7 +85,7 @@ static int conclude(cli *tool, rm_result result)
         rmi_json_end(&tool->json);
     cli_flush_notes(tool);
     if (result != RM_OK) {
-        rmi_log_print(stderr, "resmgr: ", message, false);
+        print_error(message);
         rmi_json_object(&tool->json, "error");
         rmi_json_string(&tool->json, "result", rm_result_name(result));
         rmi_json_string(&tool->json, "message", message);

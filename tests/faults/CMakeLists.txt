@@ -29,6 +29,7 @@ resmgr_test(test_writers.c LINK test_stage test_samples)
 resmgr_test(test_patches.c NEEDS PACK LINK test_stage)
 resmgr_test(test_downloads.c NEEDS DOWNLOADS LINK test_stage)
 resmgr_test(test_publishing.c NEEDS DOWNLOADS LINK test_stage)
+resmgr_test(test_cooking.c NEEDS PACK LINK test_stage)
 
 get_directory_property(programs BUILDSYSTEM_TARGETS)
 add_custom_target(faults)

@@ -52,6 +52,8 @@ resmgr_fuzzer(fuzz_http.c NEEDS DOWNLOADS)
 resmgr_fuzzer(fuzz_site_index.c NEEDS DOWNLOADS SEEDS tests/formats/repository-index-1.txt)
 resmgr_fuzzer(fuzz_signing.c NEEDS DOWNLOADS LINK resmgr::mbedcrypto)
 resmgr_fuzzer(fuzz_site_history.c NEEDS DOWNLOADS)
+resmgr_fuzzer(fuzz_rules.c NEEDS PACK)
+resmgr_fuzzer(fuzz_cook_records.c NEEDS PACK)
 resmgr_fuzzer(fuzz_manifest.c NEEDS XML SEEDS tests/formats/preferences-1.xml
     tests/formats/manifest-1/Ann/maps/pit-1.2.level.xml tests/formats/manifest-1/Bob/plain-1.moviepack.xml)
 

@@ -4,6 +4,7 @@ resmgr_module_sources(PACK
        chunks.c
        command.c
        command_line.c
+       cooked_files.c
        cooked_mount.c
        cookers.c
        cooking.c

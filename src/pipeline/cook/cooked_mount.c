@@ -4,40 +4,13 @@
  * of its source's stamp, its rule, and a count of the changes that the watch has seen to its inputs. */
 #include "base/error.h"
 #include "base/text.h"
-#include "base/wrong_content.h"
-#include "common/mounted.h"
 #include "common/private_manager.h"
-#include "pipeline/cook/cookers.h"
-#include "pipeline/cook/cooking.h"
-#include "pipeline/cook/name_table.h"
-#include "pipeline/cook/watch.h"
-#include "pipeline/inputs.h"
+#include "pipeline/cook/cooked_files.h"
 
 #include <resmgr/source.h>
 #include <resmgr/stream.h>
 
 #include <string.h>
-
-/* Jobs go on using the old rules while new ones come in. */
-typedef struct shared_rules {
-    rmi_rules rules;
-    size_t users;
-} shared_rules;
-
-typedef struct cooked_mount {
-    rm_allocator allocator;
-    rm_manager *sources; /* a private manager, with the folder mounted */
-    rmi_cook_desc_copy desc;
-    rmi_cooking cooking;
-    bool watches;
-    rmi_input_watch watch; /* a dependant is an rmi_cooked_name, or this mount for the rules */
-    rmi_name_table names;
-
-    rmi_mutex mutex; /* guards the rest */
-    shared_rules *rules;
-    uint64_t changes; /* that the watch has reported */
-    bool surveyed;    /* every file that may have other outputs has been cooked, since the last change */
-} cooked_mount;
 
 typedef struct open_file {
     rm_stream *stream; /* of a file that is not cooked; otherwise: */
@@ -45,240 +18,25 @@ typedef struct open_file {
     char path[]; /* of the former */
 } open_file;
 
-/* A file of the folder, and its rule. */
-typedef struct source_file {
-    cooked_mount *mount;
-    char name[RM_MAX_NAME + 1];
-    rmi_cooked_name *entry;
-    const rmi_rules *rules;
-    rmi_rule rule;
-    uint64_t size, stamp;
-} source_file;
-
-/* ---- Rules ---- */
-
-static shared_rules *acquire_rules(cooked_mount *m)
-{
-    rmi_lock(&m->mutex);
-    shared_rules *shared = m->rules;
-    shared->users++;
-    rmi_unlock(&m->mutex);
-    return shared;
-}
-
-static void release_rules(cooked_mount *m, shared_rules *shared)
-{
-    rmi_lock(&m->mutex);
-    bool last = shared && --shared->users == 0;
-    rmi_unlock(&m->mutex);
-    if (last) {
-        rmi_rules_free(&shared->rules);
-        RMI_DELETE(&m->allocator, shared);
-    }
-}
-
-static rm_result load_rules(cooked_mount *m)
-{
-    shared_rules *shared = RMI_NEW(&m->allocator, shared_rules);
-    if (!shared)
-        return RM_ERR_NO_MEMORY;
-    shared->users = 1;
-    rm_result result = rmi_rules_load(&shared->rules, &m->allocator, &m->desc.desc);
-    if (result == RM_OK) {
-        rmi_lock(&m->mutex);
-        shared_rules *old = m->rules;
-        m->rules = shared;
-        rmi_unlock(&m->mutex);
-        shared = old;
-    }
-    release_rules(m, shared);
-    return result;
-}
-
-/* ---- The folder's files ---- */
-
-static bool is_hidden(const cooked_mount *m, const char *name)
-{
-    return rmi_is_private_name(name) || rmi_cooking_is_cache_file(&m->cooking, name);
-}
-
-static rm_result watch_name(cooked_mount *m, const char *name, rmi_cooked_name **entry)
-{
-    *entry = rmi_name_table_add(&m->names, name);
-    if (!*entry)
-        return RM_ERR_NO_MEMORY;
-    return m->watches ? rmi_input_watch_add(&m->watch, RMI_INPUT_MOUNTED, name, *entry) : RM_OK;
-}
-
-/* RM_ERR_NOT_FOUND also for a file that the rules skip. */
-static rm_result find_source(cooked_mount *m, const shared_rules *shared, const char *name, source_file *file)
-{
-    file->mount = m;
-    file->rules = &shared->rules;
-    rmi_file_status status;
-    rm_result result =
-        is_hidden(m, name) ? RM_ERR_NOT_FOUND : rmi_locate_source(&m->cooking.sources, name, file->name, &status);
-    if (result == RM_ERR_NOT_FOUND && m->watches) {
-        /* It may have been made just before the watch began. */
-        if (watch_name(m, name, &file->entry) != RM_OK)
-            return RM_ERR_NO_MEMORY;
-        result = is_hidden(m, name) ? result : rmi_locate_source(&m->cooking.sources, name, file->name, &status);
-    }
-    if (result == RM_OK)
-        result = watch_name(m, file->name, &file->entry);
-    if (result == RM_OK)
-        result = rmi_rules_apply(file->rules, file->name, &file->rule);
-    if (result != RM_OK)
-        return result;
-    file->size = status.size;
-    file->stamp =
-        rmi_mix(rmi_mix(status.stamp ^ rmi_rule_stamp(&file->rule)) + rmi_name_table_changes(&m->names, file->entry));
-    return file->rule.skip ? RM_ERR_NOT_FOUND : RM_OK;
-}
-
-/* ---- Cooking ---- */
-
-static void watch_input(rmi_input_kind kind, const char *name, void *user)
-{
-    const source_file *file = user;
-    if (rmi_input_watch_add(&file->mount->watch, kind, name, file->entry) != RM_OK)
-        rm_log(file->mount->sources, RM_LOG_WARNING, "%s", rm_last_message());
-}
-
-static rm_result cook_bytes(source_file *file, rm_bytes bytes, rmi_cook_result *out)
-{
-    cooked_mount *m = file->mount;
-    rmi_compressor unused = {.allocator = m->allocator};
-    rmi_cook_task task = {.name = file->name,
-                          .bytes = bytes,
-                          .rules = file->rules,
-                          .rule = &file->rule,
-                          .allocator = m->allocator,
-                          .compressor = &unused,
-                          .codec = RM_CODEC_STORE,
-                          .any_codec = true,
-                          .on_input = m->watches ? watch_input : NULL,
-                          .user = file};
-    rmi_cook_report report;
-    rm_result result = rmi_cook_file(&m->cooking, &task, out, &report);
-    if (result == RM_OK && report.input_changed) { /* perhaps before it was watched */
-        rmi_cook_result_free(&m->allocator, out);
-        result = rmi_cook_file(&m->cooking, &task, out, &report);
-    }
-    if (result == RM_OK && report.reason[0])
-        rm_log(m->sources, RM_LOG_INFO, "cooked \"%s\" with %s: %s", file->name, file->rule.cooker->name,
-               report.reason);
-    return result == RM_OK ? RM_OK : rmi_blame_content(result, file->name, bytes);
-}
-
-/* Cooks a file, and takes its output of that name: RM_ERR_NOT_FOUND if there is none. */
-static rm_result cook_for(source_file *file, const char *name, rmi_encoded *output)
-{
-    cooked_mount *m = file->mount;
-    char *data;
-    size_t size;
-    rm_result result = rmi_read_mounted(m->sources, file->name, rm_get_limits(m->sources).file_bytes, &data, &size);
-    if (result != RM_OK)
-        return result;
-    data[size] = '\0';
-    rmi_cook_result cooked;
-    result = cook_bytes(file, (rm_bytes){data, size}, &cooked);
-    rmi_free(&m->allocator, data, size + 1);
-    if (result != RM_OK) /* a missing include must not let a lower mount answer */
-        return rm_fail(result == RM_ERR_NOT_FOUND ? RM_ERR_DEPENDENCY : result, "cannot cook \"%s\": %s", file->name,
-                       rm_last_message());
-
-    size_t found = SIZE_MAX;
-    result = rmi_name_table_set_outputs(&m->names, file->entry, file->stamp, &cooked, name, &found);
-    if (result == RM_OK && found < cooked.outputs.count) {
-        *output = cooked.outputs.items[found];
-        cooked.outputs.items[found] = (rmi_encoded){0};
-    }
-    rmi_cook_result_free(&m->allocator, &cooked);
-    return result == RM_OK && found == SIZE_MAX ? RM_ERR_NOT_FOUND : result;
-}
-
-/* A search for the file that has an output of some other name. Only a host's cooker emits those. */
-typedef struct survey {
-    source_file *file;
-    const shared_rules *shared;
-    const char *name;
-    rmi_encoded *output;
-    bool namesakes; /* only files with the same name up to its first dot */
-    rm_result result;
-} survey;
-
-static bool try_source(const rm_entry *entry, void *user)
-{
-    survey *s = user;
-    cooked_mount *m = s->file->mount;
-    size_t folder = rmi_folder_length(s->name), stem = folder + strcspn(s->name + folder, ".");
-    bool namesake = rmi_compare_folded_n(entry->name, s->name, stem) == 0 && strchr(".", entry->name[stem]);
-    const rmi_rule *rule = &s->file->rule;
-    if ((s->namesakes && !namesake) || rmi_rules_apply(&s->shared->rules, entry->name, &s->file->rule) != RM_OK ||
-        !rule->cooker || rmi_is_library_cooker(rule->cooker))
-        return true;
-    rm_result result = find_source(m, s->shared, entry->name, s->file);
-    if (result == RM_OK)
-        result = rmi_name_table_is_current(&m->names, s->file->entry, s->file->stamp)
-                     ? RM_ERR_NOT_FOUND
-                     : cook_for(s->file, s->name, s->output);
-    /* A namesake that fails is the likely cause. Any other failure is reported when that file is loaded. */
-    if (result == RM_OK || result == RM_ERR_NO_MEMORY || (s->namesakes && result != RM_ERR_NOT_FOUND))
-        s->result = result;
-    return s->result == RM_ERR_NOT_FOUND;
-}
-
-static rm_result cook_producer(cooked_mount *m, const shared_rules *shared, const char *name, source_file *file,
-                               rmi_encoded *output)
-{
-    const rmi_cooked_name *producer = rmi_name_table_producer(&m->names, name, NULL);
-    if (!producer || find_source(m, shared, producer->name, file) != RM_OK || !file->rule.cooker)
-        return RM_ERR_NOT_FOUND;
-    return cook_for(file, name, output);
-}
-
-static rm_result cook_unknown_output(cooked_mount *m, const shared_rules *shared, const char *name, source_file *file,
-                                     rmi_encoded *output)
-{
-    rmi_lock(&m->mutex);
-    bool surveyed = m->surveyed;
-    uint64_t changes = m->changes;
-    rmi_unlock(&m->mutex);
-    if (surveyed || !shared->rules.has_host_cooker)
-        return RM_ERR_NOT_FOUND;
-    survey s = {file, shared, name, output, .namesakes = true, .result = RM_ERR_NOT_FOUND};
-    rm_result result = rm_list(m->sources, NULL, try_source, &s);
-    s.namesakes = false;
-    if (result == RM_OK && s.result == RM_ERR_NOT_FOUND)
-        result = rm_list(m->sources, NULL, try_source, &s);
-    if (result != RM_OK || s.result != RM_ERR_NOT_FOUND)
-        return result == RM_OK ? s.result : result;
-    rmi_lock(&m->mutex);
-    m->surveyed = changes == m->changes;
-    rmi_unlock(&m->mutex);
-    return cook_producer(m, shared, name, file, output); /* another thread may have cooked it meanwhile */
-}
-
 /* ---- The source ---- */
 
 static rm_result find(const char *name, rm_file_info *info, void *user)
 {
-    cooked_mount *m = user;
-    shared_rules *shared = acquire_rules(m);
-    source_file file;
+    rmi_cooked_mount *m = user;
+    rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
+    rmi_cooked_source file;
     uint64_t size = 0;
     const rmi_cooked_name *producer = rmi_name_table_producer(&m->names, name, &size);
-    rm_result result = find_source(m, shared, name, &file);
+    rm_result result = rmi_cooked_find_source(m, shared, name, &file);
     if (result == RM_OK && rmi_name_table_is_current(&m->names, file.entry, file.stamp) && producer != file.entry)
         result = RM_ERR_NOT_FOUND; /* its outputs all have other names */
     if (result == RM_ERR_NOT_FOUND && producer)
-        result = find_source(m, shared, producer->name, &file);
+        result = rmi_cooked_find_source(m, shared, producer->name, &file);
     if (result == RM_OK && !file.rule.cooker && rmi_compare_folded(file.name, name) != 0)
         result = RM_ERR_NOT_FOUND;
     if (result == RM_OK)
         *info = (rm_file_info){.size = producer && file.rule.cooker ? size : file.size, .stamp = file.stamp};
-    release_rules(m, shared);
+    rmi_cooked_release_rules(m, shared);
     return result;
 }
 
@@ -301,10 +59,10 @@ static rm_result decompress(const rm_allocator *allocator, rmi_encoded *output)
 }
 
 /* It takes over the stream, or else the output. */
-static rm_result make_open_file(const source_file *file, rm_stream *stream, rmi_encoded *output, rm_file_info *info,
-                                void **out)
+static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream, rmi_encoded *output,
+                                rm_file_info *info, void **out)
 {
-    cooked_mount *m = file->mount;
+    rmi_cooked_mount *m = file->mount;
     char path[RMI_PATH_SIZE] = "";
     rm_result result =
         stream ? rmi_join_path(path, m->cooking.sources.folder, file->name) : decompress(&m->allocator, output);
@@ -326,23 +84,21 @@ static rm_result make_open_file(const source_file *file, rm_stream *stream, rmi_
 
 static rm_result open_name(const rm_file_request *request, rm_file_info *info, void **out, void *user)
 {
-    cooked_mount *m = user;
-    shared_rules *shared = acquire_rules(m);
-    source_file file;
+    rmi_cooked_mount *m = user;
+    rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
+    rmi_cooked_source file;
     rm_stream *stream = NULL;
     rmi_encoded output = {0};
-    rm_result result = find_source(m, shared, request->name, &file);
+    rm_result result = rmi_cooked_find_source(m, shared, request->name, &file);
     if (result == RM_OK && file.rule.cooker)
-        result = cook_for(&file, request->name, &output);
+        result = rmi_cooked_take_output(&file, request->name, &output);
     else if (result == RM_OK && !(stream = rm_stream_open(m->sources, file.name)))
         result = rm_last_result();
     if (result == RM_ERR_NOT_FOUND)
-        result = cook_producer(m, shared, request->name, &file, &output);
-    if (result == RM_ERR_NOT_FOUND)
-        result = cook_unknown_output(m, shared, request->name, &file, &output);
+        result = rmi_cooked_find_output(m, shared, request->name, &file, &output);
     if (result == RM_OK)
         result = make_open_file(&file, stream, &output, info, out);
-    release_rules(m, shared);
+    rmi_cooked_release_rules(m, shared);
     return result;
 }
 
@@ -361,7 +117,7 @@ static rm_result read_at(void *handle, uint64_t offset, void *buffer, size_t siz
 
 static void close_file(void *handle, void *user)
 {
-    cooked_mount *m = user;
+    rmi_cooked_mount *m = user;
     open_file *file = handle;
     rm_stream_close(file->stream);
     rmi_encoded_free(&m->allocator, &file->output);
@@ -369,7 +125,7 @@ static void close_file(void *handle, void *user)
 }
 
 typedef struct listing {
-    cooked_mount *mount;
+    rmi_cooked_mount *mount;
     const rmi_rules *rules;
     bool (*visit)(const char *name, uint64_t size, void *context);
     void *context;
@@ -382,7 +138,7 @@ static bool list_source(const rm_entry *entry, void *user)
     listing *l = user;
     rmi_rule rule;
     (void)rmi_rules_apply(l->rules, entry->name, &rule);
-    if (is_hidden(l->mount, entry->name) || rule.skip)
+    if (rmi_cooked_is_hidden(l->mount, entry->name) || rule.skip)
         return true;
     bool known =
         rule.cooker && rmi_name_table_list_outputs(&l->mount->names, entry->name, l->visit, l->context, &l->stopped);
@@ -394,19 +150,19 @@ static bool list_source(const rm_entry *entry, void *user)
 static rm_result list(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context,
                       void *user)
 {
-    cooked_mount *m = user;
-    shared_rules *shared = acquire_rules(m);
+    rmi_cooked_mount *m = user;
+    rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
     char glob[RM_MAX_NAME + 3]; /* a host's cooker may emit into this folder from any other */
     (void)snprintf(glob, sizeof glob, "%s**", shared->rules.has_host_cooker ? "" : folder);
     rm_result result = rm_list(m->sources, glob, list_source, &(listing){m, &shared->rules, visit, context});
-    release_rules(m, shared);
+    rmi_cooked_release_rules(m, shared);
     return result;
 }
 
 /* ---- Watching ---- */
 
 typedef struct polling {
-    cooked_mount *mount;
+    rmi_cooked_mount *mount;
     const rm_source_poll *poll;
 } polling;
 
@@ -421,7 +177,7 @@ static bool report_name(const char *name, uint64_t size, void *context)
 static void report_change(void *dependant, void *context)
 {
     const polling *p = context;
-    cooked_mount *m = p->mount;
+    rmi_cooked_mount *m = p->mount;
     rmi_lock(&m->mutex);
     m->surveyed = false;
     m->changes++;
@@ -431,7 +187,7 @@ static void report_change(void *dependant, void *context)
         rmi_name_table_note_change(&m->names, entry);
         (void)report_name(entry->name, 0, context);
         (void)rmi_name_table_list_outputs(&m->names, entry->name, report_name, context, &(bool){false});
-    } else if (load_rules(m) == RM_OK) {
+    } else if (rmi_cooked_load_rules(m) == RM_OK) {
         p->poll->report(&(rm_change){.kind = RM_CHANGE_ANY}, p->poll->context);
     } else {
         rm_log(m->sources, RM_LOG_ERROR, "the old rules stay in use: %s", rm_last_message());
@@ -440,7 +196,7 @@ static void report_change(void *dependant, void *context)
 
 static uint32_t poll_inputs(const rm_source_poll *poll, void *user)
 {
-    cooked_mount *m = user;
+    rmi_cooked_mount *m = user;
     return rmi_input_watch_poll(&m->watch, report_change, &(polling){m, poll});
 }
 
@@ -448,14 +204,14 @@ static uint32_t poll_inputs(const rm_source_poll *poll, void *user)
 
 static void destroy(void *user)
 {
-    cooked_mount *m = user;
+    rmi_cooked_mount *m = user;
     rm_allocator allocator = m->allocator;
     rmi_kept_error error;
     rmi_keep_error(&error);
     if (m->watches)
         rmi_input_watch_free(&m->watch);
     rmi_name_table_free(&m->names);
-    release_rules(m, m->rules);
+    rmi_cooked_release_rules(m, m->rules);
     rmi_cooking_close(&m->cooking);
     if (m->sources) /* a source is destroyed by whichever thread uses it last */
         (void)rm_set_main_thread(m->sources);
@@ -466,7 +222,7 @@ static void destroy(void *user)
     rmi_restore_error(&error);
 }
 
-static rm_result start(cooked_mount *m, rm_manager *rm, const char *folder, const rm_cook_desc *cook,
+static rm_result start(rmi_cooked_mount *m, rm_manager *rm, const char *folder, const rm_cook_desc *cook,
                        rm_mount_desc desc)
 {
     m->sources = rmi_private_manager(rm);
@@ -483,7 +239,7 @@ static rm_result start(cooked_mount *m, rm_manager *rm, const char *folder, cons
     }
     if (m->watches && cook->rules && rmi_input_watch_add(&m->watch, RMI_INPUT_DISK, m->desc.desc.rules, m) != RM_OK)
         return RM_ERR_NO_MEMORY;
-    return load_rules(m);
+    return rmi_cooked_load_rules(m);
 }
 
 rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc *cook, const rm_mount_desc *desc)
@@ -493,7 +249,7 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
         return (rm_mount){0};
     }
     rm_allocator allocator = rm_get_allocator(rm);
-    cooked_mount *m = RMI_NEW(&allocator, cooked_mount);
+    rmi_cooked_mount *m = RMI_NEW(&allocator, rmi_cooked_mount);
     if (!m)
         return (rm_mount){0};
     m->allocator = allocator;

@@ -76,7 +76,7 @@ static void a_failing_commands_output_is_shown(void **state)
     assert_contains(TOOL(3, *state, PACK)->err, "my tool");
     write_program(*state, "#!/bin/sh\necho to stdout; echo line 7: no semicolon >&2; touch $2; exit 4\n");
     const char *err = TOOL(3, *state, PACK)->err;
-    const char *const parts[] = {"a.frag", "exit code 4", "to stdout", "no semicolon"};
+    const char *const parts[] = {"a.frag", "exit code 4", "to stdout\n", "no semicolon\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(err, parts[i]);
     write_program(*state, "#!/bin/sh\n");
