@@ -102,7 +102,7 @@ RM_API void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes);
 RM_API void *rm_load_data(rm_load *load);
 
 /* Frees this load's data with another function than its loader's unload. For clone and restore, which have none, and
- * for a finalize that must clean up if it is cancelled between two calls.
+ * for data that a finalize sets.
  * Fails: only in the usual ways.
  * Thread: the callback's, until it returns. */
 RM_API void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *user), void *user);
@@ -114,18 +114,42 @@ RM_API void rm_load_set_unload(rm_load *load, void (*unload)(void *data, void *u
  * Thread: the callback's, until it returns. */
 RM_API rm_handle rm_load_depend(rm_load *load, rm_type type, const char *name);
 
-/* HARD: everything on a cycle fails with RM_ERR_CYCLE, and what only depends on one with RM_ERR_DEPENDENCY.
- * OPTIONAL: waited for, unless it closes a cycle, but its failure isn't this one's.
- * SOFT: loaded and held, not waited for; may form cycles. */
-typedef enum rm_depend_kind { RM_DEPEND_HARD = 0, RM_DEPEND_OPTIONAL, RM_DEPEND_SOFT } rm_depend_kind;
+/* A dependency that is declared in several kinds is HARD if one of them is LINK or INPUT, and else the first of them in
+ * this list. rm_inspect shows LINK and INPUT as hard. */
+typedef enum rm_depend_kind {
+    /* Waited for, and its failure is this one's: RM_ERR_CYCLE for everything on a cycle, else RM_ERR_DEPENDENCY. When
+     * it reloads, so does the holder. */
+    RM_DEPEND_HARD = 0,
+    /* The same, but the load goes on if it fails, and doesn't wait for it if it closes a cycle. */
+    RM_DEPEND_OPTIONAL,
+    /* Loaded and held, but not waited for or followed into a reload. It may form cycles. */
+    RM_DEPEND_SOFT,
+    /* As HARD, but the holder keeps only the handle, and doesn't reload when the dependency does: a model's texture. */
+    RM_DEPEND_LINK,
+    /* As HARD, but released once the holder is ready, so the holder must keep neither its handle nor its data: the
+     * pixels that an atlas is made from. A change to its files still reloads the holder. */
+    RM_DEPEND_INPUT
+} rm_depend_kind;
 
 /* rm_load_depend for a whole request, and any kind.
- * Fails: like rm_load_depend, but the load goes on if the dependency isn't hard, unless memory ran out.
+ * Fails: like rm_load_depend, but the load goes on if the dependency is optional or soft, unless memory ran out.
  * Thread: the callback's, until it returns. */
 RM_API rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_depend_kind kind);
 
+/* A dependency whose file is these bytes, such as an image inside a model. It goes through its type's loaders and
+ * finalize, and belongs to this load: no acquire finds it, and a reload of the holder makes a new one.
+ *
+ * request->name labels it within the holder, and may have an extension. Its own name is "HOLDER#LABEL". The same
+ * request again gives the same handle, and the bytes are then ignored. Of the request, only the type, name, params,
+ * mimetype, subsystem and priority count.
+ *
+ * The bytes are copied, unless they lie in those of rm_load_keep_bytes or in a block from rm_load_alloc, which must
+ * then stay unchanged. They live as long as the dependency, so that it can load again after a lost device. Fails: like
+ * rm_load_depend_ex, or with RM_ERR_ARGUMENT for a request with a part. Thread: the callback's, until it returns. */
+RM_API rm_handle rm_load_depend_bytes(rm_load *load, const rm_request *request, rm_bytes bytes, rm_depend_kind kind);
+
 /* A settled dependency's data. It lives as long as this load's own data, whatever reloads; only rm_device_lost ends it
- * sooner.
+ * sooner. For a LINK or an INPUT it lives only until this load has ended, its finalize included.
  * Fails: with NULL, and rm_last_result() tells why: RM_PENDING, which a loader can return to be called again; the
  * dependency's own failure; or RM_ERR_ARGUMENT if this load did not declare it.
  * Thread: the callback's, until it returns. */
@@ -148,6 +172,26 @@ RM_API rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type,
  * RM_ERR_LIMIT beyond rm_limits.file_bytes, or with RM_ERR_ARGUMENT in a finalize.
  * Thread: the callback's, until it returns. */
 RM_API rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out);
+
+/* In a finalize: the microseconds that are left of this update's or pump's allowance, so that an upload can stop in
+ * time and return RM_PENDING. It may be 0 from the start, so always do one slice. It is RM_FOREVER inside a wait, and
+ * on a worker. Fails: only in the usual ways, with 0. Thread: the callback's, until it returns. */
+RM_API uint32_t rm_load_time_left(rm_load *load);
+
+/* In a finalize that may return RM_PENDING: what it has made so far, such as a half-filled texture, in place of any
+ * earlier state. rm_load_data stays the loader's data meanwhile.
+ *
+ * Unless the finalize ends in RM_OK, cancel runs exactly once, before the loader's data is freed. It runs on the thread
+ * of the type's queue, or in rm_destroy. After a loss of the device it runs before rm_device_lost returns, with
+ * device_lost set. A load that starts over begins with no state. cancel may be NULL. Fails: RM_ERR_ARGUMENT outside a
+ * finalize. Nothing is kept then. Thread: the callback's, until it returns. */
+RM_API void rm_load_set_state(rm_load *load, void *state, void (*cancel)(void *state, bool device_lost, void *user),
+                              void *user);
+
+/* That state; NULL in the first call.
+ * Fails: only in the usual ways.
+ * Thread: the callback's, until it returns. */
+RM_API void *rm_load_state(rm_load *load);
 
 /* Whether nobody wants the result any more, so that a long loader can stop. Once this has said true, the result is
  * dropped, and the load starts over if the resource is acquired again.

@@ -101,6 +101,10 @@ typedef struct rm_loader_desc {
     void *user;
     bool stream;        /* the file is not read beforehand, and has no size limit: load uses rm_load_stream */
     const char *cooked; /* a cooked format that it reads, under any file name; see rm_load_cooked */
+    /* It makes the data from the name, the params and dependencies, as for a pipeline or a glyph atlas, and no file is
+     * looked for. So it is chosen before any probe is asked: by mimetype, by extension or, if it has none, for every
+     * name whose extension no other loader claims. */
+    bool no_file;
 } rm_loader_desc;
 
 /* Adds a loader, for loads that start from now on. type and load are required. Whatever desc->user points to must

@@ -47,6 +47,7 @@ typedef enum rmi_keeping { RMI_KEEPING_UNKNOWN, RMI_KEEPS_NOTHING, RMI_KEEPS_BYT
 typedef struct rmi_registry {
     RMI_ATOMIC(rmi_loader *) loaders[RM_MAX_TYPES + 1]; /* each type's, the latest first; at 0 those for any type */
     RMI_ATOMIC(uint8_t) keeping[RM_MAX_TYPES + 1];      /* each type's rmi_keeping */
+    RMI_ATOMIC(bool) has_fileless;                      /* some loader has no_file */
 } rmi_registry;
 
 /* core/lock.c: the threads that sleep, and the wake-ups and warnings that the next unlock sends. */
@@ -73,6 +74,7 @@ typedef struct rmi_queues {
     rmi_heap finalized;         /* their data will await a finalize */
     rmi_heap finalized_awaited; /* the same, and another load waits for them */
     rmi_link deferred[RMI_QUEUES];
+    uint64_t deadline_us[RMI_QUEUES]; /* of each queue's latest update or pump */
     rmi_link starved, unblocked, held;
     bool freed_last[RMI_LANES]; /* makes a lane's loads and frees take turns */
 } rmi_queues;
@@ -263,8 +265,8 @@ bool rmi_scheduler_commit(rmi_scheduler *scheduler);
 bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);
 /* Evicts for the loads whose allocator had no memory, and retries or fails them. */
 bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait);
-/* Queues a lane's deferred finalizes again, as an update or a pump begins. */
-void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane);
+/* For the start of an update or a pump: notes when it should end, and queues the lane's deferred finalizes again. */
+void rmi_scheduler_begin_turn(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us);
 /* Works or sleeps until none of the resources is pending. Gives RM_OK or, without a message, RM_ERR_TIMEOUT. Unlocks.
  */
 rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us);

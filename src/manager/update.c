@@ -82,7 +82,6 @@ static void begin_update(rm_manager *rm, uint64_t elapsed_us)
     rmi_store_begin_update(&rm->store, elapsed_us);
     rmi_scheduler_drain(&rm->scheduler);
     rmi_store_upkeep(&rm->store);
-    rmi_scheduler_resume_deferred(&rm->scheduler, RMI_MAIN_LANE);
     rm->polls = 0;
     poll_again(rm);
 }
@@ -96,6 +95,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     uint64_t elapsed_us = read_clock(rm);
     rmi_manager_lock(rm);
     begin_update(rm, elapsed_us);
+    rmi_scheduler_begin_turn(&rm->scheduler, RMI_MAIN_LANE, deadline_us);
     /* The kinds of step take turns, also across updates, so that none starves. */
     uint32_t idle_kinds = 0;
     while (idle_kinds < STEP_KINDS) {
@@ -150,7 +150,7 @@ rm_queue rm_queue_create(rm_manager *rm)
 static void pump(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us)
 {
     rmi_atomic_store_relaxed(&scheduler->queues.threads[lane], rmi_thread_id());
-    rmi_scheduler_resume_deferred(scheduler, lane);
+    rmi_scheduler_begin_turn(scheduler, lane, deadline_us);
     while (rmi_scheduler_work(scheduler, lane) && rmi_now_us() < deadline_us)
         continue;
 }

@@ -16,8 +16,8 @@ static uint8_t index_of_unloader(rmi_type *type, const rmi_unloader *unloader)
 static bool fits_compact_form(const rmi_resource_links *links)
 {
     const rmi_version *version = links->current;
-    if (!version || links->load || links->holds || links->inputs || links->watch || links->keep || links->urls ||
-        links->own_id || links->observers)
+    if (!version || links->load || links->holds || links->inputs || links->watch || links->embedded || links->keep ||
+        links->urls || links->own_id || links->observers)
         return false;
     if (version->users > 1 || version->blockers || version->edges || version->parts.count || version->kept.bytes.data ||
         version->type->desc.finalize || version->loaded.unloader.main_thread ||

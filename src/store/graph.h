@@ -12,6 +12,8 @@
 
 #include "store/record.h"
 
+#include <resmgr/load.h>
+
 /* One allocation from rm_load_alloc. */
 typedef struct rmi_data_block {
     struct rmi_data_block *next;
@@ -36,6 +38,23 @@ typedef struct rmi_file_data {
     rm_stream *stream;
 } rmi_file_data;
 
+/* The file of a resource from rm_load_depend_bytes. Freeing it may call the host, so it goes on the store's
+ * dead_embedded when the resource is destroyed, and counts as dying until the scheduler has freed it. */
+typedef struct rmi_embedded {
+    rmi_link link;
+    struct rmi_shared_bytes *memory; /* what the bytes lie in; it holds a reference */
+    rm_bytes bytes;
+    bool trusted;
+    bool is_counted; /* against the budget, by this resource, since its holder doesn't */
+} rmi_embedded;
+
+/* What a finalize that has not succeeded yet has made so far. */
+typedef struct rmi_finalize_state {
+    void *state;
+    void (*cancel)(void *state, bool device_lost, void *user);
+    void *user;
+} rmi_finalize_state;
+
 /* While a thread runs a step of a load, it may use the draft's payloads, kept bytes and parts without the lock. */
 struct rmi_version {
     rmi_resource *owner; /* while it is a draft or current; else NULL */
@@ -45,9 +64,11 @@ struct rmi_version {
     rmi_file_data kept;
     rmi_file_data leftover; /* the file that its load had open when it was cancelled */
     rmi_map parts;
-    rmi_edge *edges, *last_edge; /* its dependencies, in the order declared */
-    rmi_version *shows;          /* of an alias or a part: the dependency's version that its data lies in */
-    size_t bytes;                /* what it adds to the statistics */
+    struct rmi_shared_bytes *shared; /* its kept bytes and blocks that embedded dependencies use too */
+    rmi_finalize_state unfinished;   /* if it has a cancel, that is called in place of the dispose */
+    rmi_edge *edges, *last_edge;     /* its dependencies, in the order declared */
+    rmi_version *shows;              /* of an alias or a part: the dependency's version that its data lies in */
+    size_t bytes;                    /* what it adds to the statistics */
     uint64_t downloaded, download_size;
     uint32_t users;      /* its owner or the retired list, its pins, and its builders */
     uint32_t builders;   /* living versions that were built on it; each also has an edge to `made_for` */
@@ -88,12 +109,13 @@ struct rmi_edge {
     rmi_edge *next;       /* among the edges of `from` */
     rmi_version *version; /* the target's version that `from` was built on; NULL if there was none */
     uint8_t kind;
-    bool settled;  /* `version` is final */
-    bool awaited;  /* a parked load waits for the target */
-    bool used;     /* the loader has asked for the target's data */
-    bool declared; /* by the loader, since it last started over */
+    uint8_t declared_kinds; /* a bit for each rm_depend_kind that the loader has declared it as */
+    bool settled;           /* `version` is final */
+    bool awaited;           /* a parked load waits for the target */
+    bool used;              /* the loader has asked for the target's data */
+    bool declared;          /* by the loader, since it last started over */
     bool tried;   /* the holder already reloaded with the target's change in view, so don't reload it again at commit */
-    bool skipped; /* it is optional but closed a cycle, so it counts as soft */
+    bool skipped; /* it is optional and closed a cycle, or is a link that may have, so it counts as soft */
 };
 
 /* A draft, whose one user is its owner. NULL without memory. */
@@ -117,10 +139,22 @@ static inline bool rmi_edge_is_dependency(const rmi_edge *edge)
     return edge->kind <= RMI_EDGE_SOFT;
 }
 
-/* Whether its holder waits for the target, and reloads after it. */
+/* Whether its holder's load waits for the target. */
 static inline bool rmi_edge_binds(const rmi_edge *edge)
 {
     return edge->kind <= RMI_EDGE_OPTIONAL && !edge->skipped && edge->target;
+}
+
+/* A LINK and an INPUT are hard edges that were declared in no other kind. */
+static inline bool rmi_edge_is_only(const rmi_edge *edge, rm_depend_kind kind)
+{
+    return edge->declared_kinds == 1u << kind;
+}
+
+/* Whether its holder reloads when the target does. A LINK has a version only while its holder's load uses the data. */
+static inline bool rmi_edge_follows(const rmi_edge *edge)
+{
+    return rmi_edge_binds(edge) && (edge->version || !rmi_edge_is_only(edge, RM_DEPEND_LINK));
 }
 
 /* Whether it belongs to a group that has been destroyed. */

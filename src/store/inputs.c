@@ -107,13 +107,15 @@ rmi_input *rmi_inputs_add(rmi_store *store, rmi_inputs *inputs, rmi_read read)
     return input;
 }
 
-void rmi_inputs_copy(rmi_store *store, rmi_inputs *inputs, const rmi_inputs *other)
+bool rmi_inputs_copy(rmi_store *store, rmi_inputs *inputs, const rmi_inputs *other)
 {
     for (const rmi_input *input = other->first; input; input = input->next) {
         const char *name = input->virtual_type ? input->virtual_name : input->name->name;
-        rmi_inputs_add(store, inputs,
-                       (rmi_read){name, input->name->id, input->virtual_type, input->origin, input->pending});
+        rmi_read read = {name, input->name->id, input->virtual_type, input->origin, input->pending};
+        if (!rmi_inputs_add(store, inputs, read))
+            return false;
     }
+    return true;
 }
 
 static void link_inclusion(rmi_inclusion *inclusion, rmi_inputs *outer, rmi_inputs *inner)
@@ -179,7 +181,7 @@ bool rmi_resource_own_read(const rmi_resource *resource, rmi_read *read)
     rm_request request = {0};
     rmi_virtual_name pieces;
     rmi_variant_split(record->name + resource->name_length + 1, resource->variant_length, &request);
-    if ((record->flags & RMI_ADOPTED) || !resource->name_length || request.part ||
+    if ((record->flags & (RMI_ADOPTED | RMI_EMBEDDED)) || !resource->name_length || request.part ||
         rmi_name_split_virtual(record->name, &pieces))
         return false;
     *read = (rmi_read){record->name, rmi_name_id(record->name, resource->name_length), .origin = record->origin};

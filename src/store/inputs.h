@@ -8,6 +8,8 @@
  *   a resource was made from. It is empty while the resource lives, since a change then reaches it by reloading that
  *   resource. When the resource goes, its watch takes over its inputs, and includes the watches of its dependencies.
  *
+ * - A resource includes the watch of each RM_DEPEND_INPUT, since it has let go of those.
+ *
  * So a failure costs what it uses directly, and any number of failures share one record of a large dependency. Every
  * function needs the store's lock. */
 #ifndef RMI_STORE_INPUTS_H
@@ -68,8 +70,8 @@ void rmi_inputs_release(rmi_store *store, rmi_inputs *inputs);
 bool rmi_inputs_free_some(rmi_store *store);
 /* A name that was read before keeps its first origin. NULL without memory. */
 rmi_input *rmi_inputs_add(rmi_store *store, rmi_inputs *inputs, rmi_read read);
-/* Adds the names of another set, but not what that includes. Without memory it adds fewer. */
-void rmi_inputs_copy(rmi_store *store, rmi_inputs *inputs, const rmi_inputs *other);
+/* Adds the names of another set, but not what that includes. False without memory. */
+bool rmi_inputs_copy(rmi_store *store, rmi_inputs *inputs, const rmi_inputs *other);
 /* False without memory. */
 bool rmi_inputs_include(rmi_store *store, rmi_inputs *outer, rmi_inputs *inner);
 /* Says that the load has ended. cause may be NULL. */
@@ -79,16 +81,16 @@ void rmi_inputs_close(rmi_store *store, rmi_inputs *inputs, rmi_inputs *cause);
 rmi_inputs *rmi_resource_failure(const rmi_resource *resource);
 /* Appends a failure's message. A very long chain of causes loses its middle. */
 void rmi_failure_explain(const rmi_inputs *failure, rmi_text *text);
-/* A resource's own file. False for one that has none: adopted, virtual, or a part. */
+/* A resource's own file. False for one that has none: adopted, embedded, virtual, or a part. */
 bool rmi_resource_own_read(const rmi_resource *resource, rmi_read *read);
 /* Make a shared resource findable by its file, if it is a variant, and undo that. False without memory. */
 bool rmi_variant_track(rmi_store *store, rmi_resource *resource);
 void rmi_variant_untrack(rmi_store *store, rmi_resource *resource);
 
-/* ---- watch.c. Without memory these watch less, and a failure may then need rm_reload. ---- */
+/* ---- watch.c. Without memory these watch less, and set the store's inputs.out_of_memory. ---- */
 
-/* Makes a closed failure include the watch of one of its dependencies. */
-void rmi_watch_dependency(rmi_store *store, rmi_inputs *failure, rmi_resource *dependency);
+/* Makes the inputs of a load that has ended include the watch of one of its dependencies. */
+void rmi_watch_dependency(rmi_store *store, rmi_inputs *inputs, rmi_resource *dependency);
 /* Takes a resource's watch from it, for the caller to release; NULL if it has none. */
 rmi_inputs *rmi_watch_detach(rmi_store *store, rmi_resource *resource);
 /* For a resource that is about to be hidden or destroyed, and still has its dependencies: a change to its files will no

@@ -27,6 +27,7 @@ void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_co
     rmi_list_init(&store->cache.holders);
     rmi_readers_init(&store->readers, &store->allocator);
     rmi_list_init(&store->inputs.unused);
+    rmi_list_init(&store->dead_embedded);
     rmi_list_init(&store->retired);
     rmi_list_init(&store->unused);
     for (uint32_t lane = 0; lane < RMI_LANES; lane++)

@@ -45,6 +45,7 @@ enum {
     RMI_INDEXED = 1 << 2,    /* it is in the name index */
     RMI_COUNTED = 1 << 3,    /* it counts as `referenced` in the statistics */
     RMI_OWNS_BLOCK = 1 << 4, /* compact only: its data is a block from rm_load_alloc, whose size is `bytes` */
+    RMI_EMBEDDED = 1 << 7,   /* its file is bytes that its holder gave it, and it is not in the name index */
 };
 
 /* A resource's own keep-alive time. */
@@ -74,8 +75,9 @@ typedef struct rmi_resource_links {
     rmi_inputs *inputs; /* its last load's, if that failed or read anything but its own file */
     rmi_inputs *watch;  /* if a failure may be due to it; see inputs.h */
     rmi_keep *keep;
-    char *urls;   /* set once */
-    rm_id own_id; /* for locators, if it is unique or nameless; else 0 */
+    struct rmi_embedded *embedded; /* its file, if it has RMI_EMBEDDED */
+    char *urls;                    /* set once */
+    rm_id own_id;                  /* for locators, if it is unique or nameless; else 0 */
     rmi_observer *observers;
     rmi_cycle *cycle; /* the orphaned cycle that it is a member of, or NULL */
     rmi_cycle_node node;

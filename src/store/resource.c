@@ -71,7 +71,7 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
                 key->name.chars, RMI_MAX_RESOURCES);
         return NULL;
     }
-    bool indexed = key->name.length && !(flags & RMI_UNIQUE);
+    bool indexed = key->name.length && !(flags & (RMI_UNIQUE | RMI_EMBEDDED));
     size_t size = offsetof(rmi_record, name) + key->name.length + 1 + key->variant_length;
     rmi_record *record = rmi_alloc_zeroed(&store->allocator, 1, size);
     rmi_resource_links *links = record ? RMI_NEW(&store->allocator, rmi_resource_links) : NULL;
@@ -118,6 +118,11 @@ static void free_links(rmi_store *store, rmi_resource_links *links)
     rmi_observers_dismiss(links->resource);
     rmi_set_counted(store, links->resource, false);
     rmi_inputs_release(store, links->inputs);
+    if (links->embedded) {
+        rmi_list_append(&store->dead_embedded, &links->embedded->link);
+        store->dying++;
+        store->newly_dead++;
+    }
     RMI_DELETE(&store->allocator, links->keep);
     rmi_free_string(&store->allocator, links->urls);
     RMI_DELETE(&store->allocator, links);

@@ -8,7 +8,7 @@
 rmi_resource *rmi_resource_check(rmi_store *store, rm_handle handle);
 
 /* A pending resource with links and no reference. It is indexed unless it is unique or has no name. flags is 0,
- * RMI_UNIQUE or RMI_ADOPTED. The caller must give it a reference or a hold, touch it, or destroy it. */
+ * RMI_UNIQUE, RMI_ADOPTED or RMI_EMBEDDED. The caller must give it a reference or a hold, touch it, or destroy it. */
 rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t flags);
 /* Frees a resource that has no reference and no load, and releases its data. */
 void rmi_resource_destroy(rmi_store *store, rmi_resource *resource);

@@ -87,9 +87,10 @@ typedef struct rmi_store {
     uint64_t work_done;   /* units of sliced work so far, to bound a step made of several jobs, and for tests */
     rmi_readers readers;
     struct {
-        rmi_link unused; /* sets that are yet to be freed */
-        size_t watches;  /* how many resources have one */
-        uint64_t closed; /* counts the sets whose load has ended */
+        rmi_link unused;    /* sets that are yet to be freed */
+        size_t watches;     /* how many resources have one */
+        uint64_t closed;    /* counts the sets whose load has ended */
+        bool out_of_memory; /* a watch is incomplete, and the scheduler has not said so yet */
     } inputs;
     size_t small; /* cycles and groups of about this size are dealt with in one piece; RMI_SLICE, unless a test lowers
                      it */
@@ -133,6 +134,7 @@ typedef struct rmi_store {
     rmi_link retired;         /* replaced versions, oldest first */
     rmi_link unused;          /* versions that have lost their last user, but still hold their dependencies */
     rmi_link dead[RMI_LANES]; /* versions that are ready to be freed, by the lane that must free them */
+    rmi_link dead_embedded;   /* the files of destroyed resources, which any lane may free */
     rmi_record *dead_compact; /* the same for compact resources, which any lane may free */
     size_t dying;             /* all data that is unused or dead, and not freed yet */
     size_t newly_dead;        /* listed for RMI_ANY_LANE since the scheduler last woke threads */

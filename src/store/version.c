@@ -117,14 +117,21 @@ void rmi_version_retire(rmi_store *store, rmi_version *version)
     rmi_list_append(&store->retired, &version->link);
 }
 
-void rmi_edge_drop(rmi_store *store, rmi_edge *edge)
+void rmi_edge_drop_version(rmi_store *store, rmi_edge *edge)
 {
-    rmi_edge_let_go(store, edge);
     if (!edge->version)
         return;
+    if (edge->target)
+        rmi_disturb(store, edge->target);
     edge->version->builders--;
     rmi_version_release(store, edge->version);
     edge->version = NULL;
+}
+
+void rmi_edge_drop(rmi_store *store, rmi_edge *edge)
+{
+    rmi_edge_let_go(store, edge);
+    rmi_edge_drop_version(store, edge);
 }
 
 void rmi_versions_expire(rmi_store *store, bool all, size_t *budget)

@@ -17,6 +17,8 @@ void rmi_version_disown(rmi_store *store, rmi_version *version);
 void rmi_version_retire(rmi_store *store, rmi_version *version);
 /* Withdraws a dependency of a draft, and stops using the version that it settled on. The edge stays in the list. */
 void rmi_edge_drop(rmi_store *store, rmi_edge *edge);
+/* The same for the version alone. */
+void rmi_edge_drop_version(rmi_store *store, rmi_edge *edge);
 
 /* Releases the retired versions whose time has come, or with `all` every one. */
 void rmi_versions_expire(rmi_store *store, bool all, size_t *budget);

@@ -1,4 +1,5 @@
-/* Watches: how a failure follows the files of dependencies that it doesn't hold. inputs.h has the idea. */
+/* Watches: how a failure, or the holder of an INPUT, follows the files of dependencies that it doesn't hold. inputs.h
+ * has the idea. */
 #include "store/graph.h"
 #include "store/inputs.h"
 
@@ -8,6 +9,7 @@ static rmi_inputs *watch_of(rmi_store *store, rmi_resource_links *links)
     if (links->watch)
         return links->watch;
     rmi_inputs *watch = rmi_inputs_create(store, rm_null_handle());
+    store->inputs.out_of_memory |= !watch;
     if (!watch)
         return NULL;
     watch->users = 0;
@@ -36,9 +38,9 @@ static void copy_own_inputs(rmi_store *store, rmi_inputs *into, const rmi_resour
     const rmi_inputs *own = resource->record->links->inputs;
     rmi_read read;
     if (!own && rmi_resource_own_read(resource, &read))
-        rmi_inputs_add(store, into, read);
+        store->inputs.out_of_memory |= !rmi_inputs_add(store, into, read);
     for (; own; own = own->failure.cause.inner)
-        rmi_inputs_copy(store, into, own);
+        store->inputs.out_of_memory |= !rmi_inputs_copy(store, into, own);
 }
 
 /* No change reaches a unique resource, so its watch goes on the worklist, to take over at once. */
@@ -50,7 +52,9 @@ static void include_watch(rmi_store *store, rmi_inputs *outer, rmi_resource *res
     if (outer->order < watch->order)
         watch->order = outer->order;
     watch->users++;
-    if (rmi_inputs_include(store, outer, watch) && (resource->record->flags & RMI_UNIQUE) && !watch->work.next)
+    if (!rmi_inputs_include(store, outer, watch))
+        store->inputs.out_of_memory = true;
+    else if ((resource->record->flags & RMI_UNIQUE) && !watch->work.next)
         rmi_list_append(worklist, &watch->work);
     rmi_inputs_release(store, watch);
 }
@@ -58,7 +62,7 @@ static void include_watch(rmi_store *store, rmi_inputs *outer, rmi_resource *res
 /* Whether an edge's holder was built on what its target shows now. Such edges never form a cycle. */
 static bool is_up_to_date(const rmi_edge *edge)
 {
-    return rmi_edge_binds(edge) && edge->version == edge->target->record->links->current;
+    return rmi_edge_follows(edge) && edge->version == edge->target->record->links->current;
 }
 
 static void fill(rmi_store *store, rmi_inputs *watch, rmi_resource *resource, rmi_link *worklist)
@@ -69,7 +73,7 @@ static void fill(rmi_store *store, rmi_inputs *watch, rmi_resource *resource, rm
     for (const rmi_edge *edge = links->current ? links->current->edges : NULL; edge; edge = edge->next) {
         if (is_up_to_date(edge))
             include_watch(store, watch, edge->target, worklist);
-        else if (rmi_edge_binds(edge))
+        else if (rmi_edge_follows(edge))
             copy_own_inputs(store, watch, edge->target);
     }
 }
@@ -84,12 +88,12 @@ static void fill_listed(rmi_store *store, rmi_link *worklist)
     }
 }
 
-void rmi_watch_dependency(rmi_store *store, rmi_inputs *failure, rmi_resource *dependency)
+void rmi_watch_dependency(rmi_store *store, rmi_inputs *inputs, rmi_resource *dependency)
 {
-    RMI_ASSERT(failure->order != 0);
+    RMI_ASSERT(inputs->order != 0);
     rmi_link worklist;
     rmi_list_init(&worklist);
-    include_watch(store, failure, dependency, &worklist);
+    include_watch(store, inputs, dependency, &worklist);
     fill_listed(store, &worklist);
 }
 
@@ -103,7 +107,7 @@ static void leave_to_holders(rmi_store *store, rmi_resource_links *links)
         rmi_inputs *watch = outer ? watch_of(store, links) : NULL;
         if (watch) {
             watch->order = 0; /* what will come to include the holder's watch is not known yet */
-            rmi_inputs_include(store, outer, watch);
+            store->inputs.out_of_memory |= !rmi_inputs_include(store, outer, watch);
         }
     }
 }

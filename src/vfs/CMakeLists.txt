@@ -1,5 +1,6 @@
 # The mount table, look-ups and streams. Each file uses only those listed before it.
 resmgr_sources(
+    bytes_stream.c
     names.c
     mount.c
     spellings.c

@@ -18,6 +18,16 @@ static void append(recipe *dish, const void *text, size_t length)
     (void)snprintf(dish->chars + used, sizeof dish->chars - used, "%.*s", (int)length, (const char *)text);
 }
 
+static rm_handle depend_on_word(rm_load *load, const char *word)
+{
+    rm_request request = {rm_load_type(load), *word == '*' ? "inner.recipe" : word + 1};
+    if (*word == '*')
+        return rm_load_depend_bytes(load, &request, (rm_bytes){word + 1, strlen(word + 1)}, RM_DEPEND_HARD);
+    if (*word == '+')
+        return rm_load_depend_ex(load, &request, RM_DEPEND_HARD);
+    return rm_load_depend_ex(load, &request, *word == '&' ? RM_DEPEND_LINK : RM_DEPEND_INPUT);
+}
+
 /* RM_PENDING for a dependency that has yet to load. */
 static rm_result follow_word(rm_load *load, recipe *dish, const char *word)
 {
@@ -29,8 +39,8 @@ static rm_result follow_word(rm_load *load, recipe *dish, const char *word)
         rm_load_depend_ex(load, &request, *word == '?' ? RM_DEPEND_OPTIONAL : RM_DEPEND_SOFT);
         return RM_OK;
     }
-    if (*word == '+') {
-        rm_handle dependency = rm_load_depend_ex(load, &request, RM_DEPEND_HARD);
+    if (strchr("+&=*", *word)) {
+        rm_handle dependency = depend_on_word(load, word);
         if (rm_handle_is_null(dependency))
             return rm_last_result();
         const recipe *other = rm_load_get(load, dependency);

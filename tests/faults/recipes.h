@@ -2,6 +2,8 @@
  *
  *     +NAME   the text of a recipe that it depends on       ?NAME  an optional dependency, which adds nothing
  *     <NAME   the bytes of a side file                      ~NAME  a soft one
+ *     &NAME   as +NAME, but a link                          =NAME  as +NAME, but an input
+ *     *WORD   the text of a recipe embedded as that word
  *     #NAME   offers a part of that name, of type "part"    WORD   itself
  *
  * The type is called "recipe" and claims that extension. It is finalized, cloned, saved and restored. */

@@ -227,6 +227,48 @@ static void a_mod_comes_and_goes(stage *s)
     STEP(s, rm_unmount(s->rm, mod));
 }
 
+/* With so many resources, a change of the mounts goes by the index of files, and not through all names. */
+static void a_mod_comes_and_goes_in_a_large_game(stage *s)
+{
+    rm_type type = open_kitchen(s);
+    rm_bank bank = rm_bank_create(s->rm, "ballast", RM_ANY_TYPE);
+    rm_group ballast = rm_group_create(s->rm, bank, "ballast");
+    for (int i = 0; i < 130; i++) {
+        rm_handle adopted = rm_adopt(s->rm, rm_find_type(s->rm, "part"), NULL, s, 0, NULL, NULL);
+        assert_ok(rm_group_add(s->rm, ballast, adopted));
+        assert_ok(rm_release(s->rm, adopted));
+    }
+    let_faults_in(s);
+    rm_handle first = must_load_ex(s, (rm_request){.type = type, .name = "salt.recipe", .params = "fine"});
+    rm_handle second = must_load_ex(s, (rm_request){.type = type, .name = "salt.recipe", .params = "coarse"});
+    rm_mount mod = {0};
+    assert_ok(rm_begin_mounts(s->rm));
+    MAKE(s, (mod = rm_mount_dir(s->rm, "mod", NULL)).bits);
+    assert_ok(rm_end_mounts(s->rm));
+    await_text(s, first, "sugar");
+    await_text(s, second, "sugar");
+    STEP(s, rm_unmount(s->rm, mod));
+    await_text(s, second, "salt");
+    assert_ok(rm_bank_destroy(s->rm, bank));
+}
+
+static void write_mod_and_menu(stage *s)
+{
+    write_mod(s);
+    scratch_write_text(s->disk, "assets/menu.recipe", "=cream.recipe &dough.recipe *jam");
+}
+
+static void an_evicted_input_still_reloads_its_holder(stage *s)
+{
+    open_kitchen(s);
+    let_faults_in(s);
+    rm_handle menu = must_load(s, "recipe", "menu.recipe");
+    assert_string_equal(text_of(s, menu), "cream(salt)dough(flour,salt)jam");
+    rm_collect(s->rm);
+    MAKE(s, rm_mount_dir(s->rm, "mod", NULL).bits);
+    await_text(s, menu, "cream(sugar)dough(flour,sugar)jam");
+}
+
 /* ---- Banks ---- */
 
 static rm_result await_group(stage *s, rm_group group)
@@ -464,6 +506,8 @@ int main(void)
         CHAPTER(write_recipes, an_edit_is_noticed),
         CHAPTER(write_recipes, an_edit_is_found_by_polling),
         CHAPTER(write_mod, a_mod_comes_and_goes),
+        CHAPTER(write_mod, a_mod_comes_and_goes_in_a_large_game),
+        CHAPTER(write_mod_and_menu, an_evicted_input_still_reloads_its_holder),
         CHAPTER(write_recipes, groups_are_filled_and_emptied),
         CHAPTER(write_recipes, a_large_group_with_a_large_cycle_comes_and_goes),
         CHAPTER(write_recipes, a_group_records_what_is_used),

@@ -25,7 +25,27 @@ namespace resmgr
 namespace detail
 {
 struct Steps;
+
+template <class T, class = void> inline constexpr bool has_device_lost = false;
+template <class T> inline constexpr bool has_device_lost<T, std::void_t<decltype(&T::device_lost)>> = true;
+
+template <class T, class... Arguments> T make(Arguments &&...arguments)
+{
+    if constexpr (std::is_constructible_v<T, Arguments...>)
+        return T(std::forward<Arguments>(arguments)...);
+    else
+        return T{std::forward<Arguments>(arguments)...};
 }
+
+template <class State> void destroy_state(void *state, [[maybe_unused]] bool device_lost, void *) noexcept
+{
+    if constexpr (has_device_lost<State>) {
+        if (device_lost)
+            static_cast<State *>(state)->device_lost();
+    }
+    static_cast<State *>(state)->~State();
+}
+} // namespace detail
 
 /* A load that makes a T. It converts to rm_load *, for the rest of load.h. */
 template <class T> class Load
@@ -74,13 +94,23 @@ public:
     }
     template <class Other> View<Other> depend(rm_request request, rm_depend_kind kind = RM_DEPEND_HARD) noexcept
     {
-        rm_manager *rm = rm_load_manager(load_);
-        request.type = detail::find_type<Other>(rm);
-        if (!request.type) {
-            fail(rm_last_result(), rm_last_message());
+        if (!find_type_for<Other>(request))
             return {};
-        }
-        return {rm, rm_load_depend_ex(load_, &request, kind)};
+        return {rm_load_manager(load_), rm_load_depend_ex(load_, &request, kind)};
+    }
+    /* rm_load_depend_bytes: a dependency whose file is these bytes, such as an image inside a model. */
+    template <class Other> View<Other> depend(Name label, rm_bytes file, rm_depend_kind kind = RM_DEPEND_HARD) noexcept
+    {
+        rm_request request{};
+        request.name = label;
+        return depend<Other>(request, file, kind);
+    }
+    template <class Other>
+    View<Other> depend(rm_request request, rm_bytes file, rm_depend_kind kind = RM_DEPEND_HARD) noexcept
+    {
+        if (!find_type_for<Other>(request))
+            return {};
+        return {rm_load_manager(load_), rm_load_depend_bytes(load_, &request, file, kind)};
     }
     /* rm_load_get: null until the dependency has settled. Return RM_PENDING to be called again then. */
     template <class Other> const Other *get(const View<Other> &dependency) const noexcept
@@ -88,15 +118,42 @@ public:
         return detail::from_data<Other>(rm_load_get(load_, dependency.handle()));
     }
 
+    /* rm_load_loader and rm_load_cooked_format. */
+    const rm_loader_desc *loader() const noexcept
+    {
+        return rm_load_loader(load_);
+    }
+    const char *cooked_format() const noexcept
+    {
+        return rm_load_cooked_format(load_);
+    }
+
+    /* In a finalize step that returns RM_PENDING: rm_load_time_left, and what it has made so far. The first call of
+     * state constructs that from the arguments, and later ones give the same object, so ask for it in every call. It is
+     * destroyed when the step ends, however it does; after a lost device, its device_lost() is called first if it has
+     * one. On null, the load has failed. */
+    uint32_t time_left() const noexcept
+    {
+        return rm_load_time_left(load_);
+    }
+    template <class State, class... Arguments> State *state(Arguments &&...arguments)
+    {
+        void *made = rm_load_state(load_);
+        if (!made) {
+            void *memory = allocate<State>();
+            if (!memory)
+                return nullptr;
+            made = ::new (memory) State(detail::make<State>(std::forward<Arguments>(arguments)...));
+            rm_load_set_state(load_, made, detail::destroy_state<State>, nullptr);
+        }
+        destroy_state_ = detail::destroy_state<State>;
+        return static_cast<State *>(made);
+    }
+
     /* Constructs the object in memory of the load, in place of any earlier one. On null, the load has failed. */
     template <class... Arguments> T *emplace(Arguments &&...arguments)
     {
-        return construct([&] {
-            if constexpr (std::is_constructible_v<T, Arguments...>)
-                return T(std::forward<Arguments>(arguments)...);
-            else
-                return T{std::forward<Arguments>(arguments)...};
-        });
+        return construct([&] { return detail::make<T>(std::forward<Arguments>(arguments)...); });
     }
     /* The object so far, or null. A loader's persists across RM_PENDING; a finalize step's is destroyed. */
     T *object() const noexcept
@@ -125,16 +182,31 @@ private:
     {
     }
 
+    template <class Other> bool find_type_for(rm_request &request) noexcept
+    {
+        request.type = detail::find_type<Other>(rm_load_manager(load_));
+        if (!request.type)
+            fail(rm_last_result(), rm_last_message());
+        return request.type != 0;
+    }
+
+    /* Aligned memory of the load. On null, the load has failed. */
+    template <class Object> void *allocate() noexcept
+    {
+        size_t room = sizeof(Object) + (alignof(Object) > 16 ? alignof(Object) - 16 : 0);
+        void *memory = rm_load_alloc(load_, room);
+        if (!memory)
+            fail(RM_ERR_NO_MEMORY, "there is no memory for the object");
+        return memory ? std::align(alignof(Object), sizeof(Object), memory, room) : nullptr;
+    }
+
     /* Allocates, and constructs the result of make in place, so that T needs no copy or move constructor. */
     template <class Make> T *construct(Make make)
     {
-        size_t room = sizeof(T) + (alignof(T) > 16 ? alignof(T) - 16 : 0);
-        void *memory = rm_load_alloc(load_, room);
-        if (!memory) {
-            fail(RM_ERR_NO_MEMORY, "there is no memory for the object");
+        void *memory = allocate<T>();
+        if (!memory)
             return nullptr;
-        }
-        T *made = ::new (std::align(alignof(T), sizeof(T), memory, room)) T(make());
+        T *made = ::new (memory) T(make());
         destroy_object();
         changed_ = true;
         return object_ = made;
@@ -151,13 +223,11 @@ private:
     size_t extra_bytes_ = 0;
     bool changed_ = false; /* rm_load_set_data is still to be called for object_ and extra_bytes_ */
     rm_result failure_ = RM_OK;
+    void (*destroy_state_)(void *, bool, void *) = nullptr; /* if this call has asked for its state */
 };
 
 namespace detail
 {
-
-template <class T, class = void> inline constexpr bool has_device_lost = false;
-template <class T> inline constexpr bool has_device_lost<T, std::void_t<decltype(&T::device_lost)>> = true;
 
 /* The C callbacks, each of which runs a C++ one. */
 struct Steps {
@@ -228,6 +298,9 @@ struct Steps {
             return rm_load_fail(c_load, RM_ERR_ARGUMENT, "finalize made no object: return one, or call emplace");
         else
             rm_load_set_data(c_load, to_data(load.object_), load.extra_bytes_);
+        /* After any other result the library keeps the state, or cancels it. */
+        if (result == RM_OK && load.destroy_state_)
+            load.destroy_state_(rm_load_state(c_load), false, nullptr);
         return result;
     }
 

@@ -3,6 +3,7 @@ resmgr_sources(
     trace.c
     registry.c
     buffers.c
+    shared_bytes.c
     lock.c
     callback.c
     event.c

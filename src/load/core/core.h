@@ -24,6 +24,12 @@ const rmi_loader *rmi_next_loader(const rmi_loader *loader);
 /* The length of the longest extension of the name that a loader, or any of a type's loaders, claims; 0 if none. */
 size_t rmi_extension_claimed(const rmi_loader *loader, const char *name);
 size_t rmi_type_claims(rmi_scheduler *scheduler, rm_type type, const char *name);
+/* Whether a request names no subsystem, or the loader's. */
+bool rmi_serves_subsystem(const rmi_loader *loader, const rm_request *request);
+/* The loader of a type that a request's mimetype or name leads to, without asking any probe; else NULL. */
+const rmi_loader *rmi_loader_by_name(rmi_scheduler *scheduler, rm_type type, const rm_request *request, bool has_file);
+/* The loader that a request leads to in that way, if it needs no file; else NULL. */
+const rmi_loader *rmi_fileless_loader(rmi_scheduler *scheduler, const rm_request *request);
 /* Compares mimetypes, subsystems or formats, ignoring case. label may be NULL. */
 bool rmi_label_is(const char *label, const char *wanted);
 void rmi_loaders_free(rmi_scheduler *scheduler);
@@ -34,6 +40,25 @@ void rmi_loaders_free(rmi_scheduler *scheduler);
 rmi_buffer rmi_buffer_take(rmi_scheduler *scheduler, size_t size, bool exact);
 /* Gives the buffer to the pool, and closes the stream. */
 void rmi_file_data_free(rmi_scheduler *scheduler, rmi_file_data *contents);
+
+/* ---- shared_bytes.c. None of it needs the lock. ---- */
+
+/* Memory that embedded files lie in, with a count of its users: the version that it was taken from, each embedded
+ * resource, and each stream over one. */
+typedef struct rmi_shared_bytes {
+    RMI_ATOMIC(size_t) references;
+    rmi_scheduler *scheduler;
+    struct rmi_shared_bytes *next; /* in the list of the version that it was taken from */
+    rmi_file_data data;
+    const rm_allocator *allocator; /* of data.buffer */
+} rmi_shared_bytes;
+
+/* An embedded file that uses a running load's kept bytes or one of its blocks if the bytes lie there, and else a copy.
+ * NULL without memory. */
+rmi_embedded *rmi_embedded_create(rm_load *load, rm_bytes bytes);
+/* These may call a source or an allocator of the host's, so the lock must not be held. */
+void rmi_embedded_free(rmi_scheduler *scheduler, rmi_embedded *embedded);
+void rmi_shared_bytes_release(void *shared);
 
 /* ---- lock.c ---- */
 

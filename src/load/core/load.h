@@ -29,9 +29,11 @@ typedef enum rmi_load_state {
     RMI_LOAD_STATES
 } rmi_load_state;
 
-/* Where the data comes from. Each but the last has a file step/from_*.c. */
+/* Where the data comes from. step/from_*.c and step/step.c have the code. */
 typedef enum rmi_maker {
     RMI_FROM_FILE,
+    RMI_FROM_BYTES,     /* its holder gave it its file */
+    RMI_FROM_NOTHING,   /* its loader needs no file */
     RMI_FROM_VIRTUAL,   /* the target of a virtual name */
     RMI_FROM_CONTAINER, /* it is a part of another resource */
     RMI_FROM_ORIGINAL,  /* it is a unique copy, cloned from the shared resource */
@@ -54,12 +56,13 @@ typedef struct rmi_attempt {
     size_t room_wanted; /* bytes, by a read that found no room */
 
     /* step/call.c */
-    rm_result error;    /* once set, the load fails whatever the callback returns */
-    char *message;      /* the reason, in memory from the manager's allocator */
-    char *missing_name; /* likewise: if the reason is a missing file, its name, for the hint that the message lacks */
-    bool saw_cancel;    /* rm_load_cancelled has returned true */
-    bool declared_new;  /* this call has declared a dependency that no earlier call did */
-    uint8_t pauses;     /* how often its finalize has returned RM_PENDING, up to a cap */
+    rm_result error;      /* once set, the load fails whatever the callback returns */
+    char *message;        /* the reason, in memory from the manager's allocator */
+    char *missing_name;   /* likewise: if the reason is a missing file, its name, for the hint that the message lacks */
+    bool saw_cancel;      /* rm_load_cancelled has returned true */
+    bool declared_new;    /* this call has declared a dependency that no earlier call did */
+    uint8_t pauses;       /* how often its finalize has returned RM_PENDING, up to a cap */
+    bool has_input_edges; /* it has declared an RM_DEPEND_INPUT */
     bool finalizing, loader_made_parts;
 
     /* If the type's own allocator refused. */
@@ -94,9 +97,10 @@ typedef struct rmi_attempt {
 typedef struct rmi_held_file {
     rm_stream *stream;
     rmi_file_data contents;
-    bool whole;  /* contents is the whole file, and not just its head */
-    bool lent;   /* the loader has been given a pointer into contents */
-    size_t read; /* while contents is being filled, step by step, how much of it is there */
+    bool whole;     /* contents is the whole file, and not just its head */
+    bool is_shared; /* the stream now belongs to the draft's shared bytes */
+    bool lent;      /* the loader has been given a pointer into contents */
+    size_t read;    /* while contents is being filled, step by step, how much of it is there */
     bool filling;
 } rmi_held_file;
 
@@ -171,7 +175,8 @@ struct rm_load {
     } reload;            /* lifecycle/reload.c */
 
     /* While it is RUNNING these belong to that thread, without the lock. */
-    bool needs_no_room; /* a waiting thread runs it, and may exceed the limits for it */
+    bool needs_no_room;   /* a waiting thread runs it, and may exceed the limits for it */
+    uint64_t deadline_us; /* of the update or pump that runs it */
     const char *urls;
     rmi_attempt attempt;
     rmi_held_file file;

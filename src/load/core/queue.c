@@ -10,9 +10,10 @@ void rmi_enqueue(rm_load *load, uint32_t lane)
         load->scheduler->wakes.new_work++;
 }
 
-/* Each of these has had a step since the last call, so there are no more than one update or pump could run. */
-void rmi_scheduler_resume_deferred(rmi_scheduler *scheduler, uint32_t lane)
+/* Each deferred load has had a step since the last call, so there are no more than one update or pump could run. */
+void rmi_scheduler_begin_turn(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us)
 {
+    scheduler->queues.deadline_us[lane] = deadline_us;
     rmi_link *deferred = &scheduler->queues.deferred[lane];
     while (!rmi_list_empty(deferred))
         rmi_enqueue(RMI_ITEM(deferred->next, rm_load, queue.link), lane);

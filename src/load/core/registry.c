@@ -45,6 +45,8 @@ rm_result rmi_loader_add(rmi_scheduler *scheduler, const rm_loader_desc *desc)
     loader->size = size;
     loader->earlier = rmi_atomic_load_relaxed(&scheduler->registry.loaders[list]);
     rmi_atomic_store_release(&scheduler->registry.loaders[list], loader);
+    if (desc->no_file)
+        rmi_atomic_store_relaxed(&scheduler->registry.has_fileless, true);
     return RM_OK;
 }
 
@@ -116,6 +118,44 @@ size_t rmi_type_claims(rmi_scheduler *scheduler, rm_type type, const char *name)
         longest = length > longest ? length : longest;
     }
     return longest;
+}
+
+bool rmi_serves_subsystem(const rmi_loader *loader, const rm_request *request)
+{
+    return !request->subsystem || rmi_label_is(loader->desc.subsystem, request->subsystem);
+}
+
+const rmi_loader *rmi_loader_by_name(rmi_scheduler *scheduler, rm_type type, const rm_request *request, bool has_file)
+{
+    const rmi_loader *by_extension = NULL, *for_anything = NULL;
+    size_t longest = 0;
+    RMI_EACH_LOADER (loader, scheduler, type) {
+        if (!rmi_serves_subsystem(loader, request) || (has_file && loader->desc.no_file))
+            continue;
+        if (request->mimetype) {
+            if (rmi_label_is(loader->desc.mimetype, request->mimetype))
+                return loader;
+            continue;
+        }
+        size_t length = rmi_extension_claimed(loader, request->name);
+        if (length > longest) {
+            longest = length;
+            by_extension = loader;
+        }
+        if (!for_anything && !loader->desc.probe && !loader->desc.extensions)
+            for_anything = loader;
+    }
+    return by_extension ? by_extension : for_anything;
+}
+
+const rmi_loader *rmi_fileless_loader(rmi_scheduler *scheduler, const rm_request *request)
+{
+    if (!rmi_atomic_load_relaxed(&scheduler->registry.has_fileless))
+        return NULL;
+    const rmi_loader *loader = rmi_loader_by_name(scheduler, request->type, request, false);
+    if (!loader)
+        loader = rmi_loader_by_name(scheduler, 0, request, false);
+    return loader && loader->desc.no_file ? loader : NULL;
 }
 
 rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name)

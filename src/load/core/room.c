@@ -21,7 +21,8 @@ static void wake_for_room(rmi_scheduler *scheduler)
 
 static bool will_open_file(const rm_load *load)
 {
-    return load->phase == RMI_PHASE_MAKE && load->attempt.maker == RMI_FROM_FILE && !load->room.has_file;
+    bool reads = load->attempt.maker == RMI_FROM_FILE || load->attempt.maker == RMI_FROM_BYTES;
+    return load->phase == RMI_PHASE_MAKE && reads && !load->room.has_file;
 }
 
 static bool outranks_a_reader(const rm_load *load)

@@ -1,13 +1,14 @@
 /* Beginning a load, and parking it until its dependencies have settled. */
 #include "load/lifecycle/lifecycle.h"
 
-/* Records the version that a dependency has settled on. */
+/* Records the version that a dependency has settled on. A LINK takes none, unless its loader asks for the data. */
 static void accept_dependency(rm_load *load, rmi_edge *edge)
 {
     if (load->phase == RMI_PHASE_ORDER)
         return;
-    rmi_edge_settle(edge, rmi_latest_version(edge->target));
-    if (edge->kind == RMI_EDGE_HARD && !edge->version && !load->await.failed_edge)
+    rmi_version *latest = rmi_latest_version(edge->target);
+    rmi_edge_settle(edge, rmi_edge_is_only(edge, RM_DEPEND_LINK) ? NULL : latest);
+    if (edge->kind == RMI_EDGE_HARD && !latest && !edge->version && !load->await.failed_edge)
         load->await.failed_edge = edge;
 }
 
@@ -15,7 +16,7 @@ void rmi_load_park(rm_load *load)
 {
     rmi_load_change_state(load, RMI_LOAD_WAITING);
     for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
-        if (!rmi_edge_binds(edge))
+        if (load->phase == RMI_PHASE_ORDER ? !rmi_edge_follows(edge) : !rmi_edge_binds(edge))
             continue;
         rm_load *dependency = rmi_resource_load(edge->target);
         if (dependency)
@@ -57,6 +58,8 @@ static rmi_maker maker_of(const rm_load *load)
     rmi_virtual_name pieces;
     if (load->saved.bytes)
         return RMI_FROM_SAVE;
+    if (load->links->embedded)
+        return RMI_FROM_BYTES;
     /* A reload of a unique copy reads the file, since the original may be as old as the copy. */
     if (load->request.unique && load->type->desc.clone && !load->reload.is_reload)
         return RMI_FROM_ORIGINAL;
@@ -68,6 +71,10 @@ static rmi_maker maker_of(const rm_load *load)
 void rmi_load_begin(rm_load *load)
 {
     load->attempt.maker = maker_of(load);
+    if (load->attempt.maker == RMI_FROM_FILE)
+        load->attempt.loader = rmi_fileless_loader(load->scheduler, &load->request);
+    if (load->attempt.loader)
+        load->attempt.maker = RMI_FROM_NOTHING;
     load->phase = load->reload.batch ? RMI_PHASE_ORDER : RMI_PHASE_MAKE;
     if (load->reload.batch)
         rmi_load_park(load);

@@ -19,8 +19,16 @@ static void end(rm_load *load)
 static bool read_only_its_file(const rm_load *load)
 {
     const rmi_inputs *inputs = load->inputs;
-    return inputs->failure.result == RM_OK && (!inputs->first || !inputs->first->next) &&
-           load->attempt.maker != RMI_FROM_VIRTUAL;
+    if (inputs->failure.result != RM_OK || load->attempt.has_input_edges)
+        return false;
+    switch (load->attempt.maker) {
+    case RMI_FROM_FILE:
+        return !inputs->first || !inputs->first->next;
+    case RMI_FROM_NOTHING: /* its record would say that it had missed the file of its name */
+        return false;
+    default:
+        return !inputs->first;
+    }
 }
 
 /* Leaves the resource with what the load has read, for later changes to be compared with. */
@@ -51,6 +59,38 @@ static void count_outcome(rm_load *load)
         rmi_trace_outcome(load);
 }
 
+/* Data that is shown keeps only the handle of a LINK, and only watches the files of an INPUT. */
+static void release_unkept_dependencies(rm_load *load)
+{
+    rmi_store *store = load->scheduler->store;
+    for (rmi_edge *edge = load->links->current->edges; edge; edge = edge->next) {
+        if (edge->target && rmi_edge_is_only(edge, RM_DEPEND_INPUT)) {
+            if (!load->request.unique)
+                rmi_watch_dependency(store, load->links->inputs, edge->target);
+            rmi_edge_drop(store, edge);
+        } else if (edge->version && rmi_edge_is_only(edge, RM_DEPEND_LINK)) {
+            rmi_edge_drop_version(store, edge);
+        }
+    }
+}
+
+/* Whether a dependency is reloading, or has reloaded, since it settled. */
+static bool has_moved_on(const rmi_edge *edge)
+{
+    return rmi_is_loading(edge->target) || edge->version != rmi_latest_version(edge->target);
+}
+
+/* Other holders catch up when such a dependency is shown. But the edge of an INPUT will be gone by then. */
+static bool has_outdated_input(const rm_load *load)
+{
+    for (const rmi_edge *edge = load->attempt.has_input_edges ? load->links->draft->edges : NULL; edge;
+         edge = edge->next) {
+        if (edge->target && rmi_edge_is_only(edge, RM_DEPEND_INPUT) && has_moved_on(edge))
+            return !load->request.unique;
+    }
+    return false;
+}
+
 void rmi_load_show(rm_load *load)
 {
     rmi_store *store = load->scheduler->store;
@@ -62,6 +102,7 @@ void rmi_load_show(rm_load *load)
     links->current = links->draft;
     links->draft = NULL;
     keep_inputs(load, NULL);
+    release_unkept_dependencies(load);
     rmi_resource_set_status(store, load->resource, RM_OK);
     count_outcome(load);
     if (rmi_resource_wanted(load->resource))
@@ -72,6 +113,11 @@ void rmi_load_complete(rm_load *load)
 {
     rmi_scheduler *scheduler = load->scheduler;
     rmi_resource *resource = load->resource;
+    if (has_outdated_input(load)) {
+        rmi_load_reset(load);
+        rmi_load_begin(load);
+        return;
+    }
     if (load->reload.batch) {
         rmi_load_change_state(load, RMI_LOAD_STAGED);
         rmi_wake_dependants(resource);
@@ -94,7 +140,7 @@ static void watch_dependencies(rm_load *load, bool has_cause)
     for (const rmi_edge *edge = failure && load->links->draft ? load->links->draft->edges : NULL; edge;
          edge = edge->next) {
         /* One that has never settled can't be to blame. */
-        if (rmi_edge_binds(edge) && edge->target != load->resource && (edge->used || !has_cause) &&
+        if (rmi_edge_follows(edge) && edge->target != load->resource && (edge->used || !has_cause) &&
             (edge->settled || rmi_resource_status(edge->target) != RM_PENDING))
             rmi_watch_dependency(load->scheduler->store, failure, edge->target);
     }
@@ -144,9 +190,8 @@ static bool is_failure_outdated(const rm_load *load)
     if (load->attempt.error == RM_ERR_CYCLE || load->attempt.error == RM_ERR_NO_MEMORY)
         return false;
     for (const rmi_edge *edge = load->links->draft ? load->links->draft->edges : NULL; edge; edge = edge->next) {
-        bool may_be_to_blame = edge->used || !load->await.failed_edge || edge == load->await.failed_edge;
-        if (rmi_edge_binds(edge) && edge->settled && may_be_to_blame &&
-            (rmi_is_loading(edge->target) || edge->version != rmi_latest_version(edge->target)))
+        bool may_be_to_blame = rmi_edge_follows(edge) && edge->settled && (edge->used || !load->await.failed_edge);
+        if ((may_be_to_blame || edge == load->await.failed_edge) && has_moved_on(edge))
             return true;
     }
     return false;
@@ -189,7 +234,7 @@ void rmi_load_end_in_failure(rm_load *load)
 static bool has_changed_dependency(const rm_load *load)
 {
     for (const rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
-        if (rmi_edge_binds(edge) && edge->version != rmi_latest_version(edge->target))
+        if (rmi_edge_follows(edge) && edge->version != rmi_latest_version(edge->target))
             return true;
     }
     return false;

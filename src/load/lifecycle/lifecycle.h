@@ -69,14 +69,17 @@ void rmi_make_room_for_resource(rmi_scheduler *scheduler);
 
 /* rmi_scheduler_request, for a dependency. */
 rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, const rm_request *request);
+/* Makes a resource whose file is embedded, and queues its load. Unless this fails, the resource takes the file over. */
+rmi_resource *rmi_request_embedded(rm_load *holder, const rmi_key *key, int priority, rmi_embedded *embedded);
 
 /* ---- unload.c ---- */
 
-/* These two run the host's unload, so they are called without the lock. The second frees both payloads and the kept
- * bytes. */
-void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload);
+/* These run the host's callbacks, so they are called without the lock. The first cancels a finalize that is unfinished,
+ * the second frees what the loader made and kept, and the third what the finalize made too. */
+void rmi_version_cancel_finalize(rmi_version *version, bool device_lost);
+void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version);
 void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version);
-/* Runs the type's dispose on a finalized version. Unlocks. */
+/* Runs the type's dispose on a finalized version, or the cancel of an unfinished one. Unlocks. */
 void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version);
 
 #endif

@@ -4,6 +4,7 @@
  * batch begins whenever one is full. But batches whose loads depend on each other merge, so a resource is always shown
  * together with its dependants. */
 #include "load/lifecycle/lifecycle.h"
+#include "store/observer.h"
 
 #define FULL_BATCH 512
 
@@ -131,15 +132,38 @@ static void gather_stale_inputs(rmi_scheduler *scheduler)
 /* The resource that has to follow an edge's target into a reload; NULL if none does. */
 static rmi_resource *follower(const rmi_edge *edge)
 {
-    rmi_resource *holder = rmi_edge_binds(edge) && edge->settled ? rmi_edge_holder(edge) : NULL;
+    rmi_resource *holder = rmi_edge_follows(edge) && edge->settled ? rmi_edge_holder(edge) : NULL;
     return holder && !(holder->record->flags & RMI_UNIQUE) ? holder : NULL;
+}
+
+static bool waits_for_any(const rmi_version *version)
+{
+    const rmi_edge *edge = version->edges;
+    while (edge && !rmi_edge_binds(edge))
+        edge = edge->next;
+    return edge != NULL;
+}
+
+/* The target of a LINK may have come to depend on its holder, which nothing reloads. Binding edges must form no cycle,
+ * so the link counts as soft from now on. */
+static void unbind_link(rmi_edge *edge)
+{
+    rmi_resource *holder =
+        rmi_edge_binds(edge) && rmi_edge_is_only(edge, RM_DEPEND_LINK) ? rmi_edge_holder(edge) : NULL;
+    if (!holder || edge->from != rmi_links_of(holder)->current)
+        return;
+    edge->skipped = true;
+    rmi_resource_changed(holder);
 }
 
 void rmi_reload_add_outdated_holders(rmi_scheduler *scheduler, rmi_resource *resource)
 {
     const rmi_resource_links *links = resource->record->links;
+    bool may_close_cycle = !rmi_list_empty(&links->holders) && waits_for_any(links->current);
     RMI_EACH (link, &links->holders) {
         rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
+        if (may_close_cycle)
+            unbind_link(edge);
         rmi_resource *holder = edge->tried ? NULL : follower(edge);
         edge->tried = false;
         if (!holder || edge->version == links->current)

@@ -81,6 +81,20 @@ rmi_resource *rmi_request_dependency(rm_load *dependant, const rmi_key *key, con
     return resource;
 }
 
+rmi_resource *rmi_request_embedded(rm_load *holder, const rmi_key *key, int priority, rmi_embedded *embedded)
+{
+    rm_load *load = rmi_type_check(holder->scheduler->store, key->type)
+                        ? create_loading(holder->scheduler, key, RMI_EMBEDDED)
+                        : NULL;
+    if (!load)
+        return NULL;
+    load->links->embedded = embedded;
+    rmi_load_begin(load);
+    if (priority)
+        rmi_scheduler_set_priority(load->resource, priority, true);
+    return load->resource;
+}
+
 /* Frees a name for adopted data. A resource that is only cached under it gives way, so that the result doesn't depend
  * on when the cache evicts. */
 static bool free_name(rmi_scheduler *scheduler, const rmi_key *key)

@@ -1,7 +1,7 @@
 /* Disposing of dead data and freeing it, on the threads that may. */
 #include "load/lifecycle/lifecycle.h"
 
-void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload)
+static void free_payload(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload)
 {
     if (payload->data && payload->unloader.unload)
         payload->unloader.unload(payload->data, payload->unloader.user);
@@ -14,25 +14,46 @@ void rmi_payload_free(rmi_scheduler *scheduler, const rmi_version *version, rmi_
     *payload = (rmi_payload){0};
 }
 
+void rmi_version_cancel_finalize(rmi_version *version, bool device_lost)
+{
+    rmi_finalize_state unfinished = version->unfinished;
+    version->unfinished = (rmi_finalize_state){0};
+    if (unfinished.cancel)
+        unfinished.cancel(unfinished.state, device_lost, unfinished.user);
+}
+
+void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version)
+{
+    free_payload(scheduler, version, &version->loaded);
+    rmi_file_data_free(scheduler, &version->kept);
+    for (rmi_shared_bytes *shared; (shared = version->shared) != NULL;) {
+        version->shared = shared->next;
+        rmi_shared_bytes_release(shared);
+    }
+}
+
 void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version)
 {
-    rmi_payload_free(scheduler, version, &version->final);
-    rmi_payload_free(scheduler, version, &version->loaded);
+    free_payload(scheduler, version, &version->final);
     /* This is meant to free memory, so kept bytes don't go to the pool. */
-    rmi_free(&scheduler->store->allocator, version->kept.buffer, version->kept.capacity);
+    rmi_file_data kept = version->kept;
     version->kept.buffer = NULL;
-    rmi_file_data_free(scheduler, &version->kept);
+    rmi_version_free_loaded(scheduler, version);
+    rmi_free(&scheduler->store->allocator, kept.buffer, kept.capacity);
     rmi_file_data_free(scheduler, &version->leftover);
 }
 
 void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version)
 {
     const rm_type_desc *desc = &version->type->desc;
-    if (desc->dispose) {
+    if (desc->dispose || version->unfinished.cancel) {
         bool lost = version->lost;
         rmi_callback callback;
         rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
-        desc->dispose(rmi_version_data(version), lost, desc->user);
+        if (version->unfinished.cancel)
+            rmi_version_cancel_finalize(version, lost);
+        else
+            desc->dispose(rmi_version_data(version), lost, desc->user);
         rmi_callback_end(scheduler, &callback);
     }
     /* It leaves the list only now, since that keeps other threads from freeing it during the dispose. */
@@ -46,12 +67,27 @@ static void wake_starved(rmi_scheduler *scheduler)
         rmi_wake_waiters(scheduler);
 }
 
+static bool free_embedded(rmi_scheduler *scheduler)
+{
+    rmi_link *link = rmi_list_pop(&scheduler->store->dead_embedded);
+    if (!link)
+        return false;
+    rmi_callback callback;
+    rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
+    rmi_embedded_free(scheduler, RMI_ITEM(link, rmi_embedded, link));
+    rmi_callback_end(scheduler, &callback);
+    scheduler->store->dying--;
+    scheduler->store->frees++;
+    wake_starved(scheduler);
+    return true;
+}
+
 bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
 {
     rmi_carrier carrier;
     rmi_version *version = rmi_version_take_dead(scheduler->store, lane, &carrier);
     if (!version)
-        return false;
+        return lane == RMI_ANY_LANE && free_embedded(scheduler);
     if (version->finalized.next) {
         rmi_version_dispose(scheduler, version);
         wake_starved(scheduler);

@@ -6,11 +6,6 @@
 
 #define FOR_ANY_TYPE 0 /* the list of the loaders that serve every type */
 
-static bool in_subsystem(const rm_load *load, const rmi_loader *loader)
-{
-    return !load->request.subsystem || rmi_label_is(loader->desc.subsystem, load->request.subsystem);
-}
-
 static const char *cooked_format(const rm_load *load)
 {
     return rmi_stream_info(load->file.stream)->cooked;
@@ -31,7 +26,7 @@ rmi_choice_needs rmi_choice_needs_of(rm_load *load)
     const rm_type lists[] = {load->type->id, FOR_ANY_TYPE};
     for (size_t i = 0; i < 2; i++) {
         RMI_EACH_LOADER (loader, load->scheduler, lists[i]) {
-            if (!in_subsystem(load, loader))
+            if (!rmi_serves_subsystem(loader, &load->request))
                 continue;
             needs.head |= loader->desc.probe != NULL;
             needs.main_thread |= loader->desc.probe && loader->desc.main_thread;
@@ -43,34 +38,18 @@ rmi_choice_needs rmi_choice_needs_of(rm_load *load)
 
 static bool probe_accepts(rm_load *load, const rmi_loader *loader)
 {
-    return loader->desc.probe && load->file.contents.bytes.data &&
+    return loader->desc.probe && !loader->desc.no_file && load->file.contents.bytes.data &&
            (!loader->desc.main_thread || rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE)) &&
            loader->desc.probe(head_of(load), loader->desc.user);
 }
 
-static const rmi_loader *choose_in(rm_load *load, rm_type list, const char *subsystem)
+static const rmi_loader *choose_in(rm_load *load, rm_type list)
 {
-    const rmi_loader *by_extension = NULL, *for_anything = NULL;
-    size_t longest = 0;
     RMI_EACH_LOADER (loader, load->scheduler, list) {
-        if (subsystem && !rmi_label_is(loader->desc.subsystem, subsystem))
-            continue;
-        if (load->request.mimetype) {
-            if (rmi_label_is(loader->desc.mimetype, load->request.mimetype))
-                return loader;
-            continue;
-        }
-        if (probe_accepts(load, loader))
+        if (!load->request.mimetype && rmi_serves_subsystem(loader, &load->request) && probe_accepts(load, loader))
             return loader;
-        size_t length = rmi_extension_claimed(loader, load->request.name);
-        if (length > longest) {
-            longest = length;
-            by_extension = loader;
-        }
-        if (!for_anything && !loader->desc.probe && !loader->desc.extensions)
-            for_anything = loader;
     }
-    return by_extension ? by_extension : for_anything;
+    return rmi_loader_by_name(load->scheduler, list, &load->request, true);
 }
 
 /* Of the loaders that read a cooked format, the one that the request's mimetype or the file's extension points to, else
@@ -80,7 +59,7 @@ static const rmi_loader *choose_cooked_in(rm_load *load, rm_type list)
     const rmi_loader *best = NULL;
     size_t longest = 0;
     RMI_EACH_LOADER (loader, load->scheduler, list) {
-        if (!in_subsystem(load, loader) || !rmi_label_is(loader->desc.cooked, cooked_format(load)))
+        if (!rmi_serves_subsystem(loader, &load->request) || !rmi_label_is(loader->desc.cooked, cooked_format(load)))
             continue;
         if (load->request.mimetype && rmi_label_is(loader->desc.mimetype, load->request.mimetype))
             return loader;
@@ -190,8 +169,8 @@ rm_result rmi_choose_loader(rm_load *load)
 {
     if (cooked_format(load))
         return choose_for_cooked(load);
-    const rmi_loader *chosen = choose_in(load, load->type->id, load->request.subsystem);
-    load->attempt.loader = chosen ? chosen : choose_in(load, FOR_ANY_TYPE, load->request.subsystem);
+    const rmi_loader *chosen = choose_in(load, load->type->id);
+    load->attempt.loader = chosen ? chosen : choose_in(load, FOR_ANY_TYPE);
     return load->attempt.loader ? RM_OK : fail_no_loader(load);
 }
 

@@ -39,7 +39,7 @@ const char *rm_load_param(rm_load *load, const char *key)
 static bool check_file(const rm_load *load)
 {
     if (rmi_check_load(load) && !load->file.stream)
-        rm_fail(RM_ERR_ARGUMENT, "only a loader has a file");
+        rm_fail(RM_ERR_ARGUMENT, "only a loader has a file, and one with no_file has none");
     return load && load->file.stream;
 }
 

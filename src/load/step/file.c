@@ -164,7 +164,7 @@ rm_result rmi_read_own_file(rm_load *load, bool one_piece)
 void rmi_close_file(rm_load *load)
 {
     rmi_file_data_free(load->scheduler, &load->file.contents);
-    if (load->file.stream != load->links->draft->kept.stream)
+    if (load->file.stream != load->links->draft->kept.stream && !load->file.is_shared)
         rm_stream_close(load->file.stream);
     load->file = (rmi_held_file){0};
 }

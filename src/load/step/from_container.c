@@ -97,6 +97,6 @@ rmi_outcome rmi_make_from_container(rm_load *load)
     }
     bool is_last;
     rm_request request = container_request(load, next_container(load, &is_last));
-    load->attempt.container.edge = rmi_depend(load, &request, is_last ? RMI_EDGE_HARD : RMI_EDGE_OPTIONAL, false);
+    load->attempt.container.edge = rmi_depend(load, &request, is_last ? RM_DEPEND_HARD : RM_DEPEND_OPTIONAL, false);
     return load->attempt.container.edge ? RMI_STEP_AGAIN : rmi_fail_with_last_error(load);
 }

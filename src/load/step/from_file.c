@@ -1,5 +1,6 @@
 /* The step that opens a load's file, reads it, and calls its loader. It runs without the lock. */
 #include "load/step/step.h"
+#include "vfs/bytes_stream.h"
 
 #include "base/wrong_content.h"
 
@@ -25,6 +26,15 @@ static rmi_outcome hand_over(rm_load *load, uint32_t lane)
 {
     load->attempt.next_lane = lane;
     return RMI_STEP_HAND_OVER;
+}
+
+static rmi_outcome open_embedded(rm_load *load)
+{
+    const rmi_embedded *embedded = load->links->embedded;
+    rmi_atomic_fetch_add(&embedded->memory->references, 1);
+    rmi_lent_bytes lent = {embedded->bytes, embedded->trusted, rmi_shared_bytes_release, embedded->memory};
+    load->file.stream = rmi_vfs_open_bytes(load->scheduler->vfs, load->request.name, lent);
+    return load->file.stream ? RMI_STEP_GOES_ON : rmi_fail_with_last_error(load);
 }
 
 static bool find_room(rm_load *load, size_t size)
@@ -99,7 +109,9 @@ static rmi_outcome call_loader(rm_load *load)
 
 static rmi_outcome run_loader(rm_load *load)
 {
-    rmi_outcome outcome = load->file.stream ? RMI_STEP_GOES_ON : open_own_file(load);
+    rmi_outcome outcome = RMI_STEP_GOES_ON;
+    if (!load->file.stream)
+        outcome = load->attempt.maker == RMI_FROM_BYTES ? open_embedded(load) : open_own_file(load);
     if (outcome == RMI_STEP_GOES_ON && !load->attempt.loader)
         outcome = find_loader(load);
     if (outcome != RMI_STEP_GOES_ON)
@@ -145,5 +157,18 @@ rmi_outcome rmi_make_from_file(rm_load *load)
     rmi_outcome outcome = run_loader(load);
     if (outcome == RMI_STEP_FAILED)
         blame_content(load);
+    /* An embedded file stays as long as its resource. If the loader has kept it in place, it is counted already. */
+    const rmi_embedded *embedded = load->links->embedded;
+    rmi_version *draft = load->links->draft;
+    if (outcome == RMI_STEP_MADE && embedded && embedded->is_counted &&
+        (draft->kept.bytes.data != embedded->bytes.data || load->type->desc.finalize))
+        draft->final.block_bytes += embedded->bytes.size;
     return outcome;
+}
+
+rmi_outcome rmi_make_from_nothing(rm_load *load)
+{
+    if (load->attempt.loader->desc.main_thread && !rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE))
+        return hand_over(load, RMI_MAIN_LANE);
+    return call_loader(load);
 }

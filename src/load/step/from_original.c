@@ -8,11 +8,14 @@ static rm_result inherit_dependencies(rm_load *load, const rmi_version *original
     bool inherited = true;
     rmi_scheduler_lock(load->scheduler);
     for (const rmi_edge *edge = original->edges; inherited && edge; edge = edge->next) {
-        rmi_edge *copy = edge->target ? rmi_edge_to(load, edge->target, RMI_EDGE_SOFT) : NULL;
-        inherited = copy || !edge->target;
+        /* An original that is only staged still has its inputs, and the data of the links that it looked at. */
+        if (!edge->target || rmi_edge_is_only(edge, RM_DEPEND_INPUT))
+            continue;
+        rmi_edge *copy = rmi_edge_to(load, edge->target, RMI_EDGE_SOFT);
+        inherited = copy != NULL;
         load->attempt.original.holds_itself |= copy == load->attempt.original.edge;
         if (copy)
-            rmi_edge_settle(copy, edge->version);
+            rmi_edge_settle(copy, rmi_edge_is_only(edge, RM_DEPEND_LINK) ? NULL : edge->version);
     }
     rmi_scheduler_unlock(load->scheduler);
     return inherited ? RM_OK : RM_ERR_NO_MEMORY;
@@ -35,7 +38,7 @@ rmi_outcome rmi_make_from_original(rm_load *load)
     if (!load->attempt.original.edge) {
         rm_request request = load->request;
         request.unique = false;
-        load->attempt.original.edge = rmi_depend(load, &request, RMI_EDGE_HARD, false);
+        load->attempt.original.edge = rmi_depend(load, &request, RM_DEPEND_HARD, false);
         if (!load->attempt.original.edge)
             return rmi_fail_with_last_error(load);
         return RMI_STEP_AGAIN;

@@ -55,7 +55,7 @@ rmi_outcome rmi_make_from_virtual(rm_load *load)
     request.name = target.chars;
     /* Even a unique one depends on the shared target first. Only that can report a loop of virtual names as a cycle. */
     request.unique = false;
-    rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RMI_EDGE_HARD, false) : NULL;
+    rmi_edge *edge = result == RM_OK ? rmi_depend(load, &request, RM_DEPEND_HARD, false) : NULL;
     rmi_text_free(&target);
     if (!edge)
         return rmi_fail_with_last_error(load);

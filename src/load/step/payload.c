@@ -1,4 +1,4 @@
-/* What a callback makes: its data, the memory for that, and its parts. It runs without the lock. */
+/* What a callback makes: its data, the memory for that, its parts, and a finalize's state. It runs without the lock. */
 #include "load/step/step.h"
 
 static rmi_payload *payload_of(rm_load *load)
@@ -62,4 +62,30 @@ rm_result rm_load_add_part(rm_load *load, const char *part, rm_type type, void *
     if (!part || !*part || !data)
         return rm_fail(RM_ERR_ARGUMENT, "a part needs a name and data");
     return rmi_version_add_part(load->scheduler->store, load->links->draft, part, type, data, load->attempt.finalizing);
+}
+
+uint32_t rm_load_time_left(rm_load *load)
+{
+    if (!rmi_check_load(load))
+        return 0;
+    if (load->deadline_us == RMI_NO_DEADLINE)
+        return RM_FOREVER;
+    uint64_t now_us = rmi_now_us();
+    return load->deadline_us > now_us ? (uint32_t)(load->deadline_us - now_us) : 0;
+}
+
+void rm_load_set_state(rm_load *load, void *state, void (*cancel)(void *state, bool device_lost, void *user),
+                       void *user)
+{
+    if (!rmi_check_load(load))
+        return;
+    if (load->attempt.finalizing)
+        load->links->draft->unfinished = (rmi_finalize_state){state, cancel, user};
+    else
+        rm_fail(RM_ERR_ARGUMENT, "only a finalize has a state; a loader's data persists by itself");
+}
+
+void *rm_load_state(rm_load *load)
+{
+    return rmi_check_load(load) ? load->links->draft->unfinished.state : NULL;
 }

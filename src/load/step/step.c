@@ -28,6 +28,8 @@ static rmi_outcome make(rm_load *load)
         return rmi_make_from_container(load);
     case RMI_FROM_ORIGINAL:
         return rmi_make_from_original(load);
+    case RMI_FROM_NOTHING:
+        return rmi_make_from_nothing(load);
     case RMI_FROM_SAVE:
         return make_from_save(load);
     default:
@@ -55,11 +57,13 @@ static rmi_outcome finalize(rm_load *load)
         load->attempt.maker == RMI_FROM_ORIGINAL ? rmi_clone_original(load) : desc->finalize(load, desc->user);
     rmi_span_end(&span, 0);
     rmi_outcome outcome = rmi_call_end(load, result);
+    if (outcome == RMI_STEP_FINALIZED)
+        draft->unfinished = (rmi_finalize_state){0};
+    else if (outcome == RMI_STEP_FAILED)
+        rmi_version_cancel_finalize(draft, false);
     /* The loader's parts point into its data, which then has to stay. */
-    if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load)) {
-        rmi_payload_free(load->scheduler, draft, &draft->loaded);
-        rmi_file_data_free(load->scheduler, &draft->kept);
-    }
+    if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load))
+        rmi_version_free_loaded(load->scheduler, draft);
     return outcome;
 }
 
@@ -169,8 +173,11 @@ static void end_step(rm_load *load, rmi_outcome outcome)
     rmi_version *draft = load->links->draft;
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_room_release(load);
-    if (outcome == RMI_STEP_FINALIZED)
+    /* If the draft dies now, this list gets it its dispose or its cancel, on the right thread. */
+    if (outcome == RMI_STEP_FINALIZED || draft->unfinished.cancel)
         rmi_list_append(&load->type->finalized, &draft->finalized);
+    else
+        rmi_list_remove(&draft->finalized);
     rmi_version_count(scheduler->store, draft);
 
     bool must_restart = load->reload.outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
@@ -202,7 +209,7 @@ static bool prepare(rm_load *load)
     return true;
 }
 
-void rmi_load_run(rm_load *load, bool needs_no_room)
+void rmi_load_run(rm_load *load, uint64_t deadline_us, bool needs_no_room)
 {
     rmi_scheduler *scheduler = load->scheduler;
     rmi_load_change_state(load, RMI_LOAD_RUNNING);
@@ -211,10 +218,11 @@ void rmi_load_run(rm_load *load, bool needs_no_room)
         rmi_load_end_in_failure(load);
     } else if (!rmi_load_cancel(load)) {
         load->needs_no_room = needs_no_room;
+        load->deadline_us = deadline_us;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
         /* The step will begin by opening its file. Saying so now spares it a turn at the lock. */
-        if (load->room.has_file && !load->file.stream)
+        if (load->room.has_file && !load->file.stream && load->attempt.maker == RMI_FROM_FILE)
             rmi_opening_begin(load, load->request.name, rmi_name_id(load->request.name, load->resource->name_length));
         rmi_callback callback;
         rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
@@ -234,7 +242,7 @@ bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane)
     /* No worker need be woken for what this thread takes. A job system is still owed one wake for each job. */
     if (scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->wakes.new_work)
         scheduler->wakes.new_work--;
-    rmi_load_run(load, false);
+    rmi_load_run(load, lane == RMI_ANY_LANE ? RMI_NO_DEADLINE : scheduler->queues.deadline_us[lane], false);
     return true;
 }
 

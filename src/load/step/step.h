@@ -65,7 +65,7 @@ void rmi_close_file(rm_load *load);
 
 /* Declares a dependency. With `relative`, a name that starts with ./ or ../ is relative to the load's. NULL on failure.
  */
-rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rmi_edge_kind kind, bool relative);
+rmi_edge *rmi_depend(rm_load *load, const rm_request *request, rm_depend_kind kind, bool relative);
 void rmi_undepend(rm_load *load, rmi_edge *edge);
 /* The draft's edge to a resource, made now if there is none. Needs the lock. */
 rmi_edge *rmi_edge_to(rm_load *load, rmi_resource *target, rmi_edge_kind kind);
@@ -74,7 +74,8 @@ const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge);
 
 /* ---- from_*.c: the MAKE phase, for each rmi_maker ---- */
 
-rmi_outcome rmi_make_from_file(rm_load *load);
+rmi_outcome rmi_make_from_file(rm_load *load); /* or from bytes */
+rmi_outcome rmi_make_from_nothing(rm_load *load);
 rmi_outcome rmi_make_from_virtual(rm_load *load);
 rmi_outcome rmi_make_from_container(rm_load *load);
 rmi_outcome rmi_make_from_original(rm_load *load);
@@ -86,6 +87,6 @@ uint32_t rmi_virtual_stamp(rmi_scheduler *scheduler, rm_type type, const char *n
 /* ---- step.c ---- */
 
 /* Runs the next step of a queued or deferred load, which may be gone afterwards. Needs the lock, and unlocks. */
-void rmi_load_run(rm_load *load, bool needs_no_room);
+void rmi_load_run(rm_load *load, uint64_t deadline_us, bool needs_no_room);
 
 #endif

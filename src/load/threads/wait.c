@@ -104,7 +104,7 @@ static bool run_queued(rmi_waiter *waiter)
     if (load->queue.lane == RMI_ANY_LANE && waiter->scheduler->wakes.new_work)
         waiter->scheduler->wakes.new_work--;
     waiter->ran_paused = false;
-    rmi_load_run(load, load == exempt);
+    rmi_load_run(load, RMI_NO_DEADLINE, load == exempt);
     return true;
 }
 
@@ -114,7 +114,7 @@ static bool run_paused(rmi_waiter *waiter)
     if (!claim || claim->load->queue.retry_us > rmi_now_us())
         return false;
     waiter->ran_paused = true;
-    rmi_load_run(claim->load, false);
+    rmi_load_run(claim->load, RMI_NO_DEADLINE, false);
     return true;
 }
 
@@ -133,7 +133,7 @@ static bool run_any(rmi_scheduler *scheduler)
         if (rmi_scheduler_step(scheduler, lane))
             return true;
         if (lane < RMI_QUEUES)
-            rmi_scheduler_resume_deferred(scheduler, lane);
+            rmi_scheduler_begin_turn(scheduler, lane, RMI_NO_DEADLINE);
     }
     return false;
 }

@@ -28,7 +28,7 @@ static void check_use(const game *g, const need *n, const thing *used, const ent
 {
     const thing *shown = dependency->status == RM_OK ? dependency->shown : NULL;
     /* An optional dependency that once closed a cycle is not followed. Nor is one whose data has gone for good. */
-    if (n->kind == RM_DEPEND_SOFT || (n->kind == RM_DEPEND_OPTIONAL && g->features.cycles))
+    if (n->kind == RM_DEPEND_SOFT || n->kind == RM_DEPEND_LINK || (n->kind == RM_DEPEND_OPTIONAL && g->features.cycles))
         return;
     EXPECT(used == shown || (used && used->lost && !shown));
 }
@@ -38,18 +38,27 @@ static void check_up_to_date(game *g, census *c, const entry *e)
     subject s = e->item.subject;
     outlook o = outlook_of(g, s);
     const thing *t = e->shown;
-    EXPECT(e->hold_count == o.need_count);
+    const rm_hold *hold = e->holds;
     for (size_t i = 0; i < o.need_count; i++) {
-        const entry *dependency = entry_of(c, e->holds[i].handle);
-        EXPECT(same_subject(dependency->item.subject, o.needs[i].subject) && !dependency->item.unique);
-        EXPECT(e->holds[i].kind == o.needs[i].kind);
+        const need *n = &o.needs[i];
+        if (n->kind == RM_DEPEND_INPUT) {
+            EXPECT(!is_sound(g, n->subject) || t->input_serials[i] == serial_shown(g, n->subject));
+            saw(SAW_INPUT);
+            continue;
+        }
+        EXPECT(hold < e->holds + e->hold_count);
+        const entry *dependency = entry_of(c, hold->handle);
+        EXPECT(same_subject(dependency->item.subject, n->subject) && !dependency->item.unique);
+        EXPECT((int)hold->kind == (is_hard(*n) ? RM_HOLD_HARD : n->kind));
         if (is_alias(s)) {
             EXPECT(dependency->status == RM_OK && t == dependency->shown);
         } else {
-            EXPECT(rm_handle_equal(t->handles[i], e->holds[i].handle));
-            check_use(g, &o.needs[i], t->used[i], dependency);
+            EXPECT(rm_handle_equal(t->handles[i], hold->handle));
+            check_use(g, n, t->used[i], dependency);
         }
+        hold++;
     }
+    EXPECT(hold == e->holds + e->hold_count);
     if (is_alias(s))
         return;
     const layer *layers[LAYERS];

@@ -51,6 +51,18 @@ static void count_progress(census *c, entry *e, rm_progress *progress)
     }
 }
 
+/* A link to what has dependencies of its own stops counting once that has reloaded. */
+static bool reaches_a_link(const census *c)
+{
+    for (const entry *e = c->entries; e < c->entries + c->count; e++) {
+        for (size_t i = 0; e->reached && e->status == RM_OK && i < e->shown->recipe.need_count; i++) {
+            if (e->shown->recipe.needs[i].kind == RM_DEPEND_LINK)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void check_group(game *g, census *c, const group_model *group)
 {
     rm_progress expected = {0}, progress = rm_group_progress(g->rm, group->handle);
@@ -65,7 +77,7 @@ static void check_group(game *g, census *c, const group_model *group)
     EXPECT_RESULT(rm_group_wait(g->rm, group->handle, 0), first_failure);
     EXPECT(progress.fraction == 1 && progress.total == progress.ready + progress.failed);
     /* An optional dependency that closed a cycle doesn't count. */
-    if (g->features.cycles)
+    if (g->features.cycles || reaches_a_link(c))
         EXPECT(progress.total >= group->count && progress.total <= expected.total);
     else
         EXPECT(progress.total == expected.total && progress.ready == expected.ready);
@@ -98,7 +110,8 @@ static void reach_thing(game *g, census *c, const thing *t)
     EXPECT(t->game == g);
     ((thing *)t)->reached = g->audits;
     for (size_t i = 0; i < t->recipe.need_count; i++) {
-        reach_entry(g, c, entry_of(c, t->handles[i]));
+        if (t->recipe.needs[i].kind != RM_DEPEND_INPUT)
+            reach_entry(g, c, entry_of(c, t->handles[i]));
         reach_thing(g, c, t->used[i]);
     }
 }
@@ -142,7 +155,7 @@ static void explain_old_holders(game *g, census *c)
             continue;
         saw(SAW_OLD_DATA);
         for (size_t i = 0; i < t->recipe.need_count; i++)
-            EXPECT(entry_of(c, t->handles[i])->old_holders-- > 0);
+            EXPECT(t->recipe.needs[i].kind == RM_DEPEND_INPUT || entry_of(c, t->handles[i])->old_holders-- > 0);
     }
 }
 

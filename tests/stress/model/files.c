@@ -5,10 +5,11 @@
 
 static need roll_need(const game *g, uint64_t *dice, size_t file)
 {
-    static const uint8_t kinds[] = {RM_DEPEND_HARD, RM_DEPEND_HARD, RM_DEPEND_OPTIONAL, RM_DEPEND_SOFT};
+    static const uint8_t kinds[] = {RM_DEPEND_HARD,     RM_DEPEND_HARD,     RM_DEPEND_LINK, RM_DEPEND_INPUT,
+                                    RM_DEPEND_OPTIONAL, RM_DEPEND_OPTIONAL, RM_DEPEND_SOFT, RM_DEPEND_SOFT};
     static const uint8_t forms[] = {PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, VARIANT, PIECE, VIRTUAL, VIRTUAL, MADE};
     need n = {{forms[roll(dice, COUNT_OF(forms))], (uint8_t)roll(dice, FILES)},
-              kinds[roll(dice, 3 + g->features.rings)]};
+              kinds[roll(dice, g->features.rings ? 8 : 6)]};
     if ((is_alias(n.subject) && !g->features.aliases) || (n.subject.form == MADE && !g->features.flaws))
         n.subject.form = PLAIN;
     /* Even with cycles most lead downhill, or nearly everything would be on one. */

@@ -29,6 +29,8 @@ static const char *const sight_names[SIGHTS] = {
     "a load that failed with no memory",
     "a resource that the cache must keep",
     "a resource that must not reload",
+    "an input that its holder has let go of",
+    "an upload that is cancelled halfway",
     "a move inside a callback",
     "rm_destroy during a load",
 };

@@ -66,6 +66,12 @@ typedef struct need {
     uint8_t kind; /* an rm_depend_kind */
 } need;
 
+/* Whether the dependency's failure is its holder's. */
+static inline bool is_hard(need n)
+{
+    return n.kind != RM_DEPEND_OPTIONAL && n.kind != RM_DEPEND_SOFT;
+}
+
 /* The bytes of a file, which tell the loader what to do. */
 typedef struct recipe {
     uint32_t serial; /* no two are the same; 0 if there is no file */
@@ -104,7 +110,9 @@ typedef struct thing {
     size_t bytes;
     rm_handle handles[NEEDS];
     const struct thing *used[NEEDS]; /* what rm_load_get gave */
+    uint32_t input_serials[NEEDS];   /* of the data that each RM_DEPEND_INPUT had */
     int stalls;
+    bool uploading; /* it is the state of a finalize that has neither succeeded nor been cancelled */
     bool variant, finalized;
     _Atomic bool disposed, lost;
     _Atomic uint32_t mark; /* what rm_edit changes */
@@ -403,6 +411,8 @@ typedef enum sight {
     SAW_NO_MEMORY,
     SAW_CACHE_KEEP,
     SAW_CALM,
+    SAW_INPUT,
+    SAW_CANCELLED_UPLOAD,
     SAW_NESTED_MOVE,
     SAW_DESTROY_WHILE_LOADING,
     SIGHTS

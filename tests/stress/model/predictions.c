@@ -74,7 +74,7 @@ static bool is_sound_below(const game *g, subject s, uint64_t above)
     outlook o = outlook_of(g, s);
     bool sound = !o.fault_count && !(above & bit_of(s));
     for (size_t i = 0; sound && i < o.need_count; i++)
-        sound = o.needs[i].kind != RM_DEPEND_HARD || is_sound_below(g, o.needs[i].subject, above | bit_of(s));
+        sound = !is_hard(o.needs[i]) || is_sound_below(g, o.needs[i].subject, above | bit_of(s));
     return sound;
 }
 
@@ -87,7 +87,7 @@ static void add_hard_needs(const game *g, subject s, uint64_t *set)
 {
     outlook o = outlook_of(g, s);
     for (const need *n = o.needs; n < o.needs + o.need_count; n++) {
-        if (n->kind == RM_DEPEND_HARD && !(*set & bit_of(n->subject))) {
+        if (is_hard(*n) && !(*set & bit_of(n->subject))) {
             *set |= bit_of(n->subject);
             add_hard_needs(g, n->subject, set);
         }
@@ -106,7 +106,7 @@ bool may_fail_with(const game *g, subject s, rm_result result)
     for (size_t i = 0; i < o.fault_count; i++)
         may |= result == o.faults[i];
     for (size_t i = 0; i < o.need_count; i++)
-        may |= result == RM_ERR_DEPENDENCY && o.needs[i].kind == RM_DEPEND_HARD && !is_sound(g, o.needs[i].subject);
+        may |= result == RM_ERR_DEPENDENCY && is_hard(o.needs[i]) && !is_sound(g, o.needs[i].subject);
     return may;
 }
 

@@ -45,7 +45,7 @@ static void unload_thing(void *data, void *user)
     EXPECT(t->game == g); /* and so it was not unloaded before */
     expect_no_lock(g);
     remark("unload thing %d", (int)t->id);
-    EXPECT(t->finalized == t->disposed);
+    EXPECT(t->finalized == t->disposed && !t->uploading);
     for (size_t i = 0; i < NEEDS; i++)
         EXPECT(!t->used[i] || t->used[i]->game == g); /* dependants go first */
     pthread_mutex_lock(&g->ledger);
@@ -82,6 +82,7 @@ static thing *copy_thing(rm_load *load, game *g, const thing *original)
     rm_load_set_unload(load, unload_thing, g);
     memcpy(t->handles, original->handles, sizeof t->handles);
     memcpy((void *)t->used, original->used, sizeof t->used);
+    memcpy(t->input_serials, original->input_serials, sizeof t->input_serials);
     t->side_serial = original->side_serial;
     t->variant = original->variant;
     t->mark = original->mark;
@@ -125,10 +126,16 @@ static void declare_needs(rm_load *load, thing *t)
 static void use_needs(rm_load *load, thing *t)
 {
     for (size_t i = 0; i < t->recipe.need_count; i++) {
-        if (t->recipe.needs[i].kind == RM_DEPEND_SOFT)
+        rm_depend_kind how = t->recipe.needs[i].kind;
+        if (how == RM_DEPEND_SOFT || (how == RM_DEPEND_LINK && t->recipe.serial % 2))
             continue;
-        t->used[i] = rm_load_get(load, t->handles[i]);
-        EXPECT(t->used[i] ? t->used[i]->game == t->game : t->recipe.needs[i].kind == RM_DEPEND_OPTIONAL);
+        const thing *used = rm_load_get(load, t->handles[i]);
+        /* A link that has not been looked at may lose its data with its device. */
+        EXPECT(used ? used->game == t->game : how == RM_DEPEND_OPTIONAL || how == RM_DEPEND_LINK);
+        if (how == RM_DEPEND_INPUT)
+            t->input_serials[i] = used->recipe.serial;
+        else if (how != RM_DEPEND_LINK)
+            t->used[i] = used;
     }
 }
 
@@ -200,10 +207,23 @@ static rm_result load_by_mimetype(rm_load *load, void *user)
     return load_thing(load, user, true);
 }
 
+static void cancel_upload(void *state, bool device_lost, void *user)
+{
+    (void)device_lost;
+    thing *t = state;
+    EXPECT(t->game == user && may_finalize_here(t) && t->uploading && !t->finalized);
+    expect_no_lock(user);
+    t->uploading = false;
+    saw(SAW_CANCELLED_UPLOAD);
+}
+
 static rm_result finalize_thing(rm_load *load, void *user)
 {
-    thing *t = rm_load_data(load);
+    thing *loaded = rm_load_data(load), *t = loaded;
     EXPECT(t->game == user && may_finalize_here(t) && !t->finalized);
+    EXPECT(rm_load_state(load) == (t->stalls ? t : NULL) && t->uploading == (t->stalls > 0));
+    rm_load_set_state(load, t, cancel_upload, user);
+    t->uploading = true;
     if (t->stalls++ < t->recipe.stalls)
         return RM_PENDING;
     if (t->recipe.flaw == FAILS_TO_FINALIZE)
@@ -212,6 +232,7 @@ static rm_result finalize_thing(rm_load *load, void *user)
         use_needs(load, t);
     if (t->recipe.replaces && (t = copy_thing(load, user, t)) == NULL)
         return RM_ERR_NO_MEMORY;
+    loaded->uploading = false;
     t->finalized = true;
     return offer_part(load, t);
 }

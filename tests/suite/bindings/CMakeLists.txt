@@ -2,6 +2,7 @@ resmgr_test(test_cpp.cpp FLAGS -fno-exceptions -fno-rtti)
 resmgr_test(test_cpp.cpp VARIANT with_exceptions)
 resmgr_test(test_cpp_bank.cpp FLAGS -fno-exceptions -fno-rtti)
 resmgr_test(test_cpp_exceptions.cpp)
+resmgr_test(test_cpp_uploads.cpp FLAGS -fno-exceptions -fno-rtti)
 resmgr_test(test_lua.c NEEDS LUA XML LINK resmgr::lua)
 resmgr_test(test_lua_paths.c NEEDS LUA LINK resmgr::lua)
 
