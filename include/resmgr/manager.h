@@ -18,7 +18,13 @@ extern "C" {
 #define RM_WORKERS_AUTO UINT32_MAX    /* cores - 1, at least 1 */
 
 typedef enum rm_log_level { RM_LOG_DEBUG = 1, RM_LOG_INFO, RM_LOG_WARNING, RM_LOG_ERROR } rm_log_level;
-typedef enum rm_event_kind { RM_EVENT_READY = 1, RM_EVENT_FAILED, RM_EVENT_RELOADED, RM_EVENT_EVICTED } rm_event_kind;
+typedef enum rm_event_kind {
+    RM_EVENT_READY = 1,
+    RM_EVENT_FAILED,
+    RM_EVENT_RELOADED,
+    RM_EVENT_EVICTED,
+    RM_EVENT_FILE_CHANGED /* a name that rm_stream_open has open leads to other contents now; no handle and no type */
+} rm_event_kind;
 
 /* One for each outcome and none for a cache hit, in order for each resource. The handle is borrowed, and is stale if
  * the resource has gone since. The name is valid during the callback. */

@@ -9,6 +9,7 @@
 #include <resmgr/cache.h>
 #include <resmgr/catalog.h>
 #include <resmgr/cook.h>
+#include <resmgr/file.h>
 #include <resmgr/handle.h>
 #include <resmgr/image.h>
 #include <resmgr/inspect.h>

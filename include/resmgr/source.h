@@ -14,7 +14,7 @@
 #ifndef RESMGR_SOURCE_H
 #define RESMGR_SOURCE_H
 
-#include <resmgr/mount.h>
+#include <resmgr/stream.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,7 +25,9 @@ typedef struct rm_file_info {
     uint64_t size;      /* bytes that read gives */
     uint64_t stamp;     /* any number that changes when the content does, such as a checksum */
     const char *path;   /* from open: where the file lies on disk, if it is a file of its own */
-    const char *cooked; /* from open: the format that it was cooked to; NULL for original bytes */
+    const char *cooked; /* the format that it was cooked to; NULL for original bytes. Only open's string is read */
+    int64_t modified;   /* seconds since 1970; 0 if unknown */
+    bool is_folder;     /* only from stat and list_folder */
 } rm_file_info;
 
 typedef struct rm_file_request {
@@ -54,6 +56,23 @@ typedef struct rm_source_poll {
     void *context;
 } rm_source_poll;
 
+/* How a source is written to, if its mount is `writable`. That needs the first four. Each replaces a file that differs
+ * only in letter case, makes the folders that it needs, and answers RM_ERR_EXISTS if a folder is where a file should be
+ * or the reverse. The library has checked new names, and reloads what has changed. */
+typedef struct rm_source_writer {
+    /* Starts a file that nobody sees before commit; or, to append, opens the file itself and stores its size. */
+    rm_result (*create)(const char *name, rm_write_mode mode, uint64_t *size, void **file, void *user);
+    /* Writes exactly size bytes, at an offset that is not past the end. Appended bytes must be readable on return. */
+    rm_result (*write)(void *file, uint64_t offset, const void *data, size_t size, void *user);
+    /* One of these two ends each file. After a failed commit, or a discard, a file that was to be replaced is as it
+     * was. */
+    rm_result (*commit)(void *file, void *user);
+    void (*discard)(void *file, void *user);
+    rm_result (*rename)(const char *from, const char *to, void *user); /* optional */
+    rm_result (*remove)(const char *name, void *user);                 /* optional: a file, or an empty folder */
+    rm_result (*make_folder)(const char *name, void *user);            /* optional */
+} rm_source_writer;
+
 typedef struct rm_source_desc {
     const char *label; /* what messages call it */
     /* Whether it has a file, without opening or downloading it. */
@@ -80,6 +99,15 @@ typedef struct rm_source_desc {
     /* Optional: a remark for the message of a miss, if the source knows a likely cause; else NULL. The string must
      * live as long as the source. */
     const char *(*explain_miss)(const char *name, void *user);
+    /* These two are optional. Without them, the library makes out the folders from `list`, which is slower and shows no
+     * empty ones. stat is find that also finds a folder, by a name with no final '/'. */
+    rm_result (*stat)(const char *name, rm_file_info *info, void *user);
+    /* Calls visit for each file and folder right under folder, which is "" or ends in '/', in any order, until it
+     * returns false. A child has no '/' in it. RM_ERR_NOT_FOUND if there is no such folder. */
+    rm_result (*list_folder)(const char *folder,
+                             bool (*visit)(const char *child, const rm_file_info *info, void *context), void *context,
+                             void *user);
+    rm_source_writer writer;
 } rm_source_desc;
 
 /* Mounts a source. find, open, read and list are required. The mount owns source->user from here on.

@@ -123,13 +123,8 @@ rm_result rm_fail(rm_result result, const char *format, ...)
     return result;
 }
 
-rm_result rmi_fail_within(rm_result result, const char *format, ...)
+static rm_result put_in_front(rm_result result, const char *context, size_t length)
 {
-    char context[RMI_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    size_t length = rmi_format_message(context, sizeof context, format, arguments);
-    va_end(arguments);
     size_t kept = strlen(last.message);
     if (kept >= sizeof last.message - length)
         kept = whole_characters(last.message, sizeof last.message - length - 1);
@@ -138,6 +133,31 @@ rm_result rmi_fail_within(rm_result result, const char *format, ...)
     last.message[length + kept] = '\0';
     last.result = result;
     return result;
+}
+
+rm_result rmi_fail_within(rm_result result, const char *format, ...)
+{
+    char context[RMI_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = rmi_format_message(context, sizeof context, format, arguments);
+    va_end(arguments);
+    return put_in_front(result, context, length);
+}
+
+rm_result rmi_fail_about(rm_result result, const char *words, const char *name)
+{
+    char context[RMI_MESSAGE_SIZE];
+    size_t words_length = strlen(words), name_length = strlen(name), length = words_length + name_length + 5;
+    if (length >= sizeof context)
+        return rmi_fail_within(result, "%s \"%.200s...\": ", words, name);
+    /* NOLINTBEGIN(bugprone-not-null-terminated-result): its length is passed on */
+    memcpy(context, words, words_length);
+    memcpy(context + words_length, " \"", 2);
+    memcpy(context + words_length + 2, name, name_length);
+    memcpy(context + length - 3, "\": ", 3);
+    /* NOLINTEND(bugprone-not-null-terminated-result) */
+    return put_in_front(result, context, length);
 }
 
 void rmi_defer_hint(rmi_hint_writer *write, uint64_t owner, const char *missing_name)

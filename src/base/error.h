@@ -20,6 +20,8 @@ rm_result rmi_vfail(rm_result result, const char *format, va_list arguments) RM_
 rm_result rmi_fail_with(rm_result result, const char *message);
 /* rm_fail that puts some context in front of the last message. A deferred hint stays deferred. */
 rm_result rmi_fail_within(rm_result result, const char *format, ...) RM_PRINTF(2, 3);
+/* The same with the context `words "name": `. It formats nothing, since it is on the path of every miss. */
+rm_result rmi_fail_about(rm_result result, const char *words, const char *name);
 
 /* vsnprintf for messages: what does not fit is cut between two UTF-8 characters. Returns the length written. */
 size_t rmi_format_message(char *buffer, size_t capacity, const char *format, va_list arguments) RM_PRINTF(3, 0);

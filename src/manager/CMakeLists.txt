@@ -4,6 +4,7 @@ resmgr_sources(
     bank_files.c
     banks.c
     cache.c
+    files.c
     group_loading.c
     groups.c
     lifetime.c

@@ -1,9 +1,5 @@
-/* The public calls on mounts and streams. */
-#include "base/error.h"
+/* The public calls on mounts. */
 #include "manager/manager.h"
-
-#include <limits.h>
-#include <string.h>
 
 /* Reloads what the change has made stale. The change itself stands, even if there is no memory for that. */
 static void reload_for(rm_manager *rm, rmi_mount_change change)
@@ -11,6 +7,7 @@ static void reload_for(rm_manager *rm, rmi_mount_change change)
     rmi_manager_lock(rm);
     rmi_mount_changed(&rm->scheduler, change);
     rmi_manager_unlock(rm);
+    rmi_vfs_check_all_streamed(rm->vfs);
 }
 
 static rm_mount mounted(rm_manager *rm, rm_mount mount)
@@ -109,26 +106,4 @@ rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry
     rm_result result = rmi_vfs_list(rm->vfs, glob, visit, user);
     rmi_manager_leave(rm, &callback);
     return result;
-}
-
-rm_stream *rm_stream_open(rm_manager *rm, const char *name)
-{
-    rmi_name parsed;
-    char *urls;
-    if (rmi_check_manager(rm) != RM_OK || rmi_name_parse(&parsed, name) != RM_OK ||
-        !rmi_name_copy_urls(&rm->store.allocator, &parsed, &urls))
-        return NULL;
-    rm_stream *stream = NULL;
-    rmi_manager_lock(rm);
-    rm_result result = rmi_scheduler_open(&rm->scheduler, &(rm_file_request){parsed.chars, urls, INT_MAX}, &stream);
-    rmi_manager_unlock(rm);
-    rmi_free_string(&rm->store.allocator, urls);
-    if (result == RM_OK && !rmi_stream_info(stream)->cooked)
-        return stream;
-    if (result == RM_OK) {
-        rm_stream_close(stream);
-        result = rm_fail(RM_ERR_UNSUPPORTED, "it was cooked, and its original bytes are not in the pack");
-    }
-    rmi_fail_within(result, "stream \"%s\": ", parsed.chars);
-    return NULL;
 }

@@ -7,9 +7,14 @@ resmgr_sources(
     table.c
     hints.c
     miss.c
+    followed.c
     stream.c
     lookup.c
+    announce.c
+    stream_write.c
+    write.c
     list.c
+    folders.c
     poll.c
     memory.c
     vfs.c

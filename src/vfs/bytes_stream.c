@@ -67,7 +67,11 @@ rm_stream *rmi_vfs_open_bytes(rmi_vfs *vfs, const char *name, rmi_lent_bytes len
     rmi_mount *mount = rmi_mount_create(&vfs->allocator, &source, NULL, &(rm_mount_desc){.trusted = lent.trusted});
     if (!mount)
         return NULL;
-    rm_stream *stream = rmi_stream_create(vfs, mount, name, from, &(rm_file_info){.size = lent.bytes.size});
+    rm_stream *stream = rmi_stream_create(vfs, mount, name);
+    if (stream) {
+        stream->file = from;
+        stream->info.size = lent.bytes.size;
+    }
     rmi_mount_release(mount);
     return stream;
 }

@@ -14,7 +14,7 @@
 #define MOST_NAMES ((size_t)1 << 17) /* of a larger mount, only these are ever suggested */
 #define NEIGHBOURS ((size_t)32)      /* on each side, in each list */
 #define NAMES_LISTED_PER_HINT 16     /* on average: the larger a mount, the more hints share one listing */
-#define QUICK_NAMES 1024             /* in each of a quick hint's two passes, over all mounts */
+#define QUICK_NAMES 256              /* in each of a quick hint's two passes, over all mounts */
 
 typedef struct search {
     const char *name;
@@ -61,16 +61,38 @@ static bool consider_listed(const char *name, uint64_t size, void *context)
     return s->names_left > 0;
 }
 
-static void search_quickly(search *s, const rmi_stack *stack, size_t folder_length)
+static bool consider_sibling(const char *child, const rm_file_info *info, void *context)
 {
-    char folder[RM_MAX_NAME + 1];
-    memcpy(folder, s->name, folder_length);
-    folder[folder_length] = '\0';
+    const search *s = context;
+    char buffer[RM_MAX_NAME + 1];
+    rmi_text name = rmi_text_fixed(buffer, sizeof buffer);
+    rmi_text_append(&name, s->name, rmi_folder_length(s->name));
+    rmi_text_append(&name, child, strlen(child));
+    return name.cut || info->is_folder || consider_listed(buffer, 0, context);
+}
+
+/* Only sources that can list one folder are asked, since the others would go through all of their names. */
+static void search_own_folder(search *s, const rmi_stack *stack)
+{
+    char folder[RM_MAX_NAME + 1] = "", buffer[RM_MAX_NAME + 1];
+    memcpy(folder, s->name, rmi_folder_length(s->name));
+    s->names_left = QUICK_NAMES;
+    for (size_t i = 0; i < stack->mounts.count && s->names_left > 0; i++) {
+        s->mount = stack->mounts.items[i];
+        const rm_source_desc *source = &s->mount->source;
+        const char *inner = rmi_mount_inner_name(s->mount, folder, buffer);
+        if (inner && source->list_folder && !source->fallback)
+            (void)source->list_folder(inner, consider_sibling, s, source->user);
+    }
+}
+
+static void search_first_names(search *s, const rmi_stack *stack)
+{
     s->names_left = QUICK_NAMES;
     for (size_t i = 0; i < stack->mounts.count && s->names_left > 0; i++) {
         s->mount = stack->mounts.items[i];
         if (!s->mount->source.fallback)
-            (void)rmi_mount_list(s->mount, folder, false, consider_listed, s);
+            (void)rmi_mount_list(s->mount, "", false, consider_listed, s);
     }
 }
 
@@ -177,7 +199,7 @@ static bool exists(const rmi_stack *stack, const char *name)
 {
     for (size_t i = 0; i < stack->mounts.count; i++) {
         rm_file_info info;
-        if (rmi_find_in_mount(stack->mounts.items[i], name, RMI_UNWATCHED, &info))
+        if (rmi_find_in_mount(stack->mounts.items[i], name, RMI_UNWATCHED, &info) != RM_ERR_NOT_FOUND)
             return true;
     }
     return false;
@@ -216,10 +238,9 @@ void rmi_append_hint(const rmi_stack *stack, const char *name, rmi_hint_effort e
         for (size_t i = 0; i < stack->mounts.count; i++)
             search_thoroughly(&s, stack->mounts.items[i]);
     } else {
-        size_t folder_length = rmi_folder_length(name);
-        search_quickly(&s, stack, folder_length);
-        if (folder_length > 0 && !s.nearest.best[0])
-            search_quickly(&s, stack, 0);
+        search_own_folder(&s, stack);
+        if (!s.nearest.best[0])
+            search_first_names(&s, stack);
     }
 
     append_remark_of_a_source(stack, name, text);

@@ -3,19 +3,14 @@
 #include "vfs/spellings.h"
 #include "vfs/stream.h"
 
-static rmi_origin origin_of(const rmi_mount *mount, const rm_file_info *info)
-{
-    return (rmi_origin){.mount = mount->id, .stamp = (uint32_t)(info->stamp ^ (info->stamp >> 32))};
-}
-
 rmi_origin rmi_vfs_find(rmi_vfs *vfs, const char *name)
 {
     rmi_origin origin = {0};
     rmi_stack *stack = rmi_stack_acquire(vfs);
     for (size_t i = 0; i < stack->mounts.count && !origin.mount.bits; i++) {
         rm_file_info info;
-        if (rmi_find_in_mount(stack->mounts.items[i], name, RMI_WATCHED, &info))
-            origin = origin_of(stack->mounts.items[i], &info);
+        if (rmi_find_in_mount(stack->mounts.items[i], name, RMI_WATCHED, &info) != RM_ERR_NOT_FOUND)
+            origin = rmi_origin_of(stack->mounts.items[i], &info);
     }
     rmi_stack_release(vfs, stack);
     return origin;
@@ -27,7 +22,7 @@ size_t rmi_vfs_mounts_of(rmi_vfs *vfs, const char *name, rm_mount *out, size_t c
     size_t count = 0;
     for (size_t i = 0; i < stack->mounts.count; i++) {
         rm_file_info info;
-        if (!rmi_find_in_mount(stack->mounts.items[i], name, RMI_UNWATCHED, &info))
+        if (rmi_find_in_mount(stack->mounts.items[i], name, RMI_UNWATCHED, &info) == RM_ERR_NOT_FOUND)
             continue;
         if (out && count < capacity)
             out[count] = stack->mounts.items[i]->id;
@@ -57,6 +52,21 @@ static rm_result open_source_file(rmi_mount *mount, const rm_file_request *reque
     return result;
 }
 
+/* Takes over a file that the source has opened, and closes it if there is no memory for the stream. */
+static rm_result wrap_file(rmi_vfs *vfs, rmi_mount *mount, const char *name, void *file, const rm_file_info *info,
+                           rm_stream **stream)
+{
+    *stream = rmi_stream_create(vfs, mount, name);
+    if (*stream) {
+        (*stream)->file = file;
+        (*stream)->info = *info;
+        return RM_OK;
+    }
+    if (mount->source.close)
+        mount->source.close(file, mount->source.user);
+    return rm_fail(RM_ERR_NO_MEMORY, "no memory to open the file");
+}
+
 static rm_result open_in_mount(rmi_vfs *vfs, rmi_mount *mount, const rm_file_request *request, rm_stream **stream,
                                rmi_origin *origin)
 {
@@ -66,11 +76,9 @@ static rm_result open_in_mount(rmi_vfs *vfs, rmi_mount *mount, const rm_file_req
     if (result == RM_ERR_NOT_FOUND)
         return result;
     if (origin)
-        *origin = origin_of(mount, &info);
-    if (result == RM_OK) {
-        *stream = rmi_stream_create(vfs, mount, request->name, file, &info);
-        return *stream ? RM_OK : RM_ERR_NO_MEMORY;
-    }
+        *origin = rmi_origin_of(mount, &info);
+    if (result == RM_OK)
+        return wrap_file(vfs, mount, request->name, file, &info, stream);
     if (result != RM_PENDING)
         return rmi_mount_fail(mount, result);
     if (!mount->source.poll)

@@ -87,7 +87,7 @@ void rmi_vfs_append_hint(rmi_vfs *vfs, const char *name, rmi_text *text)
 /* A log line is written whether or not anyone will read it, so its hint is rationed. */
 static bool may_hint_in_log(rmi_vfs *vfs)
 {
-    const uint64_t interval_us = 250000, burst_us = 16 * interval_us;
+    const uint64_t interval_us = 250000, burst_us = 8 * interval_us;
     uint64_t now = rmi_now_us();
     rmi_lock(&vfs->lock);
     bool allowed = vfs->log_hints_paid_until < now + burst_us;

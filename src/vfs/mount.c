@@ -3,6 +3,7 @@
 
 #include "base/compose.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -37,9 +38,16 @@ static bool join(const char *folder, size_t folder_length, const char *name, cha
     return true;
 }
 
+bool rmi_is_at_or_above(const rmi_mount *mount, const char *name)
+{
+    if (!name[0])
+        return true;
+    return mount->at_length > 0 && rmi_starts_with(mount->at, name) && mount->at[strlen(name)] == '/';
+}
+
 const char *rmi_mount_inner_name(const rmi_mount *mount, const char *name, char buffer[RM_MAX_NAME + 1])
 {
-    if (rmi_compare_folded_n(name, mount->at, mount->at_length) != 0)
+    if (mount->at_length > 0 && rmi_compare_folded_n(name, mount->at, mount->at_length) != 0)
         return NULL;
     name += mount->at_length;
     if (mount->root_length == 0)
@@ -108,6 +116,17 @@ rm_result rmi_mount_list(const rmi_mount *mount, const char *folder, bool sizes,
     return (sizes ? mount->source.list : mount->extras.list_names)(inner, relay_file, &to, mount->source.user);
 }
 
+rm_file_stat rmi_mount_describe(const rmi_mount *mount, const rm_file_info *info)
+{
+    /* The stamp has the mount in it, since another mount's file is a change even if their stamps are alike. */
+    return (rm_file_stat){.size = info->is_folder ? 0 : info->size,
+                          .modified = info->modified,
+                          .stamp = info->stamp ^ rmi_mix(mount->id.bits),
+                          .is_folder = info->is_folder,
+                          .cooked = info->cooked != NULL,
+                          .mount = mount->id};
+}
+
 rm_result rmi_mount_fail(const rmi_mount *mount, rm_result result)
 {
     if (rm_last_result() != result)
@@ -160,9 +179,13 @@ static rm_result check_root(const rmi_mount *mount)
         return RM_OK;
     bool found = false;
     rm_result result;
-    if (mount->extras.find_folder) {
-        result = mount->extras.find_folder(mount->root, mount->source.user);
-        found = result == RM_OK;
+    char name[RM_MAX_NAME + 1];
+    memcpy(name, mount->root, mount->root_length - 1);
+    name[mount->root_length - 1] = '\0';
+    if (mount->source.stat && (mount->extras.composes || rmi_is_ascii(name))) { /* which also finds an empty folder */
+        rm_file_info info = {0};
+        result = mount->source.stat(name, &info, mount->source.user);
+        found = result == RM_OK && info.is_folder;
     } else {
         result = rmi_mount_list(mount, "", false, stop_at_first_file, &found);
     }
@@ -172,6 +195,15 @@ static rm_result check_root(const rmi_mount *mount)
         return rmi_mount_fail(mount, result);
     return rm_fail(RM_ERR_NOT_FOUND, "cannot mount %s: it has no folder \"%s\", which rm_mount_desc.root names",
                    mount->label, mount->root);
+}
+
+static rm_result check_writable(const rmi_mount *mount)
+{
+    const rm_source_writer *writer = &mount->source.writer;
+    if (!mount->writable || (writer->create && writer->write && writer->commit && writer->discard))
+        return RM_OK;
+    return rm_fail(RM_ERR_UNSUPPORTED, "cannot mount %s as writable: that takes a folder, or a source with a writer",
+                   mount->label);
 }
 
 static rm_result set_names(rmi_mount *mount, const char *label, const rm_mount_desc *desc)
@@ -221,9 +253,11 @@ rmi_mount *rmi_mount_create(const rm_allocator *allocator, const rm_source_desc 
     mount->source = *source;
     mount->extras = with_defaults(extras, source);
     mount->trusted = settings.trusted;
+    mount->writable = settings.writable;
     mount->priority = settings.priority;
     mount->poll_at = rmi_mount_polls(mount) ? 0 : RMI_NO_DEADLINE;
-    if (set_names(mount, source->label, &settings) == RM_OK && check_root(mount) == RM_OK)
+    if (set_names(mount, source->label, &settings) == RM_OK && check_writable(mount) == RM_OK &&
+        check_root(mount) == RM_OK)
         return mount;
     rmi_mount_release(mount);
     return NULL;

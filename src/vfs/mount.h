@@ -8,6 +8,7 @@
 #include "base/os/atomic.h"
 #include "vfs/names.h"
 #include "vfs/slice.h"
+#include "vfs/vfs.h"
 
 #include <resmgr/source.h>
 
@@ -33,8 +34,6 @@ typedef struct rmi_source_extras {
     rm_result (*open_unwatched)(const rm_file_request *request, rm_file_info *info, void **file, void *user);
     /* A faster list, which gives no sizes and logs nothing. */
     rm_result (*list_names)(const char *folder, rmi_visit_file *visit, void *context, void *user);
-    /* RM_OK if it has the folder, even an empty one. The name ends in '/'. */
-    rm_result (*find_folder)(const char *folder, void *user);
     /* In place of poll, for a source that works within the shared slice. */
     uint32_t (*watch)(rmi_watch_poll *poll, void *user);
     bool composes; /* given a composed name, it finds the file however that is spelt */
@@ -63,7 +62,7 @@ typedef struct rmi_mount {
     char *label;
     char *at, *root; /* composed; each is "" or ends in '/' */
     size_t at_length, root_length;
-    bool trusted;
+    bool trusted, writable;
 
     int priority;         /* guarded by the table's lock */
     uint64_t poll_at;     /* guarded by the table's lock */
@@ -82,13 +81,18 @@ rmi_mount *rmi_mount_create(const rm_allocator *allocator, const rm_source_desc 
 /* It may destroy the source, so hold no lock. It keeps the last error. */
 void rmi_mount_release(rmi_mount *mount);
 
+static inline rmi_origin rmi_origin_of(const rmi_mount *mount, const rm_file_info *info)
+{
+    return (rmi_origin){.mount = mount->id, .stamp = (uint32_t)(info->stamp ^ (info->stamp >> 32))};
+}
+
 static inline bool rmi_mount_polls(const rmi_mount *mount)
 {
     return mount->source.poll || mount->extras.watch;
 }
 
-/* Normalises rm_mount_desc.at or .root to "" or a composed folder that ends in '/'. The folder may be NULL. */
-rm_result rmi_normalize_folder(const char *folder, char out[RM_MAX_NAME + 1]);
+/* Whether a name, which has no final '/', is that of the mount point or of a folder above it. */
+bool rmi_is_at_or_above(const rmi_mount *mount, const char *name);
 /* The inner name, which points into `name` or `buffer`; NULL if the name is not under the mount point. */
 const char *rmi_mount_inner_name(const rmi_mount *mount, const char *name, char buffer[RM_MAX_NAME + 1]);
 /* The outer name, in the source's own spelling. False if it is outside the root, or no request could have it. */
@@ -96,6 +100,7 @@ bool rmi_mount_outer_name(const rmi_mount *mount, const char *inner, char out[RM
 /* Visits the outer names of at least the files under an outer folder, which is composed, and "" or ends in '/'.
  * Without `sizes` they may be 0. Returns the source's result. */
 rm_result rmi_mount_list(const rmi_mount *mount, const char *folder, bool sizes, rmi_visit_file *visit, void *context);
+rm_file_stat rmi_mount_describe(const rmi_mount *mount, const rm_file_info *info);
 /* Sets the last error to a source's failure, adds the mount's label, and returns result. */
 rm_result rmi_mount_fail(const rmi_mount *mount, rm_result result);
 

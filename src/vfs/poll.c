@@ -1,7 +1,8 @@
 /* Polling the sources that watch or fetch. Each is polled when it asked to be, and all share one slice of work. */
 #include "base/compose.h"
+#include "vfs/announce.h"
+#include "vfs/followed.h"
 #include "vfs/spellings.h"
-#include "vfs/table.h"
 
 /* Names that all watched folders together check in one tick, where no notification would tell of a change. */
 #define ROUTINE_NAMES 128
@@ -98,7 +99,11 @@ static bool is_read(const char *inner, void *context)
     const pass *p = context;
     char buffers[2][RM_MAX_NAME + 1];
     const char *name = outer_name(p->mount, inner, buffers);
-    return name && (!p->vfs->is_read || p->vfs->is_read(name, p->vfs->is_read_user));
+    if (!name || !p->vfs->is_read)
+        return name != NULL;
+    rmi_followed *streamed = rmi_followed_acquire(p->vfs, name);
+    rmi_unfollow(p->vfs, streamed);
+    return streamed || p->vfs->is_read(name, p->vfs->is_read_user);
 }
 
 static void take_watched_file(const char *inner, bool written, void *context)
@@ -138,11 +143,24 @@ static void poll_if_due(pass *p, rmi_mount *mount)
         rmi_poll_by(p->vfs, mount, rmi_now_us() + delay);
 }
 
+static void check_streamed_files(rmi_vfs *vfs, const rmi_changes *changes, size_t first)
+{
+    bool any = changes->lost;
+    for (size_t i = first; i < changes->list.count; i++) {
+        const rmi_change *change = &changes->list.items[i];
+        any |= change->kind == RM_CHANGE_ANY;
+        if (change->kind == RM_CHANGE_FILE)
+            rmi_check_streamed(vfs, change->name, change->appeared ? (rm_mount){0} : change->mount);
+    }
+    if (any)
+        rmi_vfs_check_all_streamed(vfs);
+}
+
 void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
 {
     pass p = {.vfs = vfs, .changes = changes, .slice = rmi_slice_start(), .block_until = rmi_now_us() + wait_us};
     rmi_stack *stack = rmi_stack_acquire(vfs);
-    size_t count = stack->mounts.count;
+    size_t count = stack->mounts.count, first_change = changes->list.count;
     for (size_t i = 0; i < count; i++)
         p.routine_names += stack->mounts.items[i]->routine_names;
     /* Round robin: those that get no turn stay due, and come first in the next poll. */
@@ -155,6 +173,7 @@ void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
     for (size_t i = 0; i < count; i++)
         changes->more |= stack->mounts.items[i]->reports_left;
     rmi_stack_release(vfs, stack);
+    check_streamed_files(vfs, changes, first_change);
 
     rmi_lock(&vfs->lock);
     rmi_atomic_store_release(&vfs->next_poll, earliest_poll(vfs));

@@ -50,14 +50,19 @@ static rm_result list_spellings(rmi_mount *mount, uint64_t generation)
     return complete ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "out of memory while listing %s", mount->label);
 }
 
-/* RM_ERR_NOT_FOUND, with no message, if no spelling is known. */
-static rm_result find_spelling(rmi_mount *mount, const char *inner, char out[RM_MAX_NAME + 1])
+static rm_result update_spellings(rmi_mount *mount)
 {
     rmi_lock(&mount->lock);
     bool listed = mount->spellings.listed;
     uint64_t generation = mount->spellings.generation;
     rmi_unlock(&mount->lock);
-    rm_result result = listed ? RM_OK : list_spellings(mount, generation);
+    return listed ? RM_OK : list_spellings(mount, generation);
+}
+
+/* RM_ERR_NOT_FOUND, with no message, if no spelling is known. */
+static rm_result find_spelling(rmi_mount *mount, const char *inner, char out[RM_MAX_NAME + 1])
+{
+    rm_result result = update_spellings(mount);
     if (result != RM_OK)
         return result;
 
@@ -114,19 +119,29 @@ void rmi_forget_spellings(rmi_mount *mount)
     rmi_unlock(&mount->lock);
 }
 
-bool rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info)
+rm_result rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info)
 {
     rmi_inner_names inner;
     *info = (rm_file_info){0};
-    if (rmi_spell(mount, name, &inner) != RM_OK)
-        return true;
+    rm_result result = rmi_spell(mount, name, &inner);
+    if (result != RM_OK)
+        return result;
     for (size_t i = 0; i < inner.count; i++) {
-        rm_result result = watching == RMI_WATCHED
-                               ? mount->source.find(inner.names[i], info, mount->source.user)
-                               : mount->extras.find_unwatched(inner.names[i], info, mount->source.user);
+        result = watching == RMI_WATCHED ? mount->source.find(inner.names[i], info, mount->source.user)
+                                         : mount->extras.find_unwatched(inner.names[i], info, mount->source.user);
         if (result != RM_ERR_NOT_FOUND)
-            return true;
+            return result;
         *info = (rm_file_info){0};
     }
-    return false;
+    return RM_ERR_NOT_FOUND;
+}
+
+bool rmi_has_decomposed_names(rmi_mount *mount)
+{
+    if (mount->source.fallback || update_spellings(mount) != RM_OK)
+        return true;
+    rmi_lock(&mount->lock);
+    bool any = mount->spellings.names.list.count > 0;
+    rmi_unlock(&mount->lock);
+    return any;
 }

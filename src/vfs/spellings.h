@@ -17,9 +17,11 @@ rm_result rmi_spell(rmi_mount *mount, const char *name, rmi_inner_names *out);
 /* Whether a watched folder is to tell of later changes to a name that it is asked for. */
 typedef enum rmi_watching { RMI_UNWATCHED, RMI_WATCHED } rmi_watching;
 
-/* Whether a mount has a composed outer name. A file that would fail to open counts, since a broken file must not give
- * way in silence to the one that it shadows. */
-bool rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info);
+/* The source's find, for a composed outer name. Any other result than RM_ERR_NOT_FOUND means that the mount has the
+ * name, since a broken file must not give way in silence to the one that it shadows. */
+rm_result rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info);
+/* True also if that cannot be known. */
+bool rmi_has_decomposed_names(rmi_mount *mount);
 
 /* To be called when the source's non-ASCII names may have changed. */
 void rmi_forget_spellings(rmi_mount *mount);

@@ -3,6 +3,7 @@
 #define RMI_VFS_TABLE_H
 
 #include "base/list.h"
+#include "base/map.h"
 #include "vfs/mount.h"
 #include "vfs/vfs.h"
 
@@ -19,11 +20,13 @@ struct rmi_vfs {
     rmi_log log;
     bool (*is_read)(const char *name, void *user); /* see rmi_vfs_set_interest */
     void *is_read_user;
+    rmi_vfs_listener listener;
     size_t next_turn; /* the place in the stack where the next poll starts; only the polling thread uses it */
 
-    rmi_mutex lock; /* guards the next five */
+    rmi_mutex lock; /* guards the next six */
     rmi_stack *stack;
     uint32_t last_id;
+    rmi_map followed;               /* id -> rmi_followed */
     rmi_link streams;               /* the open ones */
     uint64_t log_hints_paid_until;  /* limits the rate of hints in the log; see miss.c */
     RMI_ATOMIC(uint64_t) next_poll; /* no later than any mount's poll_at; read without the lock */

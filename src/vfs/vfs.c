@@ -20,12 +20,33 @@ rmi_vfs *rmi_vfs_create(const rm_allocator *allocator, const rmi_log *log)
     return vfs;
 }
 
+/* A source may own a stream of another mount, and close it when it is destroyed. So the mounts go first, and then the
+ * newest streams, which may be all that keeps such a source alive. */
+static void close_everything(rmi_vfs *vfs)
+{
+    rmi_stack *stack = vfs->stack;
+    while (stack->mounts.count > 0)
+        rmi_mount_release(stack->mounts.items[--stack->mounts.count]);
+    while (!rmi_list_empty(&vfs->streams)) {
+        rm_stream *stream = RMI_ITEM(vfs->streams.previous, rm_stream, link);
+        bool replaces = stream->kind == RMI_REPLACES;
+        rmi_logf(&vfs->log, RM_LOG_WARNING, "stream \"%s\" was left open%s; close it with rm_stream_close",
+                 stream->name, replaces ? ", so what was written to it is discarded" : "");
+        if (replaces)
+            rm_stream_discard(stream);
+        else
+            rm_stream_close(stream);
+    }
+}
+
 void rmi_vfs_destroy(rmi_vfs *vfs)
 {
     if (!vfs)
         return;
     rmi_misses_unregister(vfs);
-    rmi_streams_close_all(vfs);
+    vfs->listener = (rmi_vfs_listener){0};
+    close_everything(vfs);
+    rmi_map_free(&vfs->allocator, &vfs->followed);
     rmi_stack_release(vfs, vfs->stack);
     rmi_mutex_destroy(&vfs->lock);
     rm_allocator allocator = vfs->allocator;

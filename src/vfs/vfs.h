@@ -27,6 +27,13 @@ rm_result rmi_vfs_wake(rmi_vfs *vfs, rm_mount mount);
 size_t rmi_vfs_label(rmi_vfs *vfs, rm_mount mount, char *text, size_t capacity);
 size_t rmi_vfs_mounts_of(rmi_vfs *vfs, const char *name, rm_mount *out, size_t capacity);
 rm_result rmi_vfs_list(rmi_vfs *vfs, const char *glob, bool (*visit)(const rm_entry *entry, void *user), void *user);
+/* The name may be "", the root. */
+rm_result rmi_vfs_stat(rmi_vfs *vfs, const char *name, rm_file_stat *out);
+/* The folder is one from rmi_normalize_folder. */
+rm_result rmi_vfs_list_folder(rmi_vfs *vfs, const char *folder,
+                              bool (*visit)(const char *child, const rm_file_stat *stat, void *user), void *user);
+/* Writes a folder's name as "" or a composed, canonical name that ends in '/'. NULL is "". */
+rm_result rmi_normalize_folder(const char *folder, char out[RM_MAX_NAME + 1]);
 /* Visits the composed names of one mount, in any order. Returns whether those were all that the mount has: false if
  * visit stopped it, the listing failed, or the source may have files that it doesn't list. An unmounted one has none.
  */
@@ -64,6 +71,26 @@ bool rmi_stream_trusted(const rm_stream *stream);
 rm_result rmi_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size);
 /* The whole file with no copy, aligned to 16, until the stream is closed; or NULL in *data if it has to be read. */
 rm_result rmi_stream_view(rm_stream *stream, const void **data);
+
+/* These work as the public calls of file.h and stream.h, and their messages don't repeat the names. */
+rm_result rmi_vfs_create_file(rmi_vfs *vfs, const char *name, rm_write_mode mode, rm_stream **stream);
+rm_result rmi_vfs_rename(rmi_vfs *vfs, const char *from, const char *to);
+rm_result rmi_vfs_remove(rmi_vfs *vfs, const char *name);
+rm_result rmi_vfs_make_folder(rmi_vfs *vfs, const char *name);
+
+/* Both are optional, and are called with no lock held, on the thread that wrote or polled. */
+typedef struct rmi_vfs_listener {
+    void (*file_written)(const char *name, rm_mount mount, void *user); /* or renamed, or removed, by the host */
+    void (*streamed_file_changed)(const char *name, void *user);
+    void *user;
+} rmi_vfs_listener;
+
+/* While no other thread uses the table. NULL removes it. */
+void rmi_vfs_set_listener(rmi_vfs *vfs, const rmi_vfs_listener *listener);
+/* Has the listener told of changes to this stream's name for as long as it is open. Hold no lock. */
+rm_result rmi_stream_follow(rm_stream *stream);
+/* To be called after the mounts have changed, with no lock held. */
+void rmi_vfs_check_all_streamed(rmi_vfs *vfs);
 
 typedef struct rmi_change {
     rm_change_kind kind;

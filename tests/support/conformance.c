@@ -376,6 +376,43 @@ static void a_loader_gets_whole_files_aligned_to_16(void **state)
     assert_loads_whole(t->rm, type, &t->large_file);
 }
 
+static bool count_and_stop(const char *child, const rm_file_stat *stat, void *count)
+{
+    (void)child, (void)stat;
+    ++*(size_t *)count;
+    return false;
+}
+
+static void files_and_folders_are_described_and_listed(void **state)
+{
+    trial *t = *state;
+    rm_mount mount = MOUNT(t, game, &(rm_mount_desc){.at = "a/b"});
+    assert_children(t->rm, "", "a/");
+    assert_children(t->rm, "A/B", "Levels/ Levels.txt readme.txt ui/");
+    assert_children(t->rm, "a/b/levels/", "bonus/ One.lvl two.lvl");
+
+    rm_file_stat stat, opened;
+    assert_ok(rm_stat(t->rm, "a/b/LEVELS/bonus/three.lvl", &stat));
+    assert_true(stat.size == 5 && !stat.is_folder && !stat.cooked && stat.mount.bits == mount.bits);
+    rm_stream *stream = rm_stream_open(t->rm, "a/b/levels/bonus/three.lvl");
+    assert_ok(rm_stream_stat(stream, &opened));
+    assert_ok(rm_stream_close(stream));
+    assert_true(opened.size == stat.size && opened.stamp == stat.stamp && opened.mount.bits == mount.bits);
+    char *whole = rm_read_file(t->rm, "a/b/ui/empty.dat", NULL);
+    assert_string_equal(whole, "");
+    rm_free_file(t->rm, whole);
+
+    size_t count = 0;
+    const char *absent[] = {"a/b/Level", "a/b/levels/bonus/x", "a/b/readme.txt/x", "a/c", "b"};
+    for (size_t i = 0; i < COUNT(absent); i++) {
+        assert_result(rm_stat(t->rm, absent[i], &stat), RM_ERR_NOT_FOUND);
+        assert_result(rm_list_folder(t->rm, absent[i], count_and_stop, &count), RM_ERR_NOT_FOUND);
+    }
+    assert_result(rm_list_folder(t->rm, "a/b/readme.txt", count_and_stop, &count), RM_ERR_NOT_FOUND);
+    assert_ok(rm_list_folder(t->rm, "a/b", count_and_stop, &count));
+    assert_int_equal(count, 1);
+}
+
 static void a_root_shows_only_that_folder(void **state)
 {
     trial *t = *state;
@@ -387,6 +424,7 @@ static void a_root_shows_only_that_folder(void **state)
     assert_open_fails(t->rm, "dlc/../readme.txt", RM_ERR_NOT_FOUND);
     assert_lists(t->rm, NULL, "dlc/bonus/Three.lvl dlc/One.lvl dlc/two.lvl");
     assert_lists(t->rm, "dlc/bonus/*", "dlc/bonus/Three.lvl");
+    assert_children(t->rm, "dlc", "bonus/ One.lvl two.lvl");
 }
 
 static void a_root_that_is_no_folder_of_the_source_is_refused(void **state)
@@ -440,6 +478,8 @@ static void composed_and_decomposed_spellings_are_one_name(void **state)
     assert_open_fails(t->rm, "caf" E_COMPOSED "/the.txt", RM_ERR_NOT_FOUND);
     assert_lists(t->rm, "caf" E_COMPOSED "/th?.txt", accented[1].name);
     assert_lists(t->rm, "ch" A_DECOMPOSED "*", accented[0].name);
+    assert_children(t->rm, "", "caf" E_DECOMPOSED "/ ch" A_COMPOSED "teau.txt");
+    assert_children(t->rm, "caf" E_COMPOSED, "th" E_DECOMPOSED ".txt");
 
     MOUNT(t, accented, (&(rm_mount_desc){.root = "caf" E_COMPOSED, .at = A_DECOMPOSED}));
     assert_streams_as(t->rm, A_COMPOSED "/th" E_COMPOSED ".txt", "decomposed");
@@ -481,6 +521,7 @@ int run_conformance(const conformance_source *source)
         TRIAL(several_threads_read_one_file_at_once),
         TRIAL(names_with_one_id_are_two_files),
         TRIAL(a_loader_gets_whole_files_aligned_to_16),
+        TRIAL(files_and_folders_are_described_and_listed),
         TRIAL(a_root_shows_only_that_folder),
         TRIAL(a_root_that_is_no_folder_of_the_source_is_refused),
         TRIAL(a_miss_names_an_extra_top_folder),

@@ -59,3 +59,33 @@ rm_mount must_mount(rm_mount mount)
         fail_msg("no mount: %s", rm_last_message());
     return mount;
 }
+
+typedef struct children {
+    rm_manager *rm;
+    const char *folder;
+    char names[1024];
+    bool stats_agree;
+} children;
+
+static bool add_child(const char *child, const rm_file_stat *listed, void *user)
+{
+    children *seen = user;
+    size_t length = strlen(seen->names);
+    (void)snprintf(seen->names + length, sizeof seen->names - length, "%s%s%s", length ? " " : "", child,
+                   listed->is_folder ? "/" : "");
+    char name[2 * RM_MAX_NAME];
+    (void)snprintf(name, sizeof name, "%s/%s", seen->folder, child);
+    rm_file_stat asked;
+    seen->stats_agree &= rm_stat(seen->rm, name, &asked) == RM_OK && asked.size == listed->size &&
+                         asked.is_folder == listed->is_folder && asked.mount.bits == listed->mount.bits &&
+                         (asked.is_folder || (asked.stamp == listed->stamp && asked.modified == listed->modified));
+    return true;
+}
+
+void assert_children(rm_manager *rm, const char *folder, const char *expected)
+{
+    children seen = {.rm = rm, .folder = folder, .stats_agree = true};
+    assert_ok(rm_list_folder(rm, folder, add_child, &seen));
+    assert_string_equal(seen.names, expected);
+    assert_true(seen.stats_agree);
+}

@@ -166,7 +166,7 @@ static world *world_of(void *fixture_pointer)
 
 static void note_event(rm_manager *rm, const rm_event *event, void *user)
 {
-    static const char *const verbs[] = {"", "ready", "failed", "reloaded", "evicted"};
+    static const char *const verbs[] = {"", "ready", "failed", "reloaded", "evicted", "changed"};
     world *w = world_of(user);
     (void)rm;
     note(w, verbs[event->kind], event->name);

@@ -12,10 +12,10 @@ resmgr_sources(
     utc.c
 )
 if(WIN32)
-    resmgr_sources(win32/process_win32.c win32/transcode_win32.c)
+    resmgr_sources(win32/process_win32.c win32/known_folders_win32.c win32/transcode_win32.c)
     resmgr_sources(win32/file_win32.c win32/file_write_win32.c win32/notify_win32.c win32/thread_win32.c win32/win32.c)
 else()
-    resmgr_sources(posix/process_posix.c posix/transcode_posix.c)
+    resmgr_sources(posix/process_posix.c posix/known_folders_posix.c posix/transcode_posix.c)
     resmgr_sources(posix/file_posix.c posix/file_write_posix.c posix/thread_posix.c)
     if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
         resmgr_sources(posix/notify_inotify.c)

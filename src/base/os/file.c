@@ -2,6 +2,7 @@
 #include "base/os/file.h"
 
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -80,6 +81,47 @@ rm_result rmi_make_folders_above(const char *path)
         return result;
     *slash = '\0';
     return rmi_make_folders(folder);
+}
+
+static bool is_folder(const char *path)
+{
+    rmi_file_status status;
+    return rmi_path_status(path, true, &status) == RM_OK && status.kind == RMI_FILE_FOLDER;
+}
+
+/* The path is absolute. It is cut short meanwhile. */
+static rm_result make_missing_folders(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (is_folder(path))
+        return RM_OK;
+    if (!slash || slash == path || slash[-1] == ':') /* the folder above is a root */
+        return rmi_make_folders(path);
+    *slash = '\0';
+    rm_result result = make_missing_folders(path);
+    *slash = '/';
+    if (result == RM_OK)
+        result = rmi_make_folders(path);
+    if (result != RM_OK)
+        return result;
+    *slash = '\0';
+    result = rmi_flush_folder(path);
+    *slash = '/';
+    /* If it stayed, the next try would take it for a folder that is safely on the disk. */
+    if (result != RM_OK) {
+        rmi_kept_error cause;
+        rmi_keep_error(&cause);
+        (void)rmi_remove_empty_folder(path);
+        rmi_restore_error(&cause);
+    }
+    return result;
+}
+
+rm_result rmi_make_folders_durably(const char *path)
+{
+    char absolute[RMI_PATH_SIZE];
+    rm_result result = rmi_absolute_path(path, absolute);
+    return result == RM_OK ? make_missing_folders(absolute) : result;
 }
 
 bool rmi_is_os_metadata_file(const char *name)

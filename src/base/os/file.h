@@ -72,6 +72,8 @@ void rmi_folder_reader_close(rmi_folder_reader *reader);
 rm_result rmi_make_folders(const char *path);
 /* The same for the folder that a file is to be in. The path has '/' between its parts. */
 rm_result rmi_make_folders_above(const char *path);
+/* rmi_make_folders that also flushes each new folder's entry to the disk. */
+rm_result rmi_make_folders_durably(const char *path);
 rm_result rmi_remove_file(const char *path);
 rm_result rmi_remove_empty_folder(const char *path);
 /* Replaces `to` in one step. */
@@ -83,6 +85,11 @@ rm_result rmi_follow_link(const char *path, char out[RMI_PATH_SIZE]);
 
 /* Opens a file that is written bit by bit, such as a log: at its end, or emptied. The caller closes it with fclose. */
 rm_result rmi_open_for_writing(const char *path, bool append, FILE **stream);
+
+/* Opens a regular file to add to, creating it if need be. A symbolic link at the path is refused. */
+rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *size);
+/* Adds at the file's end, wherever other writers have moved that. path is only for messages. */
+rm_result rmi_file_append(rmi_file file, const char *path, const void *data, size_t size);
 
 /* An atomic, durable write. The data goes to a temporary file, which the commit flushes and renames, and then the
  * folder is flushed. The temporary files of killed writers are removed by the next output to the same path. */
@@ -103,7 +110,13 @@ rm_result rmi_output_open_target(rmi_output *output, const char *path);
 rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data, size_t size);
 /* If it fails, the temporary file is gone and the old file is whole. */
 rm_result rmi_output_commit(rmi_output *output);
+/* The commit of a file that the caller has flushed. If the folder then cannot be flushed, it puts the old file back and
+ * fails. Only where that is impossible too does the new file stay, with RM_OK. */
+rm_result rmi_output_commit_or_undo(rmi_output *output);
+/* It keeps the last error. */
 void rmi_output_abandon(rmi_output *output);
+/* Removes the temporary files of killed writers from a folder, and tells whether nothing else is in it. */
+rm_result rmi_clear_abandoned_outputs(const char *folder, bool *empty);
 /* Commits if the writing's result is RM_OK; else abandons, and returns that result. */
 rm_result rmi_output_finish(rmi_output *output, rm_result result);
 /* Whether an entry of a folder is the library's own: an output's temporary file, or RMI_OWN_FOLDER. */

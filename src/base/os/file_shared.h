@@ -21,6 +21,8 @@ rm_result rmi_check_replaceable(const char *path);
 rm_result rmi_create_temporary(rmi_output *output);
 /* Removes a temporary file unless its writer is alive. Returns whether there was one. */
 bool rmi_remove_if_abandoned(const char *temporary);
+/* Gives a file a second name. False, with no message, if the name is taken or the file system cannot. */
+bool rmi_link_file(const char *path, const char *second);
 /* Renames output->temporary to output->path, and leaves it open. */
 rm_result rmi_rename_temporary(rmi_output *output);
 

@@ -83,14 +83,13 @@ rm_result rmi_output_write(rmi_output *output, uint64_t offset, const void *data
     return rmi_file_write(output->file, output->path, offset, data, size);
 }
 
-/* A failure here is not the commit's: the new file is in place and whole, and the old one cannot be brought back. */
-static void flush_folder_of(const char *path)
+static rm_result flush_folder_of(const char *path)
 {
     char folder[RMI_PATH_SIZE];
     size_t length = rmi_path_folder_length(path);
     memcpy(folder, path, length);
     folder[length] = '\0';
-    (void)rmi_flush_folder(length ? folder : ".");
+    return rmi_flush_folder(length ? folder : ".");
 }
 
 rm_result rmi_output_commit(rmi_output *output)
@@ -103,9 +102,79 @@ rm_result rmi_output_commit(rmi_output *output)
         return result;
     }
     rmi_file_close(output->file);
+    /* A failure here is not the commit's: the new file is in place and whole, and the old one is gone. */
     if (!output->expendable && !output->flush_folder_later)
-        flush_folder_of(output->path);
+        (void)flush_folder_of(output->path);
     return RM_OK;
+}
+
+/* Keeps the old file under a slot's name, where the next writer removes it if this one is killed. */
+static bool keep_old_file(const char *path, char backup[RMI_PATH_SIZE])
+{
+    for (uint64_t slot = 1; slot <= EMPTY_SLOTS / 2; slot++) {
+        if (name_slot(path, slot, backup) == RM_OK && rmi_link_file(path, backup))
+            return true;
+    }
+    return false;
+}
+
+/* A backup is not locked, so another writer may have removed it and taken its slot. */
+static bool is_file(const char *backup, uint64_t identity)
+{
+    rmi_file_status status;
+    return rmi_path_status(backup, false, &status) == RM_OK && status.identity == identity;
+}
+
+rm_result rmi_output_commit_or_undo(rmi_output *output)
+{
+    char backup[RMI_PATH_SIZE];
+    rmi_file_status old = {0};
+    rm_result found = rmi_path_status(output->path, false, &old);
+    bool is_new = found == RM_ERR_NOT_FOUND, has_backup = found == RM_OK && keep_old_file(output->path, backup);
+    output->expendable = true; /* so that the commit flushes nothing */
+    rm_result result = rmi_output_commit(output);
+    bool renamed = result == RM_OK;
+    if (renamed)
+        result = flush_folder_of(output->path);
+
+    rmi_kept_error cause;
+    rmi_keep_error(&cause);
+    if (renamed && result != RM_OK) {
+        bool undone =
+            is_new ? rmi_remove_file(output->path) == RM_OK
+                   : has_backup && is_file(backup, old.identity) && rmi_rename_file(backup, output->path) == RM_OK;
+        has_backup = has_backup && !undone;
+        result = undone ? result : RM_OK;
+    }
+    if (has_backup && is_file(backup, old.identity))
+        (void)rmi_remove_file(backup);
+    rmi_restore_error(&cause);
+    return result;
+}
+
+typedef struct clearing {
+    const char *folder;
+    bool empty;
+} clearing;
+
+static bool clear_entry(const char *name, rmi_file_kind kind, void *context)
+{
+    clearing *c = context;
+    char path[RMI_PATH_SIZE];
+    c->empty = kind == RMI_FILE_REGULAR && rmi_is_own_entry(name) && rmi_join_path(path, c->folder, name) == RM_OK;
+    if (c->empty) {
+        rmi_remove_if_abandoned(path);
+        c->empty = rmi_path_status(path, false, &(rmi_file_status){0}) == RM_ERR_NOT_FOUND;
+    }
+    return c->empty;
+}
+
+rm_result rmi_clear_abandoned_outputs(const char *folder, bool *empty)
+{
+    clearing c = {.folder = folder, .empty = true};
+    rm_result result = rmi_list_folder(folder, clear_entry, &c);
+    *empty = c.empty;
+    return result;
 }
 
 /* The file is removed while it is still open, and so marked as in use. Afterwards the name may be another writer's. */

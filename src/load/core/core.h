@@ -82,6 +82,8 @@ bool rmi_event_make(rmi_scheduler *scheduler, rmi_resource *resource, rmi_event_
 void rmi_event_post(rmi_scheduler *scheduler, rmi_event_node **node, rm_event_kind kind, rm_result result);
 /* Makes and posts one. Without memory it logs a warning instead. */
 void rmi_event_emit(rmi_scheduler *scheduler, rmi_resource *resource, rm_event_kind kind, rm_result result);
+/* The same for RM_EVENT_FILE_CHANGED, which has no resource. */
+void rmi_event_emit_for_file(rmi_scheduler *scheduler, const char *name);
 void rmi_event_free(rmi_scheduler *scheduler, rmi_event_node *node);
 void rmi_events_free(rmi_scheduler *scheduler);
 

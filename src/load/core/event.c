@@ -15,20 +15,27 @@ static size_t node_size(const char *name)
     return offsetof(rmi_event_node, name) + strlen(name) + 1;
 }
 
+static rmi_event_node *make_node(rmi_scheduler *scheduler, const char *name)
+{
+    rmi_event_node *node = rmi_alloc(&scheduler->store->allocator, node_size(name));
+    if (!node)
+        return NULL;
+    memcpy(node->name, name, strlen(name) + 1);
+    node->link = (rmi_link){0};
+    node->event = (rm_event){.name = node->name};
+    return node;
+}
+
 bool rmi_event_make(rmi_scheduler *scheduler, rmi_resource *resource, rmi_event_node **node)
 {
     *node = NULL;
     if (!scheduler->config.on_event)
         return true;
-    const char *name = resource->record->name;
-    *node = rmi_alloc(&scheduler->store->allocator, node_size(name));
+    *node = make_node(scheduler, resource->record->name);
     if (!*node)
         return false;
-    memcpy((*node)->name, name, strlen(name) + 1);
-    (*node)->link = (rmi_link){0};
-    (*node)->event = (rm_event){.handle = rmi_resource_handle(resource),
-                                .type = rmi_atomic_load_relaxed(&resource->type),
-                                .name = (*node)->name};
+    (*node)->event.handle = rmi_resource_handle(resource);
+    (*node)->event.type = rmi_atomic_load_relaxed(&resource->type);
     return true;
 }
 
@@ -47,6 +54,15 @@ void rmi_event_emit(rmi_scheduler *scheduler, rmi_resource *resource, rm_event_k
     rmi_event_node *node;
     if (rmi_event_make(scheduler, resource, &node))
         rmi_event_post(scheduler, &node, kind, result);
+    else
+        rmi_warn(scheduler, "out of memory: an event was lost");
+}
+
+void rmi_event_emit_for_file(rmi_scheduler *scheduler, const char *name)
+{
+    rmi_event_node *node = make_node(scheduler, name);
+    if (node)
+        rmi_event_post(scheduler, &node, RM_EVENT_FILE_CHANGED, RM_OK);
     else
         rmi_warn(scheduler, "out of memory: an event was lost");
 }

@@ -119,6 +119,7 @@ rm_result rmi_scheduler_start(rmi_scheduler *scheduler, rm_manager *manager, rmi
     scheduler->changes.few_names = FEW_NAMES;
     init_lists(scheduler);
     rmi_vfs_set_interest(vfs, is_name_read, scheduler);
+    rmi_listen_to_files(scheduler);
     return start_workers(scheduler);
 }
 

@@ -2,6 +2,7 @@
 resmgr_sources(
     commit.c
     stale.c
+    written.c
     scan.c
     changes.c
     choices.c

@@ -32,6 +32,9 @@ void rmi_name_scan_end(rmi_name_scan *scan);
 
 /* ---- changes.c ---- */
 
+/* Has the mount table tell the scheduler of the host's writes, and of changes to streamed files. */
+void rmi_listen_to_files(rmi_scheduler *scheduler);
+
 /* Takes over what a poll reported. Only the thread that polls calls this, and the step. */
 void rmi_changes_queue(rmi_scheduler *scheduler, rmi_changes *changes);
 /* Whether there is a step to do now. */

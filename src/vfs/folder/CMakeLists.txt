@@ -11,5 +11,6 @@ resmgr_sources(
     sweep.c
     reports.c
     watcher.c
+    folder_write.c
     folder.c
 )

@@ -1,18 +1,12 @@
 /* The source for a folder on disk. */
 #include "base/error.h"
-#include "vfs/folder/watcher.h"
+#include "disk/portable.h"
+#include "vfs/folder/source.h"
 #include "vfs/table.h"
 
 #include <string.h>
 
 #define MOST_LINKS_LOGGED 8 /* by name, in one listing */
-
-typedef struct folder_source {
-    const rm_allocator *allocator;
-    const rmi_log *log;
-    rmi_tree tree;
-    rmi_watcher *watcher; /* NULL unless the mount is watched */
-} folder_source;
 
 typedef struct folder_file {
     rmi_file file;
@@ -20,7 +14,7 @@ typedef struct folder_file {
 } folder_file;
 
 /* Finds a file, and opens it unless `file` is NULL. watcher is NULL if the name is not to be watched. */
-static rm_result look_up(folder_source *source, rmi_watcher *watcher, const char *name, rmi_found *found,
+static rm_result look_up(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rmi_found *found,
                          rmi_file *file)
 {
     if (watcher)
@@ -29,16 +23,24 @@ static rm_result look_up(folder_source *source, rmi_watcher *watcher, const char
     return result == RM_OK && file ? rmi_file_open(found->path, file, &found->status) : result;
 }
 
-static rm_result find_file(folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info)
+static rm_file_info describe(const rmi_file_status *status)
+{
+    return (rm_file_info){.size = status->size,
+                          .stamp = status->stamp,
+                          .modified = status->modified_ns / 1000000000,
+                          .is_folder = status->kind == RMI_FILE_FOLDER};
+}
+
+static rm_result find_file(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info)
 {
     rmi_found found;
     rm_result result = look_up(source, watcher, name, &found, NULL);
     if (result == RM_OK)
-        *info = (rm_file_info){.size = found.status.size, .stamp = found.status.stamp};
+        *info = describe(&found.status);
     return result;
 }
 
-static rm_result open_file(folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info,
+static rm_result open_file(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info,
                            void **file)
 {
     rmi_found found;
@@ -55,14 +57,15 @@ static rm_result open_file(folder_source *source, rmi_watcher *watcher, const ch
     }
     opened->file = native;
     memcpy(opened->path, found.path, path_size);
-    *info = (rm_file_info){.size = found.status.size, .stamp = found.status.stamp, .path = opened->path};
+    *info = describe(&found.status);
+    info->path = opened->path;
     *file = opened;
     return RM_OK;
 }
 
 static rm_result folder_find(const char *name, rm_file_info *info, void *user)
 {
-    return find_file(user, ((folder_source *)user)->watcher, name, info);
+    return find_file(user, ((rmi_folder_source *)user)->watcher, name, info);
 }
 
 static rm_result folder_find_unwatched(const char *name, rm_file_info *info, void *user)
@@ -72,7 +75,7 @@ static rm_result folder_find_unwatched(const char *name, rm_file_info *info, voi
 
 static rm_result folder_open(const rm_file_request *request, rm_file_info *info, void **file, void *user)
 {
-    return open_file(user, ((folder_source *)user)->watcher, request->name, info, file);
+    return open_file(user, ((rmi_folder_source *)user)->watcher, request->name, info, file);
 }
 
 static rm_result folder_open_unwatched(const rm_file_request *request, rm_file_info *info, void **file, void *user)
@@ -80,9 +83,13 @@ static rm_result folder_open_unwatched(const rm_file_request *request, rm_file_i
     return open_file(user, NULL, request->name, info, file);
 }
 
-static rm_result folder_find_folder(const char *folder, void *user)
+static rm_result folder_stat(const char *name, rm_file_info *info, void *user)
 {
-    return rmi_tree_find_folder(&((folder_source *)user)->tree, folder);
+    rmi_found found;
+    rm_result result = rmi_tree_find_any(&((rmi_folder_source *)user)->tree, name, &found);
+    if (result == RM_OK)
+        *info = describe(&found.status);
+    return result;
 }
 
 static rm_result folder_read(void *file, uint64_t offset, void *buffer, size_t size, void *user)
@@ -93,29 +100,30 @@ static rm_result folder_read(void *file, uint64_t offset, void *buffer, size_t s
 
 static void folder_close(void *file, void *user)
 {
-    const folder_source *source = user;
+    const rmi_folder_source *source = user;
     folder_file *opened = file;
     rmi_file_close(opened->file);
     rmi_free(source->allocator, opened, sizeof *opened + strlen(opened->path) + 1);
 }
 
-/* A listing that tells the log of the links that it leaves out. */
-typedef struct logged_walk {
-    const folder_source *source;
+/* Passes a walk's entries on to the caller of a listing. */
+typedef struct relay {
+    const rmi_folder_source *source;
     rmi_visit_file *visit;
+    bool (*visit_child)(const char *child, const rm_file_info *info, void *context);
     void *context;
     size_t skipped_links;
-} logged_walk;
+} relay;
 
 static bool pass_on_file(const char *name, uint64_t size, void *context)
 {
-    const logged_walk *walk = context;
+    const relay *walk = context;
     return walk->visit(name, size, walk->context);
 }
 
 static void log_skipped_link(const char *name, bool dangles, void *context)
 {
-    logged_walk *walk = context;
+    relay *walk = context;
     if (++walk->skipped_links <= MOST_LINKS_LOGGED)
         rmi_logf(walk->source->log, RM_LOG_WARNING, "\"%s\" in %s is not listed: it is a symbolic link that %s", name,
                  walk->source->tree.root,
@@ -124,8 +132,8 @@ static void log_skipped_link(const char *name, bool dangles, void *context)
 
 static rm_result folder_list(const char *folder, rmi_visit_file *visit, void *context, void *user)
 {
-    folder_source *source = user;
-    logged_walk walk = {.source = source, .visit = visit, .context = context};
+    rmi_folder_source *source = user;
+    relay walk = {.source = source, .visit = visit, .context = context};
     rmi_walk_request request = {
         .folder = folder, .sizes = true, .visit = pass_on_file, .skip_link = log_skipped_link, .context = &walk};
     rm_result result = rmi_tree_walk(&source->tree, &request);
@@ -138,35 +146,72 @@ static rm_result folder_list(const char *folder, rmi_visit_file *visit, void *co
 static rm_result folder_list_names(const char *folder, rmi_visit_file *visit, void *context, void *user)
 {
     rmi_walk_request request = {.folder = folder, .visit = visit, .context = context};
-    return rmi_tree_walk(&((folder_source *)user)->tree, &request);
+    return rmi_tree_walk(&((rmi_folder_source *)user)->tree, &request);
+}
+
+static bool pass_on_child(const char *child, const rmi_file_status *status, void *context)
+{
+    const relay *walk = context;
+    rm_file_info info = describe(status);
+    return walk->visit_child(child, &info, walk->context);
+}
+
+static rm_result folder_list_children(const char *folder,
+                                      bool (*visit)(const char *child, const rm_file_info *info, void *context),
+                                      void *context, void *user)
+{
+    rmi_folder_source *source = user;
+    relay walk = {.source = source, .visit_child = visit, .context = context};
+    bool exists = false;
+    rmi_walk_request request = {
+        .folder = folder, .sizes = true, .visit_child = pass_on_child, .folder_exists = &exists, .context = &walk};
+    rm_result result = rmi_tree_walk(&source->tree, &request);
+    return result == RM_OK && !exists ? RM_ERR_NOT_FOUND : result;
 }
 
 static uint32_t folder_watch(rmi_watch_poll *poll, void *user)
 {
-    return rmi_watcher_poll(((folder_source *)user)->watcher, poll);
+    return rmi_watcher_poll(((rmi_folder_source *)user)->watcher, poll);
 }
 
 static void folder_destroy(void *user)
 {
-    folder_source *source = user;
+    rmi_folder_source *source = user;
     rmi_watcher_destroy(source->watcher);
     rmi_tree_destroy(&source->tree);
+    rmi_mutex_destroy(&source->writing);
     RMI_DELETE(source->allocator, source);
 }
 
-static folder_source *create_source(rmi_vfs *vfs, const char *path, const rm_mount_desc *desc)
+static rm_result make_root(rmi_folder_source *source, const char *root)
 {
-    folder_source *source = RMI_NEW(&vfs->allocator, folder_source);
+    char name[RM_MAX_NAME + 1];
+    /* A bad name fails the mount later. */
+    if (rmi_normalize_folder(root, name) != RM_OK || !name[0])
+        return RM_OK;
+    name[strlen(name) - 1] = '\0';
+    rm_result result = rmi_check_confined_name(name);
+    return result == RM_OK ? rmi_folder_writer().make_folder(name, source) : result;
+}
+
+static rmi_folder_source *create_source(rmi_vfs *vfs, const char *path, const rm_mount_desc *desc)
+{
+    if (desc->writable && rmi_make_folders_durably(path) != RM_OK)
+        return NULL;
+    rmi_folder_source *source = RMI_NEW(&vfs->allocator, rmi_folder_source);
     if (!source || rmi_tree_init(&source->tree, &vfs->allocator, path, desc->trusted) != RM_OK) {
         RMI_DELETE(&vfs->allocator, source);
         return NULL;
     }
     source->allocator = &vfs->allocator;
     source->log = &vfs->log;
-    if (!desc->watch && !desc->poll)
-        return source;
-    source->watcher = rmi_watcher_create(&vfs->log, &source->tree, desc);
-    if (source->watcher)
+    rmi_mutex_init(&source->writing);
+    bool made = !desc->writable || make_root(source, desc->root) == RM_OK;
+    if (made && (desc->watch || desc->poll)) {
+        source->watcher = rmi_watcher_create(&vfs->log, &source->tree, desc);
+        made = source->watcher != NULL;
+    }
+    if (made)
         return source;
     folder_destroy(source);
     return NULL;
@@ -178,7 +223,7 @@ rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *
         rm_fail(RM_ERR_ARGUMENT, "the folder to mount has no path; the working folder is \".\"");
         return (rm_mount){0};
     }
-    folder_source *source = create_source(vfs, path, desc ? desc : &(rm_mount_desc){0});
+    rmi_folder_source *source = create_source(vfs, path, desc ? desc : &(rm_mount_desc){0});
     if (!source) {
         rmi_fail_within(rm_last_result(), "cannot mount \"%s\": ", path);
         return (rm_mount){0};
@@ -194,11 +239,13 @@ rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *
                              .close = folder_close,
                              .list = folder_list,
                              .destroy = folder_destroy,
-                             .user = source};
+                             .user = source,
+                             .stat = folder_stat,
+                             .list_folder = folder_list_children,
+                             .writer = rmi_folder_writer()};
     rmi_source_extras extras = {.find_unwatched = folder_find_unwatched,
                                 .open_unwatched = folder_open_unwatched,
                                 .list_names = folder_list_names,
-                                .find_folder = folder_find_folder,
                                 .watch = source->watcher ? folder_watch : NULL,
                                 .composes = true};
     return rmi_vfs_mount(vfs, &folder, &extras, desc);

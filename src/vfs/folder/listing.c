@@ -82,7 +82,7 @@ static bool ignores_case(const rmi_listing *listing)
 }
 
 /* `earlier` is the folder's last listing, or NULL. */
-static rmi_listing *read_folder(rmi_listings *listings, const rmi_folder *folder, const rmi_listing *earlier)
+static rmi_listing *read_folder(rmi_listings *listings, const rmi_seen_folder *folder, const rmi_listing *earlier)
 {
     size_t path_size = strlen(folder->path) + 1;
     rmi_listing *listing = rmi_alloc_zeroed(listings->allocator, 1, sizeof *listing + path_size);
@@ -175,7 +175,7 @@ static void remember(rmi_listings *listings, rmi_listing *listing)
 }
 
 /* Takes over the reference to `old`, which may be NULL. */
-static rmi_listing *replace(rmi_listings *listings, const rmi_folder *folder, rmi_listing *old)
+static rmi_listing *replace(rmi_listings *listings, const rmi_seen_folder *folder, rmi_listing *old)
 {
     for (int i = 0; !old && i < CHECKS_PER_LISTING; i++)
         drop_next_if_deleted(listings);
@@ -186,20 +186,20 @@ static rmi_listing *replace(rmi_listings *listings, const rmi_folder *folder, rm
     return fresh;
 }
 
-static bool is_current(const rmi_listing *listing, const rmi_folder *folder)
+static bool is_current(const rmi_listing *listing, const rmi_seen_folder *folder)
 {
     return listing && listing->settled && listing->stamp == folder->status->stamp;
 }
 
-rmi_listing *rmi_listing_acquire(rmi_listings *listings, const rmi_folder *folder)
+rmi_listing *rmi_listing_acquire(rmi_listings *listings, const rmi_seen_folder *folder)
 {
     rmi_listing *cached = recall(listings, folder->path);
     return is_current(cached, folder) ? cached : replace(listings, folder, cached);
 }
 
 /* Whether an old listing, with the spelling in `newer`, is enough to find an entry. */
-static bool will_do(rmi_listings *listings, rmi_listing *old, const rmi_folder *folder, const char *entry, bool is_last,
-                    char newer[RM_MAX_NAME + 1])
+static bool will_do(rmi_listings *listings, rmi_listing *old, const rmi_seen_folder *folder, const char *entry,
+                    bool is_last, char newer[RM_MAX_NAME + 1])
 {
     if (old->rereading < BUSY_ENTRIES || old->identity != folder->status->identity || !is_recent(old))
         return false;
@@ -217,8 +217,8 @@ static bool will_do(rmi_listings *listings, rmi_listing *old, const rmi_folder *
     return enough;
 }
 
-rmi_listing *rmi_listing_acquire_for(rmi_listings *listings, const rmi_folder *folder, const char *entry, bool is_last,
-                                     char newer[RM_MAX_NAME + 1])
+rmi_listing *rmi_listing_acquire_for(rmi_listings *listings, const rmi_seen_folder *folder, const char *entry,
+                                     bool is_last, char newer[RM_MAX_NAME + 1])
 {
     newer[0] = '\0';
     rmi_listing *cached = recall(listings, folder->path);

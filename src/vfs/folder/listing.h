@@ -34,22 +34,22 @@ typedef struct rmi_listings {
 } rmi_listings;
 
 /* A folder whose status the caller has just taken. */
-typedef struct rmi_folder {
+typedef struct rmi_seen_folder {
     const char *path;
     const char *name; /* the part of the path below the root */
     const rmi_file_status *status;
-} rmi_folder;
+} rmi_seen_folder;
 
 /* The allocator and root outlive it. */
 void rmi_listings_init(rmi_listings *listings, const rm_allocator *allocator, const char *root);
 void rmi_listings_destroy(rmi_listings *listings);
 
 /* The folder's entries as they are now; NULL, with the last error set, if it cannot be read. */
-rmi_listing *rmi_listing_acquire(rmi_listings *listings, const rmi_folder *folder);
+rmi_listing *rmi_listing_acquire(rmi_listings *listings, const rmi_seen_folder *folder);
 /* The same, for finding one composed entry name, which is the file's own if `is_last`. The listing of a busy folder may
  * be an old one. Then `newer` is one more spelling to try on disk, or "". */
-rmi_listing *rmi_listing_acquire_for(rmi_listings *listings, const rmi_folder *folder, const char *entry, bool is_last,
-                                     char newer[RM_MAX_NAME + 1]);
+rmi_listing *rmi_listing_acquire_for(rmi_listings *listings, const rmi_seen_folder *folder, const char *entry,
+                                     bool is_last, char newer[RM_MAX_NAME + 1]);
 /* NULL is ignored. */
 void rmi_listing_release(rmi_listings *listings, rmi_listing *listing);
 

@@ -62,7 +62,7 @@ static size_t sweep_folder(rmi_tree_sweep *sweep)
     if (sweep->kind == RMI_SWEEP_FOLDER && !rmi_leads_into(folder->name, sweep->folder))
         return RMI_COST_MEMORY;
 
-    rmi_check_kind kind = sweep->kind == RMI_SWEEP_FOLDER ? RMI_CHECK_COVER : RMI_CHECK_STAMP;
+    rmi_folder_check kind = sweep->kind == RMI_SWEEP_FOLDER ? RMI_CHECK_COVER : RMI_CHECK_STAMP;
     if (only_links && (!folder->behind_link || rmi_notify_reaches_behind_links()))
         kind = RMI_CHECK_IDENTITY;
     char name[RM_MAX_NAME + 1]; /* the check may free the folder */

@@ -71,11 +71,8 @@ rm_result rmi_follow_status(const char *path, rmi_file_status *status, bool *is_
     return *is_link ? rmi_path_status(path, true, status) : result;
 }
 
-rm_result rmi_tree_allows(const rmi_tree *tree, const char *path, bool *allowed)
+rm_result rmi_tree_contains(const rmi_tree *tree, const char *path, bool *inside)
 {
-    *allowed = tree->trusted;
-    if (tree->trusted)
-        return RM_OK;
     char root[RMI_PATH_SIZE], real[RMI_PATH_SIZE];
     rm_result result = rmi_real_path(tree->root, root);
     if (result == RM_OK)
@@ -83,8 +80,14 @@ rm_result rmi_tree_allows(const rmi_tree *tree, const char *path, bool *allowed)
     if (result != RM_OK)
         return result;
     size_t length = strlen(root);
-    *allowed = strncmp(real, root, length) == 0 && (real[length] == '/' || !real[length] || root[length - 1] == '/');
+    *inside = strncmp(real, root, length) == 0 && (real[length] == '/' || !real[length] || root[length - 1] == '/');
     return RM_OK;
+}
+
+rm_result rmi_tree_allows(const rmi_tree *tree, const char *path, bool *allowed)
+{
+    *allowed = tree->trusted;
+    return tree->trusted ? RM_OK : rmi_tree_contains(tree, path, allowed);
 }
 
 bool rmi_leads_into(const char *name, const char *folder)

@@ -35,6 +35,8 @@ const char *rmi_tree_path_name(const rmi_tree_path *path);
 
 /* The status of what a path leads to, and whether the path itself is a symbolic link, which is set on failure too. */
 rm_result rmi_follow_status(const char *path, rmi_file_status *status, bool *is_link);
+/* Whether a path, once its symbolic links are resolved, is inside the tree. */
+rm_result rmi_tree_contains(const rmi_tree *tree, const char *path, bool *inside);
 /* For a path with a symbolic link on it: whether it may be followed, as the tree is trusted or the link stays inside.
  */
 rm_result rmi_tree_allows(const rmi_tree *tree, const char *path, bool *allowed);
@@ -59,8 +61,8 @@ typedef struct rmi_folder_hook {
 
 /* The regular file that a composed, canonical name stands for. hook may be NULL. RM_ERR_NOT_FOUND sets no message. */
 rm_result rmi_tree_find(rmi_tree *tree, const char *name, const rmi_folder_hook *hook, rmi_found *found);
-/* RM_OK if the tree has a folder of that name, which ends in '/'. */
-rm_result rmi_tree_find_folder(rmi_tree *tree, const char *folder);
+/* The same, but if there is no such file, a folder of that name will do. */
+rm_result rmi_tree_find_any(rmi_tree *tree, const char *name, rmi_found *found);
 
 /* ---- Walking ---- */
 
@@ -68,6 +70,9 @@ typedef struct rmi_walk_request {
     const char *folder; /* as for a source's list */
     bool sizes;         /* without them a walk saves a system call for each file, and may give 0 */
     bool (*visit)(const char *name, uint64_t size, void *context);
+    /* If this is set, it is called in place of visit for the files and folders right under `folder`, and no others. */
+    bool (*visit_child)(const char *child, const rmi_file_status *status, void *context);
+    bool *folder_exists; /* with visit_child: set if the walk gets to the folder */
     /* Optional: told of each symbolic link that is left out, since it dangles or leaves a tree that is not trusted. */
     void (*skip_link)(const char *name, bool dangles, void *context);
     void *context;

@@ -12,7 +12,7 @@ typedef struct search {
     rmi_tree *tree;
     const rmi_folder_hook *hook;
     rmi_found *found;
-    bool wants_folder; /* and not a file */
+    bool takes_folder; /* if there is no file */
     rmi_tree_path path;
     char parts[RM_MAX_NAME + 1]; /* the name, with a NUL for each '/' */
     const char *last_part;       /* inside parts */
@@ -32,10 +32,12 @@ static rm_result unless_missing(rm_result result)
 
 static rm_result consider(search *s, const rmi_file_status *status, bool linked)
 {
-    if ((status->kind == RMI_FILE_FOLDER) != s->wants_folder)
+    bool is_folder = status->kind == RMI_FILE_FOLDER;
+    if (is_folder && (!s->takes_folder || s->has_found))
         return RM_OK;
+    bool has_file = s->has_found && s->found->status.kind != RMI_FILE_FOLDER;
     /* A link that was made to mend the case of a name leads to the same file, so nothing is ambiguous. */
-    if (s->has_found && (s->wants_folder || status->identity == s->found->status.identity))
+    if (has_file && status->identity == s->found->status.identity)
         return RM_OK;
     /* Names have no "..", so only a link can leave the tree, and other paths need not be resolved. */
     bool allowed = true;
@@ -48,7 +50,7 @@ static rm_result consider(search *s, const rmi_file_status *status, bool linked)
                        "\"%s\" is behind a symbolic link that leaves the folder; if the content is your own, set "
                        "rm_mount_desc.trusted (in the tool, --trusted)",
                        name);
-    if (s->has_found)
+    if (has_file)
         return rmi_fail_ambiguous(s->found->path + s->path.name_start, name);
     memcpy(s->found->path, s->path.chars, s->path.length + 1);
     s->found->status = *status;
@@ -91,7 +93,7 @@ static rm_result try_spelling(search *s, const char *part, const char *spelling,
 
 static rm_result search_folder(search *s, const char *part, const rmi_file_status *status, bool linked)
 {
-    rmi_folder folder = {.path = s->path.chars, .name = rmi_tree_path_name(&s->path), .status = status};
+    rmi_seen_folder folder = {.path = s->path.chars, .name = rmi_tree_path_name(&s->path), .status = status};
     rmi_listing *listing = rmi_listing_acquire_for(&s->tree->listings, &folder, part, part == s->last_part, s->newer);
     if (!listing)
         return unless_missing(rm_last_result());
@@ -108,10 +110,9 @@ static rm_result search_folder(search *s, const char *part, const rmi_file_statu
     return result;
 }
 
-static void split_name(search *s, const char *name, size_t length)
+static void split_name(search *s, const char *name)
 {
-    memcpy(s->parts, name, length);
-    s->parts[length] = '\0';
+    memcpy(s->parts, name, strlen(name) + 1);
     s->last_part = s->parts;
     for (char *slash = strchr(s->parts, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -119,18 +120,18 @@ static void split_name(search *s, const char *name, size_t length)
     }
 }
 
-static rm_result run_search(rmi_tree *tree, const char *name, bool wants_folder, const rmi_folder_hook *hook,
+static rm_result run_search(rmi_tree *tree, const char *name, bool takes_folder, const rmi_folder_hook *hook,
                             rmi_found *found)
 {
     search s; /* not zeroed, since it is mostly buffers */
     s.tree = tree;
     s.hook = hook;
     s.found = found;
-    s.wants_folder = wants_folder;
+    s.takes_folder = takes_folder;
     s.has_found = false;
     s.folders_searched = 0;
     rmi_tree_path_start(&s.path, tree);
-    split_name(&s, name, strlen(name) - (wants_folder ? 1 : 0));
+    split_name(&s, name);
     found->ends_in_link = found->behind_link = false;
 
     rmi_file_status root;
@@ -139,7 +140,7 @@ static rm_result run_search(rmi_tree *tree, const char *name, bool wants_folder,
         result = search_folder(&s, s.parts, &root, false);
     if (result != RM_OK || !s.has_found)
         return result == RM_OK ? RM_ERR_NOT_FOUND : result;
-    if (!wants_folder && found->status.kind != RMI_FILE_REGULAR)
+    if (found->status.kind != RMI_FILE_FOLDER && found->status.kind != RMI_FILE_REGULAR)
         return rm_fail(RM_ERR_IO, "\"%s\" is a FIFO, a socket or a device, not a regular file",
                        found->path + s.path.name_start);
     return RM_OK;
@@ -150,8 +151,7 @@ rm_result rmi_tree_find(rmi_tree *tree, const char *name, const rmi_folder_hook 
     return run_search(tree, name, false, hook, found);
 }
 
-rm_result rmi_tree_find_folder(rmi_tree *tree, const char *folder)
+rm_result rmi_tree_find_any(rmi_tree *tree, const char *name, rmi_found *found)
 {
-    rmi_found found;
-    return run_search(tree, folder, true, NULL, &found);
+    return run_search(tree, name, true, NULL, found);
 }

@@ -1,6 +1,8 @@
 /* Visiting the files of a tree on disk. It follows symbolic links, but not those that lead back up. */
 #include "vfs/folder/tree.h"
 
+#include <string.h>
+
 /* Links that form no loop can still double the ways to a file with each level. */
 #define MOST_LINKED_FOLDERS 100000
 
@@ -13,6 +15,8 @@ typedef struct walk {
     rmi_tree *tree;
     const rmi_walk_request *request;
     rmi_tree_path path;
+    char parts[RM_MAX_NAME + 1]; /* the wanted folder, with a NUL for each '/' */
+    size_t depth, child_depth;   /* in folders below the root: of the one being read, and of the one asked for */
     size_t linked_folders;
     bool stopped;
 } walk;
@@ -55,29 +59,53 @@ static rm_result walk_entry(walk *w, rmi_file_kind kind, const ancestor *ancesto
     rm_result result = examine_entry(w, kind, &status);
     if (result != RM_OK)
         return result == RM_ERR_NOT_FOUND ? RM_OK : result;
-    if (status.kind == RMI_FILE_REGULAR)
-        w->stopped = !w->request->visit(rmi_tree_path_name(&w->path), status.size, w->request->context);
-    if (status.kind != RMI_FILE_FOLDER || is_among(ancestors, status.identity))
+    const rmi_walk_request *request = w->request;
+    if (request->visit_child && w->depth == w->child_depth) {
+        if (status.kind == RMI_FILE_REGULAR || status.kind == RMI_FILE_FOLDER)
+            w->stopped = !request->visit_child(strrchr(w->path.chars, '/') + 1, &status, request->context);
+        return RM_OK;
+    }
+    if (status.kind == RMI_FILE_REGULAR && w->depth >= w->child_depth)
+        w->stopped = !request->visit(rmi_tree_path_name(&w->path), status.size, request->context);
+    /* On the way to the children of one folder, a link back up is no danger. */
+    if (status.kind != RMI_FILE_FOLDER || (!request->visit_child && is_among(ancestors, status.identity)))
         return RM_OK;
     if (kind == RMI_FILE_LINK && ++w->linked_folders > MOST_LINKED_FOLDERS)
         return rm_fail(RM_ERR_LIMIT, "more than %d folders are reached by symbolic links", MOST_LINKED_FOLDERS);
-    return walk_folder(w, &status, ancestors);
+    w->depth++;
+    result = walk_folder(w, &status, ancestors);
+    w->depth--;
+    return result;
+}
+
+/* The part of the wanted folder's name that is to be found in the folder being read. */
+static const char *part_at(const walk *w)
+{
+    const char *part = w->parts;
+    for (size_t i = 0; i < w->depth; i++)
+        part += strlen(part) + 1;
+    return part;
 }
 
 static rm_result walk_folder(walk *w, const rmi_file_status *status, const ancestor *parent)
 {
-    rmi_folder folder = {.path = w->path.chars, .name = rmi_tree_path_name(&w->path), .status = status};
+    rmi_seen_folder folder = {.path = w->path.chars, .name = rmi_tree_path_name(&w->path), .status = status};
     rmi_listing *listing = rmi_listing_acquire(&w->tree->listings, &folder);
     if (!listing)
         return rm_last_result() == RM_ERR_NOT_FOUND ? RM_OK : rm_last_result();
 
+    if (w->request->visit_child && w->depth == w->child_depth)
+        *w->request->folder_exists = true;
     ancestor self = {.parent = parent, .identity = status->identity};
     size_t length = w->path.length;
     rm_result result = RM_OK;
-    for (size_t i = 0; i < listing->entries.list.count && result == RM_OK && !w->stopped; i++) {
+    size_t first = 0, count = listing->entries.list.count;
+    if (w->depth < w->child_depth)
+        count = rmi_names_matches(&listing->entries, part_at(w), &first);
+    for (size_t i = first; i < first + count && result == RM_OK && !w->stopped; i++) {
         const rmi_named *entry = &listing->entries.list.items[i];
         if (!rmi_is_own_entry(entry->spelling) && rmi_tree_path_push(&w->path, entry->spelling) &&
-            rmi_leads_into(rmi_tree_path_name(&w->path), w->request->folder))
+            strlen(rmi_tree_path_name(&w->path)) <= RM_MAX_NAME)
             result = walk_entry(w, (rmi_file_kind)entry->tag, &self);
         rmi_tree_path_pop(&w->path, length);
     }
@@ -88,6 +116,11 @@ static rm_result walk_folder(walk *w, const rmi_file_status *status, const ances
 rm_result rmi_tree_walk(rmi_tree *tree, const rmi_walk_request *request)
 {
     walk w = {.tree = tree, .request = request};
+    memcpy(w.parts, request->folder, strlen(request->folder) + 1);
+    for (char *slash = strchr(w.parts, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        w.child_depth++;
+    }
     rmi_tree_path_start(&w.path, tree);
     rmi_file_status status;
     rm_result result = rmi_path_status(tree->root, true, &status);

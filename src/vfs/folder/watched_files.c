@@ -137,6 +137,18 @@ bool rmi_watched_files_saw(rmi_watched_files *set, const char *name, rm_result r
     return file || !needs_entry;
 }
 
+void rmi_watched_files_accept(rmi_watched_files *set, const char *name, rm_result result, const rmi_found *found)
+{
+    rmi_lock(&set->lock);
+    rmi_watched_file *file = rmi_big_map_get(&set->by_id, id_of(name));
+    if (file) {
+        file->seen = file->written = false;
+        file->doubt_until = 0;
+        record_stamp(set, file, result, found);
+    }
+    rmi_unlock(&set->lock);
+}
+
 /* Once the time of doubt is over, the content is compared for the last time. path is NULL if the file has gone. */
 static void end_doubt(rmi_watched_files *set, rmi_watched_file *file, const char *path, uint64_t doubt_until)
 {

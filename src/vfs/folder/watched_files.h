@@ -59,10 +59,12 @@ typedef struct rmi_finder {
 void rmi_watched_files_init(rmi_watched_files *set, const rm_allocator *allocator);
 void rmi_watched_files_destroy(rmi_watched_files *set);
 
-/* Records what a look-up found. `opened` is NULL unless it was opened for somebody to read. False without memory. This
- * is the only function here that other threads than the polling one call. */
+/* Records what a look-up found. `opened` is NULL unless it was opened for somebody to read. False without memory. Any
+ * thread. */
 bool rmi_watched_files_saw(rmi_watched_files *set, const char *name, rm_result result, const rmi_found *found,
                            const rmi_file *opened);
+/* The same for a change that is not to be reported. Any thread; the rest are for the polling one. */
+void rmi_watched_files_accept(rmi_watched_files *set, const char *name, rm_result result, const rmi_found *found);
 
 /* These two take a name as spelt on disk, and start to watch it if a resource depends on it. False without memory. */
 bool rmi_watched_files_notice(rmi_watched_files *set, const char *name, rmi_notice notice, const rmi_watch_poll *poll);

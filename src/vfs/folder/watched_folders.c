@@ -182,7 +182,7 @@ static bool lose(rmi_watched_folders *set, rmi_watched_folder *folder)
     return was_there;
 }
 
-bool rmi_watched_folder_check(rmi_watched_folders *set, rmi_watched_folder *folder, rmi_check_kind kind)
+bool rmi_watched_folder_check(rmi_watched_folders *set, rmi_watched_folder *folder, rmi_folder_check kind)
 {
     sighting seen;
     rm_result result = look_at(set, folder->name, &seen);

@@ -42,15 +42,15 @@ rmi_watched_folder *rmi_watched_folders_get(rmi_watched_folders *set, const char
 bool rmi_watched_folders_discover(rmi_watched_folders *set, const char *name);
 
 /* Each does what the one before it does, and more. */
-typedef enum rmi_check_kind {
+typedef enum rmi_folder_check {
     RMI_CHECK_IDENTITY, /* covers and scans the folder if it is another one now */
     RMI_CHECK_STAMP,    /* scans it if its entries may have changed */
     RMI_CHECK_COVER,    /* covers it again, since a new folder may have been given the identity of the old one */
     RMI_CHECK_SUSPECT   /* scans it in any case */
-} rmi_check_kind;
+} rmi_folder_check;
 
 /* Looks at the disk again, and frees the folder if it has gone. Returns whether it has gone or is another one now. */
-bool rmi_watched_folder_check(rmi_watched_folders *set, rmi_watched_folder *folder, rmi_check_kind kind);
+bool rmi_watched_folder_check(rmi_watched_folders *set, rmi_watched_folder *folder, rmi_folder_check kind);
 /* Takes the next folder off the queue, and copies out its name. False if there is none. */
 bool rmi_watched_folders_next_scan(rmi_watched_folders *set, char name[RM_MAX_NAME + 1]);
 

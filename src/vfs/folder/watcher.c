@@ -96,6 +96,14 @@ rm_result rmi_watcher_find(rmi_watcher *watcher, const char *name, rmi_found *fo
     return RM_ERR_NO_MEMORY;
 }
 
+void rmi_watcher_accept(rmi_watcher *watcher, const char *name)
+{
+    rmi_found found;
+    rm_result result = rmi_tree_find(watcher->finder.tree, name, &watcher->finder.hook, &found);
+    if (result == RM_OK || result == RM_ERR_NOT_FOUND)
+        rmi_watched_files_accept(&watcher->files, name, result, &found);
+}
+
 /* ---- Notifications ---- */
 
 /* They are taken later, since the notifier holds its lock here. */

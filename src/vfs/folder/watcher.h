@@ -21,6 +21,9 @@ void rmi_watcher_destroy(rmi_watcher *watcher);
 
 /* rmi_tree_find, and then rmi_file_open unless file is NULL. The name is watched from here on. Any thread. */
 rm_result rmi_watcher_find(rmi_watcher *watcher, const char *name, rmi_found *found, rmi_file *file);
+/* After the host has changed a file itself: takes what is there now as known, so that it is not reported. Any thread.
+ */
+void rmi_watcher_accept(rmi_watcher *watcher, const char *name);
 /* Returns the microseconds until it next wants to be called. One thread at a time. */
 uint32_t rmi_watcher_poll(rmi_watcher *watcher, rmi_watch_poll *poll);
 

@@ -77,8 +77,8 @@ static void failed_loads_get_their_hints_when_read_and_a_few_in_the_log(void **s
         (void)snprintf(name, sizeof name, "ui/logo.t%c%c", 'a' + i % 20, 'a' + i / 20);
         assert_ok(rm_release(f->rm, rm_acquire(f->rm, text, name)));
     }
-    size_t earned = (size_t)((rmi_now_us() - start_us) / 250000); /* the log gets 16 hints, and then four a second */
-    assert_in_range(names_listed, 1, 18 + earned);
+    size_t earned = (size_t)((rmi_now_us() - start_us) / 250000); /* the log gets 8 hints, and then four a second */
+    assert_in_range(names_listed, 1, 10 + earned);
     assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "did you mean"), names_listed);
     assert_int_equal(log_capture_count(&f->log, RM_LOG_WARNING, "not found"), MISSES);
 

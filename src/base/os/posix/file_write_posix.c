@@ -162,6 +162,11 @@ rm_result rmi_create_temporary(rmi_output *output)
     return RM_OK;
 }
 
+bool rmi_link_file(const char *path, const char *second)
+{
+    return linkat(AT_FDCWD, path, AT_FDCWD, second, 0) == 0;
+}
+
 rm_result rmi_rename_temporary(rmi_output *output)
 {
     /* A file server may report a failed write only at a close. Closing a copy of the descriptor keeps the lock. */
@@ -188,6 +193,39 @@ rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const
             return rmi_fail_to("write", path);
         next += put;
         offset += (uint64_t)put;
+        size -= (size_t)put;
+    }
+    return RM_OK;
+}
+
+rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *size)
+{
+    int descriptor = rmi_open_retrying(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return rmi_fail_to("write", path);
+    struct stat native;
+    rm_result result =
+        fstat(descriptor, &native) == 0 ? rmi_require_regular_stat("write", path, &native) : rmi_fail_to("write", path);
+    if (result != RM_OK) {
+        close(descriptor);
+        return result;
+    }
+    file->native = descriptor;
+    *size = (uint64_t)native.st_size;
+    return RM_OK;
+}
+
+rm_result rmi_file_append(rmi_file file, const char *path, const void *data, size_t size)
+{
+    for (const char *next = data; size > 0;) {
+        ssize_t put = write((int)file.native, next, size < RMI_LARGEST_TRANSFER ? size : RMI_LARGEST_TRANSFER);
+        if (put < 0 && errno == EINTR)
+            continue;
+        if (put == 0)
+            errno = ENOSPC;
+        if (put <= 0)
+            return rmi_fail_to("write", path);
+        next += put;
         size -= (size_t)put;
     }
     return RM_OK;

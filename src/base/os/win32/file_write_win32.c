@@ -179,6 +179,13 @@ rm_result rmi_create_temporary(rmi_output *output)
     }
 }
 
+bool rmi_link_file(const char *path, const char *second)
+{
+    rmi_wide_path old, wide;
+    return rmi_widen_disk_path(path, &old) && rmi_widen_disk_path(second, &wide) &&
+           CreateHardLinkW(wide.chars, old.chars, NULL);
+}
+
 rm_result rmi_rename_temporary(rmi_output *output)
 {
     return rename_path(output->temporary, output->path) ? RM_OK : rmi_fail_to("replace", output->path);
@@ -190,6 +197,37 @@ rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const
     for (size_t done = 0; done < size; done += put) {
         OVERLAPPED place = rmi_place_at(offset + done);
         if (!WriteFile((HANDLE)file.native, (const char *)data + done, rmi_transfer_size(size - done), &put, &place))
+            return rmi_fail_to("write", path);
+        if (put == 0)
+            return rm_fail(RM_ERR_IO, "cannot write \"%s\": the disk is full", path);
+    }
+    return RM_OK;
+}
+
+rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *size)
+{
+    HANDLE handle = rmi_open_path(path, GENERIC_WRITE, RMI_SHARE_ALL, OPEN_ALWAYS, FILE_FLAG_OPEN_REPARSE_POINT);
+    if (handle == INVALID_HANDLE_VALUE)
+        return rmi_fail_to("write", path);
+    rmi_file_status status;
+    rm_result result = rmi_path_status(path, false, &status);
+    if (result == RM_OK)
+        result = rmi_require_regular("write", path, status.kind);
+    if (result != RM_OK) {
+        CloseHandle(handle);
+        return result;
+    }
+    file->native = (intptr_t)handle;
+    *size = status.size;
+    return RM_OK;
+}
+
+rm_result rmi_file_append(rmi_file file, const char *path, const void *data, size_t size)
+{
+    DWORD put = 0;
+    for (size_t done = 0; done < size; done += put) {
+        OVERLAPPED end = rmi_place_at(UINT64_MAX); /* which means the end of the file */
+        if (!WriteFile((HANDLE)file.native, (const char *)data + done, rmi_transfer_size(size - done), &put, &end))
             return rmi_fail_to("write", path);
         if (put == 0)
             return rm_fail(RM_ERR_IO, "cannot write \"%s\": the disk is full", path);
