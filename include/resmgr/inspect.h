@@ -8,6 +8,7 @@
 #define RESMGR_INSPECT_H
 
 #include <resmgr/mount.h>
+#include <resmgr/pool.h>
 #include <resmgr/resource.h>
 #include <resmgr/serial.h>
 
@@ -17,8 +18,8 @@ extern "C" {
 
 /* Explains why a resource is in memory, and returns the text's length as snprintf does. There is a line for each root,
  * such as the caller, a group or the cache, with the shortest chain of holders from there. A chain of more than 24
- * resources loses its middle, and after 100 lines the rest are only counted. Fails: RM_ERR_STALE if it is gone. The
- * text is then empty, and the length 0. Thread: any. */
+ * resources loses its middle, and after 100 lines the rest are only counted. Further lines say what it takes of each
+ * pool. Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0. Thread: any. */
 RM_API size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
 
 /* The first three are those of rm_depend_kind. */
@@ -66,6 +67,9 @@ typedef struct rm_resource_info {
     size_t dependency_count, holder_count;
     const rm_call_site *sites; /* see track.h */
     size_t site_count;
+    size_t pool_bytes[RM_MAX_POOLS]; /* what its data takes of each pool; that of `pool` is at pool.bits - 1 */
+    uint32_t detail_levels;          /* how many levels of detail it has; 0 if none */
+    uint32_t detail, wanted_detail;  /* the level that it shows, and the game's wish */
 } rm_resource_info;
 
 /* Visits each resource of a type, or with RM_ANY_TYPE all, cached ones included. No lock is held meanwhile, so each is

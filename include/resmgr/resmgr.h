@@ -22,6 +22,7 @@
 #include <resmgr/moviepack.h>
 #include <resmgr/pack.h>
 #include <resmgr/patch.h>
+#include <resmgr/pool.h>
 #include <resmgr/publish.h>
 #include <resmgr/queue.h>
 #include <resmgr/reload.h>

@@ -158,6 +158,10 @@ typedef struct rmi_scheduler {
         void *user;
         size_t shortfall; /* bytes still to evict for a load that had no memory */
     } eviction;           /* upkeep/evict.c */
+    struct {
+        uint64_t update;
+        size_t spent; /* in that update */
+    } planning;       /* upkeep/moves.c */
 } rmi_scheduler;
 
 /* ---- Starting and stopping. Only rmi_scheduler_free_unwanted needs the lock. ---- */
@@ -263,6 +267,7 @@ bool rmi_scheduler_work(rmi_scheduler *scheduler, uint32_t lane);
 bool rmi_scheduler_send_event(rmi_scheduler *scheduler);
 bool rmi_scheduler_commit(rmi_scheduler *scheduler);
 bool rmi_scheduler_evict_step(rmi_scheduler *scheduler);
+bool rmi_scheduler_move_step(rmi_scheduler *scheduler); /* between levels of detail */
 /* Evicts for the loads whose allocator had no memory, and retries or fails them. */
 bool rmi_scheduler_relieve_starved(rmi_scheduler *scheduler, bool in_wait);
 /* For the start of an update or a pump: notes when it should end, and queues the lane's deferred finalizes again. */

@@ -11,6 +11,7 @@ resmgr_sources(
     manager.c
     mounts.c
     pins.c
+    pools.c
     reload.c
     resources.c
     sites.c

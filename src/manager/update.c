@@ -13,6 +13,7 @@ enum {
     RUN_MAIN_STEP,
     COMMIT_RELOADS,
     EVICT,
+    MOVE,
     FREE_ON_MAIN,
     RELIEVE,
     RUN_OTHER_STEP,
@@ -50,6 +51,8 @@ static bool run_step(rm_manager *rm, uint32_t kind)
         return rmi_scheduler_commit(scheduler);
     case EVICT:
         return rmi_scheduler_evict_step(scheduler);
+    case MOVE:
+        return rmi_scheduler_move_step(scheduler);
     case FREE_ON_MAIN:
         return rmi_scheduler_free_step(scheduler, RMI_MAIN_LANE);
     case RELIEVE:

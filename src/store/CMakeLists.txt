@@ -4,6 +4,8 @@ resmgr_sources(
     cached_holders.c
     compact.c
     cycle_search.c
+    detail.c
+    detail_plan.c
     graph.c
     hit.c
     holds.c
@@ -16,6 +18,7 @@ resmgr_sources(
     observer.c
     orphans.c
     parts.c
+    pool.c
     preferences.c
     readers.c
     record.c

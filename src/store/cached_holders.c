@@ -1,9 +1,10 @@
-/* Scanning the cached resources that have dependencies, for those that hold a given type.
+/* Scanning the cached resources that have dependencies or charges, for those that take from a budget.
  *
  * The judgement of each is bounded, and where it can't tell it says yes: that costs a cache miss, whereas a wrong no
  * would leave the budget broken. */
 #include "store/cached_holders.h"
 #include "store/lru.h"
+#include "store/pool.h"
 #include "store/walk.h"
 
 #define EDGES_BELOW 96  /* followed down from one cached resource */
@@ -39,7 +40,19 @@ static bool is_surely_in_use(rmi_resource *resource)
     return rmi_resource_references(resource) > 0;
 }
 
-static bool holds_unused(rmi_store *store, rmi_resource *holder, const rmi_type *type, size_t *budget)
+/* The budget that is exceeded: one of the two is set. */
+typedef struct goal {
+    const rmi_type *type;
+    const rmi_pool *pool;
+} goal;
+
+static bool counts_against(rmi_store *store, rmi_resource *resource, goal g)
+{
+    return g.type ? rmi_resource_type(store, resource) == g.type
+                  : rmi_charge_of(rmi_links_of(resource)->current, g.pool) > 0;
+}
+
+static bool holds_unused(rmi_store *store, rmi_resource *holder, goal g, size_t *budget)
 {
     rmi_walk walk;
     rmi_walk_begin(&walk, store, RMI_WALK_DOWN, EDGES_BELOW);
@@ -50,7 +63,7 @@ static bool holds_unused(rmi_store *store, rmi_resource *holder, const rmi_type 
         rmi_spend(store, budget);
         if (is_surely_in_use(walk.visits[at].resource))
             continue;
-        found = rmi_resource_type(store, walk.visits[at].resource) == type;
+        found = counts_against(store, walk.visits[at].resource, g);
         rmi_walk_follow(&walk, at);
     }
     rmi_walk_end(&walk);
@@ -59,31 +72,41 @@ static bool holds_unused(rmi_store *store, rmi_resource *holder, const rmi_type 
 
 /* What was in use at the last look may not be any more, so the scan starts over now and then. The more it has passed,
  * the longer it waits, which keeps the cost for each update constant. */
-static void restart_when_due(rmi_store *store, rmi_type *type)
+static void restart_when_due(rmi_store *store, rmi_holder_scan *scan)
 {
-    if (store->updates - type->holder_scan.started_at <= type->holder_scan.passed_count / RESCANS_AN_UPDATE)
+    if (store->updates - scan->started_at <= scan->passed_count / RESCANS_AN_UPDATE)
         return;
-    type->holder_scan.passed = NULL;
-    type->holder_scan.passed_count = 0;
-    type->holder_scan.started_at = store->updates;
+    scan->passed = NULL;
+    scan->passed_count = 0;
+    scan->started_at = store->updates;
 }
 
-rmi_resource *rmi_cached_holder_of(rmi_store *store, rmi_type *type, const rmi_resource *rival, size_t *budget)
+static rmi_resource *scan_on(rmi_store *store, rmi_holder_scan *scan, goal g, const rmi_resource *rival, size_t *budget)
 {
-    restart_when_due(store, type);
+    restart_when_due(store, scan);
     rmi_link *holders = &store->cache.holders;
-    for (rmi_link *link = (type->holder_scan.passed ? type->holder_scan.passed : holders)->next; link != holders;
-         link = link->next) {
+    for (rmi_link *link = (scan->passed ? scan->passed : holders)->next; link != holders; link = link->next) {
         rmi_resource_links *links = RMI_ITEM(link, rmi_resource_links, cached_holder);
         rmi_resource *holder = links->resource;
         if (rmi_is_young(store, holder) || (rival && !rmi_is_older(store, holder, rival)) || !rmi_spend(store, budget))
             return NULL;
-        if (holder->record->lru != RMI_LRU_SPARED && rmi_resource_type(store, holder) != type &&
-            holds_unused(store, holder, type, budget))
+        /* A type's own cached resources are found on its LRU lists. */
+        if (holder->record->lru != RMI_LRU_SPARED &&
+            (counts_against(store, holder, g) ? !g.type : holds_unused(store, holder, g, budget)))
             return holder;
-        type->holder_scan.passed = link;
-        type->holder_scan.passed_count++;
+        scan->passed = link;
+        scan->passed_count++;
         links->ends_holder_scan = true;
     }
     return NULL;
+}
+
+rmi_resource *rmi_cached_holder_of(rmi_store *store, rmi_type *type, const rmi_resource *rival, size_t *budget)
+{
+    return scan_on(store, &type->holder_scan, (goal){.type = type}, rival, budget);
+}
+
+rmi_resource *rmi_cached_user_of(rmi_store *store, rmi_pool *pool, size_t *budget)
+{
+    return scan_on(store, &pool->holder_scan, (goal){.pool = pool}, NULL, budget);
 }

@@ -17,10 +17,10 @@ static bool fits_compact_form(const rmi_resource_links *links)
 {
     const rmi_version *version = links->current;
     if (!version || links->load || links->holds || links->inputs || links->watch || links->embedded || links->keep ||
-        links->urls || links->own_id || links->observers)
+        links->urls || links->own_id || links->observers || links->detail)
         return false;
-    if (version->users > 1 || version->blockers || version->edges || version->parts.count || version->kept.bytes.data ||
-        version->type->desc.finalize || version->loaded.unloader.main_thread ||
+    if (version->users > 1 || version->charges || version->blockers || version->edges || version->parts.count ||
+        version->kept.bytes.data || version->type->desc.finalize || version->loaded.unloader.main_thread ||
         version->bytes != (uint32_t)version->bytes)
         return false;
     const rmi_data_block *block = version->loaded.blocks;

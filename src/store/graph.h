@@ -69,6 +69,7 @@ struct rmi_version {
     rmi_edge *edges, *last_edge;     /* its dependencies, in the order declared */
     rmi_version *shows;              /* of an alias or a part: the dependency's version that its data lies in */
     size_t bytes;                    /* what it adds to the statistics */
+    rmi_charges *charges;            /* what it takes of pools; NULL if nothing */
     uint64_t downloaded, download_size;
     uint32_t users;      /* its owner or the retired list, its pins, and its builders */
     uint32_t builders;   /* living versions that were built on it; each also has an edge to `made_for` */

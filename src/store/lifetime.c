@@ -2,6 +2,7 @@
 #include "store/lifetime.h"
 #include "store/cache.h"
 #include "store/cycle_search.h"
+#include "store/detail.h"
 #include "store/inputs.h"
 #include "store/intern.h"
 #include "store/name_index.h"
@@ -56,6 +57,8 @@ void rmi_store_free(rmi_store *store)
         rmi_free_string(&store->allocator, (char *)type->desc.name);
         RMI_DELETE(&store->allocator, type);
     }
+    rmi_pools_free(store);
+    rmi_wish_cache_free(store);
     rmi_interned_names_free(store);
     while (rmi_inputs_free_some(store))
         continue;

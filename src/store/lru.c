@@ -1,5 +1,6 @@
 /* Putting resources on the LRU lists, and taking them off. */
 #include "store/lru.h"
+#include "store/detail.h"
 
 rmi_last_use rmi_use_now(rmi_store *store)
 {
@@ -62,16 +63,22 @@ static void link_into_list(rmi_store *store, rmi_resource *resource, rmi_lru_kin
     resource->record->lru = (uint8_t)kind;
 }
 
+/* Moves a scan back by one if it ends at a resource that is leaving. */
+static void step_back(rmi_store *store, rmi_holder_scan *scan, const rmi_link *leaving)
+{
+    if (scan->passed != leaving)
+        return;
+    scan->passed = leaving->previous == &store->cache.holders ? NULL : leaving->previous;
+    if (scan->passed)
+        RMI_ITEM(scan->passed, rmi_resource_links, cached_holder)->ends_holder_scan = true;
+}
+
 static void leave_cached_holders(rmi_store *store, rmi_resource_links *links)
 {
-    for (rm_type id = 1; links->ends_holder_scan && id <= store->type_count; id++) {
-        rmi_link **passed = &rmi_type_at(store, id)->holder_scan.passed;
-        if (*passed != &links->cached_holder)
-            continue;
-        *passed = (*passed)->previous == &store->cache.holders ? NULL : (*passed)->previous;
-        if (*passed)
-            RMI_ITEM(*passed, rmi_resource_links, cached_holder)->ends_holder_scan = true;
-    }
+    for (rm_type id = 1; links->ends_holder_scan && id <= store->type_count; id++)
+        step_back(store, &rmi_type_at(store, id)->holder_scan, &links->cached_holder);
+    for (uint32_t i = 0; links->ends_holder_scan && i < store->pool_count; i++)
+        step_back(store, &store->pools[i]->holder_scan, &links->cached_holder);
     links->ends_holder_scan = false;
     rmi_list_remove(&links->cached_holder);
 }
@@ -81,8 +88,10 @@ void rmi_lru_leave(rmi_store *store, rmi_resource *resource)
     if (resource->record->lru == RMI_LRU_NONE)
         return;
     unlink_from_list(store, resource);
-    if (resource->record->links)
-        leave_cached_holders(store, resource->record->links);
+    if (!resource->record->links)
+        return;
+    leave_cached_holders(store, resource->record->links);
+    rmi_detail_refresh(store, resource->record->links);
 }
 
 /* A cycle is evicted as a whole, so a member that nobody can ask for must not hurry the others. */
@@ -98,8 +107,11 @@ void rmi_lru_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
     RMI_ASSERT(!links || !links->holds || links->cycle);
     rmi_lru_leave(store, resource);
     link_into_list(store, resource, kind == RMI_LRU_FRESH && is_brief(resource) ? RMI_LRU_FRESH_BRIEF : kind);
-    if (links && links->current && links->current->edges)
+    if (!links || !links->current)
+        return;
+    if (links->current->edges || links->current->charges)
         rmi_list_append(&store->cache.holders, &links->cached_holder);
+    rmi_detail_refresh(store, links);
 }
 
 void rmi_lru_move(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)

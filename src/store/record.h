@@ -75,14 +75,15 @@ typedef struct rmi_resource_links {
     rmi_inputs *inputs; /* its last load's, if that failed or read anything but its own file */
     rmi_inputs *watch;  /* if a failure may be due to it; see inputs.h */
     rmi_keep *keep;
+    rmi_detail *detail;            /* if it has had levels of detail, or a wish for one */
     struct rmi_embedded *embedded; /* its file, if it has RMI_EMBEDDED */
     char *urls;                    /* set once */
     rm_id own_id;                  /* for locators, if it is unique or nameless; else 0 */
     rmi_observer *observers;
     rmi_cycle *cycle; /* the orphaned cycle that it is a member of, or NULL */
     rmi_cycle_node node;
-    rmi_link cached_holder;    /* in the store's cache.holders, while it is cached and has dependencies */
-    bool ends_holder_scan;     /* some type's holder_scan.passed may point at cached_holder */
+    rmi_link cached_holder;    /* in the store's cache.holders, while it is cached and has dependencies or charges */
+    bool ends_holder_scan;     /* some rmi_holder_scan may point at cached_holder */
     uint16_t priority_changes; /* counts the times that `priority` was set, even to the same */
     bool had_edges;            /* one of its versions has had dependencies, and an old one may still have them */
     bool untried;              /* its last load had no memory to begin, so the inputs are an earlier one's */

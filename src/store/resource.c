@@ -1,6 +1,7 @@
 /* Creating and destroying resources, and setting their status and what they show. */
 #include "store/resource.h"
 #include "store/cycle_search.h"
+#include "store/detail_plan.h"
 #include "store/hit.h"
 #include "store/holds.h"
 #include "store/inputs.h"
@@ -109,6 +110,8 @@ static void drop_stand_in(rmi_store *store, rmi_resource_links *links)
 static void free_links(rmi_store *store, rmi_resource_links *links)
 {
     rmi_version_disown(store, links->current);
+    links->current = NULL;
+    rmi_detail_free(store, links);
     drop_stand_in(store, links);
     /* Only a member of a doomed cycle can still have holders, which are about to go too. */
     for (rmi_link *link; (link = rmi_list_pop(&links->holders)) != NULL;)
@@ -212,6 +215,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
     /* The data is stored before the status, so whoever sees the new status gets the data that belongs to it. */
     if (status == RM_OK) {
         links->current->was_shown = true;
+        rmi_detail_shown(store, links);
         drop_stand_in(store, links);
     }
     show(resource, data_to_show(store, resource, status), status == RM_OK);

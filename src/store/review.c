@@ -2,6 +2,7 @@
 #include "store/review.h"
 #include "store/cache.h"
 #include "store/cycle_search.h"
+#include "store/detail.h"
 #include "store/holds.h"
 #include "store/resource.h"
 #include "store/version.h"
@@ -45,6 +46,10 @@ static bool review(rmi_store *store, rmi_resource *resource)
     rmi_disturb(store, resource);
     rmi_lru_leave(store, resource);
     rmi_set_counted(store, resource, (state & RMI_WANTED) != 0);
+    /* It left its pool if a move found it unwanted. */
+    const rmi_resource_links *links = resource->record->links;
+    if (links && links->detail && !links->detail->pool)
+        rmi_detail_refresh(store, links);
     if (state & RMI_REFS)
         return true;
     rmi_set_last_use(resource, rmi_use_now(store));

@@ -14,6 +14,7 @@
 #include "store/readers.h"
 
 #include <resmgr/cache.h>
+#include <resmgr/pool.h>
 #include <resmgr/type.h>
 
 #define RMI_MAX_RESOURCES 1000000
@@ -31,6 +32,10 @@ typedef struct rmi_record rmi_record;
 typedef struct rmi_version rmi_version;
 typedef struct rmi_edge rmi_edge;
 typedef struct rmi_cycle rmi_cycle;
+typedef struct rmi_pool rmi_pool;
+typedef struct rmi_charges rmi_charges;
+typedef struct rmi_detail rmi_detail;
+typedef struct rmi_wish_cache rmi_wish_cache;
 typedef struct rmi_observer rmi_observer;
 typedef struct rmi_inputs rmi_inputs;
 typedef struct rmi_name_index rmi_name_index;
@@ -55,6 +60,13 @@ typedef enum rmi_lru_kind {
     RMI_LRU_NONE = RMI_LRU_LISTS
 } rmi_lru_kind;
 
+/* How far cached_holders.c has looked for the cached resources that keep one type or pool over its budget. */
+typedef struct rmi_holder_scan {
+    rmi_link *passed;    /* the last of the store's cache.holders that was of no use; NULL at the start */
+    size_t passed_count; /* since the start */
+    uint64_t started_at; /* the update in which it last began at the start */
+} rmi_holder_scan;
+
 typedef enum rmi_search_kind { RMI_QUICK_SEARCH, RMI_LONG_SEARCH, RMI_SEARCH_KINDS } rmi_search_kind;
 
 /* The state of one search for orphaned cycles; cycle_search.c explains it. */
@@ -72,6 +84,7 @@ typedef struct rmi_store {
     rmi_slots slots;
     RMI_ATOMIC(rmi_name_index *) index;
     RMI_ATOMIC(rmi_type *) types[RM_MAX_TYPES + 1]; /* from 1; each is set once, with release order */
+    RMI_ATOMIC(rmi_wish_cache *) wish_cache;        /* set once */
     char before_stack[RMI_SLOT_SIZE];
     RMI_ATOMIC(uint32_t) stack; /* resources that gained a first reference or lost the last, as index + 1 */
     char after_stack[RMI_SLOT_SIZE];
@@ -126,8 +139,12 @@ typedef struct rmi_store {
         uint64_t vetoes;
         size_t counts[RMI_LRU_LISTS]; /* of resources in each kind of list, over all types */
         rmi_heap expiries;
-        rmi_link holders; /* cached resources that have dependencies, least recently used first */
+        rmi_link holders; /* cached resources with dependencies or charges, least recently used first */
     } cache;
+
+    rmi_pool *pools[RM_MAX_POOLS];
+    uint32_t pool_count;
+    uint64_t details; /* numbers the rmi_details */
 
     uint32_t retire_updates;
     uint64_t updates;         /* calls of rm_update so far */

@@ -23,14 +23,7 @@ struct rmi_type {
     rm_stats stats;
     rmi_unloader unloaders[RMI_MAX_UNLOADERS]; /* a compact resource keeps only an index into these */
     uint8_t unloader_count;
-
-    /* How far cached_holders.c has looked for cached resources that keep this type over its budget. */
-    struct {
-        rmi_link *passed;    /* the last of the store's cache.holders that was of no use; NULL at the start */
-        size_t passed_count; /* since the start */
-        uint64_t started_at; /* the update in which it last began at the start */
-    } holder_scan;
-
+    rmi_holder_scan holder_scan;
     rmi_slot_pool pool;
 };
 

@@ -1,6 +1,7 @@
 /* Counting a version's users, and handing it over to be freed after the last. */
 #include "store/version.h"
 #include "store/cycle_search.h"
+#include "store/detail.h"
 #include "store/holds.h"
 #include "store/observer.h"
 #include "store/parts.h"
@@ -45,6 +46,7 @@ static void lose_user(rmi_store *store, rmi_version *version)
     RMI_ASSERT(version->users > version->builders);
     if (--version->users == 0) {
         set_bytes(store, version, 0);
+        rmi_charges_set_state(store, version, RMI_CHARGE_PASSING);
         store->dying++;
         rmi_list_remove(&version->node.link);
         rmi_list_append(&store->unused, &version->link);
@@ -97,6 +99,8 @@ static void take_from_owner(rmi_store *store, rmi_version *version)
 {
     rmi_disturb(store, version->owner);
     rmi_resource_changed(version->owner);
+    if (rmi_links_of(version->owner)->current == version)
+        rmi_detail_withdraw(rmi_links_of(version->owner));
     version->owner = NULL;
 }
 
@@ -105,6 +109,7 @@ void rmi_version_disown(rmi_store *store, rmi_version *version)
     if (!version)
         return;
     take_from_owner(store, version);
+    rmi_charges_set_state(store, version, RMI_CHARGE_LIVE); /* in case it is pinned */
     rmi_version_release(store, version);
 }
 
@@ -113,6 +118,9 @@ void rmi_version_retire(rmi_store *store, rmi_version *version)
     if (!version)
         return;
     take_from_owner(store, version);
+    rmi_charges_set_state(store, version, RMI_CHARGE_PASSING);
+    if (version->lost)
+        rmi_charges_free(store, version); /* its memory went with the device */
     version->retired_at = store->updates;
     rmi_list_append(&store->retired, &version->link);
 }
@@ -141,6 +149,7 @@ void rmi_versions_expire(rmi_store *store, bool all, size_t *budget)
         if ((!all && store->updates - oldest->retired_at <= store->retire_updates) || !rmi_spend(store, budget))
             return;
         rmi_list_pop(&store->retired);
+        rmi_charges_set_state(store, oldest, RMI_CHARGE_LIVE); /* in case it has other users */
         lose_user(store, oldest);
         rmi_versions_release_unused(store, budget);
     }
@@ -176,6 +185,7 @@ void rmi_version_finish(rmi_store *store, rmi_version *version)
             unblock(store, edge->version);
         RMI_DELETE(&store->allocator, edge);
     }
+    rmi_charges_free(store, version);
     rmi_version_clear_parts(store, version);
     RMI_DELETE(&store->allocator, version);
 }

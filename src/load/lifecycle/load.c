@@ -1,5 +1,6 @@
 /* Creating, resetting and destroying a load, and the questions that others ask of it. */
 #include "load/lifecycle/lifecycle.h"
+#include "store/detail_plan.h"
 
 #include <string.h>
 
@@ -96,6 +97,7 @@ void rmi_load_destroy(rm_load *load)
     rmi_claims_end(load);
     rmi_list_remove(&load->priority.dirty);
     load->links->load = NULL;
+    rmi_detail_load_ended(store, load->links);
     rmi_event_free(load->scheduler, load->event);
     rmi_free(&store->allocator, load->params, params_size(load));
     rmi_free(&store->allocator, load->saved.bytes, load->saved.size + 1);

@@ -4,6 +4,7 @@
  * batch begins whenever one is full. But batches whose loads depend on each other merge, so a resource is always shown
  * together with its dependants. */
 #include "load/lifecycle/lifecycle.h"
+#include "store/detail_plan.h"
 #include "store/observer.h"
 
 #define FULL_BATCH 512
@@ -80,6 +81,8 @@ static bool gather(rmi_scheduler *scheduler, rmi_resource *resource, bool own_ch
     rm_load *load = rmi_resource_load(resource);
     if (!load && (resource->record->flags & RMI_ADOPTED))
         return true;
+    if (load)
+        rmi_move_forget(load->links);
     add_watchers(scheduler, resource);
     /* What is only cached isn't worth a load. It is hidden, and the next acquire loads it anew. */
     if (!load && rmi_resource_hide(scheduler->store, resource))

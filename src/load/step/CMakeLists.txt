@@ -1,6 +1,7 @@
 # Running one step of a load, outside the lock.
 resmgr_sources(
     call.c
+    charge.c
     choose.c
     file.c
     context.c

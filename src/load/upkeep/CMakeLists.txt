@@ -7,6 +7,7 @@ resmgr_sources(
     changes.c
     choices.c
     evict.c
+    moves.c
     starved.c
     device.c
 )

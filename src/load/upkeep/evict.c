@@ -1,6 +1,7 @@
 /* Choosing what to evict, on the main thread: by age, by budget and on request. The host's hook has a say in it. */
 #include "load/upkeep/evict.h"
 #include "store/cached_holders.h"
+#include "store/detail_plan.h"
 #include "store/review.h"
 #include "store/version.h"
 
@@ -209,6 +210,18 @@ static bool evict_over_budget(rmi_scheduler *scheduler, rmi_type *type)
     return count > 0 || budget == 0;
 }
 
+static bool evict_from_pool(rmi_scheduler *scheduler, rmi_pool *pool)
+{
+    if (!rmi_pool_needs_room(pool))
+        return false;
+    rmi_store_find_orphans(scheduler->store, RMI_QUICK_SEARCH);
+    size_t budget = RMI_SLICE;
+    rmi_resource *user = rmi_cached_user_of(scheduler->store, pool, &budget);
+    if (user)
+        evict_among(scheduler, &user, 1, &(rmi_eviction){RM_EVICT_BUDGET, SIZE_MAX});
+    return user || budget == 0;
+}
+
 bool rmi_scheduler_evict_step(rmi_scheduler *scheduler)
 {
     rmi_store *store = scheduler->store;
@@ -216,6 +229,10 @@ bool rmi_scheduler_evict_step(rmi_scheduler *scheduler)
         return true;
     for (rm_type id = 1; id <= store->type_count; id++) {
         if (evict_over_budget(scheduler, rmi_type_at(store, id)))
+            return true;
+    }
+    for (uint32_t i = 0; i < store->pool_count; i++) {
+        if (evict_from_pool(scheduler, store->pools[i]))
             return true;
     }
     if (evict_over_budget(scheduler, NULL))

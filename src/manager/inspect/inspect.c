@@ -1,5 +1,6 @@
 /* rm_inspect. Each resource is copied under the lock, and shown to the host without it. */
 #include "manager/manager.h"
+#include "store/detail.h"
 #include "store/orphans.h"
 
 #include <string.h>
@@ -57,6 +58,19 @@ static bool gather_holds(info_copy *copy, rmi_resource_links *links)
     copy->info.dependencies = dependencies ? copy->holds.items : NULL;
     copy->info.holders = copy->info.holder_count ? copy->holds.items + dependencies : NULL;
     return true;
+}
+
+static void gather_charges(rm_resource_info *info, const rmi_resource_links *links)
+{
+    const rmi_charges *charges = links && links->current ? links->current->charges : NULL;
+    if (!charges)
+        return;
+    memcpy(info->pool_bytes, charges->bytes, sizeof info->pool_bytes);
+    if (!charges->level_pool)
+        return;
+    info->detail_levels = charges->level_count;
+    info->detail = charges->level;
+    info->wanted_detail = links->detail->wish < charges->level_count ? links->detail->wish : charges->level_count - 1;
 }
 
 static bool gather_sites(info_copy *copy, rmi_resource *resource)
@@ -121,6 +135,7 @@ static bool copy_info(info_copy *copy, rmi_resource *resource)
         .cached = !(state & RMI_REFS) && (!(state & RMI_HELD) || rmi_cycle_of(resource)),
         .unused = (state & RMI_UNUSED) != 0,
     };
+    gather_charges(&copy->info, record->links);
     copy->holds.count = 0;
     if ((record->links && !gather_holds(copy, record->links)) || !gather_sites(copy, resource))
         return false;

@@ -73,6 +73,47 @@ static void write_flag(rmi_json *json, const char *key, bool set)
         rmi_json_bool(json, key, true);
 }
 
+static void write_charges(snapshot *s, const rm_resource_info *info)
+{
+    bool has_any = false;
+    for (uint32_t i = 0; i < RM_MAX_POOLS; i++) {
+        if (!info->pool_bytes[i])
+            continue;
+        if (!has_any)
+            rmi_json_array(s->json, "charges");
+        has_any = true;
+        rmi_json_object(s->json, NULL);
+        rmi_json_string(s->json, "pool", rm_pool_name(s->rm, (rm_pool){i + 1}));
+        rmi_json_number(s->json, "bytes", info->pool_bytes[i]);
+        rmi_json_end(s->json);
+    }
+    if (has_any)
+        rmi_json_end(s->json);
+    if (!info->detail_levels)
+        return;
+    rmi_json_number(s->json, "detail_levels", info->detail_levels);
+    rmi_json_number(s->json, "detail", info->detail);
+    rmi_json_number(s->json, "wanted_detail", info->wanted_detail);
+}
+
+static void write_pools(rm_manager *rm, rmi_json *json)
+{
+    rmi_manager_lock(rm);
+    uint32_t count = rm->store.pool_count;
+    rmi_manager_unlock(rm);
+    rmi_json_array(json, "pools");
+    for (rm_pool pool = {1}; pool.bits <= count; pool.bits++) {
+        rm_pool_stats stats = rm_pool_get_stats(rm, pool);
+        rmi_json_object(json, NULL);
+        rmi_json_string(json, "name", rm_pool_name(rm, pool));
+        rmi_json_number(json, "budget", stats.budget);
+        rmi_json_number(json, "bytes", stats.bytes);
+        rmi_json_number(json, "peak_bytes", stats.peak_bytes);
+        rmi_json_end(json);
+    }
+    rmi_json_end(json);
+}
+
 static bool write_resource(const rm_resource_info *info, void *user)
 {
     snapshot *s = user;
@@ -99,6 +140,7 @@ static bool write_resource(const rm_resource_info *info, void *user)
     write_flag(json, "unused", info->unused);
     write_holds(s, "dependencies", info->dependencies, info->dependency_count);
     write_holds(s, "holders", info->holders, info->holder_count);
+    write_charges(s, info);
     write_sites(json, info);
     rmi_json_end(json);
     return true;
@@ -122,6 +164,7 @@ static rm_result write_snapshot(rmi_json *json, void *context)
     }
     rmi_json_end(json);
 
+    write_pools(rm, json);
     rmi_json_array(json, "resources");
     rm_result result = rm_inspect(rm, RM_ANY_TYPE, write_resource, &(snapshot){rm, json});
     rmi_json_end(json);

@@ -1,5 +1,6 @@
 /* rm_why: a walk up from a resource, with a line for each root that it reaches. */
 #include "manager/inspect/chains.h"
+#include "store/detail.h"
 
 #define MOST_CHAINS 100
 #define VISITS_COUNTED 4096 /* once it has its chains, the walk goes on only this far to count the rest */
@@ -59,6 +60,23 @@ static void write_answer(answer *a)
     end_line(a, &a->walk.visits[a->walk.count - 1]);
 }
 
+static void write_charges(rmi_store *store, const rmi_resource_links *links, rmi_text *text)
+{
+    for (uint32_t i = 0; links && i < store->pool_count; i++) {
+        const rmi_pool *pool = store->pools[i];
+        if (!rmi_charge_of(links->current, pool))
+            continue;
+        rmi_text_printf(text, "it takes %zu bytes of pool \"%s\"", rmi_charge_of(links->current, pool), pool->name);
+        const rmi_charges *charges = links->current->charges;
+        if (charges->level_pool == pool)
+            rmi_text_printf(text, ", at level of detail %u", (unsigned)charges->level);
+        if (charges->level_pool == pool && links->detail->wish < charges->level)
+            rmi_text_printf(text, "; level %u is wanted, with importance %d", (unsigned)links->detail->wish,
+                            links->detail->importance);
+        rmi_text_printf(text, "\n");
+    }
+}
+
 size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity)
 {
     answer a = {.rm = rm, .text = rmi_text_fixed(text, text ? capacity : 0)};
@@ -70,6 +88,7 @@ size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity)
         rmi_walk_begin(&a.walk, &rm->store, RMI_WALK_UP, SIZE_MAX);
         rmi_walk_add(&a.walk, resource);
         write_answer(&a);
+        write_charges(&rm->store, resource->record->links, &a.text);
         if (a.walk.cut_short)
             a.text = rmi_text_fixed(text, text ? capacity : 0);
         rmi_walk_end(&a.walk);
