@@ -35,3 +35,7 @@ if(OWN_STB)
     target_include_directories(host_own_stb SYSTEM PRIVATE ${OWN_STB})
     target_link_libraries(host_own_stb PRIVATE m)
 endif()
+
+if(PACK_FOLDER)
+    resmgr_add_pack(game_data FOLDER ${PACK_FOLDER} RULES rules.ini TARGET small OUTPUT "game data/game.rmpak")
+endif()

@@ -251,6 +251,9 @@ def pack(
     trusted: bool = False,
     dot_files: bool = False,
     force: bool = False,
+    rules: StrPath | None = None,
+    target: str | None = None,
+    cache: StrPath | None = None,
 ) -> PackTotals:
     """Writes a folder as a pack. However it ends, the file at path is the old one or the whole new one."""
     if codec not in _CODECS:
@@ -262,6 +265,7 @@ def pack(
     desc.threads = values.in_range("threads", threads, 0, 1024)
     desc.trusted, desc.dot_files, desc.force = trusted, dot_files, force
     desc.cooker = ctypes.cast(_lib.rm_cook_image, ctypes.c_void_p) if cook else None
+    desc.cook = c.rm_cook_desc(*(None if text is None else _encode(text) for text in (rules, target, cache)))
     desc.progress = call.progress(c.Progress)
     if include:
         is_included = _ask_beforehand(include, folder, trusted)

@@ -78,6 +78,7 @@ class PackTotals:
     cooked_files: int
     shared_files: int
     left_out_files: int = 0  # private files, which dot_files would take
+    reused_files: int = 0  # from the cook cache
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,8 +61,6 @@ typedef struct rmi_publication {
 void rmi_site_file_free(const rm_allocator *allocator, rmi_site_file *file);
 /* The file with a path, in any letter case, or NULL. */
 const rmi_site_file *rmi_publication_find(const rmi_publication *publication, const char *path);
-/* What follows folder and a '/' in path, "" if they are equal, or NULL if path is elsewhere. Both are real paths. */
-const char *rmi_path_below(const char *folder, const char *path);
 /* Calls the host's progress callback: RM_ERR_CANCELLED if that says to stop. */
 rm_result rmi_publication_poll(const rmi_publication *publication);
 /* These two hash a file of the folder or of the site, and also write it to copy unless that is NULL. */
