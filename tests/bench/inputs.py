@@ -98,3 +98,33 @@ class Inputs:
     @cached_property
     def crowded_sample(self) -> Path:
         return self._list("crowded", [crowded_name(number) for number in range(0, CROWD, 101)])
+
+    @cached_property
+    def crowded_folders(self) -> Path:
+        return self._list("crowded_folders", [crowded_name(number).rpartition("/")[0] for number in range(100)])
+
+    @cached_property
+    def _mods(self) -> list[Path]:
+        """Each has a few files in one of the game's top folders."""
+        folders = [self._scratch / f"mod{number}" for number in range(19)]
+        for number, folder in enumerate(folders):
+            top = folder / ("images", "levels", "sounds")[number % 3]
+            top.mkdir(parents=True)
+            for item in range(10):
+                (top / f"{folder.name}_{item}.txt").write_text("A mod's file.\n")
+        return folders
+
+    @cached_property
+    def mod_folders(self) -> Path:
+        return self._list("mod_folders", [str(folder) for folder in self._mods])
+
+    @cached_property
+    def mod_zips(self) -> Path:
+        return self._list("mod_zips", [str(self._zip(folder)) for folder in self._mods])
+
+    @cached_property
+    def words(self) -> Path:
+        folder = self._scratch / "words"
+        folder.mkdir()
+        (folder / "words").write_bytes(bytes(range(256)) * (1 << 16))
+        return folder

@@ -1,10 +1,13 @@
 /* The library's works on a game's files. */
+#include "file_layer.hpp"
 #include "game.hpp"
 #include "ours.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <thread>
+
+#include <cstring>
 
 namespace bench
 {
@@ -49,6 +52,43 @@ struct Archive {
         check(rm_stream_read(stream, buffer.data(), size, &size));
         rm_stream_close(stream);
         return {buffer.data(), size};
+    }
+
+    static void confine() /* which is the default */
+    {
+    }
+
+    void mount_path(const std::string &path) const
+    {
+        checked(rm_mount_path(manager.get(), path.c_str(), nullptr).bits);
+    }
+
+    int64_t size_of(const std::string &name) const
+    {
+        rm_file_stat stat;
+        return rm_stat(manager.get(), name.c_str(), &stat) == RM_OK ? static_cast<int64_t>(stat.size) : -1;
+    }
+
+    int64_t children(const std::string &folder) const
+    {
+        int64_t sum = 0;
+        auto add = [](const char *child, const rm_file_stat *, void *user) {
+            *static_cast<int64_t *>(user) += static_cast<int64_t>(std::strlen(child));
+            return true;
+        };
+        check(rm_list_folder(manager.get(), folder.c_str(), add, &sum));
+        return sum;
+    }
+
+    int64_t read_in_fours(const std::string &name) const
+    {
+        rm_stream *stream = checked(rm_stream_open(manager.get(), name.c_str()));
+        int64_t sum = 0;
+        size_t got = 0;
+        for (uint32_t word = 0; rm_stream_read(stream, &word, 4, &got) == RM_OK && got == 4;)
+            sum += word;
+        rm_stream_close(stream);
+        return sum;
     }
 };
 
@@ -157,6 +197,10 @@ Works game_works()
             {"read", read_every_file<Archive>},
             {"mount", mount_archive<Archive>},
             {"miss", miss_every_file<Archive>},
+            {"stat", stat_every_file<Archive>},
+            {"list", list_folders<Archive>},
+            {"fours", read_in_small_pieces<Archive>},
+            {"read_on_threads", read_on_threads<Archive>},
             {"stream", stream},
             {"write_pack", write_pack}};
 }

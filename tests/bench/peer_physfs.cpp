@@ -1,7 +1,9 @@
 /* PhysicsFS as a peer, with stb_image behind it for images. */
+#include "file_layer.hpp"
 #include "stb.hpp"
 
 #include <atomic>
+#include <cstring>
 #include <physfs.h>
 
 using namespace bench;
@@ -43,6 +45,45 @@ struct Archive {
         PHYSFS_close(file);
         return {buffer.data(), size};
     }
+
+    static void confine()
+    {
+        PHYSFS_permitSymbolicLinks(0);
+    }
+
+    static void mount_path(const std::string &path)
+    {
+        check(PHYSFS_mount(path.c_str(), nullptr, 0));
+    }
+
+    static int64_t size_of(const std::string &name)
+    {
+        PHYSFS_Stat stat;
+        return PHYSFS_stat(name.c_str(), &stat) ? stat.filesize : -1;
+    }
+
+    /* This call sorts the children and gives each once, as rm_list_folder does. */
+    static int64_t children(const std::string &folder)
+    {
+        char **names = PHYSFS_enumerateFiles(folder.c_str());
+        check(names);
+        int64_t sum = 0;
+        for (char **name = names; *name; name++)
+            sum += static_cast<int64_t>(std::strlen(*name));
+        PHYSFS_freeList(static_cast<void *>(names));
+        return sum;
+    }
+
+    static int64_t read_in_fours(const std::string &name)
+    {
+        PHYSFS_File *file = PHYSFS_openRead(name.c_str());
+        check(file && PHYSFS_setBuffer(file, 16 << 10));
+        int64_t sum = 0;
+        for (uint32_t word = 0; PHYSFS_readBytes(file, &word, 4) == 4;)
+            sum += word;
+        PHYSFS_close(file);
+        return sum;
+    }
 };
 
 /* Each thread takes the next name until none is left, and has a read buffer of its own. */
@@ -73,5 +114,8 @@ int main(int argc, char **argv)
                {{"images", load_images},
                 {"read", read_every_file<Archive>},
                 {"mount", mount_archive<Archive>},
-                {"miss", miss_every_file<Archive>}});
+                {"miss", miss_every_file<Archive>},
+                {"stat", stat_every_file<Archive>},
+                {"list", list_folders<Archive>},
+                {"fours", read_in_small_pieces<Archive>}});
 }

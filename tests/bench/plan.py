@@ -186,6 +186,27 @@ def misses() -> Benchmark:
     return Benchmark(5, (row("A miss in a folder", "@game"), row("A miss in a zip", "@game_zip")))
 
 
+def file_layer() -> Benchmark:
+    def row(label: str, work: str, **options: object) -> Row:
+        return Row(label, run("resmgr", work, **options), "PhysicsFS", run("physfs", work, **options), "ns")
+
+    def stat(kind: str, hit: bool, crowded: bool) -> Row:
+        options = {"archive": "@game_zip" if kind == "zip" else "@game", "names": "@files", "hit": int(hit)}
+        mods = {"mods": f"@mod_{kind}s"} if crowded else {}
+        label = f"Stat, {'a hit' if hit else 'a miss'}, {f'20 {kind}s' if crowded else f'one {kind}'}"
+        return row(label, "stat", **options, **mods)
+
+    one, two = (run("resmgr", "read_on_threads", archive="@game_zip", names="@files", threads=n) for n in (1, 2))
+    rows = (
+        *(stat(kind, hit, crowded) for kind in ("zip", "folder") for crowded in (False, True) for hit in (True, False)),
+        row("List a folder of a zip of 100,000 entries", "list", archive="@crowded_zip", names="@crowded_folders"),
+        row("Read in pieces of 4 bytes, buffered", "fours", archive="@words", name="words"),
+        Row("Read a zip on two threads: the busier one", two, "libresmgr on one", one, "cpu_ms", same_bytes=False),
+        Row("The same in wall time", two, "libresmgr on one", one, "ms", same_bytes=False),
+    )
+    return Benchmark(3, rows)
+
+
 def large_game() -> Benchmark:
     modes: dict[str, dict[str, int]] = {"No workers": {}, "2 workers": {"workers": 2}, "2 job threads": {"jobs": 2}}
     frames = {
@@ -238,6 +259,7 @@ BENCHMARKS = {
     "frames": frames(),
     "scale": scale(),
     "miss": misses(),
+    "files": file_layer(),
     "large_game": large_game(),
 }
 
