@@ -17,10 +17,10 @@ def paths() -> list[Path]:
 
 
 def examples() -> Iterator[Block]:
-    """The indented code in each header's first comment. A table is indented too, but has no semicolon."""
+    """The indented code in each header's first comment. A table has no semicolon, and XML is left out."""
     for path in paths():
         introduction = re.sub(r"^ \* ?", "", path.read_text().partition("*/")[0], flags=re.MULTILINE)
-        for found in re.finditer(r"^(?:    .*\n+)+", introduction, re.MULTILINE):
+        for found in re.finditer(r"^(?:    (?! *<).*\n+)+", introduction, re.MULTILINE):
             if re.search(r";( *//.*)?$", found[0], re.MULTILINE):
                 line = introduction.count("\n", 0, found.start()) + 1
                 yield Block(path, line, "c" if path.suffix == ".h" else "cpp", textwrap.dedent(found[0]), None)

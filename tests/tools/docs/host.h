@@ -86,6 +86,7 @@ void play_the_castle(void);
 uint64_t profiler_begin(const char *step, const char *name);
 void profiler_end(uint64_t token);
 bool read_at(void *wad, uint64_t offset, void *buffer, size_t size);
+rm_bytes compile_map(rm_cook *cook, rm_bytes map, rm_bytes tiles);
 void rebuild_pipeline(const void *shader);
 void show_error(const char *message);
 void store(const char *format, const void *data, size_t size);
