@@ -3,16 +3,6 @@
 
 #include <string.h>
 
-void rmi_merge_freed_blocks(const rm_allocator *allocator)
-{
-    if (allocator->alloc != rmi_allocator_or_default(NULL).alloc)
-        return;
-    const size_t large = 4096;
-    void *volatile block = allocator->alloc(large, RMI_ALIGN, NULL);
-    if (block)
-        allocator->free(block, large, NULL);
-}
-
 /* An allocator is never asked for nothing, since its NULL would then be ambiguous. */
 static size_t at_least_one(size_t size)
 {

@@ -95,9 +95,9 @@ static void move_to(rm_stream *stream, uint64_t position)
 {
     uint64_t into = position - stream->buffer_offset;
     bool inside = stream->kind == RMI_READS && position >= stream->buffer_offset && into < stream->buffered;
-    stream->position = position;
     stream->next = inside ? stream->buffer + into : NULL;
-    stream->available = inside ? stream->buffered - (size_t)into : 0;
+    stream->end = inside ? stream->buffer + stream->buffered : NULL;
+    stream->end_position = position + rmi_stream_available(stream);
 }
 
 uint64_t rm_stream_size(rm_stream *stream)
@@ -107,7 +107,7 @@ uint64_t rm_stream_size(rm_stream *stream)
 
 uint64_t rm_stream_tell(rm_stream *stream)
 {
-    return rmi_check_stream(stream) == RM_OK ? stream->position : 0;
+    return rmi_check_stream(stream) == RM_OK ? rmi_stream_position(stream) : 0;
 }
 
 rm_result rm_stream_stat(rm_stream *stream, rm_file_stat *out)
@@ -125,7 +125,7 @@ rm_result rm_stream_seek(rm_stream *stream, uint64_t offset)
     if (offset > stream->info.size)
         return rm_fail(RM_ERR_ARGUMENT, "stream \"%s\": cannot seek to %" PRIu64 ", since it ends at %" PRIu64,
                        stream->name, offset, stream->info.size);
-    if (stream->kind == RMI_APPENDS && offset != stream->position)
+    if (stream->kind == RMI_APPENDS && offset != rmi_stream_position(stream))
         return rm_fail(RM_ERR_ARGUMENT, "stream \"%s\": it appends, and so cannot seek", stream->name);
     move_to(stream, offset);
     return RM_OK;
@@ -172,13 +172,14 @@ static RMI_OUT_OF_LINE rm_result read_slowly(rm_stream *stream, unsigned char *o
     if (stream->kind != RMI_READS)
         return rm_fail(RM_ERR_ARGUMENT, "stream \"%s\": it was opened for writing, and cannot be read", stream->name);
 
-    uint64_t left = stream->info.size - stream->position;
+    uint64_t left = stream->info.size - rmi_stream_position(stream);
     size_t count = left < size ? (size_t)left : size;
-    size_t taken = stream->available < count ? stream->available : count;
+    size_t taken = rmi_stream_available(stream) < count ? rmi_stream_available(stream) : count;
     if (taken > 0)
         memcpy(out, stream->next, taken);
-    rm_result result = taken < count ? read_piece(stream, stream->position + taken, out + taken, count - taken) : RM_OK;
-    move_to(stream, stream->position + (result == RM_OK ? count : 0));
+    rm_result result =
+        taken < count ? read_piece(stream, rmi_stream_position(stream) + taken, out + taken, count - taken) : RM_OK;
+    move_to(stream, rmi_stream_position(stream) + (result == RM_OK ? count : 0));
     if (result != RM_OK)
         return rmi_fail_within(result, "stream \"%s\": ", stream->name);
     *got = count;
@@ -187,12 +188,10 @@ static RMI_OUT_OF_LINE rm_result read_slowly(rm_stream *stream, unsigned char *o
 
 rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, size_t *got)
 {
-    if (!stream || !buffer || !got || size == 0 || size > stream->available)
+    if (!stream || !buffer || !got || size == 0 || size > rmi_stream_available(stream))
         return read_slowly(stream, buffer, size, got);
     const unsigned char *next = stream->next;
     stream->next += size;
-    stream->available -= size;
-    stream->position += size;
     *got = size;
     /* Parsers read numbers one at a time, and for those a call of memcpy would be most of the cost. */
     if (size == 4)

@@ -12,10 +12,10 @@
 typedef enum rmi_stream_kind { RMI_READS, RMI_REPLACES, RMI_APPENDS } rmi_stream_kind;
 
 struct rm_stream {
-    /* The bytes of the buffer from the position on, which a read can take at once. A stream that writes has none. */
-    const unsigned char *next;
-    size_t available;
-    uint64_t position;
+    /* The bytes of the buffer that a read can take at once; a stream that writes has none. The position is that of
+     * `next`, which is worked out from `end`, so that such a read changes only one field. */
+    const unsigned char *next, *end;
+    uint64_t end_position;
 
     unsigned char *buffer;  /* NULL until a small read or write needs it */
     size_t buffer_size;     /* its capacity */
@@ -35,6 +35,16 @@ struct rm_stream {
     struct rmi_followed *followed; /* NULL unless a change to its file is to send an event */
     char name[];
 };
+
+static inline size_t rmi_stream_available(const rm_stream *stream)
+{
+    return (size_t)((uintptr_t)stream->end - (uintptr_t)stream->next); /* both may be NULL */
+}
+
+static inline uint64_t rmi_stream_position(const rm_stream *stream)
+{
+    return stream->end_position - rmi_stream_available(stream);
+}
 
 /* Returns a stream that reads, with no file yet; NULL without memory. */
 rm_stream *rmi_stream_create(rmi_vfs *vfs, rmi_mount *mount, const char *name);

@@ -41,16 +41,16 @@ static rm_result empty_buffer(rm_stream *stream)
 
 static rm_result put(rm_stream *stream, const void *data, size_t size)
 {
-    bool continues = stream->position == stream->buffer_offset + stream->buffered;
+    bool continues = rmi_stream_position(stream) == stream->buffer_offset + stream->buffered;
     if (!continues || size > RMI_STREAM_BUFFER - stream->buffered) {
         rm_result result = empty_buffer(stream);
         if (result != RM_OK)
             return result;
     }
     if (size >= RMI_STREAM_BUFFER || !rmi_stream_has_buffer(stream, RMI_STREAM_BUFFER))
-        return write_through(stream, stream->position, data, size);
+        return write_through(stream, rmi_stream_position(stream), data, size);
     if (stream->buffered == 0)
-        stream->buffer_offset = stream->position;
+        stream->buffer_offset = rmi_stream_position(stream);
     memcpy(stream->buffer + stream->buffered, data, size);
     stream->buffered += size;
     return RM_OK;
@@ -70,9 +70,9 @@ rm_result rm_stream_write(rm_stream *stream, const void *data, size_t size)
         data ? put(stream, data, size) : fail_for_good(stream, rm_fail(RM_ERR_ARGUMENT, "the data is NULL"));
     if (result != RM_OK)
         return result;
-    stream->position += size;
-    if (stream->position > stream->info.size)
-        stream->info.size = stream->position;
+    stream->end_position += size;
+    if (rmi_stream_position(stream) > stream->info.size)
+        stream->info.size = rmi_stream_position(stream);
     return RM_OK;
 }
 

@@ -78,7 +78,7 @@ static rm_result create_in(rmi_vfs *vfs, rmi_mount *mount, const char *name, rm_
         rmi_stream_free(stream);
         return result;
     }
-    stream->position = stream->info.size;
+    stream->end_position = stream->info.size;
     stream->unannounced = stream->info.size == 0; /* it may be a new file */
     *out = stream;
     return RM_OK;

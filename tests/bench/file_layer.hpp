@@ -1,8 +1,8 @@
 /* The works of a game's file layer, in CPU time: stat, listing a folder, and reading.
  *
- * They take the Archive of game.hpp, with these besides: mount_path(path); confine(), which refuses symbolic links that
- * leave a folder; size_of(name), which is -1 for a miss; children(folder), which gives the sum of their names' lengths;
- * and read_in_fours(name), which gives the sum of the file's words. */
+ * They take the Archive of game.hpp, with these besides: mount_path(path); size_of(name), which is -1 for a miss;
+ * children(folder), which gives the sum of their names' lengths; and read_in_fours(name), which gives the sum of the
+ * file's words. */
 #ifndef BENCH_FILE_LAYER_HPP
 #define BENCH_FILE_LAYER_HPP
 

@@ -64,7 +64,8 @@ void time_each(double setup_seconds, size_t count, Produce produce, Discard disc
 }
 
 /* These take a class whose mount(options) opens the option "archive". Its read(name, buffer) gives a whole file's
- * Bytes, in a buffer that only grows, and its has(name) says whether a file is there. */
+ * Bytes, in a buffer that only grows, and its has(name) says whether a file is there. Its confine() refuses
+ * symbolic links that leave a folder, which both libraries do by default. */
 
 template <class Archive> void read_every_file(const Options &options)
 {
@@ -83,6 +84,8 @@ template <class Archive> void miss_every_file(const Options &options)
     for (std::string &name : names)
         name = name.substr(0, name.rfind('.')) + ".absent";
     Archive archive;
+    if (options.number("confined", 1))
+        archive.confine();
     archive.mount(options);
     double seconds = best_seconds_of(options, [&] {
         for (const std::string &name : names)

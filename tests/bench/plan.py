@@ -183,7 +183,9 @@ def misses() -> Benchmark:
         ours, peer = (run(each, "miss", archive=mounted, names="@files") for each in ("resmgr", "physfs"))
         return Row(label, ours, "`PHYSFS_exists`", peer, "ns", same_bytes=False)
 
-    return Benchmark(5, (row("A miss in a folder", "@game"), row("A miss in a zip", "@game_zip")))
+    ours, peer = (run(each, "miss", archive="@game", names="@files", confined=0) for each in ("resmgr", "physfs"))
+    unconfined = Row("A miss in a folder", ours, "`PHYSFS_exists`, following links", peer, "ns", same_bytes=False)
+    return Benchmark(5, (row("A miss in a folder", "@game"), unconfined, row("A miss in a zip", "@game_zip")))
 
 
 def file_layer() -> Benchmark:

@@ -42,3 +42,13 @@ rm_allocator rmi_allocator_or_default(const rm_allocator *allocator)
         return *allocator;
     return (rm_allocator){.alloc = system_alloc, .free = system_free};
 }
+
+void rmi_merge_freed_blocks(const rm_allocator *allocator)
+{
+    if (allocator->alloc != system_alloc)
+        return;
+    const size_t large = 4096;
+    void *volatile block = allocator->alloc(large, RMI_ALIGN, NULL);
+    if (block)
+        allocator->free(block, large, NULL);
+}
