@@ -48,6 +48,12 @@ RM_API const char *rm_load_params(rm_load *load);
 RM_API rm_bytes rm_load_bytes(rm_load *load);
 RM_API rm_bytes rm_load_keep_bytes(rm_load *load);
 
+/* Whether rm_load_keep_bytes would read and copy nothing, as for a stored entry of a mapped archive. A loader that
+ * streams can then point into the file instead.
+ * Fails: never.
+ * Thread: the callback's, until it returns. */
+RM_API bool rm_load_mapped(rm_load *load);
+
 /* The file as a stream, which the library closes when the callback returns.
  * Fails: RM_ERR_ARGUMENT outside a loader.
  * Thread: the callback's, until it returns. */

@@ -33,6 +33,7 @@
 #include <resmgr/source.h>
 #include <resmgr/stream.h>
 #include <resmgr/text.h>
+#include <resmgr/texture.h>
 #include <resmgr/trace.h>
 #include <resmgr/track.h>
 #include <resmgr/type.h>

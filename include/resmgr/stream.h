@@ -30,6 +30,12 @@ RM_API rm_stream *rm_stream_open(rm_manager *rm, const char *name);
  * Thread: any, but one at a time for each stream. */
 RM_API rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, size_t *got);
 
+/* Reads exactly size bytes at an offset, with no read-ahead, and leaves the position alone. It suits a file with an
+ * index, of which only some parts are wanted.
+ * Fails: like rm_stream_read, or with RM_ERR_ARGUMENT if the bytes are not all inside the file.
+ * Thread: any, but one at a time for each stream. */
+RM_API rm_result rm_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size);
+
 /* ---- Writing ---- */
 
 typedef enum rm_write_mode {

@@ -105,6 +105,8 @@ typedef struct rm_loader_desc {
      * looked for. So it is chosen before any probe is asked: by mimetype, by extension or, if it has none, for every
      * name whose extension no other loader claims. */
     bool no_file;
+    /* For globs and rm_type_for_name: its extensions count only where no loader without this flag claims them. */
+    bool yields_extensions;
 } rm_loader_desc;
 
 /* Adds a loader, for loads that start from now on. type and load are required. Whatever desc->user points to must

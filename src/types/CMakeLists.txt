@@ -2,6 +2,7 @@
 add_subdirectory(blob)
 add_subdirectory(text)
 add_subdirectory(image)
+add_subdirectory(texture)
 add_subdirectory(sound)
 add_subdirectory(xml)
 add_subdirectory(manifest)

@@ -6,10 +6,11 @@
 #include <resmgr/manifest.h>
 #include <resmgr/sound.h>
 #include <resmgr/text.h>
+#include <resmgr/texture.h>
 
 /* One line for each type. The tool and the bindings register them all from here. */
 static rm_type (*const builtin_types[])(rm_manager *rm) = {
-    rm_register_blob,     rm_register_text, rm_register_image, rm_register_sound,
+    rm_register_blob,     rm_register_text, rm_register_image, rm_register_sound, rm_register_texture,
 #if RMI_HAS_XML
     rm_register_manifest,
 #endif

@@ -202,3 +202,13 @@ rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, size_t *g
         memcpy(buffer, next, size);
     return RM_OK;
 }
+
+rm_result rm_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size)
+{
+    if (rmi_check_stream(stream) != RM_OK)
+        return RM_ERR_ARGUMENT;
+    if (stream->kind != RMI_READS || (!buffer && size > 0))
+        return rm_fail(RM_ERR_ARGUMENT, "rm_stream_read_at needs a stream that reads, and a buffer");
+    rm_result result = rmi_stream_read_at(stream, offset, buffer, size);
+    return result == RM_OK ? RM_OK : rmi_fail_within(result, "stream \"%s\": ", stream->name);
+}

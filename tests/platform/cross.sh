@@ -8,7 +8,7 @@ configure_cross() {
     # The two header-only libraries serve any target, but the rest of /usr/include must stay out of its way.
     local headers=$trees/portable-headers
     mkdir -p "$headers"
-    ln -sf /usr/include/xxhash.h /usr/include/stb/stb_image{,_write}.h "$headers"
+    ln -sf /usr/include/xxhash.h /usr/include/stb/stb_{dxt,image,image_write}.h "$headers"
     # PNG is left to stb_image, since fetching libdeflate would need the network.
     configure "$1" -DCMAKE_TOOLCHAIN_FILE="$2" -DRESMGR_{XXHASH,STB}_DIR="$headers" -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_C_FLAGS_RELEASE=-O2 -DRESMGR_EXAMPLES=OFF -DRESMGR_FAST_PNG=OFF "${@:3}" \

@@ -13,6 +13,7 @@
 #include <resmgr/image.h>
 #include <resmgr/sound.h>
 #include <resmgr/text.h>
+#include <resmgr/texture.h>
 #include <resmgr/type.h>
 
 #include <string>
@@ -47,6 +48,11 @@ template <> struct Resource<rm_text> {
 template <> struct Resource<rm_image> {
     static constexpr const char *name = "image";
     static constexpr auto register_builtin = rm_register_image;
+};
+
+template <> struct Resource<rm_texture> {
+    static constexpr const char *name = "rm.texture";
+    static constexpr auto register_builtin = rm_register_texture;
 };
 
 template <> struct Resource<rm_sound> {

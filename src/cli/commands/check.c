@@ -135,7 +135,7 @@ static bool visit_file(const rm_entry *entry, void *user)
 
 static const char *type_of_format(const char *format)
 {
-    static const char *const readers[][2] = {{"image", "image"}};
+    static const char *const readers[][2] = {{"image", "image"}, {"ktx2", "rm.texture"}};
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
         if (strcmp(format, readers[i][0]) == 0)
             return readers[i][1];

@@ -158,6 +158,18 @@ const rmi_loader *rmi_fileless_loader(rmi_scheduler *scheduler, const rm_request
     return loader && loader->desc.no_file ? loader : NULL;
 }
 
+/* The longer extension wins, and of two equal ones, the one that doesn't yield. 0 if the type has no claim. */
+static size_t claim_strength(rmi_scheduler *scheduler, rm_type type, const char *name)
+{
+    size_t strongest = 0;
+    RMI_EACH_LOADER (loader, scheduler, type) {
+        size_t length = rmi_extension_claimed(loader, name);
+        size_t strength = length ? length * 2 + !loader->desc.yields_extensions : 0;
+        strongest = strength > strongest ? strength : strongest;
+    }
+    return strongest;
+}
+
 rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name)
 {
     if (rmi_is_os_metadata_file(name)) {
@@ -165,14 +177,14 @@ rm_type rmi_type_for_name(rmi_scheduler *scheduler, const char *name)
         return 0;
     }
     rm_type found = 0, rival = 0;
-    size_t longest = 0;
+    size_t strongest = 0;
     for (rm_type type = 1; rmi_type_at(scheduler->store, type); type++) {
-        size_t length = rmi_type_claims(scheduler, type, name);
-        if (length > longest) {
-            longest = length;
+        size_t strength = claim_strength(scheduler, type, name);
+        if (strength > strongest) {
+            strongest = strength;
             found = type;
             rival = 0;
-        } else if (length && length == longest) {
+        } else if (strength && strength == strongest) {
             rival = type;
         }
     }

@@ -92,6 +92,12 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     return bytes;
 }
 
+bool rm_load_mapped(rm_load *load)
+{
+    const void *view = NULL;
+    return load && load->file.stream && rmi_stream_view(load->file.stream, &view) == RM_OK && view;
+}
+
 rm_stream *rm_load_stream(rm_load *load)
 {
     return check_file(load) ? load->file.stream : NULL;

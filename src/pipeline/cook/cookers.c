@@ -9,6 +9,8 @@
 /* One line for each. Raise a version whenever the cooker's output changes. */
 static const rm_cooker_desc library_cookers[] = {
     {"image", 1, rm_cook_image, NULL, ""},
+    {"texture", 1, rm_cook_texture, NULL,
+     "format=auto|bc1|bc3|bc4|bc5|rgba8|rg8|r8|r16|rgba32f;usage=color|normal|data;mipmaps=true|false"},
     {"command", 1, rmi_cook_command, NULL, RMI_COMMAND_SETTINGS},
 };
 

@@ -7,6 +7,7 @@ resmgr_sources(
     cooked.c
     formats.c
     image.c
+    loading.c
     readers/bmp.c
     readers/hdr.c
     readers/jpeg_markers.c

@@ -1,13 +1,11 @@
-/* The image cooker, which decodes a file into the cooked image format. */
-#include <resmgr/cook.h>
+/* Decoding an image for a cooker, and the cooker that writes the cooked image format. */
+#include "types/image/cooking.h"
 
 #include "base/alloc.h"
 #include "base/array.h"
 #include "base/bytes.h"
 #include "types/image/cooked.h"
 #include "types/image/formats.h"
-
-#include <resmgr/manager.h>
 
 #include <stdio.h>
 
@@ -21,19 +19,14 @@ typedef struct scratch {
 typedef struct cooking {
     rmi_canvas canvas;
     rm_cook *cook;
-    uint8_t *file; /* the cooked one */
-    size_t file_size;
+    void *(*keep)(size_t size, const rmi_canvas *canvas, rm_cook *cook);
     RMI_ARRAY(scratch) scratches;
 } cooking;
 
-/* The pixels are decoded straight into the cooked file. */
-static void *keep_after_header(size_t size, void *context)
+static void *keep_result(size_t size, void *context)
 {
-    (void)size;
     cooking *job = context;
-    job->file_size = rmi_cooked_file_size(&job->canvas);
-    job->file = rm_cook_alloc(job->cook, job->file_size);
-    return job->file ? job->file + rmi_cooked_header_size(&job->canvas) : NULL;
+    return job->keep(size, &job->canvas, job->cook);
 }
 
 static void *take_scratch(size_t size, void *context)
@@ -60,10 +53,11 @@ static bool is_apple_double(rm_bytes file)
     return rmi_next_be32(&cursor) == 0x00051607;
 }
 
-rm_result rm_cook_image(rm_cook *cook, void *user)
+rm_result rmi_decode_for_cook(rm_cook *cook, const rm_limits *given,
+                              void *(*keep)(size_t size, const rmi_canvas *canvas, rm_cook *cook), rmi_canvas *canvas,
+                              rm_image *image)
 {
-    if (!cook)
-        return rm_fail(RM_ERR_ARGUMENT, "the cooker's job is NULL");
+    *image = (rm_image){0};
     rm_bytes file = rm_cook_bytes(cook);
     char extension[40]; /* not the name, or moving the file would cook it again */
     (void)snprintf(extension, sizeof extension, ".%s", rm_cook_extension(cook));
@@ -71,24 +65,43 @@ rm_result rm_cook_image(rm_cook *cook, void *user)
     if (!format || is_apple_double(file))
         return RM_OK;
 
-    rm_limits limits = user ? *(const rm_limits *)user : (rm_limits){0};
+    rm_limits limits = given ? *given : (rm_limits){0};
     uint64_t square_side = limits.image_side ? limits.image_side : DEFAULT_SQUARE_SIDE;
-    cooking job = {.cook = cook};
-    job.canvas = (rmi_canvas){.widen_bytes = true,
-                              .trusted = rm_cook_trusted(cook),
-                              .max_side = limits.image_side ? limits.image_side : UINT32_MAX,
-                              .max_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side,
-                              .allocator = rm_cook_allocator(cook),
-                              .keep = keep_after_header,
-                              .scratch = take_scratch,
-                              .context = &job};
-    rm_image image;
+    cooking job = {*canvas, cook, keep};
+    job.canvas.trusted = rm_cook_trusted(cook);
+    job.canvas.max_side = limits.image_side ? limits.image_side : UINT32_MAX;
+    job.canvas.max_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side;
+    job.canvas.allocator = rm_cook_allocator(cook);
+    job.canvas.keep = keep_result;
+    job.canvas.scratch = take_scratch;
+    job.canvas.context = &job;
     rm_result result = rmi_decode_image(format, rmi_default_image_subsystem(format), file, &job.canvas);
     if (result == RM_OK)
-        result = rmi_canvas_finish(&job.canvas, &image);
+        result = rmi_canvas_finish(&job.canvas, image);
     free_scratches(&job);
-    if (result != RM_OK)
-        return rm_fail(result, "image \"%s\": %s", rm_cook_name(cook), rm_last_message());
-    rmi_complete_cooked_image(job.file, &job.canvas, &image);
-    return rm_cook_emit(cook, NULL, RMI_COOKED_IMAGE, (rm_bytes){job.file, job.file_size});
+    *canvas = job.canvas;
+    canvas->context = NULL;
+    return result == RM_OK ? RM_OK : rm_fail(result, "image \"%s\": %s", rm_cook_name(cook), rm_last_message());
+}
+
+/* The pixels are decoded straight into the cooked file. */
+static void *keep_after_header(size_t size, const rmi_canvas *canvas, rm_cook *cook)
+{
+    (void)size;
+    uint8_t *file = rm_cook_alloc(cook, rmi_cooked_file_size(canvas));
+    return file ? file + rmi_cooked_header_size(canvas) : NULL;
+}
+
+rm_result rm_cook_image(rm_cook *cook, void *user)
+{
+    if (!cook)
+        return rm_fail(RM_ERR_ARGUMENT, "the cooker's job is NULL");
+    rmi_canvas canvas = {.widen_bytes = true};
+    rm_image image;
+    rm_result result = rmi_decode_for_cook(cook, user, keep_after_header, &canvas, &image);
+    if (result != RM_OK || !image.pixels)
+        return result;
+    uint8_t *file = canvas.pixels - rmi_cooked_header_size(&canvas);
+    rmi_complete_cooked_image(file, &canvas, &image);
+    return rm_cook_emit(cook, NULL, RMI_COOKED_IMAGE, (rm_bytes){file, rmi_cooked_file_size(&canvas)});
 }

@@ -50,6 +50,8 @@ rm_result rmi_canvas_measure(rmi_canvas *canvas, uint32_t width, uint32_t height
     canvas->file = file;
     canvas->layout.channels = canvas->wanted.channels ? canvas->wanted.channels : file.channels;
     canvas->layout.sample_size = canvas->wanted.sample_size ? canvas->wanted.sample_size : file.sample_size;
+    if (canvas->keep_floats && file.sample_size == 4)
+        canvas->layout.sample_size = 4;
     if (canvas->widen_bytes && file.sample_size == 1)
         canvas->layout.channels = 4;
 

@@ -13,6 +13,7 @@ typedef struct rmi_canvas {
     /* Set by the caller of a reader. */
     rmi_layout wanted; /* a zero field means "as in the file" */
     bool widen_bytes;  /* a file with 8-bit samples gets 4 channels, whatever is wanted */
+    bool keep_floats;  /* a file with floats keeps them, whatever is wanted */
     bool flip, premultiply;
     bool linear;       /* no gamma between integers and floats */
     bool stored_order; /* ignore the file's orientation */
