@@ -101,10 +101,10 @@ public:
         report("urgent_us", quantile(urgent.waits_us, 0.5));
         report("worst_urgent_us", quantile(urgent.waits_us, 1));
         report("worst_over_budget_MB", worst_over_budget / 1e6);
-        report("early_overhead_MB", quantile(overheads[0], 0.5) / 1e6);
-        report("late_overhead_MB", quantile(overheads[1], 0.5) / 1e6);
-        report("early_process_MB", quantile(process_sizes[0], 0.5) / 1e6);
-        report("late_process_MB", quantile(process_sizes[1], 0.5) / 1e6);
+        report("early_overhead_MB", quantile(overheads[0], 0) / 1e6);
+        report("late_overhead_MB", quantile(overheads[1], 0) / 1e6);
+        report("early_process_MB", quantile(process_sizes[0], 0) / 1e6);
+        report("late_process_MB", quantile(process_sizes[1], 0) / 1e6);
     }
 
 private:
@@ -146,7 +146,8 @@ private:
         worst_wall_us = std::max(worst_wall_us, us_since(wall_start));
     }
 
-    /* Memory is level if the last quarter of the run has no more than the second. */
+    /* Memory is level if the last quarter of the run has no more than the second. Each is judged by its lowest sample,
+     * which leaves out the large files in flight. */
     void sample_memory(double elapsed)
     {
         next_sample = elapsed + 1 / memory_samples;
