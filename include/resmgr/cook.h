@@ -83,9 +83,9 @@ RM_API rm_result rm_cook_image(rm_cook *cook, void *user);
  *     usage    color, normal or data, as rm.usage in texture.h
  *     mipmaps  true or false
  *     format   auto, bc1, bc3, bc4, bc5, rgba8, rg8, r8, r16 or rgba32f. One with fewer channels keeps the first ones.
- *              auto is rgba32f for HDR, bc5 for normals, bc3 if there is any transparency, bc4 for gray data, or else bc1
- * Fails: like rm_cook_image, or with RM_ERR_ARGUMENT for an unknown value.
- * Thread: the cooker's, until it returns. */
+ *              auto is rgba32f for HDR, bc5 for normals, bc3 if there is any transparency, bc4 for gray data, or else
+ * bc1 Fails: like rm_cook_image, or with RM_ERR_ARGUMENT for an unknown value. Thread: the cooker's, until it returns.
+ */
 RM_API rm_result rm_cook_texture(rm_cook *cook, void *user);
 
 /* A cooker of the host's, for the rules to name. One with the name of a cooker of the library's takes its place. */

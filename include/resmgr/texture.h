@@ -7,10 +7,9 @@
  *
  * A texture file keeps its format and its levels. An image becomes RGBA8, or RGBA32F if it is HDR, and gets mipmaps. It
  * takes the params of image.h, and these, with the default first:
- *     rm.usage    `color` for sRGB, filtered in linear light and weighted by alpha; `normal` for unit vectors, which are
- *                 normalised again; or `data` for plain numbers, which rm.gamma=1 also selects. Colour needs 3 or 4
- *                 channels of 8 bits or floats, and is data otherwise
- *     rm.mipmaps  1, or 0 for the top level alone
+ *     rm.usage    `color` for sRGB, filtered in linear light and weighted by alpha; `normal` for unit vectors, which
+ * are normalised again; or `data` for plain numbers, which rm.gamma=1 also selects. Colour needs 3 or 4 channels of 8
+ * bits or floats, and is data otherwise rm.mipmaps  1, or 0 for the top level alone
  *
  * Level 0 is bounded by rm_limits.image_pixels and image_side, and all levels together by rm_limits.file_bytes.
  */
@@ -29,7 +28,8 @@ typedef struct rm_texture {
     uint32_t width, height, depth, layers, faces; /* of level 0; each at least 1. Level n has each side >> n, or 1 */
     uint32_t levels, first_level;                 /* those before first_level are not loaded, and are empty */
     /* `levels` of them. Each holds its layers, in each its faces (+X, -X, +Y, -Y, +Z, -Z), and in each its slices. Rows
-     * have no padding. The bytes may lie in a mapped archive, so they are read-only and have no particular alignment. */
+     * have no padding. The bytes may lie in a mapped archive, so they are read-only and have no particular alignment.
+     */
     const rm_bytes *level;
     uint32_t dimensions; /* 1, 2 or 3; a cube map has 2 */
     bool is_array;       /* even if it has one layer */
@@ -62,17 +62,17 @@ typedef struct rm_texture_desc {
  * Thread: any. */
 RM_API rm_type rm_register_texture(rm_manager *rm);
 
-/* Registers the texture loaders for the host's own type, whose finalize then gets an rm_texture from rm_load_data. For a
- * type that has them, "rm.texture" included, it changes the desc for later loads. desc may be NULL.
- * Fails: RM_ERR_ARGUMENT for a transcoder with only one of its functions.
- * Thread: any. */
+/* Registers the texture loaders for the host's own type, whose finalize then gets an rm_texture from rm_load_data. For
+ * a type that has them, "rm.texture" included, it changes the desc for later loads. desc may be NULL. Fails:
+ * RM_ERR_ARGUMENT for a transcoder with only one of its functions. Thread: any. */
 RM_API rm_result rm_register_texture_loaders(rm_manager *rm, rm_type type, const rm_texture_desc *desc);
 
 typedef struct rm_texture_format {
     uint32_t block_width, block_height, block_depth; /* in texels; 1 x 1 x 1 for a plain format */
     uint32_t block_size;                             /* in bytes; 0 for a format that the library doesn't know */
     bool srgb;
-    /* OpenGL's internal format, or 0 if it has none. The other two are glTexImage2D's, and 0 for a compressed format. */
+    /* OpenGL's internal format, or 0 if it has none. The other two are glTexImage2D's, and 0 for a compressed format.
+     */
     uint32_t gl_internal_format, gl_format, gl_type;
     uint32_t dxgi_format; /* a DXGI_FORMAT, or 0 if it has none */
 } rm_texture_format;

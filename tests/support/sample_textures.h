@@ -44,18 +44,21 @@ static inline rm_writer sample_ktx2(texture_shape shape, bool zstd)
 {
     rm_writer file = {0};
     rm_write_bytes(&file, "\xabKTX 20\xbb\r\n\x1a\n", 12);
-    const uint32_t fields[17] = {37, 1, shape.width, shape.height, shape.depth, shape.layers, shape.faces, shape.levels, zstd ? 2u : 0u};
+    const uint32_t fields[17] = {37,           1,           shape.width,  shape.height,  shape.depth,
+                                 shape.layers, shape.faces, shape.levels, zstd ? 2u : 0u};
     rm_write_array(&file, fields, 17, 4);
     size_t frame_header = zstd ? 9 : 0;
     for (uint32_t level = 0; level < shape.levels; level++) {
-        uint64_t entry[3] = {80 + 24 * shape.levels, frame_header + sample_level_size(shape, level), sample_level_size(shape, level)};
+        uint64_t entry[3] = {80 + 24 * shape.levels, frame_header + sample_level_size(shape, level),
+                             sample_level_size(shape, level)};
         for (uint32_t smaller = level + 1; smaller < shape.levels; smaller++)
             entry[0] += frame_header + sample_level_size(shape, smaller);
         rm_write_array(&file, entry, 3, 8);
     }
     for (uint32_t level = shape.levels; level-- > 0;) {
         size_t size = sample_level_size(shape, level), block = size << 3 | 1;
-        const uint8_t frame[9] = {0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, (uint8_t)block, (uint8_t)(block >> 8), (uint8_t)(block >> 16)};
+        const uint8_t frame[9] = {
+            0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, (uint8_t)block, (uint8_t)(block >> 8), (uint8_t)(block >> 16)};
         rm_write_bytes(&file, frame, frame_header);
         write_level_bytes(&file, level, 0, size);
     }
@@ -67,7 +70,8 @@ static inline rm_writer sample_ktx1(texture_shape shape, bool unused)
     (void)unused;
     rm_writer file = {0};
     rm_write_bytes(&file, "\xabKTX 11\xbb\r\n\x1a\n", 12);
-    const uint32_t fields[13] = {0x04030201, 0x1401, 1, 0x1908, 0x8058, 0x1908, shape.width, shape.height, shape.depth, shape.layers, shape.faces, shape.levels};
+    const uint32_t fields[13] = {0x04030201,  0x1401,       1,           0x1908,       0x8058,      0x1908,
+                                 shape.width, shape.height, shape.depth, shape.layers, shape.faces, shape.levels};
     rm_write_array(&file, fields, 13, 4);
     for (uint32_t level = 0; level < shape.levels; level++) {
         size_t size = sample_level_size(shape, level);
@@ -81,10 +85,25 @@ static inline rm_writer sample_ktx1(texture_shape shape, bool unused)
 static inline rm_writer sample_dds(texture_shape shape, bool extended)
 {
     rm_writer file = {0};
-    uint32_t fields[37] = {0x20534444, 124, 0x21007, (uint32_t)at_least_1(shape.height), shape.width, 0, shape.depth, shape.levels};
-    const uint32_t format[10] = {32, extended ? 4u : 0x41u, extended ? 0x30315844u : 0u, 32, 0xff, 0xff00, 0xff0000, 0xff000000, 0x401008,
-                                 shape.depth ? 0x200000u : shape.faces == 6 ? 0xfe00u : 0u};
-    const uint32_t extension[4] = {28, shape.depth ? 4u : shape.height ? 3u : 2u, shape.faces == 6 ? 4u : 0u, (uint32_t)at_least_1(shape.layers)};
+    uint32_t fields[37] = {0x20534444,  124, 0x21007,     (uint32_t)at_least_1(shape.height),
+                           shape.width, 0,   shape.depth, shape.levels};
+    const uint32_t format[10] = {32,
+                                 extended ? 4u : 0x41u,
+                                 extended ? 0x30315844u : 0u,
+                                 32,
+                                 0xff,
+                                 0xff00,
+                                 0xff0000,
+                                 0xff000000,
+                                 0x401008,
+                                 shape.depth        ? 0x200000u
+                                 : shape.faces == 6 ? 0xfe00u
+                                                    : 0u};
+    const uint32_t extension[4] = {28,
+                                   shape.depth    ? 4u
+                                   : shape.height ? 3u
+                                                  : 2u,
+                                   shape.faces == 6 ? 4u : 0u, (uint32_t)at_least_1(shape.layers)};
     for (size_t i = 0; i < 10; i++)
         fields[19 + i] = format[i];
     for (size_t i = 0; i < 4; i++)
@@ -103,8 +122,9 @@ static inline rm_writer sample_dds(texture_shape shape, bool extended)
 #define SAMPLE_TEXTURE_SHAPES 6
 static inline texture_shape sample_texture_shape(size_t index)
 {
-    static const texture_shape shapes[SAMPLE_TEXTURE_SHAPES] = {{9, 0, 0, 0, 1, 4}, {13, 6, 0, 0, 1, 4}, {5, 4, 9, 0, 1, 3},
-                                                                {6, 6, 0, 3, 1, 2}, {4, 4, 0, 0, 6, 3},  {5, 5, 0, 2, 6, 2}};
+    static const texture_shape shapes[SAMPLE_TEXTURE_SHAPES] = {{9, 0, 0, 0, 1, 4}, {13, 6, 0, 0, 1, 4},
+                                                                {5, 4, 9, 0, 1, 3}, {6, 6, 0, 3, 1, 2},
+                                                                {4, 4, 0, 0, 6, 3}, {5, 5, 0, 2, 6, 2}};
     return shapes[index];
 }
 

@@ -16,6 +16,7 @@ rm_result rmi_decode_for_load(rm_load *load, const rmi_image_format *format, rmi
 
 /* Registers a loader for each format in each subsystem, with the other fields of `common`. A loader's user pointer is
  * its rmi_image_format. */
-rm_result rmi_register_image_formats(rm_manager *rm, rm_loader_desc common, rmi_image_loader fast, rmi_image_loader stb);
+rm_result rmi_register_image_formats(rm_manager *rm, rm_loader_desc common, rmi_image_loader fast,
+                                     rmi_image_loader stb);
 
 #endif

@@ -68,7 +68,8 @@ static rm_result check_limits(const rm_texture *shape, const rm_limits *limits)
     for (uint32_t level = 0; level < shape->levels; level++) {
         uint64_t size = rm_texture_level_size(shape, level);
         if (size > room)
-            return rm_fail(RM_ERR_LIMIT, "its levels take more than %" PRIu64 " bytes; raise rm_limits.file_bytes", limits->file_bytes);
+            return rm_fail(RM_ERR_LIMIT, "its levels take more than %" PRIu64 " bytes; raise rm_limits.file_bytes",
+                           limits->file_bytes);
         room -= size;
     }
     return RM_OK;
@@ -79,9 +80,11 @@ rm_result rmi_check_texture_shape(const rm_texture *shape, const rm_limits *limi
     if (shape->width == 0 || shape->height == 0 || shape->depth == 0)
         return rm_fail(RM_ERR_CORRUPT, "the texture has a side of 0");
     if (shape->faces != 1 && (shape->faces != 6 || shape->width != shape->height || shape->depth != 1))
-        return rm_fail(RM_ERR_CORRUPT, "the texture has %" PRIu32 " faces of %" PRIu32 " x %" PRIu32 ", which is no cube",
-                       shape->faces, shape->width, shape->height);
+        return rm_fail(RM_ERR_CORRUPT,
+                       "the texture has %" PRIu32 " faces of %" PRIu32 " x %" PRIu32 ", which is no cube", shape->faces,
+                       shape->width, shape->height);
     if (shape->levels > rmi_full_level_count(shape))
-        return rm_fail(RM_ERR_CORRUPT, "the texture has %" PRIu32 " levels, which is more than its size allows", shape->levels);
+        return rm_fail(RM_ERR_CORRUPT, "the texture has %" PRIu32 " levels, which is more than its size allows",
+                       shape->levels);
     return check_limits(shape, limits);
 }

@@ -42,7 +42,8 @@ static rm_result read_settings(rm_cook *cook, settings *s)
         if (!format || rmi_compare_folded(format, targets[i].name) == 0)
             s->target = &targets[i];
     if (!s->target) {
-        rm_fail(RM_ERR_ARGUMENT, "format can't be \"%s\"; use auto, bc1, bc3, bc4, bc5, rgba8, rg8, r8, r16 or rgba32f", format);
+        rm_fail(RM_ERR_ARGUMENT, "format can't be \"%s\"; use auto, bc1, bc3, bc4, bc5, rgba8, rg8, r8, r16 or rgba32f",
+                format);
         return RM_ERR_ARGUMENT;
     }
     rm_result result = rmi_parse_usage("usage", rm_cook_setting(cook, "usage"), &s->usage);
@@ -67,7 +68,8 @@ static const target *choose_target(const rm_image *image, rmi_usage usage)
 
 static rm_texture shape_of(const rm_image *image, settings *s)
 {
-    rm_texture shape = {.width = image->width, .height = image->height, .depth = 1, .layers = 1, .faces = 1, .swizzle = "rgba"};
+    rm_texture shape = {
+        .width = image->width, .height = image->height, .depth = 1, .layers = 1, .faces = 1, .swizzle = "rgba"};
     shape.levels = s->mipmaps ? rmi_full_level_count(&shape) : 1;
     if (s->target == &targets[AUTO]) {
         s->target = choose_target(image, s->usage);
@@ -129,7 +131,9 @@ rm_result rm_cook_texture(rm_cook *cook, void *user)
     rm_result result = read_settings(cook, &s);
     if (result != RM_OK)
         return result;
-    rmi_canvas canvas = {.wanted = {4, s.target->sample_size}, .keep_floats = s.target == &targets[AUTO], .linear = s.usage != RMI_USAGE_COLOR};
+    rmi_canvas canvas = {.wanted = {4, s.target->sample_size},
+                         .keep_floats = s.target == &targets[AUTO],
+                         .linear = s.usage != RMI_USAGE_COLOR};
     rm_image image;
     result = rmi_decode_for_cook(cook, user, keep_pixels, &canvas, &image);
     return result == RM_OK && image.pixels ? write_texture(cook, image, &s) : result;

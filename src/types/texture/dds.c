@@ -9,7 +9,19 @@
 #define CODE(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
 
 /* The header's 32-bit fields, and the extension's. */
-enum { HEIGHT = 3, WIDTH, DEPTH = 6, LEVELS, FORMAT_FLAGS = 20, FOUR_CC, BITS, MASKS, CAPS = 27, CAPS_2, FIELD_COUNT = 32 };
+enum {
+    HEIGHT = 3,
+    WIDTH,
+    DEPTH = 6,
+    LEVELS,
+    FORMAT_FLAGS = 20,
+    FOUR_CC,
+    BITS,
+    MASKS,
+    CAPS = 27,
+    CAPS_2,
+    FIELD_COUNT = 32
+};
 enum { DXGI_FORMAT, DIMENSION, MISC_FLAGS, ARRAY_SIZE, ALPHA_MODE, EXTENSION_FIELD_COUNT };
 
 enum { HAS_ALPHA = 1, ONLY_ALPHA = 2, HAS_FOUR_CC = 4, IS_RGB = 0x40, IS_LUMINANCE = 0x20000, IS_SIGNED = 0x80000 };
@@ -17,12 +29,27 @@ enum { HAS_MIPMAPS = 0x400000 };
 enum { IS_CUBE = 0x200, ALL_FACES = 0xfc00, IS_VOLUME = 0x200000 };
 
 /* A code is four letters, or a D3DFORMAT's number. The values are DXGI formats. */
-static const uint32_t codes[][2] = {
-    {CODE('D', 'X', 'T', '1'), 71}, {CODE('D', 'X', 'T', '2'), 74}, {CODE('D', 'X', 'T', '3'), 74},
-    {CODE('D', 'X', 'T', '4'), 77}, {CODE('D', 'X', 'T', '5'), 77}, {CODE('A', 'T', 'I', '1'), 80},
-    {CODE('B', 'C', '4', 'U'), 80}, {CODE('B', 'C', '4', 'S'), 81}, {CODE('A', 'T', 'I', '2'), 83},
-    {CODE('B', 'C', '5', 'U'), 83}, {CODE('B', 'C', '5', 'S'), 84}, {CODE('R', 'G', 'B', 'G'), 68},
-    {CODE('G', 'R', 'G', 'B'), 69}, {36, 11}, {110, 13}, {111, 54}, {112, 34}, {113, 10}, {114, 41}, {115, 16}, {116, 2}};
+static const uint32_t codes[][2] = {{CODE('D', 'X', 'T', '1'), 71},
+                                    {CODE('D', 'X', 'T', '2'), 74},
+                                    {CODE('D', 'X', 'T', '3'), 74},
+                                    {CODE('D', 'X', 'T', '4'), 77},
+                                    {CODE('D', 'X', 'T', '5'), 77},
+                                    {CODE('A', 'T', 'I', '1'), 80},
+                                    {CODE('B', 'C', '4', 'U'), 80},
+                                    {CODE('B', 'C', '4', 'S'), 81},
+                                    {CODE('A', 'T', 'I', '2'), 83},
+                                    {CODE('B', 'C', '5', 'U'), 83},
+                                    {CODE('B', 'C', '5', 'S'), 84},
+                                    {CODE('R', 'G', 'B', 'G'), 68},
+                                    {CODE('G', 'R', 'G', 'B'), 69},
+                                    {36, 11},
+                                    {110, 13},
+                                    {111, 54},
+                                    {112, 34},
+                                    {113, 10},
+                                    {114, 41},
+                                    {115, 16},
+                                    {116, 2}};
 
 /* A format whose alpha mask is 0 in the file is the same format with its alpha ignored. */
 static const struct {
@@ -68,7 +95,8 @@ static rm_result find_masked_format(rm_texture *shape, const uint32_t *header)
             shape->swizzle[3] = '1';
         return RM_OK;
     }
-    return rm_fail(RM_ERR_UNSUPPORTED, "the DDS file has %" PRIu32 "-bit pixels in a layout that GPUs don't read; save it as RGBA or BC",
+    return rm_fail(RM_ERR_UNSUPPORTED,
+                   "the DDS file has %" PRIu32 "-bit pixels in a layout that GPUs don't read; save it as RGBA or BC",
                    header[BITS]);
 }
 
@@ -83,7 +111,8 @@ static rm_result find_old_format(rm_texture *shape, const uint32_t *header)
             shape->vk_format = rmi_format_from_dxgi(codes[i][1]);
     shape->premultiplied = code == CODE('D', 'X', 'T', '2') || code == CODE('D', 'X', 'T', '4');
     if (!shape->vk_format)
-        return rm_fail(RM_ERR_UNSUPPORTED, "the DDS file has the format code 0x%08" PRIx32 ", which is not known", code);
+        return rm_fail(RM_ERR_UNSUPPORTED, "the DDS file has the format code 0x%08" PRIx32 ", which is not known",
+                       code);
     return RM_OK;
 }
 
@@ -112,7 +141,9 @@ static rm_result read_extension(rmi_container *file, const uint32_t *header)
         return result;
     rmi_order_samples(extension, 4, sizeof extension);
     rm_texture *shape = &file->shape;
-    shape->dimensions = extension[DIMENSION] == TEXTURE_3D ? 3 : extension[DIMENSION] == TEXTURE_1D && header[HEIGHT] <= 1 ? 1 : 2;
+    shape->dimensions = extension[DIMENSION] == TEXTURE_3D                          ? 3
+                        : extension[DIMENSION] == TEXTURE_1D && header[HEIGHT] <= 1 ? 1
+                                                                                    : 2;
     shape->height = shape->dimensions == 1 ? 1 : shape->height;
     shape->faces = extension[MISC_FLAGS] & CUBE_FLAG ? 6 : 1;
     shape->layers = extension[ARRAY_SIZE] ? extension[ARRAY_SIZE] : 1;

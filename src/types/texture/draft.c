@@ -68,7 +68,8 @@ rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_text
 {
     rmi_texture_settings *settings = rmi_texture_settings_of(rm_load_manager(load));
     rm_texture_desc desc = rmi_texture_desc_of(settings, rm_load_type(load));
-    *draft = (rmi_texture_draft){.first = desc.pool.bits ? choose_first_level(load, desc.pool, shape) : 0, .end = shape->levels};
+    *draft = (rmi_texture_draft){.first = desc.pool.bits ? choose_first_level(load, desc.pool, shape) : 0,
+                                 .end = shape->levels};
     void *levels = NULL;
     draft->texture = rmi_load_new_data(load, sizeof *shape, shape->levels * sizeof(rm_bytes), &levels);
     if (!draft->texture)

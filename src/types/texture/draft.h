@@ -7,9 +7,9 @@
 #include <resmgr/load.h>
 
 typedef struct rmi_texture_draft {
-    rm_texture *texture; /* the load's data */
-    rm_bytes *level;     /* its levels */
-    uint32_t first, end; /* the levels that the loader has to supply */
+    rm_texture *texture;          /* the load's data */
+    rm_bytes *level;              /* its levels */
+    uint32_t first, end;          /* the levels that the loader has to supply */
     uint8_t *out[RMI_MAX_LEVELS]; /* where each of those goes, after rmi_draft_allocate */
 } rmi_texture_draft;
 

@@ -249,8 +249,8 @@ rm_texture_format rm_texture_format_of(uint32_t vk_format)
     const format_row *row = &formats[low];
     if (row->vk_format != vk_format)
         return (rm_texture_format){0};
-    return (rm_texture_format){row->block_width, row->block_height, row->block_depth, row->block_size, row->srgb,
-                               row->gl_internal_format, row->gl_format, row->gl_type, row->dxgi_format};
+    return (rm_texture_format){row->block_width,        row->block_height, row->block_depth, row->block_size, row->srgb,
+                               row->gl_internal_format, row->gl_format,    row->gl_type,     row->dxgi_format};
 }
 
 uint32_t rmi_format_from_dxgi(uint32_t dxgi_format)

@@ -63,7 +63,8 @@ static rm_result fill_levels(const rmi_texture_draft *draft, const rmi_canvas *c
         memcpy(draft->out[0], image.pixels, image.size);
     made[0] = image;
     for (uint32_t level = 1; level < draft->end; level++) {
-        void *out = level >= draft->first ? draft->out[level] : rmi_canvas_scratch(canvas, rmi_next_mipmap_shape(&image).size);
+        void *out =
+            level >= draft->first ? draft->out[level] : rmi_canvas_scratch(canvas, rmi_next_mipmap_shape(&image).size);
         if (!out)
             return RM_ERR_NO_MEMORY;
         made[level] = image = rmi_make_mipmap(out, &image, r->usage);

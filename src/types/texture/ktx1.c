@@ -8,7 +8,18 @@
 #define HEADER_SIZE 64
 #define LITTLE_ENDIAN_MARK 0x04030201
 
-enum { ENDIANNESS, GL_TYPE, GL_FORMAT = 3, GL_INTERNAL_FORMAT, WIDTH = 6, LAYERS = 9, FACES, LEVELS, KEYS_SIZE, FIELD_COUNT };
+enum {
+    ENDIANNESS,
+    GL_TYPE,
+    GL_FORMAT = 3,
+    GL_INTERNAL_FORMAT,
+    WIDTH = 6,
+    LAYERS = 9,
+    FACES,
+    LEVELS,
+    KEYS_SIZE,
+    FIELD_COUNT
+};
 
 /* Formats that Vulkan lacks, and those that stand in for them. The unsized ones are from OpenGL ES 2. */
 static const struct {
@@ -30,13 +41,15 @@ static rm_result find_format(rm_texture *shape, const uint32_t fields[FIELD_COUN
     uint32_t type = fields[GL_TYPE];
     shape->vk_format = rmi_format_from_gl(fields[GL_INTERNAL_FORMAT], type ? fields[GL_FORMAT] : 0, type);
     for (size_t i = 0; !shape->vk_format && i < sizeof older_formats / sizeof *older_formats; i++) {
-        if (older_formats[i].gl_internal_format == fields[GL_INTERNAL_FORMAT] && (!type || type == UNSIGNED_BYTE) && fields[GL_FORMAT] != BGRA) {
+        if (older_formats[i].gl_internal_format == fields[GL_INTERNAL_FORMAT] && (!type || type == UNSIGNED_BYTE) &&
+            fields[GL_FORMAT] != BGRA) {
             shape->vk_format = older_formats[i].vk_format;
             memcpy(shape->swizzle, older_formats[i].swizzle, sizeof shape->swizzle);
         }
     }
     if (!shape->vk_format)
-        return rm_fail(RM_ERR_UNSUPPORTED, "the KTX file has the OpenGL format 0x%04" PRIx32 ", which is not known; convert it to KTX2",
+        return rm_fail(RM_ERR_UNSUPPORTED,
+                       "the KTX file has the OpenGL format 0x%04" PRIx32 ", which is not known; convert it to KTX2",
                        fields[GL_INTERNAL_FORMAT]);
     return RM_OK;
 }

@@ -33,7 +33,8 @@ static rm_result choose_packing(rmi_container *file, uint32_t scheme, uint32_t m
     else if (scheme == SCHEME_ZSTD || scheme == SCHEME_ZLIB)
         file->packing = scheme == SCHEME_ZSTD ? RMI_PACKING_ZSTD : RMI_PACKING_ZLIB;
     else if (scheme != SCHEME_NONE)
-        return rm_fail(RM_ERR_UNSUPPORTED, "the KTX2 file has supercompression %" PRIu32 ", which is not known", scheme);
+        return rm_fail(RM_ERR_UNSUPPORTED, "the KTX2 file has supercompression %" PRIu32 ", which is not known",
+                       scheme);
     return RM_OK;
 }
 
@@ -49,9 +50,11 @@ static rm_result read_level(rmi_container *file, uint32_t level, const uint8_t *
 
     bool fits = stored.size == size;
     if (file->packing != RMI_PACKING_NONE)
-        fits = rmi_get_le64(entry + 16) == size && size / (file->packing == RMI_PACKING_ZSTD ? ZSTD_RATIO : ZLIB_RATIO) < stored.size;
+        fits = rmi_get_le64(entry + 16) == size &&
+               size / (file->packing == RMI_PACKING_ZSTD ? ZSTD_RATIO : ZLIB_RATIO) < stored.size;
     if (!fits)
-        return rm_fail(RM_ERR_CORRUPT, "level %" PRIu32 " of the KTX2 file needs %" PRIu64 " bytes, which its %" PRIu64 " can't hold",
+        return rm_fail(RM_ERR_CORRUPT,
+                       "level %" PRIu32 " of the KTX2 file needs %" PRIu64 " bytes, which its %" PRIu64 " can't hold",
                        level, size, stored.size);
     return RM_OK;
 }

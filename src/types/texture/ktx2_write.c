@@ -57,7 +57,9 @@ static void write_descriptor(uint8_t *at, uint32_t size, const rm_texture *shape
     for (uint32_t i = 0; i < d.sample_count; i++, at += SAMPLE_SIZE) {
         rmi_put_le16(at, (uint16_t)(i * bits));
         at[2] = (uint8_t)(bits - 1);
-        at[3] = d.channels[i] | (floats ? IS_SIGNED_FLOAT : format.srgb && d.channels[i] == CHANNEL_ALPHA ? IS_LINEAR : 0);
+        at[3] = d.channels[i] | (floats                                          ? IS_SIGNED_FLOAT
+                                 : format.srgb && d.channels[i] == CHANNEL_ALPHA ? IS_LINEAR
+                                                                                 : 0);
         /* The range of a sample. For floats that is -1 to 1. */
         rmi_put_le32(at + 8, floats ? 0xbf800000 : 0);
         rmi_put_le32(at + 12, floats ? 0x3f800000 : bits < 32 ? (1u << bits) - 1 : UINT32_MAX);
@@ -81,8 +83,19 @@ uint64_t rmi_lay_out_ktx2(const rm_texture *shape, uint8_t *file, uint64_t offse
         return size;
 
     uint32_t type_size = format.block_width > 1 ? 1 : format.block_size / describe(shape->vk_format).sample_count;
-    const uint32_t fields[] = {shape->vk_format, type_size, shape->width, shape->height, 0, 0, 1, shape->levels, 0,
-                               descriptor_at, descriptor_size, keys_size ? keys_at : 0, keys_size};
+    const uint32_t fields[] = {shape->vk_format,
+                               type_size,
+                               shape->width,
+                               shape->height,
+                               0,
+                               0,
+                               1,
+                               shape->levels,
+                               0,
+                               descriptor_at,
+                               descriptor_size,
+                               keys_size ? keys_at : 0,
+                               keys_size};
     memcpy(file, RMI_KTX2_SIGNATURE, 12);
     rmi_copy_little_endian(file + 12, fields, sizeof fields, 4);
     for (uint32_t level = 0; level < shape->levels; level++) {

@@ -20,7 +20,9 @@ static rm_result unzstd(rm_bytes stored, void *out, size_t size)
 {
 #if RMI_HAS_PACK
     size_t made = ZSTD_decompress(out, size, stored.data, stored.size);
-    return made == size ? RM_OK : ZSTD_getErrorCode(made) == ZSTD_error_memory_allocation ? RM_ERR_NO_MEMORY : RM_ERR_CORRUPT;
+    return made == size                                              ? RM_OK
+           : ZSTD_getErrorCode(made) == ZSTD_error_memory_allocation ? RM_ERR_NO_MEMORY
+                                                                     : RM_ERR_CORRUPT;
 #else
     (void)stored, (void)out, (void)size;
     return rm_fail(RM_ERR_UNSUPPORTED, "the KTX2 file needs Zstandard, and so a build with RESMGR_PACK");
@@ -57,7 +59,8 @@ static rm_result decompress_levels(rm_load *load, const rmi_container *file, con
         result = rmi_read_container_bytes(file, file->stored[level].offset, buffer, stored.size);
         if (result != RM_OK)
             return result;
-        result = (file->packing == RMI_PACKING_ZSTD ? unzstd : unzlib)(stored, draft->out[level], draft->level[level].size);
+        result =
+            (file->packing == RMI_PACKING_ZSTD ? unzstd : unzlib)(stored, draft->out[level], draft->level[level].size);
         if (result == RM_ERR_CORRUPT)
             return rm_fail(result, "the compressed data of level %" PRIu32 " is damaged", level);
     }
@@ -137,7 +140,10 @@ static rm_result transcode_levels(rm_load *load, rmi_container *file)
 
 rm_result rmi_load_texture_file(rm_load *load, rm_result (*read_header)(rmi_container *file))
 {
-    rmi_container file = {.stream = rm_load_stream(load), .limits = rm_get_limits(rm_load_manager(load)), .shape.swizzle = "rgba", .images = 1};
+    rmi_container file = {.stream = rm_load_stream(load),
+                          .limits = rm_get_limits(rm_load_manager(load)),
+                          .shape.swizzle = "rgba",
+                          .images = 1};
     rm_result result = file.stream ? read_header(&file) : rm_last_result();
     if (result != RM_OK)
         return result;

@@ -65,9 +65,11 @@ static void read_pixel(const coding *c, const void *pixels, size_t index, float 
 {
     for (size_t i = 0, at = index * c->channels; i < c->channels; i++, at++) {
         if (c->sample_size == 1)
-            pixel[i] = c->srgb && i < 3 ? c->light[((const uint8_t *)pixels)[at]] : (float)((const uint8_t *)pixels)[at] / 255;
+            pixel[i] =
+                c->srgb && i < 3 ? c->light[((const uint8_t *)pixels)[at]] : (float)((const uint8_t *)pixels)[at] / 255;
         else
-            pixel[i] = c->sample_size == 2 ? (float)((const uint16_t *)pixels)[at] / 65535 : ((const float *)pixels)[at];
+            pixel[i] =
+                c->sample_size == 2 ? (float)((const uint16_t *)pixels)[at] / 65535 : ((const float *)pixels)[at];
     }
 }
 
@@ -99,7 +101,8 @@ static taps taps_at(uint32_t position, uint32_t side)
     if (side % 2 == 0)
         return (taps){2, {0.5f, 0.5f}};
     uint32_t half = side / 2;
-    return (taps){3, {(float)(half - position) / (float)side, (float)half / (float)side, (float)(position + 1) / (float)side}};
+    return (taps){
+        3, {(float)(half - position) / (float)side, (float)half / (float)side, (float)(position + 1) / (float)side}};
 }
 
 static void normalise(const coding *c, float pixel[4])

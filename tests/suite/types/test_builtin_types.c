@@ -5,8 +5,8 @@ static const struct {
     const char *name;
     rm_type (*register_type)(rm_manager *rm);
 } builtins[] = {
-    {"blob", rm_register_blob},         {"text", rm_register_text},
-    {"image", rm_register_image},       {"sound", rm_register_sound}, {"rm.texture", rm_register_texture},
+    {"blob", rm_register_blob},         {"text", rm_register_text},          {"image", rm_register_image},
+    {"sound", rm_register_sound},       {"rm.texture", rm_register_texture},
 #if RMI_HAS_XML
     {"manifest", rm_register_manifest},
 #endif

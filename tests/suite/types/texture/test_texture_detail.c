@@ -29,7 +29,8 @@ static rm_result read_file(void *opened, uint64_t offset, void *buffer, size_t s
     return RM_OK;
 }
 
-static rm_result list(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context, void *user)
+static rm_result list(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context,
+                      void *user)
 {
     (void)folder, (void)user;
     visit("wall", file.size, context);
@@ -72,7 +73,8 @@ static void a_move_reads_only_the_levels_that_it_lacks(void **state)
         assert_sample_levels(rm_get(f->rm, handle), shape, 8, 9);
         move_to(f, handle, 1);
         assert_sample_levels(rm_get(f->rm, handle), shape, 1, 9);
-        assert_in_range(move_to(f, handle, 0), sample_level_size(shape, 0), sample_level_size(shape, 0) + HEADER_ALLOWANCE);
+        assert_in_range(move_to(f, handle, 0), sample_level_size(shape, 0),
+                        sample_level_size(shape, 0) + HEADER_ALLOWANCE);
         assert_sample_levels(rm_get(f->rm, handle), shape, 0, 9);
         assert_in_range(move_to(f, handle, 1), 0, HEADER_ALLOWANCE);
         assert_sample_levels(rm_get(f->rm, handle), shape, 1, 9);

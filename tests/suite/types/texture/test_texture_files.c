@@ -7,7 +7,9 @@ static const struct {
     const char *name;
     rm_writer (*write)(texture_shape shape, bool variant);
     bool variant;
-} kinds[] = {{"a.ktx2", sample_ktx2, false}, {"a.ktx", sample_ktx1, false}, {"a.dds", sample_dds, true},
+} kinds[] = {{"a.ktx2", sample_ktx2, false},
+             {"a.ktx", sample_ktx1, false},
+             {"a.dds", sample_dds, true},
 #if RMI_HAS_PACK
              {"zstd.ktx2", sample_ktx2, true},
 #endif
@@ -33,11 +35,13 @@ static void every_shape_gives_its_levels_in_one_order_from_every_container(void 
             continue;
         rm_writer file = kinds[kind].write(shape, kinds[kind].variant);
         rm_writer copy = kinds[kind].write(shape, kinds[kind].variant);
-        rm_handle handles[] = {load_texture(f, "no-extension", NULL, bytes_of(&file)), load_file(f, kinds[kind].name, copy)};
+        rm_handle handles[] = {load_texture(f, "no-extension", NULL, bytes_of(&file)),
+                               load_file(f, kinds[kind].name, copy)};
         for (size_t h = 0; h < COUNT(handles); h++) {
             const rm_texture *t = data_of(f->rm, handles[h]);
             assert_true(t->vk_format == 37 && t->width == shape.width && t->height == at_least_1(shape.height));
-            assert_true(t->depth == at_least_1(shape.depth) && t->layers == at_least_1(shape.layers) && t->faces == shape.faces);
+            assert_true(t->depth == at_least_1(shape.depth) && t->layers == at_least_1(shape.layers) &&
+                        t->faces == shape.faces);
             assert_int_equal(t->dimensions, shape.depth ? 3 : shape.height ? 2 : 1);
             assert_int_equal(t->is_array, shape.layers > 0);
             assert_string_equal(t->swizzle, "rgba");
@@ -55,7 +59,8 @@ static void a_file_that_is_cut_short_is_refused(void **state)
     for (size_t kind = 0; kind < COUNT(kinds); kind++) {
         rm_writer file = kinds[kind].write(sample_texture_shape(4), kinds[kind].variant);
         for (size_t size = file.size - 1; size > 20; size -= 17)
-            assert_failed(f->rm, load_texture(f, kinds[kind].name, NULL, (rm_bytes){file.data, size}), RM_ERR_CORRUPT, "cut short");
+            assert_failed(f->rm, load_texture(f, kinds[kind].name, NULL, (rm_bytes){file.data, size}), RM_ERR_CORRUPT,
+                          "cut short");
         rm_writer_free(&file);
     }
 }
@@ -68,12 +73,18 @@ static void a_false_header_is_refused_before_anything_is_allocated(void **state)
         uint32_t value;
         rm_result result;
         const char *words;
-    } cases[] = {{0, 20, 1 << 22, RM_ERR_CORRUPT, "can't hold"}, {0, 20, 1 << 30, RM_ERR_LIMIT, "image_pixels"},
-                 {0, 32, 1 << 30, RM_ERR_LIMIT, "file_bytes"},   {0, 20, 0, RM_ERR_CORRUPT, "side of 0"},
-                 {0, 36, 6, RM_ERR_CORRUPT, "cube"},             {0, 40, 33, RM_ERR_CORRUPT, "levels"},
-                 {0, 12, 999, RM_ERR_UNSUPPORTED, "999"},        {0, 44, 9, RM_ERR_UNSUPPORTED, "supercompression"},
-                 {1, 36, 1 << 22, RM_ERR_CORRUPT, "cut short"},  {1, 12, 0x01020304, RM_ERR_UNSUPPORTED, "endian"},
-                 {2, 16, 1 << 22, RM_ERR_CORRUPT, "cut short"},  {2, 140, UINT32_MAX, RM_ERR_LIMIT, "file_bytes"},
+    } cases[] = {{0, 20, 1 << 22, RM_ERR_CORRUPT, "can't hold"},
+                 {0, 20, 1 << 30, RM_ERR_LIMIT, "image_pixels"},
+                 {0, 32, 1 << 30, RM_ERR_LIMIT, "file_bytes"},
+                 {0, 20, 0, RM_ERR_CORRUPT, "side of 0"},
+                 {0, 36, 6, RM_ERR_CORRUPT, "cube"},
+                 {0, 40, 33, RM_ERR_CORRUPT, "levels"},
+                 {0, 12, 999, RM_ERR_UNSUPPORTED, "999"},
+                 {0, 44, 9, RM_ERR_UNSUPPORTED, "supercompression"},
+                 {1, 36, 1 << 22, RM_ERR_CORRUPT, "cut short"},
+                 {1, 12, 0x01020304, RM_ERR_UNSUPPORTED, "endian"},
+                 {2, 16, 1 << 22, RM_ERR_CORRUPT, "cut short"},
+                 {2, 140, UINT32_MAX, RM_ERR_LIMIT, "file_bytes"},
                  {2, 128, 103, RM_ERR_UNSUPPORTED, "DXGI"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         rm_writer file = kinds[cases[i].kind].write(sample_texture_shape(1), kinds[cases[i].kind].variant);
@@ -83,7 +94,8 @@ static void a_false_header_is_refused_before_anything_is_allocated(void **state)
     assert_true(counting_allocator_counts(&f->memory).largest_block < 16u << 20);
     rm_writer damaged = sample_ktx2(sample_texture_shape(1), true);
     damaged.data[80 + 24 * 4] ^= 1;
-    assert_failed(f->rm, load_file(f, ".ktx2", damaged), RMI_HAS_PACK ? RM_ERR_CORRUPT : RM_ERR_UNSUPPORTED, RMI_HAS_PACK ? "level 3" : "RESMGR_PACK");
+    assert_failed(f->rm, load_file(f, ".ktx2", damaged), RMI_HAS_PACK ? RM_ERR_CORRUPT : RM_ERR_UNSUPPORTED,
+                  RMI_HAS_PACK ? "level 3" : "RESMGR_PACK");
 }
 
 static void old_layouts_get_a_swizzle_and_lose_their_padding(void **state)
@@ -91,7 +103,8 @@ static void old_layouts_get_a_swizzle_and_lose_their_padding(void **state)
     fixture *f = *state;
     rm_writer dds = sample_dds((texture_shape){1, 1, .faces = 1, .levels = 1}, false);
     rmi_put_le32(dds.data + 80, 0x40); /* no alpha */
-    assert_string_equal(((const rm_texture *)data_of(f->rm, fixture_hold(f, load_file(f, ".dds", dds))))->swizzle, "rgb1");
+    assert_string_equal(((const rm_texture *)data_of(f->rm, fixture_hold(f, load_file(f, ".dds", dds))))->swizzle,
+                        "rgb1");
 
     rm_writer ktx = sample_ktx1((texture_shape){1, 2, .faces = 1, .levels = 1}, false);
     rmi_put_le32(ktx.data + 24, 0x1909); /* luminance, of which a row of 4 bytes holds 1 */
@@ -110,9 +123,11 @@ static void a_mapped_pack_gives_the_levels_with_no_copy(void **state)
     texture_shape shape = {512, 512, .faces = 1, .levels = 10};
     save_sample(f, "art/a.ktx2", sample_ktx2(shape, false));
     const char *pack = scratch_path(f->folder, "art.rmpak");
-    assert_ok(rm_pack_build(pack, &(rm_pack_desc){.folder = scratch_path(f->folder, "art"), .codec = RM_CODEC_STORE}, NULL));
+    assert_ok(
+        rm_pack_build(pack, &(rm_pack_desc){.folder = scratch_path(f->folder, "art"), .codec = RM_CODEC_STORE}, NULL));
     assert_true(rm_mount_pack(f->rm, pack, &(rm_mount_desc){.map = true}).bits);
-    assert_sample_levels(data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_texture(f->rm), "a.ktx2"))), shape, 0, 10);
+    assert_sample_levels(data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_texture(f->rm), "a.ktx2"))),
+                         shape, 0, 10);
     assert_true(counting_allocator_counts(&f->memory).largest_block < sample_level_size(shape, 0));
     assert_false(rm_load_mapped(NULL));
 }
@@ -168,7 +183,8 @@ static void basis_data_goes_to_the_hosts_transcoder_or_is_named(void **state)
     assert_result(rm_register_texture_loaders(f->rm, type, &desc), RM_ERR_ARGUMENT);
     desc.transcoder.transcode = fill_with_sample;
     assert_ok(rm_register_texture_loaders(f->rm, type, &desc));
-    assert_sample_levels(data_of(f->rm, fixture_hold(f, load_file(f, ".ktx2", sample_basis(shape)))), shape, 0, shape.levels);
+    assert_sample_levels(data_of(f->rm, fixture_hold(f, load_file(f, ".ktx2", sample_basis(shape)))), shape, 0,
+                         shape.levels);
     desc.transcoder.user = &desc;
     assert_ok(rm_register_texture_loaders(f->rm, type, &desc));
     assert_failed(f->rm, load_file(f, ".ktx2", sample_basis(shape)), RM_ERR_CORRUPT, "codebook");
@@ -194,7 +210,8 @@ static void registering_the_type_makes_no_extension_ambiguous(void **state)
 static void a_format_tells_its_block_and_its_other_names(void **state)
 {
     (void)state;
-    rm_texture_format bc7 = rm_texture_format_of(146), rgba = rm_texture_format_of(37), astc = rm_texture_format_of(173);
+    rm_texture_format bc7 = rm_texture_format_of(146), rgba = rm_texture_format_of(37),
+                      astc = rm_texture_format_of(173);
     assert_true(bc7.block_width == 4 && bc7.block_size == 16 && bc7.srgb && bc7.dxgi_format == 99);
     assert_true(bc7.gl_internal_format == 0x8e8d && bc7.gl_format == 0);
     assert_true(rgba.block_size == 4 && !rgba.srgb && rgba.gl_format == 0x1908 && rgba.gl_type == 0x1401);

@@ -23,7 +23,8 @@ static void colours_are_averaged_as_light_and_data_as_numbers(void **state)
     assert_last_level(*state, tga_of(2, 2, checks), "rm.usage=data", 37, BYTES("\x80\x80\x80\xff"));
     assert_last_level(*state, tga_of(2, 2, checks), "rm.gamma=1;rm.channels=1", 9, BYTES("\x80"));
     assert_last_level(*state, tga_of(2, 2, checks), "rm.channels=1;rm.depth=16", 70, (rm_bytes){&(uint16_t){32768}, 2});
-    assert_last_level(*state, tga_of(1, 2, checks), "rm.mipmaps=0;rm.flip;rm.channels=3", 29, BYTES("\xff\xff\xff\0\0\0"));
+    assert_last_level(*state, tga_of(1, 2, checks), "rm.mipmaps=0;rm.flip;rm.channels=3", 29,
+                      BYTES("\xff\xff\xff\0\0\0"));
 }
 
 static void invisible_pixels_dont_bleed_into_visible_ones(void **state)
@@ -49,7 +50,8 @@ static void an_hdr_image_keeps_its_floats_and_bad_params_are_named(void **state)
     rm_write_bytes(&hdr, "#?RGBE\n\n-Y 1 +X 2\n\x80\0\0\x83\x80\0\0\x84", 26);
     assert_last_level(f, hdr, NULL, 109, (rm_bytes){(float[]){6, 0, 0, 1}, 16});
     assert_failed(f->rm, load_texture(f, "a.pgm", "rm.usage=bump", BYTES("P5 1 1 255 x")), RM_ERR_ARGUMENT, "rm.usage");
-    assert_failed(f->rm, load_texture(f, "a.pgm", "rm.mipmaps=2", BYTES("P5 1 1 255 x")), RM_ERR_ARGUMENT, "rm.mipmaps");
+    assert_failed(f->rm, load_texture(f, "a.pgm", "rm.mipmaps=2", BYTES("P5 1 1 255 x")), RM_ERR_ARGUMENT,
+                  "rm.mipmaps");
     assert_failed(f->rm, load_texture(f, "a.psd", NULL, BYTES("8BPS")), RM_ERR_UNSUPPORTED, "trusted");
 }
 
@@ -84,7 +86,8 @@ static void the_cooker_chooses_a_format_by_the_usage_and_the_pixels(void **state
     for (size_t i = 0; i < COUNT(cases); i++) {
         rm_writer image = noise(cases[i].gray, cases[i].transparent);
         cooked_file cooked;
-        assert_ok(cook_once(rm_cook_texture, "a.tga", bytes_of(&image), (cook_options){.settings = cases[i].settings}, &cooked));
+        assert_ok(cook_once(rm_cook_texture, "a.tga", bytes_of(&image), (cook_options){.settings = cases[i].settings},
+                            &cooked));
         assert_string_equal(cooked.format, "ktx2");
         rm_handle handle = load_texture(f, "a.ktx2", NULL, (rm_bytes){cooked.data, cooked.size});
         const rm_texture *t = data_of(f->rm, handle);
@@ -107,7 +110,8 @@ static void the_cooker_leaves_other_files_and_names_a_bad_setting(void **state)
     cook_options bc7 = {.settings = (const char *const[]){"format", "bc7", NULL}};
     assert_result(cook_once(rm_cook_texture, "a.pgm", BYTES("P5 1 1 255 x"), bc7, &cooked), RM_ERR_ARGUMENT);
     assert_contains(rm_last_message(), "bc7");
-    assert_result(cook_once(rm_cook_texture, "a.pgm", BYTES("P5 2 1 255 x"), (cook_options){0}, &cooked), RM_ERR_CORRUPT);
+    assert_result(cook_once(rm_cook_texture, "a.pgm", BYTES("P5 2 1 255 x"), (cook_options){0}, &cooked),
+                  RM_ERR_CORRUPT);
 }
 
 static void a_pack_cooked_by_rules_gives_the_levels_that_the_image_does(void **state)
@@ -117,7 +121,8 @@ static void a_pack_cooked_by_rules_gives_the_levels_that_the_image_does(void **s
         skip_because("RESMGR_PACK is off");
     save_sample(f, "art/texture.tga", noise(false, true));
     save_sample(f, "art/image.tga", noise(false, true));
-    scratch_write_text(f->folder, "rules.ini", "[texture.tga]\ncook = texture\nformat = rgba8\n[image.tga]\ncook = image\n");
+    scratch_write_text(f->folder, "rules.ini",
+                       "[texture.tga]\ncook = texture\nformat = rgba8\n[image.tga]\ncook = image\n");
     const char *pack = scratch_path(f->folder, "art.rmpak");
     rm_pack_desc desc = {.folder = scratch_path(f->folder, "art"), .cook.rules = scratch_path(f->folder, "rules.ini")};
     assert_ok(rm_pack_build(pack, &desc, NULL));

@@ -26,12 +26,15 @@ static void draw(const rm_texture *t, const void *bytes)
     rm_texture_format format = rm_texture_format_of(t->vk_format);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     if (format.gl_format)
-        glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format.gl_internal_format, width, height, 0, format.gl_format, format.gl_type, bytes);
+        glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format.gl_internal_format, width, height, 0, format.gl_format,
+                     format.gl_type, bytes);
     else
-        glCompressedTexImage2D(GL_TEXTURE_2D, 0, format.gl_internal_format, width, height, 0, (GLsizei)rm_texture_level_size(t, 0), bytes);
+        glCompressedTexImage2D(GL_TEXTURE_2D, 0, format.gl_internal_format, width, height, 0,
+                               (GLsizei)rm_texture_level_size(t, 0), bytes);
     static const GLint sources[] = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA, GL_ZERO, GL_ONE};
     for (GLenum i = 0; i < 4; i++)
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R + i, sources[strcspn("rgba01", (char[]){t->swizzle[i], 0})]);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R + i,
+                        sources[strcspn("rgba01", (char[]){t->swizzle[i], 0})]);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT, GL_SKIP_DECODE_EXT);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
@@ -58,7 +61,8 @@ static bool compare_with_picture(const rm_entry *entry, void *context)
 {
     corpus_run *run = context;
     /* Signed values are drawn clamped. The pictures of the others have been unpremultiplied, or rearranged. */
-    if (strstr(entry->name, "SNORM") || strstr(entry->name, "DXT2") || strstr(entry->name, "DXT4") || strstr(entry->name, "BC3n"))
+    if (strstr(entry->name, "SNORM") || strstr(entry->name, "DXT2") || strstr(entry->name, "DXT4") ||
+        strstr(entry->name, "BC3n"))
         return true;
     char name[256];
     snprintf(name, sizeof name, "%.*s.dds", (int)strlen(entry->name) - 4, entry->name);
@@ -71,7 +75,8 @@ static bool compare_with_picture(const rm_entry *entry, void *context)
 
     /* The pictures show one channel as gray, and two in a way of their own. */
     rm_texture_format format = rm_texture_format_of(t->vk_format);
-    bool at_most_two = format.gl_format == GL_RED || format.gl_format == GL_RG || strstr(name, "BC4") || strstr(name, "BC5");
+    bool at_most_two =
+        format.gl_format == GL_RED || format.gl_format == GL_RG || strstr(name, "BC4") || strstr(name, "BC5");
     size_t step = at_most_two ? 4 : 1, first = strstr(name, " A8_") ? 3 : 0;
     for (size_t i = first; i < expected->size; i += first ? 4 : step)
         if (abs(drawn[i] - ((const uint8_t *)expected->pixels)[i]) > 2)
