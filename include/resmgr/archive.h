@@ -19,6 +19,29 @@ extern "C" {
  * Thread: any. */
 RM_API rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
+/* Mounts a zip or a pack that is itself a file of a mount. It keeps that file open, even if its mount is unmounted, and
+ * threads take turns to read it. That is slow if the outer archive has compressed it: desc->map then helps, which reads
+ * it all into memory once.
+ * Fails: like rm_stream_open or rm_mount_archive_reader.
+ * Thread: as for rm_stream_open. */
+RM_API rm_mount rm_mount_nested(rm_manager *rm, const char *name, const rm_mount_desc *desc);
+
+/* The bytes of an archive that the host reads itself, such as an encrypted one or an Android asset. */
+typedef struct rm_archive_reader {
+    const char *label; /* what messages call it */
+    uint64_t size;
+    /* Reads exactly size bytes, which lie inside the archive. Any thread may call it, but only one at a time. */
+    rm_result (*read)(uint64_t offset, void *buffer, size_t size, void *user);
+    void (*close)(void *user); /* optional; once the mount has closed, or if mounting fails */
+    void *user;
+} rm_archive_reader;
+
+/* Mounts a zip or a pack through a reader. With desc->map, it is all read into memory at once.
+ * Fails: like rm_mount_zip or rm_mount_pack, with the reader's error, with RM_ERR_UNSUPPORTED for desc->watch, or with
+ * RM_ERR_LIMIT for desc->map beyond rm_limits.file_bytes.
+ * Thread: any. */
+RM_API rm_mount rm_mount_archive_reader(rm_manager *rm, const rm_archive_reader *reader, const rm_mount_desc *desc);
+
 /* Its strings are valid during the visit. */
 typedef struct rm_archive_entry {
     const char *name;
@@ -29,6 +52,7 @@ typedef struct rm_archive_entry {
     const char *cooked;   /* the format that it was cooked to, or NULL */
     rm_result result;     /* RM_OK, or why it can't be read */
     const char *message;  /* why, in words, or "" */
+    int64_t modified;     /* seconds since 1970; 0 in a pack. A zip's time is read as UTC if it names no zone */
 } rm_archive_entry;
 
 /* Visits each file of an archive in the order stored, and mounts nothing. rm_verify_archive first reads each to its end

@@ -31,10 +31,12 @@ rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *de
         return (rm_mount){0};
     }
     rmi_file_status status;
-    if (rmi_path_status(path, true, &status) != RM_OK)
-        return (rm_mount){0};
-    if (status.kind == RMI_FILE_FOLDER)
+    rm_result result = rmi_path_status(path, true, &status);
+    bool is_to_be_made = result == RM_ERR_NOT_FOUND && desc && desc->writable;
+    if (is_to_be_made || (result == RM_OK && status.kind == RMI_FILE_FOLDER))
         return rm_mount_dir(rm, path, desc);
+    if (result != RM_OK)
+        return (rm_mount){0};
     const rmi_archive_format *format = format_of(path);
     return format ? rmi_archive_mount_file(rm, format, path, 0, 0, desc) : (rm_mount){0};
 }

@@ -3,6 +3,7 @@
 
 #include "fuzz.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,12 +46,30 @@ static bool read_file(const rm_entry *entry, void *rm)
     return true;
 }
 
+typedef struct tree_walk {
+    rm_manager *rm;
+    const char *folder;
+} tree_walk;
+
+static bool visit_child(const char *child, const rm_file_stat *stat, void *user)
+{
+    const tree_walk *walk = user;
+    char name[2 * RM_MAX_NAME + 2];
+    FUZZ_CHECK(*child && !strchr(child, '/'));
+    snprintf(name, sizeof name, "%s/%s", walk->folder, child);
+    FUZZ_CHECK(rm_stat(walk->rm, name, NULL) != RM_ERR_NOT_FOUND);
+    if (stat->is_folder)
+        FUZZ_CHECK(rm_list_folder(walk->rm, name, visit_child, &(tree_walk){walk->rm, name}) == RM_OK);
+    return true;
+}
+
 void walk_archive(rm_mount (*mount)(rm_manager *rm, const void *data, size_t size, const rm_mount_desc *desc),
                   const void *data, size_t size)
 {
     rm_manager *rm = rm_create(&(rm_config){.log = ignore_log, .limits.file_bytes = LARGEST_FILE});
     FUZZ_CHECK(rm != NULL);
     if (mount(rm, data, size, &(rm_mount_desc){.encoding = size % 2 ? "CP932" : NULL}).bits)
-        FUZZ_CHECK(rm_list(rm, NULL, read_file, rm) == RM_OK);
+        FUZZ_CHECK(rm_list(rm, NULL, read_file, rm) == RM_OK &&
+                   rm_list_folder(rm, "", visit_child, &(tree_walk){rm, ""}) == RM_OK);
     FUZZ_CHECK(rm_destroy(rm) == 0);
 }

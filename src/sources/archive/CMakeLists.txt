@@ -1,6 +1,8 @@
 # What zips and packs share.
 resmgr_sources(
     archive.c
+    archive_folders.c
+    archive_name.c
     archive_source.c
     archive_watch.c
 )

@@ -2,8 +2,6 @@
 #include "sources/archive/archive.h"
 
 #include "base/assert.h"
-#include "base/hash.h"
-#include "base/text.h"
 #include "base/wrong_content.h"
 
 #include <resmgr/manager.h>
@@ -11,6 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define NAMES_PER_STEP 4096
+#define FOLDERS_PER_STEP 512
 #define PIECE_SIZE ((size_t)1 << 20)
 
 /* ---- Opening and closing ---- */
@@ -63,6 +63,8 @@ rm_result rmi_archive_begin(const rmi_archive *like, const rmi_archive_place *pl
     archive->label = like->label;
     archive->encoding = place->encoding;
     archive->bytes = place->data;
+    archive->read = place->read;
+    archive->user = place->user;
     archive->size = place->size;
     rmi_atomic_store_relaxed(&archive->references, 1);
 
@@ -84,9 +86,49 @@ static rm_result blame_content(const rmi_archive *archive)
     return result == RM_OK ? rmi_blame_content(RM_ERR_CORRUPT, "", head) : result;
 }
 
+/* Adds the next name to the tree: first each file's, then each folder's. RM_OK once there is none left. */
+static rm_result add_to_folders(rmi_archive *archive)
+{
+    const rmi_archive_format *format = archive->format;
+    uint64_t number = archive->names_in_folders++;
+    rm_result result = RM_OK;
+    if (number < archive->entry_count) {
+        rm_archive_entry entry;
+        if (format->describe(archive, (uint32_t)number, &entry))
+            result = rmi_archive_folders_add_file(&archive->folders, &archive->allocator, entry.name, (uint32_t)number);
+    } else {
+        const char *name = format->folder_at ? format->folder_at(archive, (size_t)number - archive->entry_count) : NULL;
+        if (!name)
+            return RM_OK;
+        result = rmi_archive_folders_add(&archive->folders, &archive->allocator, name);
+    }
+    return result == RM_OK ? RM_PENDING : result;
+}
+
+static rm_result build_folders_step(rmi_archive *archive)
+{
+    size_t enough = archive->folders.list.count + FOLDERS_PER_STEP;
+    rm_result result = RM_PENDING;
+    for (int i = 0; i < NAMES_PER_STEP && result == RM_PENDING && archive->folders.list.count < enough; i++)
+        result = add_to_folders(archive);
+    /* One name can imply hundreds of folders, so they count against the limit too. */
+    return rmi_archive_check_count(archive, archive->folders.list.count - 1) == RM_OK ? result : RM_ERR_LIMIT;
+}
+
+static rm_result load_step(rmi_archive *archive)
+{
+    if (archive->folders.list.count > 0)
+        return build_folders_step(archive);
+    rm_result result = archive->format->load_step(archive);
+    if (result != RM_OK)
+        return result;
+    result = rmi_archive_folders_start(&archive->folders, &archive->allocator, archive->entry_count);
+    return result == RM_OK ? RM_PENDING : result;
+}
+
 rm_result rmi_archive_load_step(rmi_archive *archive)
 {
-    rm_result result = archive->format->load_step(archive);
+    rm_result result = load_step(archive);
     if (result == RM_OK || result == RM_PENDING)
         return result;
     return name_the_archive(archive, result == RM_ERR_CORRUPT ? blame_content(archive) : result);
@@ -122,6 +164,7 @@ void rmi_archive_release(rmi_archive *archive)
         return;
     if (archive->index)
         archive->format->unload(archive);
+    rmi_archive_folders_free(&archive->folders, &archive->allocator);
     if (archive->has_file)
         rmi_file_close(archive->file);
     rmi_file_unmap(archive->mapping.data, archive->mapping.size);
@@ -152,6 +195,8 @@ rm_result rmi_archive_read(const rmi_archive *archive, uint64_t offset, void *bu
     rm_result result = check_range(archive, offset, size);
     if (result != RM_OK)
         return result;
+    if (archive->read)
+        return size ? archive->read(offset, buffer, size, archive->user) : RM_OK;
     if (!archive->bytes)
         return rmi_file_read(archive->file, archive->file_offset + offset, buffer, size);
     memcpy(buffer, archive->bytes + offset, size);
@@ -171,44 +216,6 @@ rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, ui
     uint8_t *buffer = rmi_scratch_reserve(scratch, &scratch->stored, size);
     *bytes = buffer;
     return buffer ? rmi_archive_read(archive, offset, buffer, size) : RM_ERR_NO_MEMORY;
-}
-
-/* Takes eight bytes, and returns 0x20 (the lower-case bit) in each that is a capital. The range test is done in each
- * byte's top bit, which the shift then moves. */
-static uint64_t capitals_in(const char *chars)
-{
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    uint64_t word;
-    memcpy(&word, chars, sizeof word);
-    uint64_t low = word & 0x7F * each;
-    return ((low + (0x80 - 'A') * each) & ~(low + (0x7F - 'Z') * each) & ~word & 0x80 * each) >> 2;
-}
-
-static bool may_have_capitals(const char *name, size_t length)
-{
-    if (length < sizeof(uint64_t))
-        return true;
-    uint64_t capitals = capitals_in(name + length - sizeof capitals);
-    for (size_t at = 0; at + sizeof capitals < length; at += sizeof capitals)
-        capitals |= capitals_in(name + at);
-    return capitals != 0;
-}
-
-uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed)
-{
-    RMI_ASSERT(length <= RM_MAX_NAME);
-    if (!may_have_capitals(name, length))
-        return rmi_hash_seeded(name, length, seed);
-    char folded[RM_MAX_NAME];
-    size_t at = 0;
-    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, name + at, sizeof word);
-        word |= capitals_in(name + at);
-        memcpy(folded + at, &word, sizeof word);
-    }
-    for (; at < length; at++)
-        folded[at] = rmi_lower(name[at]);
-    return rmi_hash_seeded(folded, length, seed);
 }
 
 rm_result rmi_archive_fail_ambiguous(const char *first, const char *second)

@@ -6,6 +6,8 @@
 #include "base/os/atomic.h"
 #include "base/os/file.h"
 #include "compress/scratch.h"
+#include "sources/archive/archive_folders.h"
+#include "sources/archive/archive_name.h"
 
 #include <resmgr/archive.h>
 
@@ -13,11 +15,16 @@ typedef struct rmi_archive_format rmi_archive_format;
 
 /* Where an archive's bytes are, and how to read them. */
 typedef struct rmi_archive_place {
-    const char *path;      /* NULL: in memory */
-    const void *data;      /* that memory */
+    /* One of these three is set. */
+    const char *path;
+    const void *data;
+    rm_result (*read)(uint64_t offset, void *buffer, size_t size, void *user); /* from many threads at once */
+
     uint64_t offset, size; /* in a file, a size of 0 reaches to its end */
     bool map;
-    const char *encoding; /* as in rm_mount_desc */
+    const char *encoding;        /* as in rm_mount_desc */
+    void (*release)(void *user); /* optional: a mount calls it once it is done with the bytes, or has failed */
+    void *user;
 } rmi_archive_place;
 
 /* An archive and its index. Once loaded it never changes, so threads share it without a lock. When a watched file is
@@ -33,7 +40,9 @@ typedef struct rmi_archive {
     uintptr_t generation; /* how many versions of a watched file came before this one */
 
     uint64_t size;
-    const uint8_t *bytes; /* all of it, if it is mapped or in memory; else it is read from file */
+    const uint8_t *bytes; /* all of it, if it is mapped or in memory; else `read` or `file` gives it */
+    rm_result (*read)(uint64_t offset, void *buffer, size_t size, void *user);
+    void *user;
     rmi_file file;
     bool has_file;
     uint64_t file_offset;
@@ -42,6 +51,8 @@ typedef struct rmi_archive {
 
     void *index;          /* the format's */
     uint32_t entry_count; /* entries count up from 0, in the order stored */
+    rmi_archive_folders folders;
+    uint64_t names_in_folders; /* while it loads: how many have been added to the tree */
 } rmi_archive;
 
 /* The first field of a format's own struct for an open file. */
@@ -60,10 +71,13 @@ struct rmi_archive_format {
     void (*unload)(rmi_archive *archive);
     /* RM_ERR_NOT_FOUND has no message. */
     rm_result (*find)(const rmi_archive *archive, const char *name, uint32_t *number);
-    /* Fills in name, size, checksum and cooked, from the index alone. False if the entry stands for no file. */
+    /* Fills in name, size, checksum, modified and cooked, from the index alone. False if the entry stands for no file.
+     */
     bool (*describe)(const rmi_archive *archive, uint32_t number, rm_archive_entry *entry);
     /* Optional, for a format that doesn't check names when it loads: whether an entry's name is canonical. */
     bool (*has_good_name)(const rmi_archive *archive, const rm_archive_entry *entry);
+    /* Optional: the folders that have an entry of their own, and so may be empty. NULL after the last. */
+    const char *(*folder_at)(const rmi_archive *archive, size_t number);
     const char *(*explain_miss)(const rmi_archive *archive, const char *name); /* optional; as in rm_source_desc */
 
     size_t file_size; /* of the format's struct for an open file, which is zeroed but for its first field */
@@ -99,8 +113,6 @@ rm_result rmi_archive_read(const rmi_archive *archive, uint64_t offset, void *bu
 rm_result rmi_archive_fetch(const rmi_archive *archive, rmi_scratch *scratch, uint64_t offset, size_t size,
                             const uint8_t **bytes);
 
-/* XXH3-64 of a name in lower case. The name has at most RM_MAX_NAME bytes. */
-uint64_t rmi_archive_hash_name(const char *name, size_t length, uint64_t seed);
 rm_result rmi_archive_fail_ambiguous(const char *first, const char *second);
 
 /* A file holds a reference to its archive. Even after a failure, entry has all that is known of it. */

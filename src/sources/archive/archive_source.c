@@ -15,6 +15,8 @@ typedef struct archive_source {
     char *label, *encoding;
     rmi_archive *fixed;
     rmi_archive_watch *watch;
+    void (*release)(void *user); /* as in rmi_archive_place */
+    void *user;
 } archive_source;
 
 /* The archive stays valid until leave. One that is not watched needs neither a lock nor a reference for that. */
@@ -41,6 +43,8 @@ static void set_info(const archive_source *source, const rmi_archive *archive, c
 {
     uint64_t salt = source->watch ? rmi_archive_watch_salt(source->watch, archive, entry->name) : 0;
     info->size = entry->size;
+    info->modified = entry->modified;
+    info->cooked = entry->cooked;
     info->stamp = rmi_mix(entry->checksum + salt) ^ entry->size;
 }
 
@@ -131,6 +135,57 @@ static rm_result list_files(const char *folder, bool (*visit)(const char *name, 
     return RM_OK;
 }
 
+/* ---- Folders ---- */
+
+static rm_result stat_name(const char *name, rm_file_info *info, void *user)
+{
+    rm_result result = find_file(name, info, user);
+    if (result != RM_ERR_NOT_FOUND)
+        return result;
+    rmi_archive *archive = enter(user);
+    info->is_folder = rmi_archive_folders_find(&archive->folders, name, strlen(name)) != NULL;
+    leave(user, archive);
+    return info->is_folder ? RM_OK : RM_ERR_NOT_FOUND;
+}
+
+typedef bool (*child_visitor)(const char *child, const rm_file_info *info, void *context);
+
+static void visit_children(const archive_source *source, const rmi_archive *archive, const rmi_archive_folder *folder,
+                           child_visitor visit, void *context)
+{
+    const rmi_archive_folders *tree = &archive->folders;
+    size_t skipped = folder->length ? folder->length + 1 : 0;
+    for (uint32_t index = folder->first_folder; index != RMI_NO_ITEM; index = tree->list.items[index].next_folder) {
+        const rmi_archive_folder *inner = &tree->list.items[index];
+        char child[RM_MAX_NAME + 1];
+        memcpy(child, inner->path + skipped, inner->length - skipped);
+        child[inner->length - skipped] = '\0';
+        if (!visit(child, &(rm_file_info){.is_folder = true}, context))
+            return;
+    }
+    for (uint32_t number = folder->first_file; number != RMI_NO_ITEM; number = tree->next_file.items[number]) {
+        rm_archive_entry entry;
+        if (!rmi_archive_entry(archive, number, &entry) || is_shadowed(archive, number, entry.name))
+            continue;
+        rm_file_info info = {0};
+        set_info(source, archive, &entry, &info);
+        if (!visit(entry.name + skipped, &info, context))
+            return;
+    }
+}
+
+static rm_result list_folder(const char *path, child_visitor visit, void *context, void *user)
+{
+    rmi_archive *archive = enter(user);
+    const rmi_archive_folder *folder = rmi_archive_folders_find(&archive->folders, path, *path ? strlen(path) - 1 : 0);
+    if (folder)
+        visit_children(user, archive, folder, visit, context);
+    leave(user, archive);
+    return folder ? RM_OK : RM_ERR_NOT_FOUND;
+}
+
+/* ---- The rest ---- */
+
 static const char *explain_miss(const char *name, void *user)
 {
     rmi_archive *archive = enter(user);
@@ -152,6 +207,8 @@ static void destroy_source(void *user)
         rmi_archive_release(source->fixed);
     if (source->watch)
         rmi_archive_watch_destroy(source->watch);
+    if (source->release)
+        source->release(source->user);
     rmi_free_string(&allocator, source->label);
     rmi_free_string(&allocator, source->encoding);
     RMI_DELETE(&allocator, source);
@@ -178,14 +235,17 @@ static rm_result open_source(archive_source *source, rm_manager *rm, const rmi_a
     return RM_OK;
 }
 
-static rm_mount mount(rm_manager *rm, const rmi_archive_format *format, const rmi_archive_place *place,
-                      const char *label, const rm_mount_desc *desc)
+rm_mount rmi_archive_mount(rm_manager *rm, const rmi_archive_format *format, const rmi_archive_place *place,
+                           const char *label, const rm_mount_desc *desc)
 {
     rm_allocator allocator = rm_get_allocator(rm);
     archive_source *source = RMI_NEW(&allocator, archive_source);
-    if (!source)
+    if (!source) {
+        if (place->release)
+            place->release(place->user);
         return (rm_mount){0};
-    source->allocator = allocator;
+    }
+    *source = (archive_source){.allocator = allocator, .release = place->release, .user = place->user};
     source->label = rmi_copy_string(&allocator, label);
     if (!source->label || open_source(source, rm, format, *place, desc) != RM_OK) {
         destroy_source(source);
@@ -199,6 +259,8 @@ static rm_mount mount(rm_manager *rm, const rmi_archive_format *format, const rm
         .view = view_file,
         .close = close_file,
         .list = list_files,
+        .stat = stat_name,
+        .list_folder = list_folder,
         .explain_miss = explain_miss,
         .poll = source->watch ? poll_file : NULL,
         .destroy = destroy_source,
@@ -215,7 +277,7 @@ rm_mount rmi_archive_mount_file(rm_manager *rm, const rmi_archive_format *format
         return (rm_mount){0};
     }
     rmi_archive_place place = {.path = path, .offset = offset, .size = size, .map = desc && desc->map};
-    return mount(rm, format, &place, path, desc);
+    return rmi_archive_mount(rm, format, &place, path, desc);
 }
 
 rm_mount rmi_archive_mount_memory(rm_manager *rm, const rmi_archive_format *format, const void *data, size_t size,
@@ -225,5 +287,5 @@ rm_mount rmi_archive_mount_memory(rm_manager *rm, const rmi_archive_format *form
         rm_fail(RM_ERR_ARGUMENT, "mounting a %s from memory needs a manager and the data", format->name);
         return (rm_mount){0};
     }
-    return mount(rm, format, &(rmi_archive_place){.data = data, .size = size}, "(memory)", desc);
+    return rmi_archive_mount(rm, format, &(rmi_archive_place){.data = data, .size = size}, "(memory)", desc);
 }

@@ -129,6 +129,7 @@ bool rmi_pack_describe(const rmi_archive *archive, uint32_t number, rm_archive_e
     const char *name = string_at(index, rmi_get_le32(record + RMI_PACK_ENTRY_NAME));
     entry->name = name ? name : "";
     entry->cooked = string_at(index, rmi_get_le32(record + RMI_PACK_ENTRY_COOKED));
+    entry->modified = 0;
     entry->size = rmi_get_le64(record + RMI_PACK_ENTRY_SIZE);
     entry->checksum = rmi_get_le64(record + RMI_PACK_ENTRY_CHECKSUM);
     return true;

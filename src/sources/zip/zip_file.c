@@ -255,6 +255,7 @@ const rmi_archive_format rmi_zip_format = {
     .unload = rmi_zip_unload,
     .find = rmi_zip_find,
     .describe = rmi_zip_describe,
+    .folder_at = rmi_zip_folder_at,
     .explain_miss = rmi_zip_explain_miss,
     .file_size = sizeof(zip_file),
     .open = open_entry,

@@ -87,8 +87,15 @@ bool rmi_zip_describe(const rmi_archive *archive, uint32_t number, rm_archive_en
     out->name = rmi_zip_name(index, entry);
     out->size = entry->size;
     out->checksum = entry->crc;
+    out->modified = entry->modified;
     out->cooked = NULL;
     return !entry->replaced;
+}
+
+const char *rmi_zip_folder_at(const rmi_archive *archive, size_t number)
+{
+    const rmi_zip_index *index = archive->index;
+    return number < index->folders.count ? index->names.items + index->folders.items[number] : NULL;
 }
 
 /* An ASCII name is the same in every encoding, so its miss has another cause. */

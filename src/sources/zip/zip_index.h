@@ -7,6 +7,7 @@
 
 typedef struct rmi_zip_index {
     RMI_ARRAY(rmi_zip_entry) entries; /* sorted by header */
+    RMI_ARRAY(uint32_t) folders;      /* that have a record: the offsets of their names */
     RMI_ARRAY(char) names;
     /* Open addressing with linear probing; 0 is free. The bits under slot_count - 1 hold an entry's number plus 1, and
      * the bits above hold the same bits of its hash, which spares most comparisons of names. */
@@ -31,6 +32,7 @@ uint64_t rmi_zip_entry_end(const rmi_zip_index *index, size_t number);
 /* These are for rmi_archive_format. */
 rm_result rmi_zip_find(const rmi_archive *archive, const char *name, uint32_t *number);
 bool rmi_zip_describe(const rmi_archive *archive, uint32_t number, rm_archive_entry *out);
+const char *rmi_zip_folder_at(const rmi_archive *archive, size_t number);
 const char *rmi_zip_explain_miss(const rmi_archive *archive, const char *name);
 
 #endif

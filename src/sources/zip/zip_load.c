@@ -70,6 +70,20 @@ static rm_result find_directory(const rmi_archive *archive, loader *z, rmi_scrat
     return go_to(z, READING_RECORDS);
 }
 
+/* A folder with a bad name is left out without a warning, since no content is lost with it. */
+static rm_result add_folder(const rmi_archive *archive, rmi_zip_index *index, rmi_zip_entry *entry)
+{
+    char *name = index->names.items + index->names.count;
+    if (entry->name_length > 0 && strchr("/\\", name[entry->name_length - 1]))
+        name[--entry->name_length] = '\0';
+    if (!rmi_zip_normalize_name(entry, name))
+        return RM_OK;
+    if (!RMI_PUSH(&archive->allocator, &index->folders, (uint32_t)index->names.count))
+        return RM_ERR_NO_MEMORY;
+    index->names.count += entry->name_length + 1U;
+    return RM_OK;
+}
+
 static rm_result add_record(const rmi_archive *archive, loader *z, rm_bytes record)
 {
     rmi_zip_index *index = &z->index;
@@ -92,7 +106,7 @@ static rm_result add_record(const rmi_archive *archive, loader *z, rm_bytes reco
         index->names.count += entry->name_length + 1U;
         index->entries.count++;
     }
-    return RM_OK;
+    return kind == RMI_ZIP_FOLDER ? add_folder(archive, index, entry) : RM_OK;
 }
 
 /* This is a pass of its own because reading a name that was only just written stalls the processor. */
@@ -310,6 +324,7 @@ void rmi_zip_unload(rmi_archive *archive)
 {
     loader *z = archive->index;
     RMI_ARRAY_FREE(&archive->allocator, &z->index.entries);
+    RMI_ARRAY_FREE(&archive->allocator, &z->index.folders);
     RMI_ARRAY_FREE(&archive->allocator, &z->index.names);
     rmi_free(&archive->allocator, z->index.slots, z->index.slot_count * sizeof *z->index.slots);
     RMI_DELETE(&archive->allocator, z);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define FIELD_ZIP64 0x0001
+#define FIELD_UNIX_TIME 0x5455
 #define FIELD_UNICODE_PATH 0x7075
 #define FLAG_ENCRYPTED 0x0001
 #define HOST_UNIX 3
@@ -77,6 +78,22 @@ static span prefer_unicode_path(span name, span extra)
     return rmi_is_utf8(unicode.bytes, unicode.size) ? unicode : name;
 }
 
+/* Unix tools add the exact time. The DOS time names no zone, and is taken as UTC, so that it is the same everywhere. */
+static uint32_t modified_of(const uint8_t *record, span extra)
+{
+    span field = find_field(extra, FIELD_UNIX_TIME);
+    if (field.size >= 5 && (field.bytes[0] & 1))
+        return rmi_get_le32(field.bytes + 1);
+    static const uint16_t days_before[12] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+    uint32_t time = rmi_get_le16(record + 12), date = rmi_get_le16(record + 14);
+    uint32_t year = 1980 + (date >> 9), month = date >> 5 & 15, day = date & 31;
+    if (month < 1 || month > 12 || day < 1 || year >= 2100) /* before 2100, every fourth year is a leap year */
+        return 0;
+    uint32_t leap_days = (year + (month > 2) - 1969) / 4;
+    uint32_t days = (year - 1970) * 365 + leap_days + days_before[month - 1] + day - 1;
+    return ((days * 24 + (time >> 11)) * 60 + (time >> 5 & 63)) * 60 + (time & 31) * 2;
+}
+
 static size_t decode_cp437(span name, char *out)
 {
     size_t length = 0;
@@ -137,6 +154,7 @@ rmi_zip_kind rmi_zip_parse_record(rm_bytes bytes, const char *encoding, rmi_zip_
     span extra = {raw.bytes + raw.size, rmi_at_most(rmi_get_le16(record + 30), rest - raw.size)};
     *entry = (rmi_zip_entry){
         .encrypted = (rmi_get_le16(record + 8) & FLAG_ENCRYPTED) != 0,
+        .modified = modified_of(record, extra),
         .method = rmi_get_le16(record + 10),
         .crc = rmi_get_le32(record + 16),
         .stored_size = rmi_get_le32(record + 20),
@@ -149,7 +167,7 @@ rmi_zip_kind rmi_zip_parse_record(rm_bytes bytes, const char *encoding, rmi_zip_
     rm_result decoded =
         decode_name((span){raw.bytes, rmi_at_most(raw.size, RMI_ZIP_MAX_STORED_NAME)}, encoding, entry, name);
     if (is_folder(record, entry, name, entry->name_length))
-        return RMI_ZIP_FOLDER;
+        return decoded == RM_OK ? RMI_ZIP_FOLDER : RMI_ZIP_SKIPPED;
     if (raw.size > RMI_ZIP_MAX_STORED_NAME)
         rm_fail(RM_ERR_LIMIT, "its name is longer than %d bytes", RM_MAX_NAME);
     else if (decoded != RM_OK)

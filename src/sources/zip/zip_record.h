@@ -17,14 +17,17 @@ typedef struct rmi_zip_entry {
     uint64_t header; /* the offset of its local header */
     uint64_t stored_size, size;
     uint32_t crc;
-    uint32_t name; /* the offset of its name among the index's names */
-    uint16_t name_length;
+    uint32_t name;     /* the offset of its name among the index's names */
+    uint32_t modified; /* seconds since 1970, or 0 */
     uint16_t method;
-    bool encrypted : 1;
-    bool transcoded : 1; /* its stored name is not UTF-8 */
-    bool ambiguous : 1;  /* another name differs only in letter case */
-    bool replaced : 1;   /* a later entry has the same name */
+    uint16_t name_length : 12;
+    uint16_t encrypted : 1;
+    uint16_t transcoded : 1; /* its stored name is not UTF-8 */
+    uint16_t ambiguous : 1;  /* another name differs only in letter case */
+    uint16_t replaced : 1;   /* a later entry has the same name */
 } rmi_zip_entry;
+
+_Static_assert(RMI_ZIP_NAME_SIZE <= 1 << 12, "name_length is too narrow");
 
 typedef enum rmi_zip_kind { RMI_ZIP_FILE, RMI_ZIP_FOLDER, RMI_ZIP_SKIPPED } rmi_zip_kind;
 
