@@ -24,8 +24,8 @@ extern "C" {
 struct lua_State;
 
 /* Pushes the manager as a Lua object, the same one each time. The host still owns the manager, and may destroy it
- * before or after it closes the state, though not from a __gc. Scripts read what is mounted, and can use no path on
- * disk until the host grants one.
+ * before or after it closes the state, though not from a __gc. Scripts read what is mounted. They write nothing,
+ * and use no path on disk, until the host grants that.
  * Fails: only in the usual ways, and pushes nothing.
  * Thread: main. */
 RM_API rm_result rm_lua_push(struct lua_State *L, rm_manager *rm);
@@ -39,7 +39,14 @@ typedef enum rm_lua_access { RM_LUA_READ = 0, RM_LUA_READ_WRITE } rm_lua_access;
  * Thread: main. */
 RM_API rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *folder, rm_lua_access access);
 
-/* Lets the state's scripts use any path, and mount with `trusted`. It is for scripts that are the host's own.
+/* Lets the state's scripts write, rename and remove a name and all that is under it, such as "user/mods/fishing", where
+ * a mount is writable; "" is every name. Other writes fail with RM_ERR_NAME. For a script to make a writable mount, it
+ * needs this for the mount point, and RM_LUA_READ_WRITE for the path.
+ * Fails: RM_ERR_NOT_FOUND if the state doesn't have the manager, or like rm_hash_name.
+ * Thread: main. */
+RM_API rm_result rm_lua_grant_writes(struct lua_State *L, rm_manager *rm, const char *name);
+
+/* Lets the state's scripts use any path, write to any name, and mount with `trusted`. It is for the host's own scripts.
  * Fails: RM_ERR_NOT_FOUND if the state doesn't have the manager.
  * Thread: main. */
 RM_API rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm);

@@ -15,6 +15,7 @@
 #include <resmgr/cpp/bank.hpp>
 #include <resmgr/cpp/enlisted.hpp>
 #include <resmgr/cpp/error.hpp>
+#include <resmgr/cpp/file.hpp>
 #include <resmgr/cpp/load.hpp>
 #include <resmgr/cpp/manager.hpp>
 #include <resmgr/cpp/ref.hpp>

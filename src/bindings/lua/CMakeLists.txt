@@ -1,7 +1,7 @@
 # The Lua binding.
 resmgr_module_sources(LUA
-    ON lua_arguments.c lua_bank.c lua_bridge.c lua_handle.c lua_host.c lua_load.c lua_manager.c lua_mount.c
-       lua_object.c lua_paths.c lua_protect.c lua_state.c lua_types.c lua_values.c lua_xml.c
+    ON lua_arguments.c lua_bank.c lua_bridge.c lua_files.c lua_handle.c lua_host.c lua_load.c lua_manager.c
+       lua_mount.c lua_object.c lua_paths.c lua_protect.c lua_state.c lua_types.c lua_values.c lua_xml.c
     OFF lua_off.c)
 
 # The module for `require "resmgr"`. It has the whole library in it, and takes Lua from the program that loads it.

@@ -55,7 +55,7 @@ static int find_bank(lua_State *L, rmi_lua_object *self)
 
 static int load_bank(lua_State *L, rmi_lua_object *self)
 {
-    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RM_LUA_READ);
+    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RMI_LUA_TO_READ);
     if (!path)
         return rmi_lua_failure(L);
     rm_bank bank = rm_bank_load(self->manager->rm, path);
@@ -125,7 +125,7 @@ static int groups(lua_State *L, rmi_lua_object *self)
 
 static int save_bank(lua_State *L, rmi_lua_object *self)
 {
-    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RM_LUA_READ_WRITE);
+    const char *path = rmi_lua_check_path(L, self->manager, rmi_lua_string(L, 2, "the path"), RMI_LUA_TO_REPLACE);
     return path ? rmi_lua_outcome(L, rm_bank_save(self->manager->rm, bank_of(self), path)) : rmi_lua_failure(L);
 }
 

@@ -36,11 +36,13 @@ typedef struct rmi_lua_method {
 
 typedef struct rmi_lua_class {
     const char *name;
-    const rmi_lua_method *methods[5]; /* lists that each end with a NULL name */
+    const rmi_lua_method *methods[6]; /* lists that each end with a NULL name */
     lua_CFunction collect;            /* __gc, which must neither allocate nor raise */
 } rmi_lua_class;
 
 /* ---- lua_state.c: a manager as one Lua state sees it ---- */
+
+#define RMI_LUA_MAX_STREAMS 64
 
 typedef struct rmi_lua_reference {
     rm_handle handle;
@@ -59,8 +61,8 @@ struct rmi_lua_manager {
      * unlike the registry doesn't keep it from being collected. */
     lua_State *anchor;
     bool owned;            /* a script made the manager, so closing destroys it */
-    bool any_path;         /* its scripts may use every path on disk */
-    rmi_lua_grant *grants; /* otherwise, the folders that they may use */
+    bool any_path;         /* its scripts may use every path on disk, and write to every name */
+    rmi_lua_grant *grants; /* otherwise, the paths and names that they may use */
     bool reading;          /* data is being copied into Lua, so a __gc must not evict it */
     uint32_t depth;        /* of methods and callbacks in progress */
     rm_load *load;         /* the one whose callback is running */
@@ -69,6 +71,7 @@ struct rmi_lua_manager {
      * the object is made while the state closes. */
     rmi_lua_reference *references;
     uint32_t reference_count, reference_capacity, first_free;
+    rm_stream *streams[RMI_LUA_MAX_STREAMS]; /* those that are open, for the same reason */
 };
 
 /* The manager's user values. KEPT is a table, used with luaL_ref, of every Lua value that C refers to. */
@@ -84,15 +87,21 @@ void rmi_lua_drop_kept(lua_State *L, rmi_lua_manager *manager, int kept);
 bool rmi_lua_reserve_reference(rmi_lua_object *object);
 void rmi_lua_give_reference(rmi_lua_object *object, rm_handle handle);
 void rmi_lua_release_reference(rmi_lua_object *object);
+/* Releases every reference, and discards every stream. */
 void rmi_lua_release_all(rmi_lua_manager *manager);
 
-/* ---- lua_paths.c: which paths on disk a script may use ---- */
+/* ---- lua_paths.c: which paths on disk a script may use, and which names it may write to ---- */
+
+typedef enum rmi_lua_use { RMI_LUA_TO_READ, RMI_LUA_TO_WRITE_INSIDE, RMI_LUA_TO_REPLACE } rmi_lua_use;
 
 rm_result rmi_lua_add_grant(rmi_lua_manager *manager, const char *folder, rm_lua_access access);
+rm_result rmi_lua_add_name_grant(rmi_lua_manager *manager, const char *name);
 void rmi_lua_free_grants(rmi_lua_manager *manager);
 /* Every path from a script must pass through here. Returns the path to use instead, which may have been pushed on the
  * stack, or NULL with the last error set. */
-const char *rmi_lua_check_path(lua_State *L, rmi_lua_manager *manager, const char *path, rm_lua_access access);
+const char *rmi_lua_check_path(lua_State *L, rmi_lua_manager *manager, const char *path, rmi_lua_use use);
+/* Every name that a script writes to must pass through here. If false, the last error is set. */
+bool rmi_lua_may_write(const rmi_lua_manager *manager, const char *name);
 
 /* ---- lua_protect.c: entering Lua from C ---- */
 
@@ -235,12 +244,12 @@ typedef struct rmi_lua_draft {
 rmi_lua_draft rmi_lua_draft_of(lua_State *L, rmi_lua_manager *manager, rm_type type, int index);
 void rmi_lua_build(const rmi_lua_draft *draft, void *memory);
 
-/* ---- lua_handle.c, lua_load.c, lua_types.c, lua_bank.c and lua_mount.c: the classes, and the manager's methods ----
+/* ---- lua_handle.c, lua_load.c, lua_types.c, lua_bank.c, lua_mount.c and lua_files.c: classes and methods ----
  */
 
 extern const rmi_lua_class rmi_lua_handle_class;
 extern const rmi_lua_method rmi_lua_resource_methods[], rmi_lua_type_methods[], rmi_lua_bank_methods[],
-    rmi_lua_mount_methods[];
+    rmi_lua_mount_methods[], rmi_lua_file_methods[];
 
 /* Pushes a null handle with room for a reference, for rmi_lua_give_reference to fill. NULL sets the last error. */
 rmi_lua_object *rmi_lua_new_handle(lua_State *L, rmi_lua_manager *manager);

@@ -1,6 +1,8 @@
 /* The calls of lua.h: how a host's manager, or one of the script's own, gets into a state. */
 #include "bindings/lua/lua_binding.h"
 
+#include "base/os/file.h"
+
 /* ---- A host's manager ---- */
 
 static rm_result check_arguments(lua_State *L, rm_manager *rm)
@@ -81,6 +83,14 @@ rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *f
     return manager ? rmi_lua_add_grant(manager, folder, access) : rm_last_result();
 }
 
+rm_result rm_lua_grant_writes(struct lua_State *L, rm_manager *rm, const char *name)
+{
+    if (!name)
+        return rm_fail(RM_ERR_ARGUMENT, "rm_lua_grant_writes needs a name, or \"\" for all");
+    rmi_lua_manager *manager = find_on_main(L, rm, "rm_lua_grant_writes");
+    return manager ? rmi_lua_add_name_grant(manager, name) : rm_last_result();
+}
+
 rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm)
 {
     rmi_lua_manager *manager = find_on_main(L, rm, "rm_lua_grant_all_paths");
@@ -140,7 +150,8 @@ static rm_result deliver(lua_State *L, void *context)
     static const char *const kinds[] = {[RM_EVENT_READY] = "ready",
                                         [RM_EVENT_FAILED] = "failed",
                                         [RM_EVENT_RELOADED] = "reloaded",
-                                        [RM_EVENT_EVICTED] = "evicted"};
+                                        [RM_EVENT_EVICTED] = "evicted",
+                                        [RM_EVENT_FILE_CHANGED] = "file_changed"};
     const delivery *to = context;
     rmi_lua_push_manager(L, to->manager);
     if (lua_getiuservalue(L, -1, RMI_LUA_LISTENER) == LUA_TNIL)
@@ -211,10 +222,33 @@ static int create(lua_State *L)
     return rmi_lua_failure(L);
 }
 
+static int push_folder(lua_State *L, const char *path, size_t length)
+{
+    if (length == 0)
+        return rmi_lua_failure(L);
+    lua_pushstring(L, path);
+    return 1;
+}
+
+static int program_folder(lua_State *L)
+{
+    char path[RMI_PATH_SIZE];
+    return push_folder(L, path, rm_get_program_folder(path, sizeof path));
+}
+
+static int user_folder(lua_State *L)
+{
+    const char *organization = lua_isnil(L, 1) ? NULL : rmi_lua_string(L, 1, "the organization");
+    const char *application = rmi_lua_string(L, 2, "the application");
+    char path[RMI_PATH_SIZE];
+    return push_folder(L, path, rm_get_user_folder(organization, application, path, sizeof path));
+}
+
 int rmi_lua_open(lua_State *L, const rmi_lua_setup *setup)
 {
-    luaL_checkversion(L);
-    lua_createtable(L, 0, 2);
+    static const luaL_Reg functions[] = {
+        {"program_folder", program_folder}, {"user_folder", user_folder}, {NULL, NULL}};
+    luaL_newlib(L, functions);
     lua_pushlightuserdata(L, (void *)setup);
     lua_pushcclosure(L, create, 1);
     lua_setfield(L, -2, "create");

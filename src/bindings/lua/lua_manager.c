@@ -150,7 +150,8 @@ static const rmi_lua_method methods[] = {
 
 static const rmi_lua_class manager_class = {
     "manager",
-    {methods, rmi_lua_resource_methods, rmi_lua_type_methods, rmi_lua_bank_methods, rmi_lua_mount_methods},
+    {methods, rmi_lua_resource_methods, rmi_lua_type_methods, rmi_lua_bank_methods, rmi_lua_mount_methods,
+     rmi_lua_file_methods},
     collect_manager,
 };
 

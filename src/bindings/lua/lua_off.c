@@ -25,6 +25,12 @@ rm_result rm_lua_grant_folder(struct lua_State *L, rm_manager *rm, const char *f
     return refuse(L, rm);
 }
 
+rm_result rm_lua_grant_writes(struct lua_State *L, rm_manager *rm, const char *name)
+{
+    (void)name;
+    return refuse(L, rm);
+}
+
 rm_result rm_lua_grant_all_paths(struct lua_State *L, rm_manager *rm)
 {
     return refuse(L, rm);

@@ -101,4 +101,8 @@ void rmi_lua_release_all(rmi_lua_manager *manager)
         rm_release(manager->rm, manager->references[i].handle);
         manager->references[i].handle = rm_null_handle();
     }
+    for (size_t i = 0; manager->rm && i < RMI_LUA_MAX_STREAMS; i++) {
+        rm_stream_discard(manager->streams[i]);
+        manager->streams[i] = NULL;
+    }
 }

@@ -12,7 +12,6 @@ import collections
 import ctypes
 import logging
 import os
-import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, fields
@@ -22,14 +21,15 @@ from typing import Any, Literal, TypeVar, cast
 from . import _native as c
 from . import _values as values
 from ._calls import Call
-from ._values import Entry, Error, Image, Manifest, ManifestFile, Metadata, PackTotals, Sound, StrPath
+from ._stream import OpenStreams, Stream
+from ._values import Entry, Error, Image, Manifest, ManifestFile, Metadata, PackTotals, Sound, Stat, StrPath
 from ._values import check as _check
 from ._values import decode as _decode
 from ._values import encode as _encode
 
 __all__ = [
     "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "Sound",
-    "StrPath", "pack", "parse_manifest", "read_manifest",
+    "Stat", "StrPath", "Stream", "pack", "parse_manifest", "read_manifest", "user_folder",
 ]  # fmt: skip
 
 Codec = Literal["auto", "store", "lz4", "zstd"]
@@ -60,7 +60,8 @@ class _Log:
             logging.getLogger("resmgr").log(_LOG_LEVELS[level], "%s", _decode(message))
 
 
-def _destroy(manager: int, log: _Log) -> None:
+def _destroy(manager: int, log: _Log, streams: OpenStreams) -> None:
+    streams.discard_all()
     _lib.rm_set_main_thread(manager)
     _lib.rm_destroy(manager)
     log.flush()
@@ -70,11 +71,12 @@ class Manager:
     """Mounts, and what is read from them. Threads may share one, and take turns; give each its own to overlap."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._streams = OpenStreams()
+        self._lock = self._streams.lock
         self._log = _Log()
         self._pointer = _lib.rm_create(c.rm_config(log=self._log.callback))
         _check(self._pointer)
-        self._close = weakref.finalize(self, _destroy, self._pointer, self._log)
+        self._close = weakref.finalize(self, _destroy, self._pointer, self._log, self._streams)
         cast(Any, self._close).atexit = False  # a daemon thread may still be inside a call
         _check(_lib.rm_register_builtin_types(self._pointer) == 0)
         if _lib.rm_register_mp3(self._pointer) != 0 and (error := values.last_error()).code != "unsupported":
@@ -118,14 +120,17 @@ class Manager:
         trusted: bool = False,
         root: str = "",
         encoding: str = "",
+        writable: bool = False,
+        nested: bool = False,
     ) -> int:
-        """Mounts a folder, zip or pack, and returns a number for unmount. The options are those of rm_mount_desc."""
+        """Mounts a folder, zip or pack, and returns a number for unmount. The options are those of rm_mount_desc.
+        With `nested`, path is the name of an archive in another mount."""
         priority = values.in_range("priority", priority, -(2**31), 2**31 - 1)
-        desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, trusted=trusted)
+        desc = c.rm_mount_desc(at=_encode(at) or None, priority=priority, trusted=trusted, writable=writable)
         desc.root, desc.encoding = _encode(root) or None, _encode(encoding) or None
 
         def mount(rm: int) -> int:
-            bits: int = _lib.rm_mount_path(rm, _encode(path), desc).bits
+            bits: int = (_lib.rm_mount_nested if nested else _lib.rm_mount_path)(rm, _encode(path), desc).bits
             _check(bits)
             return bits
 
@@ -145,6 +150,74 @@ class Manager:
 
         self._call(_lib.rm_list, _encode(glob), call.callback(c.visitor(c.rm_entry), visit), None, call=call)
         return entries
+
+    def stat(self, name: str) -> Stat:
+        found = c.rm_file_stat()
+        self._call(_lib.rm_stat, _encode(name), found)
+        return values.copy_stat(found)
+
+    def exists(self, name: str) -> bool:
+        try:
+            self.stat(name)
+        except Error as error:
+            if error.code != "not_found":
+                raise
+            return False
+        return True
+
+    def list_folder(self, folder: str = "") -> Mapping[str, Stat]:
+        """The files and folders right under a folder, of all mounts, in the order of their names."""
+        call = Call()
+        children = {}
+
+        def visit(child: bytes, found: Any, _user: object) -> bool:
+            children[_decode(child)] = values.copy_stat(found[0])
+            return not call.stopping
+
+        self._call(_lib.rm_list_folder, _encode(folder), call.callback(c.FolderVisitor, visit), None, call=call)
+        return children
+
+    def read_file(self, name: str) -> bytes:
+        def read(rm: int) -> bytes:
+            size = ctypes.c_size_t()
+            data = _lib.rm_read_file(rm, _encode(name), size)
+            _check(data)
+            try:
+                return bytes((ctypes.c_char * size.value).from_address(data))
+            finally:
+                _lib.rm_free_file(rm, data)
+
+        return self._run(read)
+
+    def write_file(self, name: str, data: bytes | bytearray | memoryview) -> None:
+        """Writes a file of a writable mount, whole or not at all."""
+        contents = memoryview(data).tobytes()
+        self._call(_lib.rm_write_file, _encode(name), contents, len(contents))
+
+    def rename_file(self, name: str, new_name: str) -> None:
+        self._call(_lib.rm_rename_file, _encode(name), _encode(new_name))
+
+    def remove_file(self, name: str) -> None:
+        """Removes a file or an empty folder."""
+        self._call(_lib.rm_remove_file, _encode(name))
+
+    def make_folder(self, name: str) -> None:
+        self._call(_lib.rm_make_folder, _encode(name))
+
+    def open(self, name: str, mode: Literal["rb", "wb", "ab"] = "rb") -> Stream:
+        """A binary file, for zipfile, wave, Pillow and their like. Wrap it in io.TextIOWrapper to read text."""
+        if mode not in ("rb", "wb", "ab"):
+            raise ValueError(f"mode must be rb, wb or ab, not {mode!r}")
+
+        def open_stream(rm: int) -> Stream:
+            if mode == "rb":
+                pointer = _lib.rm_stream_open(rm, _encode(name))
+            else:
+                pointer = _lib.rm_stream_create(rm, _encode(name), mode == "ab")
+            _check(pointer)
+            return Stream(self, self._streams, pointer, name, writes=mode != "rb")
+
+        return self._run(open_stream)
 
     def _load(self, kind: str, name: str, copy: Callable[[int], _T], params: str = "") -> _T:
         """Loads a resource, and returns what `copy` makes of its data's address."""
@@ -229,6 +302,13 @@ class Manager:
         desc = c.rm_install_desc(_encode(folder), on_file=on_file, progress=call.progress(c.CatalogProgress), **options)
         self._call(function, _encode(what), desc, call=call)
         return done
+
+
+def user_folder(organization: str | None, application: str) -> Path:
+    """Where a game's saves and settings belong, by this platform's convention."""
+    path = ctypes.create_string_buffer(4096)
+    _check(_lib.rm_get_user_folder(organization and _encode(organization), _encode(application), path, len(path)))
+    return Path(_decode(path.value))
 
 
 def _ask_beforehand(include: Callable[[str], bool], folder: StrPath, trusted: bool) -> Callable[[str], bool]:

@@ -51,10 +51,15 @@ rm_request = struct(
     placeholder=rm_handle, **each(c_bool, "async unique"),
 )  # fmt: skip
 rm_mount_desc = struct(
-    "rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map trusted poll"),
+    "rm_mount_desc", at=c_char_p, priority=c_int, **each(c_bool, "watch map trusted poll writable"),
     **each(c_char_p, "encoding root"),
 )  # fmt: skip
 rm_entry = struct("rm_entry", name=c_char_p, size=c_uint64, mount=rm_mount)
+rm_file_stat = struct(
+    "rm_file_stat", size=c_uint64, modified=ctypes.c_int64, stamp=c_uint64, **each(c_bool, "is_folder cooked"),
+    mount=rm_mount,
+)  # fmt: skip
+FolderVisitor = CFUNCTYPE(c_bool, c_char_p, POINTER(rm_file_stat), c_void_p)
 rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
 rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)
 rm_sound = struct(
@@ -123,7 +128,23 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_destroy": (c_size_t, c_void_p),
     "rm_set_main_thread": (c_int, c_void_p),
     "rm_collect": (c_size_t, c_void_p),
-    "rm_mount_path": (rm_mount, c_void_p, c_char_p, POINTER(rm_mount_desc)),
+    **each((rm_mount, c_void_p, c_char_p, POINTER(rm_mount_desc)), "rm_mount_path rm_mount_nested"),
+    "rm_stat": (c_int, c_void_p, c_char_p, POINTER(rm_file_stat)),
+    "rm_list_folder": (c_int, c_void_p, c_char_p, FolderVisitor, c_void_p),
+    "rm_read_file": (c_void_p, c_void_p, c_char_p, POINTER(c_size_t)),
+    "rm_free_file": (None, c_void_p, c_void_p),
+    "rm_write_file": (c_int, c_void_p, c_char_p, c_char_p, c_size_t),
+    "rm_rename_file": (c_int, c_void_p, c_char_p, c_char_p),
+    **each((c_int, c_void_p, c_char_p), "rm_remove_file rm_make_folder"),
+    "rm_get_user_folder": (c_size_t, c_char_p, c_char_p, c_char_p, c_size_t),
+    "rm_stream_open": (c_void_p, c_void_p, c_char_p),
+    "rm_stream_create": (c_void_p, c_void_p, c_char_p, c_int),
+    **each((c_uint64, c_void_p), "rm_stream_size rm_stream_tell"),
+    "rm_stream_seek": (c_int, c_void_p, c_uint64),
+    "rm_stream_read": (c_int, c_void_p, c_void_p, c_size_t, POINTER(c_size_t)),
+    "rm_stream_write": (c_int, c_void_p, c_char_p, c_size_t),
+    **each((c_int, c_void_p), "rm_stream_flush rm_stream_close"),
+    "rm_stream_discard": (None, c_void_p),
     "rm_unmount": (c_int, c_void_p, rm_mount),
     "rm_list": (c_int, c_void_p, c_char_p, visitor(rm_entry), c_void_p),
     **each((c_int, c_void_p), "rm_register_builtin_types rm_register_mp3"),

@@ -38,6 +38,16 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Stat:
+    size: int
+    modified: int  # seconds since 1970, or 0
+    stamp: int
+    is_folder: bool
+    cooked: bool
+    mount: int
+
+
+@dataclass(frozen=True)
 class Image:
     width: int
     height: int
@@ -148,6 +158,10 @@ def check(succeeded: object) -> None:
 
 def _copy(address: int, size: int) -> bytearray:
     return bytearray((ctypes.c_char * size).from_address(address)) if size else bytearray()
+
+
+def copy_stat(stat: Any) -> Stat:
+    return Stat(stat.size, stat.modified, stat.stamp, stat.is_folder, stat.cooked, stat.mount.bits)
 
 
 def copy_blob(address: int) -> bytes:

@@ -81,6 +81,12 @@ function tests.the_progress_of_a_destroyed_group_is_a_failure(rm)
     equal(code_of(group:progress()), "stale")
 end
 
+function tests.the_module_knows_the_standard_folders()
+    contains(resmgr.user_folder("Studio", "Game"), "/Studio/Game/")
+    equal(code_of(resmgr.user_folder(nil, "a/b")), "name")
+    equal(resmgr.program_folder():sub(-1), "/")
+end
+
 function tests.failures_are_returned_and_misuse_is_raised(rm)
     local missing = rm:acquire("text", "c.txt")
     equal(missing:status(), "not_found")

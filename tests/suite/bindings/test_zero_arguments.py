@@ -28,7 +28,7 @@ int main(void)
 }
 """
 # These have nothing to do for nothing, or only pass on the result that they are given.
-ACCEPT_NULL = {"rm_log_sink_destroy", "rm_release", "rm_release_at", "rm_handles_release", "rm_load_fail", "rm_xml_fail"}
+ACCEPT_NULL = {"rm_stream_close", "rm_log_sink_destroy", "rm_release", "rm_release_at", "rm_handles_release", "rm_load_fail", "rm_xml_fail"}
 
 
 def zero_of(parameter: str) -> str:
