@@ -5,6 +5,22 @@ resmgr_test(test_cpp_exceptions.cpp)
 resmgr_test(test_cpp_uploads.cpp FLAGS -fno-exceptions -fno-rtti)
 resmgr_test(test_lua.c NEEDS LUA XML LINK resmgr::lua)
 resmgr_test(test_lua_paths.c NEEDS LUA LINK resmgr::lua)
+resmgr_test(test_lua_files.c NEEDS LUA LINK resmgr::lua)
+resmgr_test(test_cpp_files.cpp)
+
+foreach(version 2 3)
+    find_package(SDL${version} CONFIG QUIET)
+    if(TARGET SDL${version}::SDL${version} AND NOT CMAKE_CROSSCOMPILING)
+        resmgr_test(test_sdl.c VARIANT ${version} LINK SDL${version}::SDL${version} DEFINE WITH_SDL${version})
+    endif()
+endforeach()
+
+find_library(RESMGR_PHYSFS_LIBRARY physfs)
+if(TARGET resmgr_physfs AND RESMGR_PHYSFS_LIBRARY)
+    resmgr_test(test_physfs_comparison.c LINK test_archives ${CMAKE_DL_LIBS} USES resmgr_physfs
+        DEFINE REAL_PHYSFS="${RESMGR_PHYSFS_LIBRARY}" OUR_PHYSFS="$<TARGET_FILE:resmgr_physfs>")
+    resmgr_test(test_physfs.c LINK test_archives resmgr_physfs)
+endif()
 
 # The tests that an interpreter runs. It is not built with a sanitizer, so it can't load a library that is.
 if(NOT RESMGR_SHARED OR RESMGR_SANITIZE OR CMAKE_CROSSCOMPILING)

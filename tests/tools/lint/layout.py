@@ -74,8 +74,9 @@ def a_test_calls_every_public_function(files: list[Path]) -> Iterator[str]:
 
 def the_umbrella_has_every_header(files: list[Path]) -> Iterator[str]:
     umbrella = Path("include/resmgr/resmgr.h")
+    apart = (umbrella.name, "sdl.h")  # which must come after SDL's own header
     for file in files:
-        if file.match("include/resmgr/*.h") and file != umbrella and f"<resmgr/{file.name}>" not in umbrella.read_text():
+        if file.match("include/resmgr/*.h") and file.name not in apart and f"/{file.name}>" not in umbrella.read_text():
             yield f"{umbrella}: does not name <resmgr/{file.name}>"
 
 
