@@ -116,7 +116,7 @@ static const char *path_of(const char *url)
 
 bool rmi_url_in_folder(const rmi_url *url, const char *folder)
 {
-    rmi_url site;
+    rmi_url site = {0};
     if (rmi_url_parse(&site, folder, NULL) != RM_OK || rmi_compare_folded(url->host, site.host) != 0)
         return false;
     bool upgraded = url->secure && strcmp(url->port, "443") == 0 && strcmp(site.port, "80") == 0;

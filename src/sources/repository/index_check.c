@@ -235,7 +235,7 @@ static void end_check(rmi_repository *repository, rm_result result)
             rm_fail(RM_ERR_CORRUPT, "the site has no index, and public_key needs a signed one: %s", rm_last_message());
     char message[sizeof check->message];
     (void)snprintf(message, sizeof message, "%s", rm_last_message());
-    if (check->incoming_complete) { /* it is good even if the cache could not store it */
+    if (check->download && check->incoming_complete) { /* it is good even if the cache could not store it */
         rmi_upkeep_count(repository, check->download->record.size);
         adopt_incoming(repository, check->download->record.sha256);
         result = RM_OK;

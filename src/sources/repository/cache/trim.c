@@ -158,27 +158,33 @@ static bool is_current_index(const rmi_disk_cache *cache, const trim_file *file)
            strncmp(record.sha256, file->entry.hash, RMI_KEY_LENGTH) == 0;
 }
 
+static bool remove_file(const rmi_disk_cache *cache, const rmi_disk_entry *entry, const char *path)
+{
+    if (entry->kind == RMI_ENTRY_PART)
+        return rmi_disk_entry_remove_part(path) == RM_OK;
+    rmi_disk_cache_drop(cache, &entry->key, entry->hash);
+    return true;
+}
+
 /* Removes a file that was popped from the heap, unless it is in use or belongs further down the heap. */
 static void evict(rmi_trim *trim, trim_file file)
 {
-    char path[RMI_PATH_SIZE];
-    rmi_disk_entry_path(trim->cache, &file.entry, path);
-    rmi_file_status status;
     if (trim->in_use(&file.entry.key, trim->context)) {
         if (file.rank == RANK_OVERSIZED)
             trim->bytes -= file.footprint;
-    } else if (rmi_path_status(path, false, &status) != RM_OK) {
-        trim->bytes -= file.footprint; /* another process was faster */
-    } else if (status.modified_ns != file.used_ns) {
+        return;
+    }
+    char path[RMI_PATH_SIZE];
+    rmi_disk_entry_path(trim->cache, &file.entry, path);
+    rmi_file_status status;
+    bool gone = rmi_path_status(path, false, &status) != RM_OK; /* another process may have been faster */
+    if (!gone && status.modified_ns != file.used_ns) {
         file.used_ns = status.modified_ns; /* it has been used since the scan */
         push(trim, &file);
-    } else if (file.rank == RANK_ORDINARY && is_current_index(trim->cache, &file)) {
+    } else if (!gone && file.rank == RANK_ORDINARY && is_current_index(trim->cache, &file)) {
         file.rank = RANK_INDEX;
         push(trim, &file);
-    } else if (file.entry.kind == RMI_ENTRY_DATA) {
-        rmi_disk_cache_drop(trim->cache, &file.entry.key, file.entry.hash);
-        trim->bytes -= file.footprint;
-    } else if (rmi_disk_entry_remove_part(path) == RM_OK) {
+    } else if (gone || remove_file(trim->cache, &file.entry, path)) {
         trim->bytes -= file.footprint;
     }
 }
