@@ -10,7 +10,7 @@
 _Static_assert(sizeof(rm_image) <= BODY_OFFSET && sizeof(rm_sound) <= BODY_OFFSET, "a struct has outgrown its room");
 
 /* How data appears in Lua. A script can make those before MANIFEST. Any other type is light userdata. */
-enum { BLOB, TEXT, IMAGE, SOUND, MANIFEST, OPAQUE_DATA };
+enum { BLOB, TEXT, IMAGE, SOUND, MANIFEST, TEXTURE, OPAQUE_DATA };
 
 /* In the order of rm_pixel_format. */
 static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alpha8", "gray8",   "rgba16",
@@ -20,7 +20,7 @@ static const char *const formats[] = {"rgba8",         "rgb8",         "gray_alp
 /* The name alone won't do: a host may have a "sound" of its own. */
 static int form_of(rm_manager *rm, rm_type type)
 {
-    static const char *const names[] = {"blob", "text", "image", "sound", "manifest"};
+    static const char *const names[] = {"blob", "text", "image", "sound", "manifest", "rm.texture"};
     int form = rmi_is_builtin(rm, type) ? BLOB : OPAQUE_DATA;
     while (form < OPAQUE_DATA && strcmp(names[form], rm_type_name(rm, type)) != 0)
         form++;
@@ -38,6 +38,34 @@ static void push_image(lua_State *L, const rm_image *image)
     rmi_lua_set_string(L, "format", formats[image->format]);
     lua_pushlstring(L, image->pixels, image->size);
     lua_setfield(L, -2, "pixels");
+}
+
+static void push_texture(lua_State *L, const rm_texture *texture)
+{
+    rm_texture_format format = rm_texture_format_of(texture->vk_format);
+    lua_createtable(L, 0, 20);
+    rmi_lua_set_integer(L, "vk_format", texture->vk_format);
+    rmi_lua_set_integer(L, "gl_internal_format", format.gl_internal_format);
+    rmi_lua_set_integer(L, "gl_format", format.gl_format);
+    rmi_lua_set_integer(L, "gl_type", format.gl_type);
+    rmi_lua_set_integer(L, "dxgi_format", format.dxgi_format);
+    rmi_lua_set_integer(L, "width", texture->width);
+    rmi_lua_set_integer(L, "height", texture->height);
+    rmi_lua_set_integer(L, "depth", texture->depth);
+    rmi_lua_set_integer(L, "layers", texture->layers);
+    rmi_lua_set_integer(L, "faces", texture->faces);
+    rmi_lua_set_integer(L, "first_level", texture->first_level);
+    rmi_lua_set_integer(L, "dimensions", texture->dimensions);
+    rmi_lua_set_flag(L, "is_array", texture->is_array);
+    rmi_lua_set_flag(L, "bottom_up", texture->bottom_up);
+    rmi_lua_set_flag(L, "premultiplied", texture->premultiplied);
+    rmi_lua_set_string(L, "swizzle", texture->swizzle);
+    lua_createtable(L, (int)texture->levels, 0);
+    for (uint32_t level = 0; level < texture->levels; level++) {
+        lua_pushlstring(L, texture->level[level].data, texture->level[level].size);
+        lua_rawseti(L, -2, (lua_Integer)level + 1);
+    }
+    lua_setfield(L, -2, "levels");
 }
 
 static void push_sound(lua_State *L, const rm_sound *sound)
@@ -68,6 +96,9 @@ rm_result rmi_lua_push_data(lua_State *L, rmi_lua_manager *manager, rm_type type
         break;
     case SOUND:
         push_sound(L, data);
+        break;
+    case TEXTURE:
+        push_texture(L, data);
         break;
     case MANIFEST:
         rmi_lua_push_manifest(L, manager, data);
