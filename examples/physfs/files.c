@@ -276,7 +276,9 @@ int PHYSFS_close(PHYSFS_File *handle)
     if (commit(file) != RM_OK) /* without the lock, since it waits for the disk */
         return fail_with(file->failure);
     pthread_mutex_lock(&shim.lock);
-    remove_file(link_to(handle));
+    open_file **link = link_to(handle);
+    if (*link)
+        remove_file(link);
     pthread_mutex_unlock(&shim.lock);
     return 1;
 }

@@ -13,7 +13,9 @@ bool is_ready(void)
 /* libresmgr would accept a backslash, "." and "..", which PhysicsFS refuses. */
 const char *check_name(const char *name)
 {
-    if (!is_ready() || !(name || fail(PHYSFS_ERR_INVALID_ARGUMENT)))
+    if (!name)
+        fail(PHYSFS_ERR_INVALID_ARGUMENT);
+    if (!name || !is_ready())
         return NULL;
     name += strspn(name, "/");
     for (const char *part = name; *part; part += *part == '/') {
@@ -229,7 +231,9 @@ void clear_search_path(void)
 
 const char *PHYSFS_getMountPoint(const char *path)
 {
-    if (!is_ready() || !(path || fail(PHYSFS_ERR_INVALID_ARGUMENT)))
+    if (!path)
+        fail(PHYSFS_ERR_INVALID_ARGUMENT);
+    if (!path || !is_ready())
         return NULL;
     pthread_mutex_lock(&shim.lock);
     const path_entry *entry = *link_to(path);

@@ -4,11 +4,10 @@
  * Include SDL's header first: its version decides whether rm_sdl_stream is SDL_RWops or SDL_IOStream. Everything here
  * is inline, so the library itself doesn't depend on SDL. A failure also sets SDL's error, to the same message.
  */
+#include <resmgr/stream.h>
+
 #if defined(SDL_MAJOR_VERSION) && !defined(RESMGR_SDL_H)
 #define RESMGR_SDL_H
-
-#include <resmgr/file.h>
-#include <resmgr/stream.h>
 
 #if SDL_MAJOR_VERSION >= 3
 typedef SDL_IOStream rm_sdl_stream;

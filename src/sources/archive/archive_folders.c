@@ -22,7 +22,11 @@ const rmi_archive_folder *rmi_archive_folders_find(const rmi_archive_folders *fo
 static bool push(rmi_archive_folders *folders, const rm_allocator *allocator, const char *path, size_t length)
 {
     rmi_archive_folder folder = {path, (uint32_t)length, RMI_NO_ITEM, RMI_NO_ITEM, RMI_NO_ITEM, RMI_NO_ITEM};
-    return RMI_PUSH(allocator, &folders->list, folder);
+    if (!RMI_RESERVE(allocator, &folders->list, folders->list.count + 1))
+        return false;
+    RMI_ASSERT(folders->list.items);
+    folders->list.items[folders->list.count++] = folder;
+    return true;
 }
 
 rm_result rmi_archive_folders_start(rmi_archive_folders *folders, const rm_allocator *allocator, uint32_t entry_count)

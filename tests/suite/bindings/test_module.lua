@@ -71,7 +71,8 @@ function tests.what_a_script_makes_is_as_valid_as_what_the_library_loads(rm)
     sound.loop_end = 2
     raises("loop_start", rm.adopt, rm, "sound", sound)
     raises("UTF-8", rm.adopt, rm, "text", "caf\xE9")
-    equal(rm:adopt("image", { width = 1, height = 20000, format = "gray8", pixels = ("x"):rep(20000) }):get().height, 20000)
+    local tall = { width = 1, height = 20000, format = "gray8", pixels = ("x"):rep(20000) }
+    equal(rm:adopt("image", tall):get().height, 20000)
     raises("image_pixels", rm.adopt, rm, "image", { width = 1 << 20, height = 1 << 20, pixels = "" })
 end
 
