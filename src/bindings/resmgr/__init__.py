@@ -22,14 +22,27 @@ from . import _native as c
 from . import _values as values
 from ._calls import Call
 from ._stream import OpenStreams, Stream
-from ._values import Entry, Error, Image, Manifest, ManifestFile, Metadata, PackTotals, Sound, Stat, StrPath
+from ._values import (
+    Entry,
+    Error,
+    Image,
+    Manifest,
+    ManifestFile,
+    Metadata,
+    PackTotals,
+    Sound,
+    Stat,
+    StrPath,
+    Texture,
+    TextureFormat,
+)
 from ._values import check as _check
 from ._values import decode as _decode
 from ._values import encode as _encode
 
 __all__ = [
     "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "Sound",
-    "Stat", "StrPath", "Stream", "pack", "parse_manifest", "read_manifest", "user_folder",
+    "Stat", "StrPath", "Stream", "Texture", "TextureFormat", "pack", "parse_manifest", "read_manifest", "user_folder",
 ]  # fmt: skip
 
 Codec = Literal["auto", "store", "lz4", "zstd"]
@@ -260,6 +273,12 @@ class Manager:
         params = f"rm.channels={channels};rm.depth={depth};rm.flip={flip:d};rm.premultiply={premultiply:d}"
         params += f";rm.orient={orient:d}" + (";rm.gamma=1" if linear else "")
         return self._load("image", name, values.copy_image, params)
+
+    def texture(
+        self, name: str, *, usage: Literal["color", "normal", "data"] = "color", mipmaps: bool = True
+    ) -> Texture:
+        """A KTX2, KTX or DDS file as it is. The options apply to an image, which becomes RGBA."""
+        return self._load("rm.texture", name, values.copy_texture, f"rm.usage={usage};rm.mipmaps={mipmaps:d}")
 
     def sound(self, name: str) -> Sound:
         return self._load("sound", name, values.copy_sound)

@@ -62,6 +62,15 @@ rm_file_stat = struct(
 FolderVisitor = CFUNCTYPE(c_bool, c_char_p, POINTER(rm_file_stat), c_void_p)
 rm_text = struct("rm_text", chars=c_void_p, length=c_size_t)
 rm_image = struct("rm_image", width=c_uint32, height=c_uint32, format=c_int, pixels=c_void_p, size=c_size_t)
+rm_texture = struct(
+    "rm_texture", **each(c_uint32, "vk_format width height depth layers faces levels first_level"),
+    level=POINTER(rm_bytes), dimensions=c_uint32, **each(c_bool, "is_array bottom_up premultiplied"),
+    swizzle=ctypes.c_char * 5,
+)  # fmt: skip
+rm_texture_format = struct(
+    "rm_texture_format", **each(c_uint32, "block_width block_height block_depth block_size"), srgb=c_bool,
+    **each(c_uint32, "gl_internal_format gl_format gl_type dxgi_format"),
+)  # fmt: skip
 rm_sound = struct(
     "rm_sound", **each(c_uint32, "sample_rate channels"), frames=c_uint64, samples=c_void_p,
     **each(c_uint64, "loop_start loop_end"),
@@ -155,6 +164,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_message": (c_char_p, c_void_p, rm_handle),
     "rm_get": (c_void_p, c_void_p, rm_handle),
     "rm_pixel_channels": (c_uint32, c_int),
+    "rm_texture_format_of": (rm_texture_format, c_uint32),
     "rm_pixel_size": (c_size_t, c_int),
     "rm_pack_build": (c_int, c_char_p, POINTER(rm_pack_desc), POINTER(rm_pack_progress)),
     "rm_manifest_parse": (POINTER(rm_manifest), rm_bytes, POINTER(rm_xml_desc)),

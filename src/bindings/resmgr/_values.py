@@ -59,6 +59,40 @@ class Image:
 
 
 @dataclass(frozen=True)
+class TextureFormat:
+    """As rm_texture_format in texture.h."""
+
+    block_width: int
+    block_height: int
+    block_depth: int
+    block_size: int
+    srgb: bool
+    gl_internal_format: int
+    gl_format: int
+    gl_type: int
+    dxgi_format: int
+
+
+@dataclass(frozen=True)
+class Texture:
+    """As rm_texture in texture.h."""
+
+    vk_format: int
+    format: TextureFormat
+    width: int
+    height: int
+    depth: int
+    layers: int
+    faces: int
+    dimensions: int
+    is_array: bool
+    bottom_up: bool
+    premultiplied: bool
+    swizzle: str
+    levels: tuple[bytes, ...]  # the largest first
+
+
+@dataclass(frozen=True)
 class Sound:
     sample_rate: int
     channels: int
@@ -179,6 +213,17 @@ def copy_image(address: int) -> Image:
     channels = _lib.rm_pixel_channels(image.format)
     sample = _SAMPLES[_lib.rm_pixel_size(image.format) // channels]
     return _make_image(image.width, image.height, channels, sample, _copy(image.pixels, image.size))
+
+
+def copy_texture(address: int) -> Texture:
+    t = c.rm_texture.from_address(address)
+    described = _lib.rm_texture_format_of(t.vk_format)
+    format_ = TextureFormat(*(getattr(described, name) for name, _ in described._fields_))
+    levels = tuple(bytes(_copy(level.data, level.size)) for level in t.level[: t.levels])
+    return Texture(
+        t.vk_format, format_, t.width, t.height, t.depth, t.layers, t.faces, t.dimensions, t.is_array, t.bottom_up,
+        t.premultiplied, t.swizzle.decode(), levels,
+    )  # fmt: skip
 
 
 def copy_sound(address: int) -> Sound:

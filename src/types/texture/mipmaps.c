@@ -78,9 +78,9 @@ static void write_pixel(const coding *c, void *pixels, size_t index, const float
     for (size_t i = 0, at = index * c->channels; i < c->channels; i++, at++) {
         float fraction = pixel[i] > 1 ? 1 : pixel[i] > 0 ? pixel[i] : 0;
         if (c->sample_size == 1)
-            ((uint8_t *)pixels)[at] = c->srgb && i < 3 ? light_to_srgb(c, fraction) : (uint8_t)(fraction * 255 + 0.5f);
+            ((uint8_t *)pixels)[at] = c->srgb && i < 3 ? light_to_srgb(c, fraction) : (uint8_t)lroundf(fraction * 255);
         else if (c->sample_size == 2)
-            ((uint16_t *)pixels)[at] = (uint16_t)(fraction * 65535 + 0.5f);
+            ((uint16_t *)pixels)[at] = (uint16_t)lroundf(fraction * 65535);
         else
             ((float *)pixels)[at] = pixel[i];
     }

@@ -17,7 +17,7 @@ rm_result rmi_set_texture_desc(rm_manager *rm, rm_type type, const rm_texture_de
 /* A finalize may replace a loader's rm_texture with anything, so a move asks whether the previous data is still one.
  * The first returns false without memory. The second is an unload callback, whose user pointer is the settings. */
 bool rmi_remember_texture(rmi_texture_settings *settings, rm_texture *texture);
-void rmi_forget_texture(void *texture, void *settings);
+void rmi_forget_texture(void *texture, void *user);
 bool rmi_is_texture(rmi_texture_settings *settings, const void *data);
 
 #endif

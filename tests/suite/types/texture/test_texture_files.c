@@ -262,7 +262,7 @@ static bool load_corpus_file(const rm_entry *entry, void *context)
 static void every_file_of_the_corpus_loads_or_needs_a_transcoder(void **state)
 {
     fixture *f = *state;
-    if (!RMI_HAS_PACK || !RMI_HAS_ZIP)
+    if (RMI_HAS_PACK + RMI_HAS_ZIP < 2)
         skip_because("Zstandard or zlib is not built in");
     corpus_run run = {f->rm};
     assert_true(rm_mount_dir(f->rm, corpus_path("ktx"), NULL).bits);

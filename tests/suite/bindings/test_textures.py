@@ -1,0 +1,20 @@
+"""Textures in the Python module."""
+
+import pickle
+import tempfile
+import unittest
+from pathlib import Path
+
+import resmgr
+
+
+class Textures(unittest.TestCase):
+    def test_an_image_gives_its_levels_and_its_formats_names(self):
+        with tempfile.TemporaryDirectory() as folder, resmgr.Manager() as manager:
+            Path(folder, "a.pgm").write_bytes(b"P5 2 1 255 \x10\x30")
+            manager.mount(folder)
+            texture = pickle.loads(pickle.dumps(manager.texture("a.pgm", usage="data")))
+            self.assertEqual((texture.vk_format, texture.width, texture.swizzle), (37, 2, "rgba"))
+            self.assertEqual((texture.format.block_size, texture.format.dxgi_format), (4, 28))
+            self.assertEqual(texture.levels[1], b"\x20\x20\x20\xff")
+            self.assertEqual(len(manager.texture("a.pgm", mipmaps=False).levels), 1)
