@@ -266,4 +266,4 @@ BENCHMARKS = {
 }
 
 # These are programs of their own, bench_NAME, which print their own results. They run only when they are named.
-PROGRAMS = ("scaling", "hot_reload", "budget_walk", "patches")
+PROGRAMS = ("scaling", "hot_reload", "budget_walk", "patches", "cooking")

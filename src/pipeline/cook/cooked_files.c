@@ -86,6 +86,7 @@ rm_result rmi_cooked_find_source(rmi_cooked_mount *m, const rmi_shared_rules *sh
     if (result != RM_OK)
         return result;
     file->size = status.size;
+    file->modified = status.modified_ns / 1000000000;
     file->stamp =
         rmi_mix(rmi_mix(status.stamp ^ rmi_rule_stamp(&file->rule)) + rmi_name_table_changes(&m->names, file->entry));
     return file->rule.skip ? RM_ERR_NOT_FOUND : RM_OK;

@@ -36,6 +36,7 @@ typedef struct rmi_cooked_source {
     const rmi_rules *rules;
     rmi_rule rule;
     uint64_t size, stamp;
+    int64_t modified; /* seconds since 1970 */
 } rmi_cooked_source;
 
 rmi_shared_rules *rmi_cooked_acquire_rules(rmi_cooked_mount *m);

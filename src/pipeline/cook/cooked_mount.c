@@ -1,6 +1,6 @@
 /* rm_mount_cooked: a source that cooks a folder's files as they are opened.
  *
- * Only open cooks. find and list may run on the main thread, so they answer from what is known: a file's stamp is made
+ * Only open and stat cook. find and list may run on the main thread, so they answer from what is known: a file's stamp is made
  * of its source's stamp, its rule, and a count of the changes that the watch has seen to its inputs. */
 #include "base/error.h"
 #include "base/text.h"
@@ -35,7 +35,7 @@ static rm_result find(const char *name, rm_file_info *info, void *user)
     if (result == RM_OK && !file.rule.cooker && rmi_compare_folded(file.name, name) != 0)
         result = RM_ERR_NOT_FOUND;
     if (result == RM_OK)
-        *info = (rm_file_info){.size = producer && file.rule.cooker ? size : file.size, .stamp = file.stamp};
+        *info = (rm_file_info){.size = producer && file.rule.cooker ? size : file.size, .stamp = file.stamp, .modified = file.modified};
     rmi_cooked_release_rules(m, shared);
     return result;
 }
@@ -75,7 +75,7 @@ static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream
     *opened = (open_file){stream, *output};
     memcpy(opened->path, path, strlen(path) + 1);
     *info = (rm_file_info){.size = stream ? rm_stream_size(stream) : output->size,
-                           .stamp = file->stamp,
+                           .stamp = file->stamp, .modified = file->modified,
                            .path = stream ? opened->path : NULL,
                            .cooked = output->format};
     *out = opened;
@@ -157,6 +157,41 @@ static rm_result list(const char *folder, bool (*visit)(const char *name, uint64
     rm_result result = rm_list(m->sources, glob, list_source, &(listing){m, &shared->rules, visit, context});
     rmi_cooked_release_rules(m, shared);
     return result;
+}
+
+typedef struct folder_search {
+    char prefix[RM_MAX_NAME + 2];
+    bool found;
+} folder_search;
+
+static bool is_outside_folder(const char *name, uint64_t size, void *context)
+{
+    (void)size;
+    folder_search *search = context;
+    search->found = rmi_starts_with(name, search->prefix);
+    return !search->found;
+}
+
+/* Unlike find, this cooks, since rm_stat promises the size that a read gives. */
+static rm_result stat_name(const char *name, rm_file_info *info, void *user)
+{
+    folder_search search = {.found = false};
+    (void)snprintf(search.prefix, sizeof search.prefix, "%s/", name);
+    rm_result result = find(name, info, user);
+    if (result == RM_ERR_NOT_FOUND)
+        result = list(search.prefix, is_outside_folder, &search, user);
+    if (result != RM_OK || search.found) {
+        info->is_folder = search.found;
+        return result;
+    }
+    void *file = NULL;
+    result = open_name(&(rm_file_request){.name = name}, info, &file, user);
+    if (!file)
+        return result;
+    info->cooked = info->cooked ? "" : NULL; /* the strings go with the file */
+    info->path = NULL;
+    close_file(file, user);
+    return RM_OK;
 }
 
 /* ---- Watching ---- */
@@ -265,6 +300,7 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
                              .read = read_at,
                              .close = close_file,
                              .list = list,
+.stat = stat_name,
                              .poll = m->watches ? poll_inputs : NULL,
                              .destroy = destroy,
                              .user = m};

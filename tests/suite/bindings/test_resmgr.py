@@ -139,6 +139,13 @@ class Module(unittest.TestCase):
         self.assertEqual(len(self.manager.list("packed/*")), 2)
         self.assertEqual(self.manager.image("packed/tile.ppm", channels=3).pixels.tobytes(), PIXELS)
 
+    def test_a_pack_is_cooked_by_rules_and_then_reused(self):
+        rules = self.root / "rules.ini"
+        rules.write_text("[web: *.ppm]\ncook = image\n")
+        for reused in (0, 3):
+            totals = resmgr.pack(self.assets, self.root / "a.rmpak", rules=rules, target="web", cache=self.root / "c")
+            self.assertEqual((totals.cooked_files, totals.reused_files), (1, reused))
+
     def test_a_manifest_is_created_read_packaged_installed_and_removed(self):
         metadata = resmgr.Metadata(author="Ann", category="maps", name="pit", version="1.2", type="level")
         tile = self.assets / "tile.ppm"

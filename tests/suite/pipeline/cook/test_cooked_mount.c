@@ -93,6 +93,26 @@ static void an_output_with_another_name_is_found(void **state)
     assert_ok(rm_unmount(f->rm, mount));
 }
 
+static void stat_describes_the_cooked_file(void **state)
+{
+    fixture *f = *state;
+    project p;
+    open_project(&p, f, RULES "[a.txt]\nprefix = 123\nformat = f\n");
+    put(&p, "a.txt", "a");
+    put(&p, "deep/raw", "raw");
+    put(&p, "skipped/a.inc", "");
+    rm_mount mount = mount_project(&p, false);
+    rm_file_stat stat;
+    assert_ok(rm_stat(f->rm, "a.txt", &stat));
+    assert_true(stat.size == 4 && stat.cooked && !stat.is_folder && stat.modified > 0);
+    assert_ok(rm_stat(f->rm, "deep/raw", &stat));
+    assert_true(stat.size == 3 && !stat.cooked);
+    assert_ok(rm_stat(f->rm, "deep", &stat));
+    assert_true(stat.is_folder);
+    assert_result(rm_stat(f->rm, "skipped", &stat), RM_ERR_NOT_FOUND);
+    assert_ok(rm_unmount(f->rm, mount));
+}
+
 static void a_change_to_a_source_an_include_or_the_rules_reloads(void **state)
 {
     fixture *f = *state;
@@ -161,6 +181,7 @@ int main(void)
         WITH_EACH_MANAGER(files_are_cooked_when_asked_for_and_by_a_worker),
         WITH_MANAGER(a_mount_and_a_pack_share_their_cache),
         WITH_MANAGER(an_output_with_another_name_is_found),
+        WITH_MANAGER(stat_describes_the_cooked_file),
         WITH_MANAGER(a_change_to_a_source_an_include_or_the_rules_reloads),
         WORKERS_CASE(a_change_to_a_source_an_include_or_the_rules_reloads, 4, fixture_setup, fixture_teardown),
         WITH_MANAGER(a_file_in_a_commands_depfile_is_watched),
