@@ -112,11 +112,10 @@ typedef struct rm_cook_desc {
  * that loads it: a worker, if there are any. With desc->watch, a resource reloads when its source, a file that its
  * cooker read, or its rule changes. `cook` is copied, but its cookers' user pointers must outlive the mount.
  *
- * rm_stat cooks the file too. Listing and rm_mounts_of cook nothing, so until a file has been cooked they give its source's name and size. Opening
- * a name that no source has cooks the files of the host's cookers, until one of them emits it.
- * Fails: like rm_mount_dir, with RM_ERR_CORRUPT for a mistake in the rules, or RM_ERR_UNSUPPORTED in a build without
- * packs.
- * Thread: any. */
+ * rm_stat cooks the file too. Listing and rm_mounts_of cook nothing, so until a file has been cooked they give its
+ * source's name and size. Opening a name that no source has cooks the files of the host's cookers, until one of them
+ * emits it. Fails: like rm_mount_dir, with RM_ERR_CORRUPT for a mistake in the rules, or RM_ERR_UNSUPPORTED in a build
+ * without packs. Thread: any. */
 RM_API rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc *cook,
                                 const rm_mount_desc *desc);
 

@@ -1,7 +1,7 @@
 /* rm_mount_cooked: a source that cooks a folder's files as they are opened.
  *
- * Only open and stat cook. find and list may run on the main thread, so they answer from what is known: a file's stamp is made
- * of its source's stamp, its rule, and a count of the changes that the watch has seen to its inputs. */
+ * Only open and stat cook. find and list may run on the main thread, so they answer from what is known: a file's stamp
+ * is made of its source's stamp, its rule, and a count of the changes that the watch has seen to its inputs. */
 #include "base/error.h"
 #include "base/text.h"
 #include "common/private_manager.h"
@@ -35,7 +35,8 @@ static rm_result find(const char *name, rm_file_info *info, void *user)
     if (result == RM_OK && !file.rule.cooker && rmi_compare_folded(file.name, name) != 0)
         result = RM_ERR_NOT_FOUND;
     if (result == RM_OK)
-        *info = (rm_file_info){.size = producer && file.rule.cooker ? size : file.size, .stamp = file.stamp, .modified = file.modified};
+        *info = (rm_file_info){
+            .size = producer && file.rule.cooker ? size : file.size, .stamp = file.stamp, .modified = file.modified};
     rmi_cooked_release_rules(m, shared);
     return result;
 }
@@ -75,7 +76,8 @@ static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream
     *opened = (open_file){stream, *output};
     memcpy(opened->path, path, strlen(path) + 1);
     *info = (rm_file_info){.size = stream ? rm_stream_size(stream) : output->size,
-                           .stamp = file->stamp, .modified = file->modified,
+                           .stamp = file->stamp,
+                           .modified = file->modified,
                            .path = stream ? opened->path : NULL,
                            .cooked = output->format};
     *out = opened;
@@ -300,7 +302,7 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
                              .read = read_at,
                              .close = close_file,
                              .list = list,
-.stat = stat_name,
+                             .stat = stat_name,
                              .poll = m->watches ? poll_inputs : NULL,
                              .destroy = destroy,
                              .user = m};

@@ -130,12 +130,11 @@ static void store_result(const job *j, const rmi_recipe *recipe, const rmi_cook_
     rm_writer table = rm_writer_growing(allocator);
     rmi_cook_result_write(&table, result);
     RMI_ARRAY(rm_bytes) pieces = {0};
-    if (table.result == RM_OK && RMI_RESERVE(allocator, &pieces, 1 + result->outputs.count)) {
-        pieces.items[pieces.count++] = (rm_bytes){table.data, table.size};
-        for (size_t i = 0; i < result->outputs.count; i++)
-            pieces.items[pieces.count++] = rmi_cached_bytes(result, &result->outputs.items[i]);
+    bool whole = table.result == RM_OK && RMI_PUSH(allocator, &pieces, ((rm_bytes){table.data, table.size}));
+    for (size_t i = 0; whole && i < result->outputs.count; i++)
+        whole = RMI_PUSH(allocator, &pieces, rmi_cached_bytes(result, &result->outputs.items[i]));
+    if (whole)
         rmi_cook_cache_put(&j->cooking->cache, result_key(j, recipe), pieces.items, pieces.count);
-    }
     RMI_ARRAY_FREE(allocator, &pieces);
     rm_writer_free(&table);
 }

@@ -2,6 +2,7 @@
  * bytes and a line at 200 without a word, and take a command's " ;" for a comment. */
 #include "pipeline/cook/rules.h"
 
+#include "base/assert.h"
 #include "base/glob_match.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -252,6 +253,7 @@ rm_result rm_list_rule(const rm_cook_desc *cook, const char *name, const rm_allo
     for (size_t i = 0; result == RM_OK && i <= rule.count; i++) {
         const rmi_setting *setting = i == 0 ? rule.cook : rule.settings[i - 1];
         rm_rule_setting shown = {RMI_COOK_KEY, "copy", "", 0};
+        RMI_ASSERT(!setting || rules.sections.items);
         if (setting)
             shown = (rm_rule_setting){setting->key, setting->value, rules.sections.items[setting->section].title,
                                       setting->line};

@@ -97,6 +97,21 @@ static void check_passes_a_pack_with_a_games_formats_and_says_so(void **state)
     assert_contains(run->err, "could not load 2 files");
 }
 
+static void a_textures_settings_are_checked_and_reach_its_cooker(void **state)
+{
+    scratch_write_text(*state, "in/wall.ppm", "P6 1 1 255\nrgb");
+    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = texture\n[w*]\nusage = nromal\n");
+    assert_contains(TOOL(3, *state, PACK)->err, "did you mean \"normal\"");
+    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = texture\n[web: *]\nformat = rgba8\n");
+    TOOL(0, *state, PACK);
+    assert_contains(TOOL(0, *state, "check", "a.rmpak")->out, "1 loaded, 0 problems");
+    static tool_run first;
+    first = *TOOL(0, *state, "list", "a.rmpak");
+    assert_contains(first.out, "ktx2");
+    TOOL(0, *state, PACK, "--target", "web");
+    assert_string_not_equal(TOOL(0, *state, "list", "a.rmpak")->out, first.out);
+}
+
 static void the_tool_says_which_rule_applies(void **state)
 {
     scratch_write_text(*state, "rules.ini", "[**/*.png]\ncook = image\n[web: ui/**]\ncook = skip\n");
@@ -146,6 +161,7 @@ int main(void)
         WITH_SCRATCH(an_include_that_changes_while_the_command_runs_is_not_cached),
         WITH_SCRATCH(a_failing_commands_output_is_shown),
         WITH_SCRATCH(check_passes_a_pack_with_a_games_formats_and_says_so),
+        WITH_SCRATCH(a_textures_settings_are_checked_and_reach_its_cooker),
         WITH_SCRATCH(the_tool_says_which_rule_applies),
         WITH_SCRATCH(processes_share_a_cache),
     };
