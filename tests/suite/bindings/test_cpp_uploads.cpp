@@ -66,11 +66,22 @@ static void a_loader_with_no_file_embeds_bytes_as_a_link(void **state)
     assert_string_equal(model->note->text.c_str(), "gamma");
 }
 
+static void the_built_in_texture_type_registers_itself(void **state)
+{
+    World world(state);
+    scratch_write_text(world.f->folder, "a.pgm", "P5 2 1 255 xy");
+    Ref<rm_texture> texture = world.manager.acquire<rm_texture>("a.pgm");
+    assert_ok(texture.status());
+    assert_int_equal(texture->levels, 2);
+    assert_int_equal(texture->level[1].size, 4);
+}
+
 int main()
 {
     const CMUnitTest tests[] = {
         WITH_MANAGER(a_finalize_steps_state_is_destroyed_however_it_ends),
         WITH_EACH_MANAGER(a_loader_with_no_file_embeds_bytes_as_a_link),
+        WITH_MANAGER(the_built_in_texture_type_registers_itself),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

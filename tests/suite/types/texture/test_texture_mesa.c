@@ -97,6 +97,32 @@ static void dds_files_draw_as_their_reference_pictures(void **state)
     assert_true(run.compared > 50);
 }
 
+/* Khronos's tool made all of these from one picture, so they may differ only by each format's loss. */
+static void ktx2_files_of_one_picture_draw_alike_in_every_format(void **state)
+{
+    fixture *f = *state;
+    static const struct {
+        const char *format;
+        size_t channels;
+    } cases[] = {{"rgba8", 4}, {"astc", 4},    {"bc7", 4}, {"bc3", 4},    {"etc-rgba", 4},
+                 {"bc1", 3},   {"etc-rgb", 3}, {"bc4", 1}, {"eac-r11", 1}};
+    assert_true(rm_mount_dir(f->rm, corpus_path("ktx/ktx2-transcoded"), NULL).bits);
+    rm_bytes plain = {0};
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        char name[80];
+        snprintf(name, sizeof name, "output_R8G8B8A8_UNORM_2D_UASTC_to_%s.ktx2", cases[c].format);
+        const rm_texture *t = data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_texture(f->rm), name)));
+        plain = c == 0 ? t->level[0] : plain;
+        draw(t, t->level[0].data);
+        size_t difference = 0;
+        for (size_t i = 0; i < plain.size; i++)
+            difference += i % 4 < cases[c].channels ? (size_t)abs(drawn[i] - ((const uint8_t *)plain.data)[i]) : 0;
+        print_message("%s differs by %.1f a sample\n", cases[c].format,
+                      (double)difference * 4 / (double)(plain.size * cases[c].channels));
+        assert_true(difference < 8 * plain.size / 4 * cases[c].channels);
+    }
+}
+
 /* ---- The cooker's quality ---- */
 
 static double psnr(const rm_image *image, size_t channels)
@@ -158,6 +184,7 @@ int main(void)
         return 1;
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(dds_files_draw_as_their_reference_pictures),
+        WITH_MANAGER(ktx2_files_of_one_picture_draw_alike_in_every_format),
         WITH_MANAGER(cooked_blocks_are_within_half_a_decibel_of_stb_dxts_best),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
