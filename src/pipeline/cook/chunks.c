@@ -12,6 +12,9 @@
 #define FIRST_BUFFER_SIZE ((size_t)2 << 20)
 /* A cooked file's header gets a chunk of its own, so that all that follows decompresses straight into place. */
 #define COOKED_HEAD 256
+/* A texture's index and smallest level must fit, since it is first loaded at that level, and each move reads the index.
+ */
+#define TEXTURE_HEAD 1024
 #define LZ4_LEVEL 9 /* the highest level at which LZ4 allocates nothing */
 #define ZSTD_LEVEL 12
 #define ZSTD_TRIAL_LEVEL 1
@@ -111,7 +114,10 @@ uint64_t rmi_encoding_of(rm_codec codec)
 
 rmi_pack_cuts rmi_encoded_cuts(const rmi_encoded *file)
 {
-    return (rmi_pack_cuts){file->size, file->format ? COOKED_HEAD : RMI_PACK_CHUNK_SIZE, RMI_PACK_CHUNK_SIZE};
+    uint32_t head = !file->format                       ? RMI_PACK_CHUNK_SIZE
+                    : strcmp(file->format, "ktx2") == 0 ? TEXTURE_HEAD
+                                                        : COOKED_HEAD;
+    return (rmi_pack_cuts){file->size, head, RMI_PACK_CHUNK_SIZE};
 }
 
 rm_result rmi_encode_chunks(rmi_compressor *compressor, const rm_allocator *allocator, rm_codec codec,

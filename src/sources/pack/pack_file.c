@@ -16,6 +16,7 @@ typedef struct pack_file {
     rmi_pack_cuts cuts;
     const uint8_t *chunks; /* the record of its first chunk */
     bool stored;           /* no chunk is compressed */
+    bool viewed;           /* and all their checksums have been checked in the mapping */
     bool has_cached;       /* the scratch's plain buffer holds chunk `cached` */
     uint64_t cached;
 } pack_file;
@@ -172,15 +173,16 @@ static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffe
 
 static rm_result view_entry(rmi_archive_file *base, const void **data)
 {
-    const pack_file *file = (const pack_file *)base;
+    pack_file *file = (pack_file *)base;
     if (!file->stored)
         return RM_OK;
-    for (uint64_t number = 0; number < rmi_pack_chunk_count(&file->cuts); number++) {
+    for (uint64_t number = 0; !file->viewed && number < rmi_pack_chunk_count(&file->cuts); number++) {
         chunk piece = chunk_of(file, number);
         rm_result result = check_sum(&piece, base->archive->bytes + piece.offset);
         if (result != RM_OK)
             return result;
     }
+    file->viewed = true;
     *data = base->archive->bytes + chunk_of(file, 0).offset;
     return RM_OK;
 }

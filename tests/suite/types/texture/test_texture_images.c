@@ -138,6 +138,31 @@ static void a_pack_cooked_by_rules_gives_the_levels_that_the_image_does(void **s
     }
 }
 
+/* The second chunk is damaged, so a load that touched it would fail. */
+static void a_packed_textures_smallest_level_needs_only_its_first_chunk(void **state)
+{
+    fixture *f = *state;
+    if (!RMI_HAS_PACK)
+        skip_because("RESMGR_PACK is off");
+    static const uint8_t clear[256 * 64 * 4];
+    save_sample(f, "art/a.tga", tga_of(256, 64, clear));
+    rm_pack_desc desc = {.folder = scratch_path(f->folder, "art"), .codec = RM_CODEC_STORE, .cooker = rm_cook_texture};
+    assert_ok(rm_pack_build(scratch_path(f->folder, "art.rmpak"), &desc, NULL));
+    size_t size;
+    char *pack = slurp_file(scratch_path(f->folder, "art.rmpak"), &size);
+    pack[5000] ^= 1;
+    scratch_write(f->folder, "art.rmpak", pack, size);
+    free(pack);
+    assert_true(rm_mount_pack(f->rm, scratch_path(f->folder, "art.rmpak"), NULL).bits);
+
+    rm_type streamed = rm_register_type(f->rm, &(rm_type_desc){.name = "texture"});
+    assert_ok(
+        rm_register_texture_loaders(f->rm, streamed, &(rm_texture_desc){.pool = rm_pool_create(f->rm, "gpu", 0)}));
+    const rm_texture *t = data_of(f->rm, fixture_hold(f, rm_acquire(f->rm, streamed, "a.tga")));
+    assert_int_equal(t->first_level, 8);
+    assert_failed(f->rm, rm_acquire(f->rm, rm_register_texture(f->rm), "a.tga"), RM_ERR_CORRUPT, "checksum");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +173,7 @@ int main(void)
         WITH_MANAGER(the_cooker_chooses_a_format_by_the_usage_and_the_pixels),
         cmocka_unit_test(the_cooker_leaves_other_files_and_names_a_bad_setting),
         WITH_MANAGER(a_pack_cooked_by_rules_gives_the_levels_that_the_image_does),
+        WITH_MANAGER(a_packed_textures_smallest_level_needs_only_its_first_chunk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
