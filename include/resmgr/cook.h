@@ -1,13 +1,9 @@
 /* Cooking: turning a source file into what the game loads, when a pack is written or in a mount that cooks on demand.
  * A rules file says which cooker gets which files, and with what settings; docs/cooking.md describes it.
  *
- *     static rm_result cook_map(rm_cook *cook, void *user)
- *     {
- *         rm_bytes tiles;
- *         if (rm_cook_read(cook, "./tiles.txt", &tiles) != RM_OK)
- *             return rm_last_result();
- *         return rm_cook_emit(cook, NULL, "map", compile_map(cook, rm_cook_bytes(cook), tiles));
- *     }
+ *     rm_cook_desc cook = {.rules = "cook.ini", .cache = "cook-cache"};
+ *     rm_mount_cooked(rm, "assets", &cook, &(rm_mount_desc){.watch = true});
+ *     rm_pack_build("game.rmpak", &(rm_pack_desc){.folder = "assets", .cook = cook}, NULL);
  *
  * A result is cached under everything that the cooker got from its job, so a cooker must depend on nothing else. The
  * loader whose rm_loader_desc.cooked names a cooked file's format reads it, whatever its extension.

@@ -4,6 +4,7 @@ A block's language says how it is tried, and one that has no way here is a fault
 """
 
 import ast
+import configparser
 import json
 import re
 import shutil
@@ -24,6 +25,7 @@ from pages import Block, Page
 PARSERS: dict[str, Callable[[str], object]] = {
     "python": ast.parse,
     "json": json.loads,
+    "ini": lambda code: configparser.RawConfigParser(strict=False).read_string(code),
     "xml": ElementTree.fromstring,
     "lua": lambda code: run(["luac5.4", "-p", "-"], Path.cwd(), code),
     "sh": lambda code: run(["bash", "-n"], Path.cwd(), code),
@@ -81,7 +83,7 @@ def faults_of(block: Block, scratch: Path) -> Iterator[str]:
             PARSERS[block.language](block.code)
         elif way is None:
             yield f'{block.where}: "{block.language}" is no language that can be tried; output and diagrams are "text"'
-    except (ValueError, SyntaxError) as error:
+    except (ValueError, SyntaxError, configparser.Error) as error:
         yield f"{block.where}: {error}"
 
 
