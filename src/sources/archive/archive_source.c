@@ -112,11 +112,12 @@ static void close_file(void *file, void *user)
     rmi_archive_file_close(file);
 }
 
-/* In a format that doesn't check names when it loads, a crafted entry may have a name that finds another entry. */
-static bool is_shadowed(const rmi_archive *archive, uint32_t number, const char *name)
+/* In a format that doesn't check names when it loads, a crafted entry's name may find another entry, or none. */
+static bool is_unreachable(const rmi_archive *archive, uint32_t number, const char *name)
 {
-    uint32_t found;
-    return archive->format->has_good_name && archive->format->find(archive, name, &found) == RM_OK && found != number;
+    uint32_t found = number;
+    rm_result result = archive->format->has_good_name ? archive->format->find(archive, name, &found) : RM_OK;
+    return result == RM_ERR_NOT_FOUND || (result == RM_OK && found != number);
 }
 
 static rm_result list_files(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context),
@@ -128,7 +129,7 @@ static rm_result list_files(const char *folder, bool (*visit)(const char *name, 
         rm_archive_entry entry;
         if (!rmi_archive_entry(archive, number, &entry) || rmi_compare_folded_n(entry.name, folder, folder_length) != 0)
             continue;
-        if (!is_shadowed(archive, number, entry.name) && !visit(entry.name, entry.size, context))
+        if (!is_unreachable(archive, number, entry.name) && !visit(entry.name, entry.size, context))
             break;
     }
     leave(user, archive);
@@ -165,7 +166,7 @@ static void visit_children(const archive_source *source, const rmi_archive *arch
     }
     for (uint32_t number = folder->first_file; number != RMI_NO_ITEM; number = tree->next_file.items[number]) {
         rm_archive_entry entry;
-        if (!rmi_archive_entry(archive, number, &entry) || is_shadowed(archive, number, entry.name))
+        if (!rmi_archive_entry(archive, number, &entry) || is_unreachable(archive, number, entry.name))
             continue;
         rm_file_info info = {0};
         set_info(source, archive, &entry, &info);
