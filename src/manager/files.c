@@ -223,8 +223,11 @@ size_t rm_get_user_folder(const char *organization, const char *application, cha
 {
     rmi_text out = rmi_text_fixed(text, text ? capacity : 0);
     char path[RMI_PATH_SIZE];
-    rm_result result =
-        application ? rmi_user_data_folder(path) : rm_fail(RM_ERR_ARGUMENT, "the application's name is NULL");
+    if (!application) {
+        rm_fail(RM_ERR_ARGUMENT, "the application's name is NULL");
+        return 0;
+    }
+    rm_result result = rmi_user_data_folder(path);
     if (result == RM_OK && organization && organization[0])
         result = add_folder(path, organization);
     if (result == RM_OK && add_folder(path, application) == RM_OK)

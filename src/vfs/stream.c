@@ -171,6 +171,8 @@ static RMI_OUT_OF_LINE rm_result read_slowly(rm_stream *stream, unsigned char *o
         return rm_fail(RM_ERR_ARGUMENT, "stream \"%s\": a read needs a buffer and a place for the count", stream->name);
     if (stream->kind != RMI_READS)
         return rm_fail(RM_ERR_ARGUMENT, "stream \"%s\": it was opened for writing, and cannot be read", stream->name);
+    if (size == 0)
+        return RM_OK;
 
     uint64_t left = stream->info.size - rmi_stream_position(stream);
     size_t count = left < size ? (size_t)left : size;

@@ -165,6 +165,40 @@ static void a_log_is_emptied_or_appended_to(stage *s)
     }
 }
 
+static void a_writable_mount_takes_saves_and_logs(stage *s)
+{
+    CHECK(rm_mount_dir(s->rm, path_of(s, "new/saves"), &(rm_mount_desc){.writable = true}).bits);
+    CHECK_OK(rm_write_file(s->rm, "Slots/☃.txt", "old", 3));
+    CHECK_OK(rm_write_file(s->rm, "slots/☃.TXT", "new", 3));
+    for (int i = 0; i < 2; i++) {
+        rm_stream *log = rm_stream_create(s->rm, "slots/☃.txt", RM_WRITE_APPEND);
+        CHECK_OK(rm_stream_write(log, "+", 1));
+        CHECK_OK(rm_stream_close(log));
+    }
+    CHECK_OK(rm_rename_file(s->rm, "slots/☃.txt", "kept.txt"));
+    CHECK_OK(rm_remove_file(s->rm, "slots"));
+    CHECK(loads_as(s, "kept.txt", "new++"));
+    CHECK(rm_stat(s->rm, "slots", NULL) == RM_ERR_NOT_FOUND);
+
+    char path[RMI_PATH_SIZE];
+    CHECK(rm_get_program_folder(path, sizeof path) > 0 && rm_mount_dir(s->rm, path, NULL).bits);
+    CHECK(rm_get_user_folder("Studio", "Game", path, sizeof path) > 0 && strstr(path, "/Studio/Game/"));
+}
+
+/* Enough for the folder to count as busy, so that its old listing stays in use where the system allows that. */
+static void new_files_of_a_busy_folder_are_found_in_any_case(stage *s)
+{
+    mount_folder(s, (rm_mount_desc){0});
+    for (int i = 0; i < 60; i++) {
+        char made[16], asked[16];
+        snprintf(made, sizeof made, "File%d", i);
+        snprintf(asked, sizeof asked, "fILE%d", i);
+        CHECK(rm_stat(s->rm, asked, NULL) == RM_ERR_NOT_FOUND);
+        put_text(s, made, "");
+        CHECK_OK(rm_stat(s->rm, asked, NULL));
+    }
+}
+
 #if defined(_WIN32)
 
 /* Both ways of the conversion could be wrong alike. */
@@ -215,6 +249,8 @@ const check file_checks[] = {
     CHECK_THAT(a_file_is_read_at_any_offset_and_mapped),
     CHECK_THAT(a_claimed_file_is_resumed_renamed_and_dated),
     CHECK_THAT(a_log_is_emptied_or_appended_to),
+    CHECK_THAT(a_writable_mount_takes_saves_and_logs),
+    CHECK_THAT(new_files_of_a_busy_folder_are_found_in_any_case),
 #if defined(_WIN32)
     CHECK_THAT(the_system_sees_the_same_names),
     CHECK_THAT(paths_may_have_backslashes_a_drive_or_the_long_prefix),

@@ -35,7 +35,7 @@ bool rmi_watched_folders_init(rmi_watched_folders *set, rmi_tree *tree, rmi_noti
 void rmi_watched_folders_destroy(rmi_watched_folders *set);
 
 /* An rmi_folder_hook, with the set as its context: watches a folder that a look-up enters. Any thread. */
-rm_result rmi_watched_folders_enter(const char *name, bool behind_link, void *set);
+rm_result rmi_watched_folders_enter(const char *name, bool behind_link, void *context);
 /* NULL if the folder is not watched. */
 rmi_watched_folder *rmi_watched_folders_get(rmi_watched_folders *set, const char *name);
 /* Watches an entry that has been listed or noticed, if it is a folder that is worth it. False without memory. */

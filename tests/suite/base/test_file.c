@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/os/file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,17 +147,19 @@ static void writers_of_one_path_leave_each_others_temporary_files_alone(void **s
 }
 
 static _Atomic int file_flushes, folder_flushes;
+static bool folder_flush_fails;
 static const char *must_exist_at_folder_flush;
 
 /* Stands in for the C library's. */
 int fsync(int fd)
 {
-    struct stat native;
+    struct stat native = {0};
     if (fstat(fd, &native) != 0 || !S_ISDIR(native.st_mode))
         file_flushes++;
     else if (!must_exist_at_folder_flush || access(must_exist_at_folder_flush, F_OK) == 0)
         folder_flushes++;
-    return 0;
+    errno = EIO;
+    return folder_flush_fails && S_ISDIR(native.st_mode) ? -1 : 0;
 }
 
 static void assert_flushes(const char *path, bool expendable, bool later, int of_files, int of_folders)
@@ -179,6 +182,33 @@ static void a_commit_flushes_the_file_and_after_the_rename_its_folder(void **sta
     assert_flushes(scratch_path(*state, "one of many"), false, true, 1, 0);
     assert_flushes(scratch_path(*state, "copy"), true, false, 0, 0);
     assert_int_equal(count_entries(scratch_root(*state)), 3);
+}
+
+static rm_result save_or_undo(const char *path, const char *text)
+{
+    rmi_output output;
+    assert_ok(rmi_output_open(&output, path));
+    assert_ok(rmi_output_write(&output, 0, text, strlen(text)));
+    return rmi_output_commit_or_undo(&output);
+}
+
+static void a_save_whose_folder_cannot_be_flushed_is_taken_back(void **state)
+{
+    const char *path = scratch_write_text(*state, "save", "old");
+    folder_flush_fails = true;
+    rm_result replacing = save_or_undo(path, "new"), creating = save_or_undo(scratch_path(*state, "other"), "new");
+    rm_result making = rmi_make_folders_durably(scratch_path(*state, "a/b"));
+    folder_flush_fails = false;
+    assert_true(replacing == RM_ERR_IO && creating == RM_ERR_IO && making == RM_ERR_IO);
+    assert_file_is(*state, "save", "old");
+    assert_int_equal(count_entries(scratch_root(*state)), 1);
+
+    folder_flushes = 0;
+    assert_ok(save_or_undo(path, "new"));
+    assert_ok(rmi_make_folders_durably(scratch_path(*state, "a/b")));
+    assert_int_equal(folder_flushes, 3);
+    assert_file_is(*state, "save", "new");
+    assert_int_equal(count_entries(scratch_root(*state)), 2);
 }
 
 static void a_save_through_links_writes_their_target(void **state)
@@ -285,6 +315,7 @@ int main(void)
         WITH_SCRATCH(only_regular_files_are_opened_or_replaced),
         WITH_SCRATCH(the_old_file_stays_whole_until_the_commit),
         WITH_SCRATCH(a_commit_flushes_the_file_and_after_the_rename_its_folder),
+        WITH_SCRATCH(a_save_whose_folder_cannot_be_flushed_is_taken_back),
         WITH_SCRATCH(a_save_through_links_writes_their_target),
         WITH_SCRATCH(the_next_write_removes_what_killed_writers_left),
         WITH_SCRATCH(writers_of_one_path_leave_each_others_temporary_files_alone),

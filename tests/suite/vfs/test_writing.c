@@ -357,12 +357,13 @@ static void a_change_to_a_streamed_file_sends_one_event(void **state)
 
 typedef struct memory_card {
     char saved[16], pending[16];
-    size_t reads, writes;
+    size_t finds, reads, writes;
     bool full;
 } memory_card;
 
 static rm_result card_find(const char *name, rm_file_info *info, void *user)
 {
+    ((memory_card *)user)->finds++;
     info->size = strlen(((memory_card *)user)->saved);
     return strcmp(name, "slot") == 0 ? RM_OK : RM_ERR_NOT_FOUND;
 }
@@ -441,6 +442,11 @@ static void a_hosts_source_is_written_and_read_through_buffers(void **state)
         assert_true(rm_stream_read(stream, &byte, 1, &(size_t){0}) == RM_OK && byte == *text);
     assert_ok(rm_stream_close(stream));
     assert_int_equal(card.reads, 2); /* the last byte is never read ahead */
+
+    card.finds = 0;
+    assert_ok(write_text(f, "card/unread", "byte by byte"));
+    assert_ok(rm_update(f->rm, RM_FOREVER));
+    assert_int_equal(card.finds, 0); /* no resident resource is looked at */
 
     card.full = true;
     assert_result(write_text(f, "card/slot", "lost"), RM_ERR_IO);
