@@ -1,4 +1,5 @@
 /* What real assets need: links, inputs, files inside files, and resources with no file. */
+#include "dice.h"
 #include "generated.h"
 
 /* A "gpu" is the text of its file, unless that is "bad" or "side", and has a finalize. A "model" does what its
@@ -269,6 +270,38 @@ static void a_loader_with_no_file_looks_for_none_and_follows_its_dependencies(vo
     stop(&s);
 }
 
+/* With workers, each of these meets the loads of the last at a different point. */
+static void embedded_bytes_are_freed_once_whatever_interrupts_their_loads(void **state)
+{
+    const char *ways[] = {"kind=3;embed=kept;blind", "kind=4;embed=allocated", "kind=0;embed=borrowed"};
+    scene s = {0};
+    start(state, &s);
+    rm_manager *rm = s.f->rm;
+    rm_handle holders[3] = {0};
+    uint64_t dice = 17;
+    for (int i = 0; i < 1500; i++) {
+        size_t which = roll(&dice, 3), move = roll(&dice, 10);
+        rm_handle *holder = &holders[which];
+        if (!holder->bits)
+            *holder = rm_acquire_ex(rm, &(rm_request){s.model, "models/m", .params = ways[which], .async = true});
+        else if (move == 0 && rm_release(rm, *holder) == RM_OK)
+            *holder = rm_null_handle();
+        else if (move == 1)
+            assert_ok(rm_reload_type(rm, which ? s.model : s.gpu));
+        else if (move == 2)
+            assert_ok(rm_device_lost(rm, which ? RM_ANY_TYPE : s.gpu));
+        else if (move == 3)
+            rm_collect(rm);
+        else if (move == 4)
+            assert_ok(rm_wait(rm, *holder, RM_FOREVER));
+        else
+            assert_ok(rm_update(rm, 0));
+    }
+    for (size_t i = 0; i < 3; i++)
+        rm_release(rm, holders[i]);
+    stop(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -278,6 +311,7 @@ int main(void)
         WITH_EACH_MANAGER(both_kinds_together_are_a_hard_dependency),
         WITH_EACH_MANAGER(embedded_bytes_outlive_their_holder_and_are_copied_only_if_they_must_be),
         WITH_EACH_MANAGER(embedded_bytes_follow_their_holders_file_and_their_own_side_files),
+        WITH_EACH_MANAGER(embedded_bytes_are_freed_once_whatever_interrupts_their_loads),
         WITH_EACH_MANAGER(a_loader_with_no_file_looks_for_none_and_follows_its_dependencies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
