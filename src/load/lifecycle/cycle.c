@@ -111,7 +111,7 @@ static void fail_with_cycle(rm_load *load, rmi_inputs *cycle)
         if (edge->kind == RMI_EDGE_HARD && edge->target)
             rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of(edge->target), cycle);
     }
-    rmi_inputs_copy(store, cycle, load->inputs);
+    store->inputs.out_of_memory |= !rmi_load_list_own_file(load) || !rmi_inputs_copy(store, cycle, load->inputs);
 }
 
 /* `dependants` has found all that wait for one load, and `seeds` has those of them that are known to be on the cycle.

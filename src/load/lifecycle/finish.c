@@ -44,6 +44,7 @@ static void keep_inputs(rm_load *load, rmi_inputs *cause)
     load->resource->record->load_us = load->attempt.spent_us;
     if (!load->inputs || read_only_its_file(load))
         return;
+    store->inputs.out_of_memory |= !rmi_load_list_own_file(load);
     rmi_inputs_close(store, load->inputs, cause);
     load->links->inputs = load->inputs;
     load->inputs = NULL;

@@ -14,6 +14,8 @@ void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);
 /* Destroys it, unless its resource is wanted, which gives false. */
 bool rmi_load_cancel(rm_load *load);
+/* Moves own_file, if it is noted, to the inputs. False without memory. */
+bool rmi_load_list_own_file(rm_load *load);
 /* Whether a resource has a load that is not staged yet. */
 bool rmi_is_loading(const rmi_resource *resource);
 /* The staged version if there is one, else the current one, which may be NULL. The resource has links. */

@@ -85,6 +85,7 @@ void rmi_load_reset(rm_load *load)
     rmi_free_string(&store->allocator, load->attempt.missing_name);
     load->inputs = load->await.cycle = NULL;
     load->await.failed_edge = NULL;
+    load->own_file.is_noted = false;
     load->reload.outdated = false;
     load->attempt = (rmi_attempt){0};
 }
@@ -112,6 +113,16 @@ bool rmi_load_cancel(rm_load *load)
         return false;
     rmi_load_destroy(load);
     return true;
+}
+
+bool rmi_load_list_own_file(rm_load *load)
+{
+    rmi_read read;
+    if (!load->own_file.is_noted || !rmi_resource_own_read(load->resource, &read))
+        return true;
+    read.origin = load->own_file.origin;
+    load->own_file.is_noted = !rmi_inputs_add(load->scheduler->store, load->inputs, read);
+    return !load->own_file.is_noted;
 }
 
 bool rmi_is_loading(const rmi_resource *resource)

@@ -11,11 +11,25 @@ void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
     rmi_list_append(&load->scheduler->changes.openings, &load->opening.link);
 }
 
+static bool may_note_own_file(const rm_load *load, rmi_origin origin)
+{
+    if (load->opening.name != load->request.name || load->inputs->first || !(load->resource->record->flags & RMI_INDEXED))
+        return false;
+    return !load->own_file.is_noted || !rmi_is_outdated(load->own_file.origin, (rmi_verdict){origin, .stamp_decides = true});
+}
+
 /* Needs the lock. False without memory. */
 static bool record_read(rm_load *load, rmi_origin origin, bool pending)
 {
     rmi_store *store = load->scheduler->store;
     if (origin.mount.bits && !rmi_readers_note_mount(&store->readers, origin.mount, load->resource->record->index))
+        return false;
+    if (!pending && may_note_own_file(load, origin)) {
+        load->own_file.is_noted = true;
+        load->own_file.origin = origin;
+        return true;
+    }
+    if (!rmi_load_list_own_file(load))
         return false;
     rmi_read read = {load->opening.name, load->opening.id, .origin = origin, .pending = pending};
     const rmi_input *input = rmi_inputs_add(store, load->inputs, read);

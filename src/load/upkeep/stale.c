@@ -66,13 +66,20 @@ static void tell_openings(rmi_scheduler *scheduler, rm_id id, rmi_verdict verdic
     }
 }
 
-/* For a resource whose only input is its own file, and which therefore keeps no set of inputs. */
+/* Where the only input of a resource or its load is its own file, which is then not in the index of readers. */
 static void check_own_file(rmi_scheduler *scheduler, rmi_resource *resource, rmi_verdict verdict)
 {
-    if (!resource || rmi_will_read_again(resource) || (resource->record->links && rmi_links_of(resource)->inputs))
+    if (!resource)
         return;
+    const rm_load *load = rmi_resource_load(resource);
+    const rmi_resource_links *links = resource->record->links;
     rmi_read read;
-    if (rmi_resource_own_read(resource, &read) && rmi_is_outdated(read.origin, verdict))
+    bool is_stale;
+    if (rmi_will_read_again(resource))
+        is_stale = load->own_file.is_noted && rmi_is_outdated(load->own_file.origin, verdict);
+    else
+        is_stale = !(links && links->inputs) && rmi_resource_own_read(resource, &read) && rmi_is_outdated(read.origin, verdict);
+    if (is_stale)
         rmi_reload_add(scheduler, resource);
 }
 
