@@ -266,6 +266,9 @@ static void an_evicted_input_still_reloads_its_holder(stage *s)
     assert_string_equal(text_of(s, menu), "cream(salt)dough(flour,salt)jam");
     rm_collect(s->rm);
     MAKE(s, rm_mount_dir(s->rm, "mod", NULL).bits);
+    /* A failed step drops the warnings before it, one of which may have said that an input is not watched. */
+    if (s->failures)
+        assert_ok(rm_reload(s->rm, menu));
     await_text(s, menu, "cream(sugar)dough(flour,sugar)jam");
 }
 

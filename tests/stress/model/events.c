@@ -23,11 +23,15 @@ static void check_eviction(game *g, const history *h)
 
 void on_event(rm_manager *rm, const rm_event *event, void *user)
 {
-    static const char *const words[] = {"", "ready", "failed", "reloaded", "evicted"};
+    static const char *const words[] = {"", "ready", "failed", "reloaded", "evicted", "file changed"};
     game *g = user;
     remark("event: %s %x %s %s", event->name, event->handle.bits, words[event->kind], rm_result_name(event->result));
     EXPECT(is_main_thread && rm == g->rm);
     EXPECT((event->kind == RM_EVENT_FAILED) == (event->result > RM_PENDING));
+    if (event->kind == RM_EVENT_FILE_CHANGED) {
+        EXPECT(rm_handle_is_null(event->handle) && !event->type);
+        return;
+    }
     history *h = history_of(g, event->handle);
     EXPECT(h->last_event != RM_EVENT_EVICTED);
     if (event->kind == RM_EVENT_EVICTED)
