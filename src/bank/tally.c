@@ -56,11 +56,12 @@ static entry *use_entry(rmi_store *store, rmi_tally *tally, rmi_resource *resour
     return e;
 }
 
-/* An unused entry is freed by the next update. */
+/* An unused entry is freed by the next update, before it adds any. Else, on a cycle among running loads, the entries
+ * that it adds could stay ahead of those that it frees for ever. */
 static void release_entry(rmi_tally *tally, entry *e)
 {
     if (--e->users == 0)
-        rmi_list_append(&tally->changes, &e->observer.link);
+        rmi_list_insert_after(&tally->changes, &e->observer.link);
 }
 
 static void release_all(rmi_store *store, rmi_tally *tally, entry **entries, size_t count, size_t capacity)

@@ -172,11 +172,14 @@ static inline rmi_resource *rmi_edge_holder(const rmi_edge *edge)
     return edge->kind == RMI_EDGE_STAND_IN ? edge->shown_for : edge->from->owner;
 }
 
-/* The version that a loading screen follows: the draft of a pending resource, else the current one. May be NULL. */
+/* The version that a loading screen follows: the draft of a pending resource, else the current one. May be NULL.
+ * Data that a failed reload has left is not followed, since its dependencies may have come to depend on it in turn. */
 static inline const rmi_version *rmi_awaited_version(rmi_resource *resource)
 {
     const rmi_resource_links *links = rmi_links_of(resource);
-    return rmi_resource_status(resource) == RM_PENDING ? links->draft : links->current;
+    if (rmi_resource_status(resource) == RM_PENDING)
+        return links->draft;
+    return links->reload_failed ? NULL : links->current;
 }
 
 #endif

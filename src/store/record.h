@@ -86,6 +86,7 @@ typedef struct rmi_resource_links {
     bool ends_holder_scan;     /* some rmi_holder_scan may point at cached_holder */
     uint16_t priority_changes; /* counts the times that `priority` was set, even to the same */
     bool had_edges;            /* one of its versions has had dependencies, and an old one may still have them */
+    bool reload_failed;        /* `current` is older than its last load */
     bool untried;              /* its last load had no memory to begin, so the inputs are an earlier one's */
 
     /* Scratch space for any algorithm that ends before the lock is released. It takes new values from the store's

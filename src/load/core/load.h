@@ -126,13 +126,13 @@ struct rm_load {
     rmi_link claims;       /* core/claims.c: of the threads that wait for it */
     rmi_map edges;         /* step/depend.c: a handle, or the hash of a unique request -> the draft's edge to it */
     rmi_inputs *inputs;    /* what it has read; made with the draft */
-    /* Most loads read only their own file, and the name index finds them by that. So it is noted here, and becomes one of
-     * the inputs only if those come to matter. */
+    /* Most loads read only their own file, and the name index finds them by that. So it is noted here, and becomes one
+     * of the inputs only if those come to matter. */
     struct {
         bool is_noted;
         rmi_origin origin;
     } own_file;
-    rmi_opening opening;   /* step/file.c */
+    rmi_opening opening; /* step/file.c */
     struct {
         uint32_t lane;
         rmi_heap *heap;     /* the one that it is queued in */

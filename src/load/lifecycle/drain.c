@@ -47,8 +47,7 @@ bool rmi_scheduler_drain(rmi_scheduler *scheduler)
 {
     RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
     if (scheduler->store->inputs.out_of_memory)
-        rmi_warn(scheduler,
-                 "out of memory: some resources are not reloaded when their files change");
+        rmi_warn(scheduler, "out of memory: some resources are not reloaded when their files change");
     scheduler->store->inputs.out_of_memory = false;
     size_t review_budget = RMI_SLICE;
     for (int i = 0; i < LOADS_PER_SLICE; i++) {

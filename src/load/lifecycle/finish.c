@@ -1,6 +1,7 @@
 /* How a load ends: its data is shown or staged, or its failure is recorded. */
 #include "base/error.h"
 #include "load/lifecycle/lifecycle.h"
+#include "store/observer.h"
 
 #include <string.h>
 
@@ -102,6 +103,7 @@ void rmi_load_show(rm_load *load)
     rmi_version_retire(store, links->current);
     links->current = links->draft;
     links->draft = NULL;
+    links->reload_failed = false;
     keep_inputs(load, NULL);
     release_unkept_dependencies(load);
     rmi_resource_set_status(store, load->resource, RM_OK);
@@ -226,6 +228,8 @@ void rmi_load_end_in_failure(rm_load *load)
     watch_dependencies(load, cause != NULL);
     if (!load->links->current)
         rmi_resource_set_status(load->scheduler->store, load->resource, result);
+    load->links->reload_failed = load->links->current != NULL;
+    rmi_resource_changed(load->resource);
     mark_staged_dependencies_tried(load);
     count_outcome(load);
     rmi_event_post(load->scheduler, &load->event, RM_EVENT_FAILED, result);

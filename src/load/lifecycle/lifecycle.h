@@ -12,7 +12,7 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource);
 /* Drops all that it has done, and makes it NEW. rmi_load_begin follows. */
 void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);
-/* Destroys it, unless its resource is wanted, which gives false. */
+/* Destroys it, unless its resource is wanted or its staged data is watched, which gives false. */
 bool rmi_load_cancel(rm_load *load);
 /* Moves own_file, if it is noted, to the inputs. False without memory. */
 bool rmi_load_list_own_file(rm_load *load);

@@ -108,6 +108,9 @@ void rmi_load_destroy(rm_load *load)
 
 bool rmi_load_cancel(rm_load *load)
 {
+    /* Something that was made from the staged data watches it. That watch must come to stand for the new files. */
+    if (load->state == RMI_LOAD_STAGED && load->links->watch)
+        return false;
     /* It is hidden first, since data whose reload was cancelled is stale, and must not be acquired again. */
     if (!rmi_resource_hide(load->scheduler->store, load->resource))
         return false;

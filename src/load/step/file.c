@@ -13,9 +13,11 @@ void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
 
 static bool may_note_own_file(const rm_load *load, rmi_origin origin)
 {
-    if (load->opening.name != load->request.name || load->inputs->first || !(load->resource->record->flags & RMI_INDEXED))
+    if (load->opening.name != load->request.name || load->inputs->first ||
+        !(load->resource->record->flags & RMI_INDEXED))
         return false;
-    return !load->own_file.is_noted || !rmi_is_outdated(load->own_file.origin, (rmi_verdict){origin, .stamp_decides = true});
+    return !load->own_file.is_noted ||
+           !rmi_is_outdated(load->own_file.origin, (rmi_verdict){origin, .stamp_decides = true});
 }
 
 /* Needs the lock. False without memory. */

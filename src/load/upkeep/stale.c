@@ -78,7 +78,8 @@ static void check_own_file(rmi_scheduler *scheduler, rmi_resource *resource, rmi
     if (rmi_will_read_again(resource))
         is_stale = load->own_file.is_noted && rmi_is_outdated(load->own_file.origin, verdict);
     else
-        is_stale = !(links && links->inputs) && rmi_resource_own_read(resource, &read) && rmi_is_outdated(read.origin, verdict);
+        is_stale = !(links && links->inputs) && rmi_resource_own_read(resource, &read) &&
+                   rmi_is_outdated(read.origin, verdict);
     if (is_stale)
         rmi_reload_add(scheduler, resource);
 }

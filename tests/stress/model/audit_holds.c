@@ -45,7 +45,8 @@ static void count_progress(census *c, entry *e, rm_progress *progress)
     e->reached = true;
     progress->total++;
     progress->ready += e->status == RM_OK;
-    for (size_t i = 0; i < e->hold_count; i++) {
+    /* The dependencies of data that a failed reload has left don't count. */
+    for (size_t i = 0; i < e->hold_count && !e->has_message; i++) {
         if (e->holds[i].kind <= RM_HOLD_OPTIONAL)
             count_progress(c, entry_of(c, e->holds[i].handle), progress);
     }
