@@ -52,3 +52,4 @@ if(TARGET SDL2::SDL2 AND TARGET SDL2_image::SDL2_image AND TARGET SDL2_ttf::SDL2
     resmgr_example(09_sdl_streams 09_sdl_streams.c ${run}
         LINK $<TARGET_NAME_IF_EXISTS:SDL2::SDL2main> SDL2::SDL2 SDL2_image::SDL2_image SDL2_ttf::SDL2_ttf)
 endif()
+add_subdirectory(flight)
