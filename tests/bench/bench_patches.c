@@ -2,8 +2,8 @@
  *
  *     bench_patches [FOLDER]
  *
- * The pack has the sprites, tiles and sounds, and the first world's levels. Half of the edits paint a square into an
- * image, and half insert a line into a level. Times are CPU time, the best of five. */
+ * Half of the edits paint a square into an image, and half insert a line into a level. They are made to the whole game,
+ * and to a small pack with only its sprites, tiles, sounds and first world. Times are CPU time, the best of five. */
 #include "support.h"
 
 #include "base/os/file.h"
@@ -24,7 +24,7 @@ typedef struct edits {
     uint64_t stored_bytes; /* of the edited files, in the new pack */
 } edits;
 
-static bool is_packed(const char *name, void *user)
+static bool is_in_small_pack(const char *name, void *user)
 {
     (void)user;
     return rmi_starts_with(name, "images/creatures/") || rmi_starts_with(name, "images/tiles/") ||
@@ -140,6 +140,30 @@ static void measure(edits *e, bool portable)
            (double)counting_allocator_counts(&memory).peak_bytes / 1e6);
 }
 
+static void compare_packs(edits *e, const char *game, bool (*filter)(const char *name, void *user))
+{
+    rm_pack_desc pack = {.folder = game,
+                         .files = e->before,
+                         .file_count = EDITS,
+                         .cooker = rm_cook_image,
+                         .filter = filter,
+                         .cook.cache = "cache",
+                         .trusted = true};
+    rm_pack_progress totals;
+    assert_ok(rm_pack_build("old.rmpak", &pack, NULL));
+    pack.files = e->after;
+    assert_ok(rm_pack_build("new.rmpak", &pack, &totals));
+    e->stored_bytes = 0;
+    assert_ok(rm_list_archive(e->rm, "new.rmpak", add_if_edited, e));
+    printf("A pack of %zu files and %.1f MB, in which the %d edited files take %.0f KB.\n\n", totals.files,
+           size_of("new.rmpak") / 1e6, EDITS, (double)e->stored_bytes / 1e3);
+    puts("| Patch | Size | Of the edited files | Making | Applying | Of copying and verifying | Memory |");
+    puts("|---|---|---|---|---|---|---|");
+    measure(e, false);
+    measure(e, true);
+    puts("");
+}
+
 int main(int argc, char **argv)
 {
     static edits e;
@@ -152,20 +176,8 @@ int main(int argc, char **argv)
     assert_ok(rm_list(e.rm, "images/creatures/**/*.png", edit_image, &e));
     assert_ok(rm_list(e.rm, "levels/world1/*.stl", edit_level, &e));
     assert_int_equal(e.count, EDITS);
-
-    rm_pack_desc pack = {
-        .folder = game, .files = e.before, .file_count = EDITS, .cooker = rm_cook_image, .filter = is_packed};
-    rm_pack_progress totals;
-    assert_ok(rm_pack_build("old.rmpak", &pack, NULL));
-    pack.files = e.after;
-    assert_ok(rm_pack_build("new.rmpak", &pack, &totals));
-    assert_ok(rm_list_archive(e.rm, "new.rmpak", add_if_edited, &e));
-    printf("A pack of %zu files and %.1f MB, in which the %d edited files take %.0f KB.\n\n", totals.files,
-           size_of("new.rmpak") / 1e6, EDITS, (double)e.stored_bytes / 1e3);
-    puts("| Patch | Size | Of the edited files | Making | Applying | Of copying and verifying | Memory "
-         "|\n|---|---|---|---|---|---|---|");
-    measure(&e, false);
-    measure(&e, true);
+    compare_packs(&e, game, NULL);
+    compare_packs(&e, game, is_in_small_pack);
     rm_destroy(e.rm);
     scratch_destroy(disk);
     return 0;
