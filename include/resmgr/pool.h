@@ -41,8 +41,9 @@ RM_API rm_pool rm_pool_find(rm_manager *rm, const char *name);
 RM_API const char *rm_pool_name(rm_manager *rm, rm_pool pool);
 
 /* Sets the budget, which later updates act on. They evict the least recently used of the cached resources that take
- * from the pool or hold some that do, and then lower levels of detail. A budget never fails a load. Fails:
- * RM_ERR_ARGUMENT for what is no pool. Thread: any. */
+ * from the pool or hold some that do, and then lower levels of detail. A budget never fails or delays a first load.
+ * Moves leave room for as many last levels as the pool has already, up to a sixteenth of it; more new resources than
+ * that at once exceed it until others have shrunk. Fails: RM_ERR_ARGUMENT for what is no pool. Thread: any. */
 RM_API rm_result rm_pool_set_budget(rm_manager *rm, rm_pool pool, size_t budget);
 
 /* The pool's figures.

@@ -149,6 +149,29 @@ void get(const Options &options)
               [rm = cache.rm](rm_handle handle) { return static_cast<const Data *>(rm_get(rm, handle))->number; });
 }
 
+rm_result load_levels(rm_load *load, void *user)
+{
+    const size_t bytes[] = {64, 16, 4};
+    rm_load_choose_detail(load, rm_pool_find(rm_load_manager(load), "vram"), bytes, 3);
+    return load_plain(load, user);
+}
+
+/* Wishes that are the same as before. */
+void want_detail(const Options &options)
+{
+    Cache cache(Kind::plain);
+    checked(rm_pool_create(cache.rm, "vram", 0).bits);
+    rm_loader_desc loader{.type = cache.type, .load = load_levels};
+    check(rm_register_loader(cache.rm, &loader));
+    std::vector<rm_handle> handles = cache.load_each(resident_names(options));
+    for (rm_handle handle : handles)
+        check(rm_want_detail(cache.rm, handle, 1, 5));
+    check(rm_update(cache.rm, RM_FOREVER));
+    require(rm_detail(cache.rm, handles[0]) == 1, "a wish was not followed");
+    time_gets(options, handles,
+              [rm = cache.rm](rm_handle handle) { return rm_want_detail(rm, handle, 1, 5) == RM_OK; });
+}
+
 /* Hits on resources that only the cache keeps, with the updates that then put each back in line for eviction. */
 void acquire_unreferenced(const Options &options)
 {
@@ -214,6 +237,7 @@ Works cache_works()
             {"acquire_under_churn", acquire_under_churn<Cache>},
             {"acquire_unreferenced", acquire_unreferenced},
             {"get", get},
+            {"want_detail", want_detail},
             {"bookkeeping", bookkeeping<Cache>},
             {"scale", scale}};
 }

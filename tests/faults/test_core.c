@@ -494,6 +494,47 @@ static void writers_and_handles_grow_in_each_allocator(stage *s)
     assert_int_equal(rm_free_list_destroy(list) + rm_buddy_destroy(buddy), 0);
 }
 
+/* ---- Pools ---- */
+
+static rm_result load_levels(rm_load *load, void *pool)
+{
+    const size_t bytes[] = {400, 100, 25};
+    rm_load_choose_detail(load, *(rm_pool *)pool, bytes, 3);
+    rm_load_previous(load, NULL);
+    rm_load_set_data(load, pool, 0);
+    return RM_OK;
+}
+
+/* A fault may fail the move, which then leaves the resource as it was. */
+static rm_result move_to(stage *s, rm_handle handle, uint32_t level)
+{
+    rm_result result = rm_want_detail(s->rm, handle, level, 0);
+    for (int i = 0; result == RM_OK && i < 4; i++) {
+        rm_update(s->rm, RM_FOREVER);
+    }
+    return result;
+}
+
+static void levels_of_detail_move_within_a_pool(stage *s)
+{
+    static rm_pool pool;
+    s->workers = 0;
+    open_manager(s, "assets");
+    rm_type type = rm_register_type(s->rm, &(rm_type_desc){.name = "picture"});
+    assert_ok(rm_register_loader(s->rm, &(rm_loader_desc){.type = type, .load = load_levels, .user = &pool}));
+    let_faults_in(s);
+    MAKE(s, (pool = rm_pool_create(s->rm, "vram", 600)).bits);
+    rm_handle picture = must_load(s, "picture", "salt.recipe");
+    STEP(s, rm_charge(s->rm, must_load(s, "text", "pantry/flour.txt"), pool, 50));
+    const size_t taken[] = {450, 150, 75};
+    for (uint32_t level = 0; level < 3; level++) {
+        STEP(s, move_to(s, picture, level));
+        assert_ok(rm_status(s->rm, picture));
+        assert_int_equal(rm_pool_get_stats(s->rm, pool).bytes, taken[rm_detail(s->rm, picture)]);
+    }
+    assert_in_range(rm_pool_get_stats(s->rm, pool).peak_bytes, 75, 600);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -505,6 +546,7 @@ int main(void)
         CHAPTER(write_recipes, dependencies_parts_and_copies_load),
         CHAPTER(write_recipes, cycles_fail_and_rings_are_collected),
         CHAPTER(write_recipes, the_cache_evicts_down_to_its_budget),
+        CHAPTER(write_recipes, levels_of_detail_move_within_a_pool),
         CHAPTER(write_recipes, a_lost_device_is_filled_again),
         CHAPTER(write_recipes, an_edit_is_noticed),
         CHAPTER(write_recipes, an_edit_is_found_by_polling),

@@ -15,6 +15,7 @@
 #include <resmgr/cpp/ref.hpp>
 #include <resmgr/load.h>
 
+#include <iterator>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -165,6 +166,23 @@ public:
     {
         extra_bytes_ = bytes;
         changed_ = true;
+    }
+
+    /* rm_load_charge, and rm_load_choose_detail for an array or a vector of each level's bytes. */
+    void charge(rm_pool pool, size_t bytes) noexcept
+    {
+        rm_load_charge(load_, pool, bytes);
+    }
+    template <class Sizes> uint32_t choose_detail(rm_pool pool, const Sizes &bytes) noexcept
+    {
+        return rm_load_choose_detail(load_, pool, std::data(bytes), static_cast<uint32_t>(std::size(bytes)));
+    }
+    /* rm_load_previous. The loader of a type with a Decoded names the resource's own type, which is what is shown. */
+    template <class Shown = T> const Shown *previous(uint32_t *level = nullptr) const noexcept
+    {
+        rm_type type = detail::find_type<Shown>(rm_load_manager(load_));
+        const void *data = rm_load_previous(load_, level);
+        return type == rm_load_type(load_) ? detail::from_data<Shown>(data) : nullptr;
     }
 
     /* Fails the load, whatever the callback goes on to return, and returns result. The first failure counts. */

@@ -121,6 +121,20 @@ public:
         return rm_mount_dir(rm_, folder, &desc);
     }
 
+    /* rm_pool_create, rm_pool_set_budget and rm_pool_get_stats. */
+    rm_pool create_pool(Name name, size_t budget = 0) noexcept
+    {
+        return rm_pool_create(rm_, name, budget);
+    }
+    rm_result set_budget(rm_pool pool, size_t budget) noexcept
+    {
+        return rm_pool_set_budget(rm_, pool, budget);
+    }
+    rm_pool_stats stats(rm_pool pool) const noexcept
+    {
+        return rm_pool_get_stats(rm_, pool);
+    }
+
     /* ---- Types and loaders ---- */
 
     /* T's type, or 0 with RM_ERR_NOT_FOUND if it is neither registered nor built in. Only the first call locks. */

@@ -11,6 +11,7 @@
 
 #include <resmgr/cpp/resource.hpp>
 #include <resmgr/manager.h>
+#include <resmgr/pool.h>
 #include <resmgr/reload.h>
 #include <resmgr/resource.h>
 
@@ -122,6 +123,20 @@ public:
     rm_result reload() const noexcept
     {
         return rm_ ? rm_reload(rm_, handle_) : fail_as_null();
+    }
+
+    /* rm_charge, rm_want_detail and rm_detail. */
+    rm_result charge(rm_pool pool, size_t bytes) const noexcept
+    {
+        return rm_ ? rm_charge(rm_, handle_, pool, bytes) : fail_as_null();
+    }
+    rm_result want_detail(uint32_t level, int importance = 0) const noexcept
+    {
+        return rm_ ? rm_want_detail(rm_, handle_, level, importance) : fail_as_null();
+    }
+    uint32_t detail() const noexcept
+    {
+        return rm_ ? rm_detail(rm_, handle_) : 0;
     }
 
     /* A new reference, as a base or a derived type. It is null, with RM_ERR_ARGUMENT, unless the resource is of that

@@ -196,6 +196,7 @@ void rmi_lua_set_flag(lua_State *L, const char *key, bool value);
 void rmi_lua_expect(lua_State *L, int index, const char *what, int kind);
 const char *rmi_lua_string(lua_State *L, int index, const char *what);
 lua_Integer rmi_lua_integer(lua_State *L, int index, const char *what, lua_Integer least, lua_Integer most);
+rm_pool rmi_lua_pool(lua_State *L, rmi_lua_manager *manager, int index);
 size_t rmi_lua_size(lua_State *L, int index, const char *what);
 int rmi_lua_priority(lua_State *L, int index);
 /* nil and math.huge are RM_FOREVER. */

@@ -236,6 +236,25 @@ static int set_priority(lua_State *L, rmi_lua_object *self)
     return rmi_lua_outcome(L, rm_set_priority(self->manager->rm, handle_of(self), rmi_lua_priority(L, 2)));
 }
 
+static int charge(lua_State *L, rmi_lua_object *self)
+{
+    rm_pool pool = rmi_lua_pool(L, self->manager, 2);
+    return rmi_lua_outcome(L, rm_charge(self->manager->rm, handle_of(self), pool, rmi_lua_size(L, 3, "the bytes")));
+}
+
+static int want_detail(lua_State *L, rmi_lua_object *self)
+{
+    uint32_t level = (uint32_t)rmi_lua_integer(L, 2, "the level", 0, UINT32_MAX);
+    int importance = lua_isnil(L, 3) ? 0 : (int)rmi_lua_integer(L, 3, "the importance", INT32_MIN, INT32_MAX);
+    return rmi_lua_outcome(L, rm_want_detail(self->manager->rm, handle_of(self), level, importance));
+}
+
+static int detail(lua_State *L, rmi_lua_object *self)
+{
+    lua_pushinteger(L, rm_detail(self->manager->rm, handle_of(self)));
+    return 1;
+}
+
 static int reload(lua_State *L, rmi_lua_object *self)
 {
     return rmi_lua_outcome(L, rm_reload(self->manager->rm, handle_of(self)));
@@ -275,6 +294,9 @@ static const rmi_lua_method methods[] = {
     {"why", why},
     {"wait", wait_for},
     {"set_priority", set_priority},
+    {"charge", charge},
+    {"want_detail", want_detail},
+    {"detail", detail},
     {"reload", reload},
     {"retain", retain},
     {"release", release, .works_when_closed = true},

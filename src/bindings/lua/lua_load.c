@@ -311,6 +311,29 @@ static int add_part(lua_State *L, rmi_lua_object *self)
     return rmi_lua_outcome(L, RM_OK);
 }
 
+static int charge(lua_State *L, rmi_lua_object *self)
+{
+    rm_pool pool = rmi_lua_pool(L, self->manager, 2);
+    rm_load_charge(load_of(L, self), pool, rmi_lua_size(L, 3, "the bytes"));
+    return 0;
+}
+
+static int choose_detail(lua_State *L, rmi_lua_object *self)
+{
+    rm_pool pool = rmi_lua_pool(L, self->manager, 2);
+    rmi_lua_expect(L, 3, "the sizes", LUA_TTABLE);
+    size_t bytes[RM_MAX_DETAIL_LEVELS], count = lua_rawlen(L, 3);
+    if (count < 1 || count > RM_MAX_DETAIL_LEVELS)
+        return luaL_error(L, "there must be from 1 to %d sizes", RM_MAX_DETAIL_LEVELS);
+    for (size_t level = 0; level < count; level++) {
+        lua_rawgeti(L, 3, (lua_Integer)level + 1);
+        bytes[level] = rmi_lua_size(L, -1, "a level's size");
+        lua_pop(L, 1);
+    }
+    lua_pushinteger(L, rm_load_choose_detail(load_of(L, self), pool, bytes, (uint32_t)count));
+    return 1;
+}
+
 static int cancelled(lua_State *L, rmi_lua_object *self)
 {
     lua_pushboolean(L, rm_load_cancelled(load_of(L, self)));
@@ -330,6 +353,8 @@ static const rmi_lua_method methods[] = {
     {"pending", pending},
     {"alias", alias},
     {"add_part", add_part},
+    {"charge", charge},
+    {"choose_detail", choose_detail},
     {"cancelled", cancelled},
     {NULL},
 };

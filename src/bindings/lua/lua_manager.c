@@ -117,6 +117,39 @@ static int on_event(lua_State *L, rmi_lua_object *self)
     return rmi_lua_outcome(L, RM_OK);
 }
 
+/* ---- Pools, which scripts know by name ---- */
+
+rm_pool rmi_lua_pool(lua_State *L, rmi_lua_manager *manager, int index)
+{
+    rm_pool pool = rm_pool_find(manager->rm, rmi_lua_string(L, index, "the pool"));
+    if (!pool.bits)
+        luaL_error(L, "%s", rm_last_message());
+    return pool;
+}
+
+static int create_pool(lua_State *L, rmi_lua_object *self)
+{
+    size_t budget = lua_isnil(L, 3) ? 0 : rmi_lua_size(L, 3, "the budget");
+    rm_pool pool = rm_pool_create(self->manager->rm, rmi_lua_string(L, 2, "the name"), budget);
+    return rmi_lua_outcome(L, pool.bits ? RM_OK : rm_last_result());
+}
+
+static int set_pool_budget(lua_State *L, rmi_lua_object *self)
+{
+    rm_pool pool = rmi_lua_pool(L, self->manager, 2);
+    return rmi_lua_outcome(L, rm_pool_set_budget(self->manager->rm, pool, rmi_lua_size(L, 3, "the budget")));
+}
+
+static int pool_stats(lua_State *L, rmi_lua_object *self)
+{
+    rm_pool_stats figures = rm_pool_get_stats(self->manager->rm, rmi_lua_pool(L, self->manager, 2));
+    lua_createtable(L, 0, 3);
+    rmi_lua_set_integer(L, "bytes", (lua_Integer)figures.bytes);
+    rmi_lua_set_integer(L, "peak_bytes", (lua_Integer)figures.peak_bytes);
+    rmi_lua_set_integer(L, "budget", (lua_Integer)figures.budget);
+    return 1;
+}
+
 /* ---- Virtual resources ---- */
 
 static int set_virtual(lua_State *L, rmi_lua_object *self)
@@ -141,6 +174,9 @@ static const rmi_lua_method methods[] = {
     {"trim", trim},
     {"set_budget", set_budget},
     {"stats", stats},
+    {"create_pool", create_pool},
+    {"set_pool_budget", set_pool_budget},
+    {"pool_stats", pool_stats},
     {"reload_type", reload_type},
     {"on_event", on_event},
     {"set_virtual", set_virtual},

@@ -26,12 +26,18 @@ function describeChain(model, {root, path}) {
     return [root, ...links(path.slice(0, END_LINKS)), ` → (${formatCount(hidden)} more)`, ...links(path.slice(-END_LINKS))];
 }
 
+function describeLevel({detail, wanted_detail: wanted, detail_levels: count}) {
+    return count && `${detail} of 0 to ${count - 1}${wanted === detail ? "" : `; ${wanted} is wanted`}`;
+}
+
 function factsOf(resource) {
     const flags = ["unique", "adopted", "unused"].filter(flag => resource[flag]);
     const facts = [
         ["Type", resource.type],
         ["State", [resource.state, ...flags].join(", ")],
         ["Size", formatBytes(resource.bytes)],
+        ...resource.charges.map(({pool, bytes}) => [`In “${pool}”`, formatBytes(bytes)]),
+        ["Level of detail", describeLevel(resource)],
         ["Load time", formatTime(resource.load_us)],
         ["Mount", resource.mount],
         ["Mimetype", resource.mimetype],

@@ -20,15 +20,18 @@ function total(items, field) {
     return items.reduce((sum, item) => sum + (item[field] || 0), 0);
 }
 
-function showFigures({totals, trace, resources, loads, blocking, unused, again}) {
+function showFigures({totals, pools, trace, resources, loads, blocking, unused, again}) {
     const add = (title, value, note, isBad) => byId("figures").append(
         element("div", "", element("dt", "", title), element("dd", isBad ? "bad" : "", value), element("dd", "", note)));
+    const addMemory = (title, {bytes, peak_bytes: peak, budget}) => add(
+        budget ? `${title} (budget ${formatBytes(budget)})` : title, formatBytes(bytes), `${formatBytes(peak)} at the peak`,
+        budget && bytes > budget);
     if (totals) {
-        const budget = totals.budget ? ` (budget ${formatBytes(totals.budget)})` : "";
         add("Resources", formatCount(resources.length), `${formatCount(totals.referenced)} in use, ${formatCount(totals.failed)} failed`);
-        add(`Memory${budget}`, formatBytes(totals.bytes), `${formatBytes(totals.peak_bytes)} at the peak`,
-            totals.budget && totals.bytes > totals.budget);
+        addMemory("Memory", totals);
     }
+    for (const pool of pools)
+        addMemory(`Pool “${pool.name}”`, pool);
     if (trace) {
         add("Loads", formatCount(loads.length), `in ${formatTime(trace.duration - trace.first)}`);
         add("Main thread blocked", formatTime(total(blocking, "time")), plural(blocking.length, "wait"));
@@ -107,11 +110,13 @@ function showFindings(model, choose) {
                                 numberColumn("Cost", "cost", formatTime)], "Nothing was loaded twice.");
 }
 
-function showResources({resources}, choose) {
+function showResources({resources, pools}, choose) {
     const state = Object.assign(textColumn("State", "state", "68px"), {
         show: row => element("span", row.state === "failed" ? "bad" : "", row.state),
     });
-    const columns = [NAME, TYPE, state, SIZE, numberColumn("Load", "load_us", formatTime), textColumn("Held by", "heldBy", "28%")];
+    const pooled = pools.length ? [numberColumn("In pools", "pooled", formatBytes)] : [];
+    const columns = [NAME, TYPE, state, SIZE, ...pooled, numberColumn("Load", "load_us", formatTime),
+                     textColumn("Held by", "heldBy", "28%")];
     const table = new Table(byId("resources"), {columns, sortBy: 3, pageSize: 20, empty: "No resource matches.", choose});
     const search = () => {
         const words = byId("search").value.toLowerCase().replace(/\\(?!x[0-9a-f]{2})/g, "/").split(/\s+/);

@@ -115,18 +115,22 @@ function describeHolders(model, resource) {
     const holders = own.concat(resource.holders.map(hold => holderText(model, hold)));
     const first = own.concat(resource.holders.slice(0, 2).map(hold => holderText(model, hold, fileOf)));
     resource.heldBy = first.join(", ") + (holders.length > first.length ? ` and ${holders.length - first.length} more` : "");
-    resource.words = [resource.label, resource.type, resource.state, resource.mount].concat(holders).join("\n").toLowerCase();
+    const pools = resource.charges.map(charge => charge.pool);
+    resource.words = [resource.label, resource.type, resource.state, resource.mount].concat(holders, pools).join("\n").toLowerCase();
 }
 
 /* Either may be null. */
 function buildModel(snapshot, traceFile) {
     const resources = snapshot ? snapshot.resources : [];
+    const pools = (snapshot && snapshot.pools) || [];
     const trace = traceFile && readTrace(traceFile);
-    const model = {totals: snapshot && snapshot.totals, trace, resources, byHandle: new Map()};
+    const model = {totals: snapshot && snapshot.totals, pools, trace, resources, byHandle: new Map()};
     for (const resource of resources) {
         resource.label = labelOf(resource);
         resource.state = stateOf(resource);
         resource.holders = resource.holders || [];
+        resource.charges = resource.charges || [];
+        resource.pooled = resource.charges.reduce((sum, charge) => sum + charge.bytes, 0);
         model.byHandle.set(resource.handle, resource);
     }
     for (const resource of resources)

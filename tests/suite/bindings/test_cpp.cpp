@@ -436,6 +436,30 @@ static void enlisted_loaders_apply_only_on_request_and_while_they_exist(void **s
     assert_true(world.manager.acquire<Matrix>("a.note")->first == 3);
 }
 
+static void a_loader_charges_pools_and_moves_between_levels(void **state)
+{
+    World world(state);
+    rm_pool vram = world.manager.create_pool("vram"), audio = world.manager.create_pool("audio");
+    assert_ok(world.manager.register_loader<Weapon>(nullptr, [=](Load<Weapon> &load) {
+        const size_t bytes[] = {400, 100, 25};
+        Weapon weapon;
+        weapon.damage = static_cast<int>(load.choose_detail(vram, bytes));
+        if (const Weapon *shown = load.previous())
+            weapon.damage += 10 * shown->damage;
+        load.charge(audio, 7);
+        return weapon;
+    }));
+    Ref<Weapon> weapon = world.manager.acquire<Weapon>("a.note");
+    assert_true(weapon.detail() == 2 && world.manager.stats(vram).bytes == 25 && world.manager.stats(audio).bytes == 7);
+    assert_ok(weapon.charge(audio, 9));
+    assert_int_equal(world.manager.stats(audio).bytes, 9);
+    assert_ok(world.manager.set_budget(vram, 300));
+    assert_ok(weapon.want_detail(0));
+    assert_ok(world.manager.update(RM_FOREVER));
+    assert_true(weapon.detail() == 1 && weapon->damage == 21);
+    assert_result(View<Weapon>().want_detail(0), RM_ERR_STALE);
+}
+
 int main()
 {
     const CMUnitTest tests[] = {
@@ -461,6 +485,7 @@ int main()
         WITH_MANAGER(a_dependency_of_an_unknown_type_fails_the_load),
         WITH_EACH_MANAGER(a_reload_replaces_the_object_and_destroys_the_old_one),
         WITH_EACH_MANAGER(finalize_turns_what_was_decoded_into_the_object_on_the_main_thread),
+        WITH_MANAGER(a_loader_charges_pools_and_moves_between_levels),
         WITH_MANAGER(no_failed_allocation_leaks_a_callback_or_an_object),
         WITH_MANAGER(enlisted_loaders_apply_only_on_request_and_while_they_exist),
     };

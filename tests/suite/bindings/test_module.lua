@@ -388,6 +388,22 @@ function tests.a_budget_and_a_trim_evict(rm)
     update_until(rm, function() return rm:stats("text").bytes == 0 end)
 end
 
+function tests.a_pool_counts_charges_and_limits_levels_of_detail(rm)
+    assert(rm:create_pool("vram", 300) and rm:create_pool("audio"))
+    equal(code_of(rm:create_pool("vram")), "exists")
+    raises("no pool", rm.pool_stats, rm, "disk")
+    define(rm, "sprite", function(load)
+        load:charge("audio", 7)
+        return load:choose_detail("vram", { 400, 100, 25 })
+    end)
+    local sprite <close> = rm:acquire("sprite", "a.txt")
+    equal(sprite:get() .. " " .. rm:pool_stats("vram").bytes .. " " .. rm:pool_stats("audio").bytes, "2 25 7")
+    assert(sprite:charge("audio", 9) and rm:pool_stats("audio").bytes == 9 and sprite:want_detail(0))
+    update_until(rm, function() return sprite:detail() == 1 end)
+    assert(rm:set_pool_budget("vram", 600))
+    update_until(rm, function() return sprite:get() == 0 end)
+end
+
 function tests.a_group_records_and_gives_up_members(rm)
     local bank = rm:create_bank("levels")
     local group = bank:create_group("pit")

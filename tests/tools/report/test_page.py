@@ -163,6 +163,21 @@ class FirstVersion(PageTest):
         self.assertEqual([is_shown(part) for part in ("#timeline", "#notice", "#resources")], [True, True, False])
 
 
+class Pools(PageTest):
+    def test_a_pool_has_its_figures_and_a_resource_its_share_and_level(self) -> None:
+        snapshot = json.loads(Path(OLD_SNAPSHOT).read_text("utf-8"))
+        snapshot["pools"] = [{"name": "vram", "budget": 1 << 20, "bytes": 4096, "peak_bytes": 8192}]
+        snapshot["resources"][0] |= {"charges": [{"pool": "vram", "bytes": 4096}]}
+        snapshot["resources"][0] |= {"detail_levels": 6, "detail": 2, "wanted_detail": 0}
+        (scratch / "pools.json").write_text(json.dumps(snapshot))
+        open_report("pools.json")
+        self.assertRegex(browser.texts("#figures dt")[-1], r"^Pool “vram” \(budget 1[.0]* MiB\)$")
+        browser.type("#search", "vram")
+        self.assertRegex("".join(column("resources", 5)), r"^4[.0]* KiB$")
+        browser.click("#resources tbody tr")
+        self.assertIn("2 of 0 to 5; 0 is wanted", browser.texts("#detail dd"))
+
+
 class WrongData(PageTest):
     def notice_for(self, text: str) -> str:
         (scratch / "wrong.json").write_text(text)
