@@ -61,21 +61,6 @@ static void count_outcome(rm_load *load)
         rmi_trace_outcome(load);
 }
 
-/* Data that is shown keeps only the handle of a LINK, and only watches the files of an INPUT. */
-static void release_unkept_dependencies(rm_load *load)
-{
-    rmi_store *store = load->scheduler->store;
-    for (rmi_edge *edge = load->links->current->edges; edge; edge = edge->next) {
-        if (edge->target && rmi_edge_is_only(edge, RM_DEPEND_INPUT)) {
-            if (!load->request.unique)
-                rmi_watch_dependency(store, load->links->inputs, edge->target);
-            rmi_edge_drop(store, edge);
-        } else if (edge->version && rmi_edge_is_only(edge, RM_DEPEND_LINK)) {
-            rmi_edge_drop_version(store, edge);
-        }
-    }
-}
-
 /* Whether a dependency is reloading, or has reloaded, since it settled. */
 static bool has_moved_on(const rmi_edge *edge)
 {
@@ -105,7 +90,7 @@ void rmi_load_show(rm_load *load)
     links->draft = NULL;
     links->reload_failed = false;
     keep_inputs(load, NULL);
-    release_unkept_dependencies(load);
+    rmi_release_unkept_dependencies(store, links->current, load->request.unique ? NULL : links->inputs);
     rmi_resource_set_status(store, load->resource, RM_OK);
     count_outcome(load);
     if (rmi_resource_wanted(load->resource))

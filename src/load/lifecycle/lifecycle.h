@@ -9,6 +9,9 @@
 
 /* A NEW load for a resource that has none. NULL without memory. */
 rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource);
+/* Finished data keeps only the handle of a LINK, and nothing of an INPUT, whose files `inputs` watches unless it is
+ * NULL. */
+void rmi_release_unkept_dependencies(rmi_store *store, rmi_version *version, rmi_inputs *inputs);
 /* Drops all that it has done, and makes it NEW. rmi_load_begin follows. */
 void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);

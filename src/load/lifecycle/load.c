@@ -59,6 +59,19 @@ static void leave_file_to_draft(rm_load *load)
     load->file = (rmi_held_file){0};
 }
 
+void rmi_release_unkept_dependencies(rmi_store *store, rmi_version *version, rmi_inputs *inputs)
+{
+    for (rmi_edge *edge = version->edges; edge; edge = edge->next) {
+        if (edge->target && rmi_edge_is_only(edge, RM_DEPEND_INPUT)) {
+            if (inputs)
+                rmi_watch_dependency(store, inputs, edge->target);
+            rmi_edge_drop(store, edge);
+        } else if (rmi_edge_is_only(edge, RM_DEPEND_LINK)) {
+            rmi_edge_drop_version(store, edge);
+        }
+    }
+}
+
 static void drop_draft(rm_load *load)
 {
     rmi_version *draft = load->links->draft;
@@ -70,6 +83,9 @@ static void drop_draft(rm_load *load)
         if (edge->target && edge->target != load->resource && rmi_resource_load(edge->target))
             rmi_priority_mark_dirty(rmi_resource_load(edge->target));
     }
+    /* Staged data lives on, though it is never shown, if another load was built on it. */
+    if (draft->builders)
+        rmi_release_unkept_dependencies(load->scheduler->store, draft, NULL);
     rmi_version_disown(load->scheduler->store, draft);
 }
 
