@@ -54,11 +54,13 @@ static void audit_at_rest(game *g)
     take_census(g, &g->census);
     audit_holds(g, &g->census);
     audit_contents(g, &g->census);
+    audit_pools(g);
     for (kind k = NODE; k <= KINDS; k++)
         check_statistics(g, &g->census, k);
     forget_the_departed(g, &g->census);
     memset(g->stirred, 0, sizeof g->stirred);
     g->copies_stirred = g->hook_bypassed = false;
+    stir_wished(g);
 }
 
 static bool is_kept_for_ever(game *g, const entry *e)

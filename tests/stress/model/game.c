@@ -162,6 +162,8 @@ void clear_game(game *g)
     g->has_trace = false;
     audit(g);
     EXPECT(g->census.count == 0 && rmi_list_empty(&g->things) && g->open_files == 0 && g->open_sources == 0);
+    for (size_t file = 0; file < FILES; file++)
+        g->wished[file] = false;
 }
 
 /* ---- Beginning and ending ---- */

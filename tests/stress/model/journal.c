@@ -8,7 +8,7 @@
 #define MOST_MOVES 128
 
 static const move *const move_tables[] = {reference_moves, data_moves,   frame_moves, file_moves,
-                                          bank_moves,      saving_moves, tool_moves};
+                                          bank_moves,      saving_moves, tool_moves,  pool_moves};
 
 static const char *const sight_names[SIGHTS] = {
     "a failed reload",
@@ -31,6 +31,8 @@ static const char *const sight_names[SIGHTS] = {
     "a resource that must not reload",
     "an input that its holder has let go of",
     "an upload that is cancelled halfway",
+    "a move between levels of detail",
+    "a wish that its pool can't afford",
     "a move inside a callback",
     "rm_destroy during a load",
 };

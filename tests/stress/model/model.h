@@ -111,6 +111,8 @@ typedef struct thing {
     rm_handle handles[NEEDS];
     const struct thing *used[NEEDS]; /* what rm_load_get gave */
     uint32_t input_serials[NEEDS];   /* of the data that each RM_DEPEND_INPUT had */
+    size_t charge;                   /* to its pool */
+    uint32_t level;
     int stalls;
     bool uploading; /* it is the state of a finalize that has neither succeeded nor been cancelled */
     bool variant, finalized;
@@ -241,7 +243,7 @@ typedef struct move {
 
 /* Each ends with a zeroed one. */
 extern const move reference_moves[], data_moves[], frame_moves[], file_moves[], bank_moves[], saving_moves[],
-    tool_moves[];
+    tool_moves[], pool_moves[];
 
 subject pick_subject(player *p);
 /* One of its references, or of its groups' members. False if it has none. */
@@ -300,6 +302,7 @@ typedef struct census {
 } census;
 
 void treat_as_large(game *g);
+bool has_failed_to_move(game *g, rm_handle handle);
 void answer_wakes(game *g);
 void bring_to_rest(game *g);
 void expect_no_lock(game *g); /* for callbacks; it can tell only where there is one thread */
@@ -309,6 +312,14 @@ void audit(game *g);
 void audit_contents(game *g, census *c);
 void audit_holds(game *g, census *c);
 void audit_garbage(game *g, census *c); /* after rm_collect */
+
+/* ---- pools.c ---- */
+
+enum { POOLS = 2 };
+
+void charge_thing(rm_load *load, thing *t);
+void audit_pools(game *g);
+void stir_wished(game *g);
 
 /* ---- game.c ---- */
 
@@ -331,6 +342,7 @@ struct game {
     const char *files_path, *json_path, *archive_path, *choices_path;
     rm_type types[KINDS];
     rm_queue queue;
+    rm_pool pools[POOLS];
     features features;
     uint8_t deck[512]; /* the numbers of this era's moves, each as often as its weight */
     size_t deck_size;
@@ -356,8 +368,10 @@ struct game {
     _Atomic uint64_t now_us;
     _Atomic int wakes, open_files, open_sources, open_zones, players_busy;
     _Atomic bool copies_stirred; /* since the last audit, there was a reason for a unique copy to reload */
+    _Atomic bool wished[FILES];  /* since the manager was last empty */
 
     /* The main thread's. */
+    size_t pool_budgets[POOLS];
     size_t budgets[KINDS + 1]; /* the last is the manager's, as in keep_ms */
     uint32_t keep_ms[KINDS + 1];
     bool has_placeholders[KINDS];
@@ -413,6 +427,8 @@ typedef enum sight {
     SAW_CALM,
     SAW_INPUT,
     SAW_CANCELLED_UPLOAD,
+    SAW_MOVE,
+    SAW_SHORT_POOL,
     SAW_NESTED_MOVE,
     SAW_DESTROY_WHILE_LOADING,
     SIGHTS

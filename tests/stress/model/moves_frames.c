@@ -102,6 +102,8 @@ static bool has_budget(const game *g)
     bool found = false;
     for (size_t k = 0; k <= KINDS; k++)
         found |= g->budgets[k] > 0;
+    for (size_t pool = 0; pool < POOLS; pool++)
+        found |= g->pool_budgets[pool] > 0;
     return found;
 }
 

@@ -2,6 +2,7 @@
  * reloading or unloading, or whether the lock is held. */
 #include "manager/manager.h"
 #include "model.h"
+#include "store/detail.h"
 
 static bool has_work_left(rm_manager *rm)
 {
@@ -11,6 +12,10 @@ static bool has_work_left(rm_manager *rm)
                 store->cache.counts[RMI_LRU_FRESH] || store->cache.counts[RMI_LRU_FRESH_BRIEF] ||
                 store->cache.counts[RMI_LRU_LEFTOVER] || !rmi_list_empty(&store->retired) ||
                 !rmi_list_empty(&rm->scheduler.events) || rm->scheduler.io.polling || rm->scheduler.changes.in_progress;
+    for (size_t i = 0; i < POOLS; i++) {
+        const rmi_pool *pool = store->pools[i];
+        busy |= pool->plan.running || pool->to_grow.first || !rmi_list_empty(&pool->to_shrink);
+    }
     rmi_resource *resource;
     for (uint32_t cursor = 0; !busy && (resource = rmi_resource_next(store, &cursor)) != NULL;)
         busy = rmi_resource_load(resource) != NULL;
@@ -25,6 +30,14 @@ void treat_as_large(game *g)
     g->rm->scheduler.changes.few_names = 0;
     g->rm->store.small = 1;
     rmi_manager_unlock(g->rm);
+}
+
+bool has_failed_to_move(game *g, rm_handle handle)
+{
+    rmi_manager_lock(g->rm);
+    bool failed = rmi_links_of(rmi_resource_find(&g->rm->store, handle))->detail->failed != RMI_NO_MOVE;
+    rmi_manager_unlock(g->rm);
+    return failed;
 }
 
 void expect_no_lock(game *g)

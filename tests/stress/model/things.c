@@ -178,6 +178,7 @@ static rm_result load_thing(rm_load *load, game *g, bool variant)
         return RM_ERR_NO_MEMORY;
     EXPECT(t->recipe.serial == r->serial); /* a load sees one file in all its calls */
     t->variant = variant;
+    charge_thing(load, t);
     rm_result result = read_side_file(load, t);
     if (result != RM_OK)
         return result;
@@ -232,6 +233,8 @@ static rm_result finalize_thing(rm_load *load, void *user)
         use_needs(load, t);
     if (t->recipe.replaces && (t = copy_thing(load, user, t)) == NULL)
         return RM_ERR_NO_MEMORY;
+    t->charge = loaded->charge;
+    t->level = loaded->level;
     loaded->uploading = false;
     t->finalized = true;
     return offer_part(load, t);
@@ -334,6 +337,8 @@ static void register_loaders(game *g, kind k)
 void register_kinds(game *g)
 {
     g->queue = rm_queue_create(g->rm);
+    g->pools[0] = rm_pool_create(g->rm, "memory", 0);
+    g->pools[1] = rm_pool_create(g->rm, "device", 0);
     EXPECT_OK(rm_queue_pump(g->rm, g->queue, 0));
     for (kind k = NODE; k < KINDS; k++) {
         rm_type_desc desc = {.name = kind_names[k],
