@@ -75,6 +75,7 @@ configure() {
     shift
     if [[ ! -f $tree/CMakeCache.txt ]]; then
         if have ninja; then first_time+=(-G Ninja); fi
+        if have mold && [[ "$*" != *TOOLCHAIN* ]]; then first_time+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold); fi
         if have ccache; then first_time+=(-DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
     fi
     mkdir -p "$tree"
@@ -108,7 +109,8 @@ run_tests() {
     # The sanitizers of gcc 12 and clang 14 crash at random where the kernel randomises 32 bits of each address.
     local launcher=(env)
     if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
-    "${launcher[@]}" ctest --test-dir "$tree" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+    # More tests than cores, since many of them wait for a watcher or a server.
+    "${launcher[@]}" ctest --test-dir "$tree" --parallel $((jobs + jobs / 2)) --output-on-failure --no-tests=error "$@"
     skipped=$(awk '/^\[ RUN +\]/ { name = $4 }
         sub(/^Skipped because /, "") { print "    " name ": " $0 }' "$tree/Testing/Temporary/LastTest.log" | sort -u)
     [[ -z $skipped ]] || printf '\nSkipped:\n%s\n' "$skipped"

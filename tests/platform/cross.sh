@@ -11,7 +11,7 @@ configure_cross() {
     ln -sf /usr/include/xxhash.h /usr/include/stb/stb_{dxt,image,image_write}.h "$headers"
     # PNG is left to stb_image, since fetching libdeflate would need the network.
     configure "$1" -DCMAKE_TOOLCHAIN_FILE="$2" -DRESMGR_{XXHASH,STB}_DIR="$headers" -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_C_FLAGS_RELEASE=-O2 -DRESMGR_EXAMPLES=OFF -DRESMGR_FAST_PNG=OFF "${@:3}" \
+        -DCMAKE_C_FLAGS_RELEASE=-O1 -DRESMGR_EXAMPLES=OFF -DRESMGR_FAST_PNG=OFF "${@:3}" \
         2> >(grep -Ev ' OFF |left out' >&2)
 }
 
