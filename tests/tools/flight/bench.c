@@ -29,12 +29,17 @@ static double bytes_read(void)
     return strtod(line + strlen("rchar:"), NULL);
 }
 
-/* With no workers, a frame's loads are all done within it, so the figures don't depend on the machine's speed. */
+/* With no workers, a frame's loads are all done within it, so the figures don't depend on the machine's speed. With
+ * no pack, it mounts the folder.
+ */
 static void start(const char *pack, bool map, rm_allocator allocator)
 {
     rm_manager *rm = rm_create(&(rm_config){.allocator = allocator});
     assert_ok(register_assets(&f.assets, rm, BUDGET));
-    assert_true(rm_mount_pack(rm, pack, &(rm_mount_desc){.map = map}).bits);
+    rm_cook_desc cook = {.rules = RULES_FILE, .cache = CACHE_FOLDER};
+    rm_mount mount =
+        pack ? rm_mount_pack(rm, pack, &(rm_mount_desc){.map = map}) : rm_mount_cooked(rm, WORLD_FOLDER, &cook, NULL);
+    assert_true(mount.bits);
 }
 
 static void run_frame(void)
@@ -64,6 +69,7 @@ static void fly_a_lap(void)
 {
     static uint32_t shown[MOST_WISHES];
     acquire_world(&f);
+    fly_to(&f, 0);
     assert_ok(rm_update(f.assets.rm, RM_FOREVER));
     wish_for_detail(&f);
     assert_int_equal(f.wish_count, TILES * TILES + 1);
@@ -178,6 +184,13 @@ int main(void)
         .folder = WORLD_FOLDER, .codec = RM_CODEC_STORE, .cook = {.rules = RULES_FILE, .cache = CACHE_FOLDER}};
     assert_ok(rm_pack_build(pack, &desc, NULL));
 
+    puts("From the mount that cooks, with its cache full:");
+    start(NULL, false, (rm_allocator){0});
+    fly_a_lap();
+    release_world(&f);
+    rm_destroy(f.assets.rm);
+
+    puts("\nFrom the pack:");
     start(pack, false, (rm_allocator){0});
     fly_a_lap();
     stand_still();
