@@ -23,7 +23,7 @@ void assert_open_fails(rm_manager *rm, const char *name, rm_result expected);
 /* rm_list gives these names, in this order, with a blank between each two. */
 void assert_lists(rm_manager *rm, const char *glob, const char *names);
 /* rm_list_folder gives these children in the same form, with a '/' after each folder. rm_stat agrees on each. */
-void assert_children(rm_manager *rm, const char *folder, const char *children);
+void assert_children(rm_manager *rm, const char *folder, const char *expected);
 size_t count_listed(rm_manager *rm, const char *glob);
 /* Fails the test with rm_last_message if the mount is null, and else returns it. */
 rm_mount must_mount(rm_mount mount);

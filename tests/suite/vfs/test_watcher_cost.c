@@ -114,7 +114,7 @@ static void a_branch_switch_is_handed_over_in_slices(void **state)
     for (int i = 0; i < FILES; i++) {
         char path[4096];
         (void)snprintf(path, sizeof path, "%s/game/%d", scratch_root(b->folder), i);
-        FILE *file = fopen(path, "w");
+        FILE *file = fopen(path, "r+"); /* not "w": ext4 flushes a file that was truncated */
         assert_true(file && fputs("new", file) >= 0 && fclose(file) == 0);
     }
     POLL_UNTIL(b, b->written >= FILES);
