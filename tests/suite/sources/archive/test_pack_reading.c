@@ -150,6 +150,9 @@ static void a_forged_index_spoils_only_the_entry_that_lies(void **state)
 {
     fixture *f = *state;
     const size_t second_entry = 32, third_chunk = 2 * 32 + 2 * 24, first_name = 2 * 32 + 3 * 24 + 2 * 12 + 1;
+    mount_forged(f, first_name, "zz", 2); /* a good name, which no key leads to */
+    assert_int_equal(count_listed(f->rm, "zz*"), 0);
+    assert_int_equal(count_listed(f->rm, "zz*/**"), 0);
     mount_forged(f, first_name, "..", 2);
     assert_lists(f->rm, NULL, "zeros");
     assert_logged(&f->log, "../file");
