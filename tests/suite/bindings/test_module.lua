@@ -58,7 +58,8 @@ function tests.built_in_types_are_lua_values(rm)
     local logo = rm:acquire("image", "examples/ui/logo.png", { params = "rm.channels=3" }):get()
     equal(("%dx%d %s %d"):format(logo.width, logo.height, logo.format, #logo.pixels), "192x192 rgb8 110592")
     local texture = rm:acquire("rm.texture", "examples/ui/logo.png"):get()
-    equal(("%d %d %s %d %d"):format(texture.vk_format, texture.width, texture.swizzle, #texture.levels, #texture.levels[8]),
+    equal(("%d %d %s %d %d"):format(texture.vk_format, texture.width, texture.swizzle, #texture.levels,
+        #texture.levels[8]),
         "43 192 rgba 8 4")
     local coin = rm:acquire("sound", "examples/sounds/coin.wav"):get()
     assert(coin.frames > 0)
