@@ -1,4 +1,4 @@
-/* Two ready-made allocators, for a manager, a type, or any other use. They need no manager.
+/* Two built-in allocators, for a manager, a type, or any other use. They need no manager.
  *
  *     rm_buddy *arena = rm_buddy_create(&(rm_buddy_desc){.size = 64 << 20});
  *     rm_free_list *copies = rm_free_list_create(NULL);

@@ -145,7 +145,7 @@ typedef struct rm_install_desc {
  * Fails: RM_ERR_EXISTS if another file has one of the names, RM_ERR_DEPENDENCY if a required file is in neither the
  * source, the folder nor a mount, RM_ERR_NAME for a name that Windows, macOS or Linux can't store, RM_ERR_LIMIT,
  * RM_ERR_TIMEOUT after a minute's wait for the lock, RM_ERR_CANCELLED, RM_ERR_NOT_FOUND, RM_ERR_CORRUPT or RM_ERR_IO.
- * The folder then stays as it was. If the disk refuses even that, the message says so.
+ * The folder then stays as it was. If it can't be restored, the message says so.
  * Thread: any, but not in a load callback. */
 RM_API rm_result rm_install_file(rm_manager *rm, const char *path, const rm_install_desc *desc);
 

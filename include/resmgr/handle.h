@@ -17,7 +17,7 @@ extern "C" {
 
 #define RM_HANDLE_INDEX_BITS 20
 
-/* 20 bits of slot index, and 12 of "magic": a generation that changes each time the slot is reused. 0 is null. */
+/* 20 bits of slot index, and 12 of generation (rm_handle_magic), which changes when the slot is reused. 0 is null. */
 typedef struct rm_handle {
     uint32_t bits;
 } rm_handle;

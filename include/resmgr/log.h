@@ -1,4 +1,4 @@
-/* Ready-made places for the log to go: the console, a text file or an HTML page.
+/* Built-in log sinks: the console, a text file or an HTML page.
  *
  *     rm_log_sink *sink = rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_LOG_SINK_HTML, .path = "log.html"});
  *     rm_manager *rm = rm_create(&(rm_config){.log = rm_log_to_sink, .user = sink});

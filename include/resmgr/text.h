@@ -1,4 +1,4 @@
-/* The two simplest ready-made types: a file's bytes, and its text.
+/* The two simplest built-in types: a file's bytes, and its text.
  *
  *     rm_type text = rm_register_text(rm);
  *     rm_handle credits = rm_acquire(rm, text, "credits.txt");

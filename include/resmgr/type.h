@@ -46,7 +46,7 @@ typedef struct rm_type_desc {
     rm_queue queue;                /* whose thread runs finalize and dispose; zeroed: main */
 } rm_type_desc;
 
-/* Adds a type, for as long as the manager lives; so must whatever desc->user and its allocators point to. Letter case
+/* Adds a type, which lasts as long as the manager. So must what desc->user and its allocators point to. Letter case
  * doesn't count in its name.
  * Fails: RM_ERR_EXISTS if the name is taken, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */

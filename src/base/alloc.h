@@ -16,9 +16,9 @@ void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size)
 /* NULL is ignored. */
 void rmi_free(const rm_allocator *allocator, void *block, size_t size);
 
-/* Call this now and then while freeing many small blocks. glibc sets those aside, and merges them all at the next large
- * allocation, which takes 20 ms after a million. This has it merge the few so far. It leaves a host's allocator alone.
- */
+/* Call this now and then while freeing many small blocks. glibc keeps those in its fastbins, and merges them all at the
+ * next large allocation, which takes 20 ms after a million. This has it merge the few so far. It leaves a host's
+ * allocator alone. */
 void rmi_merge_freed_blocks(const rm_allocator *allocator);
 
 /* malloc, realloc and free over an rm_allocator, for libraries that don't say how large a freed block is. */

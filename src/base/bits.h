@@ -1,6 +1,6 @@
 /* Reading fields of bits, the lowest first, as deflate and Vorbis pack them. Past the end every bit is 0. */
-#ifndef RMI_LOADERS_BITS_H
-#define RMI_LOADERS_BITS_H
+#ifndef RMI_BASE_BITS_H
+#define RMI_BASE_BITS_H
 
 #include "base/bytes.h"
 

@@ -62,7 +62,7 @@ void rm_log_to_sink(rm_log_level level, const char *message, void *sink)
 
 /* Renames log.txt to log.previous.txt, so that restarting a game doesn't wipe the log of the run that crashed. Returns
  * whether the path can now be emptied without loss. */
-static bool move_old_log_aside(const char *path)
+static bool rename_old_log(const char *path)
 {
     rmi_file_status status;
     if (rmi_path_status(path, true, &status) != RM_OK || status.kind != RMI_FILE_REGULAR || status.size == 0)
@@ -84,7 +84,7 @@ static rm_result open_file(rm_log_sink *sink, const char *path)
     sink->desc.path = rmi_copy_string(&sink->desc.allocator, path);
     if (!sink->desc.path)
         return RM_ERR_NO_MEMORY;
-    bool append = sink->desc.append || !move_old_log_aside(path);
+    bool append = sink->desc.append || !rename_old_log(path);
     rm_result result = rmi_open_for_writing(path, append, &sink->file);
     if (result != RM_OK || sink->desc.kind != RM_LOG_SINK_HTML)
         return result;

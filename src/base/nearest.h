@@ -6,8 +6,8 @@
 
 #define RMI_MAX_EDITS 8
 
-/* How many bytes must be inserted, removed, replaced or swapped with a neighbour to turn a into b, ASCII letter case
- * aside; limit + 1 if that is more than limit, which is at most RMI_MAX_EDITS. The time is linear. */
+/* How many bytes must be inserted, removed, replaced or swapped with a neighbour to turn a into b, ignoring ASCII
+ * letter case; limit + 1 if that is more than limit, which is at most RMI_MAX_EDITS. The time is linear. */
 size_t rmi_edit_distance(const char *a, const char *b, size_t limit);
 
 /* The best of the candidates offered so far. */

@@ -25,7 +25,7 @@ static size_t count_options(const cli_option options[CLI_MOST_OPTIONS])
     return count;
 }
 
-/* Counts through the command's own options and then the common ones; NULL past the last. */
+/* Indexes the command's own options and then the common ones; NULL past the last. */
 static const cli_option *option_at(const cli_command *command, size_t index)
 {
     size_t own = count_options(command->options);

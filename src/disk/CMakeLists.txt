@@ -1,4 +1,4 @@
-# Writing to disk safely: confined paths, staged writes and locks.
+# Writing to disk safely: paths that stay inside a folder, staged writes and locks.
 resmgr_sources(
     content.c
     lock.c

@@ -21,7 +21,7 @@ bool rmi_has_part_of_dots(const char *name)
     return false;
 }
 
-rm_result rmi_check_confined_name(const char *name)
+rm_result rmi_check_name_stays_inside(const char *name)
 {
     if (strchr(name, ':') || rmi_has_part_of_dots(name))
         return rm_fail(RM_ERR_NAME, "\"%s\" has a colon, or a part of only dots and spaces, which Windows misreads",
@@ -76,7 +76,7 @@ static const char *find_fault(const char *name)
 
 rm_result rmi_check_portable_name(const char *name)
 {
-    if (rmi_check_confined_name(name) != RM_OK)
+    if (rmi_check_name_stays_inside(name) != RM_OK)
         return RM_ERR_NAME;
     const char *fault = find_fault(name);
     return fault ? rm_fail(RM_ERR_NAME, "\"%s\" must be renamed to install on every system: %s", name, fault) : RM_OK;

@@ -7,7 +7,7 @@
 /* Whether a part is only dots and spaces. Windows drops both from the end of a part, so ".. " climbs there too. */
 bool rmi_has_part_of_dots(const char *name);
 /* Refuses a canonical name that could lead out of its folder on some system. */
-rm_result rmi_check_confined_name(const char *name);
+rm_result rmi_check_name_stays_inside(const char *name);
 /* Refuses that too, and any name that some system would refuse or change. */
 rm_result rmi_check_portable_name(const char *name);
 

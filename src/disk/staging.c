@@ -134,7 +134,7 @@ rm_result rmi_staging_add(rmi_staging *staging, const char *name, rmi_content co
 {
     if (is_own(name))
         return rm_fail(RM_ERR_NAME, "\"%s\": names that start with " RMI_OWN_FOLDER " are the library's own", name);
-    rm_result result = rmi_check_confined_name(name);
+    rm_result result = rmi_check_name_stays_inside(name);
     return result == RM_OK ? stage(staging, name, content, may_replace) : result;
 }
 

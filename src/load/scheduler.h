@@ -2,7 +2,7 @@
  * them: core, lifecycle, step, upkeep and threads, each over those before it.
  *
  * The scheduler shares the store's mutex, "the lock". Every function here needs it, unless it says otherwise. One that
- * says "unlocks" releases it for a while, so whatever the caller has not secured may change or be freed. */
+ * says "unlocks" releases it for a while, so whatever the caller holds no reference to may change or be freed. */
 #ifndef RMI_LOAD_SCHEDULER_H
 #define RMI_LOAD_SCHEDULER_H
 
@@ -250,7 +250,7 @@ void rmi_scheduler_set_priority(rmi_resource *resource, int priority, bool only_
 /* Does one slice of each worklist: moves unblocked loads on, reviews releases, and cancels the loads that nobody wants.
  * Says whether there is more. */
 bool rmi_scheduler_drain(rmi_scheduler *scheduler);
-/* Whether it has left any loads, as opposed to releases. */
+/* Whether the worklists still have loads. Releases don't count. */
 bool rmi_scheduler_has_loads_to_drain(const rmi_scheduler *scheduler);
 /* Drains all that is listed so far, without unlocking. */
 void rmi_scheduler_drain_all(rmi_scheduler *scheduler);
@@ -287,14 +287,16 @@ void rmi_buffers_free(rmi_scheduler *scheduler);
 /* ---- Reloading ---- */
 
 /* A round of reloads: any number of adds and then a start, within one hold of the lock. Dependants are added by the
- * start. It is false if memory ran out for any part of the round, and an add is if it did for that resource. */
+ * start. rmi_reload_add returns false if memory ran out for that resource, and rmi_reload_start if it did anywhere in
+ * the round. */
 bool rmi_reload_add(rmi_scheduler *scheduler, rmi_resource *resource);
-/* Adds their owner, and the failures that include them. */
+/* Adds the resource that owns these inputs, and the failures that include them. */
 void rmi_reload_add_inputs(rmi_scheduler *scheduler, rmi_inputs *inputs);
 bool rmi_reload_start(rmi_scheduler *scheduler);
 
-/* A large change takes several rounds, with the lock released in between. These go around each in place of the start,
- * and the last follows them all. Dependants are held until then, so that each reloads once. */
+/* A large change takes several rounds, with the lock released in between. Call slice_begin and slice_end around each
+ * round, in place of rmi_reload_start, and slices_done after the last. Dependants are held until then, so that each
+ * reloads once. */
 void rmi_reload_slice_begin(rmi_scheduler *scheduler, rmi_cause cause);
 bool rmi_reload_slice_end(rmi_scheduler *scheduler);
 void rmi_reload_slices_done(rmi_scheduler *scheduler, rmi_cause cause);
@@ -302,7 +304,7 @@ void rmi_reload_slices_done(rmi_scheduler *scheduler, rmi_cause cause);
 /* Reloads what a change to a mount has made stale, or leaves that to the end of the open rm_begin_mounts. Unlocks. */
 void rmi_mount_changed(rmi_scheduler *scheduler, rmi_mount_change change);
 void rmi_mounts_begin(rmi_scheduler *scheduler);
-/* False if no beginning is open. Unlocks. */
+/* False if there was no matching rmi_mounts_begin. Unlocks. */
 bool rmi_mounts_end(rmi_scheduler *scheduler);
 /* Reloads the virtual resources whose target is now another, and the failures that came from them: for all choices,
  * which unlocks, or for the one with an rmi_choice_id. False if memory ran out. */

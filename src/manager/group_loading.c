@@ -69,7 +69,7 @@ rm_result rm_group_set_priority(rm_manager *rm, rm_group group, int priority)
         return RM_ERR_ARGUMENT;
     rmi_group *found = refreshed(rm, group);
     if (found) {
-        /* Those that were first to be seen to last time stay first, since they are the next to load. */
+        /* The loads that got the previous priority first get this one first, since they are the next to run. */
         if (found->priority != priority) {
             rmi_list_splice(&found->prioritized, &found->due);
             rmi_list_splice(&found->due, &found->prioritized);

@@ -1,4 +1,4 @@
-/* Walks a folder on disk for what a mount of it passes over in silence, and for links that would leak a file. */
+/* Walks a folder on disk for what a mount of it silently skips, and for links that would leak a file. */
 #include "pipeline/inputs.h"
 
 #include "base/log.h"

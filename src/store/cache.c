@@ -81,7 +81,7 @@ void rmi_cache_refresh(rmi_store *store, rmi_lru_kind kind, size_t *budget)
 
 /* ---- Candidates ---- */
 
-/* Whether a resource whose time is up may go. If the rest of its cycle has time left, it is set aside. */
+/* Whether a resource whose time is up may go. If the rest of its cycle has time left, it moves to RMI_LRU_OVERDUE. */
 static bool may_expire(rmi_store *store, rmi_resource *resource)
 {
     rmi_cycle *cycle = rmi_cycle_of(resource);
@@ -92,7 +92,7 @@ static bool may_expire(rmi_store *store, rmi_resource *resource)
     return false;
 }
 
-/* All on one list have the same keep-alive time, so it ends at the first with time left. */
+/* An LRU list has one keep-alive time, so the search stops at the first resource with time left. */
 static size_t take_expired(rmi_store *store, rmi_resource *resource, int64_t keep_time, rmi_resource **out,
                            size_t *budget)
 {
@@ -217,7 +217,7 @@ static void leave_over(rmi_store *store, rmi_resource *holder, rmi_edge *edge)
 {
     rmi_resource *target = edge->target;
     uint64_t state = rmi_edge_unlink(store, edge);
-    if (rmi_is_doomed(target) || (state & (RMI_REFS | RMI_TOUCHED)))
+    if (rmi_is_being_destroyed(target) || (state & (RMI_REFS | RMI_TOUCHED)))
         return;
     rmi_set_last_use(target, rmi_later_use(store, rmi_last_use_of(target), rmi_last_use_of(holder)));
     if (state & RMI_HELD) {

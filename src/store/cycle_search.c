@@ -291,7 +291,7 @@ void rmi_search_for_cycles(rmi_store *store, rmi_search_kind kind, size_t *budge
 
 void rmi_suspect(rmi_store *store, rmi_resource *resource)
 {
-    /* Only what both holds and is held can be in a cycle. */
+    /* A resource can be in a cycle only if it has both holders and dependencies. */
     rmi_resource_links *links = rmi_links_of(resource);
     if (links->holds && (links->stand_in || links->had_edges))
         add_suspect(store, RMI_QUICK_SEARCH, (vertex){links});
@@ -309,7 +309,7 @@ void rmi_disturb(rmi_store *store, rmi_resource *resource)
     if (!links)
         return;
     bool was_searched = drop_search_through(store, links);
-    if (rmi_is_doomed(resource) || (!was_searched && !links->cycle))
+    if (rmi_is_being_destroyed(resource) || (!was_searched && !links->cycle))
         return;
     rmi_cycle_leave(store, resource);
     /* The change may turn out not to keep it alive. */

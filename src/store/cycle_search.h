@@ -13,7 +13,7 @@ void rmi_suspect(rmi_store *store, rmi_resource *resource);
 void rmi_suspect_version(rmi_store *store, rmi_version *version);
 
 /* Must be called before a resource's references, holders, pins or load change, or it is destroyed. It ends a search
- * that has relied on the resource, and revives the resource's cycle unless that is doomed. */
+ * that has relied on the resource, and revives the resource's cycle unless that is being destroyed. */
 void rmi_disturb(rmi_store *store, rmi_resource *resource);
 
 /* Adds the latest suspects to those that the quick search works on. It never takes them by itself, so that its work

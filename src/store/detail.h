@@ -80,7 +80,7 @@ void rmi_detail_dequeue(rmi_detail *detail);
 
 /* The bytes that moves may fill: the budget, less some room for the last levels of resources that are yet to come. */
 size_t rmi_pool_ceiling(const rmi_pool *pool);
-/* What of that the managed resources can share. */
+/* The part of that ceiling which is left for the resources with levels of detail. */
 size_t rmi_pool_available(const rmi_pool *pool);
 /* Whether that is too little for all their wishes. */
 bool rmi_pool_is_short(const rmi_pool *pool);

@@ -1,7 +1,7 @@
 /* Planning levels of detail.
  *
  * While all wishes fit, each target is simply its wish. Otherwise a plan goes through the wishes by importance. Every
- * resource has its last level for granted, and those of one importance are raised in rounds, a level at a time, for as
+ * resource always gets its coarsest level, and those of one importance are raised in rounds, a level at a time, for as
  * long as there is room. The same wishes give the same plan, so nothing moves while the game stands still.
  *
  * Old and new data both live during a move, also in one that shrinks. So a plan leaves headroom, shrinks go first, and
@@ -150,8 +150,8 @@ static rmi_resource *begin(rmi_store *store, rmi_detail *detail, uint32_t level)
 static rmi_resource *begin_shrink(rmi_store *store, rmi_pool *pool)
 {
     rmi_detail *detail = RMI_ITEM(pool->to_shrink.next, rmi_detail, in_shrink);
-    /* It may use half of the room for new resources. A pool whose budget was lowered has to get down somehow, but need
-     * not go above where it has been. */
+    /* A shrink may use half of the room that is kept for new resources. A pool that is over its budget still needs room
+     * to shrink, so it may go up to its earlier peak. */
     size_t ceiling = rmi_pool_ceiling(pool);
     if (pool->budget)
         ceiling = pool->bytes > pool->budget ? pool->peak_bytes : ceiling + (pool->budget - ceiling) / 2;

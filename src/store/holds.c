@@ -18,7 +18,7 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
     rmi_disturb(store, resource);
-    if (rmi_is_doomed(resource) || (rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED) & RMI_TOUCHED))
+    if (rmi_is_being_destroyed(resource) || (rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED) & RMI_TOUCHED))
         return;
     resource->next_touched = 0;
     rmi_touch_list(store, (rmi_slot_list){resource->record->index + 1, resource->record->index + 1});
@@ -27,7 +27,7 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
 bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
-    RMI_ASSERT(!edge->target && !rmi_is_doomed(target));
+    RMI_ASSERT(!edge->target && !rmi_is_being_destroyed(target));
     rmi_resource_links *links = rmi_resource_expand(store, target);
     if (!links)
         return false;

@@ -4,7 +4,7 @@
  * however deep. So sets of inputs include each other, and form a graph without cycles:
  *
  * - A failure includes its cause: the failure of a hard dependency, or the cycle that it is on.
- * - It includes the *watch* of each dependency that it may have failed over. A watch is a set that stands for all that
+ * - It includes the *watch* of each dependency that may be to blame. A watch is a set that stands for all that
  *   a resource was made from. It is empty while the resource lives, since a change then reaches it by reloading that
  *   resource. When the resource goes, its watch takes over its inputs, and includes the watches of its dependencies.
  *

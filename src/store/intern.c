@@ -1,4 +1,4 @@
-/* Keeping the text of interned names. */
+/* The map from an interned name's id to its text. The store's lock guards it. */
 #include "store/intern.h"
 #include "name/name.h"
 

@@ -164,7 +164,7 @@ rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key)
         if ((entry & ~RMI_ENTRY_INDEX) != rmi_name_index_tag(index_hash) ||
             rmi_atomic_load_relaxed(&resource->type) != key->type || !rmi_resource_has_key(resource, key))
             continue;
-        if (!rmi_is_doomed(resource))
+        if (!rmi_is_being_destroyed(resource))
             return resource;
         rmi_name_index_remove(store, resource);
         break;

@@ -3,7 +3,7 @@
 
 void rmi_cycle_set_phase(rmi_store *store, rmi_cycle *cycle, rmi_cycle_phase phase)
 {
-    RMI_ASSERT(cycle->phase != RMI_CYCLE_DOOMED && cycle->phase != RMI_CYCLE_REVIVING);
+    RMI_ASSERT(cycle->phase != RMI_CYCLE_DESTROYING && cycle->phase != RMI_CYCLE_REVIVING);
     cycle->phase = phase;
     rmi_list_splice(&cycle->waiting, &cycle->done);
     if (phase == RMI_CYCLE_CACHING || phase == RMI_CYCLE_REVIVING)
@@ -11,7 +11,7 @@ void rmi_cycle_set_phase(rmi_store *store, rmi_cycle *cycle, rmi_cycle_phase pha
     else
         rmi_list_remove(&cycle->link);
 
-    if (phase == RMI_CYCLE_ASKING || phase == RMI_CYCLE_CLOSING || phase == RMI_CYCLE_DOOMED) {
+    if (phase == RMI_CYCLE_ASKING || phase == RMI_CYCLE_CLOSING || phase == RMI_CYCLE_DESTROYING) {
         RMI_ASSERT(!store->cycles.evicting || store->cycles.evicting == cycle);
         store->cycles.evicting = cycle;
     } else if (store->cycles.evicting == cycle) {
@@ -41,7 +41,7 @@ static bool remove_member(rmi_store *store, rmi_cycle *cycle, rmi_resource *memb
     rmi_list_remove(&links->node.link);
     links->cycle = NULL;
     rmi_lru_leave(store, member);
-    if (cycle->phase != RMI_CYCLE_DOOMED) {
+    if (cycle->phase != RMI_CYCLE_DESTROYING) {
         rmi_set_counted(store, member, true);
         if (rmi_resource_status(member) == RM_OK)
             rmi_atomic_fetch_or(&member->slot.state, RMI_OPEN);
@@ -122,7 +122,7 @@ void rmi_cycle_revive(rmi_store *store, rmi_cycle *cycle)
 void rmi_cycle_leave(rmi_store *store, rmi_resource *resource)
 {
     rmi_resource_links *links = rmi_links_of(resource);
-    if (rmi_cycle_of(resource) && !rmi_is_doomed(resource))
+    if (rmi_cycle_of(resource) && !rmi_is_being_destroyed(resource))
         rmi_cycle_revive(store, links->cycle);
     if (links->cycle)
         remove_member(store, links->cycle, resource);

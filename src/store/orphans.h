@@ -4,22 +4,22 @@
  * together. A cycle may have any number of members, so whatever concerns them all is a phase, which takes them a slice
  * at a time:
  *
- *     FORMING -> CACHING -> CACHED -> ASKING -> CLOSING -> DOOMED
+ *     FORMING -> CACHING -> CACHED -> ASKING -> CLOSING -> DESTROYING
  *                   ^                   |
- *                   +------ veto -------+         Before DOOMED, any change to a member leads to REVIVING. */
+ *                   +------ veto -------+     Before DESTROYING, any change to a member leads to REVIVING. */
 #ifndef RMI_STORE_ORPHANS_H
 #define RMI_STORE_ORPHANS_H
 
 #include "store/lru.h"
 
 typedef enum rmi_cycle_phase {
-    RMI_CYCLE_FORMING,  /* the search is adding the members */
-    RMI_CYCLE_CACHING,  /* they are being put on LRU lists */
-    RMI_CYCLE_CACHED,   /* all are on LRU lists */
-    RMI_CYCLE_ASKING,   /* it is to be evicted, and they are being shown to the eviction hook */
-    RMI_CYCLE_CLOSING,  /* they are being closed to the hit path */
-    RMI_CYCLE_DOOMED,   /* they are being destroyed, and those that remain can't be found by name or handle */
-    RMI_CYCLE_REVIVING, /* it may be in use again, so they are being turned back into ordinary held resources */
+    RMI_CYCLE_FORMING,    /* the search is adding the members */
+    RMI_CYCLE_CACHING,    /* they are being put on LRU lists */
+    RMI_CYCLE_CACHED,     /* all are on LRU lists */
+    RMI_CYCLE_ASKING,     /* it is to be evicted, and they are being shown to the eviction hook */
+    RMI_CYCLE_CLOSING,    /* they are being closed to the hit path */
+    RMI_CYCLE_DESTROYING, /* they are being destroyed, and those that remain can't be found by name or handle */
+    RMI_CYCLE_REVIVING,   /* it may be in use again, so they are being turned back into ordinary held resources */
 } rmi_cycle_phase;
 
 /* It is freed when its last member leaves. */
@@ -34,16 +34,16 @@ struct rmi_cycle {
     rm_evict_reason reason; /* why it is being evicted; 0 if the hook is not to be asked */
 };
 
-/* The orphaned cycle that a resource is a member of, or NULL. */
+/* The orphaned cycle that a resource is a member of; NULL if there is none, or it is being revived. */
 static inline rmi_cycle *rmi_cycle_of(const rmi_resource *resource)
 {
     rmi_cycle *cycle = resource->record->links ? resource->record->links->cycle : NULL;
     return cycle && cycle->phase != RMI_CYCLE_REVIVING ? cycle : NULL;
 }
 
-static inline bool rmi_is_doomed(const rmi_resource *resource)
+static inline bool rmi_is_being_destroyed(const rmi_resource *resource)
 {
-    return rmi_cycle_of(resource) && rmi_cycle_of(resource)->phase == RMI_CYCLE_DOOMED;
+    return rmi_cycle_of(resource) && rmi_cycle_of(resource)->phase == RMI_CYCLE_DESTROYING;
 }
 
 /* Makes a cycle with one member. NULL without memory. */
@@ -55,7 +55,8 @@ void rmi_cycle_cache(rmi_store *store, rmi_cycle *cycle);
 void rmi_cycle_spare(rmi_store *store, rmi_cycle *cycle);
 /* Says that a cycle may be in use again. It may be freed by the time this returns. */
 void rmi_cycle_revive(rmi_store *store, rmi_cycle *cycle);
-/* Takes a resource with links out of its cycle, if it is in one. Unless that is doomed, the others are revived. */
+/* Takes a resource with links out of its cycle, if it is in one. The other members are revived, unless the cycle is
+ * being destroyed. */
 void rmi_cycle_leave(rmi_store *store, rmi_resource *resource);
 
 /* Starts a phase, with all members waiting. */

@@ -16,7 +16,7 @@ static size_t record_size(const rmi_resource *resource)
 rmi_resource *rmi_resource_check(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_find(store, handle);
-    if (resource && rmi_resource_wanted(resource) && !rmi_is_doomed(resource))
+    if (resource && rmi_resource_wanted(resource) && !rmi_is_being_destroyed(resource))
         return resource;
     rmi_fail_stale(handle);
     return NULL;
@@ -113,7 +113,7 @@ static void free_links(rmi_store *store, rmi_resource_links *links)
     links->current = NULL;
     rmi_detail_free(store, links);
     drop_stand_in(store, links);
-    /* Only a member of a doomed cycle can still have holders, which are about to go too. */
+    /* Only a member of a cycle that is being destroyed can still have holders, which go next. */
     for (rmi_link *link; (link = rmi_list_pop(&links->holders)) != NULL;)
         RMI_ITEM(link, rmi_edge, link)->target = NULL;
     rmi_cycle_leave(store, links->resource);
@@ -159,7 +159,7 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
 
 bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
 {
-    if (rmi_is_doomed(resource))
+    if (rmi_is_being_destroyed(resource))
         return true;
     /* If it stays, the caller may start a load on it. */
     rmi_disturb(store, resource);
@@ -205,7 +205,7 @@ void rmi_resource_show(rmi_store *store, rmi_resource *resource)
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status)
 {
     rmi_resource_links *links = rmi_links_of(resource);
-    RMI_ASSERT((status == RM_OK) == (links->current != NULL) && !rmi_is_doomed(resource));
+    RMI_ASSERT((status == RM_OK) == (links->current != NULL) && !rmi_is_being_destroyed(resource));
     rmi_type *type = rmi_resource_type(store, resource);
     uint64_t state = rmi_resource_state(resource);
     uncount_status(store, type, rmi_state_status(state));
@@ -248,7 +248,7 @@ bool rmi_resource_set_stand_in(rmi_store *store, rmi_resource *resource, rmi_res
 
 rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
 {
-    RMI_ASSERT(!rmi_is_doomed(resource));
+    RMI_ASSERT(!rmi_is_being_destroyed(resource));
     rmi_disturb(store, resource);
     uint64_t state = rmi_resource_state(resource);
     do {

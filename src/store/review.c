@@ -7,8 +7,8 @@
 #include "store/resource.h"
 #include "store/version.h"
 
-/* A game that moves through one huge graph causes a long search with every move. So updates earn the right to search at
- * a steady rate, and save up enough of it to search the largest graph without a break. */
+/* A game that moves through one huge graph causes a long search with every move. So searching is rate-limited by a
+ * token bucket, which each update refills and which holds enough to search the largest graph in one go. */
 #define SEARCH_STEPS_AN_UPDATE 4096
 #define MOST_SEARCH_STEPS_SAVED ((size_t)8 * RMI_MAX_RESOURCES)
 
@@ -41,7 +41,7 @@ static void reverse_stack(rmi_store *store, size_t *budget)
 /* False if it is unwanted and has a load. */
 static bool review(rmi_store *store, rmi_resource *resource)
 {
-    RMI_ASSERT(!rmi_is_doomed(resource));
+    RMI_ASSERT(!rmi_is_being_destroyed(resource));
     uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
     rmi_disturb(store, resource);
     rmi_lru_leave(store, resource);

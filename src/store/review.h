@@ -8,7 +8,7 @@
  * freed if it has failed. One that has a load is returned, for the scheduler to cancel. NULL when all are done, or the
  * budget is spent. */
 rmi_resource *rmi_review_touched(rmi_store *store, size_t *budget);
-/* Whether that has anything left to do. */
+/* Whether the review has anything left to do. */
 bool rmi_store_has_touched(rmi_store *store);
 
 /* Whether the last slice of the review ran out of budget. Until it has caught up, it leaves newer releases on the

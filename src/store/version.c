@@ -90,7 +90,8 @@ void rmi_version_release(rmi_store *store, rmi_version *version)
 
 void rmi_version_pin(rmi_store *store, rmi_version *version)
 {
-    RMI_ASSERT(version->owner && rmi_links_of(version->owner)->current == version && !rmi_is_doomed(version->owner));
+    RMI_ASSERT(version->owner && rmi_links_of(version->owner)->current == version &&
+               !rmi_is_being_destroyed(version->owner));
     rmi_disturb(store, version->owner);
     version->users++;
 }

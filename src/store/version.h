@@ -11,9 +11,9 @@ void rmi_version_count(rmi_store *store, rmi_version *version);
 void rmi_version_pin(rmi_store *store, rmi_version *version);
 /* Takes away one user. */
 void rmi_version_release(rmi_store *store, rmi_version *version);
-/* Takes it from its owner, who stops being a user. NULL is ignored. */
+/* Detaches a version from its resource, which stops being one of its users. NULL is ignored. */
 void rmi_version_disown(rmi_store *store, rmi_version *version);
-/* Takes it from its owner, but keeps it for retire_updates more updates. NULL is ignored. */
+/* The same, but keeps it alive for retire_updates more updates. NULL is ignored. */
 void rmi_version_retire(rmi_store *store, rmi_version *version);
 /* Withdraws a dependency of a draft, and stops using the version that it settled on. The edge stays in the list. */
 void rmi_edge_drop(rmi_store *store, rmi_edge *edge);

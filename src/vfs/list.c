@@ -110,7 +110,7 @@ static bool list_in_full(const rmi_mount *mount, relay *to)
         return false;
     if (rmi_mount_list(mount, "", false, relay_name, to) != RM_OK || to->stopped)
         return false;
-    /* So may a host's source whose list does nothing. Only the built-in ones compose. */
+    /* An empty listing is believed only from a built-in source, which `composes` tells: a host's list may be a stub. */
     return to->any || mount->extras.composes;
 }
 

@@ -47,7 +47,7 @@ static bool has_own_entry(const char *name)
 static rm_result spell(rmi_mount *mount, const char *name, bool is_new, rmi_inner_names *inner)
 {
     const char *below = name + mount->at_length;
-    rm_result result = is_new ? rmi_check_portable_name(below) : rmi_check_confined_name(below);
+    rm_result result = is_new ? rmi_check_portable_name(below) : rmi_check_name_stays_inside(below);
     if (result == RM_OK && has_own_entry(below))
         result = rm_fail(RM_ERR_NAME, "the library keeps the names .resmgr and .resmgr-*.tmp for itself");
     if (result == RM_OK)

@@ -1,4 +1,4 @@
-/* The folders that each platform sets aside: the program's own, and the one for a user's data. */
+/* Each platform's standard folders: the program's own, and the one for a user's data. */
 #ifndef RMI_BASE_KNOWN_FOLDERS_H
 #define RMI_BASE_KNOWN_FOLDERS_H
 

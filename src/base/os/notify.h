@@ -19,7 +19,8 @@ typedef enum rmi_notice {
 
 typedef enum rmi_notify_kind {
     RMI_NOTIFY_ALL,
-    /* Only of entries that come and go, each ready to be read by the time that the call which caused it returns. */
+    /* Only for entries that are added or removed. Each can be read as soon as the system call that caused it
+     * returns. */
     RMI_NOTIFY_ENTRIES_AT_ONCE
 } rmi_notify_kind;
 

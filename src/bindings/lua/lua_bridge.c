@@ -1,12 +1,13 @@
 /* Ties a manager to a Lua state so that either may be destroyed first. The library's callbacks and data point at a
- * bridge, which lives as long as the manager. The bridge points at the state only while that is open. */
+ * bridge, which lives as long as the manager. The bridge points at the state's rmi_lua_manager, the object that scripts
+ * see, only while the state is open. */
 #include "bindings/lua/lua_binding.h"
 
 #include "base/os/atomic.h"
 
 #define ATTACHMENT_KEY "rm.lua"
 
-/* One for each manager. Only the main thread touches it. */
+/* One for each rm_manager, shared by all its Lua states. Only the main thread touches it. */
 typedef struct attachment {
     rm_allocator allocator;
     rmi_lua_bridge *bridges;
@@ -21,7 +22,7 @@ struct rmi_lua_bridge {
     rmi_lua_bridge *next;
 };
 
-/* ---- Boxes ---- */
+/* ---- Boxes: a script's Lua value as a resource's data ---- */
 
 rmi_lua_box *rmi_lua_new_box(lua_State *L, rmi_lua_manager *manager)
 {
@@ -73,7 +74,7 @@ static rm_result unload_value(lua_State *L, void *context)
     return RM_OK;
 }
 
-/* Reverses the stack first. In the order of unloading, dependants come before their dependencies. */
+/* Unloads and frees the deferred boxes, oldest first, so that dependants still go before their dependencies. */
 static void free_boxes(rmi_lua_bridge *bridge)
 {
     rmi_lua_box *oldest = NULL;

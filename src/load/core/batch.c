@@ -1,7 +1,8 @@
-/* Batches: reloads that are shown together, once all of them have finished. */
+/* Batches: reloads whose new data becomes visible in one step, once all of them have finished ("are staged"). Every
+ * function needs the lock, and may run on any thread. */
 #include "load/core/core.h"
 
-void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch)
+void rmi_batch_check_finished(rmi_scheduler *scheduler, rmi_batch *batch)
 {
     rmi_list_remove(&batch->link);
     const rmi_batches *batches = &scheduler->batches;
@@ -36,17 +37,17 @@ void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b)
         if (scheduler->batches.open[cause] == smaller)
             scheduler->batches.open[cause] = larger;
     }
-    rmi_batch_review(scheduler, smaller);
-    rmi_batch_review(scheduler, larger);
+    rmi_batch_check_finished(scheduler, smaller);
+    rmi_batch_check_finished(scheduler, larger);
 }
 
-void rmi_batch_count(rm_load *load, bool staged)
+void rmi_batch_set_staged(rm_load *load, bool staged)
 {
     if (staged)
         load->reload.batch->unfinished--;
     else
         load->reload.batch->unfinished++;
-    rmi_batch_review(load->scheduler, load->reload.batch);
+    rmi_batch_check_finished(load->scheduler, load->reload.batch);
 }
 
 void rmi_batch_leave(rm_load *load)
@@ -59,7 +60,7 @@ void rmi_batch_leave(rm_load *load)
     rmi_list_remove(&load->reload.in_batch);
     batch->count--;
     batch->unfinished--;
-    rmi_batch_review(load->scheduler, batch);
+    rmi_batch_check_finished(load->scheduler, batch);
 }
 
 void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open)
@@ -67,5 +68,5 @@ void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open)
     rmi_batch *batch = *open;
     *open = NULL;
     if (batch)
-        rmi_batch_review(scheduler, batch);
+        rmi_batch_check_finished(scheduler, batch);
 }

@@ -119,7 +119,7 @@ typedef struct rmi_claim {
 void rmi_claim_add(rmi_waiter *waiter, rm_load *load, bool root);
 void rmi_claim_leave_heap(rmi_claim *claim);
 void rmi_claim_drop(rmi_claim *claim);
-/* Tell a load's waiters that it needs another look, or that it is over. */
+/* These tell the threads that wait for a load that its state has changed, or that it has ended. */
 void rmi_claims_notify(rm_load *load);
 void rmi_claims_end(rm_load *load);
 
@@ -133,15 +133,15 @@ struct rmi_batch {
 };
 
 void rmi_batch_enter(rmi_batch *batch, rm_load *load);
-/* The load is not staged. */
+/* The load must not be staged. */
 void rmi_batch_leave(rm_load *load);
 /* Either may be NULL, and nothing happens then. The smaller is freed. */
 void rmi_batches_merge(rmi_scheduler *scheduler, rmi_batch *a, rmi_batch *b);
 /* Counts a load of a batch as staged, or as no longer staged. */
-void rmi_batch_count(rm_load *load, bool staged);
+void rmi_batch_set_staged(rm_load *load, bool staged);
 /* Frees a batch that is empty, and lists one that is finished, unless loads may still join it. */
-void rmi_batch_review(rmi_scheduler *scheduler, rmi_batch *batch);
-/* Ends one of the batches' `open`, which may be NULL. */
+void rmi_batch_check_finished(rmi_scheduler *scheduler, rmi_batch *batch);
+/* Clears an element of rmi_batches.open, so that no more loads join its batch, if it has one. */
 void rmi_batch_close(rmi_scheduler *scheduler, rmi_batch **open);
 
 /* ---- room.c ---- */

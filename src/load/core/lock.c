@@ -97,8 +97,7 @@ void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uin
 
 void rmi_wake_stalled(rmi_scheduler *scheduler)
 {
-    /* Two for each callback that ends, so that all threads are back at work within a few rounds, but are never all
-     * woken in vain. */
+    /* Resend two wake-ups at a time. That soon has all threads working again, without waking them all for nothing. */
     size_t count = scheduler->wakes.stalled < 2 ? scheduler->wakes.stalled : 2;
     scheduler->wakes.stalled -= count;
     scheduler->wakes.resumed += count;

@@ -10,7 +10,8 @@ void rmi_enqueue(rm_load *load, uint32_t lane)
         load->scheduler->wakes.new_work++;
 }
 
-/* Each deferred load has had a step since the last call, so there are no more than one update or pump could run. */
+/* The loop is bounded: each deferred load has run a step since the last call, so the list is no longer than one update
+ * or pump has time for. */
 void rmi_scheduler_begin_turn(rmi_scheduler *scheduler, uint32_t lane, uint64_t deadline_us)
 {
     scheduler->queues.deadline_us[lane] = deadline_us;
@@ -69,7 +70,7 @@ rm_load *rmi_first_runnable(rmi_scheduler *scheduler, uint32_t lane)
     /* Later loads don't start ahead of a large read that waits for room, or it might never get any. */
     if (best && without_room && !best->room.has_file && goes_before(without_room, best))
         best = NULL;
-    /* The caller has spent a wake-up on finding this out. */
+    /* The caller was woken for work that a limit holds back, so that wake-up must be sent again later. */
     if (!best && held_back && rmi_scheduler_has_workers(scheduler))
         scheduler->wakes.stalled++;
     return best;

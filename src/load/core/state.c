@@ -40,7 +40,7 @@ static void leave_container(rm_load *load, rmi_load_state next)
         rmi_fetch_leave(load, next == RMI_LOAD_NEW);
         break;
     case RMI_LOAD_STAGED:
-        rmi_batch_count(load, false);
+        rmi_batch_set_staged(load, false);
         break;
     default:
         rmi_list_remove(&load->queue.link);
@@ -96,7 +96,7 @@ static void enter_container(rm_load *load)
         rmi_claims_notify(load);
         break;
     case RMI_LOAD_STAGED:
-        rmi_batch_count(load, true);
+        rmi_batch_set_staged(load, true);
         rmi_claims_end(load);
         break;
     default:

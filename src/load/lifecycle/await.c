@@ -1,7 +1,8 @@
 /* Beginning a load, and parking it until its dependencies have settled. */
 #include "load/lifecycle/lifecycle.h"
 
-/* Records the version that a dependency has settled on. A LINK takes none, unless its loader asks for the data. */
+/* Records the version that a dependency has settled on. An RM_DEPEND_LINK records none, unless its loader asks for the
+ * data. */
 static void accept_dependency(rm_load *load, rmi_edge *edge)
 {
     if (load->phase == RMI_PHASE_ORDER)

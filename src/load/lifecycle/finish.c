@@ -67,7 +67,8 @@ static bool has_moved_on(const rmi_edge *edge)
     return rmi_is_loading(edge->target) || edge->version != rmi_latest_version(edge->target);
 }
 
-/* Other holders catch up when such a dependency is shown. But the edge of an INPUT will be gone by then. */
+/* Whether an RM_DEPEND_INPUT has reloaded, or is reloading, since this load used it. Other kinds of dependency reload
+ * their holder when their new data is shown, but an INPUT's edge is gone by then. */
 static bool has_outdated_input(const rm_load *load)
 {
     for (const rmi_edge *edge = load->attempt.has_input_edges ? load->links->draft->edges : NULL; edge;
@@ -113,15 +114,15 @@ void rmi_load_complete(rm_load *load)
     }
     rmi_load_show(load);
     end(load);
-    /* Holders that did without it, while it was a failed optional dependency, can have it now. */
+    /* Holders that loaded without it, as a failed optional dependency, can use it now. */
     rmi_reload_add_outdated_holders(scheduler, resource);
     if (!rmi_reload_start(scheduler))
         rmi_warn(scheduler, "out of memory: the dependants of a recovered resource were not reloaded");
     rmi_resource_compact(scheduler->store, resource);
 }
 
-/* Has the failure retried when a dependency changes that it may be due to. If it has a cause, that is only those whose
- * data the loader has used. */
+/* Arranges for a failed load to be retried when a dependency that may have caused the failure changes. If the cause is
+ * known, only the dependencies whose data the loader used are watched. */
 static void watch_dependencies(rm_load *load, bool has_cause)
 {
     rmi_inputs *failure = rmi_resource_failure(load->resource);
@@ -170,7 +171,7 @@ static rm_result result_of_failed_edge(const rm_load *load)
     return is_original && cause > RM_PENDING && cause != RM_ERR_CYCLE ? cause : RM_ERR_DEPENDENCY;
 }
 
-/* Whether it may be failing over something that has changed since. That change is past, and would never retry it. */
+/* Whether the failure may be due to something that has changed during the load. No later event would retry it. */
 static bool is_failure_outdated(const rm_load *load)
 {
     if (load->await.cycle)

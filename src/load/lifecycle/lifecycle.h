@@ -15,7 +15,7 @@ void rmi_release_unkept_dependencies(rmi_store *store, rmi_version *version, rmi
 /* Drops all that it has done, and makes it NEW. rmi_load_begin follows. */
 void rmi_load_reset(rm_load *load);
 void rmi_load_destroy(rm_load *load);
-/* Destroys it, unless its resource is wanted or its staged data is watched, which gives false. */
+/* Destroys a load. Returns false, and keeps it, if its resource is wanted or its staged data is watched. */
 bool rmi_load_cancel(rm_load *load);
 /* Moves own_file, if it is noted, to the inputs. False without memory. */
 bool rmi_load_list_own_file(rm_load *load);
@@ -79,8 +79,8 @@ rmi_resource *rmi_request_embedded(rm_load *holder, const rmi_key *key, int prio
 
 /* ---- unload.c ---- */
 
-/* These run the host's callbacks, so they are called without the lock. The first cancels a finalize that is unfinished,
- * the second frees what the loader made and kept, and the third what the finalize made too. */
+/* These run the host's callbacks, so they are called without the lock. rmi_version_free_loaded frees what the loader
+ * made and kept, and rmi_version_empty also frees what the finalize made. */
 void rmi_version_cancel_finalize(rmi_version *version, bool device_lost);
 void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version);
 void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version);

@@ -23,7 +23,8 @@ static bool has_gathering_batch(rmi_scheduler *scheduler)
     return true;
 }
 
-/* Puts a load's batch together with the round's. A slice holds it, since a later slice may change more below it. */
+/* Merges a load's batch with the round's. If the change is being handled in slices, the load is held until the last
+ * one, since a later slice may reload more of its dependencies. */
 static void join_round(rm_load *load)
 {
     rmi_batches *batches = &load->scheduler->batches;
@@ -111,7 +112,7 @@ bool rmi_will_read_again(const rmi_resource *resource)
     return load && (load->phase != RMI_PHASE_ORDER || load->reload.own_change);
 }
 
-/* Whether these are the inputs of what a resource shows, or of its load, and not those of a load that is past. */
+/* Whether these inputs belong to a resource's current data or its load in progress, and not to an earlier load. */
 static bool are_in_force(const rmi_inputs *inputs, const rmi_resource *owner)
 {
     if (rmi_will_read_again(owner))
@@ -236,7 +237,7 @@ bool rmi_reload_start(rmi_scheduler *scheduler)
     rmi_batch *batch = batches->gathering;
     batches->gathering = NULL;
     if (batch)
-        rmi_batch_review(scheduler, batch);
+        rmi_batch_check_finished(scheduler, batch);
     batches->round++;
     bool had_memory = !batches->out_of_memory;
     batches->out_of_memory = false;

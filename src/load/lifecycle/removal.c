@@ -35,7 +35,7 @@ void rmi_remove_cycle(rmi_scheduler *scheduler, size_t *budget)
             rmi_cycle_set_phase(store, cycle, RMI_CYCLE_CLOSING);
         rmi_resource *member = rmi_cycle_next(cycle);
         if (!member)
-            rmi_cycle_set_phase(store, cycle, RMI_CYCLE_DOOMED);
+            rmi_cycle_set_phase(store, cycle, RMI_CYCLE_DESTROYING);
         else if (cycle->phase == RMI_CYCLE_CLOSING)
             rmi_cache_close(store, member);
         else

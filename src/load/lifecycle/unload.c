@@ -98,7 +98,7 @@ bool rmi_scheduler_free_step(rmi_scheduler *scheduler, uint32_t lane)
         rmi_version_requeue(scheduler->store, version);
         return true;
     }
-    /* No worker need be woken for what this thread takes. A job system is still owed one wake for each job. */
+    /* No worker need be woken for what this thread takes. A job system still gets one rm_config.wake for each job. */
     if (scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->store->newly_dead)
         scheduler->store->newly_dead--;
     rmi_callback callback;

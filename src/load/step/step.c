@@ -173,7 +173,7 @@ static void end_step(rm_load *load, rmi_outcome outcome)
     rmi_version *draft = load->links->draft;
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_room_release(load);
-    /* If the draft dies now, this list gets it its dispose or its cancel, on the right thread. */
+    /* If the draft is dropped now, being on this list makes its dispose or cancel run on the right thread. */
     if (outcome == RMI_STEP_FINALIZED || draft->unfinished.cancel)
         rmi_list_append(&load->type->finalized, &draft->finalized);
     else
@@ -221,7 +221,7 @@ void rmi_load_run(rm_load *load, uint64_t deadline_us, bool needs_no_room)
         load->deadline_us = deadline_us;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
-        /* The step will begin by opening its file. Saying so now spares it a turn at the lock. */
+        /* The step will begin by opening its file. Recording that now saves taking the lock again. */
         if (load->room.has_file && !load->file.stream && load->attempt.maker == RMI_FROM_FILE)
             rmi_opening_begin(load, load->request.name, rmi_name_id(load->request.name, load->resource->name_length));
         rmi_callback callback;
@@ -239,7 +239,7 @@ bool rmi_scheduler_step(rmi_scheduler *scheduler, uint32_t lane)
     rm_load *load = rmi_first_runnable(scheduler, lane);
     if (!load)
         return false;
-    /* No worker need be woken for what this thread takes. A job system is still owed one wake for each job. */
+    /* No worker need be woken for what this thread takes. A job system still gets one rm_config.wake for each job. */
     if (scheduler->config.workers && lane == RMI_ANY_LANE && scheduler->wakes.new_work)
         scheduler->wakes.new_work--;
     rmi_load_run(load, lane == RMI_ANY_LANE ? RMI_NO_DEADLINE : scheduler->queues.deadline_us[lane], false);

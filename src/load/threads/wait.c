@@ -4,7 +4,7 @@
  * claims when its state changes, so a waiter never searches the graph twice, however long it waits. */
 #include "load/threads/threads.h"
 
-#define GREEDY_NAP_US 1000 /* a greedy waiter is told of nothing, so it looks again after this time */
+#define GREEDY_NAP_US 1000 /* a waiter with no memory for claims is not told of progress, so it polls this often */
 #define LOOKS_PER_SLICE 256
 
 typedef enum progress { NO_PROGRESS, LOOKED, RAN_STEP } progress;
@@ -15,7 +15,7 @@ static bool can_run_here(rm_load *load)
            rmi_scheduler_on_lane(load->scheduler, load->queue.lane);
 }
 
-/* Files a claim by the state that its load is in now. */
+/* Moves a claim to the list or heap for its load's current state. */
 static void sort_claim(rmi_waiter *waiter, rmi_claim *claim)
 {
     rm_load *load = claim->load;

@@ -173,8 +173,8 @@ static void apply_mount_changes(rmi_scheduler *scheduler, const rmi_mount_change
     bool all_names = work->missed_some;
     for (size_t i = 0; i < count && !all_names && end == SCANNED_MOUNT; i++)
         end = scan_now(scheduler, changes[i]);
-    /* If another thread's rm_begin_mounts interrupts this, every name is checked: by its end, or here if that is over.
-     */
+    /* If another thread's rm_begin_mounts interrupts the scan, every name must be checked. Its rm_end_mounts does that
+     * or, if that has been called already, this loop. */
     while (all_names || end == INTERRUPTED) {
         work->missed_some = work->open_pairs > 0;
         if (work->open_pairs)

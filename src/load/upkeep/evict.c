@@ -1,4 +1,4 @@
-/* Choosing what to evict, on the main thread: by age, by budget and on request. The host's hook has a say in it. */
+/* Choosing what to evict, on the main thread: by age, by budget and on request. The host's hook may veto. */
 #include "load/upkeep/evict.h"
 #include "store/cached_holders.h"
 #include "store/detail_plan.h"
@@ -39,7 +39,7 @@ static rmi_resource *still_cached(rmi_store *store, const rm_eviction *candidate
     rmi_resource *resource = rmi_resource_find(store, candidate->handle);
     if (!resource || resource->record->lru == RMI_LRU_NONE || resource->record->lru == RMI_LRU_SPARED)
         return NULL;
-    return rmi_is_doomed(resource) ? NULL : resource;
+    return rmi_is_being_destroyed(resource) ? NULL : resource;
 }
 
 /* Shows candidates to the hook, and spares each cycle that has a vetoed member. That comes first, or evicting an

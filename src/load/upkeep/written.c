@@ -23,7 +23,7 @@ static void reload_readers(const char *name, rm_mount mount, void *user)
     rm_id id = rmi_name_id(name, strlen(name));
     rmi_scheduler_lock(scheduler);
     if (!rmi_atomic_load_relaxed(&scheduler->stopping) && rmi_is_read(scheduler, name, id)) {
-        /* Stamps decide too, since the folder may be mounted a second time, and win through that mount. */
+        /* Compare the stamps of all mounts: the folder may be mounted twice, and the other mount may have the name. */
         rmi_check check = {.all_stamps_decide = true};
         rmi_check_add(&check, name, id, mount);
         if (rmi_check_run(scheduler, &check, RMI_BY_CALL))

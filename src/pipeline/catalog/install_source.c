@@ -1,5 +1,5 @@
-/* Finds what an install takes from its source, which is a manifest on disk, a package or a mounted name, and holds
- * that to the install's limits. */
+/* Finds what an install takes from its source, which is a manifest on disk, a package or a mounted name, and checks it
+ * against the install's limits. */
 #include "pipeline/catalog/install.h"
 
 #include "base/os/user_folders.h"
@@ -164,7 +164,7 @@ static rm_result install_package(installer *in)
 /* ---- A manifest on disk ---- */
 
 /* The length of the start of path that is the top of the manifest's tree, or 0 if it doesn't lie in its place. The
- * author chooses the place, and with author="Downloads" would have the player's home folder for a tree. */
+ * author chooses the place, so author="Downloads" would make the player's home folder the top of the tree. */
 static size_t find_tree(char *path, const char *place)
 {
     size_t length = strlen(path), place_length = strlen(place);

@@ -141,7 +141,7 @@ static rm_result read_file(rmi_needs *needs, rmi_need *need, const char *as, rmi
     return result;
 }
 
-/* Sees that a file is there. A manifest is read as if it lay at `as`, or in its place if that is NULL. */
+/* Checks that a file exists. A manifest is read as if it lay at `as`, or in its place if that is NULL. */
 static rm_result examine(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
 {
     rm_result result = rmi_progress_report(needs->progress);

@@ -67,7 +67,7 @@ static rm_result add_owned_files(remover *r, const char *owner)
     return result == RM_OK ? rmi_needs_follow(&r->leaving) : result;
 }
 
-/* Whether a file was written well after another, which an install wrote no sooner than it. */
+/* Whether a file is clearly newer than one that the install wrote after it, and so has been edited. */
 static bool is_newer_than(remover *r, const rmi_file_status *file, const char *other)
 {
     char path[RMI_PATH_SIZE];

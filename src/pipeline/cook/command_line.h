@@ -6,7 +6,7 @@
 
 enum { RMI_PLACEHOLDER_IN, RMI_PLACEHOLDER_OUT, RMI_PLACEHOLDER_DEPFILE, RMI_PLACEHOLDERS };
 
-/* Appends a command's words. Blanks part them, unless they are between single or double quotes; a backslash is an
+/* Appends a command's words. Blanks separate them, unless they are between single or double quotes; a backslash is an
  * ordinary character. A placeholder is replaced by its value, which is never split or read as syntax.
  * Fails: RM_ERR_CORRUPT for an open quote, a mistyped placeholder, or a command with no program or no {out}. */
 rm_result rmi_split_command(const rm_allocator *allocator, const char *command,

@@ -178,7 +178,8 @@ static bool try_source(const rm_entry *entry, void *user)
         result = rmi_name_table_is_current(&m->names, s->file->entry, s->file->stamp)
                      ? RM_ERR_NOT_FOUND
                      : rmi_cooked_take_output(s->file, s->name, s->output);
-    /* A namesake that fails is the likely cause. Any other failure is reported when that file is loaded. */
+    /* A failing file with the same name up to its first dot is the likely cause. Any other failure is reported when
+     * that file is loaded. */
     if (result == RM_OK || result == RM_ERR_NO_MEMORY || (s->namesakes && result != RM_ERR_NOT_FOUND))
         s->result = result;
     return s->result == RM_ERR_NOT_FOUND;

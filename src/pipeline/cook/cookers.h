@@ -6,7 +6,7 @@
 
 #include <resmgr/cook.h>
 
-/* Counts through the host's cookers and then the library's; NULL past the last. */
+/* Indexes the host's cookers and then the library's; NULL past the last. */
 const rm_cooker_desc *rmi_cooker_at(const rm_cook_desc *desc, size_t index);
 /* The first with this name, or NULL. */
 const rm_cooker_desc *rmi_find_cooker(const rm_cook_desc *desc, const char *name);

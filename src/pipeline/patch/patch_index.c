@@ -1,4 +1,4 @@
-/* Converting a pack's index to its relative form and back. */
+/* Delta-coding a copy of a pack's index (its "relative form"), and undoing that. patch_index.h says why. */
 #include "pipeline/patch/patch_index.h"
 
 #include "base/bytes.h"
@@ -42,7 +42,7 @@ rm_result rmi_index_copy_of(rmi_patch_job *job, const rmi_archive *pack, rmi_pat
     return RM_OK;
 }
 
-/* ---- The two forms. Sums wrap around, so every index converts exactly ---- */
+/* ---- Converting. Sums wrap around, so even a damaged index converts back exactly ---- */
 
 /* Converts one field, and returns its absolute value. */
 static uint32_t convert_number(uint8_t *field, uint32_t previous, bool to_relative)
@@ -52,7 +52,8 @@ static uint32_t convert_number(uint8_t *field, uint32_t previous, bool to_relati
     return to_relative ? value : value + previous;
 }
 
-/* Swaps the last format's offset with SAME_FORMAT, and returns the last format after this one. */
+/* Turns `last` into SAME_FORMAT and the reverse, so the conversion is its own inverse. Returns the next entry's `last`:
+ * this entry's format, unless it is not cooked. */
 static uint32_t convert_format(uint8_t *field, uint32_t last, bool to_relative)
 {
     uint32_t value = rmi_get_le32(field);

@@ -1,4 +1,4 @@
-/* Who takes the driver's turns and when, and the reports to the manager. */
+/* Running the driver: which thread takes a turn, when the next is due, and what is reported to the manager. */
 #include "sources/repository/driver.h"
 
 #include "sources/repository/fetch_run.h"
@@ -35,8 +35,8 @@ static uint64_t next_timer_us(rmi_repository *repository, uint64_t now_us)
         next_us = earlier(next_us, repository->index.checked_us + repository->revalidate_us);
     for (size_t i = 0; i < repository->running.count; i++)
         next_us = earlier(next_us, rmi_download_paused_until(repository->running.items[i]->download));
-    /* Patience may run out while downloads pause. And a source's close may not wake the driver, so it has to look for
-     * itself whether a file that a trim spared has been closed. */
+    /* patience_ms may expire while downloads are paused. And a source's close may not wake the driver, so it has to
+     * look for itself whether a file that a trim spared has been closed. */
     if (index || repository->running.count > 0 || repository->holds.spared > 0 || repository->holds.spared_ended)
         next_us = earlier(next_us, now_us + LOOK_AGAIN_US);
     return next_us;

@@ -84,7 +84,7 @@ static void discard_incoming(rmi_repository *repository)
     repository->index.incoming_complete = false;
 }
 
-/* An old index is as well signed as a new one, so whoever controls the server could bring back a withdrawn file. */
+/* Prevents a rollback: an old index has a valid signature too, so a server could use it to restore a withdrawn file. */
 static rm_result check_not_older(const rmi_repository *repository)
 {
     uint64_t serial = repository->index.incoming->signature.serial;

@@ -102,8 +102,8 @@ static rm_result ask_server(const opening *o)
     return leave_fetch(o, optional ? &repository->fetches.checks : &repository->fetches.downloads);
 }
 
-/* Whether the cached copy, or the lack of one, is the answer without a word from the server. It also asks for a check
- * of the index if one is due. */
+/* Whether the cached copy, or the lack of one, is the answer without asking the server. It also asks for a check of the
+ * index if one is due. */
 static bool can_answer_locally(const opening *o)
 {
     rmi_repository *repository = o->repository;

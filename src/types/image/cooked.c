@@ -170,7 +170,7 @@ rm_result rmi_read_cooked_image(rm_stream *stream, rmi_canvas *canvas)
         if (result == RM_OK)
             result = read_orientation(half, &h);
     }
-    /* The pixels are already upright, so it is the original's stored order that takes a turn. */
+    /* The pixels are already upright, so they are turned only if the request wants the original's stored order. */
     if (canvas->stored_order)
         canvas->orientation = rmi_inverse_orientation(h.orientation);
     return result == RM_OK ? read_rows(stream, canvas) : result;

@@ -1,4 +1,4 @@
-/* The image params, and the loaders' way from a load's file to its pixels. */
+/* Reading the image params, and decoding a load's file into pixels. */
 #include "types/image/loading.h"
 
 #include "base/text.h"

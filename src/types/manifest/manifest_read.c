@@ -1,10 +1,11 @@
-/* Reads the standard tags of a manifest from its tree. */
+/* Builds an rm_manifest from its XML tree: the metadata, the references to files, and an index of their ids. It uses no
+ * manager and no lock. */
 #include "types/manifest/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A short tag inherits the manifest's folder, which may be long, so the file's size doesn't bound the names' total. */
+/* Each relative name expands to a full one, so a small file in a deep folder could take a great deal of memory. */
 #define MOST_NAME_BYTES ((size_t)64 << 20)
 
 typedef struct indexed_manifest {
@@ -76,7 +77,8 @@ static rm_result check_format(const rm_xml *root)
     return result;
 }
 
-/* Takes the category from the place, so that "maps\small/" is listed with "maps/small". */
+/* Takes the category from the manifest's canonical name (its place), so that "maps\small/" is listed with
+ * "maps/small". */
 static rm_result normalize_category(reader *r, rm_manifest *m)
 {
     const char *start = strchr(m->place, '/') + 1, *end = m->place + rmi_folder_length(m->place);

@@ -33,8 +33,8 @@ static rm_result copy_text(rm_load *load, rm_bytes utf8)
 
 /* ---- Loading ---- */
 
-/* UTF-16 with no byte order mark is often valid UTF-8 as well, with NULs between its letters. Neither a NUL at the
- * end is a sign of that, nor a single one in a file of odd size. */
+/* UTF-16 with no byte order mark is often valid UTF-8 as well, with NULs between its letters. A NUL at the end is no
+ * sign of that, nor is a single NUL in a file of odd size. */
 static rm_result refuse_unmarked_utf16(rm_bytes file)
 {
     const char *chars = file.data, *end = chars + file.size;

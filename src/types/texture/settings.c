@@ -58,7 +58,7 @@ rm_result rmi_set_texture_desc(rm_manager *rm, rm_type type, const rm_texture_de
     return result;
 }
 
-/* One to one, and spreads aligned addresses over the map. */
+/* A map key for a pointer. No two share a key, and aligned addresses spread evenly. */
 static uint64_t key_of(const void *data)
 {
     uint64_t key = (uint64_t)(uintptr_t)data * UINT64_C(0x9e3779b97f4a7c15);

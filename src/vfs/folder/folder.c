@@ -190,7 +190,7 @@ static rm_result make_root(rmi_folder_source *source, const char *root)
     if (rmi_normalize_folder(root, name) != RM_OK || !name[0])
         return RM_OK;
     name[strlen(name) - 1] = '\0';
-    rm_result result = rmi_check_confined_name(name);
+    rm_result result = rmi_check_name_stays_inside(name);
     return result == RM_OK ? rmi_folder_writer().make_folder(name, source) : result;
 }
 

@@ -205,8 +205,8 @@ static bool will_do(rmi_listings *listings, rmi_listing *old, const rmi_seen_fol
         return false;
     if (rmi_journal_ask(&listings->journal, &old->bookmark, folder->name, folder->status->stamp, entry, newer))
         return true;
-    /* With no journal, the spelling that was asked for must do. Where letter case counts, it can show that a file is
-     * there, but not that it isn't. */
+    /* With no journal, only the spelling that was asked for can be tried. On a case-sensitive file system, that can
+     * show that a file is there, but not that it isn't. */
     bool enough = old->ignores_case
                       ? rmi_is_ascii(entry)
                       : is_last && old->entries.list.count >= LARGE_FOLDER &&

@@ -17,18 +17,19 @@ void rmi_reports_init(rmi_reports *reports, rmi_watched_files *files, const rmi_
     rmi_list_init(&reports->ready);
 }
 
-/* A file also waits until a sweep has been round, which finds whatever changed along with it. */
-static bool is_stirring(const rmi_reports *reports, const rmi_watched_file *file)
+/* Whether a file has changed too recently to report. It also waits for one full sweep, which finds whatever changed
+ * along with it. */
+static bool changed_recently(const rmi_reports *reports, const rmi_watched_file *file)
 {
     uint64_t quiet_us = reports->polling || file->polled.next ? POLLED_QUIET_US : QUIET_US;
     if (file->stamp == RMI_STAMP_MISSING)
         quiet_us = MISSING_QUIET_US;
-    return reports->heard_until < file->stirred_at + quiet_us || reports->swept_from < file->stirred_at;
+    return reports->heard_until < file->last_change_at + quiet_us || reports->swept_from < file->last_change_at;
 }
 
 static bool is_open(const rmi_reports *reports, const rmi_watched_file *file)
 {
-    if (reports->heard_until >= file->stirred_at + OPEN_QUIET_US)
+    if (reports->heard_until >= file->last_change_at + OPEN_QUIET_US)
         return false;
     bool has_writer = file->writer == RMI_BEING_WRITTEN || (file->writer == RMI_JUST_MADE && file->empty);
     return file->held_open || (has_writer && !reports->polling && file->noticed_at > reports->lost_notices_at);
@@ -36,7 +37,7 @@ static bool is_open(const rmi_reports *reports, const rmi_watched_file *file)
 
 static bool is_ready(const rmi_reports *reports, const rmi_watched_file *file)
 {
-    return file->changed && !is_stirring(reports, file) && !is_open(reports, file);
+    return file->changed && !changed_recently(reports, file) && !is_open(reports, file);
 }
 
 /* Takes the first file off a list. It is then on none, so that a look-up may activate it again. */
@@ -64,7 +65,7 @@ static void visit(rmi_reports *reports, rmi_slice *slice)
     }
     rmi_slice_spend(slice, look ? RMI_COST_DISK : RMI_COST_MEMORY);
     reports->visited++;
-    reports->stirring |= file->changed && is_stirring(reports, file);
+    reports->still_changing |= file->changed && changed_recently(reports, file);
     reports->any_changed |= file->changed;
     if (is_ready(reports, file))
         rmi_list_append(&reports->ready, &file->active);
@@ -88,7 +89,8 @@ static void decide(rmi_reports *reports)
         reports->held_since = 0;
     else if (!reports->held_since)
         reports->held_since = now;
-    bool wait_for_others = (reports->stirring || reports->searching) && now - reports->held_since < LONGEST_HOLD_US;
+    bool wait_for_others =
+        (reports->still_changing || reports->searching) && now - reports->held_since < LONGEST_HOLD_US;
     if (rmi_list_empty(&reports->ready) || wait_for_others) {
         end_round(reports);
     } else if (reports->phase == RMI_ROUND_SORT) {
@@ -128,7 +130,7 @@ bool rmi_reports_run(rmi_reports *reports, rmi_watch_poll *poll)
     if (reports->phase == RMI_ROUND_NONE && rmi_now_us() >= reports->next_round) {
         rmi_list_splice(&reports->to_visit, &reports->files->active);
         reports->phase = RMI_ROUND_SORT;
-        reports->stirring = reports->any_changed = false;
+        reports->still_changing = reports->any_changed = false;
         reports->visited = 0;
     }
     while (reports->phase != RMI_ROUND_NONE && !rmi_slice_is_over(poll->slice)) {

@@ -29,7 +29,7 @@ typedef struct rmi_reports {
 
     rmi_round_phase phase;
     rmi_link to_visit, ready;
-    bool stirring;       /* some files of this round are still changing */
+    bool still_changing; /* some files of this round are still changing */
     bool any_changed;    /* some files of this round have changed */
     bool changes_left;   /* any_changed, of the last round that ended */
     size_t visited;      /* in this round */

@@ -66,7 +66,7 @@ static void mark_changed(rmi_watched_files *set, rmi_watched_file *file, bool wr
     file->changed = true;
     file->written |= written;
     file->maybe_new = false;
-    file->stirred_at = rmi_now_us();
+    file->last_change_at = rmi_now_us();
     rmi_watched_file_activate(set, file);
 }
 
@@ -149,7 +149,8 @@ void rmi_watched_files_accept(rmi_watched_files *set, const char *name, rm_resul
     rmi_unlock(&set->lock);
 }
 
-/* Once the time of doubt is over, the content is compared for the last time. path is NULL if the file has gone. */
+/* Compares the content one last time, once any further write is sure to change the stamp. path is NULL if the file has
+ * gone. */
 static void end_doubt(rmi_watched_files *set, rmi_watched_file *file, const char *path, uint64_t doubt_until)
 {
     rmi_file native;
@@ -173,7 +174,7 @@ void rmi_watched_file_examine(rmi_watched_files *set, rmi_watched_file *file, co
     uint64_t now = rmi_now_us();
     rmi_lock(&set->lock);
     uint64_t doubt_until = file->doubt_until;
-    bool in_a_lull = file->changed && now >= file->stirred_at + LULL_US;
+    bool in_a_lull = file->changed && now >= file->last_change_at + LULL_US;
     file->noticed = file->held_open = false;
     rmi_unlock(&set->lock);
 
@@ -234,7 +235,7 @@ bool rmi_watched_files_notice(rmi_watched_files *set, const char *name, rmi_noti
                                                       : RMI_NO_WRITER;
     }
     if (file) {
-        file->stirred_at = rmi_now_us();
+        file->last_change_at = rmi_now_us();
         mark_noticed(set, file);
     }
     rmi_unlock(&set->lock);

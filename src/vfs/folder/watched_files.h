@@ -17,20 +17,20 @@ typedef enum rmi_writer_state { RMI_NO_WRITER, RMI_JUST_MADE, RMI_BEING_WRITTEN 
 
 /* The set's lock guards all but the name. Only the polling thread frees one, so only it may keep a pointer. */
 typedef struct rmi_watched_file {
-    rmi_link swept;       /* in the set's `all` */
-    rmi_link aging;       /* in the set's `by_age` */
-    rmi_link polled;      /* in the set's `links`, or in no list */
-    rmi_link active;      /* in the set's `active`, in a list of reports.c, or in none */
-    uint64_t stamp;       /* the file's, or the error that finding it gave */
-    uint64_t content;     /* a hash of the file's start when it was opened; only while there is doubt */
-    uint64_t doubt_until; /* until then a write may leave the stamp as it is; 0: no doubt */
-    uint64_t stirred_at;  /* when there was last a sign of change */
-    uint64_t noticed_at;  /* when `writer` was set */
+    rmi_link swept;          /* in the set's `all` */
+    rmi_link aging;          /* in the set's `by_age` */
+    rmi_link polled;         /* in the set's `links`, or in no list */
+    rmi_link active;         /* in the set's `active`, in a list of reports.c, or in none */
+    uint64_t stamp;          /* the file's, or the error that finding it gave */
+    uint64_t content;        /* a hash of the file's start when it was opened; only while there is doubt */
+    uint64_t doubt_until;    /* until then a write may leave the stamp as it is; 0: no doubt */
+    uint64_t last_change_at; /* when there was last a sign of change */
+    uint64_t noticed_at;     /* when `writer` was set */
     rmi_writer_state writer;
     bool seen;      /* stamp has been set */
     bool maybe_new; /* a look-up found it first, so nobody knows whether an earlier one missed it */
     bool changed;   /* there is something to report */
-    bool written;   /* and that is: somebody has seen a version that is no longer there */
+    bool written;   /* somebody has seen a version that is no longer there */
     bool noticed;   /* it must be looked at again */
     bool held_open; /* a writer has it open, as found by asking, where no notification tells */
     bool empty;

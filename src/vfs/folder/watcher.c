@@ -189,7 +189,8 @@ static urgency take_notices(rmi_watcher *watcher, rmi_watch_poll *poll)
     return IDLE;
 }
 
-/* With notifications, a scan is news. Without them, scans are part of the routine sweep. */
+/* With notifications, a queued scan means a change, so it runs at once. Without them, scans are part of the routine
+ * sweep. */
 static urgency scan_new_folders(rmi_watcher *watcher, rmi_watch_poll *poll)
 {
     while (!watcher->reports.polling) {

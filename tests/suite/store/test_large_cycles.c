@@ -76,7 +76,7 @@ static void a_cycle_that_is_acquired_at_any_point_of_its_eviction_comes_back_who
     uint64_t seed = 1;
     unsigned phases_seen = 0;
     rm_handle held = load_all_from(w, "small0");
-    for (int updates = 1; !(phases_seen & 1u << RMI_CYCLE_DOOMED); updates += 2) {
+    for (int updates = 1; !(phases_seen & 1u << RMI_CYCLE_DESTROYING); updates += 2) {
         assert_ok(rm_release(w->rm, held));
         for (int i = 0; i < updates; i++)
             short_update(w);

@@ -119,7 +119,7 @@ static void write_url(const rmi_download *download, const rmi_place *place, char
 
 void rmi_place_note_failure(const rmi_download *download, rmi_place *place, rm_result result)
 {
-    /* Wrong bytes on one route say more than the lack of a file on the next. */
+    /* Report wrong bytes on one route in preference to a missing file on the next. */
     if (place->result == RM_ERR_CORRUPT && result == RM_ERR_NOT_FOUND)
         return;
     char url[RMI_URL_SIZE];

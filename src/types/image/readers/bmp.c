@@ -234,7 +234,7 @@ static uint32_t store_indexes(const reader *r, uint32_t x, const uint8_t *in, si
     return x;
 }
 
-/* Delivers the row in the making, and as many empty ones as it takes to reach row `next`. Returns the new row. */
+/* Delivers the current row, and as many empty ones as it takes to reach row `next`. Returns the new row. */
 static uint32_t finish_rows(const reader *r, rmi_canvas *canvas, uint32_t y, uint32_t next)
 {
     for (; canvas->pixels && y < next && y < r->height; y++) {

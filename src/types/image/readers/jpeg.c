@@ -1,9 +1,9 @@
-/* The reader of JPEG files, through TurboJPEG. Lost scan data is an error, and untidiness that loses no pixel is not.
+/* The reader of JPEG files, through TurboJPEG. Lost scan data is an error, and a flaw that loses no pixel is not.
  *
  * libjpeg only warns of either, and TurboJPEG reports only the first warning. So a file is decoded with every warning
- * as an error, which is all that a tidy one needs. After a harmless warning, a later loss would go unreported. Such a
- * file is decoded twice more, the second time with junk after each segment of coded data. A decoder that runs out of
- * data reads the junk, so the two results differ exactly when data is missing. */
+ * as an error, which is all that a well-formed one needs. After a harmless warning, a later loss would go unreported.
+ * Such a file is decoded twice more, the second time with junk after each segment of coded data. A decoder that runs
+ * out of data reads the junk, so the two results differ exactly when data is missing. */
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "types/image/readers/jpeg_markers.h"
@@ -90,7 +90,7 @@ static rm_result decode_despite_warnings(reader *r, rm_bytes file, const target 
     return result != RM_OK || run_turbo(r, file, to, 0) || is_harmless(r) ? result : explain(r);
 }
 
-static rm_result decode_untidy(reader *r, const rmi_canvas *canvas, const target *to)
+static rm_result decode_and_check_for_loss(reader *r, const rmi_canvas *canvas, const target *to)
 {
     /* An arithmetic encoder drops the zeros at the end of its data, so there a decoder is meant to run out. */
     if (r->jpeg.arithmetic)
@@ -117,7 +117,7 @@ static rm_result decode_into(reader *r, const rmi_canvas *canvas, const target *
     rm_result result = restart_turbo(r);
     if (result != RM_OK || run_turbo(r, r->file, to, TJFLAG_STOPONWARNING))
         return result;
-    return is_harmless(r) ? decode_untidy(r, canvas, to) : explain(r);
+    return is_harmless(r) ? decode_and_check_for_loss(r, canvas, to) : explain(r);
 }
 
 /* ---- Filling the canvas ---- */
