@@ -121,6 +121,7 @@ static outcome visit(rmi_store *store, rmi_search_kind kind, vertex v)
 
 static void add_suspect(rmi_store *store, rmi_search_kind kind, vertex v)
 {
+    RMI_ASSERT(v.old || v.links);
     if (!v.old) {
         if (rmi_cycle_of(v.links->resource))
             return;

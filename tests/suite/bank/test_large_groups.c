@@ -48,7 +48,8 @@ static void progress_waits_and_priority_cost_what_has_changed(void **state)
     assert_ok(rm_group_set_priority(w->rm, level, 3));
     SHORT_UPDATES_UNTIL(w, rmi_list_empty(&w->rm->banks.prioritizing));
     rm_progress progress = rm_group_progress(w->rm, level);
-    for (float last = 0; progress.fraction < 1; last = progress.fraction) {
+    while (progress.fraction < 1) {
+        float last = progress.fraction;
         for (int step = 0; step < 50; step++)
             rm_work(w->rm);
         assert_work_at_most(w, 500, progress = rm_group_progress(w->rm, level));
