@@ -40,7 +40,7 @@ void fuzz_make_seeds(void)
     rmi_compressor compressor = {.allocator = allocator};
     for (int codec = RM_CODEC_STORE; codec <= RM_CODEC_ZSTD; codec++) {
         rmi_encoded output = {.size = sizeof source};
-        FUZZ_CHECK(rmi_encode_chunks(&compressor, &allocator, (rm_codec)codec, source, &output) == RM_OK);
+        FUZZ_CHECK(rmi_encode_chunks(&compressor, &allocator, (rm_codec)codec, NULL, source, &output) == RM_OK);
         rmi_cook_result result = {.outputs = {&output, 1}, .as_is = codec == RM_CODEC_STORE};
         rm_writer record = rm_writer_growing(NULL);
         rmi_cook_result_write(&record, &result);

@@ -1,6 +1,7 @@
 /* Fuzzes the pack reader. An input's checksums are mended first, or no change would get past them. */
 #include "fuzz.h"
 
+#include "../support/sample_textures.h"
 #include "archive_walk.h"
 #include "base/bytes.h"
 #include "base/hash.h"
@@ -53,4 +54,9 @@ void fuzz_make_seeds(void)
         FUZZ_CHECK(rm_pack_build(fuzz_scratch_path(), &desc, NULL) == RM_OK);
         fuzz_add_seed_file(fuzz_scratch_path());
     }
+    rm_writer texture = sample_dds((texture_shape){32, 32, .faces = 1, .levels = 6}, false); /* an uneven entry */
+    rm_pack_desc desc = {.files = &(rm_memory_file){"a.dds", texture.data, texture.size}, .file_count = 1};
+    FUZZ_CHECK(rm_pack_build(fuzz_scratch_path(), &desc, NULL) == RM_OK);
+    fuzz_add_seed_file(fuzz_scratch_path());
+    rm_writer_free(&texture);
 }

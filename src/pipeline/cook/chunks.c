@@ -12,10 +12,8 @@
 #define FIRST_BUFFER_SIZE ((size_t)2 << 20)
 /* A cooked file's header gets a chunk of its own, so that all that follows decompresses straight into place. */
 #define COOKED_HEAD 256
-/* A texture's index and smallest level must fit, since it is first loaded at that level, and each move reads the index.
- */
-#define TEXTURE_HEAD 1024
-#define LZ4_LEVEL 9 /* the highest level at which LZ4 allocates nothing */
+#define PROBED_SIZE 4096 /* what a load reads of a plain file to choose its loader */
+#define LZ4_LEVEL 9      /* the highest level at which LZ4 allocates nothing */
 #define ZSTD_LEVEL 12
 #define ZSTD_TRIAL_LEVEL 1
 
@@ -78,7 +76,8 @@ static rm_result try_zstd(rmi_compressor *compressor, rm_bytes plain, size_t mos
 static rm_result add_chunk(rmi_compressor *compressor, const rm_allocator *allocator, rmi_encoded *file, rm_bytes plain,
                            rm_codec codec)
 {
-    if (!RMI_RESERVE(allocator, &file->stored, file->stored.count + plain.size))
+    if (!RMI_RESERVE(allocator, &file->stored, file->stored.count + plain.size) ||
+        !RMI_RESERVE(allocator, &file->chunks, file->chunks.count + 1))
         return RM_ERR_NO_MEMORY;
     uint8_t *out = file->stored.items + file->stored.count;
     size_t size = plain.size, worthwhile = minus_fraction(plain.size, 16);
@@ -103,7 +102,8 @@ static rm_result add_chunk(rmi_compressor *compressor, const rm_allocator *alloc
     if (chosen == RMI_PACK_STORED)
         memcpy(out, plain.data, size);
     file->stored.count += size;
-    file->chunks.items[file->chunks.count++] = (rmi_pack_chunk){rmi_hash_bytes(out, size), (uint32_t)size, chosen};
+    file->chunks.items[file->chunks.count++] =
+        (rmi_pack_chunk){rmi_hash_bytes(out, size), (uint32_t)plain.size, (uint32_t)size, chosen};
     return RM_OK;
 }
 
@@ -112,33 +112,41 @@ uint64_t rmi_encoding_of(rm_codec codec)
     return rmi_mix(rmi_mix(rmi_mix(codec) + (uint64_t)LZ4_versionNumber()) + ZSTD_versionNumber());
 }
 
-rmi_pack_cuts rmi_encoded_cuts(const rmi_encoded *file)
+uint32_t rmi_encoded_head(const rmi_encoded *file)
 {
-    uint32_t head = !file->format                       ? RMI_PACK_CHUNK_SIZE
-                    : strcmp(file->format, "ktx2") == 0 ? TEXTURE_HEAD
-                                                        : COOKED_HEAD;
-    return (rmi_pack_cuts){file->size, head, RMI_PACK_CHUNK_SIZE};
+    return file->format ? COOKED_HEAD : RMI_PACK_CHUNK_SIZE;
+}
+
+static size_t size_of_chunk(const rmi_encoded *file, const rmi_file_part *part, size_t start)
+{
+    size_t size = rmi_at_most(file->size - start, RMI_PACK_CHUNK_SIZE);
+    if (!file->uneven)
+        return start == 0 ? rmi_at_most(size, rmi_encoded_head(file)) : size;
+    uint64_t offset = part->offset + start;
+    if (!file->format && offset < PROBED_SIZE)
+        size = rmi_at_most(PROBED_SIZE - offset, size);
+    return rmi_at_most(rmi_next_level_cut(&part->levels, offset) - offset, size);
 }
 
 rm_result rmi_encode_chunks(rmi_compressor *compressor, const rm_allocator *allocator, rm_codec codec,
-                            const void *content, rmi_encoded *file)
+                            const rmi_file_part *part, const void *content, rmi_encoded *file)
 {
-    rmi_pack_cuts cuts = rmi_encoded_cuts(file);
-    size_t count = (size_t)rmi_pack_chunk_count(&cuts);
+    rmi_file_part where =
+        part ? *part : (rmi_file_part){0, rmi_find_level_cuts((rm_bytes){content, (size_t)file->size}, file->size)};
+    file->uneven = where.levels.count > 0;
     if (codec == RM_CODEC_AUTO && file->format)
         codec = RM_CODEC_LZ4;
     file->chunks.count = file->stored.count = 0;
     /* A cooked file can be huge and shrink a lot, so its buffer grows with what is stored. */
     size_t expected =
         codec == RM_CODEC_STORE || file->size < FIRST_BUFFER_SIZE ? (size_t)file->size : FIRST_BUFFER_SIZE;
-    if (!RMI_RESERVE(allocator, &file->chunks, count) || !RMI_RESERVE(allocator, &file->stored, expected))
+    if (!RMI_RESERVE(allocator, &file->stored, expected))
         return RM_ERR_NO_MEMORY;
     rm_result result = codec == RM_CODEC_STORE ? RM_OK : prepare(compressor);
-    for (size_t number = 0; result == RM_OK && number < count; number++) {
-        size_t start = (size_t)rmi_pack_chunk_start(&cuts, number);
-        size_t end = (size_t)rmi_pack_chunk_start(&cuts, number + 1);
-        result =
-            add_chunk(compressor, allocator, file, (rm_bytes){(const uint8_t *)content + start, end - start}, codec);
+    for (size_t start = 0; result == RM_OK && start < file->size;) {
+        rm_bytes plain = {(const uint8_t *)content + start, size_of_chunk(file, &where, start)};
+        result = add_chunk(compressor, allocator, file, plain, codec);
+        start += plain.size;
     }
     return result;
 }
@@ -157,15 +165,13 @@ static bool decode_chunk(const rmi_pack_chunk *chunk, const uint8_t *stored, voi
 
 rm_result rmi_decode_chunks(const rmi_encoded *file, void *out)
 {
-    rmi_pack_cuts cuts = rmi_encoded_cuts(file);
-    size_t offset = 0;
+    size_t offset = 0, start = 0;
     for (size_t number = 0; number < file->chunks.count; number++) {
         const rmi_pack_chunk *chunk = &file->chunks.items[number];
-        size_t start = (size_t)rmi_pack_chunk_start(&cuts, number);
-        size_t end = (size_t)rmi_pack_chunk_start(&cuts, number + 1);
-        if (!decode_chunk(chunk, file->stored.items + offset, (uint8_t *)out + start, end - start))
+        if (!decode_chunk(chunk, file->stored.items + offset, (uint8_t *)out + start, chunk->size))
             return rm_fail(RM_ERR_CORRUPT, "a cooked result can't be decompressed");
         offset += chunk->stored_size;
+        start += chunk->size;
     }
     return RM_OK;
 }

@@ -17,7 +17,7 @@
 
 #include <string.h>
 
-#define CACHE_VERSION "resmgr cook cache 1, " RM_VERSION_STRING
+#define CACHE_VERSION "resmgr cook cache 2, " RM_VERSION_STRING
 
 typedef struct job {
     rmi_recorder recorder; /* first, so that the job serves as the context of rmi_recorder_read */
@@ -71,6 +71,15 @@ uint64_t rmi_rule_stamp(const rmi_rule *rule)
     return with_hash(hash_cooker(rule->cooker), hash_settings(rule)).low;
 }
 
+/* How a part is cut depends on the file's header, which is not among its bytes. */
+static rmi_hash128 with_cuts(rmi_hash128 key, const rmi_file_part *part)
+{
+    const rmi_level_cuts *levels = &part->levels;
+    for (uint32_t i = 0; i < levels->count; i++)
+        key = with_hash(key, (rmi_hash128){levels->at[i], part->offset});
+    return with_hash(key, (rmi_hash128){levels->images, levels->image_stride});
+}
+
 static void start_recipe(job *j)
 {
     const rmi_source_files *sources = &j->cooking->sources;
@@ -86,6 +95,8 @@ static void start_recipe(job *j)
     }
     if (cooker && cooker->cook == rmi_cook_command) /* it sees these paths, and its depfile has them */
         recipe->settings = with_text(with_text(recipe->settings, sources->folder), sources->rules_folder);
+    if (j->task->part)
+        recipe->settings = with_cuts(recipe->settings, j->task->part);
     j->base = with_hash(with_hash(recipe->cooker, recipe->settings), recipe->content);
 }
 
@@ -166,7 +177,7 @@ static bool compress_again(const job *j, rmi_cook_result *result)
         rmi_encoded *output = &result->outputs.items[i];
         void *content = rmi_alloc(&task->allocator, (size_t)output->size);
         done = content && rmi_decode_chunks(output, content) == RM_OK &&
-               rmi_encode_chunks(task->compressor, &task->allocator, task->codec, content, output) == RM_OK;
+               rmi_encode_chunks(task->compressor, &task->allocator, task->codec, task->part, content, output) == RM_OK;
         rmi_free(&task->allocator, content, (size_t)output->size);
     }
     result->encoding = rmi_encoding_of(task->codec);
@@ -312,7 +323,7 @@ static rm_result add_output(const rmi_cook_task *task, const rmi_cook_output *ou
     encoded->format = output->format ? rmi_copy_string(allocator, output->format) : NULL;
     if ((output->name && !encoded->name) || (output->format && !encoded->format))
         return RM_ERR_NO_MEMORY;
-    return rmi_encode_chunks(task->compressor, allocator, task->codec, output->bytes.data, encoded);
+    return rmi_encode_chunks(task->compressor, allocator, task->codec, task->part, output->bytes.data, encoded);
 }
 
 static rm_result cook_and_compress(job *j, rmi_cook_result *out)

@@ -36,7 +36,8 @@ uint64_t rmi_rule_stamp(const rmi_rule *rule);
 
 typedef struct rmi_cook_task {
     const char *name;
-    rm_bytes bytes; /* a NUL follows. With no cooker, it may be a part of the file that starts at a chunk */
+    rm_bytes bytes;            /* a NUL follows */
+    const rmi_file_part *part; /* NULL if the bytes are the whole file, as they must be for a cooker */
     const rmi_rules *rules;
     const rmi_rule *rule;   /* a cooker with no name is never cached */
     rm_allocator allocator; /* for the job and the result */

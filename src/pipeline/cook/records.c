@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define CHUNK_RECORD_SIZE 16
+#define CHUNK_RECORD_SIZE 20
 
 static void write_hash(rm_writer *writer, rmi_hash128 hash)
 {
@@ -96,9 +96,12 @@ void rmi_cook_result_write(rm_writer *writer, const rmi_cook_result *result)
         rm_write_string(writer, output->format ? output->format : "");
         rm_write_u64(writer, output->size);
         write_hash(writer, output->hash);
+        rm_write_bool(writer, output->uneven);
+        rm_write_count(writer, output->chunks.count);
         for (size_t number = 0; number < output->chunks.count; number++) {
             const rmi_pack_chunk *chunk = &output->chunks.items[number];
             rm_write_u64(writer, chunk->checksum);
+            rm_write_u32(writer, chunk->size);
             rm_write_u32(writer, chunk->stored_size);
             rm_write_u32(writer, chunk->codec);
         }
@@ -132,23 +135,29 @@ static bool read_output_table(const rm_allocator *allocator, rm_reader *reader, 
         return false;
     output->size = rm_read_u64(reader);
     output->hash = read_hash(reader);
-    rmi_pack_cuts cuts = rmi_encoded_cuts(output);
-    uint64_t count = rmi_pack_chunk_count(&cuts);
-    if (output->size > SIZE_MAX / 2 || count > rm_reader_left(reader) / CHUNK_RECORD_SIZE ||
-        !RMI_RESERVE(allocator, &output->chunks, (size_t)count))
+    output->uneven = rm_read_bool(reader);
+    size_t count = rm_read_count(reader, CHUNK_RECORD_SIZE);
+    if (output->size > SIZE_MAX / 2 || !RMI_RESERVE(allocator, &output->chunks, count))
         return false;
-    for (uint64_t number = 0; number < count; number++) {
+    rmi_pack_cuts even = {output->size, rmi_encoded_head(output), RMI_PACK_CHUNK_SIZE};
+    uint64_t start = 0;
+    for (size_t number = 0; number < count; number++) {
         rmi_pack_chunk *chunk = &output->chunks.items[output->chunks.count++];
         chunk->checksum = rm_read_u64(reader);
+        chunk->size = rm_read_u32(reader);
         chunk->stored_size = rm_read_u32(reader);
         chunk->codec = rm_read_u32(reader);
-        uint64_t size = rmi_pack_chunk_start(&cuts, number + 1) - rmi_pack_chunk_start(&cuts, number);
+        uint32_t size = chunk->size;
+        if (size == 0 || size > rmi_at_most(output->size - start, RMI_PACK_CHUNK_SIZE) ||
+            (!output->uneven && size != rmi_pack_chunk_size(&even, NULL, start)))
+            return false;
+        start += size;
         bool fits = chunk->codec == RMI_PACK_STORED ? chunk->stored_size == size
                                                     : chunk->stored_size > 0 && chunk->stored_size < size;
         if (!fits || chunk->codec > RMI_PACK_ZSTD)
             return false;
     }
-    return reader->result == RM_OK;
+    return reader->result == RM_OK && start == output->size;
 }
 
 static bool read_output_bytes(const rm_allocator *allocator, rm_reader *reader, rm_bytes source,

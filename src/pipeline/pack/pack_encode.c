@@ -35,7 +35,16 @@ static rm_result hash_split_file(rmi_pack_job *job, rm_stream *stream, uint8_t *
     return RM_OK;
 }
 
-static rm_result cook(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes bytes)
+static rm_result describe_part(const rmi_pack_job *job, rm_stream *stream, rmi_file_part *part)
+{
+    uint8_t head[RMI_LEVEL_CUTS_HEAD]; /* a split file is larger */
+    rm_result result = rm_stream_read_at(stream, 0, head, sizeof head);
+    if (result == RM_OK)
+        *part = (rmi_file_part){job->offset, rmi_find_level_cuts((rm_bytes){head, sizeof head}, job->file->size)};
+    return result;
+}
+
+static rm_result cook(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes bytes, const rmi_file_part *part)
 {
     rmi_pack_inputs *inputs = encoder->inputs;
     rmi_rule rule = {0};
@@ -43,6 +52,7 @@ static rm_result cook(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_bytes byt
         return rm_last_result();
     rmi_cook_task task = {.name = job->file->name,
                           .bytes = bytes,
+                          .part = part,
                           .rules = &inputs->rules,
                           .rule = &rule,
                           .allocator = encoder->job_allocator,
@@ -65,7 +75,10 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
     if (rm_stream_size(stream) != job->file->size)
         return rmi_pack_fail_changed();
     bool whole = job->size == job->file->size;
-    rm_result result = !whole && job->offset == 0 ? hash_split_file(job, stream, buffer) : RM_OK;
+    rmi_file_part part;
+    rm_result result = whole ? RM_OK : describe_part(job, stream, &part);
+    if (result == RM_OK && !whole && job->offset == 0)
+        result = hash_split_file(job, stream, buffer);
     if (result == RM_OK)
         result = read_at(stream, job->offset, buffer, job->size);
     if (result != RM_OK)
@@ -77,7 +90,7 @@ static rm_result encode_from(rmi_pack_encoder *encoder, rmi_pack_job *job, rm_st
     }
     buffer[job->size] = '\0';
     job->checksum = whole ? 0 : rmi_hash_bytes(buffer, job->size);
-    return cook(encoder, job, bytes);
+    return cook(encoder, job, bytes, whole ? NULL : &part);
 }
 
 rm_result rmi_pack_encode(rmi_pack_encoder *encoder, rmi_pack_job *job)

@@ -65,7 +65,7 @@ static bool remember_entry(rmi_pack_output *output, rmi_map *map, uint64_t key)
 
 static bool same_chunks(const rmi_pack_content *a, const rmi_pack_content *b)
 {
-    return rmi_same_hash(a->hash, b->hash) && a->size == b->size && a->head == b->head;
+    return rmi_same_hash(a->hash, b->hash) && a->size == b->size && a->head == b->head && a->uneven == b->uneven;
 }
 
 static rm_result begin_entry(rmi_pack_output *output, const rmi_pack_job *job, const rmi_encoded *file)
@@ -73,11 +73,13 @@ static rm_result begin_entry(rmi_pack_output *output, const rmi_pack_job *job, c
     char name[RM_MAX_NAME + 1];
     if (rmi_cook_resolve(job->file->name, file->name, name) != RM_OK)
         return rm_last_result();
-    rmi_pack_written entry = {.content = {file->hash, file->size, rmi_encoded_cuts(file).head},
+    rmi_pack_written entry = {.content = {file->hash, file->size, rmi_encoded_head(file), file->uneven},
                               .source = job->file->name,
                               .id = rmi_archive_hash_name(name, strlen(name), 0)};
     if (job->size < job->file->size)
-        entry.content = (rmi_pack_content){job->file_hash, job->file->size, RMI_PACK_CHUNK_SIZE};
+        entry.content = (rmi_pack_content){job->file_hash, job->file->size, RMI_PACK_CHUNK_SIZE, file->uneven};
+    if (file->uneven)
+        output->version = 2;
     const rmi_pack_written *namesake = find_entry(output, &output->by_id, entry.id);
     if (namesake && rmi_compare_folded(output->strings.items + namesake->name, name) == 0)
         return rm_fail(RM_ERR_AMBIGUOUS, "it gives \"%s\", and \"%s\" has given that already", name, namesake->source);
@@ -112,7 +114,7 @@ static rm_result append_chunks(rmi_pack_output *output, const rmi_encoded *file)
         rmi_put_le64(record + RMI_PACK_CHUNK_OFFSET, offset);
         rmi_put_le64(record + RMI_PACK_CHUNK_CHECKSUM, chunk->checksum);
         rmi_put_le32(record + RMI_PACK_CHUNK_STORED_SIZE, chunk->stored_size);
-        rmi_put_le32(record + RMI_PACK_CHUNK_CODEC, chunk->codec);
+        rmi_put_le32(record + RMI_PACK_CHUNK_CODEC, chunk->codec | (file->uneven ? chunk->size << 8 : 0));
         output->chunk_table.count += RMI_PACK_CHUNK_BYTES;
         offset += chunk->stored_size;
     }
@@ -128,6 +130,8 @@ rm_result rmi_pack_output_append(rmi_pack_output *output, const rmi_pack_job *jo
     }
     for (size_t i = 0; i < job->result.outputs.count; i++) {
         const rmi_encoded *file = &job->result.outputs.items[i];
+        if (job->offset > 0 && file->uneven != output->entries.items[output->entries.count - 1].content.uneven)
+            return rmi_pack_fail_changed();
         if ((job->offset == 0 && begin_entry(output, job, file) != RM_OK) ||
             (!output->sharing && append_chunks(output, file) != RM_OK))
             return rm_last_result();
@@ -167,7 +171,7 @@ static void fill_index(const rmi_pack_output *output, uint8_t *index)
         rmi_put_le64(record + RMI_PACK_ENTRY_SIZE, entry->content.size);
         rmi_put_le64(record + RMI_PACK_ENTRY_CHECKSUM, entry->content.hash.low);
         rmi_put_le32(record + RMI_PACK_ENTRY_FIRST_CHUNK, entry->first_chunk);
-        rmi_put_le32(record + RMI_PACK_ENTRY_HEAD, entry->content.head);
+        rmi_put_le32(record + RMI_PACK_ENTRY_HEAD, entry->content.uneven ? RMI_PACK_UNEVEN : entry->content.head);
         rmi_put_le32(record + RMI_PACK_ENTRY_NAME, entry->name);
         rmi_put_le32(record + RMI_PACK_ENTRY_COOKED, entry->cooked);
         rmi_put_le64(key + RMI_PACK_KEY_ID, entry->id);
@@ -182,7 +186,7 @@ static void fill_index(const rmi_pack_output *output, uint8_t *index)
 static rm_result write_header(rmi_pack_output *output, uint64_t index_offset, uint64_t index_checksum)
 {
     uint8_t header[RMI_PACK_HEADER_BYTES] = RMI_PACK_MAGIC;
-    rmi_put_le32(header + RMI_PACK_HEADER_VERSION, RMI_PACK_VERSION);
+    rmi_put_le32(header + RMI_PACK_HEADER_VERSION, output->version);
     rmi_put_le32(header + RMI_PACK_HEADER_CHUNK_SIZE, RMI_PACK_CHUNK_SIZE);
     rmi_put_le64(header + RMI_PACK_HEADER_INDEX_OFFSET, index_offset);
     rmi_put_le32(header + RMI_PACK_HEADER_ENTRY_COUNT, (uint32_t)output->entries.count);
@@ -216,6 +220,7 @@ rm_result rmi_pack_output_open(rmi_pack_output *output, const rm_allocator *allo
 {
     memset(output, 0, sizeof *output);
     output->allocator = allocator;
+    output->version = 1;
     output->progress = (rm_pack_progress){.total_files = inputs->files.count,
                                           .total_bytes = inputs->total_size,
                                           .left_out_files = inputs->left_out,

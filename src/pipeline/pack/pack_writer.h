@@ -85,7 +85,8 @@ rm_result rmi_pack_fail_changed(void);
 typedef struct rmi_pack_content {
     rmi_hash128 hash;
     uint64_t size;
-    uint32_t head; /* the size of the first chunk */
+    uint32_t head; /* these two as in rmi_encoded */
+    bool uneven;
 } rmi_pack_content;
 
 typedef struct rmi_pack_written {
@@ -106,6 +107,7 @@ typedef struct rmi_pack_output {
     rmi_map by_hash;                /* the first entry with each content */
     rmi_map by_id;                  /* and with each name */
     uint32_t last_format;           /* the string that the latest cooked file used */
+    uint32_t version;               /* the lowest that can express the entries */
     bool sharing;                   /* the current file is stored already */
     bool reusing;                   /* and all its jobs so far came from the cache */
     uint64_t expected_chain, chain; /* of the current file; see rmi_pack_job */

@@ -191,14 +191,15 @@ static rm_result cover_file(differ *d, uint32_t number)
         return result;
     uint32_t head = rmi_get_le32(index->entries + (size_t)number * RMI_PACK_ENTRY_BYTES + RMI_PACK_ENTRY_HEAD);
     rmi_pack_cuts cuts = {.size = entry.size, .head = head, .chunk_size = index->chunk_size};
-    for (uint64_t i = 0; i < rmi_pack_chunk_count(&cuts) && result == RM_OK; i++) {
-        uint64_t start = rmi_pack_chunk_start(&cuts, i);
+    const uint8_t *record = rmi_patch_first_chunk(d->new_pack, number);
+    for (uint64_t start = 0; start < entry.size && result == RM_OK; record += RMI_PACK_CHUNK_BYTES) {
         chunk next = {.entry = number,
                       .name = entry.name,
-                      .record = rmi_patch_first_chunk(d->new_pack, number) + i * RMI_PACK_CHUNK_BYTES,
+                      .record = record,
                       .start = start,
-                      .size = (size_t)(rmi_pack_chunk_start(&cuts, i + 1) - start)};
+                      .size = rmi_pack_chunk_size(&cuts, record, start)};
         result = cover_chunk(d, &next);
+        start += next.size;
     }
     return result;
 }

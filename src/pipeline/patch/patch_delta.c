@@ -110,8 +110,8 @@ static rm_result check_reproducible(rmi_patch_job *job, const rmi_changed_run *r
     for (size_t i = 0; i < run->count && *reproducible; content += run->sizes[i++]) {
         const uint8_t *record = run->chunks + i * RMI_PACK_CHUNK_BYTES;
         rm_bytes stored;
-        rm_result result = rmi_patch_encode_chunk(job, rmi_get_le32(record + RMI_PACK_CHUNK_CODEC),
-                                                  (rm_bytes){content, run->sizes[i]}, &stored);
+        rm_result result =
+            rmi_patch_encode_chunk(job, record[RMI_PACK_CHUNK_CODEC], (rm_bytes){content, run->sizes[i]}, &stored);
         if (result != RM_OK)
             return result;
         *reproducible = stored.size == rmi_get_le32(record + RMI_PACK_CHUNK_STORED_SIZE) &&
@@ -125,7 +125,7 @@ static rm_result write_content(rmi_patch_job *job, const rmi_changed_run *run, r
     const uint64_t numbers[] = {RMI_PATCH_CONTENT, run->old_entry, base.offset, base.size, run->count};
     rm_result result = write_numbers(job, numbers, COUNT(numbers));
     for (size_t i = 0; i < run->count && result == RM_OK; i++) {
-        uint32_t codec = rmi_get_le32(run->chunks + i * RMI_PACK_CHUNK_BYTES + RMI_PACK_CHUNK_CODEC);
+        uint32_t codec = run->chunks[i * RMI_PACK_CHUNK_BYTES + RMI_PACK_CHUNK_CODEC];
         result = write_numbers(job, (uint64_t[]){run->sizes[i], codec}, 2);
     }
     return result == RM_OK ? write_with_frame(job, NULL, 0, frame) : result;

@@ -11,17 +11,8 @@
 
 #define LZ4_MAX_RATIO 255 /* each further byte of a match's length adds 255 */
 
-typedef struct pack_file {
-    rmi_archive_file base;
-    rmi_pack_cuts cuts;
-    const uint8_t *chunks; /* the record of its first chunk */
-    bool stored;           /* no chunk is compressed */
-    bool viewed;           /* and all their checksums have been checked in the mapping */
-    bool has_cached;       /* the scratch's plain buffer holds chunk `cached` */
-    uint64_t cached;
-} pack_file;
-
 typedef struct chunk {
+    const uint8_t *record;
     uint64_t start; /* in the file */
     size_t size;
     uint64_t offset; /* in the pack */
@@ -30,18 +21,51 @@ typedef struct chunk {
     uint32_t codec;
 } chunk;
 
-static chunk chunk_of(const pack_file *file, uint64_t number)
+typedef struct pack_file {
+    rmi_archive_file base;
+    rmi_pack_cuts cuts;
+    const uint8_t *chunks; /* the record of its first chunk */
+    bool stored;           /* no chunk is compressed */
+    bool viewed;           /* and all their checksums have been checked in the mapping */
+    const uint8_t *cached; /* the record of the chunk that the scratch's plain buffer holds, or NULL */
+    chunk latest;          /* in an uneven file: where the search for the next chunk starts */
+} pack_file;
+
+static chunk chunk_of(const pack_file *file, const uint8_t *record, uint64_t start)
 {
-    const uint8_t *record = file->chunks + (size_t)number * RMI_PACK_CHUNK_BYTES;
-    uint64_t start = rmi_pack_chunk_start(&file->cuts, number);
+    uint32_t codec = rmi_get_le32(record + RMI_PACK_CHUNK_CODEC);
     return (chunk){
+        .record = record,
         .start = start,
-        .size = (size_t)(rmi_pack_chunk_start(&file->cuts, number + 1) - start),
+        .size = rmi_pack_chunk_size(&file->cuts, record, start),
         .offset = rmi_get_le64(record + RMI_PACK_CHUNK_OFFSET),
         .stored_size = rmi_get_le32(record + RMI_PACK_CHUNK_STORED_SIZE),
         .checksum = rmi_get_le64(record + RMI_PACK_CHUNK_CHECKSUM),
-        .codec = rmi_get_le32(record + RMI_PACK_CHUNK_CODEC),
+        .codec = file->cuts.head == RMI_PACK_UNEVEN ? codec & 0xff : codec,
     };
+}
+
+/* The chunk that holds a byte of an open file. */
+static chunk chunk_at(pack_file *file, uint64_t offset)
+{
+    const rmi_pack_cuts *cuts = &file->cuts;
+    if (cuts->head != RMI_PACK_UNEVEN) {
+        if (offset < cuts->head)
+            return chunk_of(file, file->chunks, 0);
+        uint64_t whole = (offset - cuts->head) / cuts->chunk_size;
+        return chunk_of(file, file->chunks + (size_t)(1 + whole) * RMI_PACK_CHUNK_BYTES,
+                        cuts->head + whole * cuts->chunk_size);
+    }
+    chunk *piece = &file->latest;
+    if (!piece->record)
+        *piece = chunk_of(file, file->chunks, 0);
+    while (offset < piece->start) {
+        const uint8_t *before = piece->record - RMI_PACK_CHUNK_BYTES;
+        *piece = chunk_of(file, before, piece->start - rmi_pack_chunk_size(cuts, before, 0));
+    }
+    while (offset - piece->start >= piece->size)
+        *piece = chunk_of(file, piece->record + RMI_PACK_CHUNK_BYTES, piece->start + piece->size);
+    return *piece;
 }
 
 /* ---- Opening ---- */
@@ -60,19 +84,27 @@ static bool could_hold_its_size(const chunk *piece)
 }
 
 /* A file's chunks must be contiguous, so that a crafted pack can't make it huge by repeating the same bytes. */
-static rm_result check_chunks(pack_file *file, uint64_t count)
+static rm_result check_chunks(pack_file *file)
 {
     static const char *const codec_names[] = {"store", "lz4", "zstd"};
     const rmi_pack_index *index = file->base.archive->index;
-    uint64_t first = count ? chunk_of(file, 0).offset : 0, end = first;
+    uint64_t first = 0, end = 0;
     uint32_t codec = RMI_PACK_STORED;
-    for (uint64_t number = 0; number < count; number++) {
-        chunk piece = chunk_of(file, number);
+    const uint8_t *record = file->chunks;
+    for (uint64_t start = 0; start < file->cuts.size; record += RMI_PACK_CHUNK_BYTES) {
+        if (record == index->keys) /* which follow the last record */
+            return fail_in_index();
+        chunk piece = chunk_of(file, record, start);
+        if (piece.size == 0 || piece.size > index->chunk_size || piece.size > file->cuts.size - start)
+            return fail_in_index();
+        if (start == 0)
+            first = end = piece.offset;
         if (piece.codec > RMI_PACK_ZSTD)
             return rm_fail(RM_ERR_UNSUPPORTED, "it has the unknown codec %" PRIu32, piece.codec);
         if (piece.offset != end || end > index->data_end || piece.stored_size > index->data_end - end ||
             !could_hold_its_size(&piece))
             return fail_in_index();
+        start += piece.size;
         end += piece.stored_size;
         codec = piece.codec > codec ? piece.codec : codec;
     }
@@ -90,13 +122,11 @@ static rm_result open_entry(rmi_archive_file *base)
     uint32_t first = rmi_get_le32(record + RMI_PACK_ENTRY_FIRST_CHUNK);
     file->cuts = (rmi_pack_cuts){base->entry.size, rmi_get_le32(record + RMI_PACK_ENTRY_HEAD), index->chunk_size};
     bool cooked = rmi_get_le32(record + RMI_PACK_ENTRY_COOKED) != 0;
-    if (file->cuts.head == 0 || file->cuts.head > index->chunk_size || cooked != (base->entry.cooked != NULL))
-        return fail_in_index();
-    uint64_t count = rmi_pack_chunk_count(&file->cuts);
-    if (first > index->chunk_count || count > index->chunk_count - first)
+    if ((file->cuts.head == RMI_PACK_UNEVEN && index->version < 2) || file->cuts.head > index->chunk_size ||
+        cooked != (base->entry.cooked != NULL) || first > index->chunk_count)
         return fail_in_index();
     file->chunks = index->chunks + (size_t)first * RMI_PACK_CHUNK_BYTES;
-    return check_chunks(file, count);
+    return check_chunks(file);
 }
 
 /* ---- Reading ---- */
@@ -134,17 +164,15 @@ static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out)
 }
 
 /* To read part of a chunk, decompress all of it, and keep that for the next read. */
-static rm_result read_part(pack_file *file, uint64_t number, size_t skip, uint8_t *out, size_t size)
+static rm_result read_part(pack_file *file, const chunk *piece, size_t skip, uint8_t *out, size_t size)
 {
     rmi_scratch *scratch = rmi_archive_scratch(&file->base);
     if (!scratch)
         return RM_ERR_NO_MEMORY;
-    if (!file->has_cached || file->cached != number) {
-        chunk piece = chunk_of(file, number);
-        uint8_t *plain = rmi_scratch_reserve(scratch, &scratch->plain, piece.size);
-        rm_result result = plain ? read_chunk(file, &piece, plain) : RM_ERR_NO_MEMORY;
-        file->cached = number;
-        file->has_cached = result == RM_OK;
+    if (file->cached != piece->record) {
+        uint8_t *plain = rmi_scratch_reserve(scratch, &scratch->plain, piece->size);
+        rm_result result = plain ? read_chunk(file, piece, plain) : RM_ERR_NO_MEMORY;
+        file->cached = result == RM_OK ? piece->record : NULL;
         if (result != RM_OK)
             return result;
     }
@@ -157,16 +185,16 @@ static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffe
     pack_file *file = (pack_file *)base;
     uint8_t *out = buffer;
     rm_result result = RM_OK;
-    for (uint64_t number = rmi_pack_chunk_at(&file->cuts, offset); result == RM_OK && size > 0; number++) {
-        chunk piece = chunk_of(file, number);
+    while (result == RM_OK && size > 0) {
+        chunk piece = chunk_at(file, offset);
         size_t skip = (size_t)(offset - piece.start);
         size_t taken = rmi_at_most(size, piece.size - skip);
-        result = taken == piece.size ? read_chunk(file, &piece, out) : read_part(file, number, skip, out, taken);
+        result = taken == piece.size ? read_chunk(file, &piece, out) : read_part(file, &piece, skip, out, taken);
         offset += taken;
         out += taken;
         size -= taken;
     }
-    if (!file->has_cached)
+    if (!file->cached)
         rmi_archive_return_scratch(base);
     return result;
 }
@@ -176,14 +204,15 @@ static rm_result view_entry(rmi_archive_file *base, const void **data)
     pack_file *file = (pack_file *)base;
     if (!file->stored)
         return RM_OK;
-    for (uint64_t number = 0; !file->viewed && number < rmi_pack_chunk_count(&file->cuts); number++) {
-        chunk piece = chunk_of(file, number);
+    for (uint64_t start = 0; !file->viewed && start < file->cuts.size;) {
+        chunk piece = chunk_at(file, start);
+        start += piece.size;
         rm_result result = check_sum(&piece, base->archive->bytes + piece.offset);
         if (result != RM_OK)
             return result;
     }
     file->viewed = true;
-    *data = base->archive->bytes + chunk_of(file, 0).offset;
+    *data = base->archive->bytes + chunk_at(file, 0).offset;
     return RM_OK;
 }
 

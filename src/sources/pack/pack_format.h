@@ -2,12 +2,16 @@
 #ifndef RMI_SOURCES_PACK_FORMAT_H
 #define RMI_SOURCES_PACK_FORMAT_H
 
+#include "base/bytes.h"
+#include "sources/archive/archive.h"
+
 #include <stdint.h>
 
 #define RMI_PACK_MAGIC "RMPAK\r\n\x1a"
 #define RMI_PACK_MAGIC_SIZE 8
-#define RMI_PACK_VERSION 1
-#define RMI_PACK_ALIGN 16                          /* of each file's first chunk, and of the index */
+#define RMI_PACK_VERSION 2 /* a pack with no uneven entry is written as version 1 */
+#define RMI_PACK_UNEVEN 0  /* as an entry's head, since version 2: its chunk records give their content's size */
+#define RMI_PACK_ALIGN 16  /* of each file's first chunk, and of the index */
 #define RMI_PACK_LARGEST_CHUNK ((uint32_t)4 << 20) /* that a reader accepts */
 #define RMI_PACK_MOST_EQUAL_IDS 64                 /* so that no pack can make a lookup slow */
 
@@ -34,7 +38,7 @@ enum {
     RMI_PACK_CHUNK_OFFSET = 0,
     RMI_PACK_CHUNK_CHECKSUM = 8,
     RMI_PACK_CHUNK_STORED_SIZE = 16,
-    RMI_PACK_CHUNK_CODEC = 20,
+    RMI_PACK_CHUNK_CODEC = 20, /* its low byte; in an uneven entry, the other three are the size */
     RMI_PACK_CHUNK_BYTES = 24,
 
     RMI_PACK_KEY_ID = 0,
@@ -44,27 +48,18 @@ enum {
 
 enum { RMI_PACK_STORED = 0, RMI_PACK_LZ4 = 1, RMI_PACK_ZSTD = 2 };
 
-/* How a file is cut: a first chunk of head bytes, then whole chunks, then what is left. */
+/* How a file is cut: a first chunk of head bytes, then whole chunks, then what is left; or unevenly. */
 typedef struct rmi_pack_cuts {
     uint64_t size;
-    uint32_t head, chunk_size; /* 0 < head <= chunk_size */
+    uint32_t head, chunk_size; /* head <= chunk_size */
 } rmi_pack_cuts;
 
-static inline uint64_t rmi_pack_chunk_at(const rmi_pack_cuts *cuts, uint64_t offset)
+/* The size of a chunk's content, given its record and its start, which is within the file. */
+static inline size_t rmi_pack_chunk_size(const rmi_pack_cuts *cuts, const uint8_t *record, uint64_t start)
 {
-    return offset < cuts->head ? 0 : 1 + (offset - cuts->head) / cuts->chunk_size;
-}
-
-static inline uint64_t rmi_pack_chunk_count(const rmi_pack_cuts *cuts)
-{
-    return cuts->size ? rmi_pack_chunk_at(cuts, cuts->size - 1) + 1 : 0;
-}
-
-/* For the chunk after the last one, this is the file's size. */
-static inline uint64_t rmi_pack_chunk_start(const rmi_pack_cuts *cuts, uint64_t chunk)
-{
-    uint64_t start = chunk ? cuts->head + (chunk - 1) * cuts->chunk_size : 0;
-    return start < cuts->size ? start : cuts->size;
+    if (cuts->head == RMI_PACK_UNEVEN)
+        return rmi_get_le32(record + RMI_PACK_CHUNK_CODEC) >> 8;
+    return rmi_at_most(cuts->size - start, start == 0 ? cuts->head : cuts->chunk_size);
 }
 
 #endif

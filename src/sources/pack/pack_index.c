@@ -66,6 +66,7 @@ static rm_result start_loading(rmi_archive *archive)
         return RM_ERR_NO_MEMORY;
     archive->index = index;
     archive->entry_count = rmi_get_le32(header + RMI_PACK_HEADER_ENTRY_COUNT);
+    index->version = rmi_get_le32(header + RMI_PACK_HEADER_VERSION);
     index->chunk_size = rmi_get_le32(header + RMI_PACK_HEADER_CHUNK_SIZE);
     index->chunk_count = rmi_get_le32(header + RMI_PACK_HEADER_CHUNK_COUNT);
     index->strings_size = rmi_get_le32(header + RMI_PACK_HEADER_STRINGS_SIZE);

@@ -11,7 +11,7 @@
 typedef struct rmi_pack_index {
     const uint8_t *entries, *chunks, *keys;
     const char *strings; /* ends in a NUL */
-    uint32_t chunk_size, chunk_count, strings_size;
+    uint32_t version, chunk_size, chunk_count, strings_size;
     uint64_t data_end; /* where the index starts */
     uint8_t *copy;     /* holds the tables, unless the archive is in memory */
     size_t size;

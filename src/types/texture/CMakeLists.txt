@@ -10,6 +10,7 @@ resmgr_sources(
     ktx1.c
     ktx2.c
     ktx2_write.c
+    level_cuts.c
     levels.c
     mipmaps.c
     settings.c

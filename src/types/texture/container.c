@@ -9,10 +9,14 @@
 
 rm_result rmi_read_container_bytes(const rmi_container *file, uint64_t offset, void *buffer, size_t size)
 {
-    uint64_t file_size = rm_stream_size(file->stream);
-    if (offset > file_size || size > file_size - offset)
+    if (offset > file->size || size > file->size - offset)
         return rmi_cut_short("texture");
-    return rm_stream_read_at(file->stream, offset, buffer, size);
+    if (file->stream)
+        return rm_stream_read_at(file->stream, offset, buffer, size);
+    if (offset + size > file->head.size)
+        return rm_fail(RM_ERR_LIMIT, "the texture's header is longer than %zu bytes", file->head.size);
+    memcpy(buffer, (const uint8_t *)file->head.data + offset, size);
+    return RM_OK;
 }
 
 void rmi_set_ktx_shape(rm_texture *shape, const uint32_t sides[3], uint32_t layers, uint32_t faces, uint32_t levels)

@@ -17,7 +17,9 @@ typedef struct rmi_stored_level {
 
 typedef struct rmi_container {
     /* Set by the caller of a reader. */
-    rm_stream *stream;
+    rm_stream *stream; /* NULL to read a header from `head`, the file's first bytes */
+    rm_bytes head;
+    uint64_t size;
     rm_limits limits;
 
     rm_texture shape; /* with no level array. For Basis Universal data, vk_format is 0 */

@@ -161,7 +161,7 @@ static bool find_levels(rmi_container *file, uint64_t start)
         file->stored[level] = (rmi_stored_level){.offset = start + file->image_stride, .size = size};
         file->image_stride += size;
     }
-    return start + file->image_stride * file->images <= rm_stream_size(file->stream);
+    return start + file->image_stride * file->images <= file->size;
 }
 
 rm_result rmi_read_dds_header(rmi_container *file)

@@ -72,7 +72,7 @@ static rm_result find_levels(rmi_container *file, uint64_t offset)
             stored->size = stored->size / row_size * ((row_size + 3) / 4 * 4);
         }
         offset = stored->offset + stored->size;
-        if (offset > rm_stream_size(file->stream))
+        if (offset > file->size)
             return rmi_cut_short("KTX");
     }
     bool counts_one_face = shape->faces == 6 && !shape->is_array;

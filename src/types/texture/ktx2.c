@@ -41,8 +41,8 @@ static rm_result choose_packing(rmi_container *file, uint32_t scheme, uint32_t m
 static rm_result read_level(rmi_container *file, uint32_t level, const uint8_t *entry)
 {
     rmi_stored_level stored = {.offset = rmi_get_le64(entry), .size = rmi_get_le64(entry + 8)};
-    uint64_t file_size = rm_stream_size(file->stream), size = rm_texture_level_size(&file->shape, level);
-    if (stored.offset > file_size || stored.size > file_size - stored.offset)
+    uint64_t size = rm_texture_level_size(&file->shape, level);
+    if (stored.offset > file->size || stored.size > file->size - stored.offset)
         return rmi_cut_short("KTX2");
     file->stored[level] = stored;
     if (file->packing == RMI_PACKING_BASIS)

@@ -98,8 +98,8 @@ static bool can_point_into(rm_load *load, const rmi_container *file)
     for (uint32_t level = 0; level < file->shape.levels; level++)
         if (file->stored[level].row_size)
             return false;
-    return file->packing == RMI_PACKING_NONE && file->images == 1 &&
-           rm_stream_size(file->stream) <= file->limits.file_bytes && rm_load_mapped(load);
+    return file->packing == RMI_PACKING_NONE && file->images == 1 && file->size <= file->limits.file_bytes &&
+           rm_load_mapped(load);
 }
 
 static rm_result point_into_file(rm_load *load, const rmi_container *file, const rmi_texture_draft *draft)
@@ -144,7 +144,10 @@ rm_result rmi_load_texture_file(rm_load *load, rm_result (*read_header)(rmi_cont
                           .limits = rm_get_limits(rm_load_manager(load)),
                           .shape.swizzle = "rgba",
                           .images = 1};
-    rm_result result = file.stream ? read_header(&file) : rm_last_result();
+    if (!file.stream)
+        return rm_last_result();
+    file.size = rm_stream_size(file.stream);
+    rm_result result = read_header(&file);
     if (result != RM_OK)
         return result;
     if (file.packing == RMI_PACKING_BASIS)

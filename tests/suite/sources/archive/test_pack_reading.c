@@ -192,8 +192,8 @@ static void a_newer_version_or_another_format_is_refused_by_name(void **state)
     fixture *f = *state;
     size_t size;
     char *pack = slurp_file(write_pack(f, (rm_pack_desc){0}, NULL), &size);
-    pack[8] = 2;
-    assert_not_mounted(rm_mount_pack_memory(f->rm, pack, size, NULL), RM_ERR_UNSUPPORTED, "version 2");
+    pack[8] = 3;
+    assert_not_mounted(rm_mount_pack_memory(f->rm, pack, size, NULL), RM_ERR_UNSUPPORTED, "version 3");
     assert_not_mounted(rm_mount_pack_memory(f->rm, "PK\3\4", 4, NULL), RM_ERR_CORRUPT, "looks like a zip");
     free(pack);
 }
