@@ -4,7 +4,7 @@
 
 #include "store/readers.h"
 
-#define RMI_CHECKED_NAMES 16 /* each may cost a system call for every mount */
+#define RMI_CHECKED_NAMES 8 /* each may cost a system call for every mount */
 
 /* What a check found out about a name. */
 typedef struct rmi_verdict {

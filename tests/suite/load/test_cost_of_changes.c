@@ -139,7 +139,7 @@ static void assert_steps_are_small(scene *s, uint64_t expected)
         size_t finds = s->files.finds;
         uint64_t shown = reloads(s);
         assert_ok(rm_update(s->rm, 0));
-        assert_true(s->files.finds - finds <= 16);
+        assert_true(s->files.finds - finds <= 8);
         assert_true(reloads(s) - shown <= 600);
     }
     assert_int_equal(s->loads, expected);
