@@ -82,7 +82,9 @@ static bool gather(rmi_scheduler *scheduler, rmi_resource *resource, bool own_ch
     rm_load *load = rmi_resource_load(resource);
     if (!load && (resource->record->flags & RMI_ADOPTED))
         return true;
-    if (load)
+    /* A move whose dependants lead back to it is still that move. If it were forgotten, it would be planned for ever.
+     */
+    if (load && !load->reload.gathered.next)
         rmi_move_forget(load->links);
     add_watchers(scheduler, resource);
     /* What is only cached isn't worth a load. It is hidden, and the next acquire loads it anew. */
