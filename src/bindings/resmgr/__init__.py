@@ -21,6 +21,7 @@ from typing import Any, Literal, TypeVar, cast
 from . import _native as c
 from . import _values as values
 from ._calls import Call
+from ._pools import PoolUse, fit_textures
 from ._stream import OpenStreams, Stream
 from ._values import (
     Entry,
@@ -41,8 +42,9 @@ from ._values import decode as _decode
 from ._values import encode as _encode
 
 __all__ = [
-    "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "Sound",
-    "Stat", "StrPath", "Stream", "Texture", "TextureFormat", "pack", "parse_manifest", "read_manifest", "user_folder",
+    "Codec", "Entry", "Error", "Image", "Manager", "Manifest", "ManifestFile", "Metadata", "PackTotals", "PoolUse",
+    "Sound", "Stat", "StrPath", "Stream", "Texture", "TextureFormat", "pack", "parse_manifest", "read_manifest",
+    "user_folder",
 ]  # fmt: skip
 
 Codec = Literal["auto", "store", "lz4", "zstd"]
@@ -279,6 +281,12 @@ class Manager:
     ) -> Texture:
         """A KTX2, KTX or DDS file as it is. The options apply to an image, which becomes RGBA."""
         return self._load("rm.texture", name, values.copy_texture, f"rm.usage={usage};rm.mipmaps={mipmaps:d}")
+
+    def fit_textures(self, importance: Mapping[str, int], budget: int) -> PoolUse:
+        """Loads these textures into a pool of `budget` bytes, wishing for all their detail, and tells what each gets.
+        The least important give way first."""
+        call = Call()
+        return self._run(lambda rm: fit_textures(rm, importance, budget, call), call)
 
     def sound(self, name: str) -> Sound:
         return self._load("sound", name, values.copy_sound)

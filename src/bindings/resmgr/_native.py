@@ -46,6 +46,16 @@ rm_config = struct(
     log=Log, **each(c_void_p, "on_event wake now_us user"), limits=rm_limits, log_level=c_int,
     log_blocking_loads=c_bool,
 )  # fmt: skip
+rm_pool = struct("rm_pool", bits=c_uint32)
+rm_pool_stats = struct("rm_pool_stats", **each(c_size_t, "bytes peak_bytes budget"), result=c_int)
+rm_queue = struct("rm_queue", bits=c_uint32)
+rm_type_desc = struct(
+    "rm_type_desc", name=c_char_p, base=c_uint32, **each(c_void_p, "finalize dispose"), budget=c_size_t,
+    keep_ms=c_uint32, allocator=rm_allocator, **each(c_void_p, "user clone save restore"),
+    unique_allocator=rm_allocator, queue=rm_queue,
+)  # fmt: skip
+rm_transcoder = struct("rm_transcoder", **each(c_void_p, "choose_format transcode user"))
+rm_texture_desc = struct("rm_texture_desc", pool=rm_pool, reread_levels=c_bool, transcoder=rm_transcoder)
 rm_request = struct(
     "rm_request", type=c_uint32, **each(c_char_p, "name params mimetype subsystem part"), priority=c_int,
     placeholder=rm_handle, **each(c_bool, "async unique"),
@@ -163,6 +173,15 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "rm_status": (c_int, c_void_p, rm_handle),
     "rm_message": (c_char_p, c_void_p, rm_handle),
     "rm_get": (c_void_p, c_void_p, rm_handle),
+    "rm_update": (c_int, c_void_p, c_uint32),
+    "rm_register_type": (c_uint32, c_void_p, POINTER(rm_type_desc)),
+    "rm_register_texture_loaders": (c_int, c_void_p, c_uint32, POINTER(rm_texture_desc)),
+    "rm_pool_create": (rm_pool, c_void_p, c_char_p, c_size_t),
+    "rm_pool_find": (rm_pool, c_void_p, c_char_p),
+    "rm_pool_set_budget": (c_int, c_void_p, rm_pool, c_size_t),
+    "rm_pool_get_stats": (rm_pool_stats, c_void_p, rm_pool),
+    "rm_want_detail": (c_int, c_void_p, rm_handle, c_uint32, c_int),
+    "rm_detail": (c_uint32, c_void_p, rm_handle),
     "rm_pixel_channels": (c_uint32, c_int),
     "rm_texture_format_of": (rm_texture_format, c_uint32),
     "rm_pixel_size": (c_size_t, c_int),

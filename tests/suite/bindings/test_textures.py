@@ -18,3 +18,17 @@ class Textures(unittest.TestCase):
             self.assertEqual((texture.format.block_size, texture.format.dxgi_format), (4, 28))
             self.assertEqual(texture.levels[1], b"\x20\x20\x20\xff")
             self.assertEqual(len(manager.texture("a.pgm", mipmaps=False).levels), 1)
+
+    def test_a_pool_gives_its_room_to_the_more_important_texture(self):
+        with tempfile.TemporaryDirectory() as folder, resmgr.Manager() as manager:
+            for name in ("a.pgm", "b.pgm"):
+                Path(folder, name).write_bytes(b"P5 64 64 255 " + bytes(64 * 64))
+            manager.mount(folder)
+            whole = sum(len(level) for level in manager.texture("a.pgm").levels)
+            roomy = manager.fit_textures({"a.pgm": 1, "b.pgm": 2}, 10 * whole)
+            self.assertEqual(roomy, resmgr.PoolUse({"a.pgm": 0, "b.pgm": 0}, 2 * whole))
+            tight = manager.fit_textures({"a.pgm": 1, "b.pgm": 2}, whole * 3 // 2)
+            self.assertEqual(tight.levels, {"a.pgm": 1, "b.pgm": 0})
+            self.assertLessEqual(tight.bytes, whole * 3 // 2)
+            with self.assertRaises(resmgr.Error):
+                manager.fit_textures({"a.pgm": 1, "missing.png": 1}, whole)
