@@ -158,7 +158,7 @@ static void version_2_is_read_as_described(void **state)
 static void a_large_file_has_its_header_checked_before_the_memory_is_taken(void **state)
 {
     fixture *f = *state;
-    static char head[4096]; /* all that is ever read */
+    static char head[64 << 10]; /* all that is ever read, with the stream's buffer */
     memcpy(head, version_1_rgb, sizeof version_1_rgb);
     static shelf source = {"a.png", {head, 100 << 20}};
     mount_shelf(f, &source);
