@@ -11,6 +11,7 @@ from pages import Page
 
 README = Path("README.md")
 CONTRIBUTING = Path("docs/contributing.md")
+CHANGELOG = Path("docs/changelog.md")
 SCRIPTS = Path("tests/tools/scripts")
 LINK = r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)"
 FILE = r"`((?:src|tests|examples|include|docs)/[\w./-]+|[\w/-]+\.(?:c|h|hpp|py|cmake))`"
@@ -71,6 +72,8 @@ def api_names_exist(manual: list[Page], files: list[Path]) -> Iterator[str]:
     names = set(re.findall(headers.PUBLIC_NAME, code))
     structs = dict(re.findall(r"typedef struct (\w+) \{(.*?)\}", code, re.DOTALL))
     for page in manual:
+        if page.path == CHANGELOG:  # it also names what is gone
+            continue
         for where, use in matches(page, rf"(?<![#-])({headers.PUBLIC_NAME})(?:\.(\w+))?"):
             name, member = use.groups()
             if name not in names and not (name.endswith("_") and any(each.startswith(name) for each in names)):
