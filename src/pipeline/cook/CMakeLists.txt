@@ -13,5 +13,6 @@ resmgr_module_sources(PACK
        rules.c
        rules_check.c
        source_files.c
+       streamed.c
        watch.c
     OFF cook_off.c)

@@ -156,23 +156,31 @@ static rm_result path_of(const rmi_cook_cache *cache, rmi_hash128 key, char path
     return rmi_join_path(path, cache->folder, name);
 }
 
-bool rmi_cook_cache_get(rmi_cook_cache *cache, rmi_hash128 key, const rm_allocator *allocator, rmi_cache_entry *entry)
+static bool read_entry(const rmi_cook_cache *cache, rmi_hash128 key, const char *path, const rm_allocator *allocator,
+                       rmi_cache_entry *entry)
 {
-    *entry = (rmi_cache_entry){0};
-    if (!cache->folder[0])
-        return get_from_memory(cache, key, allocator, entry);
-    char path[RMI_PATH_SIZE], *data;
+    char *data;
     size_t size;
-    if (path_of(cache, key, path) != RM_OK ||
-        rmi_read_whole_file(allocator, path, cache->max_bytes, &data, &size) != RM_OK)
+    if (rmi_read_whole_file(allocator, path, cache->max_bytes, &data, &size) != RM_OK)
         return false;
     rm_bytes bytes = {data, size - CHECKSUM_SIZE};
     if (size < CHECKSUM_SIZE || rmi_get_le64((const uint8_t *)data + bytes.size) != checksum_of(key, &bytes, 1)) {
         rmi_free(allocator, data, size + 1);
         return false;
     }
-    (void)rmi_touch_file(path, 0);
     *entry = (rmi_cache_entry){bytes, size + 1};
+    return true;
+}
+
+bool rmi_cook_cache_get(rmi_cook_cache *cache, rmi_hash128 key, const rm_allocator *allocator, rmi_cache_entry *entry)
+{
+    *entry = (rmi_cache_entry){0};
+    if (!cache->folder[0])
+        return get_from_memory(cache, key, allocator, entry);
+    char path[RMI_PATH_SIZE];
+    if (path_of(cache, key, path) != RM_OK || !read_entry(cache, key, path, allocator, entry))
+        return false;
+    (void)rmi_touch_file(path, 0);
     return true;
 }
 
@@ -193,16 +201,16 @@ static rm_result write_entry(const rmi_cook_cache *cache, rmi_hash128 key, const
                              result == RM_OK ? rmi_output_write(&output, offset, checksum, sizeof checksum) : result);
 }
 
-void rmi_cook_cache_put(rmi_cook_cache *cache, rmi_hash128 key, const rm_bytes *pieces, size_t count)
+bool rmi_cook_cache_put(rmi_cook_cache *cache, rmi_hash128 key, const rm_bytes *pieces, size_t count)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += pieces[i].size;
     if (size_on_disk(size + CHECKSUM_SIZE) > cache->max_bytes)
-        return; /* it would only evict all the others, and then itself */
+        return false; /* it would only evict all the others, and then itself */
     if (!cache->folder[0]) {
         put_in_memory(cache, key, pieces, count, size);
-        return;
+        return false;
     }
     bool failed = write_entry(cache, key, pieces, count) != RM_OK;
     rmi_lock(&cache->mutex);
@@ -217,6 +225,34 @@ void rmi_cook_cache_put(rmi_cook_cache *cache, rmi_hash128 key, const rm_bytes *
         rm_log(cache->rm, RM_LOG_WARNING, "a cooked result is not cached: %s", rm_last_message());
     if (due)
         trim_folder(cache);
+    return !failed;
+}
+
+/* It doesn't mark the entry as used, since that would change the stamp that another process holds. */
+bool rmi_cook_cache_ensure(rmi_cook_cache *cache, rmi_hash128 key, rm_bytes bytes, uint64_t *stamp)
+{
+    char path[RMI_PATH_SIZE];
+    if (path_of(cache, key, path) != RM_OK)
+        return false;
+    rmi_cache_entry entry = {0};
+    bool sound = read_entry(cache, key, path, &cache->allocator, &entry) && entry.bytes.size == bytes.size;
+    rmi_free(&cache->allocator, (void *)entry.bytes.data, entry.capacity);
+    rmi_file_status status;
+    if (!(sound || rmi_cook_cache_put(cache, key, &bytes, 1)) || rmi_path_status(path, true, &status) != RM_OK)
+        return false;
+    *stamp = status.stamp;
+    return true;
+}
+
+bool rmi_cook_cache_open_entry(const rmi_cook_cache *cache, rmi_hash128 key, uint64_t stamp, rmi_file *file)
+{
+    char path[RMI_PATH_SIZE];
+    rmi_file_status status;
+    if (path_of(cache, key, path) != RM_OK || rmi_file_open(path, file, &status) != RM_OK)
+        return false;
+    if (status.stamp != stamp)
+        rmi_file_close(*file);
+    return status.stamp == stamp;
 }
 
 /* ---- Opening and closing ---- */

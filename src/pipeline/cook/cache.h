@@ -33,8 +33,14 @@ typedef struct rmi_cache_entry {
     size_t capacity; /* to free bytes.data with */
 } rmi_cache_entry;
 
-/* These may be called from any thread, and may change its last error. A failure to store is a warning, logged once. */
+/* These may be called from any thread, and may change its last error. A failure to store is a warning, logged once.
+ * put tells whether it wrote a file. */
 bool rmi_cook_cache_get(rmi_cook_cache *cache, rmi_hash128 key, const rm_allocator *allocator, rmi_cache_entry *entry);
-void rmi_cook_cache_put(rmi_cook_cache *cache, rmi_hash128 key, const rm_bytes *pieces, size_t count);
+bool rmi_cook_cache_put(rmi_cook_cache *cache, rmi_hash128 key, const rm_bytes *pieces, size_t count);
+
+/* These two are for a cache in a folder. The first checks an entry, stores the bytes unless it is sound, and gives the
+ * stamp of its file. The second opens that file, which starts with the bytes, if it still has that stamp. */
+bool rmi_cook_cache_ensure(rmi_cook_cache *cache, rmi_hash128 key, rm_bytes bytes, uint64_t *stamp);
+bool rmi_cook_cache_open_entry(const rmi_cook_cache *cache, rmi_hash128 key, uint64_t stamp, rmi_file *file);
 
 #endif

@@ -94,14 +94,21 @@ rm_result rmi_cooked_find_source(rmi_cooked_mount *m, const rmi_shared_rules *sh
 
 /* ---- Cooking ---- */
 
-static void watch_input(rmi_input_kind kind, const char *name, void *user)
+typedef struct input_notes {
+    const rmi_cooked_source *file;
+    rmi_output_origin *origin;
+} input_notes;
+
+static void note_input(rmi_input_kind kind, const char *name, void *user)
 {
-    const rmi_cooked_source *file = user;
-    if (rmi_input_watch_add(&file->mount->watch, kind, name, file->entry) != RM_OK)
+    const input_notes *notes = user;
+    const rmi_cooked_source *file = notes->file;
+    rmi_origin_add(&file->mount->cooking, notes->origin, kind, name);
+    if (file->mount->watches && rmi_input_watch_add(&file->mount->watch, kind, name, file->entry) != RM_OK)
         rm_log(file->mount->sources, RM_LOG_WARNING, "%s", rm_last_message());
 }
 
-static rm_result cook_bytes(rmi_cooked_source *file, rm_bytes bytes, rmi_cook_result *out)
+static rm_result cook_bytes(rmi_cooked_source *file, rm_bytes bytes, rmi_output_origin *origin, rmi_cook_result *out)
 {
     rmi_cooked_mount *m = file->mount;
     rmi_compressor unused = {.allocator = m->allocator};
@@ -113,21 +120,22 @@ static rm_result cook_bytes(rmi_cooked_source *file, rm_bytes bytes, rmi_cook_re
                           .compressor = &unused,
                           .codec = RM_CODEC_STORE,
                           .any_codec = true,
-                          .on_input = m->watches ? watch_input : NULL,
-                          .user = file};
+                          .on_input = note_input,
+                          .user = &(input_notes){file, origin}};
     rmi_cook_report report;
     rm_result result = rmi_cook_file(&m->cooking, &task, out, &report);
     if (result == RM_OK && report.input_changed) { /* perhaps before it was watched */
         rmi_cook_result_free(&m->allocator, out);
         result = rmi_cook_file(&m->cooking, &task, out, &report);
     }
+    origin->reliable = origin->reliable && report.cacheable;
     if (result == RM_OK && report.reason[0])
         rm_log(m->sources, RM_LOG_INFO, "cooked \"%s\" with %s: %s", file->name, file->rule.cooker->name,
                report.reason);
     return result == RM_OK ? RM_OK : rmi_blame_content(result, file->name, bytes);
 }
 
-rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_encoded *output)
+static rm_result cook_output(rmi_cooked_source *file, const char *name, rmi_cooked_output *output)
 {
     rmi_cooked_mount *m = file->mount;
     char *data;
@@ -137,7 +145,7 @@ rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_
         return result;
     data[size] = '\0';
     rmi_cook_result cooked;
-    result = cook_bytes(file, (rm_bytes){data, size}, &cooked);
+    result = cook_bytes(file, (rm_bytes){data, size}, &output->origin, &cooked);
     rmi_free(&m->allocator, data, size + 1);
     if (result != RM_OK) /* a missing include must not let a lower mount answer */
         return rm_fail(result == RM_ERR_NOT_FOUND ? RM_ERR_DEPENDENCY : result, "cannot cook \"%s\": %s", file->name,
@@ -146,11 +154,21 @@ rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_
     size_t found = SIZE_MAX;
     result = rmi_name_table_set_outputs(&m->names, file->entry, file->stamp, &cooked, name, &found);
     if (result == RM_OK && found < cooked.outputs.count) {
-        *output = cooked.outputs.items[found];
+        output->encoded = cooked.outputs.items[found];
         cooked.outputs.items[found] = (rmi_encoded){0};
     }
     rmi_cook_result_free(&m->allocator, &cooked);
     return result == RM_OK && found == SIZE_MAX ? RM_ERR_NOT_FOUND : result;
+}
+
+rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_cooked_output *output)
+{
+    rmi_cooked_mount *m = file->mount;
+    output->origin = rmi_origin_start(&m->cooking, name, file->stamp, file->modified);
+    rm_result result = rmi_streamed_open(&m->streamed, output) ? RM_OK : cook_output(file, name, output);
+    if (result != RM_OK)
+        rmi_cooked_output_free(&m->allocator, output);
+    return result;
 }
 
 /* A search for the file that has an output of some other name. Only a host's cooker emits those. */
@@ -158,7 +176,7 @@ typedef struct survey {
     rmi_cooked_source *file;
     const rmi_shared_rules *shared;
     const char *name;
-    rmi_encoded *output;
+    rmi_cooked_output *output;
     bool namesakes; /* only files with the same name up to its first dot */
     rm_result result;
 } survey;
@@ -186,7 +204,7 @@ static bool try_source(const rm_entry *entry, void *user)
 }
 
 static rm_result cook_producer(rmi_cooked_mount *m, const rmi_shared_rules *shared, const char *name,
-                               rmi_cooked_source *file, rmi_encoded *output)
+                               rmi_cooked_source *file, rmi_cooked_output *output)
 {
     const rmi_cooked_name *producer = rmi_name_table_producer(&m->names, name, NULL);
     if (!producer || rmi_cooked_find_source(m, shared, producer->name, file) != RM_OK || !file->rule.cooker)
@@ -195,7 +213,7 @@ static rm_result cook_producer(rmi_cooked_mount *m, const rmi_shared_rules *shar
 }
 
 static rm_result cook_unknown_output(rmi_cooked_mount *m, const rmi_shared_rules *shared, const char *name,
-                                     rmi_cooked_source *file, rmi_encoded *output)
+                                     rmi_cooked_source *file, rmi_cooked_output *output)
 {
     rmi_lock(&m->mutex);
     bool surveyed = m->surveyed;
@@ -219,7 +237,7 @@ static rm_result cook_unknown_output(rmi_cooked_mount *m, const rmi_shared_rules
 }
 
 rm_result rmi_cooked_find_output(rmi_cooked_mount *m, const rmi_shared_rules *shared, const char *name,
-                                 rmi_cooked_source *file, rmi_encoded *output)
+                                 rmi_cooked_source *file, rmi_cooked_output *output)
 {
     rm_result result = cook_producer(m, shared, name, file, output);
     return result == RM_ERR_NOT_FOUND ? cook_unknown_output(m, shared, name, file, output) : result;

@@ -5,6 +5,7 @@
 #include "pipeline/cook/cookers.h"
 #include "pipeline/cook/cooking.h"
 #include "pipeline/cook/name_table.h"
+#include "pipeline/cook/streamed.h"
 #include "pipeline/cook/watch.h"
 
 /* Jobs go on using the old rules while new ones come in. */
@@ -21,6 +22,7 @@ typedef struct rmi_cooked_mount {
     bool watches;
     rmi_input_watch watch; /* a dependant is an rmi_cooked_name, or this mount for the rules */
     rmi_name_table names;
+    rmi_streamed_outputs streamed;
 
     rmi_mutex mutex; /* guards the rest */
     rmi_shared_rules *rules;
@@ -50,10 +52,11 @@ bool rmi_cooked_is_hidden(const rmi_cooked_mount *m, const char *name);
 /* It cooks nothing, and starts to watch the name. RM_ERR_NOT_FOUND also for a file that the rules skip. */
 rm_result rmi_cooked_find_source(rmi_cooked_mount *m, const rmi_shared_rules *shared, const char *name,
                                  rmi_cooked_source *file);
-/* Cooks a file, and takes its output of that name: RM_ERR_NOT_FOUND if there is none. */
-rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_encoded *output);
+/* Cooks a file, and takes its output of that name: RM_ERR_NOT_FOUND if there is none. *output starts zeroed, and is
+ * so after a failure. */
+rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_cooked_output *output);
 /* The same for an output that is not named as its source is. It finds that source, and fills in *file. */
 rm_result rmi_cooked_find_output(rmi_cooked_mount *m, const rmi_shared_rules *shared, const char *name,
-                                 rmi_cooked_source *file, rmi_encoded *output);
+                                 rmi_cooked_source *file, rmi_cooked_output *output);
 
 #endif

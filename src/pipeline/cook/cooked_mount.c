@@ -14,7 +14,8 @@
 
 typedef struct open_file {
     rm_stream *stream; /* of a file that is not cooked; otherwise: */
-    rmi_encoded output;
+    rmi_cooked_output output;
+    uint64_t bytes_read;
     char path[]; /* of the former */
 } open_file;
 
@@ -60,26 +61,27 @@ static rm_result decompress(const rm_allocator *allocator, rmi_encoded *output)
 }
 
 /* It takes over the stream, or else the output. */
-static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream, rmi_encoded *output,
+static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream, rmi_cooked_output *output,
                                 rm_file_info *info, void **out)
 {
     rmi_cooked_mount *m = file->mount;
     char path[RMI_PATH_SIZE] = "";
-    rm_result result =
-        stream ? rmi_join_path(path, m->cooking.sources.folder, file->name) : decompress(&m->allocator, output);
+    rm_result result = stream             ? rmi_join_path(path, m->cooking.sources.folder, file->name)
+                       : output->has_copy ? RM_OK
+                                          : decompress(&m->allocator, &output->encoded);
     open_file *opened = result == RM_OK ? rmi_alloc(&m->allocator, size_of(path)) : NULL;
     if (!opened) {
         rm_stream_close(stream);
-        rmi_encoded_free(&m->allocator, output);
+        rmi_cooked_output_free(&m->allocator, output);
         return result == RM_OK ? RM_ERR_NO_MEMORY : result;
     }
     *opened = (open_file){stream, *output};
     memcpy(opened->path, path, strlen(path) + 1);
-    *info = (rm_file_info){.size = stream ? rm_stream_size(stream) : output->size,
+    *info = (rm_file_info){.size = stream ? rm_stream_size(stream) : output->encoded.size,
                            .stamp = file->stamp,
                            .modified = file->modified,
                            .path = stream ? opened->path : NULL,
-                           .cooked = output->format};
+                           .cooked = output->encoded.format};
     *out = opened;
     return RM_OK;
 }
@@ -90,7 +92,7 @@ static rm_result open_name(const rm_file_request *request, rm_file_info *info, v
     rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
     rmi_cooked_source file;
     rm_stream *stream = NULL;
-    rmi_encoded output = {0};
+    rmi_cooked_output output = {0};
     rm_result result = rmi_cooked_find_source(m, shared, request->name, &file);
     if (result == RM_OK && file.rule.cooker)
         result = rmi_cooked_take_output(&file, request->name, &output);
@@ -112,8 +114,11 @@ static rm_result read_at(void *handle, uint64_t offset, void *buffer, size_t siz
         rm_result result = rm_stream_seek(file->stream, offset);
         return result == RM_OK ? rm_stream_read(file->stream, buffer, size, &size) : result;
     }
+    if (file->output.has_copy)
+        return rmi_file_read(file->output.copy, offset, buffer, size);
+    file->bytes_read += size;
     if (size > 0)
-        memcpy(buffer, file->output.stored.items + offset, size);
+        memcpy(buffer, file->output.encoded.stored.items + offset, size);
     return RM_OK;
 }
 
@@ -122,7 +127,13 @@ static void close_file(void *handle, void *user)
     rmi_cooked_mount *m = user;
     open_file *file = handle;
     rm_stream_close(file->stream);
-    rmi_encoded_free(&m->allocator, &file->output);
+    if (file->bytes_read > 0 && file->bytes_read < file->output.encoded.size / 2) { /* the rest may be read later */
+        rmi_kept_error error;
+        rmi_keep_error(&error);
+        rmi_streamed_add(&m->streamed, &file->output);
+        rmi_restore_error(&error);
+    }
+    rmi_cooked_output_free(&m->allocator, &file->output);
     rmi_free(&m->allocator, file, size_of(file->path));
 }
 
@@ -248,6 +259,7 @@ static void destroy(void *user)
     if (m->watches)
         rmi_input_watch_free(&m->watch);
     rmi_name_table_free(&m->names);
+    rmi_streamed_free(&m->streamed, &allocator);
     rmi_cooked_release_rules(m, m->rules);
     rmi_cooking_close(&m->cooking);
     if (m->sources) /* a source is destroyed by whichever thread uses it last */
@@ -292,6 +304,8 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
     m->allocator = allocator;
     rmi_mutex_init(&m->mutex);
     rmi_name_table_init(&m->names, &allocator);
+    m->streamed.cooking = &m->cooking;
+    rmi_mutex_init(&m->streamed.mutex);
     if (start(m, rm, folder, cook, desc ? *desc : (rm_mount_desc){0}) != RM_OK) {
         destroy(m);
         return (rm_mount){0};

@@ -366,15 +366,17 @@ rm_result rmi_cook_file(rmi_cooking *cooking, const rmi_cook_task *task, rmi_coo
     bool cached = cooking->has_cache && (!cooker || cooker->name);
     if (cached && (cooker ? find_cooked(&j, result) : load_result(&j, &j.recorder.recipe, result))) {
         report->reason[0] = '\0';
+        report->cacheable = true;
         return RM_OK;
     }
     if (cooker && !cached)
         (void)snprintf(report->reason, sizeof report->reason, "it is not cached");
     rm_result outcome = cook_and_compress(&j, result);
     report->input_changed = j.recorder.doubt == RMI_INPUT_CHANGED;
+    report->cacheable = cached && j.recorder.doubt == RMI_CACHEABLE;
     if (outcome != RM_OK)
         rmi_cook_result_free(&task->allocator, result);
-    else if (cached && j.recorder.doubt == RMI_CACHEABLE)
+    else if (report->cacheable)
         store(&j, result);
     rmi_recipe_free(&task->allocator, &j.recorder.recipe);
     return outcome;

@@ -51,6 +51,7 @@ typedef struct rmi_cook_task {
 typedef struct rmi_cook_report {
     bool reused;        /* an earlier build's result came from the cache */
     bool input_changed; /* while the cooker ran, so the result may be out of date already */
+    bool cacheable;     /* the same inputs would give the same result */
     char reason[192];   /* why the cooker ran; "" if it did not */
 } rmi_cook_report;
 

@@ -66,14 +66,20 @@ rm_result rmi_locate_source(const rmi_source_files *sources, const char *name, c
     return result == RM_OK ? status_of_source(sources, spelled, status) : result;
 }
 
-static file_state look_at(const rmi_source_files *sources, const watched_input *file, bool hash_anyway)
+rm_result rmi_input_status(const rmi_source_files *sources, rmi_input_kind kind, const char *name,
+                           rmi_file_status *status)
 {
     char path[RMI_PATH_SIZE];
+    if (kind == RMI_INPUT_MOUNTED)
+        return rmi_locate_source(sources, name, path, status);
+    rm_result result = rmi_input_path(sources, kind, name, path);
+    return result == RM_OK ? rmi_path_status(path, true, status) : result;
+}
+
+static file_state look_at(const rmi_source_files *sources, const watched_input *file, bool hash_anyway)
+{
     rmi_file_status status;
-    bool exists = file->kind == RMI_INPUT_MOUNTED ? rmi_locate_source(sources, file->name, path, &status) == RM_OK
-                                                  : rmi_input_path(sources, file->kind, file->name, path) == RM_OK &&
-                                                        rmi_path_status(path, true, &status) == RM_OK;
-    if (!exists)
+    if (rmi_input_status(sources, file->kind, file->name, &status) != RM_OK)
         return (file_state){0};
     int64_t age_ms = rmi_wall_ms() - status.modified_ns / 1000000;
     bool fresh = age_ms > -FRESH_MS && age_ms < FRESH_MS;

@@ -19,6 +19,10 @@ typedef struct rmi_input_watch {
 rm_result rmi_locate_source(const rmi_source_files *sources, const char *name, char spelled[RM_MAX_NAME + 1],
                             rmi_file_status *status);
 
+/* The status of an input of any kind. */
+rm_result rmi_input_status(const rmi_source_files *sources, rmi_input_kind kind, const char *name,
+                           rmi_file_status *status);
+
 /* Call it before reading the file, from any thread. dependant is not NULL. */
 rm_result rmi_input_watch_add(rmi_input_watch *watch, rmi_input_kind kind, const char *name, void *dependant);
 /* Calls changed for each dependant of a file that has changed and is quiet again. Returns the microseconds until the
