@@ -23,6 +23,7 @@ typedef struct zip_file {
     rmi_zip_stream *stream; /* for a compressed entry that is read in pieces */
     uint64_t summed;        /* for a stored entry: how much of it, from the start, `crc` covers */
     uint32_t crc;
+    bool has_skipped;
 } zip_file;
 
 /* ---- Compression methods ---- */
@@ -134,9 +135,37 @@ static rm_result open_entry(rmi_archive_file *base)
     return result == RM_OK ? try_if_suspicious(&file->data) : result;
 }
 
+/* A texture is opened again for each finer level, and skips those before. Its CRC goes on from where the last open left
+ * it, so that they need not be read again. */
+static void save_checkpoint(const zip_file *file)
+{
+    rmi_zip_index *index = file->base.archive->index;
+    bool failed = file->summed == file->data.entry->size && file->crc != file->data.entry->crc;
+    rmi_lock(&index->mutex);
+    index->checkpoints[file->base.number % RMI_ZIP_CHECKPOINTS] =
+        (rmi_zip_checkpoint){file->base.number, file->crc, failed ? 0 : file->summed};
+    rmi_unlock(&index->mutex);
+}
+
+static void resume_from_checkpoint(zip_file *file)
+{
+    rmi_zip_index *index = file->base.archive->index;
+    rmi_lock(&index->mutex);
+    rmi_zip_checkpoint saved = index->checkpoints[file->base.number % RMI_ZIP_CHECKPOINTS];
+    rmi_unlock(&index->mutex);
+    if (saved.number == file->base.number && saved.summed > file->summed) {
+        file->summed = saved.summed;
+        file->crc = saved.crc;
+    }
+    file->has_skipped = true;
+}
+
 static void close_entry(rmi_archive_file *base)
 {
-    rmi_zip_stream_close(((zip_file *)base)->stream);
+    zip_file *file = (zip_file *)base;
+    if (file->has_skipped)
+        save_checkpoint(file);
+    rmi_zip_stream_close(file->stream);
 }
 
 /* ---- Stored entries ---- */
@@ -168,6 +197,8 @@ static rm_result sum_up_to(zip_file *file, uint64_t offset)
 static rm_result read_stored(zip_file *file, uint64_t offset, uint8_t *buffer, size_t size)
 {
     rm_result result = rmi_archive_read(file->data.archive, file->data.offset + offset, buffer, size);
+    if (offset > file->summed)
+        resume_from_checkpoint(file);
     if (result == RM_OK && offset > file->summed && offset - file->summed <= MAX_SUMMED_SKIP)
         result = sum_up_to(file, offset);
     if (result != RM_OK)
@@ -175,6 +206,7 @@ static rm_result read_stored(zip_file *file, uint64_t offset, uint8_t *buffer, s
     if (offset == 0) {
         file->summed = 0;
         file->crc = 0;
+        file->has_skipped = false;
     }
     uint64_t end = offset + size;
     if (offset <= file->summed && file->summed < end)

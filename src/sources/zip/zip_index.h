@@ -3,7 +3,16 @@
 #define RMI_SOURCES_ZIP_INDEX_H
 
 #include "base/array.h"
+#include "base/os/thread.h"
 #include "sources/zip/zip_record.h"
+
+#define RMI_ZIP_CHECKPOINTS 256
+
+/* How far the CRC of a stored entry had come when it was closed. */
+typedef struct rmi_zip_checkpoint {
+    uint32_t number, crc;
+    uint64_t summed;
+} rmi_zip_checkpoint;
 
 typedef struct rmi_zip_index {
     RMI_ARRAY(rmi_zip_entry) entries; /* sorted by header */
@@ -16,6 +25,9 @@ typedef struct rmi_zip_index {
     uint64_t seed;     /* of the hashes, so that nobody can craft an archive whose names all collide */
     uint64_t data_end; /* where the central directory starts */
     bool has_transcoded_names;
+
+    rmi_mutex mutex; /* guards the checkpoints, which are all that changes after loading */
+    rmi_zip_checkpoint checkpoints[RMI_ZIP_CHECKPOINTS]; /* by an entry's number, modulo their count */
 } rmi_zip_index;
 
 static inline const char *rmi_zip_name(const rmi_zip_index *index, const rmi_zip_entry *entry)

@@ -288,8 +288,12 @@ static rm_result start(rmi_archive *archive)
     rm_result result = archive->encoding ? rmi_transcode(archive->encoding, (rm_bytes){"", 0}, &nothing) : RM_OK;
     if (result != RM_OK)
         return result;
-    archive->index = RMI_NEW(&archive->allocator, loader);
-    return archive->index ? RM_PENDING : RM_ERR_NO_MEMORY;
+    loader *z = RMI_NEW(&archive->allocator, loader);
+    if (!z)
+        return RM_ERR_NO_MEMORY;
+    rmi_mutex_init(&z->index.mutex);
+    archive->index = z;
+    return RM_PENDING;
 }
 
 static rm_result read_next_window(const rmi_archive *archive, loader *z)
@@ -327,5 +331,6 @@ void rmi_zip_unload(rmi_archive *archive)
     RMI_ARRAY_FREE(&archive->allocator, &z->index.folders);
     RMI_ARRAY_FREE(&archive->allocator, &z->index.names);
     rmi_free(&archive->allocator, z->index.slots, z->index.slot_count * sizeof *z->index.slots);
+    rmi_mutex_destroy(&z->index.mutex);
     RMI_DELETE(&archive->allocator, z);
 }

@@ -182,6 +182,46 @@ static void a_stream_that_skips_a_little_still_checks_the_crc(void **state)
     free(noise);
 }
 
+typedef struct counted_zip {
+    byte_buffer zip;
+    size_t bytes_read;
+} counted_zip;
+
+static rm_result read_and_count(uint64_t offset, void *buffer, size_t size, void *user)
+{
+    counted_zip *counted = user;
+    memcpy(buffer, counted->zip.bytes + offset, size);
+    counted->bytes_read += size;
+    return RM_OK;
+}
+
+static void an_entry_that_is_opened_for_each_part_is_read_once_and_checked(void **state)
+{
+    fixture *f = *state;
+    enum { PART = 40000, PARTS = 8, SIZE = PART * PARTS };
+    uint8_t *noise = make_noise(SIZE, 1), piece[PART];
+    for (int damaged = 0; damaged < 2; damaged++) {
+        zip_builder zip = {0};
+        size_t start = zip_add(&zip, (zip_item){"levels", noise, SIZE, ZIP_STORED});
+        zip.out.bytes[start + PART + 1] ^= (uint8_t)damaged;
+        counted_zip counted = {zip_finish(&zip)};
+        rm_archive_reader reader = {.label = "z", .size = counted.zip.size, .read = read_and_count, .user = &counted};
+        rm_mount mount = must_mount(rm_mount_archive_reader(f->rm, &reader, NULL));
+        counted.bytes_read = 0;
+        for (size_t part = 1; part < PARTS; part++) {
+            rm_stream *stream = rm_stream_open(f->rm, "levels");
+            assert_ok(rm_stream_read_at(stream, 0, piece, 100));
+            rm_result result = rm_stream_read_at(stream, part * PART, piece, PART);
+            assert_result(result, damaged && part == PARTS - 1 ? RM_ERR_CORRUPT : RM_OK);
+            rm_stream_close(stream);
+        }
+        assert_in_range(counted.bytes_read, SIZE, SIZE + 2000);
+        assert_ok(rm_unmount(f->rm, mount));
+        free(counted.zip.bytes);
+    }
+    free(noise);
+}
+
 static void a_directory_in_any_order_is_read(void **state)
 {
     fixture *f = *state;
@@ -305,6 +345,7 @@ int main(void)
         WITH_MANAGER(what_is_no_whole_zip_is_refused_clearly),
         WITH_MANAGER(a_wrong_crc_fails_a_whole_read_and_the_end_of_a_stream),
         WITH_MANAGER(a_stream_that_skips_a_little_still_checks_the_crc),
+        WITH_MANAGER(an_entry_that_is_opened_for_each_part_is_read_once_and_checked),
         WITH_MANAGER(a_directory_in_any_order_is_read),
         WITH_MANAGER(a_size_that_the_stored_bytes_cannot_hold_allocates_nothing),
         WITH_MANAGER(an_entry_that_inflates_to_another_size_than_declared_is_corrupt),
