@@ -79,10 +79,11 @@ rmi_resource *rmi_request_embedded(rm_load *holder, const rmi_key *key, int prio
 
 /* ---- unload.c ---- */
 
-/* These run the host's callbacks, so they are called without the lock. rmi_version_free_loaded frees what the loader
- * made and kept, and rmi_version_empty also frees what the finalize made. */
+/* These run the host's callbacks, so they are called without the lock. rmi_version_free_uploaded frees what the loader
+ * made and kept, but leaves large blocks to a worker, since the finalize's thread has a frame to keep.
+ * rmi_version_empty frees it all at once, and what the finalize made too. */
 void rmi_version_cancel_finalize(rmi_version *version, bool device_lost);
-void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version);
+void rmi_version_free_uploaded(rmi_scheduler *scheduler, rmi_version *version);
 void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version);
 /* Runs the type's dispose on a finalized version, or the cancel of an unfinished one. Unlocks. */
 void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version);

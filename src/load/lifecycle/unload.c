@@ -1,6 +1,8 @@
 /* Disposing of dead data and freeing it, on the threads that may. */
 #include "load/lifecycle/lifecycle.h"
 
+#define LARGE_BLOCK ((size_t)4 << 20) /* giving this much back to the system takes a few tenths of a millisecond */
+
 static void free_payload(rmi_scheduler *scheduler, const rmi_version *version, rmi_payload *payload)
 {
     if (payload->data && payload->unloader.unload)
@@ -22,7 +24,7 @@ void rmi_version_cancel_finalize(rmi_version *version, bool device_lost)
         unfinished.cancel(unfinished.state, device_lost, unfinished.user);
 }
 
-void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version)
+static void free_loaded(rmi_scheduler *scheduler, rmi_version *version)
 {
     free_payload(scheduler, version, &version->loaded);
     rmi_file_data_free(scheduler, &version->kept);
@@ -32,13 +34,60 @@ void rmi_version_free_loaded(rmi_scheduler *scheduler, rmi_version *version)
     }
 }
 
+/* The block joins the dead embedded files, which are plain memory that any worker frees. */
+static void free_on_a_worker(rmi_scheduler *scheduler, void *block, size_t size)
+{
+    rmi_store *store = scheduler->store;
+    rmi_embedded *dead = RMI_NEW(&store->allocator, rmi_embedded);
+    rmi_shared_bytes *memory = dead ? RMI_NEW(&store->allocator, rmi_shared_bytes) : NULL;
+    if (!memory) {
+        RMI_DELETE(&store->allocator, dead);
+        rmi_free(&store->allocator, block, size);
+        return;
+    }
+    rmi_atomic_store_relaxed(&memory->references, 1);
+    memory->scheduler = scheduler;
+    memory->allocator = &store->allocator;
+    memory->data = (rmi_file_data){.buffer = block, .capacity = size};
+    dead->memory = memory;
+    rmi_scheduler_lock(scheduler);
+    rmi_list_append(&store->dead_embedded, &dead->link);
+    store->dying++;
+    store->newly_dead++;
+    rmi_scheduler_unlock(scheduler);
+}
+
+void rmi_version_free_uploaded(rmi_scheduler *scheduler, rmi_version *version)
+{
+    /* A type's own allocator gets its memory back at once, since the next load may need it. */
+    bool defers = rmi_scheduler_has_workers(scheduler) &&
+                  rmi_type_allocator(version->type, version->unique)->alloc == scheduler->store->allocator.alloc &&
+                  rmi_type_allocator(version->type, version->unique)->user == scheduler->store->allocator.user;
+    rmi_data_block *large = NULL;
+    for (rmi_data_block **place = &version->loaded.blocks, *block; defers && (block = *place) != NULL;) {
+        if (block->size < LARGE_BLOCK) {
+            place = &block->next;
+            continue;
+        }
+        *place = block->next;
+        block->next = large;
+        large = block;
+    }
+    free_loaded(scheduler, version); /* first, since the unload may read them */
+    for (rmi_data_block *next; large; large = next) {
+        next = large->next;
+        free_on_a_worker(scheduler, large->memory, large->size);
+        RMI_DELETE(&scheduler->store->allocator, large);
+    }
+}
+
 void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version)
 {
     free_payload(scheduler, version, &version->final);
     /* This is meant to free memory, so kept bytes don't go to the pool. */
     rmi_file_data kept = version->kept;
     version->kept.buffer = NULL;
-    rmi_version_free_loaded(scheduler, version);
+    free_loaded(scheduler, version);
     rmi_free(&scheduler->store->allocator, kept.buffer, kept.capacity);
     rmi_file_data_free(scheduler, &version->leftover);
 }

@@ -63,7 +63,7 @@ static rmi_outcome finalize(rm_load *load)
         rmi_version_cancel_finalize(draft, false);
     /* The loader's parts point into its data, which then has to stay. */
     if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load))
-        rmi_version_free_loaded(load->scheduler, draft);
+        rmi_version_free_uploaded(load->scheduler, draft);
     return outcome;
 }
 

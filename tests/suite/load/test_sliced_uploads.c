@@ -168,6 +168,51 @@ static void so_does_the_end_of_the_manager(void **state)
     assert_int_equal(g.lost, 0);
 }
 
+#define LARGE ((size_t)8 << 20)
+
+static rm_result decode_large(rm_load *load, void *user)
+{
+    (void)user;
+    void *pixels = rm_load_alloc(load, LARGE);
+    rm_load_set_data(load, pixels, 0);
+    return pixels ? RM_OK : RM_ERR_NO_MEMORY;
+}
+
+static rm_result upload_at_once(rm_load *load, void *user)
+{
+    rm_load_set_data(load, user, 0);
+    return RM_OK;
+}
+
+static void count_wake(void *user)
+{
+    ++*(int *)user;
+}
+
+static void a_large_block_is_freed_by_a_worker_and_not_in_the_update(void **state)
+{
+    (void)state;
+    counting_allocator memory;
+    int wakes = 0;
+    rm_manager *rm =
+        rm_create(&(rm_config){.allocator = counting_allocator_init(&memory), .wake = count_wake, .user = &wakes});
+    rm_type type = rm_register_type(rm, &(rm_type_desc){.name = "large", .finalize = upload_at_once, .user = &wakes});
+    assert_ok(rm_register_loader(rm, &(rm_loader_desc){.type = type, .load = decode_large, .no_file = true}));
+    rm_handle handle = rm_acquire_async(rm, type, "large");
+    while (rm_work(rm))
+        continue;
+    wakes = 0;
+    assert_ok(rm_update(rm, RM_FOREVER));
+    assert_ok(rm_status(rm, handle));
+    assert_true(counting_allocator_counts(&memory).live_bytes > LARGE);
+    assert_int_equal(wakes, 1);
+    assert_true(rm_work(rm));
+    assert_true(counting_allocator_counts(&memory).live_bytes < LARGE);
+    assert_ok(rm_release(rm, handle));
+    assert_int_equal(rm_destroy(rm), 0);
+    assert_all_freed(&memory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +222,7 @@ int main(void)
         WITH_EACH_MANAGER(a_reload_cancels_and_begins_with_no_state),
         WITH_EACH_MANAGER(a_lost_device_cancels_before_the_call_returns),
         WITH_EACH_MANAGER(so_does_the_end_of_the_manager),
+        cmocka_unit_test(a_large_block_is_freed_by_a_worker_and_not_in_the_update),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
