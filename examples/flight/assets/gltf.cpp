@@ -69,6 +69,7 @@ rm_result parse(rm_load *load, tinygltf::Model &gltf)
             : parser.LoadASCIIFromString(&gltf, &error, &warning, static_cast<const char *>(file.data), size, ".");
     if (files.result == RM_PENDING) /* a buffer is being downloaded */
         return RM_PENDING;
+    check_extensions(gltf); /* also after a failure, since tinygltf takes meshopt's buffers for damaged ones */
     return parsed ? RM_OK
                   : rm_load_fail(load, files.result != RM_OK ? files.result : RM_ERR_CORRUPT, "%s", error.c_str());
 }

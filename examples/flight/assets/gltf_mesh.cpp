@@ -210,6 +210,8 @@ struct Builder {
     }
 };
 
+} // namespace
+
 /* Those that only change how a surface or a light looks are drawn without. */
 void check_extensions(const tinygltf::Model &gltf)
 {
@@ -221,11 +223,8 @@ void check_extensions(const tinygltf::Model &gltf)
             throw Unsupported("it needs the extension " + name);
 }
 
-} // namespace
-
 Mesh flatten(const tinygltf::Model &gltf, const std::function<rm_handle(int image)> &texture_of)
 {
-    check_extensions(gltf);
     Builder builder{gltf, texture_of, {}, std::vector<bool>(gltf.nodes.size())};
     if (!gltf.scenes.empty())
         for (int node : gltf.scenes.at(std::max(gltf.defaultScene, 0)).nodes)

@@ -18,6 +18,9 @@ struct Unsupported : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/* Throws Unsupported for a file that needs what this importer lacks. */
+void check_extensions(const tinygltf::Model &gltf);
+
 /* The default scene at rest, with its transforms applied and each material's base colour. Both throw for a bad file. */
 Mesh flatten(const tinygltf::Model &gltf, const std::function<rm_handle(int image)> &texture_of);
 rm_bytes bytes_of_view(const tinygltf::Model &gltf, int view);

@@ -119,6 +119,40 @@ static void each_sample_model_loads_with_its_textures_and_is_parsed_once(void **
     }
 }
 
+/* What the message must name, for a model that the example can't draw; else NULL. */
+static const char *reason_to_refuse(const char *name)
+{
+    return strstr(name, "-cc.glb")            ? "meshopt_compression"
+           : strstr(name, "Compatibility_04") ? "glTF 2.1"
+           : strstr(name, "Compatibility_05") ? "FAKE_materials_quantumRendering"
+                                              : NULL;
+}
+
+static void each_generated_or_compressed_model_loads_or_is_refused_with_a_reason(void **state)
+{
+    const char *corpus = corpus_path("gltf");
+    start(*state, 256 << 20);
+    rm_manager *rm = f.assets.rm;
+    assert_true(rm_mount_dir(rm, corpus, NULL).bits);
+    names list = {0};
+    assert_ok(rm_list(rm, "generator/**.gl*", add_name, &list));
+    assert_ok(rm_list(rm, "meshopt/**.gl*", add_name, &list));
+    print_message("%zu files\n", list.count);
+    assert_true(list.count > 0);
+    for (size_t i = 0; i < list.count; i++) {
+        rm_handle handle = rm_acquire(rm, f.assets.model, list.items[i]);
+        const model *m = rm_get(rm, handle);
+        const char *reason = reason_to_refuse(list.items[i]);
+        bool is_empty = strstr(list.items[i], "NoPosition") != NULL; /* glTF says to skip such a primitive */
+        if (reason)
+            assert_contains(rm_message(rm, handle), reason);
+        else if (!m || (m->part_count == 0) != is_empty)
+            fail_msg("%s: %s", list.items[i], m ? "the wrong parts" : rm_message(rm, handle));
+        assert_ok(rm_release(rm, handle));
+        free(list.items[i]);
+    }
+}
+
 /* ---- The world ---- */
 
 static uint64_t reloads_of(rm_type type)
@@ -269,6 +303,7 @@ int main(void)
     /* cmocka gives each test the group's state, unless that is NULL. */
     const struct CMUnitTest tests[] = {
         WITH_WORKERS(each_sample_model_loads_with_its_textures_and_is_parsed_once),
+        WITH_WORKERS(each_generated_or_compressed_model_loads_or_is_refused_with_a_reason),
         WITH_WORKERS(saving_a_texture_uploads_only_that_texture),
         WITH_WORKERS(saving_a_models_buffer_reloads_that_model),
         WITH_WORKERS(a_broken_include_keeps_the_old_program_until_it_is_mended),
