@@ -2,7 +2,7 @@
 foreach(name check bench)
     add_executable(flight_${name} EXCLUDE_FROM_ALL ${name}.c)
     resmgr_internal(flight_${name})
-    target_link_libraries(flight_${name} PRIVATE flight_parts test_support)
+    target_link_libraries(flight_${name} PRIVATE flight_parts test_support test_archives)
 endforeach()
 add_dependencies(flight_bench flight_world)
 target_compile_definitions(flight_check PRIVATE MAKE_WORLD="$<TARGET_FILE:flight_make_world>")

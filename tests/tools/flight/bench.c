@@ -1,7 +1,9 @@
 /* Measures the flight: its pool, its moves between levels, what they read, and the time of wishes and uploads. */
 #include "flight.h"
 
+#include "assets/gl.h"
 #include "support.h"
+#include "zip_builder.h"
 
 #include <time.h>
 
@@ -10,6 +12,7 @@
 #define FRAMES_A_SECOND 30
 #define LAP_SECONDS 76
 #define LARGE_SIDE 4096
+#define LARGE_LEVELS 13
 
 static flight f;
 
@@ -29,17 +32,12 @@ static double bytes_read(void)
     return strtod(line + strlen("rchar:"), NULL);
 }
 
-/* With no workers, a frame's loads are all done within it, so the figures don't depend on the machine's speed. With
- * no pack, it mounts the folder.
- */
-static void start(const char *pack, bool map, rm_allocator allocator)
+/* With no workers, a frame's loads are all done within it, so the figures don't depend on the machine's speed. */
+static rm_manager *start(rm_allocator allocator)
 {
     rm_manager *rm = rm_create(&(rm_config){.allocator = allocator});
     assert_ok(register_assets(&f.assets, rm, BUDGET));
-    rm_cook_desc cook = {.rules = RULES_FILE, .cache = CACHE_FOLDER};
-    rm_mount mount =
-        pack ? rm_mount_pack(rm, pack, &(rm_mount_desc){.map = map}) : rm_mount_cooked(rm, WORLD_FOLDER, &cook, NULL);
-    assert_true(mount.bits);
+    return rm;
 }
 
 static void run_frame(void)
@@ -95,6 +93,19 @@ static void fly_a_lap(void)
     printf("Bytes read, over those of levels newly shown    %8.2fx\n", read / newly_shown);
 }
 
+static void fly_from(const char *source, rm_mount mount)
+{
+    assert_true(mount.bits);
+    printf("\nFrom %s:\n", source);
+    fly_a_lap();
+}
+
+static void stop(void)
+{
+    release_world(&f);
+    rm_destroy(f.assets.rm);
+}
+
 static void stand_still(void)
 {
     for (int frame = 0; frame < 2 * FRAMES_A_SECOND; frame++)
@@ -122,17 +133,17 @@ static void time_wishes(void)
     printf("An unchanged wish, over rm_get                  %8.2fx\n", least[1] / least[0]);
 }
 
-static void load_from_a_mapped_pack(const char *pack)
+static void load_from_a_mapped_pack(const char *pack, const char *name)
 {
     counting_allocator memory;
-    start(pack, true, counting_allocator_init(&memory));
-    rm_handle tile = rm_acquire(f.assets.rm, f.assets.texture, "land/0-0.png");
+    assert_true(rm_mount_pack(start(counting_allocator_init(&memory)), pack, &(rm_mount_desc){.map = true}).bits);
+    rm_handle tile = rm_acquire(f.assets.rm, f.assets.texture, name);
     size_t before = counting_allocator_counts(&memory).peak_bytes;
     assert_ok(rm_want_detail(f.assets.rm, tile, 0, 1));
     UPDATE_UNTIL(f.assets.rm, rm_detail(f.assets.rm, tile) == 0);
     double side = ((const texture *)rm_get(f.assets.rm, tile))->width;
-    printf("Memory taken from a mapped pack, over level 0   %8.3fx\n",
-           (double)(counting_allocator_counts(&memory).peak_bytes - before) / (side * side / 2));
+    printf("Memory taken from a mapped pack, over level 0   %8.3fx  %s\n",
+           (double)(counting_allocator_counts(&memory).peak_bytes - before) / (side * side / 2), name);
     assert_ok(rm_release(f.assets.rm, tile));
     rm_destroy(f.assets.rm);
 }
@@ -172,6 +183,71 @@ static void time_a_large_upload(void)
     free(file);
 }
 
+/* The one call of that upload that can't be sliced. */
+static void time_the_drivers_allocation(void)
+{
+    GLuint name;
+    glGenTextures(1, &name);
+    glBindTexture(GL_TEXTURE_2D, name);
+    double start_us = thread_us();
+    gl.TexStorage2D(GL_TEXTURE_2D, LARGE_LEVELS, GL_SRGB8_ALPHA8, LARGE_SIDE, LARGE_SIDE);
+    printf("  glTexStorage2D alone, for such a texture      %8.2f ms\n", (thread_us() - start_us) / 1000);
+    glDeleteTextures(1, &name);
+}
+
+/* ---- The world as plain files ---- */
+
+typedef struct unpacking {
+    rm_manager *rm;
+    rm_type type;
+    scratch_folder *disk;
+    zip_builder zip;
+} unpacking;
+
+static rm_result copy_file(rm_load *load, void *user)
+{
+    unpacking *u = user;
+    rm_bytes bytes = rm_load_bytes(load);
+    char path[RM_MAX_NAME + 8];
+    snprintf(path, sizeof path, "plain/%s", rm_load_name(load));
+    scratch_write(u->disk, path, bytes.data, bytes.size);
+    if (strcmp(rm_load_name(load), "land/0-0.png") == 0)
+        scratch_write(u->disk, "one/plain.ktx2", bytes.data, bytes.size);
+    zip_add(&u->zip, (zip_item){.name = rm_load_name(load), .data = bytes.data, .size = bytes.size});
+    rm_load_set_data(load, u, 0);
+    return RM_OK;
+}
+
+static bool copy_entry(const rm_entry *entry, void *user)
+{
+    unpacking *u = user;
+    rm_handle file = rm_acquire(u->rm, u->type, entry->name);
+    assert_ok(rm_status(u->rm, file));
+    return rm_release(u->rm, file) == RM_OK;
+}
+
+static bool accept_any(rm_bytes head, void *user)
+{
+    (void)head, (void)user;
+    return true;
+}
+
+/* Writes the folder "plain" and "plain.zip". The KTX2 files keep the names that the models know, and are recognised by
+ * their content. */
+static void unpack(const char *pack, scratch_folder *disk)
+{
+    unpacking u = {.rm = rm_create(NULL), .disk = disk};
+    u.type = rm_register_type(u.rm, &(rm_type_desc){.name = "file"});
+    rm_loader_desc loader = {.type = u.type, .probe = accept_any, .cooked = "ktx2", .load = copy_file, .user = &u};
+    assert_ok(rm_register_loader(u.rm, &loader));
+    assert_true(rm_mount_pack(u.rm, pack, NULL).bits);
+    assert_ok(rm_list(u.rm, NULL, copy_entry, &u));
+    rm_destroy(u.rm);
+    byte_buffer zip = zip_finish(&u.zip);
+    scratch_write(disk, "plain.zip", zip.bytes, zip.size);
+    free(zip.bytes);
+}
+
 int main(void)
 {
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* or an assertion outside a test would fail without a word */
@@ -184,21 +260,28 @@ int main(void)
         .folder = WORLD_FOLDER, .codec = RM_CODEC_STORE, .cook = {.rules = RULES_FILE, .cache = CACHE_FOLDER}};
     assert_ok(rm_pack_build(pack, &desc, NULL));
 
-    puts("From the mount that cooks, with its cache full:");
-    start(NULL, false, (rm_allocator){0});
-    fly_a_lap();
-    release_world(&f);
-    rm_destroy(f.assets.rm);
+    unpack(pack, disk);
 
-    puts("\nFrom the pack:");
-    start(pack, false, (rm_allocator){0});
-    fly_a_lap();
+    rm_allocator usual = {0};
+    fly_from("the mount that cooks, with its cache full",
+             rm_mount_cooked(start(usual), WORLD_FOLDER, &desc.cook, NULL));
+    stop();
+    fly_from("a folder of KTX2 files", rm_mount_dir(start(usual), scratch_path(disk, "plain"), NULL));
+    stop();
+    fly_from("a stored zip of them", rm_mount_zip(start(usual), scratch_path(disk, "plain.zip"), NULL));
+    stop();
+    fly_from("the pack", rm_mount_pack(start(usual), pack, NULL));
     stand_still();
     time_wishes();
-    release_world(&f);
-    rm_destroy(f.assets.rm);
-    load_from_a_mapped_pack(pack);
+    stop();
+
+    load_from_a_mapped_pack(pack, "land/0-0.png");
+    const char *plain_pack = scratch_path(disk, "plain.rmpak");
+    assert_ok(
+        rm_pack_build(plain_pack, &(rm_pack_desc){.folder = scratch_path(disk, "one"), .codec = RM_CODEC_STORE}, NULL));
+    load_from_a_mapped_pack(plain_pack, "plain.ktx2");
     time_a_large_upload();
+    time_the_drivers_allocation();
     scratch_destroy(disk);
     close_window(&f);
     return 0;
