@@ -139,7 +139,6 @@ static bool read_output_table(const rm_allocator *allocator, rm_reader *reader, 
     size_t count = rm_read_count(reader, CHUNK_RECORD_SIZE);
     if (output->size > SIZE_MAX / 2 || !RMI_RESERVE(allocator, &output->chunks, count))
         return false;
-    rmi_pack_cuts even = {output->size, rmi_encoded_head(output), RMI_PACK_CHUNK_SIZE};
     uint64_t start = 0;
     for (size_t number = 0; number < count; number++) {
         rmi_pack_chunk *chunk = &output->chunks.items[output->chunks.count++];
@@ -148,8 +147,9 @@ static bool read_output_table(const rm_allocator *allocator, rm_reader *reader, 
         chunk->stored_size = rm_read_u32(reader);
         chunk->codec = rm_read_u32(reader);
         uint32_t size = chunk->size;
-        if (size == 0 || size > rmi_at_most(output->size - start, RMI_PACK_CHUNK_SIZE) ||
-            (!output->uneven && size != rmi_pack_chunk_size(&even, NULL, start)))
+        size_t most = rmi_at_most(output->size - start,
+                                  start == 0 && !output->uneven ? rmi_encoded_head(output) : RMI_PACK_CHUNK_SIZE);
+        if (size == 0 || size > most || (size < most && !output->uneven))
             return false;
         start += size;
         bool fits = chunk->codec == RMI_PACK_STORED ? chunk->stored_size == size

@@ -47,7 +47,7 @@ static void read_entry(rm_texture *shape, const char *entry, size_t size)
 
 rm_result rmi_read_ktx_metadata(rmi_container *file, uint64_t offset, uint64_t size)
 {
-    char start[METADATA_READ];
+    char start[METADATA_READ] = {0};
     rm_bytes bytes = {start, size < sizeof start ? (size_t)size : sizeof start};
     rm_result result = bytes.size ? rmi_read_container_bytes(file, offset, start, bytes.size) : RM_OK;
     for (rmi_cursor cursor = rmi_cursor_at(bytes, 0); result == RM_OK && cursor.left > 0;) {
