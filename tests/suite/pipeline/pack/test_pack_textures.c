@@ -93,6 +93,22 @@ static void only_a_texture_with_levels_needs_version_2(void **state)
     }
 }
 
+static void a_pack_of_version_2_is_still_read(void **state)
+{
+    fixture *f = *state;
+    assert_true(rm_mount_pack(f->rm, PROJECT_ROOT "/tests/formats/pack-v2.rmpak", NULL).bits);
+    rm_writer file = sample_dds((texture_shape){32, 32, .faces = 1, .levels = 6}, false);
+    rm_stream *stream = rm_stream_open(f->rm, "wall");
+    assert_int_equal(rm_stream_size(stream), file.size);
+    uint8_t piece[300];
+    for (size_t end = file.size; end >= sizeof piece; end -= 97) { /* backwards, and across every cut */
+        assert_ok(rm_stream_read_at(stream, end - sizeof piece, piece, sizeof piece));
+        assert_memory_equal(piece, file.data + end - sizeof piece, sizeof piece);
+    }
+    assert_ok(rm_stream_close(stream));
+    rm_writer_free(&file);
+}
+
 static void assert_same_files(const char *a, const char *b)
 {
     size_t a_size, b_size;
@@ -176,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_MANAGER(a_move_reads_its_level_and_the_header),
         WITH_MANAGER(only_a_texture_with_levels_needs_version_2),
+        WITH_MANAGER(a_pack_of_version_2_is_still_read),
         WITH_MANAGER(the_cache_and_a_patch_give_the_bytes_of_a_clean_build),
         WITH_MANAGER(a_mapped_texture_is_not_copied_and_its_damage_is_found),
         WITH_MANAGER(an_uneven_entry_whose_sizes_dont_add_up_is_refused),
