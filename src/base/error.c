@@ -50,6 +50,7 @@ const char *rm_result_name(rm_result result)
 static size_t whole_characters(const char *chars, size_t length)
 {
     for (size_t back = 1; back <= 3 && back <= length; back++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it doesn't know that strlen read these bytes */
         unsigned char byte = (unsigned char)chars[length - back];
         if (byte >= 0xC0) {
             size_t needed = 2U + (byte >= 0xE0) + (byte >= 0xF0);

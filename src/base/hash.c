@@ -3,8 +3,9 @@
 
 #include "base/hash_inline.h"
 
-_Static_assert(sizeof(XXH3_state_t) <= sizeof(rmi_hasher) && _Alignof(XXH3_state_t) <= _Alignof(rmi_hasher),
-               "rmi_hasher must hold xxHash's state");
+_Static_assert(sizeof(XXH3_state_t) <= sizeof(rmi_hasher), "rmi_hasher must hold xxHash's state");
+_Static_assert(_Alignof(rmi_hasher) % _Alignof(XXH3_state_t) == 0,
+               "and must be aligned for it"); /* NOLINT(misc-redundant-expression) */
 
 uint64_t rmi_hash_bytes(const void *data, size_t size)
 {
