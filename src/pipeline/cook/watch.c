@@ -78,7 +78,7 @@ rm_result rmi_input_status(const rmi_source_files *sources, rmi_input_kind kind,
 
 static file_state look_at(const rmi_source_files *sources, const watched_input *file, bool hash_anyway)
 {
-    rmi_file_status status;
+    rmi_file_status status = {0};
     if (rmi_input_status(sources, file->kind, file->name, &status) != RM_OK)
         return (file_state){0};
     int64_t age_ms = rmi_wall_ms() - status.modified_ns / 1000000;

@@ -18,9 +18,9 @@ static rm_result cook_fill(rm_cook *cook, void *user)
 {
     count_run(user);
     rm_bytes key;
-    int sum = *(const char *)rm_cook_bytes(cook).data;
+    int sum = *(const uint8_t *)rm_cook_bytes(cook).data;
     if (rm_cook_read(cook, "key", &key) == RM_OK)
-        sum += *(const char *)key.data;
+        sum += *(const uint8_t *)key.data;
     uint8_t *out = rm_cook_alloc(cook, SIZE);
     for (size_t i = 0; out && i < SIZE; i++)
         out[i] = byte_at(i, sum);
