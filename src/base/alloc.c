@@ -3,17 +3,11 @@
 
 #include <string.h>
 
-/* An allocator is never asked for nothing, since its NULL would then be ambiguous. */
-static size_t at_least_one(size_t size)
-{
-    return size ? size : 1;
-}
-
 void *rmi_alloc_aligned(const rm_allocator *allocator, size_t size, size_t align)
 {
     void *block = NULL;
     if (size <= PTRDIFF_MAX)
-        block = allocator->alloc(at_least_one(size), align < RMI_ALIGN ? RMI_ALIGN : align, allocator->user);
+        block = allocator->alloc(rmi_at_least_one(size), align < RMI_ALIGN ? RMI_ALIGN : align, allocator->user);
     if (!block)
         rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes", size);
     return block;
@@ -32,14 +26,6 @@ void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size)
     }
     void *block = rmi_alloc(allocator, count * size);
     return block ? memset(block, 0, count * size) : NULL;
-}
-
-void rmi_free(const rm_allocator *allocator, void *block, size_t size)
-{
-    if (!block)
-        return;
-    if (allocator->free) /* an arena may have none */
-        allocator->free(block, at_least_one(size), allocator->user);
 }
 
 /* A library's block has its size in front of it. */

@@ -13,8 +13,19 @@ void *rmi_alloc(const rm_allocator *allocator, size_t size);
 void *rmi_alloc_aligned(const rm_allocator *allocator, size_t size, size_t align);
 /* count * size zeroed bytes, checked for overflow. */
 void *rmi_alloc_zeroed(const rm_allocator *allocator, size_t count, size_t size);
+
+/* An allocator is never asked for nothing, since its NULL would then be ambiguous. */
+static inline size_t rmi_at_least_one(size_t size)
+{
+    return size ? size : 1;
+}
+
 /* NULL is ignored. */
-void rmi_free(const rm_allocator *allocator, void *block, size_t size);
+static inline void rmi_free(const rm_allocator *allocator, void *block, size_t size)
+{
+    if (block && allocator->free) /* an arena may have none */
+        allocator->free(block, rmi_at_least_one(size), allocator->user);
+}
 
 /* Call this now and then while freeing many small blocks. glibc keeps those in its fastbins, and merges them all at the
  * next large allocation, which takes 20 ms after a million. This has it merge the few so far. It leaves a host's

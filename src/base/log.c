@@ -80,16 +80,28 @@ bool rmi_log_to_console(rm_log_level level, const char *message)
     return rmi_log_print(stderr, prefix, message, false);
 }
 
-void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments)
+static bool is_logged(const rmi_log *log, rm_log_level level)
 {
-    if (level < log->least || (!log->write && level < RM_LOG_WARNING))
+    return level >= log->least && (log->write || level >= RM_LOG_WARNING);
+}
+
+void rmi_log_line(const rmi_log *log, rm_log_level level, const char *message)
+{
+    if (!is_logged(log, level))
         return;
-    char message[RMI_MESSAGE_SIZE];
-    rmi_format_message(message, sizeof message, format, arguments);
     if (log->write)
         log->write(level, message, log->user);
     else
         rmi_log_to_console(level, message);
+}
+
+void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments)
+{
+    if (!is_logged(log, level))
+        return;
+    char message[RMI_MESSAGE_SIZE];
+    rmi_format_message(message, sizeof message, format, arguments);
+    rmi_log_line(log, level, message);
 }
 
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...)

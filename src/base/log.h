@@ -22,7 +22,8 @@ bool rmi_log_print(FILE *stream, const char *prefix, const char *message, bool h
 /* The same, as a line on stderr that names the library and the level. */
 bool rmi_log_to_console(rm_log_level level, const char *message);
 
-/* Neither touches the last error. */
+/* None of these touches the last error. */
+void rmi_log_line(const rmi_log *log, rm_log_level level, const char *message);
 void rmi_logf(const rmi_log *log, rm_log_level level, const char *format, ...) RM_PRINTF(3, 4);
 void rmi_vlogf(const rmi_log *log, rm_log_level level, const char *format, va_list arguments) RM_PRINTF(3, 0);
 

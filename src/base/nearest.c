@@ -23,6 +23,9 @@ size_t rmi_edit_distance(const char *a, const char *b, size_t limit)
 {
     limit = least(limit, RMI_MAX_EDITS);
     size_t beyond = limit + 1;
+    /* A common start costs no edits, and files in one folder often have a long one. */
+    for (; *a && same(*a, *b); a++)
+        b++;
     size_t a_length = strlen(a);
     size_t b_length = strlen(b);
     if (a_length > b_length + limit || b_length > a_length + limit)

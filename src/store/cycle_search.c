@@ -307,7 +307,8 @@ void rmi_suspect_version(rmi_store *store, rmi_version *version)
 void rmi_disturb(rmi_store *store, rmi_resource *resource)
 {
     rmi_resource_links *links = resource->record->links;
-    if (!links)
+    const rmi_cycle_search *search = &store->cycles.searches[RMI_LONG_SEARCH];
+    if (!links || (!links->cycle && search->start == search->count))
         return;
     bool was_searched = drop_search_through(store, links);
     if (rmi_is_being_destroyed(resource) || (!was_searched && !links->cycle))

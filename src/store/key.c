@@ -71,10 +71,13 @@ bool rmi_name_copy_urls(const rm_allocator *allocator, const rmi_name *name, cha
 
 void rmi_variant_split(const char *variant, size_t length, rm_request *request)
 {
+    if (!length) {
+        request->params = request->mimetype = request->subsystem = request->part = NULL;
+        return;
+    }
     const char **fields[] = {&request->params, &request->mimetype, &request->subsystem, &request->part};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        *fields[i] = length && *variant ? variant : NULL;
-        if (length)
-            variant += strlen(variant) + 1;
+        *fields[i] = *variant ? variant : NULL;
+        variant += strlen(variant) + 1;
     }
 }

@@ -1,6 +1,8 @@
 /* Finding resources, and reading their records. */
 #include "store/record.h"
 
+#include <string.h>
+
 rmi_resource *rmi_resource_next(rmi_store *store, uint32_t *cursor)
 {
     while (*cursor < rmi_slots_end(&store->slots)) {
@@ -43,12 +45,16 @@ void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *t
 {
     rm_request request = rmi_resource_request(resource);
     const char *type = rmi_type_at(store, request.type)->desc.name;
-    if (!*request.name)
+    if (!*request.name) {
         rmi_text_printf(text, "a nameless %s", type);
-    else if (request.part)
+    } else if (request.part) {
         rmi_text_printf(text, "%s \"%s\" of \"%s\"", type, request.part, request.name);
-    else
-        rmi_text_printf(text, "%s \"%s\"", type, request.name);
+    } else { /* without printf, since every miss comes here */
+        rmi_text_append(text, type, strlen(type));
+        rmi_text_append(text, " \"", 2);
+        rmi_text_append(text, request.name, resource->name_length);
+        rmi_text_append(text, "\"", 1);
+    }
 }
 
 void rmi_set_counted(rmi_store *store, rmi_resource *resource, bool counted)

@@ -1,5 +1,6 @@
 /* Reviewing released resources, and the rest of the store's share of an update. */
 #include "store/review.h"
+#include "base/os/inlining.h"
 #include "store/cache.h"
 #include "store/cycle_search.h"
 #include "store/detail.h"
@@ -88,9 +89,8 @@ static void refill_queue(rmi_store *store, size_t *budget)
     }
 }
 
-rmi_resource *rmi_review_touched(rmi_store *store, size_t *budget)
+static RMI_OUT_OF_LINE rmi_resource *review_some(rmi_store *store, size_t *budget)
 {
-    RMI_ASSERT_LOCKED(&store->mutex);
     if (!store->review.predates_update && !store->review.behind)
         take_stack(store);
     rmi_resource *unwanted = NULL;
@@ -113,6 +113,16 @@ rmi_resource *rmi_review_touched(rmi_store *store, size_t *budget)
     }
     store->review.behind = *budget == 0 || (unwanted && store->review.behind);
     return unwanted;
+}
+
+/* Every step of a load comes here, and mostly finds nothing to review. */
+rmi_resource *rmi_review_touched(rmi_store *store, size_t *budget)
+{
+    RMI_ASSERT_LOCKED(&store->mutex);
+    if (store->review.predates_update || rmi_store_has_touched(store))
+        return review_some(store, budget);
+    store->review.behind = *budget == 0;
+    return NULL;
 }
 
 /* ---- Updates ---- */

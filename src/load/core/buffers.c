@@ -45,7 +45,7 @@ rmi_buffer rmi_buffer_take(rmi_scheduler *scheduler, size_t size, bool exact)
 static void give_back_buffer(rmi_scheduler *scheduler, rmi_buffer buffer)
 {
     rmi_buffers *pool = &scheduler->buffers;
-    if (buffer.memory && buffer.capacity >= LEAST_POOLED && buffer.capacity <= MOST_POOLED) {
+    if (buffer.capacity >= LEAST_POOLED && buffer.capacity <= MOST_POOLED) {
         rmi_lock(&pool->mutex);
         /* A full pool trades its smallest for a larger one, which serves more loads. */
         rmi_buffer spare = {0};
@@ -91,7 +91,9 @@ void rmi_buffers_free(rmi_scheduler *scheduler)
 
 void rmi_file_data_free(rmi_scheduler *scheduler, rmi_file_data *contents)
 {
-    give_back_buffer(scheduler, (rmi_buffer){contents->buffer, contents->capacity});
-    rm_stream_close(contents->stream);
+    if (contents->buffer)
+        give_back_buffer(scheduler, (rmi_buffer){contents->buffer, contents->capacity});
+    if (contents->stream)
+        rm_stream_close(contents->stream);
     *contents = (rmi_file_data){0};
 }

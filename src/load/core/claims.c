@@ -14,7 +14,8 @@ void rmi_claim_drop(rmi_claim *claim)
     claim->waiter->roots -= claim->root;
     rmi_list_remove(&claim->of_load);
     rmi_list_remove(&claim->of_waiter);
-    RMI_DELETE(&claim->load->scheduler->store->allocator, claim);
+    if (claim != &claim->waiter->first)
+        RMI_DELETE(&claim->load->scheduler->store->allocator, claim);
 }
 
 void rmi_claims_notify(rm_load *load)
@@ -46,7 +47,7 @@ void rmi_claim_add(rmi_waiter *waiter, rm_load *load, bool root)
             claim = RMI_ITEM(link, rmi_claim, of_load);
     }
     if (!claim) {
-        claim = RMI_NEW(&waiter->scheduler->store->allocator, rmi_claim);
+        claim = waiter->first.waiter ? RMI_NEW(&waiter->scheduler->store->allocator, rmi_claim) : &waiter->first;
         waiter->greedy |= !claim;
         if (!claim)
             return;

@@ -89,8 +89,21 @@ void rmi_events_free(rmi_scheduler *scheduler);
 
 /* ---- claims.c ---- */
 
+typedef struct rmi_waiter rmi_waiter;
+
+/* Says that a waiter needs a load. */
+typedef struct rmi_claim {
+    rmi_waiter  *waiter;
+    rm_load *load;
+    rmi_link of_load, of_waiter;
+    rmi_heap *heap; /* the waiter's heap that it is in; else NULL */
+    rmi_heap_node node;
+    rmi_edge *next_edge; /* while it is expanding */
+    bool root;
+} rmi_claim;
+
 /* A thread inside a wait. It lives on that thread's stack. */
-typedef struct rmi_waiter {
+struct rmi_waiter {
     rmi_scheduler *scheduler;
     /* Each of its claims is in one of these. */
     rmi_link changed;   /* the load has changed state since the waiter last looked */
@@ -102,18 +115,8 @@ typedef struct rmi_waiter {
     rm_handle exempt;  /* the load that it last ran without regard to the limits */
     bool ran_paused;   /* its last step was a deferred finalize */
     bool greedy;       /* it had no memory for a claim, so it works on any load */
-} rmi_waiter;
-
-/* Says that a waiter needs a load. */
-typedef struct rmi_claim {
-    rmi_waiter *waiter;
-    rm_load *load;
-    rmi_link of_load, of_waiter;
-    rmi_heap *heap; /* the waiter's heap that it is in; else NULL */
-    rmi_heap_node node;
-    rmi_edge *next_edge; /* while it is expanding */
-    bool root;
-} rmi_claim;
+    rmi_claim first;   /* its first claim, which for most waits is the only one, needs no allocation */
+};
 
 /* Claims a load, unless the waiter has already. Without memory the waiter becomes greedy. */
 void rmi_claim_add(rmi_waiter *waiter, rm_load *load, bool root);

@@ -1,5 +1,6 @@
 /* The lock. Wake-ups and warnings are queued while it is held, and sent when it is released. */
 #include "base/error.h"
+#include "base/os/inlining.h"
 #include "load/core/core.h"
 
 #include <string.h>
@@ -43,17 +44,24 @@ static void log_warnings(rmi_scheduler *scheduler, rmi_text *warnings)
         rmi_text hint = rmi_text_fixed(buffer, sizeof buffer);
         if (missing_name[0])
             rmi_vfs_append_log_hint(scheduler->vfs, missing_name, &hint);
-        rmi_logf(scheduler->log, RM_LOG_WARNING, "%s%s", message, buffer);
+        if (buffer[0])
+            rmi_logf(scheduler->log, RM_LOG_WARNING, "%s%s", message, buffer);
+        else
+            rmi_log_line(scheduler->log, RM_LOG_WARNING, message);
     }
     if (warnings->cut)
         rmi_logf(scheduler->log, RM_LOG_WARNING, "out of memory: some warnings were lost");
     rmi_text_free(warnings);
 }
 
-void rmi_scheduler_unlock(rmi_scheduler *scheduler)
+static bool has_something_to_send(const rmi_scheduler *scheduler)
 {
-    if (rmi_tracing(&scheduler->tracer))
-        rmi_trace_memory(scheduler);
+    return scheduler->wakes.new_work || scheduler->wakes.resumed || scheduler->store->newly_dead ||
+           scheduler->wakes.warnings.length;
+}
+
+static RMI_OUT_OF_LINE void unlock_and_send(rmi_scheduler *scheduler)
+{
     size_t new_work = scheduler->wakes.new_work + scheduler->wakes.resumed + scheduler->store->newly_dead;
     scheduler->wakes.new_work = scheduler->wakes.resumed = scheduler->store->newly_dead = 0;
     size_t workers = new_work < scheduler->wakes.idle_workers ? new_work : scheduler->wakes.idle_workers;
@@ -71,6 +79,16 @@ void rmi_scheduler_unlock(rmi_scheduler *scheduler)
         log_warnings(scheduler, &notices);
 }
 
+void rmi_scheduler_unlock(rmi_scheduler *scheduler)
+{
+    if (rmi_tracing(&scheduler->tracer))
+        rmi_trace_memory(scheduler);
+    if (has_something_to_send(scheduler))
+        unlock_and_send(scheduler);
+    else
+        rmi_unlock(&scheduler->store->mutex);
+}
+
 /* Mutexes are not fair: a thread that unlocks and locks at once nearly always gets the lock again. */
 void rmi_scheduler_yield(rmi_scheduler *scheduler)
 {
@@ -84,8 +102,7 @@ void rmi_scheduler_yield(rmi_scheduler *scheduler)
 
 void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uint64_t deadline_us)
 {
-    if (!scheduler->wakes.new_work && !scheduler->wakes.resumed && !scheduler->store->newly_dead &&
-        !scheduler->wakes.warnings.length) {
+    if (!has_something_to_send(scheduler)) {
         rmi_condition_wait(condition, &scheduler->store->mutex, deadline_us);
         return;
     }

@@ -194,7 +194,8 @@ static void drop_claims(rmi_link *list)
         rmi_claim_drop(RMI_ITEM(list->next, rmi_claim, of_waiter));
 }
 
-static void wait_until(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint64_t deadline_us)
+/* False if the time ran out. */
+static bool wait_until(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint64_t deadline_us)
 {
     rmi_waiter waiter = {.scheduler = scheduler};
     rmi_list_init(&waiter.changed);
@@ -202,30 +203,32 @@ static void wait_until(rmi_scheduler *scheduler, const rm_handle *handles, size_
     rmi_list_init(&waiter.quiet);
     /* With no workers a wait gets one step done however short its time, or a loop of short waits might never end. */
     bool may_stop = scheduler->config.workers > 0;
-    while (waiter.roots || any_pending(scheduler, handles, count, &waiter)) {
+    bool timed_out = false;
+    while (!timed_out && (waiter.roots || any_pending(scheduler, handles, count, &waiter))) {
         progress made = work(&waiter);
         if (made == LOOKED)
             rmi_scheduler_yield(scheduler);
         else if (made == NO_PROGRESS && (waiter.roots || waiter.greedy))
             sleep_until_news(&waiter, deadline_us);
         may_stop |= made != LOOKED;
-        if (may_stop && deadline_us != RMI_NO_DEADLINE && rmi_now_us() >= deadline_us)
-            break;
+        timed_out = may_stop && deadline_us != RMI_NO_DEADLINE && rmi_now_us() >= deadline_us;
     }
     drop_claims(&waiter.changed);
     drop_claims(&waiter.expanding);
     drop_claims(&waiter.quiet);
+    return !timed_out;
 }
 
 rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles, size_t count, uint32_t timeout_us)
 {
     RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
+    bool settled = false;
     if (timeout_us) {
         rmi_trace_event traced = {0};
         if (rmi_tracing(&scheduler->tracer))
             traced = rmi_trace_wait_begin(scheduler, handles, count);
-        wait_until(scheduler, handles, count, timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us);
+        settled = wait_until(scheduler, handles, count, timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us);
         rmi_trace_wait_end(scheduler, traced);
     }
-    return any_pending(scheduler, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
+    return !settled && any_pending(scheduler, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;
 }
