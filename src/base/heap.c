@@ -82,6 +82,10 @@ void rmi_heap_insert(rmi_heap *heap, rmi_heap_node *node)
 
 void rmi_heap_remove(rmi_heap *heap, rmi_heap_node *node)
 {
+    if (heap->first == heap->last) {
+        *heap = (rmi_heap){0};
+        return;
+    }
     if (node == heap->first)
         heap->first = neighbour(node, AFTER);
     if (node == heap->last)

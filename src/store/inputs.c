@@ -184,7 +184,7 @@ bool rmi_resource_own_read(const rmi_resource *resource, rmi_read *read)
     if ((record->flags & (RMI_ADOPTED | RMI_EMBEDDED)) || !resource->name_length || request.part ||
         rmi_name_split_virtual(record->name, &pieces))
         return false;
-    *read = (rmi_read){record->name, rmi_name_id(record->name, resource->name_length), .origin = record->origin};
+    *read = (rmi_read){record->name, rmi_resource_name_id(resource), .origin = record->origin};
     return true;
 }
 

@@ -41,6 +41,14 @@ rm_request rmi_resource_request(rmi_resource *resource)
     return request;
 }
 
+rm_id rmi_resource_name_id(const rmi_resource *resource)
+{
+    /* The hash is the id, unless a variant is mixed in or the resource was never in the name index. */
+    rm_id id = resource->variant_length ? 0 : rmi_atomic_load_relaxed(&resource->hash);
+    RMI_ASSERT(!id || id == rmi_name_id(resource->record->name, resource->name_length));
+    return id ? id : rmi_name_id(resource->record->name, resource->name_length);
+}
+
 void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *text)
 {
     rm_request request = rmi_resource_request(resource);

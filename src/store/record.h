@@ -216,6 +216,7 @@ rmi_resource *rmi_resource_find(rmi_store *store, rm_handle handle);
 
 /* What was asked for, except `unique`. The strings live as long as the resource. */
 rm_request rmi_resource_request(rmi_resource *resource);
+rm_id rmi_resource_name_id(const rmi_resource *resource);
 /* Appends `image "ui/logo.png"`, with its part if it has one. Needs no lock while the resource has a load. */
 void rmi_resource_describe(rmi_store *store, rmi_resource *resource, rmi_text *text);
 

@@ -1,4 +1,5 @@
 /* The pool of buffers for files and scratch memory. */
+#include "base/os/inlining.h"
 #include "load/core/core.h"
 
 #define LEAST_POOLED ((size_t)32 * 1024) /* allocators reuse smaller blocks well enough themselves */
@@ -42,7 +43,7 @@ rmi_buffer rmi_buffer_take(rmi_scheduler *scheduler, size_t size, bool exact)
     return buffer;
 }
 
-static void give_back_buffer(rmi_scheduler *scheduler, rmi_buffer buffer)
+static RMI_OUT_OF_LINE void give_back_buffer(rmi_scheduler *scheduler, rmi_buffer buffer)
 {
     rmi_buffers *pool = &scheduler->buffers;
     if (buffer.capacity >= LEAST_POOLED && buffer.capacity <= MOST_POOLED) {

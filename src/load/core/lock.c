@@ -114,6 +114,8 @@ void rmi_scheduler_sleep(rmi_scheduler *scheduler, rmi_condition *condition, uin
 
 void rmi_wake_stalled(rmi_scheduler *scheduler)
 {
+    if (!scheduler->wakes.stalled)
+        return;
     /* Resend two wake-ups at a time. That soon has all threads working again, without waking them all for nothing. */
     size_t count = scheduler->wakes.stalled < 2 ? scheduler->wakes.stalled : 2;
     scheduler->wakes.stalled -= count;

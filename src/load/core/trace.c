@@ -1,4 +1,5 @@
 /* The tracer: recording events in its ring buffer, and taking them out again. */
+#include "base/os/inlining.h"
 #include "load/core/core.h"
 
 #include <string.h>
@@ -171,12 +172,9 @@ static void record(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_e
     rmi_unlock(&tracer->mutex);
 }
 
-void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
+static RMI_OUT_OF_LINE void begin_span(rmi_span *span, rm_load *load, rmi_trace_kind kind)
 {
     rmi_tracer *tracer = &load->scheduler->tracer;
-    span->load = rmi_atomic_load_relaxed(&tracer->modes) ? load : NULL;
-    if (!span->load)
-        return;
     rmi_lock(&tracer->mutex);
     span->zones = tracer->zones;
     rmi_unlock(&tracer->mutex);
@@ -184,6 +182,13 @@ void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
     span->token = span->zones.begin ? span->zones.begin(&zone, span->zones.user) : 0;
     span->kind = kind;
     span->start_us = rmi_now_us();
+}
+
+void rmi_span_begin(rmi_span *span, rm_load *load, rmi_trace_kind kind)
+{
+    span->load = rmi_atomic_load_relaxed(&load->scheduler->tracer.modes) ? load : NULL;
+    if (span->load)
+        begin_span(span, load, kind);
 }
 
 void rmi_span_end(const rmi_span *span, uint64_t bytes)

@@ -223,7 +223,7 @@ void rmi_load_run(rm_load *load, uint64_t deadline_us, bool needs_no_room)
             rmi_trace_dequeued(load);
         /* The step will begin by opening its file. Recording that now saves taking the lock again. */
         if (load->room.has_file && !load->file.stream && load->attempt.maker == RMI_FROM_FILE)
-            rmi_opening_begin(load, load->request.name, rmi_name_id(load->request.name, load->resource->name_length));
+            rmi_opening_begin(load, load->request.name, rmi_resource_name_id(load->resource));
         rmi_callback callback;
         rmi_callback_begin(scheduler, &callback, RMI_LOAD_CALLBACK);
         rmi_outcome outcome = run_step(load);

@@ -80,6 +80,8 @@ static rmi_claim *first_claim(rmi_heap *heap)
  * time. This gives that load while it has its file open or is queued for its finalize; else NULL. */
 static rm_load *exempt_load(rmi_waiter *waiter)
 {
+    if (rm_handle_is_null(waiter->exempt))
+        return NULL;
     rmi_resource *resource = rmi_resource_find(waiter->scheduler->store, waiter->exempt);
     rm_load *load = resource ? rmi_resource_load(resource) : NULL;
     bool takes_room = load && (load->room.has_file || (load->room.in_backlog && load->state == RMI_LOAD_QUEUED));
