@@ -4,7 +4,7 @@
 
 #include "store/readers.h"
 
-#define RMI_CHECKED_NAMES 8 /* each may cost a system call for every mount */
+#define RMI_CHECKED_NAMES 8
 
 /* What a check found out about a name. */
 typedef struct rmi_verdict {
@@ -41,6 +41,7 @@ typedef struct rmi_checked_name {
 typedef struct rmi_check {
     rmi_checked_name names[RMI_CHECKED_NAMES];
     size_t count, text_used;
+    size_t most; /* names that it takes, from 1 to RMI_CHECKED_NAMES */
     char text[3 * (RM_MAX_NAME + 1)];
     rm_mount stamps_of; /* the mount whose stamps decide; else null */
     bool all_stamps_decide;

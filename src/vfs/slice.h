@@ -8,7 +8,7 @@
 #define RMI_COST_MEMORY 1 /* of a step that touches only memory */
 #define RMI_COST_DISK 32  /* of a step that asks the file system */
 #define RMI_SLICE_COST 4096
-#define RMI_SLICE_US 400
+#define RMI_SLICE_US 300
 
 typedef struct rmi_slice {
     uint64_t deadline_us;

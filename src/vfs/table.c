@@ -46,6 +46,14 @@ rmi_stack *rmi_stack_acquire(rmi_vfs *vfs)
     return stack;
 }
 
+size_t rmi_vfs_mount_count(rmi_vfs *vfs)
+{
+    rmi_lock(&vfs->lock);
+    size_t count = vfs->stack->mounts.count;
+    rmi_unlock(&vfs->lock);
+    return count;
+}
+
 void rmi_stack_release(rmi_vfs *vfs, rmi_stack *stack)
 {
     if (!stack || rmi_atomic_fetch_sub(&stack->references, 1) != 1)

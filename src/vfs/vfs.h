@@ -20,6 +20,7 @@ void rmi_vfs_destroy(rmi_vfs *vfs);
 rm_mount rmi_vfs_mount_source(rmi_vfs *vfs, const rm_source_desc *source, const rm_mount_desc *desc);
 rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *desc);
 rm_mount rmi_vfs_mount_memory(rmi_vfs *vfs, const rm_memory_file *files, size_t count, const rm_mount_desc *desc);
+size_t rmi_vfs_mount_count(rmi_vfs *vfs);
 rm_result rmi_vfs_unmount(rmi_vfs *vfs, rm_mount mount);
 rm_result rmi_vfs_set_priority(rmi_vfs *vfs, rm_mount mount, int priority);
 /* Makes its poll due. */

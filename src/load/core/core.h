@@ -93,7 +93,7 @@ typedef struct rmi_waiter rmi_waiter;
 
 /* Says that a waiter needs a load. */
 typedef struct rmi_claim {
-    rmi_waiter  *waiter;
+    rmi_waiter *waiter;
     rm_load *load;
     rmi_link of_load, of_waiter;
     rmi_heap *heap; /* the waiter's heap that it is in; else NULL */

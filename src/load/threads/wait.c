@@ -229,7 +229,8 @@ rm_result rmi_scheduler_wait(rmi_scheduler *scheduler, const rm_handle *handles,
         rmi_trace_event traced = {0};
         if (rmi_tracing(&scheduler->tracer))
             traced = rmi_trace_wait_begin(scheduler, handles, count);
-        settled = wait_until(scheduler, handles, count, timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us);
+        settled = wait_until(scheduler, handles, count,
+                             timeout_us == RM_FOREVER ? RMI_NO_DEADLINE : rmi_now_us() + timeout_us);
         rmi_trace_wait_end(scheduler, traced);
     }
     return !settled && any_pending(scheduler, handles, count, NULL) ? RM_ERR_TIMEOUT : RM_OK;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LOOKS_PER_STEP 256
+#define FINDS_PER_STEP 64            /* of one name in one mount, each of which may be a system call */
 #define MOST_LISTED_IN_AN_UPDATE 256 /* a source lists its files in one call, which can't be sliced */
 
 /* Adds a change to a list that has each mount once. False without memory. */
@@ -105,10 +106,21 @@ bool rmi_has_changes(const rmi_scheduler *scheduler)
     return work->in_progress && !work->open_pairs && (has_names_left(work) || !work->expects_more);
 }
 
+/* Every mount may be asked for each name, so a step that must fit in an update takes fewer the more mounts there are.
+ */
+static size_t names_per_step(rmi_scheduler *scheduler)
+{
+    size_t mounts = rmi_vfs_mount_count(scheduler->vfs);
+    if (mounts <= FINDS_PER_STEP / RMI_CHECKED_NAMES)
+        return RMI_CHECKED_NAMES;
+    return mounts < FINDS_PER_STEP ? FINDS_PER_STEP / mounts : 1;
+}
+
 void rmi_changes_step(rmi_scheduler *scheduler)
 {
     rmi_change_work *work = &scheduler->changes;
     RMI_ASSERT(scheduler->io.polling && rmi_has_changes(scheduler));
+    work->check.most = names_per_step(scheduler);
     /* A check that rm_begin_mounts interrupted still has its names. A saved file goes before a long scan. */
     if (!work->check.count && work->reports.count)
         take_reported(scheduler);
@@ -143,6 +155,7 @@ static scan_end scan_now(rmi_scheduler *scheduler, rmi_mount_change change)
     rmi_name_scan scan;
     rmi_check check;
     check.count = check.text_used = 0;
+    check.most = RMI_CHECKED_NAMES;
     check.stamps_of = (rm_mount){0};
     check.all_stamps_decide = false;
     rmi_name_scan_begin(scheduler, &scan, change, SIZE_MAX);

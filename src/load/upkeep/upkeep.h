@@ -12,7 +12,7 @@ bool rmi_is_read(rmi_scheduler *scheduler, const char *name, rm_id id);
 
 static inline bool rmi_check_is_full(const rmi_check *check)
 {
-    return check->count == RMI_CHECKED_NAMES || sizeof check->text - check->text_used <= RM_MAX_NAME;
+    return check->count >= check->most || sizeof check->text - check->text_used <= RM_MAX_NAME;
 }
 
 /* Adds a name to a check that isn't full. `written` is the mount that says so, if any. */

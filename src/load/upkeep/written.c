@@ -24,7 +24,7 @@ static void reload_readers(const char *name, rm_mount mount, void *user)
     rmi_scheduler_lock(scheduler);
     if (!rmi_atomic_load_relaxed(&scheduler->stopping) && rmi_is_read(scheduler, name, id)) {
         /* Compare the stamps of all mounts: the folder may be mounted twice, and the other mount may have the name. */
-        rmi_check check = {.all_stamps_decide = true};
+        rmi_check check = {.most = RMI_CHECKED_NAMES, .all_stamps_decide = true};
         rmi_check_add(&check, name, id, mount);
         if (rmi_check_run(scheduler, &check, RMI_BY_CALL))
             rmi_reload_slices_done(scheduler, RMI_BY_CALL);
