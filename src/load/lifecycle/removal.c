@@ -26,6 +26,15 @@ void rmi_remove_cached(rmi_scheduler *scheduler, rmi_resource *resource, rm_evic
         remove_closed(scheduler, resource, reason);
 }
 
+/* Letting go of a member's dependencies is most of the work, so it counts against the budget too. */
+static void remove_member(rmi_scheduler *scheduler, rmi_resource *member, size_t *budget)
+{
+    uint64_t before = scheduler->store->work_done;
+    remove_closed(scheduler, member, rmi_cycle_of(member)->reason);
+    uint64_t work = scheduler->store->work_done - before;
+    *budget -= work < *budget ? (size_t)work : *budget;
+}
+
 /* Goes on with the cycle that is being evicted, if there is one, without asking the hook any more. */
 void rmi_remove_cycle(rmi_scheduler *scheduler, size_t *budget)
 {
@@ -39,7 +48,7 @@ void rmi_remove_cycle(rmi_scheduler *scheduler, size_t *budget)
         else if (cycle->phase == RMI_CYCLE_CLOSING)
             rmi_cache_close(store, member);
         else
-            remove_closed(scheduler, member, cycle->reason);
+            remove_member(scheduler, member, budget);
     }
 }
 
