@@ -7,8 +7,6 @@
 #include <cstring>
 #include <thread>
 
-#include <cstring>
-
 namespace bench
 {
 namespace

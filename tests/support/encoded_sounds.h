@@ -22,6 +22,6 @@ typedef enum sound_codec {
 rm_writer encode_sound(sound_codec codec, int channels, long frames, const char *comment);
 
 /* The samples that libsndfile makes of a file, for free(). */
-int16_t *reference_samples(rm_bytes file, uint64_t *frames);
+int16_t *reference_samples(rm_bytes bytes, uint64_t *frames);
 
 #endif

@@ -156,7 +156,7 @@ rm_result rmi_recorder_read(rm_cook *cook, const char *name, rm_bytes *out)
 
 rm_result rmi_recorder_add(rmi_recorder *recorder, rmi_input_kind kind, const char *name)
 {
-    rmi_hash128 hash;
+    rmi_hash128 hash = {0};
     if (rmi_recorder_hash(recorder, kind, name, &hash) != RM_OK) {
         recorder->doubt = RMI_INPUT_UNREADABLE;
         return RM_OK;

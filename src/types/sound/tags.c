@@ -46,7 +46,7 @@ static const char *value_of(const char *comment, const char *key)
 
 void rmi_sound_tags_add(rmi_sound_tags *tags, rm_bytes comment, uint32_t sample_rate)
 {
-    char text[64];
+    char text[64] = "";
     if (comment.size >= sizeof text)
         return;
     /* "LOOP_START", "LOOP-START" and "LOOPSTART " are all in use. */
