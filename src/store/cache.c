@@ -240,6 +240,7 @@ void rmi_cache_evict(rmi_store *store, rmi_resource *resource)
     const rmi_version *version = resource->record->links ? resource->record->links->current : NULL;
     /* Pinned data outlives its resource, and keeps its dependencies. */
     for (rmi_edge *edge = version && !rmi_version_is_pinned(version) ? version->edges : NULL; edge; edge = edge->next) {
+        store->work_done++;
         if (edge->target)
             leave_over(store, resource, edge);
     }
