@@ -91,7 +91,9 @@ RM_API rm_group rm_group_find(rm_manager *rm, rm_bank bank, const char *name);
 
 /* Destroys a group and releases its members. Those that are still held elsewhere are logged at RM_LOG_INFO, unless the
  * group has too many thousands to check within a frame. Members beyond the first thousand are released by later
- * updates. Fails: RM_ERR_STALE. Thread: any. */
+ * updates.
+ * Fails: RM_ERR_STALE.
+ * Thread: any. */
 RM_API rm_result rm_group_destroy(rm_manager *rm, rm_group group);
 
 /* Describes a group.
@@ -117,13 +119,15 @@ RM_API rm_handle rm_group_load_ex(rm_manager *rm, rm_group group, const rm_reque
 
 /* Starts a load of every file that rm_list finds, and adds all of them or none. Finding no file is not an error. With
  * RM_ANY_TYPE, a file's extension gives its type, and the file is skipped if it has none that the bank takes. The files
- * that macOS and Windows add to folders, such as "._a.png" and "Thumbs.db", are always skipped. Fails: like rm_list or
- * rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim. Thread: any. */
+ * that macOS and Windows add to folders, such as "._a.png" and "Thumbs.db", are always skipped.
+ * Fails: like rm_list or rm_group_load, or with RM_ERR_AMBIGUOUS for a file that two types claim.
+ * Thread: any. */
 RM_API rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const char *glob);
 
 /* Releases a member, or moves it to another group, which may be another bank's. Both take constant time.
  * Fails: RM_ERR_NOT_FOUND for a resource that is not a member, or like rm_group_add. The member then stays where it
- * was. Thread: any. */
+ * was.
+ * Thread: any. */
 RM_API rm_result rm_group_remove(rm_manager *rm, rm_group group, rm_handle handle);
 RM_API rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle handle);
 
@@ -178,7 +182,8 @@ typedef struct rm_locator {
 
 /* The locator that finds a member again, in this run or after rm_bank_load.
  * Fails: RM_ERR_NOT_FOUND for a resource that is not a member, or RM_ERR_STALE. The locator then matches nothing, and
- * its `resource` is 0. Thread: any. */
+ * its `resource` is 0.
+ * Thread: any. */
 RM_API rm_locator rm_locator_of(rm_manager *rm, rm_group group, rm_handle handle);
 
 /* The first member that matches, borrowed: in the hinted group, else in the oldest bank and group that has one.
@@ -190,16 +195,19 @@ RM_API rm_handle rm_locate(rm_manager *rm, rm_locator locator);
 
 /* Saves a bank to a path on disk: its groups, the requests of their members and, through the type's save hook, the data
  * of unique and adopted members. It waits for those if they are loading. If it fails, an older file at the path is
- * unchanged. Fails: RM_ERR_UNSUPPORTED if such a member's type has no save and restore hooks, or with the failure of
- * the member or the hook; RM_ERR_NOT_FOUND if the folder doesn't exist, RM_ERR_LIMIT beyond rm_limits.file_bytes,
- * RM_ERR_IO or RM_ERR_STALE. Thread: any, but not in a load callback. */
+ * unchanged.
+ * Fails: RM_ERR_UNSUPPORTED if such a member's type has no save and restore hooks, or with the failure of the member or
+ * the hook; RM_ERR_NOT_FOUND if the folder doesn't exist, RM_ERR_LIMIT beyond rm_limits.file_bytes, RM_ERR_IO or
+ * RM_ERR_STALE.
+ * Thread: any, but not in a load callback. */
 RM_API rm_result rm_bank_save(rm_manager *rm, rm_bank bank, const char *path);
 
 /* Recreates a saved bank, whole or not at all, for the caller to give to rm_bank_destroy. Its members load in the
  * background.
  * Fails: RM_ERR_CORRUPT for a truncated or damaged file, RM_ERR_UNSUPPORTED for a newer version or a type with no
  * restore hook, RM_ERR_NOT_FOUND for a missing file or type, RM_ERR_EXISTS if the bank's name or an adopted member's is
- * taken, RM_ERR_IO or RM_ERR_LIMIT. Thread: any. */
+ * taken, RM_ERR_IO or RM_ERR_LIMIT.
+ * Thread: any. */
 RM_API rm_bank rm_bank_load(rm_manager *rm, const char *path);
 
 /* Visits the files that the members of a saved bank are loaded from, each once and in their order. It needs no manager,

@@ -36,8 +36,9 @@ RM_API rm_result rm_keep_for(rm_manager *rm, rm_handle handle, uint32_t keep_ms)
 
 /* Evicts everything that is unreferenced, and whatever only that held, and returns how many resources went. It doesn't
  * wait for retire_updates or ask the hook. Unloads may finish on a worker. Data that a reload has just replaced still
- * gets its retire_updates, and holds its dependencies until then. Fails: only in the usual ways, with 0 and an error in
- * the log. Thread: main. */
+ * gets its retire_updates, and holds its dependencies until then.
+ * Fails: only in the usual ways, with 0 and an error in the log.
+ * Thread: main. */
 RM_API size_t rm_collect(rm_manager *rm);
 
 /* Evicts unreferenced resources, least recently used first, until that many bytes are freed or none is left, and

@@ -80,8 +80,9 @@ RM_API rm_result rm_cook_image(rm_cook *cook, void *user);
  *     mipmaps  true or false
  *     format   auto, bc1, bc3, bc4, bc5, rgba8, rg8, r8, r16 or rgba32f. One with fewer channels keeps the first ones.
  *              auto is rgba32f for HDR, bc5 for normals, bc3 if there is any transparency, bc4 for gray data, or else
- * bc1 Fails: like rm_cook_image, or with RM_ERR_ARGUMENT for an unknown value. Thread: the cooker's, until it returns.
- */
+ *              bc1
+ * Fails: like rm_cook_image, or with RM_ERR_ARGUMENT for an unknown value.
+ * Thread: the cooker's, until it returns. */
 RM_API rm_result rm_cook_texture(rm_cook *cook, void *user);
 
 /* A cooker of the host's, for the rules to name. One with the name of a cooker of the library's takes its place. */
@@ -110,8 +111,10 @@ typedef struct rm_cook_desc {
  *
  * rm_stat cooks the file too. Listing and rm_mounts_of cook nothing, so until a file has been cooked they give its
  * source's name and size. Opening a name that no source has cooks the files of the host's cookers, until one of them
- * emits it. Fails: like rm_mount_dir, with RM_ERR_CORRUPT for a mistake in the rules, or RM_ERR_UNSUPPORTED in a build
- * without packs. Thread: any. */
+ * emits it.
+ * Fails: like rm_mount_dir, with RM_ERR_CORRUPT for a mistake in the rules, or RM_ERR_UNSUPPORTED in a build without
+ * packs.
+ * Thread: any. */
 RM_API rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc *cook,
                                 const rm_mount_desc *desc);
 

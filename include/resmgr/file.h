@@ -51,8 +51,9 @@ RM_API rm_result rm_list_folder(rm_manager *rm, const char *folder,
 /* ---- Reading ---- */
 
 /* Reads a whole file into new memory, for the caller to give to rm_free_file. It is never cached, may be changed, and
- * is followed by a NUL that *size doesn't count. size may be NULL. Fails: like rm_stream_open and rm_stream_read, or
- * with RM_ERR_LIMIT beyond rm_limits.file_bytes. Thread: any, but in a load callback it can't wait for a download. */
+ * is followed by a NUL that *size doesn't count. size may be NULL.
+ * Fails: like rm_stream_open and rm_stream_read, or with RM_ERR_LIMIT beyond rm_limits.file_bytes.
+ * Thread: any, but in a load callback it can't wait for a download. */
 RM_API void *rm_read_file(rm_manager *rm, const char *name, size_t *size);
 
 /* Frees what rm_read_file gave, before the manager is destroyed. NULL is ignored.

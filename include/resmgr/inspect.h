@@ -19,7 +19,9 @@ extern "C" {
 /* Explains why a resource is in memory, and returns the text's length as snprintf does. There is a line for each root,
  * such as the caller, a group or the cache, with the shortest chain of holders from there. A chain of more than 24
  * resources loses its middle, and after 100 lines the rest are only counted. Further lines say what it takes of each
- * pool. Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0. Thread: any. */
+ * pool.
+ * Fails: RM_ERR_STALE if it is gone. The text is then empty, and the length 0.
+ * Thread: any. */
 RM_API size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity);
 
 /* The first three are those of rm_depend_kind. */

@@ -150,8 +150,9 @@ RM_API rm_handle rm_load_depend_ex(rm_load *load, const rm_request *request, rm_
  * mimetype, subsystem and priority count.
  *
  * The bytes are copied, unless they lie in those of rm_load_keep_bytes or in a block from rm_load_alloc, which must
- * then stay unchanged. They live as long as the dependency, so that it can load again after a lost device. Fails: like
- * rm_load_depend_ex, or with RM_ERR_ARGUMENT for a request with a part. Thread: the callback's, until it returns. */
+ * then stay unchanged. They live as long as the dependency, so that it can load again after a lost device.
+ * Fails: like rm_load_depend_ex, or with RM_ERR_ARGUMENT for a request with a part.
+ * Thread: the callback's, until it returns. */
 RM_API rm_handle rm_load_depend_bytes(rm_load *load, const rm_request *request, rm_bytes bytes, rm_depend_kind kind);
 
 /* A settled dependency's data. It lives as long as this load's own data, whatever reloads; only rm_device_lost ends it
@@ -181,7 +182,9 @@ RM_API rm_result rm_load_read(rm_load *load, const char *name, rm_bytes *out);
 
 /* In a finalize: the microseconds that are left of this update's or pump's allowance, so that an upload can stop in
  * time and return RM_PENDING. It may be 0 from the start, so always do one slice. It is RM_FOREVER inside a wait, and
- * on a worker. Fails: only in the usual ways, with 0. Thread: the callback's, until it returns. */
+ * on a worker.
+ * Fails: only in the usual ways, with 0.
+ * Thread: the callback's, until it returns. */
 RM_API uint32_t rm_load_time_left(rm_load *load);
 
 /* In a finalize that may return RM_PENDING: what it has made so far, such as a half-filled texture, in place of any
@@ -189,8 +192,9 @@ RM_API uint32_t rm_load_time_left(rm_load *load);
  *
  * Unless the finalize ends in RM_OK, cancel runs exactly once, before the loader's data is freed. It runs on the thread
  * of the type's queue, or in rm_destroy. After a loss of the device it runs before rm_device_lost returns, with
- * device_lost set. A load that starts over begins with no state. cancel may be NULL. Fails: RM_ERR_ARGUMENT outside a
- * finalize. Nothing is kept then. Thread: the callback's, until it returns. */
+ * device_lost set. A load that starts over begins with no state. cancel may be NULL.
+ * Fails: RM_ERR_ARGUMENT outside a finalize. Nothing is kept then.
+ * Thread: the callback's, until it returns. */
 RM_API void rm_load_set_state(rm_load *load, void *state, void (*cancel)(void *state, bool device_lost, void *user),
                               void *user);
 

@@ -90,8 +90,9 @@ typedef struct rm_entry {
 } rm_entry;
 
 /* Visits each winning file once, sorted by name, and spelt as its mount spells it. In a glob * and ? stay in a folder,
- * and ** crosses folders; NULL matches all. Fails: like rm_hash_name for the glob, or with a source's error, such as
- * RM_ERR_IO for a folder that can't be read. Thread: any. */
+ * and ** crosses folders; NULL matches all.
+ * Fails: like rm_hash_name for the glob, or with a source's error, such as RM_ERR_IO for a folder that can't be read.
+ * Thread: any. */
 RM_API rm_result rm_list(rm_manager *rm, const char *glob, bool (*visit)(const rm_entry *entry, void *user),
                          void *user);
 

@@ -89,10 +89,11 @@ typedef struct rm_pack_desc {
  * desc->threads is 1, and they have ended when it returns. However many there are, the files being read, cooked and
  * compressed take at most 256 MiB plus what two of them need. totals may be NULL.
  * Fails: RM_ERR_NOT_FOUND for a missing folder, RM_ERR_AMBIGUOUS where two names differ only in letter case,
- * RM_ERR_EXISTS if the pack would replace an input, RM_ERR_IO for a link that leaves the folder, RM_ERR_NAME for a
- * link to a dot name, RM_ERR_CORRUPT for a mistake in the rules, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build
- * without packs, or with the error of a file that has a problem or can't be read, cooked or written, which the message
- * names. An older file at the path stays whole. Thread: any. */
+ * RM_ERR_EXISTS if the pack would replace an input, RM_ERR_IO for a link that leaves the folder, RM_ERR_NAME for a link
+ * to a dot name, RM_ERR_CORRUPT for a mistake in the rules, RM_ERR_CANCELLED, RM_ERR_UNSUPPORTED in a build without
+ * packs, or with the error of a file that has a problem or can't be read, cooked or written, which the message names.
+ * An older file at the path stays whole.
+ * Thread: any. */
 RM_API rm_result rm_pack_build(const char *path, const rm_pack_desc *desc, rm_pack_progress *totals);
 
 #ifdef __cplusplus

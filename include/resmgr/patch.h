@@ -40,10 +40,11 @@ RM_API rm_result rm_patch_create(const char *old_pack, const char *new_pack, con
 /* Writes the new pack to `out`, which may be old_pack's path. It is written under a temporary name, checked, flushed
  * and then renamed, so a failure, a kill or a full disk leaves the old file whole. A mount of the old pack goes on
  * showing the old one, unless it is watched. This takes at most 48 MiB, besides three times the size of a pack's index.
- * desc may be NULL. Fails: RM_ERR_ARGUMENT if the patch is for another pack, RM_ERR_EXISTS if old_pack is already the
- * new one or `out` is the patch, RM_ERR_CORRUPT if the patch or the pack is damaged, RM_ERR_UNSUPPORTED for a later
- * version of the format or another version of a compressor (see `portable`), RM_ERR_LIMIT, RM_ERR_NOT_FOUND, RM_ERR_IO
- * or RM_ERR_CANCELLED. Thread: any. */
+ * desc may be NULL.
+ * Fails: RM_ERR_ARGUMENT if the patch is for another pack, RM_ERR_EXISTS if old_pack is already the new one or `out` is
+ * the patch, RM_ERR_CORRUPT if the patch or the pack is damaged, RM_ERR_UNSUPPORTED for a later version of the format
+ * or another version of a compressor (see `portable`), RM_ERR_LIMIT, RM_ERR_NOT_FOUND, RM_ERR_IO or RM_ERR_CANCELLED.
+ * Thread: any. */
 RM_API rm_result rm_patch_apply(const char *old_pack, const char *patch, const char *out, const rm_patch_desc *desc);
 
 #ifdef __cplusplus

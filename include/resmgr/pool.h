@@ -43,7 +43,9 @@ RM_API const char *rm_pool_name(rm_manager *rm, rm_pool pool);
 /* Sets the budget, which later updates act on. They evict the least recently used of the cached resources that take
  * from the pool or hold some that do, and then lower levels of detail. A budget never fails or delays a first load.
  * Moves leave room for as many last levels as the pool has already, up to a sixteenth of it; more new resources than
- * that at once exceed it until others have shrunk. Fails: RM_ERR_ARGUMENT for what is no pool. Thread: any. */
+ * that at once exceed it until others have shrunk.
+ * Fails: RM_ERR_ARGUMENT for what is no pool.
+ * Thread: any. */
 RM_API rm_result rm_pool_set_budget(rm_manager *rm, rm_pool pool, size_t budget);
 
 /* The pool's figures.
@@ -70,20 +72,23 @@ RM_API rm_result rm_charge(rm_manager *rm, rm_handle handle, rm_pool pool, size_
 
 /* In a loader: says what each level takes of a pool, in all, and returns the level to load now, which is then charged.
  * A first load gets the last level. A unique copy gets level 0, and never moves. Later calls in the same load return
- * the same. Fails: with the last level, and RM_ERR_ARGUMENT, for what is no pool, a count of 0 or beyond
- * RM_MAX_DETAIL_LEVELS, a level that is larger than the one before it, or in a finalize. A loader's load then fails
- * too. Thread: the callback's, until it returns. */
+ * the same.
+ * Fails: with the last level, and RM_ERR_ARGUMENT, for what is no pool, a count of 0 or beyond RM_MAX_DETAIL_LEVELS, a
+ * level that is larger than the one before it, or in a finalize. A loader's load then fails too.
+ * Thread: the callback's, until it returns. */
 RM_API uint32_t rm_load_choose_detail(rm_load *load, rm_pool pool, const size_t *bytes, uint32_t count);
 
 /* In the loader and the finalize of a move between levels: the data that is shown now, so that only the levels that it
  * lacks need to be read. Its level is stored, unless `level` is NULL. That data is freed soon after the move, so copy
- * from it. Fails: with NULL in any other load, and if the file has changed meanwhile. It sets no error. Thread: the
- * callback's, until it returns. */
+ * from it.
+ * Fails: with NULL in any other load, and if the file has changed meanwhile. It sets no error.
+ * Thread: the callback's, until it returns. */
 RM_API const void *rm_load_previous(rm_load *load, uint32_t *level);
 
 /* Says which level the game wants, until it says otherwise. A level beyond the last means the last. Where the pool is
  * short, the least important resources give way first, and equally important ones alike. Repeating a wish takes no
- * lock, so it can be said for every resource in every frame. A resource with no levels ignores it. Fails: RM_ERR_STALE.
+ * lock, so it can be said for every resource in every frame. A resource with no levels ignores it.
+ * Fails: RM_ERR_STALE.
  * Thread: any. */
 RM_API rm_result rm_want_detail(rm_manager *rm, rm_handle handle, uint32_t level, int importance);
 

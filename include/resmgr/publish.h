@@ -46,15 +46,16 @@ typedef struct rm_publish_desc {
 /* Lays out a folder's files as a site, with an index of their sizes, SHA-256 and metadata. A manifest goes to its
  * place, with a copy of each file that it names relative to itself. desc may be NULL.
  *
- * Each file is stored twice: at its path, and under its hash, where it never changes. So players can use the site
- * while it is being published, after a publish has failed or been killed, and through a CDN that holds old copies.
- * Publishing again writes only what changed. The last 8 versions of a changed file stay under their hashes for at
- * least 7 days; a file that is no longer in the folder is deleted at once, in all its versions.
+ * Each file is stored twice: at its path, and under its hash, where it never changes. So players can use the site while
+ * it is being published, after a publish has failed or been killed, and through a CDN that holds old copies. Publishing
+ * again writes only what changed. The last 8 versions of a changed file stay under their hashes for at least 7 days; a
+ * file that is no longer in the folder is deleted at once, in all its versions.
  * Fails: RM_ERR_ARGUMENT for a bad or missing private_key, RM_ERR_NOT_FOUND, RM_ERR_IO (also for a link that leaves the
  * folder), RM_ERR_CORRUPT for a damaged manifest, RM_ERR_NAME for a manifest or link that would publish a private file,
  * or for the private key among the files, RM_ERR_AMBIGUOUS where two files would have one name, RM_ERR_EXISTS if a file
  * would be lost, RM_ERR_CANCELLED, or RM_ERR_TIMEOUT after waiting a minute for another publish to the same site. The
- * old index then stays, unless the message says otherwise. Thread: any. */
+ * old index then stays, unless the message says otherwise.
+ * Thread: any. */
 RM_API rm_result rm_publish(const char *folder, const char *site, const rm_publish_desc *desc);
 
 #ifdef __cplusplus

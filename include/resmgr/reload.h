@@ -25,7 +25,8 @@ typedef struct rm_pin rm_pin;
 RM_API rm_result rm_reload(rm_manager *rm, rm_handle handle);
 
 /* rm_reload for every referenced resource of a type, or of RM_ANY_TYPE, except unique and adopted ones. Beyond 512 of
- * them, those that don't depend on each other may become visible in different updates. Fails: only in the usual ways.
+ * them, those that don't depend on each other may become visible in different updates.
+ * Fails: only in the usual ways.
  * Thread: any. */
 RM_API rm_result rm_reload_type(rm_manager *rm, rm_type type);
 
@@ -35,8 +36,9 @@ RM_API rm_result rm_reload_type(rm_manager *rm, rm_type type);
 RM_API uint32_t rm_revision(rm_manager *rm, rm_handle handle);
 
 /* Keeps the current data alive through reloads and releases, for a thread with its own pace, such as a mixer, and
- * stores it in *data. The caller gives the pin to rm_unpin. Only rm_device_lost and rm_destroy end it sooner. Fails:
- * with the resource's status unless it is ready; *data is then NULL. Thread: any. */
+ * stores it in *data. The caller gives the pin to rm_unpin. Only rm_device_lost and rm_destroy end it sooner.
+ * Fails: with the resource's status unless it is ready; *data is then NULL.
+ * Thread: any. */
 RM_API rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data);
 
 /* Gives a pin back. It never runs an unload or a dispose itself. NULL is ignored.

@@ -56,7 +56,8 @@ typedef struct rm_repository_desc {
 /* Mounts a repository, and returns without waiting for the network. url and cache_dir are required. A load from it can
  * fail with RM_ERR_NOT_FOUND, RM_ERR_NETWORK, RM_ERR_CORRUPT (not what the index promised), RM_ERR_LIMIT or RM_ERR_IO.
  * Fails: RM_ERR_ARGUMENT for a URL that isn't https, or http where that is allowed, and for a bad public_key; or
- * RM_ERR_IO if the cache's folder can't be made. Thread: any. */
+ * RM_ERR_IO if the cache's folder can't be made.
+ * Thread: any. */
 RM_API rm_mount rm_mount_repository(rm_manager *rm, const rm_repository_desc *desc);
 
 /* Asks the server for its index now and waits for the answer, so that listings and globs are complete. Resources whose
@@ -78,7 +79,9 @@ RM_API rm_result rm_list_repository(rm_manager *rm, rm_mount mount,
 
 /* Deletes the downloads in a cache's folder, of every repository, and no other file; the small record of a signed
  * site's newest index stays. It is safe while the cache is in use. A folder that doesn't exist counts as empty.
- * freed_bytes may be NULL. Fails: RM_ERR_IO. Thread: any. */
+ * freed_bytes may be NULL.
+ * Fails: RM_ERR_IO.
+ * Thread: any. */
 RM_API rm_result rm_empty_download_cache(const char *cache_dir, uint64_t *freed_bytes);
 
 #ifdef __cplusplus

@@ -36,9 +36,10 @@ typedef struct rm_request {
 /* Takes one reference, for the caller to give to rm_release. It returns when the resource has settled, that is, when it
  * is ready or has failed, and works on the load meanwhile as rm_wait does. A load that fails still gives a handle,
  * which shows the failed placeholder and recovers on reload. A failure is retried by the next acquire only once nothing
- * holds it. Fails: with the null handle, only for misuse, no memory, a bad name (like rm_hash_name), or with
- * RM_ERR_LIMIT if a million resources are in use. Thread: any, but not in a load callback, even for a resident
- * resource. */
+ * holds it.
+ * Fails: with the null handle, only for misuse, no memory, a bad name (like rm_hash_name), or with RM_ERR_LIMIT if a
+ * million resources are in use.
+ * Thread: any, but not in a load callback, even for a resident resource. */
 RM_API rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name);
 
 /* rm_acquire that returns at once, while the load goes on in the background.
@@ -76,13 +77,15 @@ RM_API rm_result rm_retain(rm_manager *rm, rm_handle handle);
 
 /* Drops one of the caller's references; it can never drop the hold of a group or of another resource. It may be called
  * in any state, never blocks and never runs a callback. After the last one, a load starts no further step, and ready
- * data ages in the cache from the next rm_update. The null handle is RM_OK. Fails: RM_ERR_STALE if the caller has no
- * reference left. Thread: any. */
+ * data ages in the cache from the next rm_update. The null handle is RM_OK.
+ * Fails: RM_ERR_STALE if the caller has no reference left.
+ * Thread: any. */
 RM_API rm_result rm_release(rm_manager *rm, rm_handle handle);
 
 /* The data or, until that is ready, the stand-in's data or the type's placeholder. Takes no lock. The pointer is valid
- * while the reference is held; after a reload, only for retire_updates more calls of rm_update. Fails: with NULL for a
- * handle that is null, stale or unreferenced, and sets no error. Thread: any. */
+ * while the reference is held; after a reload, only for retire_updates more calls of rm_update.
+ * Fails: with NULL for a handle that is null, stale or unreferenced, and sets no error.
+ * Thread: any. */
 RM_API const void *rm_get(rm_manager *rm, rm_handle handle);
 
 /* rm_get for a resource that has this type, or one derived from it.

@@ -231,7 +231,9 @@ static inline rm_sdl_stream *rm_sdl_create(rm_manager *rm, const char *name, rm_
 }
 
 /* Closes a stream from rm_sdl_create and keeps the old file, for when an encoder has given up half way. NULL is
- * ignored. Fails: never. Thread: any, but one at a time for each stream. */
+ * ignored.
+ * Fails: never.
+ * Thread: any, but one at a time for each stream. */
 static inline void rm_sdl_discard(rm_sdl_stream *stream)
 {
     if (stream)

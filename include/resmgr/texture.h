@@ -63,8 +63,9 @@ typedef struct rm_texture_desc {
 RM_API rm_type rm_register_texture(rm_manager *rm);
 
 /* Registers the texture loaders for the host's own type, whose finalize then gets an rm_texture from rm_load_data. For
- * a type that has them, "rm.texture" included, it changes the desc for later loads. desc may be NULL. Fails:
- * RM_ERR_ARGUMENT for a transcoder with only one of its functions. Thread: any. */
+ * a type that has them, "rm.texture" included, it changes the desc for later loads. desc may be NULL.
+ * Fails: RM_ERR_ARGUMENT for a transcoder with only one of its functions.
+ * Thread: any. */
 RM_API rm_result rm_register_texture_loaders(rm_manager *rm, rm_type type, const rm_texture_desc *desc);
 
 typedef struct rm_texture_format {
