@@ -3,7 +3,7 @@
  *     char folder[1024];
  *     rm_get_user_folder("My Studio", "My Game", folder, sizeof folder);
  *     rm_mount_dir(rm, folder, &(rm_mount_desc){.at = "user", .writable = true});
- *     rm_write_file(rm, "user/saves/slot1.sav", data, size);
+ *     rm_write_file(rm, "user/saves/slot1.sav", save.data, save.size);
  *
  * A write goes to the highest writable mount whose mount point covers the name. It makes the folders that it needs, and
  * replaces a file that differs only in letter case. A higher mount that has the name still shadows it. By the time the

@@ -3,7 +3,7 @@
  *
  *     rm_pool vram = rm_pool_create(rm, "vram", 512 << 20);
  *     rm_load_charge(load, vram, vertex_bytes);                           // in a mesh's finalize
- *     uint32_t first = rm_load_choose_detail(load, vram, sizes, levels);  // in a texture's loader
+ *     uint32_t first = rm_load_choose_detail(load, vram, sizes, count);   // in a texture's loader
  *     rm_want_detail(rm, wall, 2, pixels_on_screen);                      // in each frame
  */
 #ifndef RESMGR_POOL_H

@@ -3,7 +3,7 @@
  *     rm_handle wall = rm_acquire(rm, rm_register_texture(rm), "wall.ktx2");
  *     const rm_texture *t = rm_get(rm, wall);
  *     for (uint32_t i = t->first_level; i < t->levels; i++)
- *         upload(t->vk_format, i, t->level[i].data, t->level[i].size);
+ *         upload_level(t->vk_format, i, t->level[i].data, t->level[i].size);
  *
  * A texture file keeps its format and its levels. An image becomes RGBA8, or RGBA32F if it is HDR, and gets mipmaps. It
  * takes the params of image.h, and these, with the default first:

@@ -12,7 +12,7 @@ extern rm_mount hd, repository, summer;
 extern rm_bank levels;
 extern rm_group bag, castle, forest, meadow;
 extern rm_load *load;
-extern rm_bytes file;
+extern rm_bytes file, save;
 extern rm_allocator allocator;
 extern const rm_xml *root;
 
@@ -47,11 +47,11 @@ struct tile_map {
 
 extern bool playing, rendering;
 extern char **argv;
-extern int dragon;
+extern int dragon, pixels_on_screen;
 extern int16_t buffer[8192], samples[2048];
-extern size_t got, tile_count;
+extern size_t got, sizes[], tile_count, vertex_bytes;
 extern uint16_t tiles[];
-extern uint32_t seen;
+extern uint32_t count, seen;
 extern uint64_t loop_start, resume_at;
 extern void *menu, *parsed, *renderer, *wad;
 extern FILE *saved_game;
@@ -92,6 +92,7 @@ rm_bytes compile_map(rm_cook *cook, rm_bytes map, rm_bytes tiles);
 void rebuild_pipeline(const void *shader);
 void show_error(const char *message);
 void store(const char *format, const void *data, size_t size);
+void upload_level(uint32_t vk_format, uint32_t level, const void *data, size_t size);
 void ui_row(const char *name, const char *status, uint32_t references, size_t holders, size_t bytes);
 
 /* ---- Its Lua ---- */
