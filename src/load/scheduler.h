@@ -106,6 +106,7 @@ typedef struct rmi_batches {
 
     /* Changes that take several rounds. */
     rmi_batch *open[RMI_CAUSES]; /* the batch that the next slice joins, which is not shown meanwhile */
+    bool is_large[RMI_CAUSES];   /* the change has filled a batch, so its further slices are shown separately */
     rmi_batch **slice;           /* one of those, while a slice is being gathered; else NULL */
     uint64_t ended;              /* counts the changes that have ended, each of which lets the held loads go on */
 } rmi_batches;

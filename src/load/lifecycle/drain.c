@@ -88,6 +88,7 @@ void rmi_scheduler_catch_up(rmi_scheduler *scheduler, size_t search_slices)
 void rmi_reload_slices_done(rmi_scheduler *scheduler, rmi_cause cause)
 {
     rmi_batch_close(scheduler, &scheduler->batches.open[cause]);
+    scheduler->batches.is_large[cause] = false;
     scheduler->batches.ended++;
     rmi_scheduler_drain(scheduler);
 }

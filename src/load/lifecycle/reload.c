@@ -261,7 +261,11 @@ bool rmi_reload_slice_end(rmi_scheduler *scheduler)
     bool had_memory = rmi_reload_start(scheduler);
     rmi_batch **open = scheduler->batches.slice;
     scheduler->batches.slice = NULL;
-    if (*open && (*open)->count >= FULL_BATCH)
+    /* Batches that share a dependant merge. If a large change kept grouping unrelated reloads, they would grow
+     * without bound. */
+    bool *is_large = &scheduler->batches.is_large[open - scheduler->batches.open];
+    *is_large |= *open && (*open)->count >= FULL_BATCH;
+    if (*is_large)
         rmi_batch_close(scheduler, open);
     return had_memory;
 }

@@ -118,13 +118,16 @@ bool rmi_check_run(rmi_scheduler *scheduler, rmi_check *check, rmi_cause cause)
     if (scheduler->changes.pairs_begun != pairs_begun)
         return false;
 
-    rmi_reload_slice_begin(scheduler, cause);
+    /* Each name is a slice of its own, so that in a large change only shared dependants join reloads together. */
+    bool had_memory = true;
     for (size_t i = 0; i < check->count; i++) {
         const rmi_checked_name *name = &check->names[i];
+        rmi_reload_slice_begin(scheduler, cause);
         apply_verdict(scheduler, check->text + name->text_at, name->id, judge(check, name));
+        had_memory &= rmi_reload_slice_end(scheduler);
     }
     check->count = check->text_used = 0;
-    if (!rmi_reload_slice_end(scheduler)) {
+    if (!had_memory) {
         rmi_warn(scheduler, "out of memory: some resources were not reloaded");
         scheduler->changes.missed_some = true;
     }

@@ -179,6 +179,48 @@ static void a_dependant_of_all_those_files_reloads_once_and_is_shown_with_them(v
     stop(f, &s);
 }
 
+enum { ROOM_FILES = 97, ROOMS = 100 };
+
+static rm_result load_room(rm_load *load, void *user)
+{
+    const scene *s = user;
+    size_t first = strtoul(rm_load_param(load, "room"), NULL, 10) * ROOM_FILES;
+    for (size_t i = first; i < first + ROOM_FILES; i++) {
+        char file[24];
+        snprintf(file, sizeof file, "%zu", i);
+        rm_load_depend(load, s->type, file);
+    }
+    rm_load_set_data(load, user, 0);
+    return RM_OK;
+}
+
+/* A batch fills up in the middle of a room's files. It must take the rest of that room, and no other. */
+static void batches_that_share_dependants_do_not_merge_into_one(void **state)
+{
+    fixture *f = *state;
+    scene s = {0};
+    rm_mount mount = start(f, &s, 0);
+    rm_type room = rm_register_type(f->rm, &(rm_type_desc){.name = "room"});
+    assert_ok(
+        rm_register_loader(f->rm, &(rm_loader_desc){.type = room, .load = load_room, .no_file = true, .user = &s}));
+    for (int i = 0; i < ROOMS; i++) {
+        char params[24];
+        snprintf(params, sizeof params, "room=%d", i);
+        fixture_hold(f, rm_acquire_ex(f->rm, &(rm_request){.type = room, .name = "room", .params = params}));
+    }
+    write_files(&s, mount, (size_t)ROOMS * ROOM_FILES);
+    uint64_t shown = 0, most_at_once = 0;
+    for (size_t updates = 0; shown < (uint64_t)ROOMS * ROOM_FILES; updates++) {
+        assert_ok(rm_update(f->rm, 0));
+        uint64_t now = reloads(&s);
+        most_at_once = now - shown > most_at_once ? now - shown : most_at_once;
+        shown = now;
+        assert_true(updates < 10000000);
+    }
+    assert_in_range(most_at_once, 1, 512 + ROOM_FILES);
+    stop(f, &s);
+}
+
 static void a_few_hundred_unrelated_reloads_are_still_shown_together(void **state)
 {
     fixture *f = *state;
@@ -288,6 +330,7 @@ int main(void)
         WITH_MANAGER(a_branch_switch_is_checked_and_shown_in_small_steps),
         WITH_MANAGER(so_is_a_mount_in_which_any_file_may_have_changed),
         WITH_EACH_MANAGER(a_dependant_of_all_those_files_reloads_once_and_is_shown_with_them),
+        WITH_MANAGER(batches_that_share_dependants_do_not_merge_into_one),
         WITH_EACH_MANAGER(a_few_hundred_unrelated_reloads_are_still_shown_together),
         WITH_EACH_MANAGER(nothing_reloads_inside_a_pair_whatever_a_source_reports),
         WORKERS_CASE(a_slow_open_is_made_again_only_if_its_own_file_changes, 4, fixture_setup, fixture_teardown),
