@@ -296,6 +296,8 @@ function tests.a_finalizer_cannot_free_what_get_is_copying(rm)
     write("wide.xml", '<Resource name="wide">' .. ("<a>"):rep(250) .. ("<b/>"):rep(5000) .. ("</a>"):rep(250)
         .. "</Resource>")
     local handle, refusals = rm:acquire("manifest", "wide.xml"), {}
+    -- In generational mode, which the interpreter starts in, the collector may put its next cycle off for long.
+    local mode = collectgarbage("incremental")
     -- The second frees what the first finalized. The heap is then so small that the copy takes several cycles.
     collectgarbage()
     collectgarbage()
@@ -304,6 +306,7 @@ function tests.a_finalizer_cannot_free_what_get_is_copying(rm)
         refusals = { select(2, pcall(rm.collect, rm)), select(2, pcall(rm.close, rm)) }
     end })
     local element = handle:get().root
+    collectgarbage(mode)
     contains(refusals[1], "interrupts get")
     contains(refusals[2], "can't be closed")
     for _ = 1, 250 do element = element[1] end
