@@ -204,11 +204,9 @@ rm_result rmi_file_write(rmi_file file, const char *path, uint64_t offset, const
     return RM_OK;
 }
 
-rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *size)
+/* Takes over a handle that was just opened for writing, or closes it if the path is not a regular file. */
+static rm_result keep_if_regular(HANDLE handle, const char *path, rmi_file *file, uint64_t *size)
 {
-    HANDLE handle = rmi_open_path(path, GENERIC_WRITE, RMI_SHARE_ALL, OPEN_ALWAYS, FILE_FLAG_OPEN_REPARSE_POINT);
-    if (handle == INVALID_HANDLE_VALUE)
-        return rmi_fail_to("write", path);
     rmi_file_status status;
     rm_result result = rmi_path_status(path, false, &status);
     if (result == RM_OK)
@@ -220,6 +218,14 @@ rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *si
     file->native = (intptr_t)handle;
     *size = status.size;
     return RM_OK;
+}
+
+rm_result rmi_file_open_to_append(const char *path, rmi_file *file, uint64_t *size)
+{
+    HANDLE handle = rmi_open_path(path, GENERIC_WRITE, RMI_SHARE_ALL, OPEN_ALWAYS, FILE_FLAG_OPEN_REPARSE_POINT);
+    if (handle == INVALID_HANDLE_VALUE)
+        return rmi_fail_to("write", path);
+    return keep_if_regular(handle, path, file, size);
 }
 
 rm_result rmi_file_append(rmi_file file, const char *path, const void *data, size_t size)
@@ -266,17 +272,7 @@ rm_result rmi_file_claim(const char *path, rmi_file *file, uint64_t *size)
     if (handle == INVALID_HANDLE_VALUE)
         return rmi_fail_to("write", path);
 
-    rmi_file_status status;
-    rm_result result = rmi_path_status(path, false, &status);
-    if (result == RM_OK)
-        result = rmi_require_regular("write", path, status.kind);
-    if (result != RM_OK) {
-        CloseHandle(handle);
-        return result;
-    }
-    file->native = (intptr_t)handle;
-    *size = status.size;
-    return RM_OK;
+    return keep_if_regular(handle, path, file, size);
 }
 
 rm_result rmi_file_empty(rmi_file file, const char *path)
