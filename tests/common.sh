@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 trees=${RESMGR_BUILD_ROOT:-$root/build/run} # one build tree for each configuration
+conda=$trees/conda                          # one folder for each set of conda-forge's packages
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 say() { printf '%s\n' "$*" >&2; }
@@ -67,6 +68,17 @@ quietly() {
         say "$output"
         die "this failed: $*"
     }
+}
+
+# need_conda NAME [MICROMAMBA_OPTION...] PACKAGE...: installs what Debian lacks from conda-forge into $conda/NAME, once.
+need_conda() {
+    local prefix=$conda/$1
+    shift
+    [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]] || return 0
+    have micromamba || die "this needs micromamba on the PATH, to install these from conda-forge: $*"
+    say "Installing from conda-forge into $prefix: $*"
+    quietly micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    echo "$*" >"$prefix/.packages"
 }
 
 # configure NAME [CMAKE_ARGUMENT...]: configures the project in $trees/NAME. Where CI is set, warnings are errors.
