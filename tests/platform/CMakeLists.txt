@@ -5,7 +5,7 @@ resmgr_program(platform_check archives.c banks.c check.c files.c images.c reload
 resmgr_internal(platform_check)
 target_link_libraries(platform_check PRIVATE test_samples)
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
-if(EMSCRIPTEN) # on the file system in memory, as in a browser, and with the stack that docs/building.md asks for
+if(EMSCRIPTEN) # on the file system in memory, as in a browser, and with the stack that docs/platforms.md asks for
     target_link_options(platform_check PRIVATE "SHELL:--embed-file \"${formats}@/formats\""
         -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=1MB -sSTACK_OVERFLOW_CHECK=1)
     set(formats /formats)
