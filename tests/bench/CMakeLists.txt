@@ -63,7 +63,7 @@ function(bench_contender name)
     endif()
 endfunction()
 
-bench_contender(resmgr ours.cpp ours_cache.cpp ours_game.cpp
+bench_contender(resmgr ours.cpp ours_cache.cpp ours_game.cpp ours_textures.cpp
     large_game/events.cpp large_game/game.cpp large_game/play.cpp large_game/world.cpp)
 target_link_libraries(bench_resmgr PRIVATE resmgr::resmgr)
 set_target_properties(bench_resmgr PROPERTIES CXX_STANDARD 20) # for designated initializers
@@ -80,6 +80,10 @@ if(TARGET bench_stb) # whose package has no version of its own
 endif()
 bench_contender(physfs peer_physfs.cpp PACKAGES physfs stb)
 bench_contender(jpeg peer_jpeg.cpp PACKAGES libturbojpeg)
+bench_contender(bare peer_bare.cpp PACKAGES liblz4)
+if(TARGET bench_bare)
+    target_include_directories(bench_bare SYSTEM PRIVATE ${RESMGR_XXHASH_DIR})
+endif()
 
 find_path(ENTT_INCLUDE_DIR entt/resource/cache.hpp)
 if(ENTT_INCLUDE_DIR)

@@ -54,12 +54,12 @@ def measure(benchmark: Benchmark, arguments: argparse.Namespace, inputs: Inputs,
 
 
 def check_bytes(benchmark: Benchmark, results: dict[Run, Rounds]) -> None:
-    alike = [[row.ours, row.peer] for row in benchmark.rows if row.same_bytes]
+    alike = [(row.digest, [row.ours, row.peer]) for row in benchmark.rows if row.same_bytes]
     for grid in benchmark.grids:
         if grid.same_bytes:
-            alike += [[cell[0] for cell in line if cell] for line in grid.lines.values()]
-    for runs in alike:
-        if len({printed["digest"] for run in runs for printed in results.get(run, [])}) > 1:
+            alike += [("digest", [cell[0] for cell in line if cell]) for line in grid.lines.values()]
+    for digest, runs in alike:
+        if len({printed[digest] for run in runs for printed in results.get(run, [])}) > 1:
             sys.exit(f"error: these gave different bytes: {runs}")
 
 

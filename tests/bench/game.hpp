@@ -47,6 +47,19 @@ inline void add_image(Digest &digest, size_t item, const std::string &name, Byte
     digest.add(item, is_png ? pixels.data : &pixels.size, is_png ? pixels.size : sizeof pixels.size);
 }
 
+/* A texture's bytes can't equal an image's, but its size must. */
+inline void add_size(Digest &digest, size_t item, uint32_t width, uint32_t height)
+{
+    const uint32_t sides[] = {width, height};
+    digest.add(item, sides, sizeof sides);
+}
+
+inline void add_level(Digest &digest, size_t item, uint32_t level, Bytes bytes)
+{
+    constexpr size_t most_levels = 32;
+    digest.add(item * most_levels + level, bytes.data, bytes.size);
+}
+
 /* Times produce(i), which gives Bytes, and discard(), for each item in turn. The digest is taken off the clock. */
 template <class Produce, class Discard>
 void time_each(double setup_seconds, size_t count, Produce produce, Discard discard)

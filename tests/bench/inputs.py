@@ -88,6 +88,13 @@ class Inputs:
         return self._pack(self.game / "images", cook=True)
 
     @cached_property
+    def textures_pack(self) -> Path:
+        path = self._scratch / "textures.rmpak"
+        options = [f"folder={self.game / 'images'}", f"archive={path}"]
+        subprocess.run([self._packer, "write_texture_pack", *options], check=True)
+        return path
+
+    @cached_property
     def crowded_zip(self) -> Path:
         path = self._scratch / "crowded.zip"
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -33,5 +33,6 @@ int main(int argc, char **argv)
         {"free_list", free_list}, {"buddy", buddy}, {"game_play", play_game}, {"game_events", measure_game_events}};
     works.merge(cache_works());
     works.merge(game_works());
+    works.merge(texture_works());
     return run(argc, argv, "libresmgr " RM_VERSION_STRING ", built by " BENCH_COMPILER, works);
 }

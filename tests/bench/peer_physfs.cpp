@@ -100,10 +100,13 @@ void load_images(const Options &options)
             images[item].decode(archive.read(names[item], buffer));
     });
     report("ms", seconds * 1e3);
-    Digest digest;
-    for (size_t item = 0; item < images.size(); item++)
+    Digest digest, sizes;
+    for (size_t item = 0; item < images.size(); item++) {
         add_image(digest, item, names[item], images[item].pixels());
+        images[item].add_size_to(sizes, item);
+    }
     digest.report();
+    sizes.report("sizes");
 }
 
 } // namespace

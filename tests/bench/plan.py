@@ -26,6 +26,7 @@ class Row:
     peer: Run
     figure: str
     same_bytes: bool = True
+    digest: str = "digest"  # the one that must agree
 
 
 @dataclass(frozen=True)
@@ -131,20 +132,30 @@ def decoding() -> Benchmark:
 
 
 def images() -> Benchmark:
-    def load(contender: str, archive: str, threads: int) -> Run:
-        return run(contender, "images", archive=archive, names="@images", threads=threads)
+    def load(contender: str, archive: str, threads: int = 1, work: str = "images") -> Run:
+        return run(contender, work, archive=archive, names="@images", threads=threads)
 
-    def row(label: str, archive: str, threads: int) -> Row:
+    def row(label: str, archive: str, threads: int = 1) -> Row:
         peer = load("physfs", "@images_zip", threads)
         return Row(label, load("resmgr", archive, threads), "PhysicsFS + stb_image", peer, "ms")
 
-    one, two = (load("resmgr", "@images_zip", threads) for threads in (1, 2))
+    textures, bare_textures = (load(each, "@textures_pack", work="textures") for each in ("resmgr", "bare"))
+    cooked, bare_cooked = (load(each, "@images_pack") for each in ("resmgr", "bare"))
     rows = (
-        row("All images from a zip, one thread", "@images_zip", 1),
-        row("All images from a zip, two threads", "@images_zip", 2),
-        row("All from a cooked LZ4 pack, one thread", "@images_pack", 1),
-        row("All from a cooked LZ4 pack, two threads", "@images_pack", 2),
-        Row("All from the zip on two loading threads", two, "libresmgr on one", one, "ms"),
+        row("SuperTux's images from a zip", "@images_zip"),
+        row("The same, from a cooked pack", "@images_pack"),
+        Row(
+            "The same, as BC textures with mipmaps",
+            textures,
+            "PhysicsFS + stb_image, no mipmaps",
+            load("physfs", "@images_zip"),
+            "ms",
+            digest="sizes",
+        ),
+        row("The images from a zip, two threads", "@images_zip", 2),
+        row("The images from a cooked pack, two threads", "@images_pack", 2),
+        Row("The images from a cooked pack", cooked, "A bare reader of the pack", bare_cooked, "ms"),
+        Row("The textures", textures, "A bare reader of the pack", bare_textures, "ms"),
     )
     return Benchmark(7, rows)
 

@@ -28,6 +28,11 @@ public:
         return {memory.get(), static_cast<size_t>(width) * static_cast<size_t>(height) * STBI_rgb_alpha};
     }
 
+    void add_size_to(Digest &digest, size_t item) const
+    {
+        add_size(digest, item, static_cast<uint32_t>(width), static_cast<uint32_t>(height));
+    }
+
 private:
     std::unique_ptr<stbi_uc, void (*)(void *)> memory{nullptr, stbi_image_free};
     int width = 0, height = 0;

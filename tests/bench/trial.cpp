@@ -76,9 +76,9 @@ void Digest::add(size_t item, const void *bytes, size_t size)
     sum += XXH3_64bits_withSeed(bytes, size, item);
 }
 
-void Digest::report() const
+void Digest::report(const char *name) const
 {
-    std::printf("digest %016" PRIx64 "\n", sum);
+    std::printf("%s %016" PRIx64 "\n", name, sum);
 }
 
 double seconds_on_threads(size_t threads, const std::function<void(size_t thread)> &work)

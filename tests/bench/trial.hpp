@@ -48,7 +48,7 @@ class Digest
 {
 public:
     void add(size_t item, const void *bytes, size_t size);
-    void report() const;
+    void report(const char *name = "digest") const;
 
 private:
     uint64_t sum = 0;
