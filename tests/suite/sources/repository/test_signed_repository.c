@@ -107,6 +107,27 @@ static void a_signed_site_loads_with_its_key_offline_too_and_with_no_key(void **
     assert_loads(s, "a.txt", "new");
 }
 
+static const char *sample(site *s, const char *name)
+{
+    char *text = slurp_file(site_format(s, PROJECT_ROOT "/tests/formats/signed-site-1/%s", name), NULL);
+    const char *kept = site_format(s, "%s", text);
+    free(text);
+    return kept;
+}
+
+static void an_index_that_version_2_0_signed_still_verifies_and_its_serial_keeps_its_file(void **state)
+{
+    site *s = *state;
+    publish_signed(s, new_private_key(s, "P-256"), "Signed by version 2.0.\n");
+    scratch_write_text(s->disk, "www/" INDEX, sample(s, INDEX));
+    s->desc.public_key = sample(s, "public.pem");
+    site_run(s);
+    assert_loads(s, "a.txt", "Signed by version 2.0.\n");
+    char *serial = slurp_file(site_cache_file(s, "-b16518e75a721d7fcae51f7f50c919ef.rmserial", ""), NULL);
+    assert_string_equal(serial, sample(s, "newest.rmserial"));
+    free(serial);
+}
+
 static void openssl_accepts_the_signature(void **state)
 {
     site *s = *state;
@@ -297,6 +318,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_EACH_SITE(a_signed_site_loads_with_its_key_offline_too_and_with_no_key),
+        WITH_SITE(an_index_that_version_2_0_signed_still_verifies_and_its_serial_keeps_its_file),
         WITH_SITE(openssl_accepts_the_signature),
         WITH_SITE(an_index_that_the_key_did_not_sign_is_refused_and_the_last_good_one_stays),
         WITH_SITE(an_older_index_is_refused_even_after_the_cache_was_emptied),
