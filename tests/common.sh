@@ -46,16 +46,17 @@ need_packages() {
     done
     ((${#missing[@]} > 0)) || return 0
 
-    say "These packages are missing: ${missing[*]}"
+    say "About to install these packages with apt-get: ${missing[*]}"
     if [[ -t 0 && -z ${CI:-} ]]; then
-        read -rp "Install them with apt-get? [Y/n] " answer || answer=n
+        read -rp "Go ahead? [Y/n] " answer || answer=n
         [[ $answer == [Yy]* || -z $answer ]] || return 0
     fi
     ((EUID == 0)) || as_root=(sudo)
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600)
     # One unreachable source fails the update, though the others may have all that is needed.
-    "${apt[@]}" update >&2 || true
-    if ! "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" >/dev/null; then
+    "${apt[@]}" -qq update >&2 || true
+    if ! "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" |
+        { grep --line-buffered -E '^(Need to get|After this|Fetched)' || true; } >&2; then
         [[ -z ${CI:-} ]] || die "could not install ${missing[*]}"
         say "That failed. Going on without them; to install them, run as root: apt-get install ${missing[*]}"
     fi
@@ -90,7 +91,9 @@ configure() {
         if have mold && [[ "$*" != *TOOLCHAIN* ]]; then first_time+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold); fi
         if have ccache; then first_time+=(-DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
     fi
+    have cmake || die "this needs CMake"
     mkdir -p "$tree"
+    say "Configuring in $tree"
     cmake -S "$root" -B "$tree" --no-warn-unused-cli ${first_time[@]+"${first_time[@]}"} ${CI:+-DRESMGR_WERROR=ON} "$@" \
         >"$tree/configure.log" || die "configuring failed; see $tree/configure.log"
     grep -E ' OFF .*\(no |left out' "$tree/configure.log" >&2 || true
@@ -102,7 +105,21 @@ configure_sanitized() {
         -DCMAKE_{C,CXX}_FLAGS_DEBUG="-O1 -gline-tables-only"
 }
 
-# build NAME [TARGET...]: builds the targets, or everything. A log gets only the warnings and errors.
+# Passes on Ninja's or Make's warnings and errors, and of their progress only each tenth.
+thin_out_progress() {
+    local line tenth shown=0
+    while IFS= read -r line; do
+        if [[ $line =~ ^\[\ *([0-9]+)(%|/([0-9]+))\]\  ]]; then
+            tenth=$((BASH_REMATCH[1] * 10 / ${BASH_REMATCH[3]:-100}))
+            if ((tenth > shown)); then say "Building: ${tenth}0%"; fi
+            shown=$((tenth > shown ? tenth : shown))
+        elif [[ $line != "ninja: no work"* ]]; then
+            say "$line"
+        fi
+    done
+}
+
+# build NAME [TARGET...]: builds the targets, or everything.
 build() {
     local command=(cmake --build "$trees/$1" --parallel "$jobs")
     shift
@@ -110,7 +127,7 @@ build() {
     if [[ -t 2 ]]; then
         "${command[@]}" >&2
     else
-        "${command[@]}" | { grep -Ev '^\[[ 0-9/%]+\] |^ninja: no work' || true; } >&2
+        "${command[@]}" | thin_out_progress
     fi
 }
 
