@@ -41,12 +41,11 @@ class Grid:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Runs that take turns, round after round. It quotes each one's best round, or else medians."""
+    """Runs that take turns, round after round."""
 
     rounds: int
     rows: tuple[Row, ...] = ()
     grids: tuple[Grid, ...] = ()
-    best: bool = False
 
     def runs(self) -> list[Run]:
         cells = [cell for grid in self.grids for line in grid.lines.values() for cell in line if cell]
@@ -90,7 +89,7 @@ def hits() -> Benchmark:
             "ns",
         ),
     )
-    return Benchmark(7, rows, best=True)
+    return Benchmark(7, rows)
 
 
 def bookkeeping() -> Benchmark:
@@ -116,7 +115,7 @@ def scale() -> Benchmark:
         "An idle `rm_update`, all held": line("idle_held_ns", least=0),
         "An idle `rm_update`, all cached": line("idle_cached_ns", least=0),
     }
-    return Benchmark(3, grids=(Grid(["Resources", *(f"{count:,}" for count in counts)], lines),), best=True)
+    return Benchmark(3, grids=(Grid(["Resources", *(f"{count:,}" for count in counts)], lines),))
 
 
 def decoding() -> Benchmark:
