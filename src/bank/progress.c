@@ -54,7 +54,7 @@ static bool count(rmi_store *store, rmi_group *group, rmi_counts *counts)
 
 /* Dependencies turn up as a load goes on, so done / total can fall. Holding the bar still until that catches up would
  * look like a hang. Instead, the rest of the bar is shared out among the work that is left. */
-static void advance(rmi_bar *bar, double done, double total, size_t settled_members)
+static void advance_bar(rmi_bar *bar, double done, double total, size_t settled_members)
 {
     if (bar->fraction >= 1 || settled_members < bar->settled_members)
         *bar = (rmi_bar){0};
@@ -78,8 +78,8 @@ bool rmi_group_progress(rmi_store *store, rmi_group *group, rm_progress *progres
     if (settled == counts.total)
         group->bar.fraction = 1;
     else
-        advance(&group->bar, (double)settled + (double)counts.shares / RMI_WHOLE_SHARE, (double)counts.total,
-                group->member_count - group->pending.count);
+        advance_bar(&group->bar, (double)settled + (double)counts.shares / RMI_WHOLE_SHARE, (double)counts.total,
+                    group->member_count - group->pending.count);
     *progress = (rm_progress){.total = (size_t)counts.total,
                               .ready = (size_t)counts.ready,
                               .failed = (size_t)counts.failed,

@@ -33,7 +33,7 @@ static size_t directory_size(unsigned bits)
     return sizeof(rmi_map_segment *) << bits;
 }
 
-static bool start(const rm_allocator *allocator, rmi_big_map *map)
+static bool start_big_map(const rm_allocator *allocator, rmi_big_map *map)
 {
     rmi_map_segment *segment = RMI_NEW(allocator, rmi_map_segment);
     map->directory = segment ? rmi_alloc(allocator, directory_size(0)) : NULL;
@@ -93,7 +93,7 @@ void *rmi_big_map_get(const rmi_big_map *map, uint64_t key)
 
 bool rmi_big_map_put(const rm_allocator *allocator, rmi_big_map *map, uint64_t key, void *value)
 {
-    if (!map->directory && !start(allocator, map))
+    if (!map->directory && !start_big_map(allocator, map))
         return false;
     const rmi_map_segment *segment = segment_of(map, key);
     bool is_new = !rmi_map_get(&segment->map, key);

@@ -17,7 +17,7 @@ static bool is_inert(const unsigned char *at)
     return at[0] >= 0xE4 && at[0] <= 0xED && (at[0] != 0xEA || at[1] >= 0xB0); /* ideographs, and Hangul syllables */
 }
 
-static const char *convert(const char *name, utf8proc_option_t form, char buffer[RM_MAX_NAME + 1])
+static const char *convert_to_form(const char *name, utf8proc_option_t form, char buffer[RM_MAX_NAME + 1])
 {
     utf8proc_int32_t points[MOST_CODE_POINTS + 1];
     utf8proc_option_t options = form | UTF8PROC_STABLE;
@@ -39,10 +39,10 @@ const char *rmi_composed(const char *name, char buffer[RM_MAX_NAME + 1])
     const unsigned char *at = (const unsigned char *)name;
     while (*at && is_inert(at))
         at++;
-    return *at ? convert(name, UTF8PROC_COMPOSE, buffer) : name;
+    return *at ? convert_to_form(name, UTF8PROC_COMPOSE, buffer) : name;
 }
 
 const char *rmi_decomposed(const char *name, char buffer[RM_MAX_NAME + 1])
 {
-    return rmi_is_ascii(name) ? name : convert(name, UTF8PROC_DECOMPOSE, buffer);
+    return rmi_is_ascii(name) ? name : convert_to_form(name, UTF8PROC_DECOMPOSE, buffer);
 }

@@ -17,7 +17,7 @@ rm_result rmi_json_flush(rmi_json *json)
     return json->result;
 }
 
-static void put(rmi_json *json, const char *chars, size_t length)
+static void put_json(rmi_json *json, const char *chars, size_t length)
 {
     RMI_ASSERT(length <= sizeof json->buffer);
     if (sizeof json->buffer - json->length < length)
@@ -28,7 +28,7 @@ static void put(rmi_json *json, const char *chars, size_t length)
 
 static void put_text(rmi_json *json, const char *text)
 {
-    put(json, text, strlen(text));
+    put_json(json, text, strlen(text));
 }
 
 /* A name need not be UTF-8, but JSON must be. \xNN is unambiguous, since a canonical name has no backslash. C1 control
@@ -48,7 +48,7 @@ static void put_escaped(rmi_json *json, const char *text)
         if (escape[0])
             put_text(json, escape);
         else
-            put(json, (const char *)next, length);
+            put_json(json, (const char *)next, length);
         next += length ? length : 1;
     }
 }
@@ -98,7 +98,7 @@ static void begin_container(rmi_json *json, const char *key, char opener, char c
     if (!begin_value(json, key))
         return;
     RMI_ASSERT(json->depth < RMI_JSON_MAX_DEPTH);
-    put(json, &opener, 1);
+    put_json(json, &opener, 1);
     json->closers[json->depth++] = closer;
     json->needs_comma = false;
 }
@@ -120,7 +120,7 @@ void rmi_json_end(rmi_json *json)
     RMI_ASSERT(json->depth > 0);
     if (has_line_per_item(json) && (json->needs_comma || !json->indented))
         new_line(json, json->depth - 1);
-    put(json, &json->closers[--json->depth], 1);
+    put_json(json, &json->closers[--json->depth], 1);
     json->needs_comma = true;
     if (json->depth == 0)
         put_text(json, "\n");

@@ -79,7 +79,7 @@ static bool rename_old_log(const char *path)
     return !text.cut && rmi_rename_file(path, previous) == RM_OK;
 }
 
-static rm_result open_file(rm_log_sink *sink, const char *path)
+static rm_result open_log_file(rm_log_sink *sink, const char *path)
 {
     sink->desc.path = rmi_copy_string(&sink->desc.allocator, path);
     if (!sink->desc.path)
@@ -123,7 +123,7 @@ rm_log_sink *rm_log_sink_create(const rm_log_sink_desc *desc)
     if (!sink)
         return NULL;
     sink->desc = settings;
-    if (settings.path && open_file(sink, settings.path) != RM_OK) {
+    if (settings.path && open_log_file(sink, settings.path) != RM_OK) {
         if (sink->file)
             fclose(sink->file);
         free_sink(sink);

@@ -9,7 +9,7 @@ static size_t home_of(const rmi_map *map, uint64_t key)
 }
 
 /* The key's entry, or the unused one where it belongs. A map with any capacity always has an unused entry. */
-static rmi_map_entry *probe(const rmi_map *map, uint64_t key)
+static rmi_map_entry *probe_map(const rmi_map *map, uint64_t key)
 {
     size_t index = home_of(map, key);
     while (map->entries[index].value && map->entries[index].key != key)
@@ -17,7 +17,7 @@ static rmi_map_entry *probe(const rmi_map *map, uint64_t key)
     return &map->entries[index];
 }
 
-static bool grow(const rm_allocator *allocator, rmi_map *map)
+static bool grow_map(const rm_allocator *allocator, rmi_map *map)
 {
     rmi_map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY};
     grown.entries = rmi_alloc_zeroed(allocator, grown.capacity, sizeof *grown.entries);
@@ -25,7 +25,7 @@ static bool grow(const rm_allocator *allocator, rmi_map *map)
         return false;
     for (size_t i = 0; i < map->capacity; i++) {
         if (map->entries[i].value)
-            *probe(&grown, map->entries[i].key) = map->entries[i];
+            *probe_map(&grown, map->entries[i].key) = map->entries[i];
     }
     rmi_map_free(allocator, map);
     *map = grown;
@@ -34,17 +34,17 @@ static bool grow(const rm_allocator *allocator, rmi_map *map)
 
 void *rmi_map_get(const rmi_map *map, uint64_t key)
 {
-    return map->count ? probe(map, key)->value : NULL;
+    return map->count ? probe_map(map, key)->value : NULL;
 }
 
 bool rmi_map_put(const rm_allocator *allocator, rmi_map *map, uint64_t key, void *value)
 {
     if (!rmi_map_get(map, key)) {
-        if (map->count >= map->capacity / 4 * 3 && !grow(allocator, map))
+        if (map->count >= map->capacity / 4 * 3 && !grow_map(allocator, map))
             return false;
         map->count++;
     }
-    *probe(map, key) = (rmi_map_entry){key, value};
+    *probe_map(map, key) = (rmi_map_entry){key, value};
     return true;
 }
 
@@ -52,7 +52,7 @@ void *rmi_map_remove(rmi_map *map, uint64_t key)
 {
     if (!map->count)
         return NULL;
-    size_t gap = (size_t)(probe(map, key) - map->entries);
+    size_t gap = (size_t)(probe_map(map, key) - map->entries);
     void *value = map->entries[gap].value;
     if (!value)
         return NULL;

@@ -29,7 +29,7 @@ static size_t room_in(const rmi_text *text)
 }
 
 /* Returns the room that there is afterwards, which may be less than was wanted. */
-static size_t make_room(rmi_text *text, size_t length)
+static size_t make_text_room(rmi_text *text, size_t length)
 {
     if (text->allocator && !text->cut && length >= room_in(text)) {
         size_t needed = length < SIZE_MAX - text->length ? text->length + length + 1 : SIZE_MAX;
@@ -47,7 +47,7 @@ static void advance(rmi_text *text, size_t length, size_t room)
 
 void rmi_text_append(rmi_text *text, const char *chars, size_t length)
 {
-    size_t room = make_room(text, length);
+    size_t room = make_text_room(text, length);
     if (room) {
         size_t taken = length < room ? length : room - 1;
         if (taken)
@@ -70,7 +70,7 @@ void rmi_text_printf(rmi_text *text, const char *format, ...)
         text->cut = true;
         return;
     }
-    if (make_room(text, (size_t)length) > room) {
+    if (make_text_room(text, (size_t)length) > room) {
         room = room_in(text);
         va_start(arguments, format);
         (void)vsnprintf(text->chars + text->length, room, format, arguments);

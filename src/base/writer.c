@@ -39,7 +39,7 @@ rm_result rm_writer_status(const rm_writer *writer)
     return rm_fail(writer->result, "cannot write at byte %zu: %s", writer->size, writer->problem);
 }
 
-static void fail(rm_writer *writer, rm_result result, const char *problem)
+static void fail_writer(rm_writer *writer, rm_result result, const char *problem)
 {
     if (writer && writer->result == RM_OK) {
         writer->result = result;
@@ -48,7 +48,7 @@ static void fail(rm_writer *writer, rm_result result, const char *problem)
     rm_writer_status(writer);
 }
 
-static bool grow(rm_writer *writer, size_t more)
+static bool grow_writer(rm_writer *writer, size_t more)
 {
     size_t needed = more > SIZE_MAX - writer->size ? SIZE_MAX : writer->size + more;
     writer->allocator = rmi_allocator_or_default(&writer->allocator);
@@ -65,14 +65,14 @@ static bool reserve(rm_writer *writer, size_t size)
     }
     if (writer->result == RM_OK && size > writer->capacity - writer->size) {
         if (writer->fixed)
-            fail(writer, RM_ERR_LIMIT, "the buffer is full");
-        else if (!grow(writer, size))
-            fail(writer, RM_ERR_NO_MEMORY, "there is no memory for more");
+            fail_writer(writer, RM_ERR_LIMIT, "the buffer is full");
+        else if (!grow_writer(writer, size))
+            fail_writer(writer, RM_ERR_NO_MEMORY, "there is no memory for more");
     }
     return writer->result == RM_OK;
 }
 
-static inline void put(rm_writer *writer, const void *items, size_t size, size_t item_size)
+static inline void put_items(rm_writer *writer, const void *items, size_t size, size_t item_size)
 {
     if (reserve(writer, size) && size) {
         rmi_copy_little_endian(writer->data + writer->size, items, size, item_size);
@@ -87,58 +87,58 @@ void rm_write_bool(rm_writer *writer, bool value)
 
 void rm_write_u8(rm_writer *writer, uint8_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_u16(rm_writer *writer, uint16_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_u32(rm_writer *writer, uint32_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_u64(rm_writer *writer, uint64_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_i8(rm_writer *writer, int8_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_i16(rm_writer *writer, int16_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_i32(rm_writer *writer, int32_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_i64(rm_writer *writer, int64_t value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_f32(rm_writer *writer, float value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_f64(rm_writer *writer, double value)
 {
-    put(writer, &value, sizeof value, sizeof value);
+    put_items(writer, &value, sizeof value, sizeof value);
 }
 
 void rm_write_count(rm_writer *writer, size_t count)
 {
     if ((uint32_t)count != count)
-        fail(writer, RM_ERR_LIMIT, "a count needs more than 32 bits");
+        fail_writer(writer, RM_ERR_LIMIT, "a count needs more than 32 bits");
     else
         rm_write_u32(writer, (uint32_t)count);
 }
@@ -146,26 +146,27 @@ void rm_write_count(rm_writer *writer, size_t count)
 void rm_write_string(rm_writer *writer, const char *string)
 {
     if (!string) {
-        fail(writer, RM_ERR_ARGUMENT, "a string is NULL");
+        fail_writer(writer, RM_ERR_ARGUMENT, "a string is NULL");
         return;
     }
     size_t length = strlen(string);
     if (reserve(writer, sizeof(uint32_t) + length + 1)) {
         rm_write_count(writer, length);
-        put(writer, string, length + 1, 1);
+        put_items(writer, string, length + 1, 1);
     }
 }
 
 void rm_write_array(rm_writer *writer, const void *items, size_t count, size_t item_size)
 {
     if (!rmi_is_number_size(item_size))
-        fail(writer, RM_ERR_ARGUMENT, "an array's items must have 1, 2, 4 or 8 bytes; write a struct field by field");
+        fail_writer(writer, RM_ERR_ARGUMENT,
+                    "an array's items must have 1, 2, 4 or 8 bytes; write a struct field by field");
     else if (count > SIZE_MAX / item_size)
-        fail(writer, RM_ERR_LIMIT, "an array is larger than memory");
+        fail_writer(writer, RM_ERR_LIMIT, "an array is larger than memory");
     else if (items)
-        put(writer, items, count * item_size, item_size);
+        put_items(writer, items, count * item_size, item_size);
     else if (count)
-        fail(writer, RM_ERR_ARGUMENT, "the data is NULL");
+        fail_writer(writer, RM_ERR_ARGUMENT, "the data is NULL");
 }
 
 void rm_write_bytes(rm_writer *writer, const void *data, size_t size)

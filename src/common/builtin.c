@@ -16,12 +16,12 @@ typedef enum type_state {
     COMPLETE
 } type_state;
 
-typedef struct registry {
+typedef struct builtin_registry {
     rmi_attachment attachment;
     uint8_t states[RM_MAX_TYPES]; /* a type_state, at index type - 1 */
-} registry;
+} builtin_registry;
 
-static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_desc *desc,
+static rm_type register_locked(rm_manager *rm, builtin_registry *types, const rm_type_desc *desc,
                                rm_result (*register_loaders)(rm_manager *rm, rm_type type))
 {
     rm_type type = rm_find_type(rm, desc->name);
@@ -47,7 +47,7 @@ static rm_type register_locked(rm_manager *rm, registry *types, const rm_type_de
 rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
                           rm_result (*register_loaders)(rm_manager *rm, rm_type type))
 {
-    registry *types = rmi_attachment_of(rm, REGISTRY_KEY, sizeof *types, NULL);
+    builtin_registry *types = rmi_attachment_of(rm, REGISTRY_KEY, sizeof *types, NULL);
     if (!types)
         return 0;
     rmi_lock(&types->attachment.mutex);
@@ -58,7 +58,7 @@ rm_type rmi_register_once(rm_manager *rm, const rm_type_desc *desc,
 
 bool rmi_is_builtin(rm_manager *rm, rm_type type)
 {
-    registry *types = rm_find_attachment(rm, REGISTRY_KEY);
+    builtin_registry *types = rm_find_attachment(rm, REGISTRY_KEY);
     if (!types || type == 0 || type > RM_MAX_TYPES)
         return false;
     rmi_lock(&types->attachment.mutex);

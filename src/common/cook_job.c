@@ -90,19 +90,19 @@ rm_allocator rm_cook_allocator(rm_cook *cook)
     return is_job(cook) ? cook->allocator : (rm_allocator){0};
 }
 
-static bool lies_in(rm_bytes bytes, rm_bytes block)
+static bool lies_in_block(rm_bytes bytes, rm_bytes block)
 {
     uintptr_t offset = (uintptr_t)bytes.data - (uintptr_t)block.data;
     return offset <= block.size && bytes.size <= block.size - offset;
 }
 
 /* The same bytes, in memory that lasts as long as the job. */
-static const void *keep(rm_cook *cook, rm_bytes bytes)
+static const void *keep_bytes(rm_cook *cook, rm_bytes bytes)
 {
     if (bytes.size == 0)
         return "";
     for (size_t i = 0; i < cook->blocks.count && i < BLOCKS_SEARCHED; i++) {
-        if (lies_in(bytes, cook->blocks.items[cook->blocks.count - 1 - i]))
+        if (lies_in_block(bytes, cook->blocks.items[cook->blocks.count - 1 - i]))
             return bytes.data;
     }
     void *copy = rm_cook_alloc(cook, bytes.size);
@@ -125,7 +125,7 @@ static rm_result add_output(rm_cook *cook, const char *name, const char *format,
         return rm_fail(RM_ERR_ARGUMENT, "a cooked format is NULL, or a name of 1 to %d bytes", RM_MAX_NAME);
     if (rmi_cook_resolve(cook->name, name, resolved) != RM_OK)
         return rm_last_result();
-    rmi_cook_output output = {.bytes = {keep(cook, bytes), bytes.size}};
+    rmi_cook_output output = {.bytes = {keep_bytes(cook, bytes), bytes.size}};
     bool added = output.bytes.data && keep_string(cook, name, &output.name) &&
                  keep_string(cook, format, &output.format) && RMI_PUSH(&cook->allocator, &cook->outputs, output);
     return added ? RM_OK : RM_ERR_NO_MEMORY;

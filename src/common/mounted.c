@@ -7,7 +7,7 @@
 
 #include <resmgr/manager.h>
 
-static rm_result read_stream(const rm_allocator *allocator, rm_stream *stream, char **data, size_t size)
+static rm_result read_mounted_stream(const rm_allocator *allocator, rm_stream *stream, char **data, size_t size)
 {
     *data = rmi_alloc(allocator, size + 1);
     if (!*data)
@@ -32,7 +32,7 @@ rm_result rmi_read_mounted(rm_manager *rm, const char *name, uint64_t limit, cha
     rm_result result = bytes > limit || bytes >= SIZE_MAX
                            ? rm_fail(RM_ERR_LIMIT, "\"%s\" has %llu bytes, more than the limit of %llu (rm_limits)",
                                      name, (unsigned long long)bytes, (unsigned long long)limit)
-                           : read_stream(&allocator, stream, data, *size);
+                           : read_mounted_stream(&allocator, stream, data, *size);
     rm_stream_close(stream);
     return result;
 }

@@ -13,7 +13,7 @@ static void *bzip2_alloc(void *allocator, int count, int size)
     return rmi_library_alloc(allocator, (size_t)count * (size_t)size);
 }
 
-static void *create(const rmi_decoder_desc *desc)
+static void *create_bzip2(const rmi_decoder_desc *desc)
 {
     bzip2_decoder *decoder = RMI_NEW(desc->allocator, bzip2_decoder);
     if (!decoder)
@@ -26,14 +26,14 @@ static void *create(const rmi_decoder_desc *desc)
     return NULL;
 }
 
-static void destroy(void *state)
+static void destroy_bzip2(void *state)
 {
     bzip2_decoder *decoder = state;
     BZ2_bzDecompressEnd(&decoder->stream);
     RMI_DELETE(decoder->stream.opaque, decoder);
 }
 
-static rm_result step(void *state, rmi_flow *flow)
+static rm_result step_bzip2(void *state, rmi_flow *flow)
 {
     bzip2_decoder *decoder = state;
     if (decoder->ended)
@@ -53,7 +53,7 @@ static rm_result step(void *state, rmi_flow *flow)
 
 const rmi_codec rmi_bzip2 = {
     .max_ratio = 2400000, /* a block has more than 20 bytes, and stands for at most 46 MB */
-    .create = create,
-    .step = step,
-    .destroy = destroy,
+    .create = create_bzip2,
+    .step = step_bzip2,
+    .destroy = destroy_bzip2,
 };

@@ -11,7 +11,7 @@ static void *zlib_alloc(void *allocator, uInt count, uInt size)
     return rmi_library_alloc(allocator, (size_t)count * size);
 }
 
-static void *create(const rmi_decoder_desc *desc)
+static void *create_deflate(const rmi_decoder_desc *desc)
 {
     z_stream *z = RMI_NEW(desc->allocator, z_stream);
     if (!z)
@@ -24,7 +24,7 @@ static void *create(const rmi_decoder_desc *desc)
     return NULL;
 }
 
-static void *clone(void *decoder)
+static void *clone_deflate(void *decoder)
 {
     z_stream *original = decoder, *z = RMI_NEW(original->opaque, z_stream);
     if (!z || inflateCopy(z, original) == Z_OK)
@@ -33,14 +33,14 @@ static void *clone(void *decoder)
     return NULL;
 }
 
-static void destroy(void *decoder)
+static void destroy_deflate(void *decoder)
 {
     z_stream *z = decoder;
     inflateEnd(z);
     RMI_DELETE(z->opaque, z);
 }
 
-static rm_result step(void *decoder, rmi_flow *flow)
+static rm_result step_deflate(void *decoder, rmi_flow *flow)
 {
     z_stream *z = decoder;
     z->next_in = flow->in;
@@ -61,7 +61,7 @@ static void free_whole_decoder(void *decoder)
     libdeflate_free_decompressor(decoder);
 }
 
-static rm_result decode_whole(rmi_scratch *scratch, rm_bytes stored, void *out, size_t size)
+static rm_result decode_whole_deflate(rmi_scratch *scratch, rm_bytes stored, void *out, size_t size)
 {
     if (!scratch->deflate.state)
         scratch->deflate = (rmi_scratch_decoder){libdeflate_alloc_decompressor(), free_whole_decoder};
@@ -75,9 +75,9 @@ static rm_result decode_whole(rmi_scratch *scratch, rm_bytes stored, void *out, 
 
 const rmi_codec rmi_deflate = {
     .max_ratio = 1032, /* two bits can stand for 258 bytes */
-    .create = create,
-    .step = step,
-    .clone = clone,
-    .destroy = destroy,
-    .decode_whole = decode_whole,
+    .create = create_deflate,
+    .step = step_deflate,
+    .clone = clone_deflate,
+    .destroy = destroy_deflate,
+    .decode_whole = decode_whole_deflate,
 };

@@ -21,7 +21,7 @@ typedef struct huffman {
     uint16_t symbols[LITERAL_SYMBOLS];  /* in the order of their codes */
 } huffman;
 
-typedef enum state {
+typedef enum inflater_state {
     BLOCK_HEADER,
     STORED_HEADER,
     STORED_BYTE,
@@ -30,13 +30,13 @@ typedef enum state {
     LITERAL_OR_LENGTH,
     DISTANCE,
     MATCH,
-    ENDED,
+    STREAM_ENDED,
     DAMAGED
-} state;
+} inflater_state;
 
 typedef struct inflater {
     rm_allocator *allocator;
-    state state;
+    inflater_state state;
     uint64_t bits; /* input that is not decoded yet, from the lowest bit on */
     unsigned bit_count;
     bool overrun; /* more bits were taken than the input has */
@@ -113,12 +113,12 @@ static void put_byte(inflater *z, rmi_flow *flow, uint8_t byte)
 
 /* ---- The states. Each returns the next. ---- */
 
-static state next_block(const inflater *z)
+static inflater_state state_after_block(const inflater *z)
 {
-    return z->last_block ? ENDED : BLOCK_HEADER;
+    return z->last_block ? STREAM_ENDED : BLOCK_HEADER;
 }
 
-static state use_fixed_codes(inflater *z)
+static inflater_state use_fixed_codes(inflater *z)
 {
     if (z->has_fixed_codes)
         return LITERAL_OR_LENGTH;
@@ -131,7 +131,7 @@ static state use_fixed_codes(inflater *z)
     return LITERAL_OR_LENGTH;
 }
 
-static state read_block_header(inflater *z)
+static inflater_state read_block_header(inflater *z)
 {
     z->last_block = take_bits(z, 1);
     switch (take_bits(z, 2)) {
@@ -151,22 +151,22 @@ static state read_block_header(inflater *z)
     }
 }
 
-static state read_stored_header(inflater *z)
+static inflater_state read_stored_header(inflater *z)
 {
     take_bits(z, z->bit_count % 8);
     z->left = take_bits(z, 16);
     if ((z->left ^ take_bits(z, 16)) != 0xFFFF)
         return DAMAGED;
-    return z->left ? STORED_BYTE : next_block(z);
+    return z->left ? STORED_BYTE : state_after_block(z);
 }
 
-static state read_stored_byte(inflater *z, rmi_flow *flow)
+static inflater_state read_stored_byte(inflater *z, rmi_flow *flow)
 {
     put_byte(z, flow, (uint8_t)take_bits(z, 8));
-    return --z->left ? STORED_BYTE : next_block(z);
+    return --z->left ? STORED_BYTE : state_after_block(z);
 }
 
-static state read_code_length_code(inflater *z)
+static inflater_state read_code_length_code(inflater *z)
 {
     static const uint8_t order[CODE_LENGTH_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                        11, 4,  12, 3, 13, 2, 14, 1, 15};
@@ -177,7 +177,7 @@ static state read_code_length_code(inflater *z)
     return build_code(&z->code_lengths, z->lengths, CODE_LENGTH_SYMBOLS) ? CODE_LENGTHS : DAMAGED;
 }
 
-static state read_code_lengths(inflater *z)
+static inflater_state read_code_lengths(inflater *z)
 {
     int symbol = take_symbol(z, &z->code_lengths);
     if (symbol < 0 || (symbol == 16 && z->lengths_read == 0))
@@ -213,13 +213,13 @@ static uint32_t take_extra_bits(inflater *z, unsigned code, unsigned group)
     return ((group + code % group) << extra) + take_bits(z, extra);
 }
 
-static state read_literal_or_length(inflater *z, rmi_flow *flow)
+static inflater_state read_literal_or_length(inflater *z, rmi_flow *flow)
 {
     int symbol = take_symbol(z, &z->literals);
     if (symbol < 0 || symbol > LONG_LENGTH)
         return DAMAGED;
     if (symbol == END_OF_BLOCK)
-        return next_block(z);
+        return state_after_block(z);
     if (symbol < END_OF_BLOCK) {
         put_byte(z, flow, (uint8_t)symbol);
         return LITERAL_OR_LENGTH;
@@ -228,7 +228,7 @@ static state read_literal_or_length(inflater *z, rmi_flow *flow)
     return DISTANCE;
 }
 
-static state read_distance(inflater *z)
+static inflater_state read_distance(inflater *z)
 {
     int symbol = take_symbol(z, &z->distances);
     if (symbol < 0)
@@ -237,14 +237,14 @@ static state read_distance(inflater *z)
     return z->distance <= z->produced ? MATCH : DAMAGED;
 }
 
-static state copy_match(inflater *z, rmi_flow *flow)
+static inflater_state copy_match(inflater *z, rmi_flow *flow)
 {
     for (; z->left > 0 && flow->out_size > 0; z->left--)
         put_byte(z, flow, z->window[(z->produced - z->distance) % WINDOW_SIZE]);
     return z->left ? MATCH : LITERAL_OR_LENGTH;
 }
 
-static state run_state(inflater *z, rmi_flow *flow)
+static inflater_state run_state(inflater *z, rmi_flow *flow)
 {
     switch (z->state) {
     case BLOCK_HEADER:
@@ -271,10 +271,10 @@ static state run_state(inflater *z, rmi_flow *flow)
 /* ---- The codec ---- */
 
 /* A state runs only with all the bits that it could need, or with all that there are, so it never has to back up. */
-static rm_result step(void *decoder, rmi_flow *flow)
+static rm_result step_inflater(void *decoder, rmi_flow *flow)
 {
     inflater *z = decoder;
-    while (flow->out_size > 0 && z->state != ENDED) {
+    while (flow->out_size > 0 && z->state != STREAM_ENDED) {
         for (; z->bit_count < MAX_STATE_BITS && flow->in_size > 0; z->bit_count += 8) {
             z->bits |= (uint64_t)*flow->in << z->bit_count;
             rmi_flow_advance(flow, 1, 0);
@@ -288,7 +288,7 @@ static rm_result step(void *decoder, rmi_flow *flow)
     return RM_OK;
 }
 
-static void *create(const rmi_decoder_desc *desc)
+static void *create_inflater(const rmi_decoder_desc *desc)
 {
     inflater *z = RMI_NEW(desc->allocator, inflater);
     if (z)
@@ -296,14 +296,14 @@ static void *create(const rmi_decoder_desc *desc)
     return z;
 }
 
-static void *clone(void *decoder)
+static void *clone_inflater(void *decoder)
 {
     const inflater *original = decoder;
     inflater *z = rmi_alloc(original->allocator, sizeof *z);
     return z ? memcpy(z, original, sizeof *z) : NULL;
 }
 
-static void destroy(void *decoder)
+static void destroy_inflater(void *decoder)
 {
     inflater *z = decoder;
     RMI_DELETE(z->allocator, z);
@@ -311,8 +311,8 @@ static void destroy(void *decoder)
 
 const rmi_codec rmi_deflate64 = {
     .max_ratio = 29129, /* 18 bits can stand for 65,538 bytes */
-    .create = create,
-    .step = step,
-    .clone = clone,
-    .destroy = destroy,
+    .create = create_inflater,
+    .step = step_inflater,
+    .clone = clone_inflater,
+    .destroy = destroy_inflater,
 };

@@ -28,7 +28,7 @@ static void LZMA_API_CALL free_for_lzma(void *allocator, void *block)
     rmi_library_free(allocator, block);
 }
 
-static void *create(const rmi_decoder_desc *desc)
+static void *create_lzma(const rmi_decoder_desc *desc)
 {
     lzma_decoder *decoder = RMI_NEW(desc->allocator, lzma_decoder);
     if (!decoder)
@@ -39,14 +39,14 @@ static void *create(const rmi_decoder_desc *desc)
     return decoder;
 }
 
-static void destroy(void *state)
+static void destroy_lzma(void *state)
 {
     lzma_decoder *decoder = state;
     lzma_end(&decoder->stream);
     RMI_DELETE(decoder->desc.allocator, decoder);
 }
 
-static rm_result result_of(lzma_ret code)
+static rm_result result_of_lzma(lzma_ret code)
 {
     switch (code) {
     case LZMA_OK:
@@ -74,36 +74,36 @@ static rm_result fit_dictionary(const rmi_decoder_desc *desc, lzma_options_lzma 
                    options->dict_size);
 }
 
-static rm_result start(lzma_decoder *decoder)
+static rm_result start_lzma(lzma_decoder *decoder)
 {
     if (decoder->header[2] != PROPERTIES_SIZE || decoder->header[3] != 0)
         return rm_fail(RM_ERR_CORRUPT, "its LZMA header is damaged");
     lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
-    rm_result result = result_of(
+    rm_result result = result_of_lzma(
         lzma_properties_decode(filters, &decoder->allocator, decoder->header + PROPERTIES_AT, PROPERTIES_SIZE));
     if (result == RM_OK)
         result = fit_dictionary(&decoder->desc, filters[0].options);
     if (result == RM_OK)
-        result = result_of(lzma_raw_decoder(&decoder->stream, filters));
+        result = result_of_lzma(lzma_raw_decoder(&decoder->stream, filters));
     rmi_library_free(decoder->desc.allocator, filters[0].options);
     return result;
 }
 
-static rm_result read_header(lzma_decoder *decoder, rmi_flow *flow)
+static rm_result read_lzma_header(lzma_decoder *decoder, rmi_flow *flow)
 {
     size_t missing = sizeof decoder->header - decoder->header_size;
     size_t size = flow->in_size < missing ? flow->in_size : missing;
     memcpy(decoder->header + decoder->header_size, flow->in, size);
     decoder->header_size += size;
     rmi_flow_advance(flow, size, 0);
-    return size == missing ? start(decoder) : RM_OK;
+    return size == missing ? start_lzma(decoder) : RM_OK;
 }
 
-static rm_result step(void *state, rmi_flow *flow)
+static rm_result step_lzma(void *state, rmi_flow *flow)
 {
     lzma_decoder *decoder = state;
     if (decoder->header_size < sizeof decoder->header)
-        return read_header(decoder, flow);
+        return read_lzma_header(decoder, flow);
     lzma_stream *stream = &decoder->stream;
     stream->next_in = flow->in;
     stream->avail_in = flow->in_size;
@@ -112,12 +112,12 @@ static rm_result step(void *state, rmi_flow *flow)
     lzma_ret code = lzma_code(stream, LZMA_RUN);
     rmi_flow_advance(flow, flow->in_size - stream->avail_in, flow->out_size - stream->avail_out);
     /* Without an end marker, liblzma may read on past the last byte, and find no valid symbol there. */
-    return stream->total_out == decoder->desc.size ? RM_OK : result_of(code);
+    return stream->total_out == decoder->desc.size ? RM_OK : result_of_lzma(code);
 }
 
 const rmi_codec rmi_lzma = {
     .max_ratio = 8192, /* the cheapest match of 273 bytes takes 0.3 bits */
-    .create = create,
-    .step = step,
-    .destroy = destroy,
+    .create = create_lzma,
+    .step = step_lzma,
+    .destroy = destroy_lzma,
 };

@@ -8,7 +8,7 @@
 
 #define BLOCK_SIZE 16384
 
-static rm_result read_bytes(uint64_t offset, void *buffer, size_t size, void *user)
+static rm_result read_content_bytes(uint64_t offset, void *buffer, size_t size, void *user)
 {
     const rm_bytes *bytes = user;
     RMI_ASSERT(offset + size <= bytes->size);
@@ -18,30 +18,30 @@ static rm_result read_bytes(uint64_t offset, void *buffer, size_t size, void *us
 
 rmi_content rmi_content_of_bytes(const rm_bytes *bytes)
 {
-    return (rmi_content){.size = bytes->size, .read = read_bytes, .user = (void *)bytes};
+    return (rmi_content){.size = bytes->size, .read = read_content_bytes, .user = (void *)bytes};
 }
 
-static rm_result read_file(uint64_t offset, void *buffer, size_t size, void *file)
+static rm_result read_content_file(uint64_t offset, void *buffer, size_t size, void *file)
 {
     return rmi_file_read(*(const rmi_file *)file, offset, buffer, size);
 }
 
 rmi_content rmi_content_of_file(const rmi_file *file, uint64_t size)
 {
-    return (rmi_content){.size = size, .read = read_file, .user = (void *)file};
+    return (rmi_content){.size = size, .read = read_content_file, .user = (void *)file};
 }
 
 /* One pass over some content, which hashes it on the way. */
-typedef struct pass {
+typedef struct content_pass {
     rmi_hasher hash;
     rmi_content content;
     uint64_t offset; /* of the block */
     size_t size;
     rm_result result;
     char block[BLOCK_SIZE];
-} pass;
+} content_pass;
 
-static void start_pass(pass *p, rmi_content content)
+static void start_pass(content_pass *p, rmi_content content)
 {
     rmi_hasher_start(&p->hash);
     p->content = content;
@@ -50,7 +50,7 @@ static void start_pass(pass *p, rmi_content content)
 }
 
 /* False at the end, or once p->result is a failure. */
-static bool next_block(pass *p)
+static bool next_block(content_pass *p)
 {
     p->offset += p->size;
     uint64_t left = p->content.size - p->offset;
@@ -65,7 +65,7 @@ static bool next_block(pass *p)
 
 rm_result rmi_content_hash(rmi_content content, uint64_t *hash)
 {
-    pass p;
+    content_pass p;
     start_pass(&p, content);
     while (next_block(&p))
         continue;
@@ -75,7 +75,7 @@ rm_result rmi_content_hash(rmi_content content, uint64_t *hash)
 
 rm_result rmi_content_compare(rmi_content a, rmi_content b, bool *equal, uint64_t *hash)
 {
-    pass p;
+    content_pass p;
     start_pass(&p, a);
     for (*equal = a.size == b.size; *equal && next_block(&p);) {
         char other[BLOCK_SIZE];
@@ -94,7 +94,7 @@ rm_result rmi_content_copy(rmi_content content, const char *path, uint64_t *hash
     if (result != RM_OK)
         return result;
     RMI_ASSERT(old_size == 0);
-    pass p;
+    content_pass p;
     start_pass(&p, content);
     while (next_block(&p))
         p.result = rmi_file_write(file, path, p.offset, p.block, p.size);

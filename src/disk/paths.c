@@ -10,7 +10,7 @@
 /* ---- Spellings ---- */
 
 /* The key of an entry in any letter case. The entry "" marks a folder that has been listed. */
-static uint64_t key_of(const char *parent, const char *entry)
+static uint64_t key_of_entry(const char *parent, const char *entry)
 {
     uint64_t key = rmi_hash_bytes(parent, strlen(parent));
     for (; *entry; entry++)
@@ -19,9 +19,9 @@ static uint64_t key_of(const char *parent, const char *entry)
 }
 
 /* The entry's first spelling, which is this one unless there was another. NULL without memory. */
-static const char *remember(rmi_folder *folder, const char *parent, const char *entry)
+static const char *remember_spelling(rmi_folder *folder, const char *parent, const char *entry)
 {
-    uint64_t key = key_of(parent, entry);
+    uint64_t key = key_of_entry(parent, entry);
     char *known = rmi_map_get(&folder->spellings, key);
     if (known)
         return rmi_compare_folded(known, entry) == 0 ? known : entry; /* or else two keys collide */
@@ -34,18 +34,18 @@ static const char *remember(rmi_folder *folder, const char *parent, const char *
 
 static rm_result list_once(rmi_folder *folder, const char *parent)
 {
-    if (rmi_map_get(&folder->spellings, key_of(parent, "")))
+    if (rmi_map_get(&folder->spellings, key_of_entry(parent, "")))
         return RM_OK;
     rmi_folder_reader reader;
     rm_result result = rmi_folder_reader_open(&reader, parent);
     if (result == RM_OK) {
         while (result == RM_OK && rmi_folder_reader_next(&reader, &result))
-            result = remember(folder, parent, reader.name) ? RM_OK : RM_ERR_NO_MEMORY;
+            result = remember_spelling(folder, parent, reader.name) ? RM_OK : RM_ERR_NO_MEMORY;
         rmi_folder_reader_close(&reader);
     }
     if (result != RM_OK && result != RM_ERR_NOT_FOUND)
         return result;
-    return remember(folder, parent, "") ? RM_OK : RM_ERR_NO_MEMORY;
+    return remember_spelling(folder, parent, "") ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 void rmi_folder_free(rmi_folder *folder)
@@ -68,7 +68,7 @@ static rm_result find_last_part(rmi_folder *folder, char *path, char *part, rmi_
     RMI_ASSERT(part[-1] == '/');
     part[-1] = '\0';
     const char *parent = *path ? path : "/";
-    const char *spelling = list_once(folder, parent) == RM_OK ? remember(folder, parent, part) : NULL;
+    const char *spelling = list_once(folder, parent) == RM_OK ? remember_spelling(folder, parent, part) : NULL;
     part[-1] = '/';
     if (!spelling)
         return rm_last_result();

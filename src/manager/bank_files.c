@@ -121,13 +121,13 @@ typedef struct bank_file {
     rmi_saved_bank saved;
 } bank_file;
 
-static rm_result name_the_file(const bank_file *file, rm_result result)
+static rm_result name_the_bank_file(const bank_file *file, rm_result result)
 {
     return result == RM_OK ? RM_OK : rm_fail(result, "saved bank \"%s\": %s", file->path, rm_last_message());
 }
 
 /* The file is to be closed even if this fails. */
-static rm_result open_file(bank_file *file, uint64_t limit)
+static rm_result open_bank_file(bank_file *file, uint64_t limit)
 {
     if (!file->path) {
         rm_fail(RM_ERR_ARGUMENT, "the path is NULL");
@@ -136,11 +136,11 @@ static rm_result open_file(bank_file *file, uint64_t limit)
     rm_result result = rmi_read_whole_file(&file->allocator, file->path, limit, &file->bytes, &file->size);
     if (result != RM_OK)
         return result;
-    return name_the_file(file,
-                         rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
+    return name_the_bank_file(
+        file, rmi_saved_bank_parse(&file->allocator, (rm_bytes){file->bytes, file->size}, &file->saved));
 }
 
-static void close_file(bank_file *file)
+static void close_bank_file(bank_file *file)
 {
     rmi_saved_bank_free(&file->allocator, &file->saved);
     rmi_free(&file->allocator, file->bytes, file->size + 1);
@@ -148,13 +148,13 @@ static void close_file(bank_file *file)
 
 /* ---- Loading ---- */
 
-typedef struct loader {
+typedef struct bank_loader {
     rm_manager *rm;
     const rmi_saved_bank *saved;
     rmi_bank *bank;
     rmi_resource **resources; /* by their place in the file; a group holds each that has been made */
     size_t members;           /* added so far */
-} loader;
+} bank_loader;
 
 static rm_type find_type(rm_manager *rm, const char *name)
 {
@@ -194,7 +194,7 @@ static rmi_resource *load_resource(rm_manager *rm, const rmi_saved_resource *sav
 }
 
 /* Unlocks. Nobody else has a handle of the bank or its groups yet, so they stay as they are meanwhile. */
-static rm_result load_group(loader *l, const rmi_saved_group *saved)
+static rm_result load_group(bank_loader *l, const rmi_saved_group *saved)
 {
     rmi_group *group = rmi_group_create(&l->rm->banks, l->bank, saved->name);
     if (!group)
@@ -213,7 +213,7 @@ static rm_result load_group(loader *l, const rmi_saved_group *saved)
 }
 
 /* With the lock. Unlocks. */
-static rm_result load_groups(loader *l, rm_bank *handle)
+static rm_result load_groups(bank_loader *l, rm_bank *handle)
 {
     rm_result result = RM_OK;
     l->bank->unfinished = true;
@@ -236,7 +236,7 @@ static rm_result load_bank(rm_manager *rm, const rmi_saved_bank *saved, rm_bank 
     if (result != RM_OK)
         return result;
     size_t places = saved->resources.count + 1;
-    loader l = {.rm = rm, .saved = saved};
+    bank_loader l = {.rm = rm, .saved = saved};
     l.resources = rmi_alloc_zeroed(&rm->store.allocator, places, sizeof(rmi_resource *));
     if (!l.resources)
         return RM_ERR_NO_MEMORY;
@@ -254,9 +254,9 @@ rm_bank rm_bank_load(rm_manager *rm, const char *path)
     if (rmi_check_manager(rm) != RM_OK)
         return bank;
     bank_file file = {.allocator = rm->store.allocator, .path = path};
-    if (open_file(&file, rm->scheduler.config.limits.file_bytes) == RM_OK)
-        name_the_file(&file, load_bank(rm, &file.saved, &bank));
-    close_file(&file);
+    if (open_bank_file(&file, rm->scheduler.config.limits.file_bytes) == RM_OK)
+        name_the_bank_file(&file, load_bank(rm, &file.saved, &bank));
+    close_bank_file(&file);
     return bank;
 }
 
@@ -285,7 +285,7 @@ rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
         return rm_fail(RM_ERR_ARGUMENT, "visit is NULL");
     bank_file file = {.allocator = rmi_allocator_or_default(allocator), .path = path};
     rmi_map seen = {0};
-    rm_result result = open_file(&file, DEFAULT_FILE_LIMIT);
+    rm_result result = open_bank_file(&file, DEFAULT_FILE_LIMIT);
     for (size_t i = 0; result == RM_OK && i < file.saved.resources.count; i++) {
         char name[RM_MAX_NAME + 1];
         rm_id id = file_of(&file.saved.resources.items[i], name) ? rmi_name_id(name, strlen(name)) : 0;
@@ -297,6 +297,6 @@ rm_result rm_list_bank_files(const char *path, const rm_allocator *allocator,
             break;
     }
     rmi_map_free(&file.allocator, &seen);
-    close_file(&file);
+    close_bank_file(&file);
     return result;
 }

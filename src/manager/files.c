@@ -92,7 +92,7 @@ rm_stream *rm_stream_open(rm_manager *rm, const char *name)
     return NULL;
 }
 
-static char *read_whole(rm_manager *rm, rm_stream *stream)
+static char *read_whole_stream(rm_manager *rm, rm_stream *stream)
 {
     uint64_t size = rm_stream_size(stream);
     if (size > rm->scheduler.config.limits.file_bytes || size >= SIZE_MAX / 2) {
@@ -112,7 +112,7 @@ static char *read_whole(rm_manager *rm, rm_stream *stream)
 void *rm_read_file(rm_manager *rm, const char *name, size_t *size)
 {
     rm_stream *stream = open_to_read(rm, name, "file");
-    char *data = stream ? read_whole(rm, stream) : NULL;
+    char *data = stream ? read_whole_stream(rm, stream) : NULL;
     if (size)
         *size = data ? (size_t)rm_stream_size(stream) : 0;
     if (stream && !data)
@@ -208,7 +208,7 @@ size_t rm_get_program_folder(char *text, size_t capacity)
     return out.length;
 }
 
-static rm_result add_folder(char path[RMI_PATH_SIZE], const char *name)
+static rm_result append_folder(char path[RMI_PATH_SIZE], const char *name)
 {
     bool has_control = false;
     for (const char *c = name; *c; c++)
@@ -229,8 +229,8 @@ size_t rm_get_user_folder(const char *organization, const char *application, cha
     }
     rm_result result = rmi_user_data_folder(path);
     if (result == RM_OK && organization && organization[0])
-        result = add_folder(path, organization);
-    if (result == RM_OK && add_folder(path, application) == RM_OK)
+        result = append_folder(path, organization);
+    if (result == RM_OK && append_folder(path, application) == RM_OK)
         rmi_text_printf(&out, "%s/", path);
     return out.length;
 }

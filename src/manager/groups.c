@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A group's priority of 0 means that it has none, so a load that was asked for at a lower one stays there. */
-static rm_result join(rm_manager *rm, rmi_group *group, rmi_resource *resource, rmi_addition *addition)
+static rm_result join_group(rm_manager *rm, rmi_group *group, rmi_resource *resource, rmi_addition *addition)
 {
     rm_result result = rmi_group_add(&rm->banks, group, resource, addition);
     if (result == RM_OK && group->priority)
@@ -17,7 +17,7 @@ static rm_result join(rm_manager *rm, rmi_group *group, rmi_resource *resource, 
 
 rm_result rmi_group_take(rm_manager *rm, rmi_group *group, rmi_resource *resource, rmi_addition *addition)
 {
-    rm_result result = resource ? join(rm, group, resource, addition) : rm_last_result();
+    rm_result result = resource ? join_group(rm, group, resource, addition) : rm_last_result();
     if (resource && result != RM_OK)
         rmi_touch(&rm->store, resource);
     return result;
@@ -58,7 +58,7 @@ static rm_result add_handle(rm_manager *rm, rmi_group *group, void *list, size_t
 {
     const handle_list *given = list;
     rmi_resource *resource = rmi_resource_check(&rm->store, given->handles[index]);
-    rm_result result = resource ? join(rm, group, resource, addition) : RM_ERR_STALE;
+    rm_result result = resource ? join_group(rm, group, resource, addition) : RM_ERR_STALE;
     if (result != RM_OK && given->count > 1)
         rm_fail(result, "handles[%zu]: %s", index, rm_last_message());
     return result;
@@ -96,7 +96,7 @@ rm_result rm_group_move(rm_manager *rm, rm_group from, rm_group to, rm_handle ha
         return rm_last_result();
     rmi_group *target = rmi_group_check(&rm->banks, to);
     rmi_member *member = target ? rmi_group_check_member(&rm->banks, source, handle) : NULL;
-    rm_result result = member ? join(rm, target, member->edge.target, NULL) : rm_last_result();
+    rm_result result = member ? join_group(rm, target, member->edge.target, NULL) : rm_last_result();
     if (member && result == RM_OK && source != target)
         rmi_group_remove(&rm->banks, source, member);
     rmi_manager_unlock(rm);
@@ -153,7 +153,7 @@ static bool collect_name(const rm_entry *entry, void *user)
     return !files->names.cut;
 }
 
-static rm_result add_file(rm_manager *rm, rmi_group *group, void *list, size_t index, rmi_addition *addition)
+static rm_result add_file_to_group(rm_manager *rm, rmi_group *group, void *list, size_t index, rmi_addition *addition)
 {
     (void)index;
     file_list *files = list;
@@ -188,7 +188,7 @@ rm_result rm_group_load_glob(rm_manager *rm, rm_group group, rm_type type, const
     if (result == RM_OK)
         result = files.names.cut ? rm_fail(RM_ERR_NO_MEMORY, "out of memory") : check_takes(rm, group, type);
     if (result == RM_OK)
-        result = add_all(rm, group, add_file, &files, files.count);
+        result = add_all(rm, group, add_file_to_group, &files, files.count);
     rmi_text_free(&files.names);
     return result;
 }
@@ -206,14 +206,14 @@ rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on)
 }
 
 /* False without memory. */
-static bool record(rm_manager *rm, rmi_group *group, rmi_resource *resource)
+static bool record_in_group(rm_manager *rm, rmi_group *group, rmi_resource *resource)
 {
     uint8_t flags = resource->record->flags;
     const rmi_type *type = rmi_resource_type(&rm->store, resource);
     if ((flags & RMI_ADOPTED) || !rmi_bank_takes(&rm->banks, group->bank, type->id))
         return true;
     if (!(flags & RMI_UNIQUE))
-        return join(rm, group, resource, NULL) == RM_OK;
+        return join_group(rm, group, resource, NULL) == RM_OK;
     return !type->desc.clone || load_into(rm, group, rmi_resource_request(resource), NULL);
 }
 
@@ -223,7 +223,7 @@ void rmi_record_use(rm_manager *rm, rm_handle handle)
     rmi_manager_lock(rm);
     rmi_resource *resource = rmi_resource_find(&rm->store, handle);
     RMI_EACH (link, &rm->banks.recorders)
-        recorded &= !resource || record(rm, RMI_ITEM(link, rmi_group, recorder), resource);
+        recorded &= !resource || record_in_group(rm, RMI_ITEM(link, rmi_group, recorder), resource);
     rmi_manager_unlock(rm);
     if (!recorded)
         rmi_logf(&rm->log, RM_LOG_WARNING, "\"%s\" is missing from a recording: %s", resource->record->name,

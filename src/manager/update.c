@@ -30,7 +30,7 @@ static bool poll_again(rm_manager *rm)
     return true;
 }
 
-static bool run_step(rm_manager *rm, uint32_t kind)
+static bool run_update_step(rm_manager *rm, uint32_t kind)
 {
     rmi_scheduler *scheduler = &rm->scheduler;
     switch (kind) {
@@ -104,7 +104,7 @@ rm_result rm_update(rm_manager *rm, uint32_t time_us)
     while (idle_kinds < STEP_KINDS) {
         uint32_t kind = rm->turn;
         rm->turn = (kind + 1) % STEP_KINDS;
-        if (!run_step(rm, kind))
+        if (!run_update_step(rm, kind))
             idle_kinds++;
         else if (rmi_now_us() < deadline_us)
             idle_kinds = 0;

@@ -16,18 +16,18 @@ typedef enum flaw {
     BAD_VIRTUAL
 } flaw;
 
-typedef struct span {
+typedef struct name_span {
     const char *chars;
     size_t length;
-} span;
+} name_span;
 
 /* A canonical name being built. A virtual name's default is a name of its own, so `root` moves past each opening
  * bracket. */
 typedef struct builder {
     char *chars;
     size_t length, root;
-    span folder; /* of relative names */
-    span urls;
+    name_span folder; /* of relative names */
+    name_span urls;
 } builder;
 
 static bool is_separator(char c)
@@ -40,19 +40,19 @@ static bool is_control(char c)
     return (unsigned char)c < 0x20 || c == 0x7F;
 }
 
-static bool starts_with(span text, const char *prefix)
+static bool starts_with(name_span text, const char *prefix)
 {
     size_t length = strlen(prefix);
     return text.length >= length && rmi_compare_folded_n(text.chars, prefix, length) == 0;
 }
 
-static bool is_relative(span text)
+static bool is_relative(name_span text)
 {
     return starts_with(text, "./") || starts_with(text, "../") || starts_with(text, ".\\") || starts_with(text, "..\\");
 }
 
 /* 0 for a name that is not a virtual one. */
-static size_t virtual_prefix_length(span canonical)
+static size_t virtual_prefix_length(name_span canonical)
 {
     if (starts_with(canonical, "virtual/"))
         return strlen("virtual/");
@@ -60,7 +60,7 @@ static size_t virtual_prefix_length(span canonical)
 }
 
 /* Splits "head(inside)" at the bracket that matches the last one. */
-static bool split_brackets(span text, span *head, span *inside)
+static bool split_brackets(name_span text, name_span *head, name_span *inside)
 {
     if (text.length == 0 || text.chars[text.length - 1] != ')')
         return false;
@@ -69,15 +69,15 @@ static bool split_brackets(span text, span *head, span *inside)
         if (text.chars[i] == ')') {
             depth++;
         } else if (text.chars[i] == '(' && --depth == 0) {
-            *head = (span){text.chars, i};
-            *inside = (span){text.chars + i + 1, text.length - i - 2};
+            *head = (name_span){text.chars, i};
+            *inside = (name_span){text.chars + i + 1, text.length - i - 2};
             return true;
         }
     }
     return false;
 }
 
-static bool is_balanced(span text)
+static bool is_balanced(name_span text)
 {
     size_t depth = 0;
     for (size_t i = 0; i < text.length; i++) {
@@ -91,9 +91,9 @@ static bool is_balanced(span text)
 
 /* ---- Paths ---- */
 
-static span built(const builder *out)
+static name_span built(const builder *out)
 {
-    return (span){out->chars + out->root, out->length - out->root};
+    return (name_span){out->chars + out->root, out->length - out->root};
 }
 
 static flaw append(builder *out, const char *chars, size_t length)
@@ -105,7 +105,7 @@ static flaw append(builder *out, const char *chars, size_t length)
     return SOUND;
 }
 
-static flaw append_segment(builder *out, span segment)
+static flaw append_segment(builder *out, name_span segment)
 {
     const char *chars = segment.chars;
     bool at_root = out->length == out->root;
@@ -124,23 +124,23 @@ static flaw append_segment(builder *out, span segment)
 }
 
 /* Replaces what has been built since the root. */
-static flaw build_path(builder *out, span text)
+static flaw build_path(builder *out, name_span text)
 {
     out->length = out->root;
     flaw found = out->folder.length && is_relative(text) ? append(out, out->folder.chars, out->folder.length) : SOUND;
     for (size_t start = 0, end = 0; found == SOUND && start < text.length; start = ++end) {
         while (end < text.length && !is_separator(text.chars[end]))
             end++;
-        found = append_segment(out, (span){text.chars + start, end - start});
+        found = append_segment(out, (name_span){text.chars + start, end - start});
     }
     return found == SOUND && out->length == out->root ? EMPTY : found;
 }
 
 /* ---- Brackets ---- */
 
-static flaw take_urls(builder *out, span *text)
+static flaw take_urls(builder *out, name_span *text)
 {
-    span head, inside;
+    name_span head, inside;
     while (split_brackets(*text, &head, &inside) &&
            (starts_with(inside, "http://") || starts_with(inside, "https://"))) {
         if (out->urls.chars)
@@ -152,25 +152,25 @@ static flaw take_urls(builder *out, span *text)
 }
 
 /* Builds a name up to its default, and leaves the default in *text. If it has none, text->chars is NULL. */
-static flaw build_level(builder *out, span *text)
+static flaw build_level(builder *out, name_span *text)
 {
     flaw found = take_urls(out, text);
     if (found != SOUND)
         return found;
-    span head, inside;
+    name_span head, inside;
     if (split_brackets(*text, &head, &inside) && build_path(out, head) == SOUND && virtual_prefix_length(built(out))) {
         *text = inside;
         return inside.length ? SOUND : BAD_VIRTUAL;
     }
     found = build_path(out, *text);
-    *text = (span){0};
+    *text = (name_span){0};
     /* "virtual/wall(a)/" would lose its slash and then seem to have a default, which was never checked as one. */
     if (found == SOUND && split_brackets(built(out), &head, &inside) && virtual_prefix_length(built(out)))
         return BAD_VIRTUAL;
     return found;
 }
 
-static flaw build_name(builder *out, span text)
+static flaw build_name(builder *out, name_span text)
 {
     size_t depth = 0;
     flaw found = build_level(out, &text);
@@ -190,7 +190,7 @@ static flaw build_name(builder *out, span text)
 
 /* ---- Entry points ---- */
 
-static flaw find_control(span text)
+static flaw find_control(name_span text)
 {
     bool found = false;
     for (size_t i = 0; i < text.length; i++)
@@ -199,7 +199,7 @@ static flaw find_control(span text)
 }
 
 /* Control characters are spelt out: they would be invisible, or break a log's lines. */
-static void show(const char *text, rmi_text *shown)
+static void show_text(const char *text, rmi_text *shown)
 {
     /* At the limit, it still finishes the current UTF-8 character. */
     for (; *text && shown->length < SHOWN_SIZE - ((*text & 0xC0) == 0x80 ? 8U : 12U); text++) {
@@ -224,28 +224,28 @@ static rm_result refuse(const char *noun, const char *text, flaw found)
     };
     char buffer[SHOWN_SIZE];
     rmi_text shown = rmi_text_fixed(buffer, sizeof buffer);
-    show(text, &shown);
+    show_text(text, &shown);
     if (found == TOO_LONG)
         return rm_fail(RM_ERR_LIMIT, "the %s \"%s\" is longer than %d bytes", noun, buffer, RM_MAX_NAME);
     return rm_fail(RM_ERR_NAME, "the %s \"%s\" %s", noun, buffer, causes[found]);
 }
 
-static span folder_of(const char *canonical)
+static name_span folder_of(const char *canonical)
 {
     rmi_virtual_name pieces;
     size_t length = rmi_name_split_virtual(canonical, &pieces) ? (size_t)(pieces.name - canonical) + pieces.name_length
                                                                : strlen(canonical);
     while (length > 0 && canonical[--length] != '/')
         continue;
-    return (span){canonical, length};
+    return (name_span){canonical, length};
 }
 
 rm_result rmi_name_canonicalize(rmi_name *name, const char *text, const char *base)
 {
     if (!text)
         return rm_fail(RM_ERR_ARGUMENT, "the name is NULL");
-    builder out = {.chars = name->storage, .folder = base ? folder_of(base) : (span){0}};
-    span whole = {text, strlen(text)};
+    builder out = {.chars = name->storage, .folder = base ? folder_of(base) : (name_span){0}};
+    name_span whole = {text, strlen(text)};
     flaw found = find_control(whole);
     if (found == SOUND)
         found = build_name(&out, whole);
@@ -262,7 +262,7 @@ rm_result rmi_name_canonicalize(rmi_name *name, const char *text, const char *ba
 rm_result rmi_path_canonicalize(const char *noun, const char *text, char out[RM_MAX_NAME + 1])
 {
     builder path = {.chars = out};
-    span whole = {text, strlen(text)};
+    name_span whole = {text, strlen(text)};
     flaw found = find_control(whole);
     if (found == SOUND)
         found = build_path(&path, whole);
@@ -272,11 +272,11 @@ rm_result rmi_path_canonicalize(const char *noun, const char *text, char out[RM_
 
 bool rmi_name_split_virtual(const char *canonical, rmi_virtual_name *out)
 {
-    span head = {canonical, strlen(canonical)};
+    name_span head = {canonical, strlen(canonical)};
     size_t prefix = virtual_prefix_length(head);
     if (prefix == 0)
         return false;
-    span fallback = {0};
+    name_span fallback = {0};
     split_brackets(head, &head, &fallback);
     *out = (rmi_virtual_name){head.chars + prefix, head.length - prefix, fallback.chars, fallback.length};
     return true;

@@ -48,7 +48,7 @@ static param next_param(const char **cursor)
     return (param){trimmed(start, equals), trimmed(equals < end ? equals + 1 : end, end)};
 }
 
-static int compare(piece a, piece b)
+static int compare_pieces(piece a, piece b)
 {
     int order = memcmp(a.chars, b.chars, a.length < b.length ? a.length : b.length);
     return order ? order : (a.length > b.length) - (a.length < b.length);
@@ -74,15 +74,15 @@ static rm_result insert_at(sorted_params *sorted, size_t offset, param item)
     return RM_OK;
 }
 
-static rm_result insert(sorted_params *sorted, param item)
+static rm_result insert_param(sorted_params *sorted, param item)
 {
     for (const char *cursor = sorted->chars; *cursor;) {
         size_t offset = (size_t)(cursor - sorted->chars);
         param other = next_param(&cursor);
-        int order = compare(item.key, other.key);
+        int order = compare_pieces(item.key, other.key);
         if (order < 0)
             return insert_at(sorted, offset, item);
-        if (order == 0 && compare(item.value, other.value) == 0)
+        if (order == 0 && compare_pieces(item.value, other.value) == 0)
             return RM_OK;
         if (order == 0)
             return rm_fail(RM_ERR_ARGUMENT, "the param \"%.*s\" is given twice, as \"%.*s\" and as \"%.*s\"",
@@ -99,7 +99,7 @@ rm_result rmi_params_canonical(const char *params, rmi_text *out)
     sorted.length = 0;
     for (const char *cursor = params ? params : ""; *cursor;) {
         param item = next_param(&cursor);
-        rm_result result = item.key.length ? insert(&sorted, item) : RM_OK;
+        rm_result result = item.key.length ? insert_param(&sorted, item) : RM_OK;
         if (result != RM_OK)
             return result;
         if (!item.key.length && item.value.length)

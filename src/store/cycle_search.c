@@ -30,7 +30,7 @@ struct rmi_search_entry {
     bool too_far;            /* the quick search that visited it gave up */
 };
 
-typedef enum outcome { GOES_ON, ENDED, TOO_FAR, NO_MEMORY } outcome;
+typedef enum search_outcome { GOES_ON, ENDED, TOO_FAR, NO_MEMORY } search_outcome;
 
 /* ---- Vertices and entries ---- */
 
@@ -63,21 +63,21 @@ static rmi_cycle_node *node_of(vertex v)
     return v.old ? &v.old->node : &v.links->node;
 }
 
-static rmi_search_entry *entry_at(const rmi_cycle_search *search, uint32_t at)
+static rmi_search_entry *search_entry_at(const rmi_cycle_search *search, uint32_t at)
 {
     return &search->blocks.items[at / BLOCK_ENTRIES][at % BLOCK_ENTRIES];
 }
 
 /* Whether this batch has visited a vertex, and if so at which entry. The hint is one more than that, so 0 is none. */
-static bool find_entry(const rmi_store *store, rmi_search_kind kind, vertex v, uint32_t *at)
+static bool find_search_entry(const rmi_store *store, rmi_search_kind kind, vertex v, uint32_t *at)
 {
     const rmi_cycle_search *search = &store->cycles.searches[kind];
     *at = node_of(v)->entries[kind] - 1;
-    return *at < search->count && entry_at(search, *at)->vertex.links == v.links &&
-           entry_at(search, *at)->vertex.old == v.old;
+    return *at < search->count && search_entry_at(search, *at)->vertex.links == v.links &&
+           search_entry_at(search, *at)->vertex.old == v.old;
 }
 
-static bool has_room(rmi_store *store, rmi_cycle_search *search)
+static bool search_has_room(rmi_store *store, rmi_cycle_search *search)
 {
     if (search->count < search->blocks.count * BLOCK_ENTRIES)
         return true;
@@ -96,22 +96,22 @@ static void free_last_block(rmi_store *store, rmi_cycle_search *search)
 /* ---- One search ---- */
 
 /* Goes on to a vertex: the suspect, or a holder of the current entry. */
-static outcome visit(rmi_store *store, rmi_search_kind kind, vertex v)
+static search_outcome visit_vertex(rmi_store *store, rmi_search_kind kind, vertex v)
 {
     rmi_cycle_search *search = &store->cycles.searches[kind];
     uint32_t known;
     if (!v.links)
         return ENDED;
-    if (find_entry(store, kind, v, &known)) {
+    if (find_search_entry(store, kind, v, &known)) {
         if (known < search->start)
-            return entry_at(search, known)->too_far ? TOO_FAR : ENDED;
-        if (known < entry_at(search, search->at)->lowest)
-            entry_at(search, search->at)->lowest = known;
+            return search_entry_at(search, known)->too_far ? TOO_FAR : ENDED;
+        if (known < search_entry_at(search, search->at)->lowest)
+            search_entry_at(search, search->at)->lowest = known;
         return GOES_ON;
     }
-    if (!has_room(store, search))
+    if (!search_has_room(store, search))
         return NO_MEMORY;
-    *entry_at(search, search->count) = (rmi_search_entry){v, &v.links->holders, search->at, search->count};
+    *search_entry_at(search, search->count) = (rmi_search_entry){v, &v.links->holders, search->at, search->count};
     search->at = search->count++;
     node_of(v)->entries[kind] = search->count;
     if (v.old)
@@ -149,12 +149,12 @@ static bool drop_search_through(rmi_store *store, rmi_resource_links *links)
     uint32_t at;
     if (search->met_old_version && links->node.had_version_searched) {
         /* The change may have nothing to do with the old version, so in this one case the search starts over. */
-        vertex suspect = entry_at(search, search->start)->vertex;
+        vertex suspect = search_entry_at(search, search->start)->vertex;
         end_search(store, search, search->start);
         add_suspect(store, RMI_LONG_SEARCH, suspect);
         return true;
     }
-    if (!find_entry(store, RMI_LONG_SEARCH, (vertex){links}, &at) || at < search->start)
+    if (!find_search_entry(store, RMI_LONG_SEARCH, (vertex){links}, &at) || at < search->start)
         return false;
     /* The resource holds all that was visited before it. What came later may yet be an orphaned cycle. */
     end_search(store, search, search->forming ? search->start : at);
@@ -162,10 +162,10 @@ static bool drop_search_through(rmi_store *store, rmi_resource_links *links)
 }
 
 /* The entries from the current one on are an orphaned cycle. Each call adds the next resource among them to it. */
-static outcome add_member(rmi_store *store, rmi_search_kind kind)
+static search_outcome add_member(rmi_store *store, rmi_search_kind kind)
 {
     rmi_cycle_search *search = &store->cycles.searches[kind];
-    while (search->at < search->count && entry_at(search, search->at)->vertex.old)
+    while (search->at < search->count && search_entry_at(search, search->at)->vertex.old)
         search->at++;
     if (search->at == search->count) {
         if (search->forming)
@@ -173,7 +173,7 @@ static outcome add_member(rmi_store *store, rmi_search_kind kind)
         search->forming = NULL;
         return ENDED;
     }
-    rmi_resource_links *links = entry_at(search, search->at++)->vertex.links;
+    rmi_resource_links *links = search_entry_at(search, search->at++)->vertex.links;
     if (kind == RMI_QUICK_SEARCH)
         drop_search_through(store, links);
     if (search->forming)
@@ -184,23 +184,23 @@ static outcome add_member(rmi_store *store, rmi_search_kind kind)
 }
 
 /* Follows one edge, or goes back from an entry that has no more. */
-static outcome take_step(rmi_store *store, rmi_search_kind kind)
+static search_outcome take_step(rmi_store *store, rmi_search_kind kind)
 {
     rmi_cycle_search *search = &store->cycles.searches[kind];
     if (search->forming)
         return add_member(store, kind);
-    rmi_search_entry *entry = entry_at(search, search->at);
+    rmi_search_entry *entry = search_entry_at(search, search->at);
     entry->holder = entry->holder->next;
     if (entry->holder != &entry->vertex.links->holders) {
         const rmi_edge *edge = RMI_ITEM(entry->holder, rmi_edge, link);
         bool holds_it = !entry->vertex.old || edge->version == entry->vertex.old;
-        return holds_it ? visit(store, kind, vertex_of_holder(store, edge)) : GOES_ON;
+        return holds_it ? visit_vertex(store, kind, vertex_of_holder(store, edge)) : GOES_ON;
     }
     if (entry->lowest == search->at)
         return add_member(store, kind);
     search->at = entry->parent;
-    if (entry->lowest < entry_at(search, search->at)->lowest)
-        entry_at(search, search->at)->lowest = entry->lowest;
+    if (entry->lowest < search_entry_at(search, search->at)->lowest)
+        search_entry_at(search, search->at)->lowest = entry->lowest;
     return GOES_ON;
 }
 
@@ -229,10 +229,10 @@ static vertex take_suspect(rmi_store *store, rmi_cycle_search *search)
 }
 
 /* Runs the search under way to its end, or a long one until the budget is spent. */
-static outcome run(rmi_store *store, rmi_search_kind kind, size_t *budget)
+static search_outcome run_cycle_search(rmi_store *store, rmi_search_kind kind, size_t *budget)
 {
     const rmi_cycle_search *search = &store->cycles.searches[kind];
-    outcome result = GOES_ON;
+    search_outcome result = GOES_ON;
     for (size_t steps = 0; result == GOES_ON; steps++) {
         if (kind == RMI_QUICK_SEARCH && steps == 4 * store->small && !search->forming)
             return TOO_FAR;
@@ -248,14 +248,14 @@ static bool search_from_suspect(rmi_store *store, rmi_search_kind kind, size_t *
 {
     rmi_cycle_search *search = &store->cycles.searches[kind];
     bool resumes = search->start < search->count;
-    vertex suspect = resumes ? entry_at(search, search->start)->vertex : take_suspect(store, search);
-    outcome result = resumes ? GOES_ON : visit(store, kind, suspect);
+    vertex suspect = resumes ? search_entry_at(search, search->start)->vertex : take_suspect(store, search);
+    search_outcome result = resumes ? GOES_ON : visit_vertex(store, kind, suspect);
     if (result == GOES_ON)
-        result = run(store, kind, budget);
+        result = run_cycle_search(store, kind, budget);
     if (result == GOES_ON)
         return true;
     for (uint32_t at = search->start; result == TOO_FAR && at < search->count; at++)
-        entry_at(search, at)->too_far = true;
+        search_entry_at(search, at)->too_far = true;
     end_search(store, search, result == NO_MEMORY ? search->start : search->count);
     if (result != ENDED)
         add_suspect(store, result == TOO_FAR ? RMI_LONG_SEARCH : kind, suspect);

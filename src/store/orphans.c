@@ -35,7 +35,7 @@ rmi_resource *rmi_cycle_next(rmi_cycle *cycle)
 }
 
 /* Turns a member back into an ordinary held resource. False if it was the last, so that the cycle is freed. */
-static bool remove_member(rmi_store *store, rmi_cycle *cycle, rmi_resource *member)
+static bool remove_cycle_member(rmi_store *store, rmi_cycle *cycle, rmi_resource *member)
 {
     rmi_resource_links *links = rmi_links_of(member);
     rmi_list_remove(&links->node.link);
@@ -57,7 +57,7 @@ static bool remove_member(rmi_store *store, rmi_cycle *cycle, rmi_resource *memb
 
 static void revive_members(rmi_store *store, rmi_cycle *cycle, size_t *budget)
 {
-    while (rmi_spend(store, budget) && remove_member(store, cycle, rmi_cycle_next(cycle)))
+    while (rmi_spend(store, budget) && remove_cycle_member(store, cycle, rmi_cycle_next(cycle)))
         continue;
 }
 
@@ -125,7 +125,7 @@ void rmi_cycle_leave(rmi_store *store, rmi_resource *resource)
     if (rmi_cycle_of(resource) && !rmi_is_being_destroyed(resource))
         rmi_cycle_revive(store, links->cycle);
     if (links->cycle)
-        remove_member(store, links->cycle, resource);
+        remove_cycle_member(store, links->cycle, resource);
 }
 
 void rmi_cycle_add(rmi_store *store, rmi_cycle *cycle, rmi_resource *member)

@@ -14,19 +14,19 @@ static void drop_type_suffix(char *name, const char *type)
         name[length - suffix] = '\0';
 }
 
-static int compare(const rm_preference *choice, const char *type, const char *name)
+static int compare_preference(const rm_preference *choice, const char *type, const char *name)
 {
     int order = rmi_compare_folded(choice->type, type);
     return order ? order : rmi_compare_folded(choice->name, name);
 }
 
 /* Whether there is such a choice. *at is where it is, or where it would go. */
-static bool locate(const rmi_choices *choices, const char *type, const char *name, size_t *at)
+static bool locate_preference(const rmi_choices *choices, const char *type, const char *name, size_t *at)
 {
     size_t low = 0, high = choices->count;
     while (low < high) {
         *at = low + (high - low) / 2;
-        int order = compare(&choices->items[*at], type, name);
+        int order = compare_preference(&choices->items[*at], type, name);
         if (order == 0)
             return true;
         if (order < 0)
@@ -88,7 +88,7 @@ rm_result rmi_choices_append(const rm_allocator *allocator, rmi_choices *choices
 static void put_in_place(const rm_allocator *allocator, rmi_choices *choices, rm_preference choice)
 {
     size_t at;
-    if (locate(choices, choice.type, choice.name, &at)) {
+    if (locate_preference(choices, choice.type, choice.name, &at)) {
         free_choice(allocator, &choices->items[at]);
         memmove(choices->items + at, choices->items + at + 1, (--choices->count - at) * sizeof choice);
     }
@@ -114,7 +114,7 @@ rm_result rmi_choices_set(const rm_allocator *allocator, rmi_choices *choices, c
 static int compare_places(const void *left, const void *right)
 {
     const rm_preference *a = *(const rm_preference *const *)left, *b = *(const rm_preference *const *)right;
-    int order = compare(a, b->type, b->name);
+    int order = compare_preference(a, b->type, b->name);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -170,7 +170,7 @@ const char *rmi_choices_find(const rmi_choices layers[RMI_LAYERS], const char *t
     char name[RM_MAX_NAME + 1];
     copy_bare_name(name, type, pieces.name, pieces.name_length);
     for (size_t layer = 0, at; layer < RMI_LAYERS; layer++) {
-        if (locate(&layers[layer], type, name, &at))
+        if (locate_preference(&layers[layer], type, name, &at))
             return layers[layer].items[at].target;
     }
     return NULL;

@@ -15,15 +15,15 @@ static bool is_spelt_one_way(rmi_mount *mount, const char *inner)
 
 /* ---- Stat ---- */
 
-typedef struct probe {
+typedef struct folder_probe {
     const char *folder;
     bool found;
-} probe;
+} folder_probe;
 
 static bool stop_inside_folder(const char *name, uint64_t size, void *context)
 {
     (void)size;
-    probe *p = context;
+    folder_probe *p = context;
     char buffer[RM_MAX_NAME + 1];
     p->found = p->found || rmi_starts_with(rmi_composed(name, buffer), p->folder);
     return !p->found;
@@ -38,7 +38,7 @@ static rm_result stat_by_files(rmi_mount *mount, const char *name, rm_file_info 
     char folder[RM_MAX_NAME + 1];
     memcpy(folder, name, length);
     memcpy(folder + length, "/", 2);
-    probe p = {.folder = folder};
+    folder_probe p = {.folder = folder};
     result = rmi_mount_list(mount, folder, false, stop_inside_folder, &p);
     *info = (rm_file_info){.is_folder = true};
     return p.found ? RM_OK : result == RM_OK ? RM_ERR_NOT_FOUND : result;
@@ -86,7 +86,7 @@ rm_result rmi_vfs_stat(rmi_vfs *vfs, const char *name, rm_file_stat *out)
 
 /* ---- Listing ---- */
 
-typedef struct collection {
+typedef struct folder_collection {
     const rm_allocator *allocator;
     char name[RM_MAX_NAME + 1]; /* the folder, followed by the child that was added last */
     size_t folder_length;
@@ -94,10 +94,10 @@ typedef struct collection {
     rmi_names children; /* each tag is an index into stats */
     RMI_ARRAY(rm_file_stat) stats;
     bool exists, out_of_memory;
-} collection;
+} folder_collection;
 
 /* Leaves out a child that no name could reach. */
-static bool add_child(collection *into, const char *child, size_t length, const rm_file_info *info)
+static bool add_child(folder_collection *into, const char *child, size_t length, const rm_file_info *info)
 {
     into->exists = true;
     if (length > RM_MAX_NAME - into->folder_length || memchr(child, '/', length))
@@ -119,7 +119,7 @@ static bool take_child(const char *child, const rm_file_info *info, void *contex
 /* For a source with no list_folder: takes the part of a file's name that is right under the folder. */
 static bool take_file(const char *name, uint64_t size, void *context)
 {
-    collection *into = context;
+    folder_collection *into = context;
     char buffer[RM_MAX_NAME + 1];
     const char *composed = rmi_composed(name, buffer), *child = name;
     if (rmi_compare_folded_n(composed, into->name, into->folder_length) != 0)
@@ -137,7 +137,7 @@ static bool take_file(const char *name, uint64_t size, void *context)
 }
 
 /* Such a source's listing tells only sizes. It is asked for the rest afterwards, since it may hold a lock meanwhile. */
-static void complete_stats(collection *into, size_t first)
+static void complete_stats(folder_collection *into, size_t first)
 {
     for (size_t i = first; i < into->stats.count; i++) {
         const char *child = into->children.list.items[i].name;
@@ -150,7 +150,7 @@ static void complete_stats(collection *into, size_t first)
     }
 }
 
-static rm_result collect_mount(collection *into, const char *folder)
+static rm_result collect_mount(folder_collection *into, const char *folder)
 {
     rmi_mount *mount = into->mount;
     into->name[into->folder_length] = '\0';
@@ -176,7 +176,7 @@ static rm_result collect_mount(collection *into, const char *folder)
     return result;
 }
 
-static rm_result collect(rmi_vfs *vfs, collection *into, const char *folder)
+static rm_result collect(rmi_vfs *vfs, folder_collection *into, const char *folder)
 {
     rm_result result = RM_OK;
     rmi_stack *stack = rmi_stack_acquire(vfs);
@@ -197,7 +197,7 @@ static rm_result collect(rmi_vfs *vfs, collection *into, const char *folder)
 rm_result rmi_vfs_list_folder(rmi_vfs *vfs, const char *folder,
                               bool (*visit)(const char *child, const rm_file_stat *stat, void *user), void *user)
 {
-    collection all = {.allocator = &vfs->allocator, .folder_length = strlen(folder)};
+    folder_collection all = {.allocator = &vfs->allocator, .folder_length = strlen(folder)};
     memcpy(all.name, folder, all.folder_length);
     rm_result result = collect(vfs, &all, folder);
     /* The sort is stable and the highest mount came first, so the winner leads each run of equal names. */

@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-static rm_id id_of(const char *name)
+static rm_id id_of_followed(const char *name)
 {
     return rmi_name_id(name, strlen(name));
 }
 
-static void free_entry(rmi_vfs *vfs, rmi_followed *followed)
+static void free_followed(rmi_vfs *vfs, rmi_followed *followed)
 {
     rmi_free(&vfs->allocator, followed, sizeof *followed + strlen(followed->name) + 1);
 }
 
 /* Needs the table's lock. */
-static rmi_followed *add(rmi_vfs *vfs, const char *name, rmi_origin origin)
+static rmi_followed *add_followed(rmi_vfs *vfs, const char *name, rmi_origin origin)
 {
     size_t size = strlen(name) + 1;
     rmi_followed *followed = rmi_alloc_zeroed(&vfs->allocator, 1, sizeof *followed + size);
@@ -24,18 +24,18 @@ static rmi_followed *add(rmi_vfs *vfs, const char *name, rmi_origin origin)
         return NULL;
     followed->origin = origin;
     memcpy(followed->name, name, size);
-    if (rmi_map_put(&vfs->allocator, &vfs->followed, id_of(name), followed))
+    if (rmi_map_put(&vfs->allocator, &vfs->followed, id_of_followed(name), followed))
         return followed;
-    free_entry(vfs, followed);
+    free_followed(vfs, followed);
     return NULL;
 }
 
 rmi_followed *rmi_follow(rmi_vfs *vfs, const char *name, rmi_origin origin)
 {
     rmi_lock(&vfs->lock);
-    rmi_followed *followed = rmi_map_get(&vfs->followed, id_of(name));
+    rmi_followed *followed = rmi_map_get(&vfs->followed, id_of_followed(name));
     if (!followed)
-        followed = add(vfs, name, origin);
+        followed = add_followed(vfs, name, origin);
     if (followed)
         followed->users++;
     rmi_unlock(&vfs->lock);
@@ -45,7 +45,7 @@ rmi_followed *rmi_follow(rmi_vfs *vfs, const char *name, rmi_origin origin)
 rmi_followed *rmi_followed_acquire(rmi_vfs *vfs, const char *name)
 {
     rmi_lock(&vfs->lock);
-    rmi_followed *followed = vfs->followed.count ? rmi_map_get(&vfs->followed, id_of(name)) : NULL;
+    rmi_followed *followed = vfs->followed.count ? rmi_map_get(&vfs->followed, id_of_followed(name)) : NULL;
     if (followed)
         followed->users++;
     rmi_unlock(&vfs->lock);
@@ -59,8 +59,8 @@ void rmi_unfollow(rmi_vfs *vfs, rmi_followed *followed)
     rmi_lock(&vfs->lock);
     bool last = --followed->users == 0;
     if (last)
-        rmi_map_remove(&vfs->followed, id_of(followed->name));
+        rmi_map_remove(&vfs->followed, id_of_followed(followed->name));
     rmi_unlock(&vfs->lock);
     if (last)
-        free_entry(vfs, followed);
+        free_followed(vfs, followed);
 }

@@ -16,17 +16,17 @@
 #define NAMES_LISTED_PER_HINT 16     /* on average: the larger a mount, the more hints share one listing */
 #define QUICK_NAMES 256              /* in each of a quick hint's two passes, over all mounts */
 
-typedef struct search {
+typedef struct hint_search {
     const char *name;
     rmi_nearest nearest;
     rmi_mount *mount;           /* the one being searched */
     size_t names_left;          /* of a quick pass */
     const rmi_mount *top_mount; /* has the name under an extra folder; NULL if none does */
     char top[RM_MAX_NAME + 1];  /* that folder, with its slash */
-} search;
+} hint_search;
 
 /* If the candidate is the missing name with folders in front, remembers the shortest such prefix. */
-static void consider_top_folder(search *s, const char *candidate)
+static void consider_top_folder(hint_search *s, const char *candidate)
 {
     const rmi_mount *mount = s->mount;
     if (!rmi_starts_with(s->name, mount->at))
@@ -42,7 +42,7 @@ static void consider_top_folder(search *s, const char *candidate)
     s->top[length] = '\0';
 }
 
-static void consider(search *s, const char *candidate)
+static void consider_hint(hint_search *s, const char *candidate)
 {
     rmi_nearest_offer(&s->nearest, candidate);
     consider_top_folder(s, candidate);
@@ -53,9 +53,9 @@ static void consider(search *s, const char *candidate)
 static bool consider_listed(const char *name, uint64_t size, void *context)
 {
     (void)size;
-    search *s = context;
+    hint_search *s = context;
     char buffer[RM_MAX_NAME + 1];
-    consider(s, rmi_composed(name, buffer));
+    consider_hint(s, rmi_composed(name, buffer));
     if (s->names_left > 0)
         s->names_left--;
     return s->names_left > 0;
@@ -63,7 +63,7 @@ static bool consider_listed(const char *name, uint64_t size, void *context)
 
 static bool consider_sibling(const char *child, const rm_file_info *info, void *context)
 {
-    const search *s = context;
+    const hint_search *s = context;
     char buffer[RM_MAX_NAME + 1];
     rmi_text name = rmi_text_fixed(buffer, sizeof buffer);
     rmi_text_append(&name, s->name, rmi_folder_length(s->name));
@@ -72,7 +72,7 @@ static bool consider_sibling(const char *child, const rm_file_info *info, void *
 }
 
 /* Only sources that can list one folder are asked, since the others would go through all of their names. */
-static void search_own_folder(search *s, const rmi_stack *stack)
+static void search_own_folder(hint_search *s, const rmi_stack *stack)
 {
     char folder[RM_MAX_NAME + 1] = "", buffer[RM_MAX_NAME + 1];
     memcpy(folder, s->name, rmi_folder_length(s->name));
@@ -86,7 +86,7 @@ static void search_own_folder(search *s, const rmi_stack *stack)
     }
 }
 
-static void search_first_names(search *s, const rmi_stack *stack)
+static void search_first_names(hint_search *s, const rmi_stack *stack)
 {
     s->names_left = QUICK_NAMES;
     for (size_t i = 0; i < stack->mounts.count && s->names_left > 0; i++) {
@@ -98,10 +98,10 @@ static void search_first_names(search *s, const rmi_stack *stack)
 
 /* ---- The thorough search ---- */
 
-typedef struct gathering {
+typedef struct hint_gathering {
     const rm_allocator *allocator;
     rmi_hint_names names;
-} gathering;
+} hint_gathering;
 
 static int compare_backward(const char *a, const char *b)
 {
@@ -115,9 +115,9 @@ static int compare_backward(const char *a, const char *b)
     return (a_left > 0) - (b_left > 0);
 }
 
-static bool gather_name(const char *name, uint64_t size, void *context)
+static bool gather_hint(const char *name, uint64_t size, void *context)
 {
-    gathering *into = context;
+    hint_gathering *into = context;
     return rmi_names_add(into->allocator, &into->names.by_start, name, size, 0) &&
            into->names.by_start.list.count < MOST_NAMES;
 }
@@ -136,9 +136,9 @@ static bool sort_both_ways(const rm_allocator *allocator, rmi_hint_names *names)
 
 static void list_again(rmi_mount *mount)
 {
-    gathering gathered = {.allocator = mount->allocator};
+    hint_gathering gathered = {.allocator = mount->allocator};
     /* A listing that fails half way still gives hints. */
-    (void)rmi_mount_list(mount, "", false, gather_name, &gathered);
+    (void)rmi_mount_list(mount, "", false, gather_hint, &gathered);
     if (sort_both_ways(mount->allocator, &gathered.names)) {
         rmi_lock(&mount->lock);
         rmi_hint_names old = mount->hints;
@@ -163,17 +163,17 @@ static bool count_use(rmi_mount *mount)
     return due;
 }
 
-static void consider_neighbours(search *s, const rmi_names *names, rmi_names_order *order, const char *name)
+static void consider_neighbours(hint_search *s, const rmi_names *names, rmi_names_order *order, const char *name)
 {
     size_t place = rmi_names_search(names, name, order);
     size_t end = (place > NEIGHBOURS ? place : NEIGHBOURS) + NEIGHBOURS;
     if (end > names->list.count)
         end = names->list.count;
     for (size_t i = end > 2 * NEIGHBOURS ? end - 2 * NEIGHBOURS : 0; i < end; i++)
-        consider(s, names->list.items[i].name);
+        consider_hint(s, names->list.items[i].name);
 }
 
-static void search_thoroughly(search *s, rmi_mount *mount)
+static void search_thoroughly(hint_search *s, rmi_mount *mount)
 {
     /* A fallback's files are elsewhere, and listing them may mean asking a server. */
     if (mount->source.fallback)
@@ -205,7 +205,7 @@ static bool exists(const rmi_stack *stack, const char *name)
     return false;
 }
 
-static void append_top_folder(const search *s, const rmi_stack *stack, rmi_text *text)
+static void append_top_folder(const hint_search *s, const rmi_stack *stack, rmi_text *text)
 {
     const rmi_mount *mount = s->top_mount;
     char buffer[RM_MAX_NAME + 1];
@@ -232,7 +232,7 @@ static void append_remark_of_a_source(const rmi_stack *stack, const char *name, 
 
 void rmi_append_hint(const rmi_stack *stack, const char *name, rmi_hint_effort effort, rmi_text *text)
 {
-    search s = {.name = name};
+    hint_search s = {.name = name};
     rmi_nearest_init(&s.nearest, name);
     if (effort == RMI_HINT_THOROUGH) {
         for (size_t i = 0; i < stack->mounts.count; i++)

@@ -64,7 +64,7 @@ static void memory_destroy(void *user)
     RMI_DELETE(source->allocator, source);
 }
 
-static bool add_file(memory_source *source, const rm_memory_file *file)
+static bool add_memory_file(memory_source *source, const rm_memory_file *file)
 {
     char name[RM_MAX_NAME + 1];
     size_t index = source->contents.count;
@@ -91,7 +91,7 @@ rm_mount rmi_vfs_mount_memory(rmi_vfs *vfs, const rm_memory_file *files, size_t 
         return (rm_mount){0};
     source->allocator = &vfs->allocator;
     size_t added = 0;
-    while (added < count && add_file(source, &files[added]))
+    while (added < count && add_memory_file(source, &files[added]))
         added++;
     if (added < count || !rmi_names_sort(source->allocator, &source->names, rmi_compare_folded)) {
         memory_destroy(source);

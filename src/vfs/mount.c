@@ -28,7 +28,7 @@ rm_result rmi_normalize_folder(const char *folder, char out[RM_MAX_NAME + 1])
     return RM_OK;
 }
 
-static bool join(const char *folder, size_t folder_length, const char *name, char out[RM_MAX_NAME + 1])
+static bool join_name(const char *folder, size_t folder_length, const char *name, char out[RM_MAX_NAME + 1])
 {
     size_t length = strlen(name);
     if (length > RM_MAX_NAME - folder_length)
@@ -52,7 +52,7 @@ const char *rmi_mount_inner_name(const rmi_mount *mount, const char *name, char 
     name += mount->at_length;
     if (mount->root_length == 0)
         return name;
-    return join(mount->root, mount->root_length, name, buffer) ? buffer : NULL;
+    return join_name(mount->root, mount->root_length, name, buffer) ? buffer : NULL;
 }
 
 /* The rest of an inner name after the root; NULL if it is not under the root. */
@@ -71,21 +71,21 @@ bool rmi_mount_outer_name(const rmi_mount *mount, const char *inner, char out[RM
 {
     char canonical[RM_MAX_NAME + 1];
     const char *rest = below_root(mount, inner);
-    return rest && join(mount->at, mount->at_length, rest, out) && rm_normalize_name(out, canonical) == RM_OK &&
+    return rest && join_name(mount->at, mount->at_length, rest, out) && rm_normalize_name(out, canonical) == RM_OK &&
            strcmp(out, canonical) == 0;
 }
 
 /* ---- Listing ---- */
 
-typedef struct relay {
+typedef struct mount_relay {
     const rmi_mount *mount;
     rmi_visit_file *visit;
     void *context;
-} relay;
+} mount_relay;
 
 static bool relay_file(const char *inner, uint64_t size, void *context)
 {
-    const relay *to = context;
+    const mount_relay *to = context;
     char name[RM_MAX_NAME + 1];
     return !rmi_mount_outer_name(to->mount, inner, name) || to->visit(name, size, to->context);
 }
@@ -108,11 +108,11 @@ rm_result rmi_mount_list(const rmi_mount *mount, const char *folder, bool sizes,
     if (!holds_all && !rmi_starts_with(folder, mount->at))
         return RM_OK;
     char inner[RM_MAX_NAME + 1];
-    if (!join(mount->root, mount->root_length, holds_all ? "" : folder + mount->at_length, inner))
+    if (!join_name(mount->root, mount->root_length, holds_all ? "" : folder + mount->at_length, inner))
         return RM_OK;
     if (!mount->extras.composes)
         keep_ascii_folders(inner);
-    relay to = {.mount = mount, .visit = visit, .context = context};
+    mount_relay to = {.mount = mount, .visit = visit, .context = context};
     return (sizes ? mount->source.list : mount->extras.list_names)(inner, relay_file, &to, mount->source.user);
 }
 
@@ -139,7 +139,7 @@ rm_result rmi_mount_fail(const rmi_mount *mount, rm_result result)
 /* ---- Lifetime ---- */
 
 /* The host's destroy may set an error, while our caller is about to return one of its own. */
-static void destroy_source(const rm_source_desc *source)
+static void destroy_mount_source(const rm_source_desc *source)
 {
     if (!source->destroy)
         return;
@@ -154,7 +154,7 @@ void rmi_mount_release(rmi_mount *mount)
     if (rmi_atomic_fetch_sub(&mount->references, 1) != 1)
         return;
     const rm_allocator *allocator = mount->allocator;
-    destroy_source(&mount->source);
+    destroy_mount_source(&mount->source);
     rmi_names_free(allocator, &mount->spellings.names);
     rmi_names_free(allocator, &mount->hints.by_start);
     rmi_names_free(allocator, &mount->hints.by_end);
@@ -222,7 +222,7 @@ static rm_result set_names(rmi_mount *mount, const char *label, const rm_mount_d
     return mount->at && mount->root && mount->label ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
-static rmi_source_extras with_defaults(const rmi_source_extras *given, const rm_source_desc *source)
+static rmi_source_extras extras_with_defaults(const rmi_source_extras *given, const rm_source_desc *source)
 {
     rmi_source_extras extras = given ? *given : (rmi_source_extras){0};
     if (!extras.find_unwatched)
@@ -243,7 +243,7 @@ rmi_mount *rmi_mount_create(const rm_allocator *allocator, const rm_source_desc 
     else
         rm_fail(RM_ERR_ARGUMENT, "a source needs the functions find, open, read and list");
     if (!mount) {
-        destroy_source(source);
+        destroy_mount_source(source);
         return NULL;
     }
     rm_mount_desc settings = desc ? *desc : (rm_mount_desc){0};
@@ -251,7 +251,7 @@ rmi_mount *rmi_mount_create(const rm_allocator *allocator, const rm_source_desc 
     rmi_mutex_init(&mount->lock);
     mount->allocator = allocator;
     mount->source = *source;
-    mount->extras = with_defaults(extras, source);
+    mount->extras = extras_with_defaults(extras, source);
     mount->trusted = settings.trusted;
     mount->writable = settings.writable;
     mount->priority = settings.priority;

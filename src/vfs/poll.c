@@ -8,14 +8,14 @@
 #define ROUTINE_NAMES 128
 
 /* One call of rmi_vfs_poll. */
-typedef struct pass {
+typedef struct poll_pass {
     rmi_vfs *vfs;
     rmi_mount *mount; /* the one being polled */
     rmi_changes *changes;
     rmi_slice slice;
     uint64_t block_until; /* when the caller wants to be back */
     size_t routine_names; /* of all mounts together */
-} pass;
+} poll_pass;
 
 /* The composed outer name of a name that a source gave, in one of the buffers; NULL if no request could have it. */
 static const char *outer_name(const rmi_mount *mount, const char *inner, char buffers[2][RM_MAX_NAME + 1])
@@ -25,7 +25,7 @@ static const char *outer_name(const rmi_mount *mount, const char *inner, char bu
     return rmi_composed(buffers[1], buffers[0]);
 }
 
-static void add_change(pass *p, const rm_change *change, bool appeared)
+static void add_polled_change(poll_pass *p, const rm_change *change, bool appeared)
 {
     const rm_allocator *allocator = &p->vfs->allocator;
     rmi_change copy = {.kind = change->kind,
@@ -51,11 +51,11 @@ static void add_change(pass *p, const rm_change *change, bool appeared)
 
 static void take_report(const rm_change *change, void *context)
 {
-    pass *p = context;
+    poll_pass *p = context;
     if (change->kind == RM_CHANGE_ANY ||
         (change->kind == RM_CHANGE_FILE && change->name && !rmi_is_ascii(change->name)))
         rmi_forget_spellings(p->mount);
-    add_change(p, change, false);
+    add_polled_change(p, change, false);
 }
 
 /* Needs the table's lock. */
@@ -70,7 +70,7 @@ static uint64_t earliest_poll(const rmi_vfs *vfs)
 }
 
 /* A source may block until the caller wants to be back, but not past another source's turn, or while there is news. */
-static uint32_t time_to_block(pass *p)
+static uint32_t time_to_block(poll_pass *p)
 {
     uint64_t now = rmi_now_us();
     if (p->block_until <= now || p->changes->list.count > 0 || p->changes->lost)
@@ -83,7 +83,7 @@ static uint32_t time_to_block(pass *p)
     return until > now ? (uint32_t)(until - now) : 0;
 }
 
-static uint32_t poll_source(pass *p)
+static uint32_t poll_source(poll_pass *p)
 {
     rm_source_poll poll = {.wait_us = time_to_block(p), .report = take_report, .context = p};
     uint32_t delay = p->mount->source.poll(&poll, p->mount->source.user);
@@ -96,7 +96,7 @@ static uint32_t poll_source(pass *p)
 
 static bool is_read(const char *inner, void *context)
 {
-    const pass *p = context;
+    const poll_pass *p = context;
     char buffers[2][RM_MAX_NAME + 1];
     const char *name = outer_name(p->mount, inner, buffers);
     if (!name || !p->vfs->is_read)
@@ -108,10 +108,10 @@ static bool is_read(const char *inner, void *context)
 
 static void take_watched_file(const char *inner, bool written, void *context)
 {
-    add_change(context, &(rm_change){.kind = RM_CHANGE_FILE, .name = inner}, !written);
+    add_polled_change(context, &(rm_change){.kind = RM_CHANGE_FILE, .name = inner}, !written);
 }
 
-static uint32_t poll_watcher(pass *p)
+static uint32_t poll_watcher(poll_pass *p)
 {
     rmi_mount *mount = p->mount;
     /* Shares follow the sizes, so that each folder takes equally long to check all of its names. */
@@ -126,7 +126,7 @@ static uint32_t poll_watcher(pass *p)
 
 /* ---- All mounts ---- */
 
-static void poll_if_due(pass *p, rmi_mount *mount)
+static void poll_mount_if_due(poll_pass *p, rmi_mount *mount)
 {
     uint64_t now = rmi_now_us();
     rmi_lock(&p->vfs->lock);
@@ -158,7 +158,7 @@ static void check_streamed_files(rmi_vfs *vfs, const rmi_changes *changes, size_
 
 void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
 {
-    pass p = {.vfs = vfs, .changes = changes, .slice = rmi_slice_start(), .block_until = rmi_now_us() + wait_us};
+    poll_pass p = {.vfs = vfs, .changes = changes, .slice = rmi_slice_start(), .block_until = rmi_now_us() + wait_us};
     rmi_stack *stack = rmi_stack_acquire(vfs);
     size_t count = stack->mounts.count, first_change = changes->list.count;
     for (size_t i = 0; i < count; i++)
@@ -167,7 +167,7 @@ void rmi_vfs_poll(rmi_vfs *vfs, uint32_t wait_us, rmi_changes *changes)
     for (size_t turns = 0; turns < count && !rmi_slice_is_over(&p.slice); turns++) {
         rmi_mount *mount = stack->mounts.items[vfs->next_turn++ % count];
         if (rmi_mount_polls(mount))
-            poll_if_due(&p, mount);
+            poll_mount_if_due(&p, mount);
     }
     changes->more = false;
     for (size_t i = 0; i < count; i++)

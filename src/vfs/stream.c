@@ -144,7 +144,7 @@ static uint64_t read_ahead_end(const rm_stream *stream, uint64_t end)
 }
 
 /* Reads a piece that is not in the buffer. The source is only ever read forward from it. */
-static rm_result read_piece(rm_stream *stream, uint64_t offset, unsigned char *out, size_t size)
+static rm_result read_stream_piece(rm_stream *stream, uint64_t offset, unsigned char *out, size_t size)
 {
     size_t capacity = stream->info.size < RMI_STREAM_BUFFER ? (size_t)stream->info.size : RMI_STREAM_BUFFER;
     uint64_t wanted = read_ahead_end(stream, offset + size) - offset;
@@ -179,8 +179,9 @@ static RMI_OUT_OF_LINE rm_result read_slowly(rm_stream *stream, unsigned char *o
     size_t taken = rmi_stream_available(stream) < count ? rmi_stream_available(stream) : count;
     if (taken > 0)
         memcpy(out, stream->next, taken);
-    rm_result result =
-        taken < count ? read_piece(stream, rmi_stream_position(stream) + taken, out + taken, count - taken) : RM_OK;
+    rm_result result = taken < count
+                           ? read_stream_piece(stream, rmi_stream_position(stream) + taken, out + taken, count - taken)
+                           : RM_OK;
     move_to(stream, rmi_stream_position(stream) + (result == RM_OK ? count : 0));
     if (result != RM_OK)
         return rmi_fail_within(result, "stream \"%s\": ", stream->name);

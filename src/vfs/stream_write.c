@@ -39,7 +39,7 @@ static rm_result empty_buffer(rm_stream *stream)
     return size > 0 ? write_through(stream, stream->buffer_offset, stream->buffer, size) : RM_OK;
 }
 
-static rm_result put(rm_stream *stream, const void *data, size_t size)
+static rm_result put_in_stream(rm_stream *stream, const void *data, size_t size)
 {
     bool continues = rmi_stream_position(stream) == stream->buffer_offset + stream->buffered;
     if (!continues || size > RMI_STREAM_BUFFER - stream->buffered) {
@@ -67,7 +67,7 @@ rm_result rm_stream_write(rm_stream *stream, const void *data, size_t size)
     if (size == 0)
         return RM_OK;
     rm_result result =
-        data ? put(stream, data, size) : fail_for_good(stream, rm_fail(RM_ERR_ARGUMENT, "the data is NULL"));
+        data ? put_in_stream(stream, data, size) : fail_for_good(stream, rm_fail(RM_ERR_ARGUMENT, "the data is NULL"));
     if (result != RM_OK)
         return result;
     stream->end_position += size;
@@ -95,7 +95,7 @@ rm_result rm_stream_flush(rm_stream *stream)
 
 /* ---- Ending ---- */
 
-static void close_reader(rm_stream *stream)
+static void close_read_side(rm_stream *stream)
 {
     const rm_source_desc *source = &stream->mount->source;
     if (source->close)
@@ -110,7 +110,7 @@ void rm_stream_discard(rm_stream *stream)
     rmi_kept_error error;
     rmi_keep_error(&error);
     if (stream->kind == RMI_READS) {
-        close_reader(stream);
+        close_read_side(stream);
     } else {
         stream->mount->source.writer.discard(stream->file, stream->mount->source.user);
         announce_appended(stream);
@@ -124,7 +124,7 @@ rm_result rm_stream_close(rm_stream *stream)
     if (!stream)
         return RM_OK;
     if (stream->kind == RMI_READS) {
-        close_reader(stream);
+        close_read_side(stream);
         return RM_OK;
     }
     rm_result result = empty_buffer(stream);

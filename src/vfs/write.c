@@ -59,7 +59,7 @@ static rm_result spell(rmi_mount *mount, const char *name, bool is_new, rmi_inne
     return result;
 }
 
-static rm_result blame(const rmi_mount *mount, rm_result result)
+static rm_result blame_mount(const rmi_mount *mount, rm_result result)
 {
     return result == RM_OK ? RM_OK : rmi_mount_fail(mount, result);
 }
@@ -73,7 +73,8 @@ static rm_result create_in(rmi_vfs *vfs, rmi_mount *mount, const char *name, rm_
         return result == RM_OK ? RM_ERR_NO_MEMORY : result;
     stream->kind = mode == RM_WRITE_APPEND ? RMI_APPENDS : RMI_REPLACES;
     const rm_source_desc *source = &mount->source;
-    result = blame(mount, source->writer.create(inner.names[0], mode, &stream->info.size, &stream->file, source->user));
+    result = blame_mount(mount,
+                         source->writer.create(inner.names[0], mode, &stream->info.size, &stream->file, source->user));
     if (result != RM_OK) {
         rmi_stream_free(stream);
         return result;
@@ -118,7 +119,7 @@ static rm_result rename_in(rmi_vfs *vfs, rmi_mount *mount, const char *from, con
         rmi_announce_write(vfs, mount, to);
         rmi_announce_write(vfs, mount, from);
     }
-    return blame(mount, result);
+    return blame_mount(mount, result);
 }
 
 rm_result rmi_vfs_rename(rmi_vfs *vfs, const char *from, const char *to)
@@ -141,7 +142,7 @@ static rm_result remove_in(rmi_vfs *vfs, rmi_mount *mount, const char *name)
     result = mount->source.writer.remove(inner.names[0], mount->source.user);
     if (result == RM_OK)
         rmi_announce_write(vfs, mount, name);
-    return result == RM_ERR_NOT_FOUND ? result : blame(mount, result);
+    return result == RM_ERR_NOT_FOUND ? result : blame_mount(mount, result);
 }
 
 rm_result rmi_vfs_remove(rmi_vfs *vfs, const char *name)
@@ -162,7 +163,7 @@ static rm_result make_folder_in(rmi_mount *mount, const char *name)
         return fail_lacking(mount, "have empty folders");
     rmi_inner_names inner;
     rm_result result = spell(mount, name, true, &inner);
-    return result == RM_OK ? blame(mount, mount->source.writer.make_folder(inner.names[0], mount->source.user))
+    return result == RM_OK ? blame_mount(mount, mount->source.writer.make_folder(inner.names[0], mount->source.user))
                            : result;
 }
 

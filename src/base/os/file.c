@@ -83,7 +83,7 @@ rm_result rmi_make_folders_above(const char *path)
     return rmi_make_folders(folder);
 }
 
-static bool is_folder(const char *path)
+static bool path_is_folder(const char *path)
 {
     rmi_file_status status;
     return rmi_path_status(path, true, &status) == RM_OK && status.kind == RMI_FILE_FOLDER;
@@ -93,7 +93,7 @@ static bool is_folder(const char *path)
 static rm_result make_missing_folders(char *path)
 {
     char *slash = strrchr(path, '/');
-    if (is_folder(path))
+    if (path_is_folder(path))
         return RM_OK;
     if (!slash || slash == path || slash[-1] == ':') /* the folder above is a root */
         return rmi_make_folders(path);

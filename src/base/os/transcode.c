@@ -15,7 +15,7 @@
 static const struct {
     const char *keys; /* each between spaces */
     rmi_encoding encoding;
-} named[] = {
+} named_encodings[] = {
     {" utf8 cp65001 ", {RMI_UTF8, "UTF-8"}},
     {" utf16le ucs2le ", {RMI_UTF16_LE, "UTF-16LE"}},
     {" utf16be ucs2be ", {RMI_UTF16_BE, "UTF-16BE"}},
@@ -88,9 +88,9 @@ static bool find_encoding(const char *name, rmi_encoding *encoding)
     char key[KEY_SIZE];
     if (!make_key(name, key))
         return false;
-    for (size_t i = 0; i < sizeof named / sizeof *named; i++) {
-        if (strstr(named[i].keys, key)) {
-            *encoding = named[i].encoding;
+    for (size_t i = 0; i < sizeof named_encodings / sizeof *named_encodings; i++) {
+        if (strstr(named_encodings[i].keys, key)) {
+            *encoding = named_encodings[i].encoding;
             return true;
         }
     }

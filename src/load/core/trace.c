@@ -38,7 +38,7 @@ static size_t before_end(const rmi_trace *trace, size_t at, size_t size)
     return size < trace->capacity - at ? size : trace->capacity - at;
 }
 
-static void push(rmi_trace *trace, const void *data, size_t size)
+static void push_ring(rmi_trace *trace, const void *data, size_t size)
 {
     size_t at = (trace->first + trace->used) % trace->capacity, part = before_end(trace, at, size);
     memcpy(trace->ring + at, data, part);
@@ -46,14 +46,14 @@ static void push(rmi_trace *trace, const void *data, size_t size)
     trace->used += size;
 }
 
-static void peek(const rmi_trace *trace, void *data, size_t size)
+static void peek_ring(const rmi_trace *trace, void *data, size_t size)
 {
     size_t part = before_end(trace, trace->first, size);
     memcpy(data, trace->ring + trace->first, part);
     memcpy((char *)data + part, trace->ring, size - part);
 }
 
-static void skip(rmi_trace *trace, size_t size)
+static void skip_ring(rmi_trace *trace, size_t size)
 {
     trace->first = (trace->first + size) % trace->capacity;
     trace->used -= size;
@@ -64,26 +64,26 @@ static size_t text_size(const rmi_trace_event *event)
     return (size_t)event->name_length + 1 + event->variant_length;
 }
 
-static void append(rmi_trace *trace, const rmi_trace_event *event, const char *text)
+static void append_event(rmi_trace *trace, const rmi_trace_event *event, const char *text)
 {
     while (trace->capacity - trace->used < sizeof *event + text_size(event)) {
         rmi_trace_event oldest;
-        peek(trace, &oldest, sizeof oldest);
-        skip(trace, sizeof oldest + text_size(&oldest));
+        peek_ring(trace, &oldest, sizeof oldest);
+        skip_ring(trace, sizeof oldest + text_size(&oldest));
         trace->dropped++;
     }
-    push(trace, event, sizeof *event);
-    push(trace, text, text_size(event));
+    push_ring(trace, event, sizeof *event);
+    push_ring(trace, text, text_size(event));
 }
 
 bool rmi_trace_take(rmi_trace *trace, rmi_trace_event *event, char text[RM_MAX_NAME + 1 + RMI_MAX_VARIANT])
 {
     if (!trace->used)
         return false;
-    peek(trace, event, sizeof *event);
-    skip(trace, sizeof *event);
-    peek(trace, text, text_size(event));
-    skip(trace, text_size(event));
+    peek_ring(trace, event, sizeof *event);
+    skip_ring(trace, sizeof *event);
+    peek_ring(trace, text, text_size(event));
+    skip_ring(trace, text_size(event));
     return true;
 }
 
@@ -126,7 +126,7 @@ rmi_trace *rmi_tracer_copy(rmi_tracer *tracer, const rm_allocator *allocator)
     const rmi_trace *trace = tracer->trace;
     rmi_trace *copy = trace ? rmi_trace_create(allocator, trace->used + 1) : NULL;
     if (copy) {
-        peek(trace, copy->ring, trace->used);
+        peek_ring(trace, copy->ring, trace->used);
         copy->used = trace->used;
         copy->dropped = trace->dropped;
         copy->start_us = trace->start_us;
@@ -152,7 +152,7 @@ static rmi_thread_role role_of_this_thread(rmi_scheduler *scheduler)
 }
 
 /* Records an event that ends now. One without a start is an instant. */
-static void record(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_event event)
+static void record_event(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_event event)
 {
     event.end_us = rmi_now_us();
     event.start_us = event.start_us ? event.start_us : event.end_us;
@@ -168,7 +168,7 @@ static void record(rmi_scheduler *scheduler, rmi_resource *resource, rmi_trace_e
     rmi_tracer *tracer = &scheduler->tracer;
     rmi_lock(&tracer->mutex);
     if (rmi_tracing(tracer))
-        append(tracer->trace, &event, resource ? resource->record->name : "");
+        append_event(tracer->trace, &event, resource ? resource->record->name : "");
     rmi_unlock(&tracer->mutex);
 }
 
@@ -197,8 +197,8 @@ void rmi_span_end(const rmi_span *span, uint64_t bytes)
     if (!load)
         return;
     if (rmi_tracing(&load->scheduler->tracer))
-        record(load->scheduler, load->resource,
-               (rmi_trace_event){.kind = (uint8_t)span->kind, .start_us = span->start_us, .bytes = bytes});
+        record_event(load->scheduler, load->resource,
+                     (rmi_trace_event){.kind = (uint8_t)span->kind, .start_us = span->start_us, .bytes = bytes});
     if (span->zones.end)
         span->zones.end(span->token, span->zones.user);
 }
@@ -206,8 +206,8 @@ void rmi_span_end(const rmi_span *span, uint64_t bytes)
 void rmi_trace_dequeued(rm_load *load)
 {
     if (load->queue.since_us)
-        record(load->scheduler, load->resource,
-               (rmi_trace_event){.kind = RMI_TRACE_QUEUE, .start_us = load->queue.since_us});
+        record_event(load->scheduler, load->resource,
+                     (rmi_trace_event){.kind = RMI_TRACE_QUEUE, .start_us = load->queue.since_us});
     load->queue.since_us = 0;
 }
 
@@ -216,21 +216,21 @@ void rmi_trace_outcome(rm_load *load)
     /* A reload that failed leaves the status at RM_OK. */
     const rmi_inputs *failure = rmi_resource_failure(load->resource);
     rm_result result = failure ? failure->failure.result : rmi_resource_status(load->resource);
-    record(load->scheduler, load->resource,
-           (rmi_trace_event){.kind = load->reload.is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
-                             .bytes = rmi_resource_bytes(load->resource),
-                             .detail = load->attempt.spent_us,
-                             .code = (uint8_t)result});
+    record_event(load->scheduler, load->resource,
+                 (rmi_trace_event){.kind = load->reload.is_reload ? RMI_TRACE_RELOAD : RMI_TRACE_LOAD,
+                                   .bytes = rmi_resource_bytes(load->resource),
+                                   .detail = load->attempt.spent_us,
+                                   .code = (uint8_t)result});
     rmi_trace_memory(load->scheduler);
 }
 
 void rmi_trace_eviction(rmi_scheduler *scheduler, rmi_resource *resource, rm_evict_reason reason)
 {
-    record(scheduler, resource,
-           (rmi_trace_event){.kind = RMI_TRACE_EVICT,
-                             .bytes = rmi_resource_bytes(resource),
-                             .detail = (rmi_resource_state(resource) & RMI_UNUSED) != 0,
-                             .code = (uint8_t)reason});
+    record_event(scheduler, resource,
+                 (rmi_trace_event){.kind = RMI_TRACE_EVICT,
+                                   .bytes = rmi_resource_bytes(resource),
+                                   .detail = (rmi_resource_state(resource) & RMI_UNUSED) != 0,
+                                   .code = (uint8_t)reason});
 }
 
 static void record_level(rmi_trace *trace, rm_type type, size_t bytes, size_t budget)
@@ -241,7 +241,7 @@ static void record_level(rmi_trace *trace, rm_type type, size_t bytes, size_t bu
     trace->levels[type].budget = budget;
     uint64_t now_us = rmi_now_us();
     rmi_trace_event event = {now_us, now_us, bytes, budget, .type = (uint16_t)type, .kind = RMI_TRACE_MEMORY};
-    append(trace, &event, "");
+    append_event(trace, &event, "");
 }
 
 void rmi_trace_memory(rmi_scheduler *scheduler)
@@ -271,5 +271,5 @@ rmi_trace_event rmi_trace_wait_begin(rmi_scheduler *scheduler, const rm_handle *
 void rmi_trace_wait_end(rmi_scheduler *scheduler, rmi_trace_event event)
 {
     if (event.handle.bits)
-        record(scheduler, rmi_resource_find(scheduler->store, event.handle), event);
+        record_event(scheduler, rmi_resource_find(scheduler->store, event.handle), event);
 }

@@ -8,14 +8,14 @@ typedef enum search_end { NO_CYCLE, CYCLE, OUT_OF_EDGES } search_end;
 
 /* A breadth-first search over awaited edges. The loads that it finds get its mark, and form a list that begins at
  * `start` and is linked through their search.next. */
-typedef struct search {
+typedef struct load_search {
     bool backward, hard_only;
     uint64_t within; /* if not 0, only loads with this mark are found */
     size_t edges_left;
     uint64_t mark;
     rm_load *start, *last;
     rmi_edge *closing; /* the first edge that led to the start again */
-} search;
+} load_search;
 
 static rm_load *holder_of(const rmi_edge *edge)
 {
@@ -27,7 +27,7 @@ static bool is_hard(const rmi_edge *edge)
     return edge->kind == RMI_EDGE_HARD && holder_of(edge)->phase != RMI_PHASE_ORDER;
 }
 
-static void add_found(search *s, rm_load *load, rmi_edge *edge)
+static void add_found(load_search *s, rm_load *load, rmi_edge *edge)
 {
     load->links->mark = s->mark;
     load->search.found_by = edge;
@@ -37,7 +37,7 @@ static void add_found(search *s, rm_load *load, rmi_edge *edge)
 }
 
 /* False once the search has looked at as many edges as it may. */
-static bool follow(search *s, rmi_edge *edge)
+static bool follow_edge(load_search *s, rmi_edge *edge)
 {
     if (edge->awaited && (!s->hard_only || is_hard(edge))) {
         rm_load *load = s->backward ? holder_of(edge) : rmi_resource_load(edge->target);
@@ -50,27 +50,27 @@ static bool follow(search *s, rmi_edge *edge)
     return --s->edges_left > 0;
 }
 
-static search_end run_search(search *s)
+static search_end run_search(load_search *s)
 {
     for (rm_load *load = s->start; load; load = load->search.next) {
         if (s->backward) {
             RMI_EACH (link, &load->links->holders) {
-                if (!follow(s, RMI_ITEM(link, rmi_edge, link)))
+                if (!follow_edge(s, RMI_ITEM(link, rmi_edge, link)))
                     return OUT_OF_EDGES;
             }
             continue;
         }
         for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
-            if (!follow(s, edge))
+            if (!follow_edge(s, edge))
                 return OUT_OF_EDGES;
         }
     }
     return s->closing ? CYCLE : NO_CYCLE;
 }
 
-static search_end search_from(search *s, rm_load *load, bool backward, bool hard_only, size_t edges)
+static search_end search_from(load_search *s, rm_load *load, bool backward, bool hard_only, size_t edges)
 {
-    *s = (search){backward, hard_only, .edges_left = edges, .mark = ++load->scheduler->store->marks};
+    *s = (load_search){backward, hard_only, .edges_left = edges, .mark = ++load->scheduler->store->marks};
     add_found(s, load, NULL);
     return run_search(s);
 }
@@ -79,7 +79,7 @@ static search_end search_from(search *s, rm_load *load, bool backward, bool hard
  * smaller side does. A long chain is then linear, from whichever end its loads begin to wait. */
 static bool is_on_cycle(rm_load *load)
 {
-    search s;
+    load_search s;
     for (size_t edges = 8;; edges *= 2) {
         search_end end = search_from(&s, load, true, false, edges);
         if (end == OUT_OF_EDGES)
@@ -89,7 +89,7 @@ static bool is_on_cycle(rm_load *load)
     }
 }
 
-static uint64_t key_of(rmi_resource *resource)
+static uint64_t key_of_resource(rmi_resource *resource)
 {
     return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
 }
@@ -106,17 +106,17 @@ static void fail_with_cycle(rm_load *load, rmi_inputs *cycle)
         return;
     load->await.cycle = cycle;
     cycle->users++;
-    rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of(load->resource), cycle);
+    rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of_resource(load->resource), cycle);
     for (const rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
         if (edge->kind == RMI_EDGE_HARD && edge->target)
-            rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of(edge->target), cycle);
+            rmi_map_put(&store->allocator, &cycle->failure.cycle, key_of_resource(edge->target), cycle);
     }
     store->inputs.out_of_memory |= !rmi_load_list_own_file(load) || !rmi_inputs_copy(store, cycle, load->inputs);
 }
 
 /* `dependants` has found all that wait for one load, and `seeds` has those of them that are known to be on the cycle.
  * Fails the seeds, and every dependant that they lead to, which must be on the cycle too. */
-static void fail_members(search *seeds, const search *dependants, rmi_inputs *cycle)
+static void fail_members(load_search *seeds, const load_search *dependants, rmi_inputs *cycle)
 {
     seeds->within = dependants->mark;
     run_search(seeds);
@@ -124,13 +124,13 @@ static void fail_members(search *seeds, const search *dependants, rmi_inputs *cy
         fail_with_cycle(load, cycle);
 }
 
-static search empty_search(rmi_store *store)
+static load_search empty_search(rmi_store *store)
 {
-    return (search){.hard_only = true, .edges_left = SIZE_MAX, .mark = ++store->marks};
+    return (load_search){.hard_only = true, .edges_left = SIZE_MAX, .mark = ++store->marks};
 }
 
 /* The failure record of the cycle that a backward search has closed, which is also logged. NULL without memory. */
-static rmi_inputs *describe(const search *s)
+static rmi_inputs *describe_cycle(const load_search *s)
 {
     rmi_scheduler *scheduler = s->start->scheduler;
     char buffer[RMI_MESSAGE_SIZE - RM_MAX_NAME];
@@ -166,7 +166,7 @@ static void stop_waiting_on(rmi_edge *edge)
 /* Stops waiting for edges that aren't hard, the load's own first, until it is on no cycle. */
 static void break_at_weak_edges(rm_load *load)
 {
-    search s;
+    load_search s;
     search_from(&s, load, true, false, SIZE_MAX);
     for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
         if (edge->awaited && !is_hard(edge) && rmi_links_of(edge->target)->mark == s.mark)
@@ -184,13 +184,13 @@ void rmi_break_cycles(rm_load *load)
 {
     if (!is_on_cycle(load))
         return;
-    search dependants;
+    load_search dependants;
     if (search_from(&dependants, load, true, true, SIZE_MAX) != CYCLE) {
         break_at_weak_edges(load);
         return;
     }
-    rmi_inputs *cycle = describe(&dependants);
-    search seeds = empty_search(load->scheduler->store);
+    rmi_inputs *cycle = describe_cycle(&dependants);
+    load_search seeds = empty_search(load->scheduler->store);
     add_found(&seeds, load, NULL);
     fail_members(&seeds, &dependants, cycle);
     rmi_inputs_release(load->scheduler->store, cycle);
@@ -213,12 +213,12 @@ void rmi_join_cycle(rm_load *load, rmi_inputs *failure)
     rmi_inputs *cycle = failure ? failure->failure.root : NULL;
     if (!cycle || !cycle->failure.cycle.count)
         return;
-    search dependants;
+    load_search dependants;
     search_from(&dependants, load, true, true, SIZE_MAX);
-    search seeds = empty_search(load->scheduler->store);
+    load_search seeds = empty_search(load->scheduler->store);
     for (rm_load *found = load, *next; found; found = next) {
         next = found->search.next;
-        if (rmi_map_get(&cycle->failure.cycle, key_of(found->resource)))
+        if (rmi_map_get(&cycle->failure.cycle, key_of_resource(found->resource)))
             add_found(&seeds, found, NULL);
     }
     if (!seeds.start)

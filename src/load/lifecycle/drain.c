@@ -4,7 +4,7 @@
 
 #define LOADS_PER_SLICE 128
 
-static rm_load *first_in(const rmi_link *list)
+static rm_load *first_in_list(const rmi_link *list)
 {
     return rmi_list_empty(list) ? NULL : RMI_ITEM(list->next, rm_load, queue.link);
 }
@@ -12,7 +12,7 @@ static rm_load *first_in(const rmi_link *list)
 /* The list is in the order in which the holds end. */
 static rm_load *first_no_longer_held(const rmi_scheduler *scheduler)
 {
-    rm_load *load = first_in(&scheduler->queues.held);
+    rm_load *load = first_in_list(&scheduler->queues.held);
     return load && !rmi_load_is_held(load) ? load : NULL;
 }
 
@@ -25,7 +25,7 @@ bool rmi_scheduler_has_loads_to_drain(const rmi_scheduler *scheduler)
 /* False if there was nothing to do. */
 static bool drain_one(rmi_scheduler *scheduler, size_t *review_budget)
 {
-    rm_load *load = first_in(&scheduler->queues.unblocked);
+    rm_load *load = first_in_list(&scheduler->queues.unblocked);
     if (load) {
         rmi_load_proceed(load);
         return true;

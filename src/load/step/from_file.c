@@ -130,7 +130,7 @@ static rmi_outcome run_loader(rm_load *load)
 }
 
 /* If the file of a failed load is really an HTML page or a Git LFS pointer, says so in the load's message. */
-static void blame_content(rm_load *load)
+static void blame_file_content(rm_load *load)
 {
     rm_result error = load->attempt.error;
     if (!load->file.stream || error == RM_ERR_NO_MEMORY || error == RM_ERR_CANCELLED)
@@ -156,7 +156,7 @@ rmi_outcome rmi_make_from_file(rm_load *load)
 {
     rmi_outcome outcome = run_loader(load);
     if (outcome == RMI_STEP_FAILED)
-        blame_content(load);
+        blame_file_content(load);
     /* An embedded file stays as long as its resource. If the loader has kept it in place, it is counted already. */
     const rmi_embedded *embedded = load->links->embedded;
     rmi_version *draft = load->links->draft;

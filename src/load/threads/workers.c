@@ -7,7 +7,7 @@
 #define MAX_WORKERS 1024
 #define FEW_NAMES 128
 
-static void work(void *argument)
+static void run_worker(void *argument)
 {
     rmi_scheduler *scheduler = argument;
     rmi_is_worker = true;
@@ -61,8 +61,8 @@ static rm_result start_workers(rmi_scheduler *scheduler)
     if (count && !scheduler->workers.threads)
         return RM_ERR_NO_MEMORY;
     for (; scheduler->workers.started < count; scheduler->workers.started++) {
-        rm_result result =
-            rmi_thread_start(&scheduler->workers.threads[scheduler->workers.started], "resmgr worker", work, scheduler);
+        rm_result result = rmi_thread_start(&scheduler->workers.threads[scheduler->workers.started], "resmgr worker",
+                                            run_worker, scheduler);
         if (result != RM_OK)
             return result;
     }

@@ -40,7 +40,7 @@ void rmi_check_add(rmi_check *check, const char *name, rm_id id, rm_mount writte
     check->text_used += size;
 }
 
-static rmi_verdict judge(const rmi_check *check, const rmi_checked_name *name)
+static rmi_verdict judge_name(const rmi_check *check, const rmi_checked_name *name)
 {
     rm_mount winner = name->origin.mount;
     return (rmi_verdict){
@@ -123,7 +123,7 @@ bool rmi_check_run(rmi_scheduler *scheduler, rmi_check *check, rmi_cause cause)
     for (size_t i = 0; i < check->count; i++) {
         const rmi_checked_name *name = &check->names[i];
         rmi_reload_slice_begin(scheduler, cause);
-        apply_verdict(scheduler, check->text + name->text_at, name->id, judge(check, name));
+        apply_verdict(scheduler, check->text + name->text_at, name->id, judge_name(check, name));
         had_memory &= rmi_reload_slice_end(scheduler);
     }
     check->count = check->text_used = 0;

@@ -24,7 +24,7 @@ static rm_hold hold_of_resource(const rmi_edge *edge, rmi_resource *resource)
                      resource->record->name};
 }
 
-static rm_hold holder_of(const rmi_edge *edge)
+static rm_hold hold_of(const rmi_edge *edge)
 {
     rmi_resource *holder = rmi_edge_holder(edge);
     if (holder)
@@ -50,7 +50,7 @@ static bool gather_holds(info_copy *copy, rmi_resource_links *links)
         return false;
     size_t dependencies = copy->holds.count;
     RMI_EACH (link, &links->holders) {
-        if (!RMI_PUSH(&copy->rm->store.allocator, &copy->holds, holder_of(RMI_ITEM(link, rmi_edge, link))))
+        if (!RMI_PUSH(&copy->rm->store.allocator, &copy->holds, hold_of(RMI_ITEM(link, rmi_edge, link))))
             return false;
     }
     copy->info.dependency_count = dependencies;

@@ -7,12 +7,12 @@
 #define MOST_LINES 1000 /* of each kind */
 #define MOST_HOLDERS 8  /* named for one leak */
 
-typedef struct report {
+typedef struct leak_report {
     rm_manager *rm;
     rmi_walk walk; /* down from the leaks, and then from the groups */
     char buffer[RMI_MESSAGE_SIZE];
     rmi_text line;
-} report;
+} leak_report;
 
 static const rmi_edge *group_edge_to(const rmi_resource *resource)
 {
@@ -26,19 +26,19 @@ static const rmi_edge *group_edge_to(const rmi_resource *resource)
     return NULL;
 }
 
-static void begin_line(report *r, rmi_resource *resource, const char *words)
+static void begin_line(leak_report *r, rmi_resource *resource, const char *words)
 {
     r->line = rmi_text_fixed(r->buffer, sizeof r->buffer);
     rmi_resource_describe(&r->rm->store, resource, &r->line);
     rmi_text_printf(&r->line, " %s ", words);
 }
 
-static void end_line(report *r, rm_log_level level)
+static void end_report_line(leak_report *r, rm_log_level level)
 {
     rmi_logf(&r->rm->log, level, "%s", r->buffer);
 }
 
-static void write_whole_chain(report *r, const rmi_visit *visit)
+static void write_whole_chain(leak_report *r, const rmi_visit *visit)
 {
     rmi_resource *start = rmi_chain_start(&r->walk, visit);
     if (rmi_resource_references(start))
@@ -48,7 +48,7 @@ static void write_whole_chain(report *r, const rmi_visit *visit)
     rmi_write_chain(&r->walk, visit, &r->line);
 }
 
-static void log_other_holders(report *r, rmi_resource *resource)
+static void log_other_holders(leak_report *r, rmi_resource *resource)
 {
     size_t named = 0;
     RMI_EACH (link, &rmi_links_of(resource)->holders) {
@@ -65,12 +65,12 @@ static void log_other_holders(report *r, rmi_resource *resource)
         else
             rmi_write_root(edge, &r->line);
         rmi_write_link(&r->rm->store, edge, resource, &r->line);
-        end_line(r, RM_LOG_WARNING);
+        end_report_line(r, RM_LOG_WARNING);
     }
 }
 
 /* It goes through the store, not the walk, so that the leaks are named even without memory. */
-static size_t log_leaks(report *r)
+static size_t log_leaks(leak_report *r)
 {
     rm_manager *rm = r->rm;
     size_t leaks = 0;
@@ -82,7 +82,7 @@ static size_t log_leaks(report *r)
         begin_line(r, resource, "was never released:");
         rmi_text_printf(&r->line, "%u reference%s left", references, references == 1 ? " is" : "s are");
         rmi_sites_describe(&rm->sites, resource, &r->line);
-        end_line(r, RM_LOG_WARNING);
+        end_report_line(r, RM_LOG_WARNING);
         if (resource->record->links)
             log_other_holders(r, resource);
     }
@@ -91,7 +91,7 @@ static size_t log_leaks(report *r)
     return leaks;
 }
 
-static void log_held(report *r, size_t first, size_t end, rm_log_level level)
+static void log_held(leak_report *r, size_t first, size_t end, rm_log_level level)
 {
     size_t held = 0;
     for (size_t i = first; i < end; i++) {
@@ -100,13 +100,13 @@ static void log_held(report *r, size_t first, size_t end, rm_log_level level)
             continue;
         begin_line(r, visit->resource, "is still held:");
         write_whole_chain(r, visit);
-        end_line(r, level);
+        end_report_line(r, level);
     }
     if (held > MOST_LINES)
         rmi_logf(&r->rm->log, level, "%zu more resources are still held", held - MOST_LINES);
 }
 
-static void walk_down(report *r, bool from_groups)
+static void walk_down(leak_report *r, bool from_groups)
 {
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(&r->rm->store, &cursor)) != NULL;) {
@@ -118,7 +118,7 @@ static void walk_down(report *r, bool from_groups)
 
 size_t rmi_report_leaks(rm_manager *rm)
 {
-    report r = {.rm = rm};
+    leak_report r = {.rm = rm};
     rmi_walk_begin(&r.walk, &rm->store, RMI_WALK_DOWN, SIZE_MAX);
     walk_down(&r, false);
     size_t from_leaks = r.walk.count;

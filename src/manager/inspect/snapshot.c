@@ -5,10 +5,10 @@
 
 #define FORMAT_VERSION 1
 
-typedef struct snapshot {
+typedef struct json_snapshot {
     rm_manager *rm;
     rmi_json *json;
-} snapshot;
+} json_snapshot;
 
 static void write_stats(rm_manager *rm, rmi_json *json, rm_type type)
 {
@@ -28,7 +28,7 @@ static void write_stats(rm_manager *rm, rmi_json *json, rm_type type)
     rmi_json_number(json, "evictions", stats.evictions);
 }
 
-static void write_holds(snapshot *s, const char *key, const rm_hold *holds, size_t count)
+static void write_holds(json_snapshot *s, const char *key, const rm_hold *holds, size_t count)
 {
     static const char *const kinds[] = {"hard", "optional", "soft", "stand-in", "group"};
     if (!count)
@@ -73,7 +73,7 @@ static void write_flag(rmi_json *json, const char *key, bool set)
         rmi_json_bool(json, key, true);
 }
 
-static void write_charges(snapshot *s, const rm_resource_info *info)
+static void write_charges(json_snapshot *s, const rm_resource_info *info)
 {
     bool has_any = false;
     for (uint32_t i = 0; i < RM_MAX_POOLS; i++) {
@@ -114,9 +114,9 @@ static void write_pools(rm_manager *rm, rmi_json *json)
     rmi_json_end(json);
 }
 
-static bool write_resource(const rm_resource_info *info, void *user)
+static bool write_resource_json(const rm_resource_info *info, void *user)
 {
-    snapshot *s = user;
+    json_snapshot *s = user;
     rmi_json *json = s->json;
     char mount[RMI_PATH_SIZE];
     bool mounted = info->mount.bits && rm_get_mount_label(s->rm, info->mount, mount, sizeof mount);
@@ -166,7 +166,7 @@ static rm_result write_snapshot(rmi_json *json, void *context)
 
     write_pools(rm, json);
     rmi_json_array(json, "resources");
-    rm_result result = rm_inspect(rm, RM_ANY_TYPE, write_resource, &(snapshot){rm, json});
+    rm_result result = rm_inspect(rm, RM_ANY_TYPE, write_resource_json, &(json_snapshot){rm, json});
     rmi_json_end(json);
     rmi_json_end(json);
     return result;

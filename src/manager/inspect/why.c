@@ -12,7 +12,7 @@ typedef struct answer {
     size_t chains;
 } answer;
 
-static bool has_room(answer *a)
+static bool answer_has_room(answer *a)
 {
     return ++a->chains <= MOST_CHAINS;
 }
@@ -27,10 +27,10 @@ static void end_line(answer *a, const rmi_visit *visit)
 static void write_roots(answer *a, const rmi_visit *visit)
 {
     uint64_t state = rmi_resource_state(visit->resource);
-    if ((state & RMI_REFS) && has_room(a)) {
+    if ((state & RMI_REFS) && answer_has_room(a)) {
         rmi_write_caller(a->rm, visit->resource, &a->text);
         end_line(a, visit);
-    } else if (!(state & RMI_WANTED) && has_room(a)) {
+    } else if (!(state & RMI_WANTED) && answer_has_room(a)) {
         rmi_text_printf(&a->text, "the cache");
         end_line(a, visit);
     }
@@ -38,7 +38,7 @@ static void write_roots(answer *a, const rmi_visit *visit)
         return;
     RMI_EACH (link, &rmi_links_of(visit->resource)->holders) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
-        if (!rmi_edge_holder(edge) && has_room(a)) {
+        if (!rmi_edge_holder(edge) && answer_has_room(a)) {
             rmi_write_root(edge, &a->text);
             end_line(a, visit);
         }
@@ -60,7 +60,7 @@ static void write_answer(answer *a)
     end_line(a, &a->walk.visits[a->walk.count - 1]);
 }
 
-static void write_charges(rmi_store *store, const rmi_resource_links *links, rmi_text *text)
+static void write_pool_charges(rmi_store *store, const rmi_resource_links *links, rmi_text *text)
 {
     for (uint32_t i = 0; links && i < store->pool_count; i++) {
         const rmi_pool *pool = store->pools[i];
@@ -88,7 +88,7 @@ size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity)
         rmi_walk_begin(&a.walk, &rm->store, RMI_WALK_UP, SIZE_MAX);
         rmi_walk_add(&a.walk, resource);
         write_answer(&a);
-        write_charges(&rm->store, resource->record->links, &a.text);
+        write_pool_charges(&rm->store, resource->record->links, &a.text);
         if (a.walk.cut_short)
             a.text = rmi_text_fixed(text, text ? capacity : 0);
         rmi_walk_end(&a.walk);

@@ -36,7 +36,7 @@ static uint64_t stem_key(const char *path)
 }
 
 /* Finds which stems are shared, and adds up the sizes. */
-static rm_result survey_files(creator *c)
+static rm_result survey_listed_files(creator *c)
 {
     for (size_t i = 0; i < c->desc->file_count; i++) {
         const char *path = c->desc->files[i];
@@ -72,7 +72,7 @@ static rm_result write_tag(creator *c, const char *path, const char *sha256)
 }
 
 /* A name that only this system allows is fine for the author's own use, but no install will take it. */
-static rm_result stage(creator *c, const char *name, rmi_content content)
+static rm_result stage_content(creator *c, const char *name, rmi_content content)
 {
     rm_result result = rmi_staging_add(&c->staging, name, content, false);
     if (result == RM_OK && rmi_check_portable_name(name) != RM_OK)
@@ -80,7 +80,7 @@ static rm_result stage(creator *c, const char *name, rmi_content content)
     return result;
 }
 
-static rm_result add_file(creator *c, const char *path)
+static rm_result add_manifest_file(creator *c, const char *path)
 {
     char joined[RMI_NAME_SIZE + RMI_PATH_SIZE], name[RMI_NAME_SIZE], sha256[RMI_SHA256_HEX];
     snprintf(joined, sizeof joined, "%.*s%s", (int)rmi_folder_length(c->place), c->place, file_name_of(path));
@@ -96,7 +96,7 @@ static rm_result add_file(creator *c, const char *path)
         return result;
     rmi_watched_content watched;
     rmi_content content = rmi_watch_content(&watched, rmi_content_of_file(&file, status.size), &c->progress);
-    result = stage(c, name, content);
+    result = stage_content(c, name, content);
     if (result == RM_OK && c->desc->sha256)
         result = rmi_content_sha256(content, sha256);
     rmi_file_close(file);
@@ -116,7 +116,7 @@ static rm_result read_back(const creator *c, rm_bytes bytes)
 }
 
 /* The folder is locked. */
-static rm_result create(creator *c)
+static rm_result create_manifest(creator *c)
 {
     char path[RMI_PATH_SIZE];
     bool exists;
@@ -126,16 +126,16 @@ static rm_result create(creator *c)
     if (exists)
         return rm_fail(RM_ERR_EXISTS, "\"%s\" is there already; choose another name or version", path);
 
-    rm_result result = survey_files(c);
+    rm_result result = survey_listed_files(c);
     rmi_text_printf(&c->text, "  <Files>\n");
     for (size_t i = 0; result == RM_OK && i < c->desc->file_count; i++)
-        result = add_file(c, c->desc->files[i]);
+        result = add_manifest_file(c, c->desc->files[i]);
     if (result != RM_OK)
         return result;
     rmi_text_printf(&c->text, "  </Files>\n</Resource>\n");
 
     rm_bytes bytes = {c->text.chars, c->text.length};
-    if (rmi_text_result(&c->text) || read_back(c, bytes) || stage(c, c->place, rmi_content_of_bytes(&bytes)))
+    if (rmi_text_result(&c->text) || read_back(c, bytes) || stage_content(c, c->place, rmi_content_of_bytes(&bytes)))
         return rm_last_result();
     return rmi_staging_commit(&c->staging);
 }
@@ -158,7 +158,7 @@ rm_result rm_create_manifest(rm_manager *rm, const char *folder, const rm_manife
     rmi_folder_lock lock = {.keep_waiting = rmi_progress_report, .user = &c.progress};
     rm_result result = rmi_folder_take(&lock, folder);
     if (result == RM_OK)
-        result = create(&c);
+        result = create_manifest(&c);
     rmi_staging_free(&c.staging);
     rmi_folder_let_go(&lock);
 

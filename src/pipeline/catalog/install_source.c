@@ -61,7 +61,7 @@ static rm_result check_access(const installer *in, rmi_needs *needs, rmi_need *n
     return rmi_need_reject(needs, need);
 }
 
-static rm_result vet_file(rmi_needs *needs, rmi_need *need, void *user)
+static rm_result vet_file_to_install(rmi_needs *needs, rmi_need *need, void *user)
 {
     installer *in = user;
     rm_result result = check_access(in, needs, need);
@@ -77,7 +77,7 @@ static rmi_needs start_needs(installer *in, rm_manager *rm)
     needs.memory_limit = xml_bytes > UINT64_MAX / MEMORY_IN_XML_FILES ? UINT64_MAX : xml_bytes * MEMORY_IN_XML_FILES;
     if (needs.memory_limit < LEAST_MEMORY)
         needs.memory_limit = LEAST_MEMORY;
-    needs.vet = vet_file;
+    needs.vet = vet_file_to_install;
     needs.user = in;
     return needs;
 }
@@ -89,7 +89,7 @@ typedef struct package_listing {
     rm_result result;
 } package_listing;
 
-static bool add_entry(const rm_entry *entry, void *user)
+static bool add_source_entry(const rm_entry *entry, void *user)
 {
     package_listing *listing = user;
     if (!rmi_is_os_metadata_file(entry->name))
@@ -100,7 +100,7 @@ static bool add_entry(const rm_entry *entry, void *user)
 static rm_result add_entries(rmi_needs *needs, const char *glob)
 {
     package_listing listing = {.needs = needs};
-    rm_result result = rm_list(needs->rm, glob, add_entry, &listing);
+    rm_result result = rm_list(needs->rm, glob, add_source_entry, &listing);
     return result == RM_OK ? listing.result : result;
 }
 

@@ -80,7 +80,7 @@ static rm_result keep_if_wanted(lister *l, item *it, rm_metadata metadata)
 
 /* ---- Gathering ---- */
 
-static bool add_entry(const rm_entry *entry, void *user)
+static bool add_catalog_entry(const rm_entry *entry, void *user)
 {
     lister *l = user;
     if (rmi_is_os_metadata_file(entry->name))
@@ -185,7 +185,7 @@ rm_result rm_list_catalog(rm_manager *rm, const rm_catalog_query *query,
     lister l = {.rm = rm, .allocator = rm_get_allocator(rm), .query = query ? *query : (rm_catalog_query){0}};
     rm_result result = rmi_xml_available();
     if (result == RM_OK)
-        result = rm_list(rm, "**.xml", add_entry, &l);
+        result = rm_list(rm, "**.xml", add_catalog_entry, &l);
     if (result == RM_OK)
         result = ask_indexes(&l);
     for (size_t i = 0; result == RM_OK && i < l.items.count; i++)

@@ -76,7 +76,7 @@ rm_result rmi_need_fail(const rmi_need *need)
 
 /* ---- Examining one file ---- */
 
-static bool is_blank(rm_bytes bytes)
+static bool is_all_blank(rm_bytes bytes)
 {
     for (size_t i = 0; i < bytes.size; i++)
         if (((const unsigned char *)bytes.data)[i] > ' ')
@@ -103,7 +103,7 @@ static rm_result parse_outline(rmi_needs *needs, rmi_need *need, rm_bytes bytes,
     if (result == RM_ERR_NO_MEMORY || expected == RMI_A_MANIFEST || rmi_resembles_manifest(bytes) ||
         rmi_is_lfs_pointer(bytes))
         return result;
-    need->is_blank = is_blank(bytes);
+    need->is_blank = is_all_blank(bytes);
     return RM_OK;
 }
 
@@ -122,7 +122,7 @@ static rm_result read_outline(rmi_needs *needs, rmi_need *need, rm_stream *strea
     return result;
 }
 
-static rm_result read_file(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
+static rm_result read_needed_file(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
 {
     if (!rm_handle_is_null(need->download)) {
         rm_result result = rmi_prefetch_wait(&needs->prefetcher, need->download, needs->progress);
@@ -142,10 +142,10 @@ static rm_result read_file(rmi_needs *needs, rmi_need *need, const char *as, rmi
 }
 
 /* Checks that a file exists. A manifest is read as if it lay at `as`, or in its place if that is NULL. */
-static rm_result examine(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
+static rm_result examine_need(rmi_needs *needs, rmi_need *need, const char *as, rmi_expected expected)
 {
     rm_result result = rmi_progress_report(needs->progress);
-    if (result == RM_OK && read_file(needs, need, as, expected) != RM_OK)
+    if (result == RM_OK && read_needed_file(needs, need, as, expected) != RM_OK)
         result = rmi_need_reject(needs, need);
     end_download(needs, need);
     if (result == RM_OK && needs->memory_limit > 0 && needs->memory > needs->memory_limit)
@@ -203,8 +203,8 @@ rm_result rmi_needs_add_root(rmi_needs *needs, const char *source, bool to_place
     if (needs->may_download)
         result = rmi_prefetch_start(&needs->prefetcher, source, false, &need->download);
     if (result == RM_OK)
-        result = examine(needs, need, to_place ? NULL : name,
-                         rmi_ends_with(name, ".xml") ? RMI_MAYBE_MANIFEST : RMI_ANY_DATA);
+        result = examine_need(needs, need, to_place ? NULL : name,
+                              rmi_ends_with(name, ".xml") ? RMI_MAYBE_MANIFEST : RMI_ANY_DATA);
     if (result != RM_OK)
         return result;
 
@@ -289,7 +289,7 @@ static rm_result follow_need(rmi_needs *needs, rmi_need *need)
 {
     rm_result result = needs->may_download ? prefetch(needs) : RM_OK;
     if (result == RM_OK && need->reference)
-        result = examine(needs, need, need->path, need->reference->expected);
+        result = examine_need(needs, need, need->path, need->reference->expected);
     if (result == RM_OK && need->reference)
         result = vet(needs, need);
     size_t count = rmi_need_reference_count(needs, need);

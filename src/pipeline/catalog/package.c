@@ -52,7 +52,7 @@ static bool find_file_on_disk(const char *folder, const char *name, char path[RM
     }
 }
 
-static rm_result vet_file(rmi_needs *needs, rmi_need *need, void *user)
+static rm_result vet_file_to_package(rmi_needs *needs, rmi_need *need, void *user)
 {
     const packager *p = user;
     char name[RMI_NAME_SIZE], mount[RMI_PATH_SIZE], file[RMI_PATH_SIZE];
@@ -113,7 +113,7 @@ static rm_result check_need(const rmi_needs *needs, const rmi_need *need)
 
 /* ---- The needs as a source, for the pack writer ---- */
 
-static rm_result find_file(const char *name, rm_file_info *info, void *user)
+static rm_result find_packaged_file(const char *name, rm_file_info *info, void *user)
 {
     const rmi_need *need = rmi_needs_find(user, name);
     if (!need || need->result != RM_OK)
@@ -122,10 +122,10 @@ static rm_result find_file(const char *name, rm_file_info *info, void *user)
     return RM_OK;
 }
 
-static rm_result open_file(const rm_file_request *request, rm_file_info *info, void **file, void *user)
+static rm_result open_packaged_file(const rm_file_request *request, rm_file_info *info, void **file, void *user)
 {
     const rmi_needs *needs = user;
-    if (find_file(request->name, info, user) != RM_OK)
+    if (find_packaged_file(request->name, info, user) != RM_OK)
         return RM_ERR_NOT_FOUND;
     *file = rm_stream_open(needs->rm, rmi_needs_find(needs, request->name)->source);
     if (!*file)
@@ -134,20 +134,20 @@ static rm_result open_file(const rm_file_request *request, rm_file_info *info, v
     return RM_OK;
 }
 
-static rm_result read_file(void *file, uint64_t offset, void *buffer, size_t size, void *user)
+static rm_result read_packaged_file(void *file, uint64_t offset, void *buffer, size_t size, void *user)
 {
     (void)user;
     return rmi_content_of_stream(file).read(offset, buffer, size, file);
 }
 
-static void close_file(void *file, void *user)
+static void close_packaged_file(void *file, void *user)
 {
     (void)user;
     rm_stream_close(file);
 }
 
-static rm_result list_files(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context),
-                            void *context, void *user)
+static rm_result list_packaged_files(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context),
+                                     void *context, void *user)
 {
     (void)folder;
     const rmi_needs *needs = user;
@@ -161,7 +161,7 @@ static rm_result list_files(const char *folder, bool (*visit)(const char *name, 
 
 /* ---- Writing ---- */
 
-static bool report_progress(const rm_pack_progress *progress, void *user)
+static bool report_packaging(const rm_pack_progress *progress, void *user)
 {
     packager *p = user;
     p->progress.done = progress->bytes;
@@ -177,15 +177,15 @@ static void log_message(rm_log_level level, const char *message, void *user)
 static rm_result write_pack(packager *p)
 {
     rm_source_desc source = {.label = "the package's files",
-                             .find = find_file,
-                             .open = open_file,
-                             .read = read_file,
-                             .close = close_file,
-                             .list = list_files,
+                             .find = find_packaged_file,
+                             .open = open_packaged_file,
+                             .read = read_packaged_file,
+                             .close = close_packaged_file,
+                             .list = list_packaged_files,
                              .user = &p->needs};
     rm_pack_desc pack = {.codec = RM_CODEC_ZSTD, /* a package is for sending */
                          .threads = 1,
-                         .progress = report_progress,
+                         .progress = report_packaging,
                          .log = log_message,
                          .user = p,
                          .allocator = p->needs.allocator};
@@ -201,7 +201,7 @@ rm_result rm_package_ex(rm_manager *rm, const char *name, const char *path, cons
     p.progress = (rmi_progress){.callback = p.desc->progress, .user = p.desc->user};
     p.needs = rmi_needs_start(rm, &p.progress);
     p.needs.may_download = true;
-    p.needs.vet = vet_file;
+    p.needs.vet = vet_file_to_package;
     p.needs.user = &p;
 
     rm_result result = examine_output(&p, rm);

@@ -42,7 +42,7 @@ static rm_result load_nothing(rm_load *load, void *user)
     return rmi_load_new_data(load, 1, 0, &body) ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
-static rm_result register_loader(rm_manager *rm, rm_type type)
+static rm_result register_prefetch_loader(rm_manager *rm, rm_type type)
 {
     return rm_register_loader(rm, &(rm_loader_desc){.type = type, .load = load_nothing, .stream = true});
 }
@@ -55,7 +55,7 @@ rm_result rmi_prefetch_start(rmi_prefetcher *prefetcher, const char *name, bool 
     if (listed ? !rmi_prefetcher_is_repository(prefetcher, mount) : !(required && prefetcher->saw_repository))
         return RM_OK;
     rm_type_desc desc = {.name = "rm.download", .keep_ms = RM_KEEP_NONE};
-    rm_type type = rmi_register_once(rm, &desc, register_loader);
+    rm_type type = rmi_register_once(rm, &desc, register_prefetch_loader);
     if (type)
         *download = rm_acquire_async(rm, type, name);
     if (rm_handle_is_null(*download)) /* such as in a full table: the file is then downloaded when it is opened */

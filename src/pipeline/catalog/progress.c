@@ -28,7 +28,7 @@ rmi_content rmi_watch_content(rmi_watched_content *watched, rmi_content content,
     return (rmi_content){.size = content.size, .read = read_watched, .user = watched};
 }
 
-static rm_result read_stream(uint64_t offset, void *buffer, size_t size, void *stream)
+static rm_result read_tracked_stream(uint64_t offset, void *buffer, size_t size, void *stream)
 {
     size_t got;
     rm_result result = rm_stream_seek(stream, offset);
@@ -37,7 +37,7 @@ static rm_result read_stream(uint64_t offset, void *buffer, size_t size, void *s
 
 rmi_content rmi_content_of_stream(rm_stream *stream)
 {
-    return (rmi_content){.size = rm_stream_size(stream), .read = read_stream, .user = stream};
+    return (rmi_content){.size = rm_stream_size(stream), .read = read_tracked_stream, .user = stream};
 }
 
 rm_result rmi_content_sha256(rmi_content content, char hex[RMI_SHA256_HEX])

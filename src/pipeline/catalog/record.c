@@ -35,7 +35,7 @@ rmi_brought_file *rmi_install_record_find(const rmi_install_record *record, cons
     return rmi_map_get(&record->files, rm_hash_name(name));
 }
 
-static rmi_brought_file *add_file(rmi_install_record *record, const char *name)
+static rmi_brought_file *add_brought_file(rmi_install_record *record, const char *name)
 {
     rmi_brought_file *file = RMI_NEW(&record->allocator, rmi_brought_file);
     if (file)
@@ -51,7 +51,7 @@ static rmi_brought_file *add_file(rmi_install_record *record, const char *name)
 rm_result rmi_install_record_put(rmi_install_record *record, const char *name, const uint64_t *hash, const char *owner)
 {
     rmi_brought_file *file = rmi_install_record_find(record, name);
-    if (!file && !(file = add_file(record, name)))
+    if (!file && !(file = add_brought_file(record, name)))
         return RM_ERR_NO_MEMORY;
     if (hash && (!file->has_hash || file->hash != *hash)) {
         file->hash = *hash;
@@ -139,12 +139,12 @@ rm_result rmi_install_record_read(rmi_install_record *record, rmi_folder *folder
 
 /* ---- Writing ---- */
 
-static int compare_names(const void *a, const void *b)
+static int compare_brought_files(const void *a, const void *b)
 {
     return strcmp((*(const rmi_brought_file *const *)a)->name, (*(const rmi_brought_file *const *)b)->name);
 }
 
-static void write_file(const rmi_brought_file *file, rmi_text *text)
+static void write_brought_file(const rmi_brought_file *file, rmi_text *text)
 {
     if (file->has_hash)
         rmi_text_printf(text, "file\t%016" PRIx64, file->hash);
@@ -165,11 +165,11 @@ rm_result rmi_install_record_write(const rmi_install_record *record, rmi_text *t
     for (size_t i = 0; i < record->files.capacity; i++)
         if (record->files.entries[i].value)
             sorted[count++] = record->files.entries[i].value;
-    qsort(sorted, count, sizeof(const rmi_brought_file *), compare_names);
+    qsort(sorted, count, sizeof(const rmi_brought_file *), compare_brought_files);
 
     rmi_text_printf(text, MAGIC " %d\n", VERSION);
     for (size_t i = 0; i < count; i++)
-        write_file(sorted[i], text);
+        write_brought_file(sorted[i], text);
     rmi_free(&record->allocator, sorted, size);
     return rmi_text_result(text);
 }

@@ -94,11 +94,11 @@ typedef struct listed_entry {
     uint64_t size;
 } listed_entry;
 
-typedef struct trim {
+typedef struct cache_trim {
     const rmi_cook_cache *cache;
     RMI_ARRAY(listed_entry) entries;
     uint64_t total;
-} trim;
+} cache_trim;
 
 static uint64_t size_on_disk(uint64_t size)
 {
@@ -108,7 +108,7 @@ static uint64_t size_on_disk(uint64_t size)
 /* Files with other names are someone else's, and stay. */
 static bool list_entry(const char *name, rmi_file_kind kind, void *context)
 {
-    trim *t = context;
+    cache_trim *t = context;
     bool is_entry = strspn(name, "0123456789abcdef") == 32 && strcmp(name + 32, SUFFIX) == 0;
     char path[RMI_PATH_SIZE];
     rmi_file_status status;
@@ -134,7 +134,7 @@ static int least_recently_used_first(const void *left, const void *right)
 
 static void trim_folder(const rmi_cook_cache *cache)
 {
-    trim t = {.cache = cache};
+    cache_trim t = {.cache = cache};
     (void)rmi_list_folder(cache->folder, list_entry, &t);
     if (t.total > cache->max_bytes && t.entries.count > 1)
         qsort(t.entries.items, t.entries.count, sizeof *t.entries.items, least_recently_used_first);
@@ -156,8 +156,8 @@ static rm_result path_of(const rmi_cook_cache *cache, rmi_hash128 key, char path
     return rmi_join_path(path, cache->folder, name);
 }
 
-static bool read_entry(const rmi_cook_cache *cache, rmi_hash128 key, const char *path, const rm_allocator *allocator,
-                       rmi_cache_entry *entry)
+static bool read_cache_entry(const rmi_cook_cache *cache, rmi_hash128 key, const char *path,
+                             const rm_allocator *allocator, rmi_cache_entry *entry)
 {
     char *data;
     size_t size;
@@ -178,7 +178,7 @@ bool rmi_cook_cache_get(rmi_cook_cache *cache, rmi_hash128 key, const rm_allocat
     if (!cache->folder[0])
         return get_from_memory(cache, key, allocator, entry);
     char path[RMI_PATH_SIZE];
-    if (path_of(cache, key, path) != RM_OK || !read_entry(cache, key, path, allocator, entry))
+    if (path_of(cache, key, path) != RM_OK || !read_cache_entry(cache, key, path, allocator, entry))
         return false;
     (void)rmi_touch_file(path, 0);
     return true;
@@ -235,7 +235,7 @@ bool rmi_cook_cache_ensure(rmi_cook_cache *cache, rmi_hash128 key, rm_bytes byte
     if (path_of(cache, key, path) != RM_OK)
         return false;
     rmi_cache_entry entry = {0};
-    bool sound = read_entry(cache, key, path, &cache->allocator, &entry) && entry.bytes.size == bytes.size;
+    bool sound = read_cache_entry(cache, key, path, &cache->allocator, &entry) && entry.bytes.size == bytes.size;
     rmi_free(&cache->allocator, (void *)entry.bytes.data, entry.capacity);
     rmi_file_status status;
     if (!(sound || rmi_cook_cache_put(cache, key, &bytes, 1)) || rmi_path_status(path, true, &status) != RM_OK)

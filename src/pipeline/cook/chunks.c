@@ -25,7 +25,7 @@ static size_t minus_fraction(size_t size, size_t divisor)
     return size - (size + divisor - 1) / divisor;
 }
 
-static rm_result prepare(rmi_compressor *compressor)
+static rm_result prepare_compressor(rmi_compressor *compressor)
 {
     if (!compressor->trial)
         compressor->trial = rmi_alloc(&compressor->allocator, RMI_PACK_CHUNK_SIZE);
@@ -142,7 +142,7 @@ rm_result rmi_encode_chunks(rmi_compressor *compressor, const rm_allocator *allo
         codec == RM_CODEC_STORE || file->size < FIRST_BUFFER_SIZE ? (size_t)file->size : FIRST_BUFFER_SIZE;
     if (!RMI_RESERVE(allocator, &file->stored, expected))
         return RM_ERR_NO_MEMORY;
-    rm_result result = codec == RM_CODEC_STORE ? RM_OK : prepare(compressor);
+    rm_result result = codec == RM_CODEC_STORE ? RM_OK : prepare_compressor(compressor);
     for (size_t start = 0; result == RM_OK && start < file->size;) {
         rm_bytes plain = {(const uint8_t *)content + start, size_of_chunk(file, &where, start)};
         result = add_chunk(compressor, allocator, file, plain, codec);

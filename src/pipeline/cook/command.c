@@ -73,7 +73,7 @@ static bool remove_tree(const char *child, rmi_file_kind kind, void *context)
 }
 
 /* Reads at most limit bytes into the job's memory, and a NUL. */
-static rm_result read_file(rm_cook *cook, const char *path, size_t limit, char **data, size_t *size)
+static rm_result read_command_file(rm_cook *cook, const char *path, size_t limit, char **data, size_t *size)
 {
     rmi_file file;
     rmi_file_status status;
@@ -139,7 +139,7 @@ static rm_result record_inputs(command *c)
         c->recorder->doubt = RMI_INPUT_UNREADABLE;
     char *depfile;
     size_t size;
-    result = read_file(c->cook, c->paths[RMI_PLACEHOLDER_DEPFILE], SIZE_MAX - 1, &depfile, &size);
+    result = read_command_file(c->cook, c->paths[RMI_PLACEHOLDER_DEPFILE], SIZE_MAX - 1, &depfile, &size);
     if (result != RM_OK)
         return result == RM_ERR_NOT_FOUND ? RM_OK : result;
     return rmi_parse_depfile(depfile, record_dependency, c);
@@ -151,7 +151,7 @@ static rm_result fail_with_output(const command *c, const char *what_it_did)
 {
     char *output;
     size_t size;
-    if (read_file(c->cook, c->log, SHOWN_OUTPUT, &output, &size) != RM_OK)
+    if (read_command_file(c->cook, c->log, SHOWN_OUTPUT, &output, &size) != RM_OK)
         return rm_last_result();
     while (size > 0 && strchr("\r\n", output[size - 1]))
         size--;
@@ -178,7 +178,7 @@ static rm_result run_program(command *c, int *exit_code)
     return RM_OK;
 }
 
-static rm_result run(command *c, const char *line)
+static rm_result run_command_line(command *c, const char *line)
 {
     const char *const values[] = {c->paths[RMI_PLACEHOLDER_IN], c->paths[RMI_PLACEHOLDER_OUT],
                                   c->paths[RMI_PLACEHOLDER_DEPFILE]};
@@ -195,7 +195,7 @@ static rm_result run(command *c, const char *line)
     }
     char *data;
     size_t size;
-    rm_result result = read_file(c->cook, c->paths[RMI_PLACEHOLDER_OUT], SIZE_MAX - 1, &data, &size);
+    rm_result result = read_command_file(c->cook, c->paths[RMI_PLACEHOLDER_OUT], SIZE_MAX - 1, &data, &size);
     if (result != RM_OK)
         return result == RM_ERR_NOT_FOUND ? fail_with_output(c, "did not write {out}") : result;
     return rm_cook_emit(c->cook, NULL, rm_cook_setting(c->cook, "cooked_format"), (rm_bytes){data, size});
@@ -215,7 +215,7 @@ rm_result rmi_cook_command(rm_cook *cook, void *user)
     rm_result result = rmi_make_temporary_folder(c->temporary);
     if (result != RM_OK)
         return result;
-    result = run(c, line);
+    result = run_command_line(c, line);
 
     rmi_kept_error error;
     rmi_keep_error(&error);

@@ -172,18 +172,18 @@ rm_result rmi_cooked_take_output(rmi_cooked_source *file, const char *name, rmi_
 }
 
 /* A search for the file that has an output of some other name. Only a host's cooker emits those. */
-typedef struct survey {
+typedef struct cooked_survey {
     rmi_cooked_source *file;
     const rmi_shared_rules *shared;
     const char *name;
     rmi_cooked_output *output;
     bool namesakes; /* only files with the same name up to its first dot */
     rm_result result;
-} survey;
+} cooked_survey;
 
 static bool try_source(const rm_entry *entry, void *user)
 {
-    survey *s = user;
+    cooked_survey *s = user;
     rmi_cooked_mount *m = s->file->mount;
     size_t folder = rmi_folder_length(s->name), stem = folder + strcspn(s->name + folder, ".");
     bool namesake = rmi_compare_folded_n(entry->name, s->name, stem) == 0 && strchr(".", entry->name[stem]);
@@ -221,7 +221,7 @@ static rm_result cook_unknown_output(rmi_cooked_mount *m, const rmi_shared_rules
     rmi_unlock(&m->mutex);
     if (!shared->rules.has_host_cooker)
         return RM_ERR_NOT_FOUND;
-    survey s = {file, shared, name, output, .namesakes = true, .result = RM_ERR_NOT_FOUND};
+    cooked_survey s = {file, shared, name, output, .namesakes = true, .result = RM_ERR_NOT_FOUND};
     char glob[RM_MAX_NAME + 2];
     (void)snprintf(glob, sizeof glob, "%.*s*", (int)rmi_folder_length(name), name);
     rm_result result = rm_list(m->sources, glob, try_source, &s);

@@ -12,12 +12,12 @@
 
 #include <string.h>
 
-typedef struct open_file {
+typedef struct open_cooked_file {
     rm_stream *stream; /* of a file that is not cooked; otherwise: */
     rmi_cooked_output output;
     uint64_t bytes_read;
     char path[]; /* of the former */
-} open_file;
+} open_cooked_file;
 
 /* ---- The source ---- */
 
@@ -42,9 +42,9 @@ static rm_result find(const char *name, rm_file_info *info, void *user)
     return result;
 }
 
-static size_t size_of(const char *path)
+static size_t size_of_mount(const char *path)
 {
-    return sizeof(open_file) + strlen(path) + 1;
+    return sizeof(open_cooked_file) + strlen(path) + 1;
 }
 
 /* Leaves the output as one stored run of bytes. */
@@ -69,13 +69,13 @@ static rm_result make_open_file(const rmi_cooked_source *file, rm_stream *stream
     rm_result result = stream             ? rmi_join_path(path, m->cooking.sources.folder, file->name)
                        : output->has_copy ? RM_OK
                                           : decompress(&m->allocator, &output->encoded);
-    open_file *opened = result == RM_OK ? rmi_alloc(&m->allocator, size_of(path)) : NULL;
+    open_cooked_file *opened = result == RM_OK ? rmi_alloc(&m->allocator, size_of_mount(path)) : NULL;
     if (!opened) {
         rm_stream_close(stream);
         rmi_cooked_output_free(&m->allocator, output);
         return result == RM_OK ? RM_ERR_NO_MEMORY : result;
     }
-    *opened = (open_file){stream, *output};
+    *opened = (open_cooked_file){stream, *output};
     memcpy(opened->path, path, strlen(path) + 1);
     *info = (rm_file_info){.size = stream ? rm_stream_size(stream) : output->encoded.size,
                            .stamp = file->stamp,
@@ -106,10 +106,10 @@ static rm_result open_name(const rm_file_request *request, rm_file_info *info, v
     return result;
 }
 
-static rm_result read_at(void *handle, uint64_t offset, void *buffer, size_t size, void *user)
+static rm_result read_cooked_file(void *handle, uint64_t offset, void *buffer, size_t size, void *user)
 {
     (void)user;
-    open_file *file = handle;
+    open_cooked_file *file = handle;
     if (file->stream) {
         rm_result result = rm_stream_seek(file->stream, offset);
         return result == RM_OK ? rm_stream_read(file->stream, buffer, size, &size) : result;
@@ -122,10 +122,10 @@ static rm_result read_at(void *handle, uint64_t offset, void *buffer, size_t siz
     return RM_OK;
 }
 
-static void close_file(void *handle, void *user)
+static void close_cooked_file(void *handle, void *user)
 {
     rmi_cooked_mount *m = user;
-    open_file *file = handle;
+    open_cooked_file *file = handle;
     rm_stream_close(file->stream);
     if (file->bytes_read > 0 && file->bytes_read < file->output.encoded.size / 2) { /* the rest may be read later */
         rmi_kept_error error;
@@ -134,21 +134,21 @@ static void close_file(void *handle, void *user)
         rmi_restore_error(&error);
     }
     rmi_cooked_output_free(&m->allocator, &file->output);
-    rmi_free(&m->allocator, file, size_of(file->path));
+    rmi_free(&m->allocator, file, size_of_mount(file->path));
 }
 
-typedef struct listing {
+typedef struct cooked_listing {
     rmi_cooked_mount *mount;
     const rmi_rules *rules;
     bool (*visit)(const char *name, uint64_t size, void *context);
     void *context;
     bool stopped;
-} listing;
+} cooked_listing;
 
 /* A rule that fails is reported when the file is opened. */
 static bool list_source(const rm_entry *entry, void *user)
 {
-    listing *l = user;
+    cooked_listing *l = user;
     rmi_rule rule;
     (void)rmi_rules_apply(l->rules, entry->name, &rule);
     if (rmi_cooked_is_hidden(l->mount, entry->name) || rule.skip)
@@ -167,7 +167,7 @@ static rm_result list(const char *folder, bool (*visit)(const char *name, uint64
     rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
     char glob[RM_MAX_NAME + 3]; /* a host's cooker may emit into this folder from any other */
     (void)snprintf(glob, sizeof glob, "%s**", shared->rules.has_host_cooker ? "" : folder);
-    rm_result result = rm_list(m->sources, glob, list_source, &(listing){m, &shared->rules, visit, context});
+    rm_result result = rm_list(m->sources, glob, list_source, &(cooked_listing){m, &shared->rules, visit, context});
     rmi_cooked_release_rules(m, shared);
     return result;
 }
@@ -186,7 +186,7 @@ static bool is_outside_folder(const char *name, uint64_t size, void *context)
 }
 
 /* Unlike find, this cooks, since rm_stat promises the size that a read gives. */
-static rm_result stat_name(const char *name, rm_file_info *info, void *user)
+static rm_result stat_cooked_name(const char *name, rm_file_info *info, void *user)
 {
     folder_search search = {.found = false};
     (void)snprintf(search.prefix, sizeof search.prefix, "%s/", name);
@@ -203,7 +203,7 @@ static rm_result stat_name(const char *name, rm_file_info *info, void *user)
         return result;
     info->cooked = info->cooked ? "" : NULL; /* the strings go with the file */
     info->path = NULL;
-    close_file(file, user);
+    close_cooked_file(file, user);
     return RM_OK;
 }
 
@@ -250,7 +250,7 @@ static uint32_t poll_inputs(const rm_source_poll *poll, void *user)
 
 /* ---- Mounting ---- */
 
-static void destroy(void *user)
+static void destroy_cooked_mount(void *user)
 {
     rmi_cooked_mount *m = user;
     rm_allocator allocator = m->allocator;
@@ -271,8 +271,8 @@ static void destroy(void *user)
     rmi_restore_error(&error);
 }
 
-static rm_result start(rmi_cooked_mount *m, rm_manager *rm, const char *folder, const rm_cook_desc *cook,
-                       rm_mount_desc desc)
+static rm_result start_cooked_mount(rmi_cooked_mount *m, rm_manager *rm, const char *folder, const rm_cook_desc *cook,
+                                    rm_mount_desc desc)
 {
     m->sources = rmi_private_manager(rm);
     if (!m->sources || rmi_cook_desc_copy_from(&m->allocator, cook, &m->desc) != RM_OK)
@@ -306,19 +306,19 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
     rmi_name_table_init(&m->names, &allocator);
     m->streamed.cooking = &m->cooking;
     rmi_mutex_init(&m->streamed.mutex);
-    if (start(m, rm, folder, cook, desc ? *desc : (rm_mount_desc){0}) != RM_OK) {
-        destroy(m);
+    if (start_cooked_mount(m, rm, folder, cook, desc ? *desc : (rm_mount_desc){0}) != RM_OK) {
+        destroy_cooked_mount(m);
         return (rm_mount){0};
     }
     rm_source_desc source = {.label = folder,
                              .find = find,
                              .open = open_name,
-                             .read = read_at,
-                             .close = close_file,
+                             .read = read_cooked_file,
+                             .close = close_cooked_file,
                              .list = list,
-                             .stat = stat_name,
+                             .stat = stat_cooked_name,
                              .poll = m->watches ? poll_inputs : NULL,
-                             .destroy = destroy,
+                             .destroy = destroy_cooked_mount,
                              .user = m};
     return rm_mount_source(rm, &source, desc);
 }

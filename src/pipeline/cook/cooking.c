@@ -219,7 +219,7 @@ static bool refresh_inputs(job *j, rmi_recipe *recipe, const char **changed)
 }
 
 /* Says how this job differs from the last one of its name. False if it does not. */
-static bool explain(const job *j, const rmi_recipe *last, const char *changed_input)
+static bool explain_recook(const job *j, const rmi_recipe *last, const char *changed_input)
 {
     const rmi_recipe *now = &j->recorder.recipe;
     const char *reason = !last                                           ? "it is new"
@@ -241,7 +241,7 @@ static bool find_cooked(job *j, rmi_cook_result *result)
     const char *changed = NULL, *ignored = NULL;
     bool has_last = load_recipe(j, recipe_key_by_name(j), &last);
     rmi_recipe *used = has_last && refresh_inputs(j, &last, &changed) && load_result(j, &last, result) ? &last : NULL;
-    bool differs = explain(j, has_last ? &last : NULL, changed);
+    bool differs = explain_recook(j, has_last ? &last : NULL, changed);
     /* A recipe with no inputs is not stored by content, since an empty one serves as well. */
     if (!used && (!load_recipe(j, recipe_key_by_content(j), &moved) || refresh_inputs(j, &moved, &ignored)) &&
         load_result(j, &moved, result))
@@ -257,7 +257,7 @@ static bool find_cooked(job *j, rmi_cook_result *result)
     return used != NULL;
 }
 
-static void store(const job *j, const rmi_cook_result *result)
+static void store_with_recipe(const job *j, const rmi_cook_result *result)
 {
     const rmi_recipe *recipe = &j->recorder.recipe;
     (void)made_by_this_build(j, result_key(j, recipe), true);
@@ -312,8 +312,8 @@ static rm_result check_for_typos(const job *j)
     return RM_OK;
 }
 
-static rm_result add_output(const rmi_cook_task *task, const rmi_cook_output *output, rmi_hash128 hash,
-                            rmi_cook_result *result)
+static rm_result add_task_output(const rmi_cook_task *task, const rmi_cook_output *output, rmi_hash128 hash,
+                                 rmi_cook_result *result)
 {
     const rm_allocator *allocator = &task->allocator;
     if (!RMI_PUSH(allocator, &result->outputs, ((rmi_encoded){.size = output->bytes.size, .hash = hash})))
@@ -344,10 +344,10 @@ static rm_result cook_and_compress(job *j, rmi_cook_result *out)
     out->encoding = rmi_encoding_of(task->codec);
     out->as_is = cook.outputs.count == 0;
     if (result == RM_OK && out->as_is)
-        result = add_output(task, &(rmi_cook_output){.bytes = task->bytes}, j->recorder.recipe.content, out);
+        result = add_task_output(task, &(rmi_cook_output){.bytes = task->bytes}, j->recorder.recipe.content, out);
     for (size_t i = 0; result == RM_OK && i < cook.outputs.count; i++) {
         const rmi_cook_output *output = &cook.outputs.items[i];
-        result = add_output(task, output, rmi_hash128_bytes(output->bytes.data, output->bytes.size), out);
+        result = add_task_output(task, output, rmi_hash128_bytes(output->bytes.data, output->bytes.size), out);
     }
     rmi_cook_free(&cook);
     return result;
@@ -377,7 +377,7 @@ rm_result rmi_cook_file(rmi_cooking *cooking, const rmi_cook_task *task, rmi_coo
     if (outcome != RM_OK)
         rmi_cook_result_free(&task->allocator, result);
     else if (report->cacheable)
-        store(&j, result);
+        store_with_recipe(&j, result);
     rmi_recipe_free(&task->allocator, &j.recorder.recipe);
     return outcome;
 }

@@ -10,7 +10,7 @@ void rmi_name_table_init(rmi_name_table *table, const rm_allocator *allocator)
     rmi_mutex_init(&table->mutex);
 }
 
-static void free_name(const rm_allocator *allocator, rmi_cooked_name *entry)
+static void free_cooked_name(const rm_allocator *allocator, rmi_cooked_name *entry)
 {
     if (!entry)
         return;
@@ -22,13 +22,13 @@ static void free_name(const rm_allocator *allocator, rmi_cooked_name *entry)
 void rmi_name_table_free(rmi_name_table *table)
 {
     for (size_t i = 0; i < table->by_id.capacity; i++)
-        free_name(&table->allocator, table->by_id.entries[i].value);
+        free_cooked_name(&table->allocator, table->by_id.entries[i].value);
     rmi_map_free(&table->allocator, &table->by_id);
     rmi_mutex_destroy(&table->mutex);
 }
 
 /* Stores the key that the name has, or would get: its id or, where another name has that, the next free number. */
-static rmi_cooked_name *look_up(const rmi_name_table *table, const char *name, uint64_t *key)
+static rmi_cooked_name *look_up_cooked_name(const rmi_name_table *table, const char *name, uint64_t *key)
 {
     RMI_ASSERT_LOCKED(&table->mutex);
     rmi_cooked_name *entry;
@@ -41,7 +41,7 @@ static rmi_cooked_name *look_up(const rmi_name_table *table, const char *name, u
 static rmi_cooked_name *add_locked(rmi_name_table *table, const char *name)
 {
     uint64_t key;
-    rmi_cooked_name *entry = look_up(table, name, &key);
+    rmi_cooked_name *entry = look_up_cooked_name(table, name, &key);
     if (entry)
         return entry;
     entry = RMI_NEW(&table->allocator, rmi_cooked_name);
@@ -49,7 +49,7 @@ static rmi_cooked_name *add_locked(rmi_name_table *table, const char *name)
         entry->name = rmi_copy_string(&table->allocator, name);
     if (entry && entry->name && rmi_map_put(&table->allocator, &table->by_id, key, entry))
         return entry;
-    free_name(&table->allocator, entry);
+    free_cooked_name(&table->allocator, entry);
     return NULL;
 }
 
@@ -116,7 +116,7 @@ const rmi_cooked_name *rmi_name_table_producer(rmi_name_table *table, const char
 {
     uint64_t key;
     rmi_lock(&table->mutex);
-    const rmi_cooked_name *entry = look_up(table, name, &key), *producer = entry ? entry->producer : NULL;
+    const rmi_cooked_name *entry = look_up_cooked_name(table, name, &key), *producer = entry ? entry->producer : NULL;
     if (producer && size)
         *size = entry->size;
     rmi_unlock(&table->mutex);
@@ -129,7 +129,7 @@ bool rmi_name_table_list_outputs(rmi_name_table *table, const char *source,
 {
     uint64_t key;
     rmi_lock(&table->mutex);
-    const rmi_cooked_name *entry = look_up(table, source, &key);
+    const rmi_cooked_name *entry = look_up_cooked_name(table, source, &key);
     bool cooked = entry && entry->cooked;
     for (size_t i = 0; cooked && !*stopped && i < entry->outputs.count; i++) {
         const char *name = entry->outputs.items[i]->name;

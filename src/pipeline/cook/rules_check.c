@@ -23,14 +23,14 @@ rm_result rmi_rules_fail_at(const rmi_rules *rules, uint32_t line)
 /* ---- Choosing among words ---- */
 
 /* Set written, and zero the rest. */
-typedef struct choices {
+typedef struct setting_choices {
     const char *written;
     bool found;
     char nearest[WORD_SIZE], all[512];
     size_t distance;
-} choices;
+} setting_choices;
 
-static void offer(choices *c, const char *chars, size_t length)
+static void offer_choice(setting_choices *c, const char *chars, size_t length)
 {
     char word[WORD_SIZE];
     (void)snprintf(word, sizeof word, "%.*s", (int)length, chars);
@@ -43,8 +43,8 @@ static void offer(choices *c, const char *chars, size_t length)
     (void)snprintf(c->all + used, sizeof c->all - used, "%s%s", used ? ", " : "", word);
 }
 
-static rm_result refuse(const rmi_rules *rules, const rmi_setting *setting, const choices *c, const char *what,
-                        const char *of)
+static rm_result refuse_setting(const rmi_rules *rules, const rmi_setting *setting, const setting_choices *c,
+                                const char *what, const char *of)
 {
     if (c->nearest[0])
         rm_fail(RM_ERR_CORRUPT, "\"%.80s\" is not a %s%s; did you mean \"%s\"?", c->written, what, of, c->nearest);
@@ -54,18 +54,18 @@ static rm_result refuse(const rmi_rules *rules, const rmi_setting *setting, cons
 }
 
 /* Offers a cooker's keys. Where one is keys->written, it offers that key's values too, unless it takes any. */
-static void offer_declared(const rm_cooker_desc *cooker, choices *keys, choices *values)
+static void offer_declared(const rm_cooker_desc *cooker, setting_choices *keys, setting_choices *values)
 {
     const char *list = cooker->settings, *item;
     for (size_t length; list && rmi_next_item(&list, ";", &item, &length);) {
         const char *end = item + length, *value = memchr(item, '=', length);
         size_t key_length = value ? (size_t)(value - item) : length;
-        offer(keys, item, key_length);
+        offer_choice(keys, item, key_length);
         if (strlen(keys->written) != key_length || strncmp(keys->written, item, key_length) != 0)
             continue;
         values->found |= !value;
         while (value && ++value < end) {
-            offer(values, value, strcspn(value, "|;"));
+            offer_choice(values, value, strcspn(value, "|;"));
             value += strcspn(value, "|;");
         }
     }
@@ -85,25 +85,25 @@ static rm_result check_command(const rmi_rules *rules, const rmi_setting *settin
 /* Checks a setting against one cooker or, for NULL, against all that declare theirs. */
 static rm_result check_setting(const rmi_rules *rules, const rm_cooker_desc *cooker, const rmi_setting *setting)
 {
-    choices keys = {.written = setting->key}, values = {.written = setting->value};
-    offer(&keys, RMI_COOK_KEY, strlen(RMI_COOK_KEY));
+    setting_choices keys = {.written = setting->key}, values = {.written = setting->value};
+    offer_choice(&keys, RMI_COOK_KEY, strlen(RMI_COOK_KEY));
     const rm_cooker_desc *each;
     for (size_t i = 0; (each = rmi_cooker_at(rules->desc, i)) != NULL; i++) {
         if (!cooker || each == cooker)
             offer_declared(each, &keys, &values);
     }
     if (!keys.found)
-        return refuse(rules, setting, &keys, cooker ? "key of the cooker " : "key of any cooker",
-                      cooker ? cooker->name : "");
+        return refuse_setting(rules, setting, &keys, cooker ? "key of the cooker " : "key of any cooker",
+                              cooker ? cooker->name : "");
     if (!values.found && setting->value[0])
-        return refuse(rules, setting, &values, "value of ", setting->key);
+        return refuse_setting(rules, setting, &values, "value of ", setting->key);
     bool is_command = cooker && cooker->cook == rmi_cook_command && strcmp(setting->key, "command") == 0;
     return is_command && setting->value[0] ? check_command(rules, setting) : RM_OK;
 }
 
 static bool declares(const rm_cooker_desc *cooker, const char *key)
 {
-    choices keys = {.written = key}, values = {.written = ""};
+    setting_choices keys = {.written = key}, values = {.written = ""};
     offer_declared(cooker, &keys, &values);
     return keys.found;
 }
@@ -122,16 +122,16 @@ static bool any_declares(const rmi_rules *rules, const char *key)
 
 static rm_result check_cooker(rmi_rules *rules, const rmi_setting *setting)
 {
-    choices names = {.written = setting->value};
+    setting_choices names = {.written = setting->value};
     const rm_cooker_desc *cooker;
     for (size_t i = 0; (cooker = rmi_cooker_at(rules->desc, i)) != NULL; i++)
-        offer(&names, cooker->name, strlen(cooker->name));
-    offer(&names, "copy", strlen("copy"));
-    offer(&names, "skip", strlen("skip"));
+        offer_choice(&names, cooker->name, strlen(cooker->name));
+    offer_choice(&names, "copy", strlen("copy"));
+    offer_choice(&names, "skip", strlen("skip"));
     cooker = rmi_find_cooker(rules->desc, setting->value);
     rules->has_host_cooker |= cooker && !rmi_is_library_cooker(cooker);
     rules->has_open_cooker |= cooker && !cooker->settings;
-    return names.found ? RM_OK : refuse(rules, setting, &names, "cooker", "");
+    return names.found ? RM_OK : refuse_setting(rules, setting, &names, "cooker", "");
 }
 
 static rm_result check_section(const rmi_rules *rules, const rmi_section *section)

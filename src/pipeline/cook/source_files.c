@@ -117,7 +117,7 @@ rm_result rmi_recorder_hash(rmi_recorder *recorder, rmi_input_kind kind, const c
 
 /* ---- Recording ---- */
 
-static rm_result read_whole(rm_cook *cook, rm_stream *stream, rm_bytes *out)
+static rm_result read_whole_source(rm_cook *cook, rm_stream *stream, rm_bytes *out)
 {
     uint64_t size = rm_stream_size(stream);
     if (size >= SIZE_MAX)
@@ -141,7 +141,7 @@ rm_result rmi_recorder_read(rm_cook *cook, const char *name, rm_bytes *out)
         if (recorder->on_input)
             recorder->on_input(RMI_INPUT_MOUNTED, resolved, recorder->user);
         rm_stream *stream = open_mounted(recorder->sources, resolved);
-        result = stream ? read_whole(cook, stream, out) : rm_last_result();
+        result = stream ? read_whole_source(cook, stream, out) : rm_last_result();
         rm_stream_close(stream);
     }
     if (result == RM_OK || result == RM_ERR_NOT_FOUND) {

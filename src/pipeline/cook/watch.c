@@ -142,7 +142,7 @@ rm_result rmi_input_watch_add(rmi_input_watch *watch, rmi_input_kind kind, const
 
 typedef enum verdict { UNCHANGED, NEWLY_UNSETTLED, STILL_CHANGING, CHANGED } verdict;
 
-static verdict poll_file(const rmi_source_files *sources, watched_input *file)
+static verdict poll_input(const rmi_source_files *sources, watched_input *file)
 {
     file_state now = look_at(sources, file, file->known.hashed);
     bool differs = now.stamp != file->known.stamp || (file->known.hashed && !rmi_same_hash(now.hash, file->known.hash));
@@ -180,7 +180,7 @@ uint32_t rmi_input_watch_poll(rmi_input_watch *watch, void (*changed)(void *depe
         rmi_unlock(&watch->mutex);
         if (!file)
             break;
-        verdict found = poll_file(watch->sources, file);
+        verdict found = poll_input(watch->sources, file);
         again |= found == NEWLY_UNSETTLED;
         if (found == CHANGED)
             tell_dependants(watch, file, changed, context);

@@ -44,7 +44,7 @@ static bool must_wait(const rmi_pack_account *account, size_t size)
     return !fits && size >= SMALLEST_THAT_WAITS && !account->never_waits && account->job > budget->oldest_job;
 }
 
-static void take(const rmi_pack_account *account, size_t size)
+static void take_bytes(const rmi_pack_account *account, size_t size)
 {
     rmi_pack_budget *budget = account->budget;
     rmi_lock(&budget->mutex);
@@ -60,7 +60,7 @@ static void take(const rmi_pack_account *account, size_t size)
     rmi_unlock(&budget->mutex);
 }
 
-static void give_back(rmi_pack_budget *budget, size_t size)
+static void give_back_bytes(rmi_pack_budget *budget, size_t size)
 {
     rmi_lock(&budget->mutex);
     budget->held -= size;
@@ -69,26 +69,26 @@ static void give_back(rmi_pack_budget *budget, size_t size)
     rmi_unlock(&budget->mutex);
 }
 
-static void *allocate(size_t size, size_t align, void *user)
+static void *budget_allocate(size_t size, size_t align, void *user)
 {
     const rmi_pack_account *account = user;
     const rm_allocator *host = &account->budget->host;
-    take(account, size);
+    take_bytes(account, size);
     void *block = host->alloc(size, align, host->user);
     if (!block)
-        give_back(account->budget, size);
+        give_back_bytes(account->budget, size);
     return block;
 }
 
-static void release(void *block, size_t size, void *user)
+static void budget_release(void *block, size_t size, void *user)
 {
     rmi_pack_budget *budget = ((const rmi_pack_account *)user)->budget;
     budget->host.free(block, size, budget->host.user);
     if (block)
-        give_back(budget, size);
+        give_back_bytes(budget, size);
 }
 
 rm_allocator rmi_pack_account_allocator(rmi_pack_account *account)
 {
-    return (rm_allocator){.alloc = allocate, .free = release, .user = account};
+    return (rm_allocator){.alloc = budget_allocate, .free = budget_release, .user = account};
 }

@@ -12,7 +12,7 @@
 #define UNRANKED SIZE_MAX
 #define LARGEST_FOR_DEFAULT_COOKER ((uint64_t)256 << 20)
 
-typedef struct gathering {
+typedef struct input_gathering {
     rmi_pack_inputs *inputs;
     const rm_allocator *allocator;
     const rm_pack_desc *desc;
@@ -20,10 +20,10 @@ typedef struct gathering {
     rmi_file_status old_output; /* zeroed if there is none */
     RMI_ARRAY(bool) matched;    /* by section of the rules */
     rm_result result;
-} gathering;
+} input_gathering;
 
 /* Whether the entry is the file that the pack will replace. */
-static rm_result is_output(const gathering *g, const rm_entry *entry, bool *same)
+static rm_result is_output(const input_gathering *g, const rm_entry *entry, bool *same)
 {
     *same = false;
     if (g->old_output.kind != RMI_FILE_REGULAR || entry->size != g->old_output.size)
@@ -37,7 +37,7 @@ static rm_result is_output(const gathering *g, const rm_entry *entry, bool *same
 }
 
 /* An earlier pack may be replaced, and so may an empty file, as mktemp makes. */
-static rm_result check_replaceable(const gathering *g, const rm_entry *entry)
+static rm_result check_replaceable(const input_gathering *g, const rm_entry *entry)
 {
     if (g->desc->force || entry->size == 0)
         return RM_OK;
@@ -55,7 +55,7 @@ static rm_result check_replaceable(const gathering *g, const rm_entry *entry)
 }
 
 /* False for a file of the folder that stays out of the pack, and after a failure, which goes to g->result. */
-static bool takes_from_folder(gathering *g, const rm_entry *entry)
+static bool takes_from_folder(input_gathering *g, const rm_entry *entry)
 {
     if (rmi_cooking_is_cache_file(&g->inputs->cooking, entry->name))
         return false;
@@ -79,9 +79,9 @@ rm_result rmi_pack_rule(const rmi_pack_inputs *inputs, const rmi_pack_input *fil
     return result;
 }
 
-static bool add_file(const rm_entry *entry, void *user)
+static bool add_input_file(const rm_entry *entry, void *user)
 {
-    gathering *g = user;
+    input_gathering *g = user;
     for (size_t i = 0; i < g->matched.count; i++)
         g->matched.items[i] =
             g->matched.items[i] || rmi_section_matches(&g->inputs->rules.sections.items[i], entry->name);
@@ -119,7 +119,7 @@ static bool goes_on(const char *name, rm_result result, const char *message, voi
 }
 
 /* These are likely typos, but rules may also be shared by several folders and targets. */
-static void warn_of_unused_rules(const gathering *g)
+static void warn_of_unused_rules(const input_gathering *g)
 {
     const rmi_rules *rules = &g->inputs->rules;
     for (size_t i = 0; i < g->matched.count; i++) {
@@ -162,7 +162,7 @@ static void put_in_order(rmi_pack_inputs *inputs, const rm_pack_desc *desc)
     qsort(files, count, sizeof *files, compare_ranks);
 }
 
-static rm_result open_sources(gathering *g, const rm_source_desc *source)
+static rm_result open_sources(input_gathering *g, const rm_source_desc *source)
 {
     rmi_pack_inputs *inputs = g->inputs;
     const rm_pack_desc *desc = g->desc;
@@ -186,7 +186,7 @@ static rm_result open_sources(gathering *g, const rm_source_desc *source)
                                                                   .one_build = true});
 }
 
-static rm_result gather(gathering *g, const char *path)
+static rm_result gather_inputs(input_gathering *g, const char *path)
 {
     rmi_pack_inputs *inputs = g->inputs;
     while (g->matched.count < inputs->rules.sections.count) {
@@ -195,7 +195,7 @@ static rm_result gather(gathering *g, const char *path)
     }
     rm_result result = rmi_path_status(path, true, &g->old_output);
     if (result == RM_OK || result == RM_ERR_NOT_FOUND)
-        result = rmi_list_inputs(inputs->rm, &inputs->log, add_file, g);
+        result = rmi_list_inputs(inputs->rm, &inputs->log, add_input_file, g);
     if (result == RM_OK)
         result = g->result;
     if (result == RM_OK && g->desc->folder)
@@ -221,10 +221,10 @@ rm_result rmi_pack_inputs_open(rmi_pack_inputs *inputs, const rm_allocator *allo
     inputs->default_cooker = desc->cooker == rm_cook_image && !desc->cooker_user
                                  ? *rmi_find_cooker(&(rm_cook_desc){0}, "image")
                                  : (rm_cooker_desc){.cook = desc->cooker, .user = desc->cooker_user};
-    gathering g = {.inputs = inputs, .allocator = allocator, .desc = desc};
+    input_gathering g = {.inputs = inputs, .allocator = allocator, .desc = desc};
     rm_result result = open_sources(&g, source);
     if (result == RM_OK)
-        result = gather(&g, path);
+        result = gather_inputs(&g, path);
     RMI_ARRAY_FREE(allocator, &g.matched);
     return result;
 }

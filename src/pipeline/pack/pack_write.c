@@ -52,7 +52,7 @@ static void start_worker(packing *p, worker *w, bool appends)
     w->encoder = (rmi_pack_encoder){&p->inputs, rmi_pack_account_allocator(&w->account), {.allocator = p->allocator}};
 }
 
-static rm_result name_the_file(rm_result result, const rmi_pack_job *job)
+static rm_result name_the_packed_file(rm_result result, const rmi_pack_job *job)
 {
     return result == RM_OK ? RM_OK : rm_fail(result, "cannot pack \"%s\": %s", job->file->name, rm_last_message());
 }
@@ -98,7 +98,7 @@ static void work_or_wait(packing *p, worker *w)
     }
     rmi_unlock(&p->mutex);
     w->account.job = number;
-    rm_result result = name_the_file(rmi_pack_encode(&w->encoder, &mine->job), &mine->job);
+    rm_result result = name_the_packed_file(rmi_pack_encode(&w->encoder, &mine->job), &mine->job);
     rmi_lock(&p->mutex);
     if (result != RM_OK && (p->failure == RM_OK || number < p->failed_job)) {
         p->failure = result;
@@ -109,7 +109,7 @@ static void work_or_wait(packing *p, worker *w)
     rmi_condition_broadcast(&p->changed);
 }
 
-static void run_thread(void *argument)
+static void run_packing_thread(void *argument)
 {
     packing *p = argument;
     worker w;
@@ -144,7 +144,7 @@ static rm_result append_next(packing *p, worker *w)
         result = rmi_input_has_wrong_content(&p->inputs.shipping, p->inputs.rm, job->file->name, job->wrong_content,
                                              job->surely_wrong);
     if (result == RM_OK)
-        result = name_the_file(rmi_pack_output_append(&p->output, &next->job), &next->job);
+        result = name_the_packed_file(rmi_pack_output_append(&p->output, &next->job), &next->job);
     if (result == RM_OK && job->cooker && !job->result.as_is && p->desc->on_cooked)
         p->desc->on_cooked(job->file->name, job->cooker, job->report.reason, p->desc->user);
     free_job(w, &next->job);
@@ -176,7 +176,7 @@ static rm_result append_all(packing *p)
         return RM_ERR_NO_MEMORY;
     /* A thread that can't start only makes it slower. */
     while (p->thread_count + 1 < wanted &&
-           rmi_thread_start(&p->threads[p->thread_count], "resmgr-pack", run_thread, p) == RM_OK)
+           rmi_thread_start(&p->threads[p->thread_count], "resmgr-pack", run_packing_thread, p) == RM_OK)
         p->thread_count++;
 
     worker w;

@@ -25,7 +25,7 @@ typedef struct applier {
 
 /* ---- Reading the patch ---- */
 
-static rm_result fail_damaged(const applier *a)
+static rm_result fail_damaged_patch(const applier *a)
 {
     return rm_fail(RM_ERR_CORRUPT, "patch \"%s\" is damaged or cut short", a->path);
 }
@@ -51,9 +51,9 @@ static rm_result take_number(applier *a, uint64_t most, uint64_t *number)
         uint8_t byte = a->window[a->next++ - a->window_start];
         *number |= (uint64_t)(byte & 0x7F) << shift;
         if (byte < 0x80)
-            return *number <= most ? RM_OK : fail_damaged(a);
+            return *number <= most ? RM_OK : fail_damaged_patch(a);
     }
-    return fail_damaged(a);
+    return fail_damaged_patch(a);
 }
 
 /* Reads a frame into job.frame. */
@@ -63,7 +63,7 @@ static rm_result take_frame(applier *a, uint64_t most, rm_bytes *frame)
     if (take_number(a, most < SIZE_MAX ? most : SIZE_MAX, &size) != RM_OK)
         return rm_last_result();
     if (size > a->end - a->next)
-        return fail_damaged(a);
+        return fail_damaged_patch(a);
     *frame = (rm_bytes){rmi_patch_reserve(&a->job, &a->job.frame, (size_t)size), (size_t)size};
     a->next += size;
     return frame->data ? read_patch(a, a->next - size, a->job.frame.bytes, frame->size) : RM_ERR_NO_MEMORY;
@@ -74,12 +74,12 @@ static rm_result undo_delta(applier *a, uint64_t base_size, rm_bytes frame, uint
 {
     rm_result result =
         rmi_patch_undo_delta(&a->job, (rm_bytes){a->job.base.bytes, (size_t)base_size}, frame, (size_t)size);
-    return result == RM_ERR_CORRUPT ? fail_damaged(a) : result;
+    return result == RM_ERR_CORRUPT ? fail_damaged_patch(a) : result;
 }
 
 /* ---- Checks before ---- */
 
-static rm_result read_header(applier *a, uint64_t size)
+static rm_result read_patch_header(applier *a, uint64_t size)
 {
     uint8_t head[RMI_WRONG_CONTENT_HEAD] = {0};
     rm_bytes start = {head, rmi_at_most(size, sizeof head)};
@@ -98,7 +98,7 @@ static rm_result read_header(applier *a, uint64_t size)
                        "patch \"%s\" has format version %" PRIu32 ", and this library reads up to version %d", a->path,
                        version, RMI_PATCH_VERSION);
     if (size < RMI_PATCH_HEADER_BYTES + RMI_PATCH_TRAILER_BYTES)
-        return fail_damaged(a);
+        return fail_damaged_patch(a);
     a->new_size = rmi_get_le64(head + RMI_PATCH_HEADER_NEW_SIZE);
     a->next = RMI_PATCH_HEADER_BYTES;
     a->end = size - RMI_PATCH_TRAILER_BYTES;
@@ -118,8 +118,9 @@ static rm_result check_checksum(applier *a)
             return rm_last_result();
         rmi_hasher_add(&hasher, block, size);
     }
-    return rmi_hasher_finish64(&hasher) == rmi_get_le64(a->trailer + RMI_PATCH_TRAILER_CHECKSUM) ? RM_OK
-                                                                                                 : fail_damaged(a);
+    return rmi_hasher_finish64(&hasher) == rmi_get_le64(a->trailer + RMI_PATCH_TRAILER_CHECKSUM)
+               ? RM_OK
+               : fail_damaged_patch(a);
 }
 
 static rm_result check_packs(applier *a)
@@ -163,7 +164,7 @@ static rm_result fail_wrong_result(const applier *a)
                    VERSION_PARTS(rmi_patch_lz4_version()), VERSION_PARTS(rmi_patch_zstd_version()));
 }
 
-static rm_result append(applier *a, const void *data, uint64_t size)
+static rm_result append_to_pack(applier *a, const void *data, uint64_t size)
 {
     if (size > a->new_size - a->job.written)
         return fail_wrong_result(a);
@@ -175,7 +176,7 @@ static rm_result apply_zeros(applier *a)
 {
     static const uint8_t zeros[RMI_PATCH_MOST_ZEROS] = {0};
     uint64_t size;
-    return take_number(a, sizeof zeros, &size) == RM_OK ? append(a, zeros, size) : rm_last_result();
+    return take_number(a, sizeof zeros, &size) == RM_OK ? append_to_pack(a, zeros, size) : rm_last_result();
 }
 
 static rm_result apply_copy(applier *a)
@@ -187,7 +188,7 @@ static rm_result apply_copy(applier *a)
     for (uint64_t done = 0; done < size; done += RMI_PATCH_BLOCK) {
         size_t count = rmi_at_most(size - done, RMI_PATCH_BLOCK);
         if (rmi_patch_read_stored(&a->job, old, offset + done, count, &a->job.block) != RM_OK ||
-            append(a, a->job.block.bytes, count) != RM_OK)
+            append_to_pack(a, a->job.block.bytes, count) != RM_OK)
             return rm_last_result();
     }
     return RM_OK;
@@ -204,7 +205,7 @@ static rm_result apply_stored(applier *a)
         rmi_patch_read_stored(&a->job, old, base_offset, (size_t)base_size, &a->job.base) != RM_OK ||
         undo_delta(a, base_size, frame, size) != RM_OK)
         return rm_last_result();
-    return append(a, a->job.piece.bytes, size);
+    return append_to_pack(a, a->job.piece.bytes, size);
 }
 
 static rm_result append_chunk(applier *a, uint32_t codec, rm_bytes content)
@@ -215,7 +216,7 @@ static rm_result append_chunk(applier *a, uint32_t codec, rm_bytes content)
         a->used_other_compressor |= rmi_get_le32(a->header + RMI_PATCH_HEADER_ZSTD_VERSION) != rmi_patch_zstd_version();
     rm_bytes stored;
     rm_result result = rmi_patch_encode_chunk(&a->job, codec, content, &stored);
-    return result == RM_OK ? append(a, stored.data, stored.size) : result;
+    return result == RM_OK ? append_to_pack(a, stored.data, stored.size) : result;
 }
 
 static rm_result apply_content(applier *a)
@@ -233,7 +234,7 @@ static rm_result apply_content(applier *a)
             return rm_last_result();
     }
     if (entry >= old->entry_count)
-        return fail_damaged(a);
+        return fail_damaged_patch(a);
     rm_archive_entry described;
     rm_bytes frame = {0};
     if (take_frame(a, LARGEST_FRAME, &frame) != RM_OK ||
@@ -261,7 +262,7 @@ static rm_result apply_index(applier *a)
     rmi_index_copy index = {NULL, (uint32_t)entry_count, (uint32_t)chunk_count, (uint32_t)strings_size};
     uint64_t size = rmi_index_copy_size(&index), old_size = rmi_index_copy_size(&old);
     if (size > rmi_patch_largest_index(old_size, frame.size) || size != (size_t)size)
-        return fail_damaged(a);
+        return fail_damaged_patch(a);
     rmi_index_copy_make_relative(&old);
     if (undo_delta(a, old_size, frame, size) != RM_OK)
         return rm_last_result();
@@ -269,7 +270,7 @@ static rm_result apply_index(applier *a)
     rmi_index_copy_make_absolute(&index);
     if (derive_keys)
         rmi_index_copy_derive_keys(&index);
-    return append(a, index.bytes, size);
+    return append_to_pack(a, index.bytes, size);
 }
 
 static rm_result apply_operations(applier *a)
@@ -283,7 +284,7 @@ static rm_result apply_operations(applier *a)
         uint64_t kind;
         rm_result result = take_number(a, RMI_PATCH_INDEX, &kind);
         if (result == RM_OK)
-            result = kind != 0 ? operations[kind](a) : fail_damaged(a);
+            result = kind != 0 ? operations[kind](a) : fail_damaged_patch(a);
         if (result == RM_OK)
             result = rmi_patch_report(&a->job, a->job.written, a->new_size);
         if (result != RM_OK)
@@ -304,7 +305,7 @@ rm_result rm_patch_apply(const char *old_pack, const char *patch, const char *ou
     rmi_file_status status;
     bool opened =
         rmi_patch_job_begin(&a.job, old_pack, desc) == RM_OK && rmi_file_open(patch, &a.file, &status) == RM_OK;
-    bool done = opened && rmi_patch_protect(patch, out) == RM_OK && read_header(&a, status.size) == RM_OK &&
+    bool done = opened && rmi_patch_protect(patch, out) == RM_OK && read_patch_header(&a, status.size) == RM_OK &&
                 check_checksum(&a) == RM_OK && check_packs(&a) == RM_OK &&
                 rmi_patch_open_output(&a.job, out) == RM_OK && apply_operations(&a) == RM_OK;
     if (opened)

@@ -130,15 +130,15 @@ static rm_result cover_gap(differ *d, uint64_t end)
 }
 
 /* A chunk of a file of the new pack. */
-typedef struct chunk {
+typedef struct diffed_chunk {
     uint32_t entry;
     const char *name;
     const uint8_t *record;
     uint64_t start; /* this and size are of its content */
     size_t size;
-} chunk;
+} diffed_chunk;
 
-static rm_result add_to_run(differ *d, const chunk *changed, size_t stored_size)
+static rm_result add_to_run(differ *d, const diffed_chunk *changed, size_t stored_size)
 {
     rmi_changed_run *run = &d->run;
     bool fits = run->count > 0 && run->count < RMI_PATCH_MOST_CHUNKS && run->entry == changed->entry &&
@@ -159,7 +159,7 @@ static rm_result add_to_run(differ *d, const chunk *changed, size_t stored_size)
     return RM_OK;
 }
 
-static rm_result cover_chunk(differ *d, const chunk *next)
+static rm_result cover_chunk(differ *d, const diffed_chunk *next)
 {
     uint64_t offset = rmi_get_le64(next->record + RMI_PACK_CHUNK_OFFSET);
     uint64_t checksum = rmi_get_le64(next->record + RMI_PACK_CHUNK_CHECKSUM);
@@ -193,11 +193,11 @@ static rm_result cover_file(differ *d, uint32_t number)
     rmi_pack_cuts cuts = {.size = entry.size, .head = head, .chunk_size = index->chunk_size};
     const uint8_t *record = rmi_patch_first_chunk(d->new_pack, number);
     for (uint64_t start = 0; start < entry.size && result == RM_OK; record += RMI_PACK_CHUNK_BYTES) {
-        chunk next = {.entry = number,
-                      .name = entry.name,
-                      .record = record,
-                      .start = start,
-                      .size = rmi_pack_chunk_size(&cuts, record, start)};
+        diffed_chunk next = {.entry = number,
+                             .name = entry.name,
+                             .record = record,
+                             .start = start,
+                             .size = rmi_pack_chunk_size(&cuts, record, start)};
         result = cover_chunk(d, &next);
         start += next.size;
     }
@@ -222,7 +222,7 @@ static rm_result write_operations(differ *d)
 
 /* ---- The patch ---- */
 
-static rm_result write_header(differ *d)
+static rm_result write_patch_header(differ *d)
 {
     uint8_t header[RMI_PATCH_HEADER_BYTES] = RMI_PATCH_MAGIC;
     uint64_t old_id, new_id;
@@ -267,7 +267,7 @@ rm_result rm_patch_create(const char *old_pack, const char *new_pack, const char
     bool done = rmi_patch_job_begin(&d.job, old_pack, desc) == RM_OK &&
                 rmi_patch_open_pack(&d.job, new_pack, &d.new_pack) == RM_OK &&
                 rmi_patch_protect(old_pack, patch) == RM_OK && rmi_patch_protect(new_pack, patch) == RM_OK &&
-                rmi_patch_open_output(&d.job, patch) == RM_OK && write_header(&d) == RM_OK &&
+                rmi_patch_open_output(&d.job, patch) == RM_OK && write_patch_header(&d) == RM_OK &&
                 write_operations(&d) == RM_OK && write_trailer(&d) == RM_OK;
     rmi_map_free(&d.job.allocator, &d.old_chunks);
     rmi_map_free(&d.job.allocator, &d.old_files);

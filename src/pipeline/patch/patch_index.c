@@ -14,19 +14,19 @@ uint64_t rmi_index_copy_size(const rmi_index_copy *index)
            (uint64_t)index->chunk_count * RMI_PACK_CHUNK_BYTES + index->strings_size;
 }
 
-static uint8_t *entry_at(const rmi_index_copy *index, size_t number)
+static uint8_t *entry_record_at(const rmi_index_copy *index, size_t number)
 {
     return index->bytes + number * RMI_PACK_ENTRY_BYTES;
 }
 
-static uint8_t *chunk_at(const rmi_index_copy *index, size_t number)
+static uint8_t *chunk_record_at(const rmi_index_copy *index, size_t number)
 {
-    return entry_at(index, index->entry_count) + number * RMI_PACK_CHUNK_BYTES;
+    return entry_record_at(index, index->entry_count) + number * RMI_PACK_CHUNK_BYTES;
 }
 
 uint8_t *rmi_index_copy_keys(const rmi_index_copy *index)
 {
-    return chunk_at(index, index->chunk_count);
+    return chunk_record_at(index, index->chunk_count);
 }
 
 rm_result rmi_index_copy_of(rmi_patch_job *job, const rmi_archive *pack, rmi_patch_buffer *into, rmi_index_copy *index)
@@ -63,18 +63,18 @@ static uint32_t convert_format(uint8_t *field, uint32_t last, bool to_relative)
     return absolute != 0 ? absolute : last;
 }
 
-static void convert(const rmi_index_copy *index, bool to_relative)
+static void convert_offsets(const rmi_index_copy *index, bool to_relative)
 {
     uint32_t first_chunk = 0, name = 0, format = SAME_FORMAT;
     for (size_t i = 0; i < index->entry_count; i++) {
-        uint8_t *entry = entry_at(index, i);
+        uint8_t *entry = entry_record_at(index, i);
         first_chunk = convert_number(entry + RMI_PACK_ENTRY_FIRST_CHUNK, first_chunk, to_relative);
         name = convert_number(entry + RMI_PACK_ENTRY_NAME, name, to_relative);
         format = convert_format(entry + RMI_PACK_ENTRY_COOKED, format, to_relative);
     }
     uint64_t end = 0; /* of the chunk before */
     for (size_t i = 0; i < index->chunk_count; i++) {
-        uint8_t *chunk = chunk_at(index, i);
+        uint8_t *chunk = chunk_record_at(index, i);
         uint64_t offset = rmi_get_le64(chunk + RMI_PACK_CHUNK_OFFSET);
         rmi_put_le64(chunk + RMI_PACK_CHUNK_OFFSET, to_relative ? offset - end : offset + end);
         end = (to_relative ? offset : offset + end) + rmi_get_le32(chunk + RMI_PACK_CHUNK_STORED_SIZE);
@@ -83,17 +83,17 @@ static void convert(const rmi_index_copy *index, bool to_relative)
 
 void rmi_index_copy_make_relative(const rmi_index_copy *index)
 {
-    convert(index, true);
+    convert_offsets(index, true);
 }
 
 void rmi_index_copy_make_absolute(const rmi_index_copy *index)
 {
-    convert(index, false);
+    convert_offsets(index, false);
 }
 
 /* ---- Keys ---- */
 
-static int compare_keys(const void *left, const void *right)
+static int compare_index_keys(const void *left, const void *right)
 {
     const uint8_t *a = left, *b = right;
     uint64_t a_id = rmi_get_le64(a + RMI_PACK_KEY_ID), b_id = rmi_get_le64(b + RMI_PACK_KEY_ID);
@@ -108,12 +108,12 @@ void rmi_index_copy_derive_keys(const rmi_index_copy *index)
     uint8_t *keys = rmi_index_copy_keys(index);
     const char *strings = (const char *)keys + (size_t)index->entry_count * RMI_PACK_KEY_BYTES;
     for (uint32_t i = 0; i < index->entry_count; i++) {
-        size_t offset = rmi_at_most(rmi_get_le32(entry_at(index, i) + RMI_PACK_ENTRY_NAME), index->strings_size);
+        size_t offset = rmi_at_most(rmi_get_le32(entry_record_at(index, i) + RMI_PACK_ENTRY_NAME), index->strings_size);
         const char *name = strings + offset;
         const char *end = memchr(name, '\0', rmi_at_most(index->strings_size - offset, RM_MAX_NAME + 1));
         uint8_t *key = keys + (size_t)i * RMI_PACK_KEY_BYTES;
         rmi_put_le64(key + RMI_PACK_KEY_ID, rmi_archive_hash_name(name, end ? (size_t)(end - name) : 0, 0));
         rmi_put_le32(key + RMI_PACK_KEY_ENTRY, i);
     }
-    qsort(keys, index->entry_count, RMI_PACK_KEY_BYTES, compare_keys);
+    qsort(keys, index->entry_count, RMI_PACK_KEY_BYTES, compare_index_keys);
 }

@@ -50,7 +50,7 @@ static void set_info(const archive_source *source, const rmi_archive *archive, c
 
 /* ---- The source interface ---- */
 
-static rm_result name_the_archive(const archive_source *source, rm_result result)
+static rm_result name_the_source(const archive_source *source, rm_result result)
 {
     if (result == RM_OK || result == RM_ERR_NOT_FOUND)
         return result;
@@ -66,7 +66,7 @@ static rm_result find_file(const char *name, rm_file_info *info, void *user)
     if (result == RM_OK && archive->format->describe(archive, number, &entry))
         set_info(user, archive, &entry, info);
     leave(user, archive);
-    return name_the_archive(user, result);
+    return name_the_source(user, result);
 }
 
 static rm_result open_file(const rm_file_request *request, rm_file_info *info, void **out, void *user)
@@ -84,15 +84,15 @@ static rm_result open_file(const rm_file_request *request, rm_file_info *info, v
         *out = file;
     }
     leave(user, archive);
-    return name_the_archive(user, result);
+    return name_the_source(user, result);
 }
 
-static rm_result read_file(void *opened, uint64_t offset, void *buffer, size_t size, void *user)
+static rm_result read_archived_file(void *opened, uint64_t offset, void *buffer, size_t size, void *user)
 {
     rmi_archive_file *file = opened;
     rm_result result = size ? file->archive->format->read(file, offset, buffer, size) : RM_OK;
     note_failure(user, file->archive, &file->entry, result);
-    return name_the_archive(user, result);
+    return name_the_source(user, result);
 }
 
 static rm_result view_file(void *opened, const void **data, void *user)
@@ -103,7 +103,7 @@ static rm_result view_file(void *opened, const void **data, void *user)
         return RM_OK;
     rm_result result = file->archive->format->view(file, data);
     note_failure(user, file->archive, &file->entry, result);
-    return name_the_archive(user, result);
+    return name_the_source(user, result);
 }
 
 static void close_file(void *file, void *user)
@@ -256,7 +256,7 @@ rm_mount rmi_archive_mount(rm_manager *rm, const rmi_archive_format *format, con
         .label = source->label,
         .find = find_file,
         .open = open_file,
-        .read = read_file,
+        .read = read_archived_file,
         .view = view_file,
         .close = close_file,
         .list = list_files,

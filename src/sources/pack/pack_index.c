@@ -13,7 +13,7 @@
 
 /* ---- Loading ---- */
 
-static rm_result read_header(const rmi_archive *archive, uint8_t header[RMI_PACK_HEADER_BYTES])
+static rm_result read_pack_header(const rmi_archive *archive, uint8_t header[RMI_PACK_HEADER_BYTES])
 {
     memset(header, 0, RMI_PACK_HEADER_BYTES);
     rm_result result = rmi_archive_read(archive, 0, header, rmi_at_most(archive->size, RMI_PACK_HEADER_BYTES));
@@ -58,7 +58,7 @@ static rm_result find_tables(const rmi_archive *archive, rmi_pack_index *index)
 static rm_result start_loading(rmi_archive *archive)
 {
     uint8_t header[RMI_PACK_HEADER_BYTES];
-    rm_result result = read_header(archive, header);
+    rm_result result = read_pack_header(archive, header);
     if (result != RM_OK)
         return result;
     rmi_pack_index *index = RMI_NEW(&archive->allocator, rmi_pack_index);

@@ -119,7 +119,7 @@ static rm_result try_if_suspicious(const rmi_zip_data *data)
     return result;
 }
 
-static rm_result open_entry(rmi_archive_file *base)
+static rm_result open_zip_entry(rmi_archive_file *base)
 {
     zip_file *file = (zip_file *)base;
     const rmi_zip_index *index = base->archive->index;
@@ -215,7 +215,7 @@ static rm_result read_stored(zip_file *file, uint64_t offset, uint8_t *buffer, s
     return complete ? rmi_zip_check_crc(file->data.entry, file->crc) : RM_OK;
 }
 
-static rm_result view_entry(rmi_archive_file *base, const void **view)
+static rm_result view_zip_entry(rmi_archive_file *base, const void **view)
 {
     const rmi_zip_data *data = &((const zip_file *)base)->data;
     const uint8_t *bytes = data->archive->bytes + data->offset;
@@ -264,7 +264,7 @@ static rm_result read_whole(zip_file *file, void *buffer, size_t size)
     return read_prefix(data, buffer, size);
 }
 
-static rm_result read_piece(zip_file *file, uint64_t offset, void *buffer, size_t size)
+static rm_result read_zip_piece(zip_file *file, uint64_t offset, void *buffer, size_t size)
 {
     if (!file->stream)
         file->stream = rmi_zip_stream_open(&file->data, file->data.entry->size, false);
@@ -273,12 +273,12 @@ static rm_result read_piece(zip_file *file, uint64_t offset, void *buffer, size_
     return result == RM_ERR_LIMIT && offset == 0 ? read_prefix(&file->data, buffer, size) : result;
 }
 
-static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffer, size_t size)
+static rm_result read_zip_entry(rmi_archive_file *base, uint64_t offset, void *buffer, size_t size)
 {
     zip_file *file = (zip_file *)base;
     if (!file->data.codec)
         return read_stored(file, offset, buffer, size);
-    return size == base->entry.size ? read_whole(file, buffer, size) : read_piece(file, offset, buffer, size);
+    return size == base->entry.size ? read_whole(file, buffer, size) : read_zip_piece(file, offset, buffer, size);
 }
 
 const rmi_archive_format rmi_zip_format = {
@@ -290,8 +290,8 @@ const rmi_archive_format rmi_zip_format = {
     .folder_at = rmi_zip_folder_at,
     .explain_miss = rmi_zip_explain_miss,
     .file_size = sizeof(zip_file),
-    .open = open_entry,
-    .read = read_entry,
-    .view = view_entry,
+    .open = open_zip_entry,
+    .read = read_zip_entry,
+    .view = view_zip_entry,
     .close = close_entry,
 };

@@ -21,20 +21,20 @@
 #define RESERVED_NAME_SIZE 128 /* for each entry; if names are longer on average, their array grows */
 #define MAX_WARNINGS 100
 
-typedef enum stage { FINDING_DIRECTORY, READING_RECORDS, SORTING, CLEARING_TABLE, FILLING_TABLE } stage;
+typedef enum zip_stage { FINDING_DIRECTORY, READING_RECORDS, SORTING, CLEARING_TABLE, FILLING_TABLE } zip_stage;
 
-typedef struct loader {
+typedef struct zip_loader {
     rmi_zip_index index; /* first, since archive->index points at both */
-    stage stage;
+    zip_stage stage;
     uint64_t done; /* of this stage: bytes, sifts, slots or entries */
     rmi_zip_search search;
     rmi_zip_directory directory;
     uint64_t records; /* read so far, those of folders and skipped entries included */
     bool unsorted;
     size_t warnings;
-} loader;
+} zip_loader;
 
-static rm_result go_to(loader *z, stage next)
+static rm_result go_to_stage(zip_loader *z, zip_stage next)
 {
     z->stage = next;
     z->done = 0;
@@ -42,7 +42,7 @@ static rm_result go_to(loader *z, stage next)
 }
 
 /* The last message says why. */
-static void warn_of_skipped(const rmi_archive *archive, loader *z)
+static void warn_of_skipped(const rmi_archive *archive, zip_loader *z)
 {
     if (++z->warnings <= MAX_WARNINGS)
         rm_log(archive->rm, RM_LOG_WARNING, "zip \"%s\": skipped an entry: %s", archive->label, rm_last_message());
@@ -50,7 +50,7 @@ static void warn_of_skipped(const rmi_archive *archive, loader *z)
 
 /* ---- Reading the directory ---- */
 
-static rm_result find_directory(const rmi_archive *archive, loader *z, rmi_scratch *scratch)
+static rm_result find_directory(const rmi_archive *archive, zip_loader *z, rmi_scratch *scratch)
 {
     const rmi_zip_directory *directory = &z->directory;
     rm_result result = rmi_zip_find_directory(archive, scratch, &z->search, &z->directory);
@@ -67,7 +67,7 @@ static rm_result find_directory(const rmi_archive *archive, loader *z, rmi_scrat
         !RMI_RESERVE(&archive->allocator, &z->index.names, names + RMI_ZIP_NAME_SIZE))
         return RM_ERR_NO_MEMORY;
     z->index.data_end = directory->offset;
-    return go_to(z, READING_RECORDS);
+    return go_to_stage(z, READING_RECORDS);
 }
 
 /* A folder with a bad name is left out without a warning, since no content is lost with it. */
@@ -84,7 +84,7 @@ static rm_result add_folder(const rmi_archive *archive, rmi_zip_index *index, rm
     return RM_OK;
 }
 
-static rm_result add_record(const rmi_archive *archive, loader *z, rm_bytes record)
+static rm_result add_record(const rmi_archive *archive, zip_loader *z, rm_bytes record)
 {
     rmi_zip_index *index = &z->index;
     if (index->names.count > UINT32_MAX - RMI_ZIP_NAME_SIZE)
@@ -110,7 +110,7 @@ static rm_result add_record(const rmi_archive *archive, loader *z, rm_bytes reco
 }
 
 /* This is a pass of its own because reading a name that was only just written stalls the processor. */
-static void normalize_names_from(const rmi_archive *archive, loader *z, size_t first)
+static void normalize_names_from(const rmi_archive *archive, zip_loader *z, size_t first)
 {
     rmi_zip_index *index = &z->index;
     size_t kept = first;
@@ -135,7 +135,7 @@ static void prepare_pages(const rmi_zip_index *index, size_t window_size)
 }
 
 /* Adds the records that lie wholly in a window. */
-static rm_result add_window(const rmi_archive *archive, loader *z, const uint8_t *window, size_t size)
+static rm_result add_window(const rmi_archive *archive, zip_loader *z, const uint8_t *window, size_t size)
 {
     size_t first = z->index.entries.count;
     prepare_pages(&z->index, size);
@@ -155,7 +155,7 @@ static rm_result add_window(const rmi_archive *archive, loader *z, const uint8_t
     return rmi_archive_check_count(archive, z->records);
 }
 
-static rm_result read_records(const rmi_archive *archive, loader *z, rmi_scratch *scratch)
+static rm_result read_records(const rmi_archive *archive, zip_loader *z, rmi_scratch *scratch)
 {
     const rmi_zip_directory *directory = &z->directory;
     uint64_t start = z->done;
@@ -175,7 +175,7 @@ static rm_result read_records(const rmi_archive *archive, loader *z, rmi_scratch
     if (z->records != directory->count && !overflowed)
         return rm_fail(RM_ERR_CORRUPT, "its central directory is damaged: it has %" PRIu64 " entries, not %" PRIu64,
                        z->records, directory->count);
-    return go_to(z, z->unsorted ? SORTING : CLEARING_TABLE);
+    return go_to_stage(z, z->unsorted ? SORTING : CLEARING_TABLE);
 }
 
 /* ---- Sorting by offset, which few archives need. It is a heapsort, since qsort can't pause. ---- */
@@ -192,7 +192,7 @@ static void sift_down(rmi_zip_entry *heap, size_t count, size_t at, rmi_zip_entr
     heap[at] = entry;
 }
 
-static rm_result sort_entries(loader *z)
+static rm_result sort_entries(zip_loader *z)
 {
     rmi_zip_entry *entries = z->index.entries.items;
     size_t count = z->index.entries.count, parents = count / 2;
@@ -208,12 +208,12 @@ static rm_result sort_entries(loader *z)
         }
     }
     z->done = end;
-    return end < parents + count ? RM_PENDING : go_to(z, CLEARING_TABLE);
+    return end < parents + count ? RM_PENDING : go_to_stage(z, CLEARING_TABLE);
 }
 
 /* ---- The hash table ---- */
 
-static rm_result clear_table(const rmi_archive *archive, loader *z)
+static rm_result clear_table(const rmi_archive *archive, zip_loader *z)
 {
     rmi_zip_index *index = &z->index;
     if (!index->slots) {
@@ -228,7 +228,7 @@ static rm_result clear_table(const rmi_archive *archive, loader *z)
     size_t count = rmi_at_most(index->slot_count - z->done, SLOTS_PER_STEP);
     memset(index->slots + z->done, 0, count * sizeof *index->slots);
     z->done += count;
-    return z->done < index->slot_count ? RM_PENDING : go_to(z, FILLING_TABLE);
+    return z->done < index->slot_count ? RM_PENDING : go_to_stage(z, FILLING_TABLE);
 }
 
 /* No tool writes entries that share bytes, but a zip bomb does, to unpack them many times over. */
@@ -241,7 +241,7 @@ static bool overlaps_next(const rmi_zip_index *index, size_t number)
 }
 
 /* All the hashes come first, so that the inserts' cache misses can overlap. */
-static rm_result insert_batch(const rmi_archive *archive, loader *z, uint32_t first, uint32_t count)
+static rm_result insert_batch(const rmi_archive *archive, zip_loader *z, uint32_t first, uint32_t count)
 {
     rmi_zip_index *index = &z->index;
     const rmi_zip_entry *batch = &index->entries.items[first];
@@ -261,7 +261,7 @@ static rm_result insert_batch(const rmi_archive *archive, loader *z, uint32_t fi
     return RM_OK;
 }
 
-static rm_result fill_table(rmi_archive *archive, loader *z)
+static rm_result fill_name_table(rmi_archive *archive, zip_loader *z)
 {
     size_t count = z->index.entries.count, end = rmi_at_most(z->done + INSERTS_PER_STEP, count);
     for (size_t first = (size_t)z->done; first < end; first += BATCH) {
@@ -281,14 +281,14 @@ static rm_result fill_table(rmi_archive *archive, loader *z)
 
 /* ---- The steps ---- */
 
-static rm_result start(rmi_archive *archive)
+static rm_result start_zip_load(rmi_archive *archive)
 {
     /* Converting nothing checks the encoding's name, whether or not this archive needs it. */
     rmi_text nothing = rmi_text_fixed(NULL, 0);
     rm_result result = archive->encoding ? rmi_transcode(archive->encoding, (rm_bytes){"", 0}, &nothing) : RM_OK;
     if (result != RM_OK)
         return result;
-    loader *z = RMI_NEW(&archive->allocator, loader);
+    zip_loader *z = RMI_NEW(&archive->allocator, zip_loader);
     if (!z)
         return RM_ERR_NO_MEMORY;
     rmi_mutex_init(&z->index.mutex);
@@ -296,7 +296,7 @@ static rm_result start(rmi_archive *archive)
     return RM_PENDING;
 }
 
-static rm_result read_next_window(const rmi_archive *archive, loader *z)
+static rm_result read_next_window(const rmi_archive *archive, zip_loader *z)
 {
     rmi_scratch *scratch = rmi_scratch_borrow(archive->pool);
     if (!scratch)
@@ -309,16 +309,16 @@ static rm_result read_next_window(const rmi_archive *archive, loader *z)
 
 rm_result rmi_zip_load_step(rmi_archive *archive)
 {
-    loader *z = archive->index;
+    zip_loader *z = archive->index;
     if (!z)
-        return start(archive);
+        return start_zip_load(archive);
     switch (z->stage) {
     case SORTING:
         return sort_entries(z);
     case CLEARING_TABLE:
         return clear_table(archive, z);
     case FILLING_TABLE:
-        return fill_table(archive, z);
+        return fill_name_table(archive, z);
     default:
         return read_next_window(archive, z);
     }
@@ -326,7 +326,7 @@ rm_result rmi_zip_load_step(rmi_archive *archive)
 
 void rmi_zip_unload(rmi_archive *archive)
 {
-    loader *z = archive->index;
+    zip_loader *z = archive->index;
     RMI_ARRAY_FREE(&archive->allocator, &z->index.entries);
     RMI_ARRAY_FREE(&archive->allocator, &z->index.folders);
     RMI_ARRAY_FREE(&archive->allocator, &z->index.names);

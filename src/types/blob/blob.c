@@ -49,7 +49,7 @@ static rm_result restore_blob(rm_load *load, rm_reader *reader, void *user)
     return result == RM_OK ? clone_blob(load, &saved, user) : rmi_load_outcome(load, result);
 }
 
-static rm_result register_loader(rm_manager *rm, rm_type type)
+static rm_result register_blob_loader(rm_manager *rm, rm_type type)
 {
     return rm_register_loader(
         rm, &(rm_loader_desc){.type = type, .mimetype = "application/octet-stream", .load = load_blob});
@@ -58,5 +58,5 @@ static rm_result register_loader(rm_manager *rm, rm_type type)
 rm_type rm_register_blob(rm_manager *rm)
 {
     rm_type_desc blob = {.name = "blob", .clone = clone_blob, .save = save_blob, .restore = restore_blob};
-    return rmi_register_once(rm, &blob, register_loader);
+    return rmi_register_once(rm, &blob, register_blob_loader);
 }

@@ -29,7 +29,7 @@ static void *keep_result(size_t size, void *context)
     return job->keep(size, &job->canvas, job->cook);
 }
 
-static void *take_scratch(size_t size, void *context)
+static void *take_cook_scratch(size_t size, void *context)
 {
     cooking *job = context;
     scratch taken = {rmi_alloc(&job->canvas.allocator, size), size};
@@ -73,7 +73,7 @@ rm_result rmi_decode_for_cook(rm_cook *cook, const rm_limits *given,
     job.canvas.max_pixels = limits.image_pixels ? limits.image_pixels : square_side * square_side;
     job.canvas.allocator = rm_cook_allocator(cook);
     job.canvas.keep = keep_result;
-    job.canvas.scratch = take_scratch;
+    job.canvas.scratch = take_cook_scratch;
     job.canvas.context = &job;
     rm_result result = rmi_decode_image(format, rmi_default_image_subsystem(format), file, &job.canvas);
     if (result == RM_OK)

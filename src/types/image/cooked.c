@@ -11,11 +11,11 @@
 #define NEWEST_VERSION 2
 #define HEADER_SIZE 16 /* of version 1. It keeps the pixels aligned, as does version 2's, which is twice as long */
 
-typedef struct header {
+typedef struct cooked_header {
     uint32_t version, width, height;
     rmi_layout file;
     rmi_orientation orientation; /* that was applied to the original's rows */
-} header;
+} cooked_header;
 
 static rmi_layout stored_layout(rmi_layout file)
 {
@@ -78,12 +78,13 @@ static rm_result fail_header(void)
 }
 
 /* Reads the part of the header that both versions have, and checks the file's size and the limits. */
-static rm_result measure(const uint8_t start[HEADER_SIZE], uint64_t file_size, rmi_canvas *canvas, header *h)
+static rm_result measure_cooked(const uint8_t start[HEADER_SIZE], uint64_t file_size, rmi_canvas *canvas,
+                                cooked_header *h)
 {
-    *h = (header){.version = rmi_get_le16(start + 4),
-                  .file = {start[6], start[7]},
-                  .width = rmi_get_le32(start + 8),
-                  .height = rmi_get_le32(start + 12)};
+    *h = (cooked_header){.version = rmi_get_le16(start + 4),
+                         .file = {start[6], start[7]},
+                         .width = rmi_get_le32(start + 8),
+                         .height = rmi_get_le32(start + 12)};
     bool has_magic = memcmp(start, MAGIC, 4) == 0;
     if (has_magic && h->version > NEWEST_VERSION)
         return rm_fail(RM_ERR_UNSUPPORTED,
@@ -101,7 +102,7 @@ static rm_result measure(const uint8_t start[HEADER_SIZE], uint64_t file_size, r
 }
 
 /* Reads the second half of a header of version 2. */
-static rm_result read_orientation(const uint8_t rest[HEADER_SIZE], header *h)
+static rm_result read_orientation(const uint8_t rest[HEADER_SIZE], cooked_header *h)
 {
     if (rest[0] < 1 || rest[0] > 8)
         return fail_header();
@@ -114,10 +115,10 @@ static rm_result read_in_place(rm_stream *stream, size_t file_size, rmi_canvas *
     uint8_t *file = canvas->keep(file_size, canvas->context);
     if (!file)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes of pixels", file_size);
-    header h = {0};
+    cooked_header h = {0};
     rm_result result = read_exactly(stream, file, file_size);
     if (result == RM_OK)
-        result = measure(file, file_size, canvas, &h);
+        result = measure_cooked(file, file_size, canvas, &h);
     if (result == RM_OK && h.version == 2)
         result = read_orientation(file + HEADER_SIZE, &h);
     if (result == RM_OK)
@@ -157,10 +158,10 @@ rm_result rmi_read_cooked_image(rm_stream *stream, rmi_canvas *canvas)
         return read_in_place(stream, (size_t)size, canvas);
 
     uint8_t half[HEADER_SIZE];
-    header h = {0};
+    cooked_header h = {0};
     rm_result result = read_exactly(stream, half, sizeof half);
     if (result == RM_OK)
-        result = measure(half, size, canvas, &h);
+        result = measure_cooked(half, size, canvas, &h);
     if (result == RM_OK && as_stored) {
         result = rm_stream_seek(stream, 0);
         return result == RM_OK ? read_in_place(stream, (size_t)size, canvas) : result;

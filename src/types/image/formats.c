@@ -92,7 +92,7 @@ static bool is_tga(rm_bytes head, void *unused)
 #define IF_BUILT(on, reader) IF_BUILT_EXPANDED(on, reader)
 
 /* Where two probes accept a file, the later row wins. */
-static const rmi_image_format formats[] = {
+static const rmi_image_format image_formats[] = {
     {"TGA", "image/x-tga", "tga", is_tga, .may_be = rmi_has_tga_header, .decode = rmi_decode_tga},
     {"PNM", "image/x-portable-anymap", "pnm;pbm;pgm;ppm", is_pnm, .decode = rmi_decode_pnm, .stb = RMI_STB_MISREADS_IT},
     {"BMP", "image/bmp", "bmp", is_bmp, .decode = rmi_decode_bmp},
@@ -110,7 +110,7 @@ static const rmi_image_format formats[] = {
 
 const rmi_image_format *rmi_image_format_at(size_t index)
 {
-    return index < sizeof formats / sizeof *formats ? &formats[index] : NULL;
+    return index < sizeof image_formats / sizeof *image_formats ? &image_formats[index] : NULL;
 }
 
 bool rmi_image_format_is_in(const rmi_image_format *format, rmi_image_subsystem subsystem)

@@ -9,7 +9,7 @@
 
 /* ---- Loading ---- */
 
-static void *keep_pixels(size_t size, void *load)
+static void *keep_image_pixels(size_t size, void *load)
 {
     void *pixels = NULL;
     if (rmi_load_new_data(load, sizeof(rm_image), size, &pixels))
@@ -22,7 +22,7 @@ static rm_result load_image(rm_load *load, const rmi_image_format *format, rmi_i
     rmi_canvas canvas;
     rm_image image;
     rm_result result = rmi_canvas_for_load(load, &canvas);
-    canvas.keep = keep_pixels;
+    canvas.keep = keep_image_pixels;
     if (result == RM_OK)
         result = rmi_decode_for_load(load, format, subsystem, &canvas, &image);
     if (result == RM_OK)
@@ -30,19 +30,19 @@ static rm_result load_image(rm_load *load, const rmi_image_format *format, rmi_i
     return rmi_load_outcome(load, result);
 }
 
-static rm_result load_with_fast(rm_load *load, void *format)
+static rm_result load_image_with_fast(rm_load *load, void *format)
 {
     return load_image(load, format, RMI_IMAGE_FAST);
 }
 
-static rm_result load_with_stb(rm_load *load, void *format)
+static rm_result load_image_with_stb(rm_load *load, void *format)
 {
     return load_image(load, format, RMI_IMAGE_STB);
 }
 
 rm_result rm_register_image_loaders(rm_manager *rm, rm_type type)
 {
-    return rmi_register_image_formats(rm, (rm_loader_desc){.type = type}, load_with_fast, load_with_stb);
+    return rmi_register_image_formats(rm, (rm_loader_desc){.type = type}, load_image_with_fast, load_image_with_stb);
 }
 
 /* ---- Copies ---- */
@@ -50,7 +50,7 @@ rm_result rm_register_image_loaders(rm_manager *rm, rm_type type)
 /* Sets the load's data to an image of that shape, and returns its pixels for the caller to fill. */
 static void *new_image(rm_load *load, rm_image shape)
 {
-    void *pixels = keep_pixels(shape.size, load);
+    void *pixels = keep_image_pixels(shape.size, load);
     shape.pixels = pixels;
     if (pixels)
         *(rm_image *)rm_load_data(load) = shape;

@@ -9,26 +9,28 @@
 
 /* ---- Params ---- */
 
-typedef struct param {
+typedef struct image_param {
     const char *key;
     const char *advice;
     struct {
         const char *word;
         uint32_t value;
     } choices[6]; /* the default first, and a NULL word last */
-} param;
+} image_param;
 
-static const param channels_param = {
+static const image_param channels_param = {
     "rm.channels", "4, 3, 2, 1 or file", {{"4", 4}, {"3", 3}, {"2", 2}, {"1", 1}, {"file", 0}}};
-static const param depth_param = {"rm.depth", "8, 16, float or file", {{"8", 1}, {"16", 2}, {"float", 4}, {"file", 0}}};
-static const param gamma_param = {"rm.gamma", "2.2 or 1", {{"2.2", false}, {"1", true}, {"1.0", true}}};
-static const param flip_param = {"rm.flip", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
-static const param orient_param = {"rm.orient", "1 or 0", {{"1", 1}, {"0", 0}, {"", 1}, {"false", 0}, {"true", 1}}};
-static const param premultiply_param = {
+static const image_param depth_param = {
+    "rm.depth", "8, 16, float or file", {{"8", 1}, {"16", 2}, {"float", 4}, {"file", 0}}};
+static const image_param gamma_param = {"rm.gamma", "2.2 or 1", {{"2.2", false}, {"1", true}, {"1.0", true}}};
+static const image_param flip_param = {"rm.flip", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
+static const image_param orient_param = {
+    "rm.orient", "1 or 0", {{"1", 1}, {"0", 0}, {"", 1}, {"false", 0}, {"true", 1}}};
+static const image_param premultiply_param = {
     "rm.premultiply", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
 
 /* A bad value sets *result. */
-static uint32_t read_param(rm_load *load, const param *known, rm_result *result)
+static uint32_t read_param(rm_load *load, const image_param *known, rm_result *result)
 {
     const char *word = rm_load_param(load, known->key);
     for (size_t i = 0; known->choices[i].word; i++)
@@ -38,7 +40,7 @@ static uint32_t read_param(rm_load *load, const param *known, rm_result *result)
     return 0;
 }
 
-static rm_result read_params(rm_load *load, rmi_canvas *canvas)
+static rm_result read_image_params(rm_load *load, rmi_canvas *canvas)
 {
     rm_result result = RM_OK;
     canvas->wanted.channels = read_param(load, &channels_param, &result);
@@ -67,7 +69,7 @@ rm_result rmi_canvas_for_load(rm_load *load, rmi_canvas *canvas)
                            .allocator = rm_get_allocator(rm),
                            .scratch = take_scratch,
                            .context = load};
-    return read_params(load, canvas);
+    return read_image_params(load, canvas);
 }
 
 static rm_result read_pixels(rm_load *load, const rmi_image_format *format, rmi_image_subsystem subsystem,

@@ -242,7 +242,7 @@ static rm_result register_twice(rm_manager *rm, rm_loader_desc loader, const cha
     return result == RM_OK ? rm_register_loader(rm, &loader) : result;
 }
 
-static rm_result register_loaders(rm_manager *rm, rm_type type)
+static rm_result register_manifest_loaders(rm_manager *rm, rm_type type)
 {
     /* The checking loader has an extension only so that it doesn't become any type's default loader. */
     rm_loader_desc wrapper = {.type = RM_ANY_TYPE, .extensions = "xml", .load = load_wrapper, .stream = true};
@@ -261,7 +261,7 @@ rm_type rm_register_manifest(rm_manager *rm)
 {
     if (rmi_xml_available() != RM_OK)
         return 0;
-    return rmi_register_once(rm, &(rm_type_desc){.name = "manifest"}, register_loaders);
+    return rmi_register_once(rm, &(rm_type_desc){.name = "manifest"}, register_manifest_loaders);
 }
 
 rm_type rm_register_xml_type(rm_manager *rm, const char *name, rm_result (*load)(rm_load *load, void *user), void *user)

@@ -106,12 +106,12 @@ bool rmi_is_relative(const char *source)
 }
 
 /* Part of a src attribute. It is not NUL-terminated. */
-typedef struct piece {
+typedef struct name_piece {
     const char *chars;
     size_t length;
-} piece;
+} name_piece;
 
-static rm_result normalize_piece(piece text, const char *base, char out[RMI_NAME_SIZE])
+static rm_result normalize_piece(name_piece text, const char *base, char out[RMI_NAME_SIZE])
 {
     char buffer[2 * RMI_NAME_SIZE];
     rmi_text joined = rmi_text_fixed(buffer, sizeof buffer);
@@ -123,7 +123,7 @@ static rm_result normalize_piece(piece text, const char *base, char out[RMI_NAME
 }
 
 /* The length of the "(...)" at the end of a piece, or 0 if there is none. */
-static size_t final_brackets(piece text)
+static size_t final_brackets(name_piece text)
 {
     size_t open = 0, length = 0;
     do {
@@ -137,31 +137,31 @@ static size_t final_brackets(piece text)
 }
 
 /* If text ends in "(http...)", moves that to urls. Only the outermost counts. */
-static void split_urls(piece *text, piece *urls)
+static void split_urls(name_piece *text, name_piece *urls)
 {
     size_t length = final_brackets(*text);
     const char *start = text->chars + text->length - length;
     if (length > 0 && urls->length == 0 &&
         (rmi_starts_with(start, "(http://") || rmi_starts_with(start, "(https://"))) {
-        *urls = (piece){start, length};
+        *urls = (name_piece){start, length};
         text->length -= length;
     }
 }
 
 /* If text is a virtual with a default, writes the virtual to head and leaves the default in text. */
-static bool split_default(piece *text, const char *base, char head[RMI_NAME_SIZE])
+static bool split_default(name_piece *text, const char *base, char head[RMI_NAME_SIZE])
 {
     size_t length = final_brackets(*text);
-    piece before = {text->chars, text->length - length};
+    name_piece before = {text->chars, text->length - length};
     if (length == 0 || normalize_piece(before, base, head) != RM_OK || !is_virtual(head))
         return false;
-    *text = (piece){before.chars + before.length + 1, length - 2};
+    *text = (name_piece){before.chars + before.length + 1, length - 2};
     return true;
 }
 
 rm_result rmi_resolve_source(const char *source, const char *base, rmi_text *name, char path[RMI_NAME_SIZE])
 {
-    piece text = {source, strlen(source)}, urls = {"", 0};
+    name_piece text = {source, strlen(source)}, urls = {"", 0};
     size_t start = name->length, depth = 0;
     if (text.length > MOST_SOURCE_BYTES)
         return rm_fail(RM_ERR_LIMIT, "a name and its URLs are longer than %d bytes", MOST_SOURCE_BYTES);

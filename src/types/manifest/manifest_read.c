@@ -14,7 +14,7 @@ typedef struct indexed_manifest {
     size_t id_count;
 } indexed_manifest;
 
-typedef struct reader {
+typedef struct manifest_reader {
     rmi_xml_tree *tree;
     indexed_manifest *manifest;
     const char *base; /* the name that relative ones start from */
@@ -22,7 +22,7 @@ typedef struct reader {
     size_t name_bytes;
     const rm_xml *prefer; /* the last <Prefer>, and its type */
     const char *preferred_type;
-} reader;
+} manifest_reader;
 
 static bool is(const rm_xml *element, const char *name)
 {
@@ -30,13 +30,13 @@ static bool is(const rm_xml *element, const char *name)
 }
 
 /* Puts an element's position before the last error. */
-static rm_result blame(const rm_xml *element, rm_result result)
+static rm_result blame_element(const rm_xml *element, rm_result result)
 {
     return result == RM_OK ? RM_OK : rm_xml_fail(element, result, "%s", rm_last_message());
 }
 
 /* Reads an attribute without the white space around it. *out stays as it is if there is no such attribute. */
-static rm_result read_trimmed(reader *r, const rm_xml *element, const char *attribute, const char **out)
+static rm_result read_trimmed(manifest_reader *r, const rm_xml *element, const char *attribute, const char **out)
 {
     const char *value = rm_xml_get(element, attribute, NULL);
     if (!value)
@@ -47,7 +47,7 @@ static rm_result read_trimmed(reader *r, const rm_xml *element, const char *attr
 }
 
 /* Overwrites the fields that an element gives, and fills in the defaults. */
-static rm_result read_metadata(reader *r, const rm_xml *element, rm_metadata *m)
+static rm_result read_metadata(manifest_reader *r, const rm_xml *element, rm_metadata *m)
 {
     if (read_trimmed(r, element, "author", &m->author) || read_trimmed(r, element, "category", &m->category) ||
         read_trimmed(r, element, "name", &m->name) || read_trimmed(r, element, "version", &m->version) ||
@@ -57,7 +57,7 @@ static rm_result read_metadata(reader *r, const rm_xml *element, rm_metadata *m)
     return RM_OK;
 }
 
-static rm_result keep(reader *r, const char *chars, size_t length, const char **out)
+static rm_result keep_manifest_text(manifest_reader *r, const char *chars, size_t length, const char **out)
 {
     *out = rmi_xml_copy(r->tree, chars, length);
     return *out ? RM_OK : RM_ERR_NO_MEMORY;
@@ -79,26 +79,26 @@ static rm_result check_format(const rm_xml *root)
 
 /* Takes the category from the manifest's canonical name (its place), so that "maps\small/" is listed with
  * "maps/small". */
-static rm_result normalize_category(reader *r, rm_manifest *m)
+static rm_result normalize_category(manifest_reader *r, rm_manifest *m)
 {
     const char *start = strchr(m->place, '/') + 1, *end = m->place + rmi_folder_length(m->place);
-    return keep(r, start, end > start ? (size_t)(end - start) - 1 : 0, &m->metadata.category);
+    return keep_manifest_text(r, start, end > start ? (size_t)(end - start) - 1 : 0, &m->metadata.category);
 }
 
-static rm_result read_header(reader *r, const char *file_name)
+static rm_result read_manifest_header(manifest_reader *r, const char *file_name)
 {
     rm_manifest *m = &r->manifest->public_part;
     rm_result result = read_metadata(r, m->root, &m->metadata);
     if (result == RM_OK && file_name && !*m->metadata.type) {
         const char *type;
         size_t length = rmi_type_in_file_name(file_name, &m->metadata, &type);
-        result = keep(r, type, length, &m->metadata.type);
+        result = keep_manifest_text(r, type, length, &m->metadata.type);
     }
     char place[RMI_NAME_SIZE];
     if (result == RM_OK)
-        result = blame(m->root, rm_manifest_place(&m->metadata, place));
+        result = blame_element(m->root, rm_manifest_place(&m->metadata, place));
     if (result == RM_OK)
-        result = keep(r, place, strlen(place), &m->place);
+        result = keep_manifest_text(r, place, strlen(place), &m->place);
     return result == RM_OK ? normalize_category(r, m) : result;
 }
 
@@ -129,7 +129,7 @@ static const rm_xml *next_reference(const rm_xml *element)
     return element;
 }
 
-static rm_result name_file(reader *r, const rm_xml *element, char path[RMI_NAME_SIZE])
+static rm_result name_file(manifest_reader *r, const rm_xml *element, char path[RMI_NAME_SIZE])
 {
     const char *source = rm_xml_get(element, "src", "");
     if (!*source)
@@ -137,7 +137,7 @@ static rm_result name_file(reader *r, const rm_xml *element, char path[RMI_NAME_
     return rmi_resolve_source(source, r->base, &r->name, path);
 }
 
-static rm_result name_resource(reader *r, const rm_manifest_file *file, char path[RMI_NAME_SIZE])
+static rm_result name_resource(manifest_reader *r, const rm_manifest_file *file, char path[RMI_NAME_SIZE])
 {
     rm_metadata metadata = {.type = file->type};
     rm_result result = read_metadata(r, file->element, &metadata);
@@ -163,7 +163,7 @@ static void append_uri(rmi_text *name, const char *uri)
     rmi_text_append(name, ")", 1);
 }
 
-static rm_result name_graphic(reader *r, const rm_xml *element, char path[RMI_NAME_SIZE])
+static rm_result name_graphic(manifest_reader *r, const rm_xml *element, char path[RMI_NAME_SIZE])
 {
     const rm_metadata *owner = &r->manifest->public_part.metadata;
     rm_metadata metadata = {.author = owner->author, .category = owner->category};
@@ -179,7 +179,7 @@ static rm_result name_graphic(reader *r, const rm_xml *element, char path[RMI_NA
     return result;
 }
 
-static rm_result read_names(reader *r, rm_manifest_file *file)
+static rm_result read_names(manifest_reader *r, rm_manifest_file *file)
 {
     char path[RMI_NAME_SIZE];
     r->name.length = 0;
@@ -190,14 +190,15 @@ static rm_result read_names(reader *r, rm_manifest_file *file)
     if (result == RM_OK && r->name_bytes > MOST_NAME_BYTES)
         result = rm_fail(RM_ERR_LIMIT, "the names in the manifest come to more than %zu MiB", MOST_NAME_BYTES >> 20);
     if (result != RM_OK)
-        return blame(file->element, result);
-    if (rmi_text_result(&r->name) != RM_OK || keep(r, r->name.chars, r->name.length, &file->name) != RM_OK)
+        return blame_element(file->element, result);
+    if (rmi_text_result(&r->name) != RM_OK ||
+        keep_manifest_text(r, r->name.chars, r->name.length, &file->name) != RM_OK)
         return RM_ERR_NO_MEMORY;
     file->path = file->name;
-    return strcmp(file->name, path) == 0 ? RM_OK : keep(r, path, strlen(path), &file->path);
+    return strcmp(file->name, path) == 0 ? RM_OK : keep_manifest_text(r, path, strlen(path), &file->path);
 }
 
-static rm_result read_sha256(reader *r, rm_manifest_file *file)
+static rm_result read_sha256(manifest_reader *r, rm_manifest_file *file)
 {
     const char *given = "";
     if (read_trimmed(r, file->element, "sha256", &given) != RM_OK)
@@ -220,7 +221,7 @@ static rm_result read_sha256(reader *r, rm_manifest_file *file)
     return RM_OK;
 }
 
-static rm_result read_options(reader *r, rm_manifest_file *file)
+static rm_result read_options(manifest_reader *r, rm_manifest_file *file)
 {
     const rm_xml *element = file->element;
     const char *mode = "";
@@ -237,7 +238,7 @@ static rm_result read_options(reader *r, rm_manifest_file *file)
     return rm_xml_bool(element, "optional", &file->optional);
 }
 
-static rm_result inherit_type(reader *r, const rm_xml *prefer, const char **type)
+static rm_result inherit_type(manifest_reader *r, const rm_xml *prefer, const char **type)
 {
     if (r->prefer != prefer) {
         r->prefer = prefer;
@@ -249,7 +250,7 @@ static rm_result inherit_type(reader *r, const rm_xml *prefer, const char **type
     return RM_OK;
 }
 
-static rm_result read_reference(reader *r, const rm_xml *element, rm_manifest_file *file)
+static rm_result read_reference(manifest_reader *r, const rm_xml *element, rm_manifest_file *file)
 {
     *file = (rm_manifest_file){.id = "", .type = "", .mimetype = "", .sha256 = "", .element = element};
     file->tag = is(element, "File") ? RM_TAG_FILE : is(element, "Graphic") ? RM_TAG_GRAPHIC : RM_TAG_RESOURCE_REF;
@@ -267,7 +268,7 @@ static rm_result read_reference(reader *r, const rm_xml *element, rm_manifest_fi
     return result == RM_OK ? read_sha256(r, file) : result;
 }
 
-static rm_result read_references(reader *r)
+static rm_result read_references(manifest_reader *r)
 {
     rm_manifest *m = &r->manifest->public_part;
     size_t count = 0;
@@ -290,7 +291,7 @@ static int compare_ids(const void *a, const void *b)
     return rmi_compare_folded((*(const rm_manifest_file *const *)a)->id, (*(const rm_manifest_file *const *)b)->id);
 }
 
-static rm_result index_ids(reader *r)
+static rm_result index_ids(manifest_reader *r)
 {
     indexed_manifest *m = r->manifest;
     m->by_id = rmi_xml_alloc(r->tree, m->public_part.file_count, sizeof(const rm_manifest_file *));
@@ -336,12 +337,12 @@ const rm_manifest *rmi_manifest_read(const rm_xml *root, const char *file_name, 
 {
     if (check_format(root) != RM_OK)
         return NULL;
-    reader r = {.tree = rmi_xml_tree_of(root), .name = rmi_text_growing(scratch)};
+    manifest_reader r = {.tree = rmi_xml_tree_of(root), .name = rmi_text_growing(scratch)};
     r.manifest = rmi_xml_alloc(r.tree, 1, sizeof *r.manifest);
     if (!r.manifest)
         return NULL;
     *r.manifest = (indexed_manifest){.public_part.root = root};
-    rm_result result = read_header(&r, file_name);
+    rm_result result = read_manifest_header(&r, file_name);
     r.base = file_name && !in_place ? file_name : r.manifest->public_part.place;
     if (result == RM_OK)
         result = read_references(&r);

@@ -43,7 +43,7 @@ static rm_result read_head(rmi_sound_decoder *decoder, uint8_t *buffer, rm_bytes
     }
 }
 
-static const rmi_sound_format *format_of(rm_bytes head)
+static const rmi_sound_format *sound_format_of(rm_bytes head)
 {
     for (size_t i = 0; rmi_sound_format_at(i); i++)
         if (rmi_sound_format_at(i)->matches(head, NULL))
@@ -56,14 +56,14 @@ static rm_result refuse_format(const rmi_sound_format *format)
     return rm_fail(RM_ERR_UNSUPPORTED, "can't decode this %s file: %s", format->name, format->cure);
 }
 
-static rm_result choose_codec(rmi_sound_decoder *decoder, const rmi_sound_format *named, const char *name)
+static rm_result choose_sound_codec(rmi_sound_decoder *decoder, const rmi_sound_format *named, const char *name)
 {
     uint8_t buffer[RMI_SOUND_HEAD_SIZE];
     rm_bytes head;
     rm_result result = read_head(decoder, buffer, &head);
     if (result != RM_OK)
         return result;
-    const rmi_sound_format *format = format_of(head), *mp3 = rmi_mp3_format();
+    const rmi_sound_format *format = sound_format_of(head), *mp3 = rmi_mp3_format();
     /* An MP3 file may start with padding, or in the middle of a frame. */
     if (!format && (decoder->start > 0 || named == mp3 || rmi_ends_with(name, ".mp3")))
         format = mp3;
@@ -106,7 +106,7 @@ rm_result rmi_sound_decoder_open(rmi_sound_decoder *decoder, const rmi_sound_for
 {
     if (decoder->size == 0)
         return rm_fail(RM_ERR_CORRUPT, "the file is empty");
-    rm_result result = choose_codec(decoder, named, name);
+    rm_result result = choose_sound_codec(decoder, named, name);
     if (result == RM_OK)
         result = open_codec(decoder);
     if (result == RM_OK && decoder->holds_mp3) {

@@ -27,8 +27,8 @@ static flac *state_of(void *decoder)
 
 /* ---- libFLAC's callbacks ---- */
 
-static FLAC__StreamDecoderReadStatus read_input(const FLAC__StreamDecoder *library, FLAC__byte *buffer, size_t *size,
-                                                void *decoder)
+static FLAC__StreamDecoderReadStatus read_flac_input(const FLAC__StreamDecoder *library, FLAC__byte *buffer,
+                                                     size_t *size, void *decoder)
 {
     (void)library;
     flac *f = state_of(decoder);
@@ -39,7 +39,8 @@ static FLAC__StreamDecoderReadStatus read_input(const FLAC__StreamDecoder *libra
     return *size > 0 ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM;
 }
 
-static FLAC__StreamDecoderSeekStatus seek_input(const FLAC__StreamDecoder *library, FLAC__uint64 offset, void *decoder)
+static FLAC__StreamDecoderSeekStatus seek_flac_input(const FLAC__StreamDecoder *library, FLAC__uint64 offset,
+                                                     void *decoder)
 {
     (void)library;
     state_of(decoder)->offset = offset;
@@ -60,14 +61,14 @@ static FLAC__StreamDecoderLengthStatus size_input(const FLAC__StreamDecoder *lib
     return FLAC__STREAM_DECODER_LENGTH_STATUS_OK;
 }
 
-static FLAC__bool input_has_ended(const FLAC__StreamDecoder *library, void *decoder)
+static FLAC__bool flac_input_has_ended(const FLAC__StreamDecoder *library, void *decoder)
 {
     (void)library;
     return state_of(decoder)->offset >= ((rmi_sound_decoder *)decoder)->size;
 }
 
-static FLAC__StreamDecoderWriteStatus take_block(const FLAC__StreamDecoder *library, const FLAC__Frame *block,
-                                                 const FLAC__int32 *const channels[], void *user)
+static FLAC__StreamDecoderWriteStatus take_flac_block(const FLAC__StreamDecoder *library, const FLAC__Frame *block,
+                                                      const FLAC__int32 *const channels[], void *user)
 {
     (void)library;
     rmi_sound_decoder *decoder = user;
@@ -118,7 +119,7 @@ static void note_damage(const FLAC__StreamDecoder *library, FLAC__StreamDecoderE
 
 /* ---- The codec ---- */
 
-static rm_result fail(const flac *f, const char *problem)
+static rm_result fail_flac(const flac *f, const char *problem)
 {
     if (f->failure != RM_OK)
         return f->failure;
@@ -137,7 +138,7 @@ static rm_result go_to_start(flac *f)
     f->block.count = 0;
     bool ok = FLAC__stream_decoder_reset(f->library) && FLAC__stream_decoder_process_until_end_of_metadata(f->library);
     f->damaged = false;
-    return ok ? RM_OK : fail(f, "has a damaged header");
+    return ok ? RM_OK : fail_flac(f, "has a damaged header");
 }
 
 /* An encoder that wrote to a pipe has left the length at 0. */
@@ -162,14 +163,14 @@ static rm_result open_flac(rmi_sound_decoder *decoder)
     FLAC__stream_decoder_set_metadata_respond(f->library, FLAC__METADATA_TYPE_VORBIS_COMMENT);
     FLAC__StreamDecoderInitStatus status =
         (first == 'O' ? FLAC__stream_decoder_init_ogg_stream : FLAC__stream_decoder_init_stream)(
-            f->library, read_input, seek_input, tell_input, size_input, input_has_ended, take_block, take_metadata,
-            note_damage, decoder);
+            f->library, read_flac_input, seek_flac_input, tell_input, size_input, flac_input_has_ended, take_flac_block,
+            take_metadata, note_damage, decoder);
     if (status == FLAC__STREAM_DECODER_INIT_STATUS_UNSUPPORTED_CONTAINER)
         return rm_fail(RM_ERR_UNSUPPORTED, "this libFLAC was built without Ogg");
     if (status != FLAC__STREAM_DECODER_INIT_STATUS_OK)
         return rm_fail(RM_ERR_NO_MEMORY, "libFLAC is out of memory");
     if (!FLAC__stream_decoder_process_until_end_of_metadata(f->library) || decoder->info.sample_rate == 0)
-        return fail(f, "has a damaged header");
+        return fail_flac(f, "has a damaged header");
 
     f->damaged = false;
     if (decoder->info.frames == 0 || decoder->partial)
@@ -198,8 +199,8 @@ static rm_result decode_next_block(flac *f)
     while (f->block.count == 0 && !has_ended(f) && FLAC__stream_decoder_process_single(f->library))
         continue;
     if (f->block.count == 0)
-        return fail(f, "is cut short");
-    return f->damaged ? fail(f, "has a damaged block") : RM_OK;
+        return fail_flac(f, "is cut short");
+    return f->damaged ? fail_flac(f, "has a damaged block") : RM_OK;
 }
 
 static rm_result read_flac(rmi_sound_decoder *decoder, int16_t *samples, size_t frames, size_t *got)
@@ -209,7 +210,7 @@ static rm_result read_flac(rmi_sound_decoder *decoder, int16_t *samples, size_t 
     if (result != RM_OK)
         return result;
     if (!block_holds(f, decoder->position))
-        return fail(f, "lacks a block");
+        return fail_flac(f, "lacks a block");
     size_t skipped = (size_t)(decoder->position - f->first_frame), left = f->block.count / f->channels - skipped;
     *got = frames < left ? frames : left;
     memcpy(samples, f->block.items + skipped * f->channels, *got * f->channels * sizeof *samples);
@@ -229,7 +230,7 @@ static rm_result seek_flac(rmi_sound_decoder *decoder, uint64_t frame)
      * holds the frame. */
     bool found = FLAC__stream_decoder_seek_absolute(f->library, frame);
     f->damaged = false;
-    return found && block_holds(f, frame) ? RM_OK : fail(f, "is damaged at that frame");
+    return found && block_holds(f, frame) ? RM_OK : fail_flac(f, "is damaged at that frame");
 }
 
 const rmi_sound_codec *rmi_flac_codec(void)

@@ -81,7 +81,7 @@ static bool is_mp3(rm_bytes head, void *unused)
 #define rmi_flac_codec NULL
 #endif
 
-static const rmi_sound_format formats[] = {
+static const rmi_sound_format sound_formats[] = {
     {"WAV", "audio/wav", "wav;wave", is_wav, rmi_wav_codec, NULL},
     {"Ogg Vorbis", "audio/ogg", NULL, is_vorbis, rmi_vorbis_codec, "build with RESMGR_VORBIS"},
     {"Opus", "audio/ogg", NULL, is_opus, rmi_opus_codec, "build with RESMGR_OPUS"},
@@ -90,14 +90,14 @@ static const rmi_sound_format formats[] = {
     {"FLAC", "audio/flac", "flac", is_flac, rmi_flac_codec, "build with RESMGR_FLAC"},
     {"MP3", "audio/mpeg", "mp3", is_mp3, NULL, "call rm_register_mp3 first"},
 };
-#define FORMAT_COUNT (sizeof formats / sizeof *formats)
+#define FORMAT_COUNT (sizeof sound_formats / sizeof *sound_formats)
 
 const rmi_sound_format *rmi_sound_format_at(size_t index)
 {
-    return index < FORMAT_COUNT ? &formats[index] : NULL;
+    return index < FORMAT_COUNT ? &sound_formats[index] : NULL;
 }
 
 const rmi_sound_format *rmi_mp3_format(void)
 {
-    return &formats[FORMAT_COUNT - 1]; /* last, because its test is the weakest */
+    return &sound_formats[FORMAT_COUNT - 1]; /* last, because its test is the weakest */
 }

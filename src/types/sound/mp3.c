@@ -19,7 +19,7 @@ typedef struct mp3 {
     rm_result input_error; /* which libmpg123 may take for the end of the file */
 } mp3;
 
-static mpg123_ssize_t read_input(void *user, void *buffer, size_t size)
+static mpg123_ssize_t read_mp3_input(void *user, void *buffer, size_t size)
 {
     rmi_sound_decoder *decoder = user;
     mp3 *m = decoder->state;
@@ -28,7 +28,7 @@ static mpg123_ssize_t read_input(void *user, void *buffer, size_t size)
     return m->input_error == RM_OK ? (mpg123_ssize_t)size : -1;
 }
 
-static off_t seek_input(void *user, off_t distance, int origin)
+static off_t seek_mp3_input(void *user, off_t distance, int origin)
 {
     rmi_sound_decoder *decoder = user;
     mp3 *m = decoder->state;
@@ -39,7 +39,7 @@ static off_t seek_input(void *user, off_t distance, int origin)
     return (off_t)target;
 }
 
-static rm_result fail(const mp3 *m, const char *problem)
+static rm_result fail_mp3(const mp3 *m, const char *problem)
 {
     if (m->input_error != RM_OK)
         return m->input_error;
@@ -59,7 +59,7 @@ static void accept_any_rate(mpg123_handle *library)
 }
 
 /* Only a scan gives the exact length, and the index for exact seeks. */
-static rm_result measure(rmi_sound_decoder *decoder, const mp3 *m)
+static rm_result measure_mp3(rmi_sound_decoder *decoder, const mp3 *m)
 {
     /* Before the scan, the length is that of LAME's header, if the file has one. */
     long delay = -1;
@@ -67,9 +67,9 @@ static rm_result measure(rmi_sound_decoder *decoder, const mp3 *m)
     off_t stated = delay >= 0 ? mpg123_length(m->library) : 0;
     off_t frames = mpg123_scan(m->library) == MPG123_OK ? mpg123_length(m->library) : -1;
     if (frames < 0 || m->input_error != RM_OK)
-        return fail(m, "is damaged");
+        return fail_mp3(m, "is damaged");
     if (stated - frames > 2 * (off_t)MPEG_FRAME_SIZE && !decoder->partial)
-        return fail(m, "is cut short; if that is intended, load it with rm.partial=1");
+        return fail_mp3(m, "is cut short; if that is intended, load it with rm.partial=1");
     decoder->info.frames = (uint64_t)frames;
     return RM_OK;
 }
@@ -88,15 +88,15 @@ static rm_result open_mp3(rmi_sound_decoder *decoder)
 
     long rate = 0;
     int channels = 0, encoding = 0;
-    if (mpg123_replace_reader_handle(m->library, read_input, seek_input, NULL) != MPG123_OK ||
+    if (mpg123_replace_reader_handle(m->library, read_mp3_input, seek_mp3_input, NULL) != MPG123_OK ||
         mpg123_open_handle(m->library, decoder) != MPG123_OK ||
         mpg123_getformat(m->library, &rate, &channels, &encoding) != MPG123_OK)
-        return fail(m, "has no MPEG audio frames");
+        return fail_mp3(m, "has no MPEG audio frames");
     /* Files that were joined may change between mono and stereo. */
     mpg123_param(m->library, MPG123_ADD_FLAGS, channels == 2 ? MPG123_FORCE_STEREO : MPG123_MONO_MIX, 0);
     decoder->info.sample_rate = (uint32_t)rate;
     decoder->info.channels = (uint32_t)channels;
-    return measure(decoder, m);
+    return measure_mp3(decoder, m);
 }
 
 static void close_mp3(rmi_sound_decoder *decoder)
@@ -113,7 +113,7 @@ static rm_result read_mp3(rmi_sound_decoder *decoder, int16_t *samples, size_t f
         status = mpg123_read(m->library, samples, frames * frame_size, &size);
     *got = size / frame_size;
     if (*got == 0 || m->input_error != RM_OK)
-        return fail(m, "has a damaged frame");
+        return fail_mp3(m, "has a damaged frame");
     long rate = 0;
     mpg123_getformat(m->library, &rate, NULL, NULL);
     return rate == (long)decoder->info.sample_rate
@@ -126,7 +126,7 @@ static rm_result seek_mp3(rmi_sound_decoder *decoder, uint64_t frame)
     mp3 *m = decoder->state;
     m->input_error = RM_OK;
     bool found = mpg123_seek(m->library, (off_t)frame, SEEK_SET) == (off_t)frame && m->input_error == RM_OK;
-    return found ? RM_OK : fail(m, "is damaged at that frame");
+    return found ? RM_OK : fail_mp3(m, "is damaged at that frame");
 }
 
 rm_result rm_register_mp3(rm_manager *rm)

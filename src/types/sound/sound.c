@@ -128,7 +128,7 @@ static rm_result restore_sound(rm_load *load, rm_reader *reader, void *user)
 }
 
 /* A format that this build may be unable to decode has no probe, so that a host's own loader for it still wins. */
-static rm_result register_loaders(rm_manager *rm, rm_type type)
+static rm_result register_sound_loaders(rm_manager *rm, rm_type type)
 {
     rm_result result = RM_OK;
     for (size_t i = 0; result == RM_OK && rmi_sound_format_at(i); i++) {
@@ -147,5 +147,5 @@ static rm_result register_loaders(rm_manager *rm, rm_type type)
 rm_type rm_register_sound(rm_manager *rm)
 {
     rm_type_desc sound = {.name = "sound", .clone = clone_sound, .save = save_sound, .restore = restore_sound};
-    return rmi_register_once(rm, &sound, register_loaders);
+    return rmi_register_once(rm, &sound, register_sound_loaders);
 }

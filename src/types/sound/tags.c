@@ -9,7 +9,7 @@
 
 #define MAX_FRAMES 1e15 /* exact as a double, and more than any sound has */
 
-static bool is_digit(char c)
+static bool is_tag_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
@@ -17,18 +17,18 @@ static bool is_digit(char c)
 /* "44100" is frames. "1:02.5", "0:01:02" and "62.5" are times. strtod would depend on the locale. */
 static bool parse_position(const char *text, uint32_t sample_rate, uint64_t *frames)
 {
-    if (!is_digit(*text))
+    if (!is_tag_digit(*text))
         return false;
     bool is_time = strpbrk(text, ":.") != NULL;
     double total = 0, field = 0;
-    for (; is_digit(*text) || *text == ':'; text++) {
+    for (; is_tag_digit(*text) || *text == ':'; text++) {
         total = *text == ':' ? (total + field) * 60 : total;
         field = *text == ':' ? 0 : field * 10 + (*text - '0');
     }
     total += field;
     if (*text == '.') {
         double place = 1;
-        while (is_digit(*++text))
+        while (is_tag_digit(*++text))
             total += (*text - '0') / (place *= 10);
     }
     total = is_time ? total * sample_rate + 0.5 : total;

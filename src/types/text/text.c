@@ -137,7 +137,7 @@ static rm_result restore_text(rm_load *load, rm_reader *reader, void *user)
 
 /* ---- Registering ---- */
 
-static rm_result register_loaders(rm_manager *rm, rm_type type)
+static rm_result register_text_loaders(rm_manager *rm, rm_type type)
 {
     rm_loader_desc any_file = {.type = type, .load = load_text};
     rm_loader_desc txt = {.type = type, .mimetype = "text/plain", .extensions = "txt", .load = load_text};
@@ -148,5 +148,5 @@ static rm_result register_loaders(rm_manager *rm, rm_type type)
 rm_type rm_register_text(rm_manager *rm)
 {
     rm_type_desc text = {.name = "text", .clone = clone_text, .save = save_text, .restore = restore_text, .user = rm};
-    return rmi_register_once(rm, &text, register_loaders);
+    return rmi_register_once(rm, &text, register_text_loaders);
 }

@@ -31,7 +31,7 @@ void rmi_set_ktx_shape(rm_texture *shape, const uint32_t sides[3], uint32_t laye
     shape->levels = levels ? levels : 1;
 }
 
-static void read_entry(rm_texture *shape, const char *entry, size_t size)
+static void read_key_value(rm_texture *shape, const char *entry, size_t size)
 {
     static const char orientation[] = "KTXorientation", swizzle[] = "KTXswizzle";
     /* Version 2 writes "ru", and version 1 "S=r,T=u". */
@@ -54,13 +54,13 @@ rm_result rmi_read_ktx_metadata(rmi_container *file, uint64_t offset, uint64_t s
         uint32_t entry_size = rmi_next_le32(&cursor);
         const uint8_t *entry = rmi_take(&cursor, entry_size);
         if (entry)
-            read_entry(&file->shape, (const char *)entry, entry_size);
+            read_key_value(&file->shape, (const char *)entry, entry_size);
         rmi_take(&cursor, (4 - entry_size % 4) % 4);
     }
     return result;
 }
 
-static rm_result check_limits(const rm_texture *shape, const rm_limits *limits)
+static rm_result check_texture_limits(const rm_texture *shape, const rm_limits *limits)
 {
     if (shape->width > limits->image_side || shape->height > limits->image_side || shape->depth > limits->image_side ||
         (uint64_t)shape->width * shape->height > limits->image_pixels)
@@ -90,5 +90,5 @@ rm_result rmi_check_texture_shape(const rm_texture *shape, const rm_limits *limi
     if (shape->levels > rmi_full_level_count(shape))
         return rm_fail(RM_ERR_CORRUPT, "the texture has %" PRIu32 " levels, which is more than its size allows",
                        shape->levels);
-    return check_limits(shape, limits);
+    return check_texture_limits(shape, limits);
 }

@@ -66,7 +66,7 @@ static const target *choose_target(const rm_image *image, rmi_usage usage)
     return &targets[gray ? BC4 : BC1];
 }
 
-static rm_texture shape_of(const rm_image *image, settings *s)
+static rm_texture cooked_shape_of(const rm_image *image, settings *s)
 {
     rm_texture shape = {
         .width = image->width, .height = image->height, .depth = 1, .layers = 1, .faces = 1, .swizzle = "rgba"};
@@ -99,7 +99,7 @@ static void encode_level(uint8_t *out, const rm_image *image, const target *to)
 
 static rm_result write_texture(rm_cook *cook, rm_image image, settings *s)
 {
-    rm_texture shape = shape_of(&image, s);
+    rm_texture shape = cooked_shape_of(&image, s);
     uint64_t offsets[RMI_MAX_LEVELS], size = rmi_lay_out_ktx2(&shape, NULL, offsets);
     uint8_t *file = size <= SIZE_MAX / 2 ? rm_cook_alloc(cook, (size_t)size) : NULL;
     if (!file)
@@ -117,7 +117,7 @@ static rm_result write_texture(rm_cook *cook, rm_image image, settings *s)
     return rm_cook_emit(cook, NULL, RMI_COOKED_TEXTURE, (rm_bytes){file, (size_t)size});
 }
 
-static void *keep_pixels(size_t size, const rmi_canvas *canvas, rm_cook *cook)
+static void *keep_cooked_pixels(size_t size, const rmi_canvas *canvas, rm_cook *cook)
 {
     (void)canvas;
     return rm_cook_alloc(cook, size);
@@ -135,6 +135,6 @@ rm_result rm_cook_texture(rm_cook *cook, void *user)
                          .keep_floats = s.target == &targets[AUTO],
                          .linear = s.usage != RMI_USAGE_COLOR};
     rm_image image;
-    result = rmi_decode_for_cook(cook, user, keep_pixels, &canvas, &image);
+    result = rmi_decode_for_cook(cook, user, keep_cooked_pixels, &canvas, &image);
     return result == RM_OK && image.pixels ? write_texture(cook, image, &s) : result;
 }

@@ -10,17 +10,17 @@
 
 /* The header's 32-bit fields, and the extension's. */
 enum {
-    HEIGHT = 3,
-    WIDTH,
+    DDS_HEIGHT = 3,
+    DDS_WIDTH,
     DEPTH = 6,
-    LEVELS,
+    LEVEL_COUNT,
     FORMAT_FLAGS = 20,
     FOUR_CC,
     BITS,
     MASKS,
     CAPS = 27,
     CAPS_2,
-    FIELD_COUNT = 32
+    DDS_FIELD_COUNT = 32
 };
 enum { DXGI_FORMAT, DIMENSION, MISC_FLAGS, ARRAY_SIZE, ALPHA_MODE, EXTENSION_FIELD_COUNT };
 
@@ -132,7 +132,7 @@ static rm_result find_dxgi_format(rm_texture *shape, uint32_t format)
     return RM_OK;
 }
 
-static rm_result read_extension(rmi_container *file, const uint32_t *header)
+static rm_result read_dx10_header(rmi_container *file, const uint32_t *header)
 {
     enum { TEXTURE_1D = 2, TEXTURE_3D = 4, CUBE_FLAG = 4, PREMULTIPLIED = 2 };
     uint32_t extension[EXTENSION_FIELD_COUNT];
@@ -141,9 +141,9 @@ static rm_result read_extension(rmi_container *file, const uint32_t *header)
         return result;
     rmi_order_samples(extension, 4, sizeof extension);
     rm_texture *shape = &file->shape;
-    shape->dimensions = extension[DIMENSION] == TEXTURE_3D                          ? 3
-                        : extension[DIMENSION] == TEXTURE_1D && header[HEIGHT] <= 1 ? 1
-                                                                                    : 2;
+    shape->dimensions = extension[DIMENSION] == TEXTURE_3D                              ? 3
+                        : extension[DIMENSION] == TEXTURE_1D && header[DDS_HEIGHT] <= 1 ? 1
+                                                                                        : 2;
     shape->height = shape->dimensions == 1 ? 1 : shape->height;
     shape->faces = extension[MISC_FLAGS] & CUBE_FLAG ? 6 : 1;
     shape->layers = extension[ARRAY_SIZE] ? extension[ARRAY_SIZE] : 1;
@@ -152,7 +152,7 @@ static rm_result read_extension(rmi_container *file, const uint32_t *header)
     return find_dxgi_format(shape, extension[DXGI_FORMAT]);
 }
 
-static bool find_levels(rmi_container *file, uint64_t start)
+static bool find_dds_levels(rmi_container *file, uint64_t start)
 {
     file->images = (uint64_t)file->shape.layers * file->shape.faces;
     file->image_stride = 0;
@@ -166,7 +166,7 @@ static bool find_levels(rmi_container *file, uint64_t start)
 
 rm_result rmi_read_dds_header(rmi_container *file)
 {
-    uint32_t header[FIELD_COUNT];
+    uint32_t header[DDS_FIELD_COUNT];
     rm_result result = rmi_read_container_bytes(file, 0, header, sizeof header);
     if (result != RM_OK)
         return result;
@@ -175,27 +175,29 @@ rm_result rmi_read_dds_header(rmi_container *file)
         return rm_fail(RM_ERR_CORRUPT, "it doesn't start like a DDS file");
 
     rm_texture *shape = &file->shape;
-    shape->width = header[WIDTH];
-    shape->height = header[HEIGHT];
+    shape->width = header[DDS_WIDTH];
+    shape->height = header[DDS_HEIGHT];
     shape->dimensions = header[CAPS_2] & IS_VOLUME ? 3 : 2;
     shape->faces = header[CAPS_2] & IS_CUBE ? 6 : 1;
     shape->layers = 1;
     bool extended = header[FOUR_CC] == CODE('D', 'X', '1', '0');
     if (!extended && shape->faces == 6 && (header[CAPS_2] & ALL_FACES) != ALL_FACES)
         return rm_fail(RM_ERR_UNSUPPORTED, "the DDS file is a cube map that lacks some faces");
-    result = extended ? read_extension(file, header) : find_old_format(shape, header);
+    result = extended ? read_dx10_header(file, header) : find_old_format(shape, header);
     if (result != RM_OK)
         return result;
     shape->depth = shape->dimensions == 3 && header[DEPTH] ? header[DEPTH] : 1;
     uint32_t most_levels = rmi_full_level_count(shape);
-    shape->levels = header[LEVELS] == 0 ? 1 : header[LEVELS] < most_levels ? header[LEVELS] : most_levels;
+    shape->levels = header[LEVEL_COUNT] == 0            ? 1
+                    : header[LEVEL_COUNT] < most_levels ? header[LEVEL_COUNT]
+                                                        : most_levels;
     result = rmi_check_texture_shape(shape, &file->limits);
     if (result != RM_OK)
         return result;
 
     /* Some writers leave garbage in the count of a file that has no mipmaps, and others forget the flag. */
     uint64_t start = HEADER_SIZE + (extended ? EXTENSION_SIZE : 0);
-    if (!find_levels(file, start) && !(header[CAPS] & HAS_MIPMAPS))
+    if (!find_dds_levels(file, start) && !(header[CAPS] & HAS_MIPMAPS))
         shape->levels = 1;
-    return find_levels(file, start) ? RM_OK : rmi_cut_short("DDS");
+    return find_dds_levels(file, start) ? RM_OK : rmi_cut_short("DDS");
 }

@@ -9,7 +9,7 @@ typedef struct format_row {
 
 /* Sorted by VkFormat. */
 /* clang-format off */
-static const format_row formats[] = {
+static const format_row texture_formats[] = {
     {1, 1, 1, 1, 1, 0, 0, 0, 0, 0}, /* R4G4_UNORM_PACK8 */
     {2, 1, 1, 1, 2, 0, 0x8056, 0x1908, 0x8033, 191}, /* R4G4B4A4_UNORM_PACK16 */
     {3, 1, 1, 1, 2, 0, 0x8056, 0x80e1, 0x8033, 0}, /* B4G4R4A4_UNORM_PACK16 */
@@ -234,19 +234,19 @@ static const format_row formats[] = {
 };
 /* clang-format on */
 
-#define FORMAT_COUNT (sizeof formats / sizeof *formats)
+#define FORMAT_COUNT (sizeof texture_formats / sizeof *texture_formats)
 
 rm_texture_format rm_texture_format_of(uint32_t vk_format)
 {
     size_t low = 0, high = FORMAT_COUNT - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (formats[middle].vk_format < vk_format)
+        if (texture_formats[middle].vk_format < vk_format)
             low = middle + 1;
         else
             high = middle;
     }
-    const format_row *row = &formats[low];
+    const format_row *row = &texture_formats[low];
     if (row->vk_format != vk_format)
         return (rm_texture_format){0};
     return (rm_texture_format){row->block_width,        row->block_height, row->block_depth, row->block_size, row->srgb,
@@ -255,7 +255,7 @@ rm_texture_format rm_texture_format_of(uint32_t vk_format)
 
 uint32_t rmi_format_from_dxgi(uint32_t dxgi_format)
 {
-    for (const format_row *row = formats; dxgi_format && row < formats + FORMAT_COUNT; row++) {
+    for (const format_row *row = texture_formats; dxgi_format && row < texture_formats + FORMAT_COUNT; row++) {
         bool ignores_alpha = row->vk_format == RMI_VK_BC1_RGB || row->vk_format == RMI_VK_BC1_RGB + 1;
         if (row->dxgi_format == dxgi_format && !ignores_alpha) /* in Direct3D, BC1 always has its alpha bit */
             return row->vk_format;
@@ -265,7 +265,7 @@ uint32_t rmi_format_from_dxgi(uint32_t dxgi_format)
 
 uint32_t rmi_format_from_gl(uint32_t gl_internal_format, uint32_t gl_format, uint32_t gl_type)
 {
-    for (const format_row *row = formats; gl_internal_format && row < formats + FORMAT_COUNT; row++)
+    for (const format_row *row = texture_formats; gl_internal_format && row < texture_formats + FORMAT_COUNT; row++)
         if (row->gl_internal_format == gl_internal_format && row->gl_format == gl_format && row->gl_type == gl_type)
             return row->vk_format;
     return 0;

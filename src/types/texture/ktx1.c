@@ -55,7 +55,7 @@ static rm_result find_format(rm_texture *shape, const uint32_t fields[FIELD_COUN
 }
 
 /* Each level follows its size, which the shape already tells. So only the first is read, as a check. */
-static rm_result find_levels(rmi_container *file, uint64_t offset)
+static rm_result find_ktx1_levels(rmi_container *file, uint64_t offset)
 {
     const rm_texture *shape = &file->shape;
     rm_texture_format format = rm_texture_format_of(shape->vk_format);
@@ -100,5 +100,5 @@ rm_result rmi_read_ktx1_header(rmi_container *file)
         result = rmi_check_texture_shape(&file->shape, &file->limits);
     if (result == RM_OK)
         result = rmi_read_ktx_metadata(file, HEADER_SIZE, fields[KEYS_SIZE]);
-    return result == RM_OK ? find_levels(file, (uint64_t)HEADER_SIZE + fields[KEYS_SIZE]) : result;
+    return result == RM_OK ? find_ktx1_levels(file, (uint64_t)HEADER_SIZE + fields[KEYS_SIZE]) : result;
 }

@@ -13,7 +13,7 @@ typedef struct description {
     uint8_t model, sample_count, channels[4];
 } description;
 
-static description describe(uint32_t vk_format)
+static description describe_format(uint32_t vk_format)
 {
     switch (vk_format) {
     case RMI_VK_BC1_RGB:
@@ -40,7 +40,7 @@ static void write_descriptor(uint8_t *at, uint32_t size, const rm_texture *shape
 {
     enum { VERSION = 2, PRIMARIES_BT709 = 1, TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2 };
     rm_texture_format format = rm_texture_format_of(shape->vk_format);
-    description d = describe(shape->vk_format);
+    description d = describe_format(shape->vk_format);
     rmi_put_le32(at, size);
     rmi_put_le16(at + 8, VERSION);
     rmi_put_le16(at + 10, (uint16_t)(size - 4));
@@ -70,7 +70,7 @@ uint64_t rmi_lay_out_ktx2(const rm_texture *shape, uint8_t *file, uint64_t offse
 {
     static const char swizzle_key[] = "KTXswizzle";
     uint32_t descriptor_at = RMI_KTX2_HEADER_SIZE + shape->levels * RMI_KTX2_INDEX_ENTRY_SIZE;
-    uint32_t descriptor_size = DESCRIPTOR_HEADER_SIZE + describe(shape->vk_format).sample_count * SAMPLE_SIZE;
+    uint32_t descriptor_size = DESCRIPTOR_HEADER_SIZE + describe_format(shape->vk_format).sample_count * SAMPLE_SIZE;
     uint32_t keys_at = descriptor_at + descriptor_size;
     uint32_t keys_size = strcmp(shape->swizzle, "rgba") == 0 ? 0 : 4 + sizeof swizzle_key + sizeof shape->swizzle;
     rm_texture_format format = rm_texture_format_of(shape->vk_format);
@@ -82,7 +82,8 @@ uint64_t rmi_lay_out_ktx2(const rm_texture *shape, uint8_t *file, uint64_t offse
     if (!file)
         return size;
 
-    uint32_t type_size = format.block_width > 1 ? 1 : format.block_size / describe(shape->vk_format).sample_count;
+    uint32_t type_size =
+        format.block_width > 1 ? 1 : format.block_size / describe_format(shape->vk_format).sample_count;
     const uint32_t fields[] = {shape->vk_format,
                                type_size,
                                shape->width,

@@ -7,7 +7,7 @@
 #define SMALLEST_FILE 4096 /* up to this size, a file is read in one piece anyway */
 #define SMALLEST_LEVEL 256 /* the smaller ones stay together, in KTX2 with the header */
 
-static bool read_header(rmi_container *file)
+static bool read_container_header(rmi_container *file)
 {
     if (rmi_has_text_at(file->head, 0, "\xabKTX 20"))
         return rmi_read_ktx2_header(file) == RM_OK;
@@ -24,7 +24,8 @@ rmi_level_cuts rmi_find_level_cuts(rm_bytes head, uint64_t file_size)
                           .images = 1};
     rmi_level_cuts cuts = {0};
     /* A transcoder is given the whole file. */
-    if (file_size <= SMALLEST_FILE || !read_header(&file) || file.shape.levels < 2 || file.packing == RMI_PACKING_BASIS)
+    if (file_size <= SMALLEST_FILE || !read_container_header(&file) || file.shape.levels < 2 ||
+        file.packing == RMI_PACKING_BASIS)
         return cuts;
     cuts.images = file.images;
     cuts.image_stride = file.image_stride;

@@ -69,7 +69,8 @@ static rm_result decompress_levels(rm_load *load, const rmi_container *file, con
 
 /* ---- Plain levels ---- */
 
-static rm_result read_part(const rmi_container *file, uint64_t image, uint32_t level, const rmi_texture_draft *draft)
+static rm_result read_level_part(const rmi_container *file, uint64_t image, uint32_t level,
+                                 const rmi_texture_draft *draft)
 {
     const rmi_stored_level *stored = &file->stored[level];
     size_t size = draft->level[level].size / (size_t)file->images;
@@ -89,7 +90,7 @@ static rm_result read_levels(const rmi_container *file, const rmi_texture_draft 
     rm_result result = RM_OK;
     for (uint64_t image = 0; result == RM_OK && image < file->images; image++)
         for (uint32_t i = 0; result == RM_OK && i < draft->end - draft->first; i++)
-            result = read_part(file, image, smallest_first ? draft->end - 1 - i : draft->first + i, draft);
+            result = read_level_part(file, image, smallest_first ? draft->end - 1 - i : draft->first + i, draft);
     return result;
 }
 

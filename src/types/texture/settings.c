@@ -59,7 +59,7 @@ rm_result rmi_set_texture_desc(rm_manager *rm, rm_type type, const rm_texture_de
 }
 
 /* A map key for a pointer. No two share a key, and aligned addresses spread evenly. */
-static uint64_t key_of(const void *data)
+static uint64_t key_of_data(const void *data)
 {
     uint64_t key = (uint64_t)(uintptr_t)data * UINT64_C(0x9e3779b97f4a7c15);
     return key ^ key >> 32;
@@ -68,7 +68,7 @@ static uint64_t key_of(const void *data)
 bool rmi_remember_texture(rmi_texture_settings *settings, rm_texture *texture)
 {
     rmi_lock(&settings->attachment.mutex);
-    bool added = rmi_map_put(&settings->attachment.allocator, &settings->textures, key_of(texture), texture);
+    bool added = rmi_map_put(&settings->attachment.allocator, &settings->textures, key_of_data(texture), texture);
     rmi_unlock(&settings->attachment.mutex);
     return added;
 }
@@ -77,14 +77,14 @@ void rmi_forget_texture(void *texture, void *user)
 {
     rmi_texture_settings *settings = user;
     rmi_lock(&settings->attachment.mutex);
-    rmi_map_remove(&settings->textures, key_of(texture));
+    rmi_map_remove(&settings->textures, key_of_data(texture));
     rmi_unlock(&settings->attachment.mutex);
 }
 
 bool rmi_is_texture(rmi_texture_settings *settings, const void *data)
 {
     rmi_lock(&settings->attachment.mutex);
-    bool found = rmi_map_get(&settings->textures, key_of(data)) != NULL;
+    bool found = rmi_map_get(&settings->textures, key_of_data(data)) != NULL;
     rmi_unlock(&settings->attachment.mutex);
     return found;
 }

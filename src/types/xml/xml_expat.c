@@ -15,7 +15,7 @@ static void *resize(void *memory, size_t size)
     return resized;
 }
 
-static void *allocate(size_t size)
+static void *expat_allocate(size_t size)
 {
     return resize(NULL, size);
 }
@@ -27,7 +27,7 @@ static void deallocate(void *memory)
 
 rm_result rmi_expat_open(rmi_expat *expat, const rm_allocator *allocator)
 {
-    static const XML_Memory_Handling_Suite memory = {allocate, resize, deallocate};
+    static const XML_Memory_Handling_Suite memory = {expat_allocate, resize, deallocate};
     *expat = (rmi_expat){.allocator = allocator};
     RMI_ASSERT(!current);
     current = expat;

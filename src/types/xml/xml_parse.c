@@ -20,7 +20,7 @@ typedef struct open_element {
     size_t text_start;
 } open_element;
 
-typedef struct builder {
+typedef struct tree_builder {
     rmi_expat expat;
     rmi_xml_tree *tree;
     const rm_xml_desc *desc;
@@ -34,20 +34,20 @@ typedef struct builder {
     bool has_doctype;
     bool keep_markup; /* while set, on_markup appends to text */
     rm_result result; /* once it isn't RM_OK, late events are ignored */
-} builder;
+} tree_builder;
 
-static uint32_t line_of(const builder *b)
+static uint32_t line_of(const tree_builder *b)
 {
     return (uint32_t)XML_GetCurrentLineNumber(b->expat.parser);
 }
 
-static uint32_t column_of(const builder *b)
+static uint32_t column_of(const tree_builder *b)
 {
     return (uint32_t)XML_GetCurrentColumnNumber(b->expat.parser) + 1;
 }
 
 /* Stops parsing, with the last error as the cause. */
-static bool stop(builder *b, rm_result result)
+static bool stop(tree_builder *b, rm_result result)
 {
     b->result = rmi_xml_fail_at(b->tree, line_of(b), column_of(b), result, rm_last_message());
     XML_StopParser(b->expat.parser, XML_FALSE);
@@ -65,7 +65,7 @@ static rm_result fail_for_entity(const char *name, size_t length)
                    (int)(length < 64 ? length : 64), name);
 }
 
-static bool spend(builder *b, size_t bytes)
+static bool spend(tree_builder *b, size_t bytes)
 {
     if (bytes > b->room)
         return stop(b, fail_for_growth());
@@ -74,7 +74,7 @@ static bool spend(builder *b, size_t bytes)
 }
 
 /* Copies a string into the tree, unless it equals `similar`, which is there already. */
-static bool keep(builder *b, const char *chars, const char *similar, const char **out)
+static bool keep_in_tree(tree_builder *b, const char *chars, const char *similar, const char **out)
 {
     size_t length = strlen(chars);
     if (!spend(b, length + 1))
@@ -83,7 +83,7 @@ static bool keep(builder *b, const char *chars, const char *similar, const char 
     return *out || stop(b, RM_ERR_NO_MEMORY);
 }
 
-static void append_text(builder *b, const char *chars, size_t length)
+static void append_text(tree_builder *b, const char *chars, size_t length)
 {
     if (!RMI_RESERVE(&b->desc->allocator, &b->text, b->text.count + length + 1)) {
         stop(b, RM_ERR_NO_MEMORY);
@@ -94,7 +94,7 @@ static void append_text(builder *b, const char *chars, size_t length)
     b->text.items[b->text.count] = '\0';
 }
 
-static bool is_known_entity(const builder *b, const char *name, size_t length)
+static bool is_known_entity(const tree_builder *b, const char *name, size_t length)
 {
     static const char *const predefined[] = {"amp", "lt", "gt", "quot", "apos"};
     size_t count = sizeof predefined / sizeof *predefined;
@@ -108,7 +108,7 @@ static bool is_known_entity(const builder *b, const char *name, size_t length)
 
 /* Expat silently drops an unknown entity from a value, since the DTD might declare it: name="caf&eacute;" would
  * become "caf". So this looks for entities in the tag as it was written. */
-static bool check_entities_of_tag(builder *b, const rm_xml *element)
+static bool check_entities_of_tag(tree_builder *b, const rm_xml *element)
 {
     size_t start = b->text.count;
     b->keep_markup = true;
@@ -129,7 +129,7 @@ static bool check_entities_of_tag(builder *b, const rm_xml *element)
     return true;
 }
 
-static bool keep_attributes(builder *b, rm_xml *element, const XML_Char **pairs)
+static bool keep_attributes(tree_builder *b, rm_xml *element, const XML_Char **pairs)
 {
     size_t count = 0;
     while (pairs[2 * count])
@@ -142,8 +142,8 @@ static bool keep_attributes(builder *b, rm_xml *element, const XML_Char **pairs)
     for (size_t i = 0; i < count; i++) {
         rm_xml_attribute similar =
             i < b->previous->attribute_count ? b->previous->attributes[i] : (rm_xml_attribute){"", ""};
-        if (!keep(b, pairs[2 * i], similar.name, &attributes[i].name) ||
-            !keep(b, pairs[2 * i + 1], similar.value, &attributes[i].value))
+        if (!keep_in_tree(b, pairs[2 * i], similar.name, &attributes[i].name) ||
+            !keep_in_tree(b, pairs[2 * i + 1], similar.value, &attributes[i].value))
             return false;
     }
     element->attributes = attributes;
@@ -151,7 +151,7 @@ static bool keep_attributes(builder *b, rm_xml *element, const XML_Char **pairs)
     return true;
 }
 
-static rm_xml *add_element(builder *b)
+static rm_xml *add_element(tree_builder *b)
 {
     rmi_xml_node *node = b->open.count == 0 ? &b->tree->root : rmi_xml_alloc(b->tree, 1, sizeof *node);
     if (!node)
@@ -170,7 +170,7 @@ static rm_xml *add_element(builder *b)
 
 static void XMLCALL on_start(void *user, const XML_Char *name, const XML_Char **pairs)
 {
-    builder *b = user;
+    tree_builder *b = user;
     if (b->result != RM_OK)
         return;
     if (b->open.count >= b->desc->limits.xml_depth) {
@@ -185,15 +185,15 @@ static void XMLCALL on_start(void *user, const XML_Char *name, const XML_Char **
     rm_xml *element = add_element(b);
     if (!element)
         stop(b, RM_ERR_NO_MEMORY);
-    else if (keep(b, name, b->previous->name, &element->name) && keep_attributes(b, element, pairs) && pairs[0] &&
-             b->has_doctype)
+    else if (keep_in_tree(b, name, b->previous->name, &element->name) && keep_attributes(b, element, pairs) &&
+             pairs[0] && b->has_doctype)
         check_entities_of_tag(b, element);
     b->previous = element;
 }
 
 static void XMLCALL on_end(void *user, const XML_Char *name)
 {
-    builder *b = user;
+    tree_builder *b = user;
     (void)name;
     if (b->result != RM_OK)
         return;
@@ -209,24 +209,24 @@ static void XMLCALL on_end(void *user, const XML_Char *name)
 
 static void XMLCALL on_text(void *user, const XML_Char *chars, int length)
 {
-    builder *b = user;
+    tree_builder *b = user;
     if (b->result == RM_OK && spend(b, (size_t)length))
         append_text(b, chars, (size_t)length);
 }
 
 static void XMLCALL on_markup(void *user, const XML_Char *chars, int length)
 {
-    builder *b = user;
+    tree_builder *b = user;
     if (b->result == RM_OK && b->keep_markup)
         append_text(b, chars, (size_t)length);
 }
 
 static void XMLCALL on_doctype(void *user)
 {
-    ((builder *)user)->has_doctype = true;
+    ((tree_builder *)user)->has_doctype = true;
 }
 
-static bool count_declaration(builder *b)
+static bool count_declaration(tree_builder *b)
 {
     if (b->result == RM_OK && ++b->declarations > MOST_DECLARATIONS)
         stop(b, rm_fail(RM_ERR_LIMIT, "the DOCTYPE declares more than %d entities and attributes", MOST_DECLARATIONS));
@@ -237,10 +237,10 @@ static void XMLCALL on_entity(void *user, const XML_Char *name, int is_parameter
                               const XML_Char *base, const XML_Char *system, const XML_Char *public_id,
                               const XML_Char *notation)
 {
-    builder *b = user;
+    tree_builder *b = user;
     (void)value, (void)length, (void)base, (void)system, (void)public_id, (void)notation;
     const char *kept;
-    if (count_declaration(b) && !is_parameter && keep(b, name, "", &kept) &&
+    if (count_declaration(b) && !is_parameter && keep_in_tree(b, name, "", &kept) &&
         !RMI_PUSH(&b->desc->allocator, &b->entities, kept))
         stop(b, RM_ERR_NO_MEMORY);
 }
@@ -254,7 +254,7 @@ static void XMLCALL on_declared_attribute(void *user, const XML_Char *element, c
 
 static void XMLCALL on_unknown_entity(void *user, const XML_Char *name, int is_parameter)
 {
-    builder *b = user;
+    tree_builder *b = user;
     if (b->result == RM_OK && !is_parameter)
         stop(b, fail_for_entity(name, strlen(name)));
 }
@@ -266,7 +266,7 @@ static int XMLCALL refuse_external_entity(XML_Parser parser, const XML_Char *con
     return XML_STATUS_ERROR;
 }
 
-static void set_handlers(builder *b)
+static void set_handlers(tree_builder *b)
 {
     XML_Parser parser = b->expat.parser;
     XML_SetUserData(parser, b);
@@ -283,7 +283,7 @@ static void set_handlers(builder *b)
 }
 
 /* Sets the last error to Expat's, with the cure for the mistakes that people make. */
-static rm_result explain_error(const builder *b, rm_bytes bytes)
+static rm_result explain_error(const tree_builder *b, rm_bytes bytes)
 {
     enum XML_Error error = XML_GetErrorCode(b->expat.parser);
     XML_Index at = XML_GetCurrentByteIndex(b->expat.parser);
@@ -338,10 +338,10 @@ rm_result rmi_xml_parse(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc *d
 {
     if (bytes.size > INT_MAX / 2)
         return rm_fail(RM_ERR_LIMIT, "Expat reads no file of 1 GiB or more");
-    builder b = {.tree = tree,
-                 .desc = desc,
-                 .max_elements = max_elements,
-                 .room = (uint64_t)bytes.size * MOST_GROWTH + GROWTH_ALLOWANCE};
+    tree_builder b = {.tree = tree,
+                      .desc = desc,
+                      .max_elements = max_elements,
+                      .room = (uint64_t)bytes.size * MOST_GROWTH + GROWTH_ALLOWANCE};
     const rm_xml nothing = {.name = ""};
     b.previous = &nothing;
     if (rmi_expat_open(&b.expat, &desc->allocator) != RM_OK)

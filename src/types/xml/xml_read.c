@@ -67,8 +67,8 @@ static bool is_any_of(const char *name, const char *list)
 }
 
 /* The encoding of a file with no byte order mark, or NULL for UTF-8. It may point into `declared`. */
-static rm_result find_encoding(rm_bytes bytes, const rm_xml_desc *desc, char declared[RMI_ENCODING_NAME_SIZE],
-                               const char **encoding)
+static rm_result find_xml_encoding(rm_bytes bytes, const rm_xml_desc *desc, char declared[RMI_ENCODING_NAME_SIZE],
+                                   const char **encoding)
 {
     /* Appendix F of the XML standard: a declaration in UTF-16 is known by how its "<" is stored. */
     const char *start = bytes.data;
@@ -112,7 +112,7 @@ static rm_result fill_tree(rmi_xml_tree *tree, rm_bytes bytes, const rm_xml_desc
 {
     char declared[RMI_ENCODING_NAME_SIZE];
     const char *mark = rmi_take_byte_order_mark(&bytes), *encoding = mark ? mark : given_encoding;
-    rm_result result = encoding ? RM_OK : find_encoding(bytes, desc, declared, &encoding);
+    rm_result result = encoding ? RM_OK : find_xml_encoding(bytes, desc, declared, &encoding);
     if (result != RM_OK)
         return result;
     if (encoding && strcmp(encoding, "UTF-8") != 0)

@@ -11,7 +11,7 @@ typedef struct rmi_xml_chunk {
     size_t size, used; /* bytes, this header included */
 } rmi_xml_chunk;
 
-static rmi_xml_chunk *add_chunk(rmi_xml_tree *tree, size_t needed)
+static rmi_xml_chunk *add_tree_chunk(rmi_xml_tree *tree, size_t needed)
 {
     /* A large block gets a chunk to itself, behind the current one, whose free space is then not lost. */
     bool large = needed > tree->chunk_size / 4;
@@ -34,7 +34,7 @@ void *rmi_xml_alloc(rmi_xml_tree *tree, size_t count, size_t size)
     size_t needed = (count * size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
     rmi_xml_chunk *chunk = tree->chunks;
     if (!chunk || chunk->size - chunk->used < needed)
-        chunk = add_chunk(tree, needed);
+        chunk = add_tree_chunk(tree, needed);
     if (!chunk)
         return NULL;
     void *block = (char *)chunk + chunk->used;

@@ -14,8 +14,8 @@ typedef struct folder_file {
 } folder_file;
 
 /* Finds a file, and opens it unless `file` is NULL. watcher is NULL if the name is not to be watched. */
-static rm_result look_up(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rmi_found *found,
-                         rmi_file *file)
+static rm_result look_up_in_folder(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rmi_found *found,
+                                   rmi_file *file)
 {
     if (watcher)
         return rmi_watcher_find(watcher, name, found, file);
@@ -23,7 +23,7 @@ static rm_result look_up(rmi_folder_source *source, rmi_watcher *watcher, const 
     return result == RM_OK && file ? rmi_file_open(found->path, file, &found->status) : result;
 }
 
-static rm_file_info describe(const rmi_file_status *status)
+static rm_file_info file_info_of(const rmi_file_status *status)
 {
     return (rm_file_info){.size = status->size,
                           .stamp = status->stamp,
@@ -31,21 +31,21 @@ static rm_file_info describe(const rmi_file_status *status)
                           .is_folder = status->kind == RMI_FILE_FOLDER};
 }
 
-static rm_result find_file(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info)
+static rm_result find_in_folder(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info)
 {
     rmi_found found;
-    rm_result result = look_up(source, watcher, name, &found, NULL);
+    rm_result result = look_up_in_folder(source, watcher, name, &found, NULL);
     if (result == RM_OK)
-        *info = describe(&found.status);
+        *info = file_info_of(&found.status);
     return result;
 }
 
-static rm_result open_file(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info,
-                           void **file)
+static rm_result open_in_folder(rmi_folder_source *source, rmi_watcher *watcher, const char *name, rm_file_info *info,
+                                void **file)
 {
     rmi_found found;
     rmi_file native;
-    rm_result result = look_up(source, watcher, name, &found, &native);
+    rm_result result = look_up_in_folder(source, watcher, name, &found, &native);
     if (result != RM_OK)
         return result;
 
@@ -57,7 +57,7 @@ static rm_result open_file(rmi_folder_source *source, rmi_watcher *watcher, cons
     }
     opened->file = native;
     memcpy(opened->path, found.path, path_size);
-    *info = describe(&found.status);
+    *info = file_info_of(&found.status);
     info->path = opened->path;
     *file = opened;
     return RM_OK;
@@ -65,22 +65,22 @@ static rm_result open_file(rmi_folder_source *source, rmi_watcher *watcher, cons
 
 static rm_result folder_find(const char *name, rm_file_info *info, void *user)
 {
-    return find_file(user, ((rmi_folder_source *)user)->watcher, name, info);
+    return find_in_folder(user, ((rmi_folder_source *)user)->watcher, name, info);
 }
 
 static rm_result folder_find_unwatched(const char *name, rm_file_info *info, void *user)
 {
-    return find_file(user, NULL, name, info);
+    return find_in_folder(user, NULL, name, info);
 }
 
 static rm_result folder_open(const rm_file_request *request, rm_file_info *info, void **file, void *user)
 {
-    return open_file(user, ((rmi_folder_source *)user)->watcher, request->name, info, file);
+    return open_in_folder(user, ((rmi_folder_source *)user)->watcher, request->name, info, file);
 }
 
 static rm_result folder_open_unwatched(const rm_file_request *request, rm_file_info *info, void **file, void *user)
 {
-    return open_file(user, NULL, request->name, info, file);
+    return open_in_folder(user, NULL, request->name, info, file);
 }
 
 static rm_result folder_stat(const char *name, rm_file_info *info, void *user)
@@ -88,7 +88,7 @@ static rm_result folder_stat(const char *name, rm_file_info *info, void *user)
     rmi_found found;
     rm_result result = rmi_tree_find_any(&((rmi_folder_source *)user)->tree, name, &found);
     if (result == RM_OK)
-        *info = describe(&found.status);
+        *info = file_info_of(&found.status);
     return result;
 }
 
@@ -107,23 +107,23 @@ static void folder_close(void *file, void *user)
 }
 
 /* Passes a walk's entries on to the caller of a listing. */
-typedef struct relay {
+typedef struct folder_relay {
     const rmi_folder_source *source;
     rmi_visit_file *visit;
     bool (*visit_child)(const char *child, const rm_file_info *info, void *context);
     void *context;
     size_t skipped_links;
-} relay;
+} folder_relay;
 
 static bool pass_on_file(const char *name, uint64_t size, void *context)
 {
-    const relay *walk = context;
+    const folder_relay *walk = context;
     return walk->visit(name, size, walk->context);
 }
 
 static void log_skipped_link(const char *name, bool dangles, void *context)
 {
-    relay *walk = context;
+    folder_relay *walk = context;
     if (++walk->skipped_links <= MOST_LINKS_LOGGED)
         rmi_logf(walk->source->log, RM_LOG_WARNING, "\"%s\" in %s is not listed: it is a symbolic link that %s", name,
                  walk->source->tree.root,
@@ -133,7 +133,7 @@ static void log_skipped_link(const char *name, bool dangles, void *context)
 static rm_result folder_list(const char *folder, rmi_visit_file *visit, void *context, void *user)
 {
     rmi_folder_source *source = user;
-    relay walk = {.source = source, .visit = visit, .context = context};
+    folder_relay walk = {.source = source, .visit = visit, .context = context};
     rmi_walk_request request = {
         .folder = folder, .sizes = true, .visit = pass_on_file, .skip_link = log_skipped_link, .context = &walk};
     rm_result result = rmi_tree_walk(&source->tree, &request);
@@ -151,8 +151,8 @@ static rm_result folder_list_names(const char *folder, rmi_visit_file *visit, vo
 
 static bool pass_on_child(const char *child, const rmi_file_status *status, void *context)
 {
-    const relay *walk = context;
-    rm_file_info info = describe(status);
+    const folder_relay *walk = context;
+    rm_file_info info = file_info_of(status);
     return walk->visit_child(child, &info, walk->context);
 }
 
@@ -161,7 +161,7 @@ static rm_result folder_list_children(const char *folder,
                                       void *context, void *user)
 {
     rmi_folder_source *source = user;
-    relay walk = {.source = source, .visit_child = visit, .context = context};
+    folder_relay walk = {.source = source, .visit_child = visit, .context = context};
     bool exists = false;
     rmi_walk_request request = {
         .folder = folder, .sizes = true, .visit_child = pass_on_child, .folder_exists = &exists, .context = &walk};

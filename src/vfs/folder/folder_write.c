@@ -45,7 +45,7 @@ static rm_result find_folder_of(rmi_folder_source *source, const char *name, cha
     return rmi_join_path(path, "", source->tree.root);
 }
 
-static rm_result locate(rmi_folder_source *source, const char *name, place *at)
+static rm_result locate_place(rmi_folder_source *source, const char *name, place *at)
 {
     rmi_found found;
     rm_result result = rmi_tree_find_any(&source->tree, name, &found);
@@ -64,11 +64,11 @@ static rm_result locate(rmi_folder_source *source, const char *name, place *at)
 
 static rm_result require_existing(rmi_folder_source *source, const char *name, place *at)
 {
-    rm_result result = locate(source, name, at);
+    rm_result result = locate_place(source, name, at);
     return result == RM_ERR_EXISTS || (result == RM_OK && !at->kind) ? RM_ERR_NOT_FOUND : result;
 }
 
-static rm_result flush_folder_of(const char *path)
+static rm_result flush_parent_folder(const char *path)
 {
     char folder[RMI_PATH_SIZE];
     size_t length = rmi_folder_length(path);
@@ -80,7 +80,7 @@ static rm_result flush_folder_of(const char *path)
 /* Finds where a file goes, and makes the folders above it. A dangling link there is replaced. */
 static rm_result prepare_file(rmi_folder_source *source, const char *name, place *at)
 {
-    rm_result result = locate(source, name, at);
+    rm_result result = locate_place(source, name, at);
     if (result != RM_OK || at->kind == RMI_FILE_REGULAR)
         return result;
     if (at->kind)
@@ -162,7 +162,7 @@ static rm_result commit_replacement(rmi_folder_source *source, written_file *fil
     /* Another writer may have made the file meanwhile, in another letter case. */
     place at;
     if (result == RM_OK)
-        result = locate(source, file->name, &at);
+        result = locate_place(source, file->name, &at);
     if (result == RM_OK && at.kind == RMI_FILE_REGULAR)
         result = rmi_follow_link(at.path, output->path);
     if (result == RM_OK)
@@ -186,7 +186,7 @@ static rm_result commit_file(void *opened, void *user)
         result = rmi_file_flush(file->output.file, file->output.path);
         rmi_file_close(file->output.file);
         if (result == RM_OK)
-            result = flush_folder_of(file->output.path);
+            result = flush_parent_folder(file->output.path);
     }
     RMI_DELETE(source->allocator, file);
     return result;
@@ -207,7 +207,7 @@ static void discard_file(void *opened, void *user)
 /* A removal or a rename cannot always be taken back, so it counts as done even if this fails. */
 static void flush_or_warn(const rmi_folder_source *source, const char *path)
 {
-    if (flush_folder_of(path) != RM_OK)
+    if (flush_parent_folder(path) != RM_OK)
         rmi_logf(source->log, RM_LOG_WARNING, "a power cut may undo a change to \"%s\": %s", path, rm_last_message());
 }
 
@@ -277,12 +277,12 @@ static rm_result remove_entry(const char *name, void *user)
     return result;
 }
 
-static rm_result make_folder(const char *name, void *user)
+static rm_result make_source_folder(const char *name, void *user)
 {
     rmi_folder_source *source = user;
     place at;
     rmi_lock(&source->writing);
-    rm_result result = locate(source, name, &at);
+    rm_result result = locate_place(source, name, &at);
     if (result == RM_OK && !at.kind)
         result = rmi_make_folders_durably(at.path);
     else if (result == RM_OK && at.kind != RMI_FILE_FOLDER)
@@ -299,5 +299,5 @@ rm_source_writer rmi_folder_writer(void)
                               .discard = discard_file,
                               .rename = rename_file,
                               .remove = remove_entry,
-                              .make_folder = make_folder};
+                              .make_folder = make_source_folder};
 }

@@ -10,7 +10,7 @@
 #define FEWEST_ADDED 512 /* that are remembered, however small the folders are */
 #define MOST_READS 256   /* enough for the system's whole queue, yet a busy writer cannot keep us here */
 
-static uint64_t key_of(const char *folder, size_t folder_length, const char *composed_entry)
+static uint64_t key_in_journal(const char *folder, size_t folder_length, const char *composed_entry)
 {
     return rmi_hash_bytes(folder, folder_length) ^ rmi_mix(rmi_name_id(composed_entry, strlen(composed_entry)));
 }
@@ -28,7 +28,7 @@ static bool remember(rmi_journal *journal, const char *name)
 {
     const char *slash = strrchr(name, '/'), *entry = slash ? slash + 1 : name;
     char buffer[RM_MAX_NAME + 1];
-    uint64_t key = key_of(name, slash ? (size_t)(slash - name) : 0, rmi_composed(entry, buffer));
+    uint64_t key = key_in_journal(name, slash ? (size_t)(slash - name) : 0, rmi_composed(entry, buffer));
     const char *known = rmi_map_get(&journal->added, key);
     if (known)
         return strcmp(known, entry) == 0;
@@ -39,7 +39,7 @@ static bool remember(rmi_journal *journal, const char *name)
     return false;
 }
 
-static void take_notice(rmi_notice notice, const char *name, void *context)
+static void journal_notice(rmi_notice notice, const char *name, void *context)
 {
     rmi_journal *journal = context;
     journal->notices++;
@@ -51,7 +51,7 @@ static void catch_up(rmi_journal *journal)
 {
     bool more = true;
     for (int reads = 0; more && reads < MOST_READS && !journal->unavailable; reads++)
-        journal->unavailable = rmi_notify_read(journal->notify, take_notice, journal, &more) != RM_OK;
+        journal->unavailable = rmi_notify_read(journal->notify, journal_notice, journal, &more) != RM_OK;
     if (more || journal->unavailable)
         start_over(journal);
 }
@@ -85,7 +85,7 @@ bool rmi_journal_ask(rmi_journal *journal, rmi_bookmark *bookmark, const char *f
         bookmark->generation = 0;
     bool knows = bookmark->generation == journal->generation;
     if (knows) {
-        const char *added = rmi_map_get(&journal->added, key_of(folder, strlen(folder), entry));
+        const char *added = rmi_map_get(&journal->added, key_in_journal(folder, strlen(folder), entry));
         memcpy(spelling, added ? added : "", added ? strlen(added) + 1 : 1);
         bookmark->stamp = stamp;
         bookmark->notices = journal->notices;

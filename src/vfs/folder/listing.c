@@ -57,7 +57,7 @@ typedef struct reading {
     bool out_of_memory;
 } reading;
 
-static bool add_entry(const char *name, rmi_file_kind kind, void *context)
+static bool add_listed_entry(const char *name, rmi_file_kind kind, void *context)
 {
     reading *into = context;
     into->out_of_memory = !rmi_names_add(into->allocator, into->entries, name, 0, (uint32_t)kind);
@@ -105,7 +105,7 @@ static rmi_listing *read_folder(rmi_listings *listings, const rmi_seen_folder *f
     listing->settled = listing->read_at - listing->stamp_seen_at >= rmi_stamp_doubt_us(folder->status);
 
     reading into = {.allocator = listings->allocator, .entries = &listing->entries};
-    if (rmi_list_folder(folder->path, add_entry, &into) != RM_OK || into.out_of_memory ||
+    if (rmi_list_folder(folder->path, add_listed_entry, &into) != RM_OK || into.out_of_memory ||
         !rmi_names_sort(listings->allocator, &listing->entries, rmi_compare_folded)) {
         rmi_listing_release(listings, listing);
         return NULL;
@@ -117,14 +117,14 @@ static rmi_listing *read_folder(rmi_listings *listings, const rmi_seen_folder *f
 
 /* ---- The cache. It holds one reference to each listing. ---- */
 
-static uint64_t key_of(const char *path)
+static uint64_t key_of_listing(const char *path)
 {
     return rmi_hash_bytes(path, strlen(path));
 }
 
 static rmi_listing *recall(rmi_listings *listings, const char *path)
 {
-    uint64_t key = key_of(path);
+    uint64_t key = key_of_listing(path);
     rmi_lock(&listings->lock);
     rmi_listing *listing = rmi_map_get(&listings->by_path, key);
     if (listing)
@@ -150,7 +150,7 @@ static void drop_next_if_deleted(rmi_listings *listings)
         rmi_lock(&listings->lock);
         if (listing->cached.next) { /* else another thread has replaced it meanwhile */
             rmi_list_remove(&listing->cached);
-            rmi_map_remove(&listings->by_path, key_of(listing->path));
+            rmi_map_remove(&listings->by_path, key_of_listing(listing->path));
             rmi_atomic_fetch_sub(&listing->references, 1);
         }
         rmi_unlock(&listings->lock);
@@ -159,9 +159,9 @@ static void drop_next_if_deleted(rmi_listings *listings)
 }
 
 /* Without memory, the listing is only not cached. */
-static void remember(rmi_listings *listings, rmi_listing *listing)
+static void remember_listing(rmi_listings *listings, rmi_listing *listing)
 {
-    uint64_t key = key_of(listing->path);
+    uint64_t key = key_of_listing(listing->path);
     rmi_lock(&listings->lock);
     rmi_listing *replaced = rmi_map_get(&listings->by_path, key);
     if (replaced)
@@ -175,14 +175,14 @@ static void remember(rmi_listings *listings, rmi_listing *listing)
 }
 
 /* Takes over the reference to `old`, which may be NULL. */
-static rmi_listing *replace(rmi_listings *listings, const rmi_seen_folder *folder, rmi_listing *old)
+static rmi_listing *replace_listing(rmi_listings *listings, const rmi_seen_folder *folder, rmi_listing *old)
 {
     for (int i = 0; !old && i < CHECKS_PER_LISTING; i++)
         drop_next_if_deleted(listings);
     rmi_listing *fresh = read_folder(listings, folder, old);
     rmi_listing_release(listings, old);
     if (fresh)
-        remember(listings, fresh);
+        remember_listing(listings, fresh);
     return fresh;
 }
 
@@ -194,7 +194,7 @@ static bool is_current(const rmi_listing *listing, const rmi_seen_folder *folder
 rmi_listing *rmi_listing_acquire(rmi_listings *listings, const rmi_seen_folder *folder)
 {
     rmi_listing *cached = recall(listings, folder->path);
-    return is_current(cached, folder) ? cached : replace(listings, folder, cached);
+    return is_current(cached, folder) ? cached : replace_listing(listings, folder, cached);
 }
 
 /* Whether an old listing, with the spelling in `newer`, is enough to find an entry. */
@@ -224,7 +224,7 @@ rmi_listing *rmi_listing_acquire_for(rmi_listings *listings, const rmi_seen_fold
     rmi_listing *cached = recall(listings, folder->path);
     if (is_current(cached, folder) || (cached && will_do(listings, cached, folder, entry, is_last, newer)))
         return cached;
-    return replace(listings, folder, cached);
+    return replace_listing(listings, folder, cached);
 }
 
 void rmi_listings_init(rmi_listings *listings, const rm_allocator *allocator, const char *root)

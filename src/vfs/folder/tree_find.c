@@ -8,7 +8,7 @@
 /* Links that differ only in case, and lead back up, double the ways to a name with each of its parts. */
 #define MOST_FOLDERS_SEARCHED 2048
 
-typedef struct search {
+typedef struct tree_search {
     rmi_tree *tree;
     const rmi_folder_hook *hook;
     rmi_found *found;
@@ -19,18 +19,18 @@ typedef struct search {
     bool has_found;
     unsigned folders_searched;
     char newer[RM_MAX_NAME + 1]; /* scratch, kept out of the recursion's frames */
-} search;
+} tree_search;
 
 /* Here and below, RM_OK means that the search goes on, whether or not it has found anything. `linked` says that the
  * path so far has a symbolic link on it. */
-static rm_result search_folder(search *s, const char *part, const rmi_file_status *status, bool linked);
+static rm_result search_folder(tree_search *s, const char *part, const rmi_file_status *status, bool linked);
 
 static rm_result unless_missing(rm_result result)
 {
     return result == RM_ERR_NOT_FOUND ? RM_OK : result;
 }
 
-static rm_result consider(search *s, const rmi_file_status *status, bool linked)
+static rm_result consider_entry(tree_search *s, const rmi_file_status *status, bool linked)
 {
     bool is_folder = status->kind == RMI_FILE_FOLDER;
     if (is_folder && (!s->takes_folder || s->has_found))
@@ -59,7 +59,7 @@ static rm_result consider(search *s, const rmi_file_status *status, bool linked)
 }
 
 /* The path ends in one spelling of `part`. */
-static rm_result follow_entry(search *s, const char *part, bool linked)
+static rm_result follow_entry(tree_search *s, const char *part, bool linked)
 {
     rmi_file_status status;
     bool is_link;
@@ -70,7 +70,7 @@ static rm_result follow_entry(search *s, const char *part, bool linked)
         return unless_missing(result);
     linked |= is_link;
     if (!goes_on)
-        return part == s->last_part ? consider(s, &status, linked) : RM_OK;
+        return part == s->last_part ? consider_entry(s, &status, linked) : RM_OK;
 
     s->found->behind_link |= linked;
     if (++s->folders_searched > MOST_FOLDERS_SEARCHED)
@@ -81,7 +81,7 @@ static rm_result follow_entry(search *s, const char *part, bool linked)
     return result == RM_OK ? search_folder(s, part + strlen(part) + 1, &status, linked) : result;
 }
 
-static rm_result try_spelling(search *s, const char *part, const char *spelling, bool linked)
+static rm_result try_spelling(tree_search *s, const char *part, const char *spelling, bool linked)
 {
     size_t length = s->path.length;
     if (!rmi_tree_path_push(&s->path, spelling))
@@ -91,7 +91,7 @@ static rm_result try_spelling(search *s, const char *part, const char *spelling,
     return result;
 }
 
-static rm_result search_folder(search *s, const char *part, const rmi_file_status *status, bool linked)
+static rm_result search_folder(tree_search *s, const char *part, const rmi_file_status *status, bool linked)
 {
     rmi_seen_folder folder = {.path = s->path.chars, .name = rmi_tree_path_name(&s->path), .status = status};
     rmi_listing *listing = rmi_listing_acquire_for(&s->tree->listings, &folder, part, part == s->last_part, s->newer);
@@ -110,7 +110,7 @@ static rm_result search_folder(search *s, const char *part, const rmi_file_statu
     return result;
 }
 
-static void split_name(search *s, const char *name)
+static void split_name(tree_search *s, const char *name)
 {
     memcpy(s->parts, name, strlen(name) + 1);
     s->last_part = s->parts;
@@ -120,10 +120,10 @@ static void split_name(search *s, const char *name)
     }
 }
 
-static rm_result run_search(rmi_tree *tree, const char *name, bool takes_folder, const rmi_folder_hook *hook,
-                            rmi_found *found)
+static rm_result run_tree_search(rmi_tree *tree, const char *name, bool takes_folder, const rmi_folder_hook *hook,
+                                 rmi_found *found)
 {
-    search s; /* not zeroed, since it is mostly buffers */
+    tree_search s; /* not zeroed, since it is mostly buffers */
     s.tree = tree;
     s.hook = hook;
     s.found = found;
@@ -148,10 +148,10 @@ static rm_result run_search(rmi_tree *tree, const char *name, bool takes_folder,
 
 rm_result rmi_tree_find(rmi_tree *tree, const char *name, const rmi_folder_hook *hook, rmi_found *found)
 {
-    return run_search(tree, name, false, hook, found);
+    return run_tree_search(tree, name, false, hook, found);
 }
 
 rm_result rmi_tree_find_any(rmi_tree *tree, const char *name, rmi_found *found)
 {
-    return run_search(tree, name, true, NULL, found);
+    return run_tree_search(tree, name, true, NULL, found);
 }

@@ -13,16 +13,16 @@
 
 /* ---- Entries. These need the lock. ---- */
 
-static rm_id id_of(const char *name)
+static rm_id id_of_watched(const char *name)
 {
     return rmi_name_id(name, strlen(name));
 }
 
-static rmi_watched_file *add(rmi_watched_files *set, const char *name)
+static rmi_watched_file *add_watched_file(rmi_watched_files *set, const char *name)
 {
     size_t size = strlen(name) + 1;
     rmi_watched_file *file = rmi_alloc_zeroed(set->allocator, 1, sizeof *file + size);
-    if (!file || !rmi_big_map_put(set->allocator, &set->by_id, id_of(name), file)) {
+    if (!file || !rmi_big_map_put(set->allocator, &set->by_id, id_of_watched(name), file)) {
         rmi_free(set->allocator, file, sizeof *file + size);
         return NULL;
     }
@@ -45,9 +45,9 @@ static void set_polled(rmi_watched_files *set, rmi_watched_file *file, bool poll
     }
 }
 
-static void discard(rmi_watched_files *set, rmi_watched_file *file)
+static void discard_watched_file(rmi_watched_files *set, rmi_watched_file *file)
 {
-    rmi_big_map_remove(&set->by_id, id_of(file->name));
+    rmi_big_map_remove(&set->by_id, id_of_watched(file->name));
     set_polled(set, file, false);
     rmi_list_remove(&file->swept);
     rmi_list_remove(&file->aging);
@@ -119,8 +119,8 @@ bool rmi_watched_files_saw(rmi_watched_files *set, const char *name, rm_result r
     bool needs_entry = result != RM_ERR_NOT_FOUND || found->ends_in_link;
 
     rmi_lock(&set->lock);
-    rmi_watched_file *file = rmi_big_map_get(&set->by_id, id_of(name));
-    if (!file && needs_entry && (file = add(set, name)) != NULL)
+    rmi_watched_file *file = rmi_big_map_get(&set->by_id, id_of_watched(name));
+    if (!file && needs_entry && (file = add_watched_file(set, name)) != NULL)
         file->maybe_new = true;
     if (file) {
         file->used = true;
@@ -140,7 +140,7 @@ bool rmi_watched_files_saw(rmi_watched_files *set, const char *name, rm_result r
 void rmi_watched_files_accept(rmi_watched_files *set, const char *name, rm_result result, const rmi_found *found)
 {
     rmi_lock(&set->lock);
-    rmi_watched_file *file = rmi_big_map_get(&set->by_id, id_of(name));
+    rmi_watched_file *file = rmi_big_map_get(&set->by_id, id_of_watched(name));
     if (file) {
         file->seen = file->written = false;
         file->doubt_until = 0;
@@ -202,7 +202,7 @@ static rmi_watched_file *lock_entry(rmi_watched_files *set, const char *spelling
 {
     char buffer[RM_MAX_NAME + 1];
     const char *name = rmi_composed(spelling, buffer);
-    rm_id id = id_of(name);
+    rm_id id = id_of_watched(name);
     rmi_lock(&set->lock);
     rmi_watched_file *file = rmi_big_map_get(&set->by_id, id);
     if (file)
@@ -213,7 +213,7 @@ static rmi_watched_file *lock_entry(rmi_watched_files *set, const char *spelling
     file = rmi_big_map_get(&set->by_id, id);
     if (file || !is_read)
         return file;
-    file = add(set, name);
+    file = add_watched_file(set, name);
     *has_memory = file != NULL;
     if (file) {
         mark_changed(set, file, false);
@@ -267,7 +267,7 @@ static void collect_oldest(rmi_watched_files *set, const rmi_watch_poll *poll)
     rmi_lock(&set->lock);
     if (is_read || file->used) /* a new load may have found it since the answer */
         return;
-    discard(set, file);
+    discard_watched_file(set, file);
     set->to_collect += 2; /* resources go in groups, so speed up for as long as there is garbage */
 }
 
@@ -302,7 +302,7 @@ void rmi_watched_files_init(rmi_watched_files *set, const rm_allocator *allocato
 void rmi_watched_files_destroy(rmi_watched_files *set)
 {
     while (!rmi_list_empty(&set->all))
-        discard(set, RMI_ITEM(set->all.next, rmi_watched_file, swept));
+        discard_watched_file(set, RMI_ITEM(set->all.next, rmi_watched_file, swept));
     rmi_big_map_free(set->allocator, &set->by_id);
     rmi_mutex_destroy(&set->lock);
 }

@@ -17,7 +17,7 @@ typedef struct sighting {
 } sighting;
 
 /* RM_ERR_NOT_FOUND also for what is not a folder. */
-static rm_result look_at(const rmi_watched_folders *set, const char *name, sighting *seen)
+static rm_result look_at_folder(const rmi_watched_folders *set, const char *name, sighting *seen)
 {
     rm_result result = rmi_join_path(seen->path, set->tree->root, name);
     if (result == RM_OK)
@@ -31,7 +31,7 @@ static bool leaves_the_tree(const rmi_watched_folders *set, const char *path)
     return rmi_tree_allows(set->tree, path, &allowed) == RM_OK && !allowed;
 }
 
-static rmi_watched_folder *get(rmi_watched_folders *set, const char *name, size_t length)
+static rmi_watched_folder *get_watched_folder(rmi_watched_folders *set, const char *name, size_t length)
 {
     uint64_t key = rmi_hash_bytes(name, length);
     rmi_lock(&set->lock);
@@ -42,7 +42,7 @@ static rmi_watched_folder *get(rmi_watched_folders *set, const char *name, size_
 
 rmi_watched_folder *rmi_watched_folders_get(rmi_watched_folders *set, const char *name)
 {
-    return get(set, name, strlen(name));
+    return get_watched_folder(set, name, strlen(name));
 }
 
 /* Needs the lock. */
@@ -70,7 +70,7 @@ static void free_folder(rmi_watched_folders *set, rmi_watched_folder *folder)
     rmi_free(set->allocator, folder, sizeof *folder + strlen(folder->name) + 1);
 }
 
-static bool add(rmi_watched_folders *set, const char *name, const sighting *seen, bool behind_link)
+static bool add_watched_folder(rmi_watched_folders *set, const char *name, const sighting *seen, bool behind_link)
 {
     size_t length = strlen(name);
     rmi_watched_folder *folder = rmi_alloc_zeroed(set->allocator, 1, sizeof *folder + length + 1);
@@ -97,7 +97,7 @@ static bool add(rmi_watched_folders *set, const char *name, const sighting *seen
     return known || added;
 }
 
-static void discard(rmi_watched_folders *set, rmi_watched_folder *folder)
+static void discard_watched_folder(rmi_watched_folders *set, rmi_watched_folder *folder)
 {
     rmi_lock(&set->lock);
     rmi_big_map_remove(&set->by_name, rmi_hash_bytes(folder->name, strlen(folder->name)));
@@ -116,10 +116,10 @@ rm_result rmi_watched_folders_enter(const char *name, bool behind_link, void *co
     if (strlen(name) > RM_MAX_NAME || rmi_watched_folders_get(set, name))
         return RM_OK;
     sighting seen;
-    rm_result result = look_at(set, name, &seen);
+    rm_result result = look_at_folder(set, name, &seen);
     if (result != RM_OK || (behind_link && leaves_the_tree(set, seen.path)))
         return result == RM_ERR_NOT_FOUND ? RM_OK : result;
-    return add(set, name, &seen, behind_link) ? RM_OK : RM_ERR_NO_MEMORY;
+    return add_watched_folder(set, name, &seen, behind_link) ? RM_OK : RM_ERR_NO_MEMORY;
 }
 
 /* ---- Folders that no look-up has entered ---- */
@@ -131,7 +131,7 @@ static bool holds_no_assets(const char *entry)
 }
 
 /* The length of the name of the folder above. */
-static size_t parent_length(const char *name, size_t length)
+static size_t parent_name_length(const char *name, size_t length)
 {
     while (length > 0 && name[--length] != '/')
         continue;
@@ -141,8 +141,8 @@ static size_t parent_length(const char *name, size_t length)
 static bool leads_back_up(rmi_watched_folders *set, const char *name, uint64_t identity)
 {
     for (size_t length = strlen(name); length > 0;) {
-        length = parent_length(name, length);
-        const rmi_watched_folder *above = get(set, name, length);
+        length = parent_name_length(name, length);
+        const rmi_watched_folder *above = get_watched_folder(set, name, length);
         if (above && above->identity == identity)
             return true;
     }
@@ -151,12 +151,12 @@ static bool leads_back_up(rmi_watched_folders *set, const char *name, uint64_t i
 
 bool rmi_watched_folders_discover(rmi_watched_folders *set, const char *name)
 {
-    size_t length = parent_length(name, strlen(name));
-    const rmi_watched_folder *parent = get(set, name, length);
+    size_t length = parent_name_length(name, strlen(name));
+    const rmi_watched_folder *parent = get_watched_folder(set, name, length);
     if (!parent || holds_no_assets(length ? name + length + 1 : name))
         return true;
     sighting seen;
-    rm_result result = look_at(set, name, &seen);
+    rm_result result = look_at_folder(set, name, &seen);
     if (result != RM_OK)
         return result != RM_ERR_NO_MEMORY;
     bool behind_link = parent->behind_link || seen.is_link;
@@ -165,18 +165,18 @@ bool rmi_watched_folders_discover(rmi_watched_folders *set, const char *name)
     rmi_unlock(&set->lock);
     if (behind_link && (too_many || leads_back_up(set, name, seen.status.identity) || leaves_the_tree(set, seen.path)))
         return true;
-    return add(set, name, &seen, behind_link);
+    return add_watched_folder(set, name, &seen, behind_link);
 }
 
 /* ---- Checking ---- */
 
-static bool lose(rmi_watched_folders *set, rmi_watched_folder *folder)
+static bool lose_folder(rmi_watched_folders *set, rmi_watched_folder *folder)
 {
     bool was_there = folder->identity != 0;
     if (set->notify && was_there)
         rmi_notify_uncover(set->notify, folder->name);
     if (folder->name[0])
-        discard(set, folder);
+        discard_watched_folder(set, folder);
     else
         folder->identity = 0;
     return was_there;
@@ -185,14 +185,14 @@ static bool lose(rmi_watched_folders *set, rmi_watched_folder *folder)
 bool rmi_watched_folder_check(rmi_watched_folders *set, rmi_watched_folder *folder, rmi_folder_check kind)
 {
     sighting seen;
-    rm_result result = look_at(set, folder->name, &seen);
+    rm_result result = look_at_folder(set, folder->name, &seen);
     if (result == RM_ERR_NOT_FOUND)
-        return lose(set, folder);
+        return lose_folder(set, folder);
     if (result != RM_OK)
         return false; /* the failure may pass, and says nothing about the folder */
     bool replaced = seen.status.identity != folder->identity;
     if (replaced && folder->name[0] && leaves_the_tree(set, seen.path))
-        return lose(set, folder);
+        return lose_folder(set, folder);
     if (set->notify && (replaced || kind >= RMI_CHECK_COVER))
         (void)rmi_notify_cover(set->notify, folder->name);
 
@@ -231,14 +231,14 @@ bool rmi_watched_folders_init(rmi_watched_folders *set, rmi_tree *tree, rmi_noti
     rmi_list_init(&set->links);
     rmi_list_init(&set->to_scan);
     sighting seen = {0}; /* if the root has gone already, the first check will find that */
-    (void)look_at(set, "", &seen);
-    return add(set, "", &seen, false);
+    (void)look_at_folder(set, "", &seen);
+    return add_watched_folder(set, "", &seen, false);
 }
 
 void rmi_watched_folders_destroy(rmi_watched_folders *set)
 {
     while (!rmi_list_empty(&set->all))
-        discard(set, RMI_ITEM(set->all.next, rmi_watched_folder, swept));
+        discard_watched_folder(set, RMI_ITEM(set->all.next, rmi_watched_folder, swept));
     rmi_big_map_free(set->allocator, &set->by_name);
     rmi_mutex_destroy(&set->lock);
 }

@@ -31,7 +31,7 @@ _Static_assert(sizeof(off_t) == 8, "file offsets must have 64 bits");
 _Static_assert(PATH_MAX <= RMI_PATH_SIZE, "realpath writes up to PATH_MAX bytes");
 #endif
 
-static rm_result result_of(int error)
+static rm_result result_of_errno(int error)
 {
     if (error == ENOENT || error == ENOTDIR)
         return RM_ERR_NOT_FOUND;
@@ -49,10 +49,10 @@ rm_result rmi_fail_to(const char *verb, const char *path)
     (void)strerror_r(error, buffer, sizeof buffer);
 #endif
     if (path)
-        rm_fail(result_of(error), "cannot %s \"%s\": %s", verb, path, cause);
+        rm_fail(result_of_errno(error), "cannot %s \"%s\": %s", verb, path, cause);
     else
-        rm_fail(result_of(error), "cannot %s: %s", verb, cause);
-    return result_of(error);
+        rm_fail(result_of_errno(error), "cannot %s: %s", verb, cause);
+    return result_of_errno(error);
 }
 
 int rmi_open_retrying(const char *path, int flags)

@@ -78,7 +78,7 @@ void rmi_notify_close(rmi_notify *notify)
 
 /* ---- Routes. The static functions need the lock. ---- */
 
-static uint64_t key_of(const char *folder)
+static uint64_t key_of_folder(const char *folder)
 {
     return rmi_hash_bytes(folder, strlen(folder));
 }
@@ -86,7 +86,7 @@ static uint64_t key_of(const char *folder)
 /* Also removes the kernel's watch, with its last route. */
 static void remove_route(rmi_notify *notify, route *removed)
 {
-    rmi_big_map_remove(&notify->by_folder, key_of(removed->folder));
+    rmi_big_map_remove(&notify->by_folder, key_of_folder(removed->folder));
     route *first = rmi_big_map_get(&notify->by_watch, (uint64_t)removed->watch), **link = &first;
     while (*link != removed)
         link = &(*link)->next;
@@ -102,7 +102,7 @@ static void remove_route(rmi_notify *notify, route *removed)
 
 static bool add_route(rmi_notify *notify, int watch, const char *folder)
 {
-    uint64_t key = key_of(folder);
+    uint64_t key = key_of_folder(folder);
     route *old = rmi_big_map_get(&notify->by_folder, key);
     if (old && old->watch == watch)
         return true;
@@ -144,7 +144,7 @@ bool rmi_notify_cover(rmi_notify *notify, const char *folder)
 void rmi_notify_uncover(rmi_notify *notify, const char *folder)
 {
     rmi_lock(&notify->lock);
-    route *r = rmi_big_map_get(&notify->by_folder, key_of(folder));
+    route *r = rmi_big_map_get(&notify->by_folder, key_of_folder(folder));
     if (r)
         remove_route(notify, r);
     rmi_unlock(&notify->lock);

@@ -7,7 +7,7 @@
 #include <iconv.h>
 
 /* Converts all of the input, or with NULL flushes the converter. False at bytes that the encoding doesn't allow. */
-static bool convert(iconv_t converter, char **input, size_t *left, rmi_text *out)
+static bool run_iconv(iconv_t converter, char **input, size_t *left, rmi_text *out)
 {
     for (;;) {
         char buffer[4096], *end = buffer;
@@ -26,9 +26,9 @@ rm_result rmi_platform_transcode(const rmi_encoding *encoding, rm_bytes input, r
     if ((intptr_t)converter == -1)
         return errno == ENOMEM ? RM_ERR_NO_MEMORY : RM_ERR_UNSUPPORTED;
     char *at = (char *)input.data;
-    bool valid = input.size == 0 || convert(converter, &at, &input.size, out);
+    bool valid = input.size == 0 || run_iconv(converter, &at, &input.size, out);
     /* Hebrew and Vietnamese hold a letter back, in case an accent follows. */
-    valid = convert(converter, NULL, NULL, out) && valid;
+    valid = run_iconv(converter, NULL, NULL, out) && valid;
     iconv_close(converter);
     return valid ? RM_OK : RM_ERR_CORRUPT;
 }

@@ -106,7 +106,7 @@ static size_t ask_final_path(wchar_t *path)
 
 /* Some RAM disks cannot give a final path, nor can Wine beyond MAX_PATH. Then it resolves the nearest folder above
  * for which that works, provided that no part below that folder is a link. */
-static bool resolve(const wchar_t *path, rmi_wide_path *real)
+static bool resolve_wide_path(const wchar_t *path, rmi_wide_path *real)
 {
     size_t kept = wcslen(path), length;
     wmemcpy(real->chars, path, kept + 1);
@@ -134,7 +134,8 @@ static bool resolve(const wchar_t *path, rmi_wide_path *real)
 rm_result rmi_real_path(const char *path, char out[RMI_PATH_SIZE])
 {
     rmi_wide_path wide, real;
-    bool found = rmi_widen_disk_path(path, &wide) && resolve(wide.chars, &real) && narrow_final_path(real.chars, out);
+    bool found =
+        rmi_widen_disk_path(path, &wide) && resolve_wide_path(wide.chars, &real) && narrow_final_path(real.chars, out);
     return found ? RM_OK : rmi_fail_to("find", path);
 }
 
@@ -242,7 +243,7 @@ static HANDLE start_listing(const char *path, WIN32_FIND_DATAW *first)
 }
 
 /* False for "." and "..", and for a name with half a surrogate pair, which has no UTF-8 form to ask for it by. */
-static bool take_entry(rmi_folder_reader *reader, const WIN32_FIND_DATAW *entry)
+static bool take_found_entry(rmi_folder_reader *reader, const WIN32_FIND_DATAW *entry)
 {
     reader->kind = kind_of(entry->dwFileAttributes, entry->dwReserved0);
     return rmi_narrow_path(entry->cFileName, -1, reader->name, sizeof reader->name) && strcmp(reader->name, ".") != 0 &&
@@ -257,7 +258,7 @@ rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
         return rmi_fail_to("list", path);
     reader->path = path;
     reader->native = listing == INVALID_HANDLE_VALUE ? NULL : listing;
-    reader->has_entry = reader->native && take_entry(reader, &entry);
+    reader->has_entry = reader->native && take_found_entry(reader, &entry);
     return RM_OK;
 }
 
@@ -267,7 +268,7 @@ bool rmi_folder_reader_next(rmi_folder_reader *reader, rm_result *result)
     reader->has_entry = false;
     WIN32_FIND_DATAW entry;
     while (!found && reader->native && FindNextFileW(reader->native, &entry))
-        found = take_entry(reader, &entry);
+        found = take_found_entry(reader, &entry);
     bool failed = !found && reader->native && GetLastError() != ERROR_NO_MORE_FILES;
     *result = failed ? rmi_fail_to("list", reader->path) : RM_OK;
     return found;

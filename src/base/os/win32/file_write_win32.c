@@ -23,19 +23,19 @@ _Static_assert(offsetof(rename_request, name) == offsetof(FILE_RENAME_INFO, File
 
 /* ---- Folders and names ---- */
 
-static bool is_folder(const wchar_t *path)
+static bool wide_path_is_folder(const wchar_t *path)
 {
     DWORD attributes = GetFileAttributesW(path);
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY);
 }
 
-static bool make_folder(const wchar_t *path)
+static bool make_wide_folder(const wchar_t *path)
 {
     if (CreateDirectoryW(path, NULL))
         return true;
     /* For a folder that is there, a drive or a read-only share answers something other than ERROR_ALREADY_EXISTS. */
     DWORD error = GetLastError();
-    bool is_there = is_folder(path);
+    bool is_there = wide_path_is_folder(path);
     SetLastError(error);
     return is_there;
 }
@@ -45,7 +45,7 @@ rm_result rmi_make_folders(const char *path)
     rmi_wide_path wide;
     if (!rmi_widen_disk_path(path, &wide))
         return rmi_fail_to("make the folder", path);
-    if (make_folder(wide.chars))
+    if (make_wide_folder(wide.chars))
         return RM_OK;
     /* The first parts name a drive or a server, and can't be made. Any other failure shows at the last part. */
     for (wchar_t *slash = wide.chars + 4; (slash = wcschr(slash + 1, L'\\')) != NULL;) {
@@ -53,7 +53,7 @@ rm_result rmi_make_folders(const char *path)
         (void)CreateDirectoryW(wide.chars, NULL);
         *slash = L'\\';
     }
-    return make_folder(wide.chars) ? RM_OK : rmi_fail_to("make the folder", path);
+    return make_wide_folder(wide.chars) ? RM_OK : rmi_fail_to("make the folder", path);
 }
 
 rm_result rmi_remove_file(const char *path)

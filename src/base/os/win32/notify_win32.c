@@ -150,7 +150,7 @@ static bool may_be_short(const char *name)
     return false;
 }
 
-static bool is_folder(const rmi_notify *notify, const char *name)
+static bool name_is_folder(const rmi_notify *notify, const char *name)
 {
     char path[RMI_PATH_SIZE];
     rmi_file_status status;
@@ -168,7 +168,7 @@ static void deliver(const rmi_notify *notify, const FILE_NOTIFY_INFORMATION *eve
         visit(RMI_NOTICE_FOLDER, "", context);
     else if (event->Action != FILE_ACTION_MODIFIED)
         visit(RMI_NOTICE_DONE, name, context);
-    else if (!is_folder(notify, name)) /* which is "modified" along with each entry: no reason to sweep the tree */
+    else if (!name_is_folder(notify, name)) /* which is "modified" along with each entry: no reason to sweep the tree */
         visit(RMI_NOTICE_TOUCHED, name, context);
 }
 

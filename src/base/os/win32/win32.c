@@ -8,7 +8,7 @@
 #define UNC_PREFIX_LENGTH 7 /* of \\?\UNC */
 #define MOST_PAUSES 8       /* each twice the last: a quarter of a second in all */
 
-static bool refuse(DWORD error)
+static bool refuse_with(DWORD error)
 {
     SetLastError(error);
     return false;
@@ -26,13 +26,13 @@ static bool make_full(const char *path, wchar_t full[RMI_PATH_SIZE])
 {
     wchar_t given[RMI_PATH_SIZE];
     if (path[0] == '\0')
-        return refuse(ERROR_PATH_NOT_FOUND);
+        return refuse_with(ERROR_PATH_NOT_FOUND);
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, RMI_PATH_SIZE))
         return false;
     for (wchar_t *slash = given; (slash = wcschr(slash, L'/')) != NULL;)
         *slash = L'\\';
     DWORD length = GetFullPathNameW(given, RMI_PATH_SIZE, full, NULL);
-    return length < RMI_PATH_SIZE ? length > 0 : refuse(ERROR_INSUFFICIENT_BUFFER);
+    return length < RMI_PATH_SIZE ? length > 0 : refuse_with(ERROR_INSUFFICIENT_BUFFER);
 }
 
 bool rmi_widen_path(const char *path, rmi_wide_path *wide)
@@ -48,7 +48,7 @@ bool rmi_widen_path(const char *path, rmi_wide_path *wide)
 
     /* "a.png:b" would be a hidden stream of a.png. */
     if (!wide->is_device && wcschr(rest + (starts_with_drive(rest) ? 2 : 0), L':'))
-        return refuse(ERROR_INVALID_NAME);
+        return refuse_with(ERROR_INVALID_NAME);
     size_t prefix_length = is_share ? UNC_PREFIX_LENGTH : PREFIX_LENGTH;
     wmemcpy(wide->chars, L"\\\\?\\UNC", prefix_length);
     wmemcpy(wide->chars + prefix_length, rest, wcslen(rest) + 1);
@@ -57,7 +57,7 @@ bool rmi_widen_path(const char *path, rmi_wide_path *wide)
 
 bool rmi_widen_disk_path(const char *path, rmi_wide_path *wide)
 {
-    return rmi_widen_path(path, wide) && (!wide->is_device || refuse(ERROR_BAD_DEVICE));
+    return rmi_widen_path(path, wide) && (!wide->is_device || refuse_with(ERROR_BAD_DEVICE));
 }
 
 bool rmi_narrow_path(const wchar_t *wide, int length, char *out, size_t capacity)
@@ -79,7 +79,7 @@ HANDLE rmi_open_path(const char *path, DWORD access, DWORD sharing, DWORD creati
 
 /* ---- Errors ---- */
 
-static rm_result result_of(DWORD error)
+static rm_result result_of_error(DWORD error)
 {
     switch (error) {
     case ERROR_FILE_NOT_FOUND:
@@ -118,7 +118,7 @@ static const char *own_words_for(DWORD error)
     }
 }
 
-static void describe(DWORD error, char *out, size_t capacity)
+static void describe_error(DWORD error, char *out, size_t capacity)
 {
     wchar_t words[256];
     DWORD flags = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS;
@@ -135,12 +135,12 @@ rm_result rmi_fail_to(const char *verb, const char *path)
     char buffer[768];
     const char *cause = own_words_for(error);
     if (!cause) {
-        describe(error, buffer, sizeof buffer);
+        describe_error(error, buffer, sizeof buffer);
         cause = buffer;
     }
     if (path)
-        return rm_fail(result_of(error), "cannot %s \"%s\": %s", verb, path, cause);
-    return rm_fail(result_of(error), "cannot %s: %s", verb, cause);
+        return rm_fail(result_of_error(error), "cannot %s \"%s\": %s", verb, path, cause);
+    return rm_fail(result_of_error(error), "cannot %s: %s", verb, cause);
 }
 
 bool rmi_pause_for_other_program(int failures)

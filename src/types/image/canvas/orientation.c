@@ -43,7 +43,7 @@ rmi_orientation rmi_inverse_orientation(rmi_orientation orientation)
     return orientation == RMI_TURN_COUNTERCLOCKWISE ? RMI_TURN_CLOCKWISE : orientation;
 }
 
-static void gather(uint8_t *out, const uint8_t *in, ptrdiff_t step, size_t pixel_size, uint32_t count)
+static void gather_pixels(uint8_t *out, const uint8_t *in, ptrdiff_t step, size_t pixel_size, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++, out += pixel_size) {
         if (pixel_size == 4) /* a constant size is copied inline */
@@ -80,9 +80,9 @@ rm_image rmi_turn_image(uint8_t *out, const rm_image *stored, rmi_orientation or
     for (uint64_t top = 0; top < height; top += TILE) {
         for (uint64_t x = 0; x < width; x += TILE) {
             for (uint64_t y = top; y < height && y < top + TILE; y++)
-                gather(out + (size_t)((flip ? height - 1 - y : y) * width + x) * pixel_size,
-                       corner + right * (ptrdiff_t)x + down * (ptrdiff_t)y, right, pixel_size,
-                       width - x < TILE ? (uint32_t)(width - x) : TILE);
+                gather_pixels(out + (size_t)((flip ? height - 1 - y : y) * width + x) * pixel_size,
+                              corner + right * (ptrdiff_t)x + down * (ptrdiff_t)y, right, pixel_size,
+                              width - x < TILE ? (uint32_t)(width - x) : TILE);
         }
     }
     return (rm_image){.width = width, .height = height, .format = stored->format, .pixels = out, .size = stored->size};

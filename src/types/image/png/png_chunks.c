@@ -7,27 +7,27 @@
 #define SIGNATURE "\x89PNG\r\n\x1a\n"
 #define MAX_DEFLATE_RATIO 1032 /* 258 bytes from two bits */
 
-typedef struct chunk {
+typedef struct png_chunk {
     const uint8_t *type; /* four letters, which the data follows */
     rm_bytes data;
     uint32_t checksum;
-} chunk;
+} png_chunk;
 
-static chunk next_chunk(rmi_cursor *cursor)
+static png_chunk next_chunk(rmi_cursor *cursor)
 {
-    chunk next = {.data.size = rmi_next_be32(cursor)};
+    png_chunk next = {.data.size = rmi_next_be32(cursor)};
     next.type = rmi_take(cursor, 4);
     next.data.data = rmi_take(cursor, next.data.size);
     next.checksum = rmi_next_be32(cursor);
     return next;
 }
 
-static bool is_chunk(const chunk *candidate, const char *type)
+static bool is_chunk(const png_chunk *candidate, const char *type)
 {
     return memcmp(candidate->type, type, 4) == 0;
 }
 
-static bool has_valid_type(const chunk *candidate)
+static bool has_valid_type(const png_chunk *candidate)
 {
     for (int i = 0; i < 4; i++) {
         int letter = candidate->type[i] | 0x20;
@@ -57,7 +57,7 @@ static uint32_t samples_of(uint32_t colour, uint32_t bits)
     }
 }
 
-static rm_result read_header(const chunk *header, rmi_png *png)
+static rm_result read_png_header(const png_chunk *header, rmi_png *png)
 {
     if (is_chunk(header, "CgBI")) {
         png->from_xcode = true;
@@ -84,15 +84,15 @@ static rm_result read_header(const chunk *header, rmi_png *png)
     return RM_OK;
 }
 
-static bool is_critical(const chunk *candidate)
+static bool is_critical(const png_chunk *candidate)
 {
     return !(candidate->type[0] & 0x20);
 }
 
-static rm_result read_chunk(const chunk *next, rmi_png *png)
+static rm_result read_png_chunk(const png_chunk *next, rmi_png *png)
 {
     if (png->samples == 0)
-        return read_header(next, png);
+        return read_png_header(next, png);
     if (is_chunk(next, "IDAT")) {
         if (!png->first_data.data)
             png->first_data = next->data;
@@ -114,7 +114,7 @@ static rm_result read_chunk(const chunk *next, rmi_png *png)
 rmi_orientation rmi_png_orientation(rm_bytes file)
 {
     rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
-    for (chunk next = next_chunk(&cursor); !cursor.overrun && !is_chunk(&next, "IEND"); next = next_chunk(&cursor))
+    for (png_chunk next = next_chunk(&cursor); !cursor.overrun && !is_chunk(&next, "IEND"); next = next_chunk(&cursor))
         if (is_chunk(&next, "eXIf"))
             return rmi_exif_orientation(next.data);
     return RMI_UPRIGHT;
@@ -122,7 +122,7 @@ rmi_orientation rmi_png_orientation(rm_bytes file)
 
 /* The chunks after the pixel data hold nothing that is needed. So where they are missing or damaged, the decoder goes
  * on, and fails only if it runs out of data. */
-static rm_result stop_early(rm_bytes file, const chunk *broken, bool overrun, rmi_png *png)
+static rm_result stop_early(rm_bytes file, const png_chunk *broken, bool overrun, rmi_png *png)
 {
     png->lacks_end = true;
     if (png->data_size > 0 && !(broken->type && is_chunk(broken, "IDAT")))
@@ -133,12 +133,12 @@ static rm_result stop_early(rm_bytes file, const chunk *broken, bool overrun, rm
                    (size_t)(broken->type - (const uint8_t *)file.data) - 4);
 }
 
-static rm_result read_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+static rm_result read_png_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
 {
     rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
     /* IEND has no content, so its checksum is not checked. */
     while (!rmi_has_text_at((rm_bytes){cursor.at, cursor.left}, 4, "IEND")) {
-        chunk next = next_chunk(&cursor);
+        png_chunk next = next_chunk(&cursor);
         if (cursor.overrun || !has_valid_type(&next))
             return stop_early(file, &next, cursor.overrun, png);
         bool is_used = is_critical(&next) || is_chunk(&next, "tRNS");
@@ -147,7 +147,7 @@ static rm_result read_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t *dat
                 continue; /* the standard lets a decoder drop an ancillary chunk that is in error */
             return rm_fail(RM_ERR_CORRUPT, "the PNG file has a wrong checksum in chunk %.4s", (const char *)next.type);
         }
-        rm_result result = read_chunk(&next, png);
+        rm_result result = read_png_chunk(&next, png);
         if (result != RM_OK)
             return result;
     }
@@ -160,7 +160,7 @@ rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, si
     if (file.size >= sizeof SIGNATURE - 1 && !rmi_has_text_at(file, 0, SIGNATURE))
         return rm_fail(RM_ERR_CORRUPT, "the PNG signature is damaged, as when a file is copied or checked out as text "
                                        "and has its line ends converted");
-    rm_result result = read_chunks(file, crc32, png);
+    rm_result result = read_png_chunks(file, crc32, png);
     if (result != RM_OK)
         return result;
     if (png->data_size == 0)
@@ -174,7 +174,7 @@ void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out)
 {
     rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
     for (size_t done = 0; done < png->data_size;) {
-        chunk next = next_chunk(&cursor);
+        png_chunk next = next_chunk(&cursor);
         if (cursor.overrun) /* only if a mapped file has changed since it was parsed */
             return;
         if (is_chunk(&next, "IDAT") && next.data.size <= png->data_size - done) {

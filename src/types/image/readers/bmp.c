@@ -16,7 +16,7 @@ typedef struct field {
     uint32_t mask, shift, bits;
 } field;
 
-typedef struct reader {
+typedef struct bmp_reader {
     uint32_t header_size, width, height, bits, compression, palette_count;
     bool top_down;
     field fields[4];
@@ -24,11 +24,11 @@ typedef struct reader {
     rmi_cursor data;
     rmi_layout row_layout;  /* RGBA, at the file's depth */
     uint8_t *row, *indexes; /* one row each */
-} reader;
+} bmp_reader;
 
 /* ---- Headers ---- */
 
-static void read_info(reader *r, rmi_cursor *cursor)
+static void read_info(bmp_reader *r, rmi_cursor *cursor)
 {
     r->header_size = rmi_next_le32(cursor);
     const uint8_t *start = rmi_take(cursor, r->header_size - 4);
@@ -58,7 +58,7 @@ static void read_info(reader *r, rmi_cursor *cursor)
     }
 }
 
-static rm_result check_kind(const reader *r)
+static rm_result check_kind(const bmp_reader *r)
 {
     bool indexed = r->bits == 1 || r->bits == 2 || r->bits == 4 || r->bits == 8;
     bool packed = r->bits == 16 || r->bits == 24 || r->bits == 32;
@@ -75,7 +75,7 @@ static rm_result check_kind(const reader *r)
                    r->compression, r->bits);
 }
 
-static rm_result measure_fields(reader *r)
+static rm_result measure_fields(bmp_reader *r)
 {
     r->row_layout = RMI_RGBA8;
     for (field *f = r->fields; f < r->fields + 4; f++) {
@@ -95,7 +95,7 @@ static rm_result measure_fields(reader *r)
 }
 
 /* `room` is the bytes before the pixels, which may hold fewer colours than the header says. The others are black. */
-static void read_palette(reader *r, rmi_cursor *cursor, size_t room)
+static void read_bmp_palette(bmp_reader *r, rmi_cursor *cursor, size_t room)
 {
     size_t entry_size = r->header_size == HEADER_OS2_1 ? 3 : 4, count = (size_t)1 << r->bits;
     count = r->palette_count && r->palette_count < count ? r->palette_count : count;
@@ -107,7 +107,7 @@ static void read_palette(reader *r, rmi_cursor *cursor, size_t room)
     }
 }
 
-static rm_result read_headers(reader *r, rm_bytes file)
+static rm_result read_bmp_headers(bmp_reader *r, rm_bytes file)
 {
     rmi_cursor cursor = rmi_cursor_at(file, FILE_HEADER_SIZE - 4);
     size_t offset = rmi_next_le32(&cursor);
@@ -119,7 +119,7 @@ static rm_result read_headers(reader *r, rm_bytes file)
     size_t headers_size = file.size - cursor.left;
     bool has_offset = offset > headers_size;
     if (r->bits <= 8)
-        read_palette(r, &cursor, has_offset ? offset - headers_size : SIZE_MAX);
+        read_bmp_palette(r, &cursor, has_offset ? offset - headers_size : SIZE_MAX);
     r->data = has_offset ? rmi_cursor_at(file, offset) : cursor;
     return measure_fields(r);
 }
@@ -137,7 +137,7 @@ static uint32_t read_field(const field *f, uint32_t pixel, uint32_t absent)
     return value >> 16;
 }
 
-static bool has_whole_bytes(const reader *r)
+static bool has_whole_bytes(const bmp_reader *r)
 {
     for (int i = 0; i < 4; i++) {
         const field *f = &r->fields[i];
@@ -148,7 +148,7 @@ static bool has_whole_bytes(const reader *r)
 }
 
 /* The common case, in which each channel is one byte of the pixel. */
-static void reorder_bytes(const reader *r, uint8_t *out, const uint8_t *in)
+static void reorder_bytes(const bmp_reader *r, uint8_t *out, const uint8_t *in)
 {
     size_t red = r->fields[0].shift / 8, green = r->fields[1].shift / 8, blue = r->fields[2].shift / 8;
     size_t alpha = r->fields[3].shift / 8, step = r->bits / 8;
@@ -161,7 +161,7 @@ static void reorder_bytes(const reader *r, uint8_t *out, const uint8_t *in)
     }
 }
 
-static void expand_fields(const reader *r, void *out, const uint8_t *in)
+static void expand_fields(const bmp_reader *r, void *out, const uint8_t *in)
 {
     for (size_t x = 0; x < r->width; x++) {
         uint32_t pixel = 0;
@@ -177,7 +177,7 @@ static void expand_fields(const reader *r, void *out, const uint8_t *in)
     }
 }
 
-static void put_row(const reader *r, rmi_canvas *canvas, uint32_t y, const uint8_t *in, uint32_t bits)
+static void put_row(const bmp_reader *r, rmi_canvas *canvas, uint32_t y, const uint8_t *in, uint32_t bits)
 {
     if (bits <= 8) {
         for (size_t x = 0, at = 0; x < r->width; x++, at += bits)
@@ -190,7 +190,7 @@ static void put_row(const reader *r, rmi_canvas *canvas, uint32_t y, const uint8
     rmi_canvas_put(canvas, r->top_down ? y : r->height - 1 - y, r->row, r->row_layout);
 }
 
-static bool take_rows(reader *r, const rmi_canvas *canvas)
+static bool take_bmp_rows(bmp_reader *r, const rmi_canvas *canvas)
 {
     size_t row_size = r->width * rmi_layout_size(r->row_layout);
     r->row = rmi_canvas_scratch(canvas, (uint64_t)row_size + r->width);
@@ -206,7 +206,7 @@ static bool fourth_bytes_are_zero(const uint8_t *pixels, size_t count)
     return true;
 }
 
-static rm_result decode_plain(reader *r, rmi_canvas *canvas)
+static rm_result decode_plain(bmp_reader *r, rmi_canvas *canvas)
 {
     /* Rows are padded to 4 bytes, which some writers leave out after the last one. */
     uint64_t row_size = ((uint64_t)r->width * r->bits + 7) / 8, stride = (row_size + 3) / 4 * 4;
@@ -217,7 +217,7 @@ static rm_result decode_plain(reader *r, rmi_canvas *canvas)
     if (r->compression == PLAIN && r->bits == 32 && fourth_bytes_are_zero(pixels, (size_t)r->width * r->height))
         r->fields[3] = (field){0};
 
-    rm_result result = take_rows(r, canvas) ? rmi_canvas_allocate(canvas) : RM_ERR_NO_MEMORY;
+    rm_result result = take_bmp_rows(r, canvas) ? rmi_canvas_allocate(canvas) : RM_ERR_NO_MEMORY;
     for (uint32_t y = 0; result == RM_OK && y < r->height; y++)
         put_row(r, canvas, y, pixels + (size_t)stride * y, r->bits);
     return result;
@@ -227,7 +227,7 @@ static rm_result decode_plain(reader *r, rmi_canvas *canvas)
 
 /* Stores `count` indexes from x on, and returns the x after them. `step` is 0 to repeat one byte, which in RLE4 holds
  * two indexes. Pixels beyond the row are dropped, since some writers encode the padding too. */
-static uint32_t store_indexes(const reader *r, uint32_t x, const uint8_t *in, size_t step, uint32_t count)
+static uint32_t store_indexes(const bmp_reader *r, uint32_t x, const uint8_t *in, size_t step, uint32_t count)
 {
     for (uint32_t i = 0; i < count && x < r->width; i++, x++)
         r->indexes[x] = r->bits == 8 ? in[i * step] : in[i / 2 * step] >> (i % 2 ? 0 : 4) & 15;
@@ -235,7 +235,7 @@ static uint32_t store_indexes(const reader *r, uint32_t x, const uint8_t *in, si
 }
 
 /* Delivers the current row, and as many empty ones as it takes to reach row `next`. Returns the new row. */
-static uint32_t finish_rows(const reader *r, rmi_canvas *canvas, uint32_t y, uint32_t next)
+static uint32_t finish_rows(const bmp_reader *r, rmi_canvas *canvas, uint32_t y, uint32_t next)
 {
     for (; canvas->pixels && y < next && y < r->height; y++) {
         put_row(r, canvas, y, r->indexes, 8);
@@ -247,7 +247,7 @@ static uint32_t finish_rows(const reader *r, rmi_canvas *canvas, uint32_t y, uin
 static rm_result decode_runs(void *context, rmi_canvas *canvas)
 {
     enum { END_OF_ROW, END_OF_IMAGE, SKIP };
-    const reader *r = context;
+    const bmp_reader *r = context;
     rmi_cursor cursor = r->data;
     memset(r->indexes, 0, r->width);
     for (uint32_t x = 0, y = 0; y < r->height;) {
@@ -277,8 +277,8 @@ static rm_result decode_runs(void *context, rmi_canvas *canvas)
 
 rm_result rmi_decode_bmp(rm_bytes file, rmi_canvas *canvas)
 {
-    reader r = {0};
-    rm_result result = read_headers(&r, file);
+    bmp_reader r = {0};
+    rm_result result = read_bmp_headers(&r, file);
     if (result != RM_OK)
         return result;
     result =
@@ -291,5 +291,5 @@ rm_result rmi_decode_bmp(rm_bytes file, rmi_canvas *canvas)
     result = rmi_canvas_check_density(canvas, "BMP", file.size, PIXELS_PER_BYTE);
     if (result != RM_OK)
         return result;
-    return take_rows(&r, canvas) ? rmi_canvas_fill(canvas, file.size, decode_runs, &r) : RM_ERR_NO_MEMORY;
+    return take_bmp_rows(&r, canvas) ? rmi_canvas_fill(canvas, file.size, decode_runs, &r) : RM_ERR_NO_MEMORY;
 }

@@ -6,17 +6,17 @@
 
 #define PIXELS_PER_BYTE 4096 /* more than LZW can pack, at 4,096 pixels for a code of 12 bits */
 
-typedef struct reader {
+typedef struct gif_reader {
     rm_bytes file;
     rmi_cursor cursor;
     GifFileType *gif;
     uint8_t palette[256][4];
     uint8_t *rgba, *indexes; /* one row each */
-} reader;
+} gif_reader;
 
-static int read_bytes(GifFileType *gif, GifByteType *out, int size)
+static int read_gif_bytes(GifFileType *gif, GifByteType *out, int size)
 {
-    reader *r = gif->UserData;
+    gif_reader *r = gif->UserData;
     bool at_end = r->cursor.left == 0 && !r->cursor.overrun;
     const uint8_t *in = rmi_take(&r->cursor, (uint64_t)size);
     /* giflib wants the zero that follows the last pixel, so a file that ends there is given one. */
@@ -27,7 +27,7 @@ static int read_bytes(GifFileType *gif, GifByteType *out, int size)
     return in ? size : 0;
 }
 
-static rm_result explain(const reader *r, int error)
+static rm_result explain_gif(const gif_reader *r, int error)
 {
     if (error == D_GIF_ERR_NOT_ENOUGH_MEM)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory to decode the GIF file");
@@ -53,7 +53,7 @@ static bool read_extension(GifFileType *gif, int *transparent)
     return true;
 }
 
-static rm_result read_palette(reader *r, int transparent)
+static rm_result read_gif_palette(gif_reader *r, int transparent)
 {
     const ColorMapObject *map = r->gif->Image.ColorMap ? r->gif->Image.ColorMap : r->gif->SColorMap;
     if (!map)
@@ -65,7 +65,7 @@ static rm_result read_palette(reader *r, int transparent)
     return RM_OK;
 }
 
-static void close_gif(reader *r)
+static void close_gif(gif_reader *r)
 {
     int ignored;
     if (r->gif)
@@ -74,13 +74,13 @@ static void close_gif(reader *r)
 }
 
 /* Opens the file, and reads up to the first frame's pixels. */
-static rm_result open_gif(reader *r)
+static rm_result open_gif(gif_reader *r)
 {
     int error = 0, transparent = NO_TRANSPARENT_COLOR;
     r->cursor = rmi_cursor_at(r->file, 0);
-    r->gif = DGifOpen(r, read_bytes, &error);
+    r->gif = DGifOpen(r, read_gif_bytes, &error);
     if (!r->gif)
-        return explain(r, error);
+        return explain_gif(r, error);
     GifRecordType record = UNDEFINED_RECORD_TYPE;
     while (record != IMAGE_DESC_RECORD_TYPE) {
         /* Some writers put a stray zero between records, which browsers skip. */
@@ -88,14 +88,14 @@ static rm_result open_gif(reader *r)
             rmi_take(&r->cursor, 1);
         if (DGifGetRecordType(r->gif, &record) != GIF_OK ||
             (record == EXTENSION_RECORD_TYPE && !read_extension(r->gif, &transparent)))
-            return explain(r, r->gif->Error);
+            return explain_gif(r, r->gif->Error);
         if (record == TERMINATE_RECORD_TYPE)
             return rm_fail(RM_ERR_CORRUPT, "the GIF file has no frame");
     }
-    return DGifGetImageDesc(r->gif) == GIF_OK ? read_palette(r, transparent) : explain(r, r->gif->Error);
+    return DGifGetImageDesc(r->gif) == GIF_OK ? read_gif_palette(r, transparent) : explain_gif(r, r->gif->Error);
 }
 
-static rm_result decode_frame(reader *r, rmi_canvas *canvas)
+static rm_result decode_gif_frame(gif_reader *r, rmi_canvas *canvas)
 {
     /* The first row and the step of each pass: one for a plain frame, and four for an interlaced one. */
     static const int passes[5][2] = {{0, 1}, {0, 8}, {4, 8}, {2, 4}, {1, 2}};
@@ -108,7 +108,7 @@ static rm_result decode_frame(reader *r, rmi_canvas *canvas)
     for (int pass = frame.Interlace ? 1 : 0; pass < (frame.Interlace ? 5 : 1); pass++) {
         for (int y = passes[pass][0]; y < frame.Height; y += passes[pass][1]) {
             if (DGifGetLine(r->gif, r->indexes, frame.Width) != GIF_OK)
-                return explain(r, r->gif->Error);
+                return explain_gif(r, r->gif->Error);
             for (int x = 0; canvas->pixels && x < frame.Width; x++)
                 memcpy(r->rgba + (size_t)(frame.Left + x) * 4, r->palette[r->indexes[x]], 4);
             rmi_canvas_put(canvas, (uint32_t)(frame.Top + y), r->rgba, RMI_RGBA8);
@@ -120,16 +120,16 @@ static rm_result decode_frame(reader *r, rmi_canvas *canvas)
 /* giflib can't rewind, so the file is opened again after a dry run. */
 static rm_result decode_and_close(void *context, rmi_canvas *canvas)
 {
-    reader *r = context;
+    gif_reader *r = context;
     rm_result result = r->gif ? RM_OK : open_gif(r);
     if (result == RM_OK)
-        result = decode_frame(r, canvas);
+        result = decode_gif_frame(r, canvas);
     close_gif(r);
     return result;
 }
 
 /* As in browsers, a screen that is too small for the first frame grows to hold it. */
-static rm_result measure(reader *r, rmi_canvas *canvas)
+static rm_result measure_gif(gif_reader *r, rmi_canvas *canvas)
 {
     const GifFileType *gif = r->gif;
     if (gif->Image.Width <= 0 || gif->Image.Height <= 0)
@@ -150,10 +150,10 @@ static rm_result measure(reader *r, rmi_canvas *canvas)
 
 rm_result rmi_decode_gif(rm_bytes file, rmi_canvas *canvas)
 {
-    reader r = {.file = file};
+    gif_reader r = {.file = file};
     rm_result result = open_gif(&r);
     if (result == RM_OK)
-        result = measure(&r, canvas);
+        result = measure_gif(&r, canvas);
     if (result == RM_OK)
         result = rmi_canvas_fill(canvas, file.size, decode_and_close, &r);
     close_gif(&r);

@@ -8,11 +8,11 @@
 #define PIXELS_PER_BYTE 16 /* four runs of two bytes hold 127 pixels at most */
 #define RGB_FLOAT ((rmi_layout){3, 4})
 
-typedef struct reader {
+typedef struct hdr_reader {
     rmi_cursor data;
     float *light;  /* one row */
     uint8_t *rgbe; /* one row */
-} reader;
+} hdr_reader;
 
 /* ---- The header ---- */
 
@@ -60,7 +60,7 @@ static rmi_orientation orientation_of(axis rows, axis columns)
     return table[transposed][y.sign == '+'][x.sign == '-'];
 }
 
-static rm_result read_header(rmi_cursor *cursor, rmi_canvas *canvas)
+static rm_result read_hdr_header(rmi_cursor *cursor, rmi_canvas *canvas)
 {
     for (rm_bytes line = next_line(cursor); line.size > 0; line = next_line(cursor))
         if (rmi_has_text_at(line, 0, "FORMAT=32-bit_rle_xyze"))
@@ -97,7 +97,7 @@ static bool read_planes(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
 
 /* The older one: whole pixels, of which (1, 1, 1, n) repeats the one before. Successive repeats are the bytes of one
  * count, the lowest first. */
-static bool read_pixels(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
+static bool read_hdr_pixels(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
 {
     for (size_t x = 0, shift = 0; x < width;) {
         const uint8_t *in = rmi_take(cursor, 4);
@@ -114,26 +114,26 @@ static bool read_pixels(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
     return true;
 }
 
-static bool read_row(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
+static bool read_hdr_row(rmi_cursor *cursor, uint8_t *rgbe, uint32_t width)
 {
     const uint8_t *start = cursor->at;
     bool planar =
         width >= 8 && width <= 0x7fff && cursor->left >= 4 && start[0] == 2 && start[1] == 2 && start[2] < 128;
     if (!planar)
-        return read_pixels(cursor, rgbe, width);
+        return read_hdr_pixels(cursor, rgbe, width);
     return (rmi_next_be32(cursor) & 0xffff) == width && read_planes(cursor, rgbe, width);
 }
 
-static rm_result decode_rows(void *context, rmi_canvas *canvas)
+static rm_result decode_hdr_rows(void *context, rmi_canvas *canvas)
 {
-    const reader *r = context;
+    const hdr_reader *r = context;
     float scales[256] = {0};
     for (int exponent = 1; exponent < 256; exponent++)
         scales[exponent] = ldexpf(1, exponent - 136);
 
     rmi_cursor cursor = r->data;
     for (uint32_t y = 0; y < canvas->height; y++) {
-        if (!read_row(&cursor, r->rgbe, canvas->width))
+        if (!read_hdr_row(&cursor, r->rgbe, canvas->width))
             return cursor.overrun ? rmi_cut_short("HDR")
                                   : rm_fail(RM_ERR_CORRUPT, "the HDR file is damaged in row %" PRIu32, y);
         for (size_t x = 0; canvas->pixels && x < canvas->width; x++)
@@ -146,8 +146,8 @@ static rm_result decode_rows(void *context, rmi_canvas *canvas)
 
 rm_result rmi_decode_hdr(rm_bytes file, rmi_canvas *canvas)
 {
-    reader r = {.data = rmi_cursor_at(file, 0)};
-    rm_result result = read_header(&r.data, canvas);
+    hdr_reader r = {.data = rmi_cursor_at(file, 0)};
+    rm_result result = read_hdr_header(&r.data, canvas);
     if (result == RM_OK)
         result = rmi_canvas_check_density(canvas, "HDR", file.size, PIXELS_PER_BYTE);
     if (result != RM_OK)
@@ -156,5 +156,5 @@ rm_result rmi_decode_hdr(rm_bytes file, rmi_canvas *canvas)
     if (!r.light)
         return RM_ERR_NO_MEMORY;
     r.rgbe = (uint8_t *)(r.light + (size_t)canvas->width * 3);
-    return rmi_canvas_fill(canvas, file.size, decode_rows, &r);
+    return rmi_canvas_fill(canvas, file.size, decode_hdr_rows, &r);
 }

@@ -19,52 +19,52 @@
 #define LEAST_JUNK 8
 #define JUNK_IN_ALL ((size_t)4 << 20)
 
-typedef struct reader {
+typedef struct jpeg_reader {
     rm_bytes file;
     rmi_jpeg jpeg;
     tjhandle turbo;
-} reader;
+} jpeg_reader;
 
 /* Where TurboJPEG writes. It scales the image down to fit. */
-typedef struct target {
+typedef struct jpeg_target {
     uint8_t *pixels;
     int width, height, format, flags;
-} target;
+} jpeg_target;
 
-static size_t size_of(const target *to)
+static size_t size_of_target(const jpeg_target *to)
 {
     return (size_t)to->width * (size_t)to->height * (size_t)tjPixelSize[to->format];
 }
 
 /* ---- Calling TurboJPEG ---- */
 
-static bool run_turbo(const reader *r, rm_bytes file, const target *to, int flags)
+static bool run_turbo(const jpeg_reader *r, rm_bytes file, const jpeg_target *to, int flags)
 {
     return tjDecompress2(r->turbo, file.data, (unsigned long)file.size, to->pixels, to->width, 0, to->height,
                          to->format, to->flags | flags | TJFLAG_LIMITSCANS) == 0;
 }
 
 /* TurboJPEG gives no code for a message, so they are told apart by their words. */
-static bool turbo_says(const reader *r, const char *words)
+static bool turbo_says(const jpeg_reader *r, const char *words)
 {
     return strstr(tjGetErrorStr2(r->turbo), words) != NULL;
 }
 
-static bool is_harmless(const reader *r)
+static bool is_harmless(const jpeg_reader *r)
 {
     return turbo_says(r, "extraneous bytes") || turbo_says(r, "Premature end of JPEG file") ||
            turbo_says(r, "Invalid SOS parameters") || turbo_says(r, "unknown JFIF revision") ||
            turbo_says(r, "Unknown Adobe color transform");
 }
 
-static rm_result fail_lost(const reader *r)
+static rm_result fail_lost(const jpeg_reader *r)
 {
     return r->jpeg.has_end_marker
                ? rm_fail(RM_ERR_CORRUPT, "the JPEG file is damaged: part of its scan data is missing")
                : rmi_cut_short("JPEG");
 }
 
-static rm_result explain(const reader *r)
+static rm_result explain_jpeg(const jpeg_reader *r)
 {
     if (turbo_says(r, "Insufficient memory") || turbo_says(r, "Memory allocation"))
         return rm_fail(RM_ERR_NO_MEMORY, "no memory to decode the JPEG file");
@@ -76,7 +76,7 @@ static rm_result explain(const reader *r)
 }
 
 /* Each run gets a new decompressor, since one that has warned reports every later run as failed. */
-static rm_result restart_turbo(reader *r)
+static rm_result restart_turbo(jpeg_reader *r)
 {
     if (r->turbo)
         tjDestroy(r->turbo);
@@ -84,13 +84,13 @@ static rm_result restart_turbo(reader *r)
     return r->turbo ? RM_OK : rm_fail(RM_ERR_NO_MEMORY, "no memory to decode the JPEG file");
 }
 
-static rm_result decode_despite_warnings(reader *r, rm_bytes file, const target *to)
+static rm_result decode_despite_warnings(jpeg_reader *r, rm_bytes file, const jpeg_target *to)
 {
     rm_result result = restart_turbo(r);
-    return result != RM_OK || run_turbo(r, file, to, 0) || is_harmless(r) ? result : explain(r);
+    return result != RM_OK || run_turbo(r, file, to, 0) || is_harmless(r) ? result : explain_jpeg(r);
 }
 
-static rm_result decode_and_check_for_loss(reader *r, const rmi_canvas *canvas, const target *to)
+static rm_result decode_and_check_for_loss(jpeg_reader *r, const rmi_canvas *canvas, const jpeg_target *to)
 {
     /* An arithmetic encoder drops the zeros at the end of its data, so there a decoder is meant to run out. */
     if (r->jpeg.arithmetic)
@@ -107,17 +107,17 @@ static rm_result decode_and_check_for_loss(reader *r, const rmi_canvas *canvas, 
         rm_result result = decode_despite_warnings(r, file, to);
         if (result != RM_OK)
             return result;
-        hashes[with_junk] = rmi_hash_bytes(to->pixels, size_of(to));
+        hashes[with_junk] = rmi_hash_bytes(to->pixels, size_of_target(to));
     }
     return hashes[0] == hashes[1] ? RM_OK : fail_lost(r);
 }
 
-static rm_result decode_into(reader *r, const rmi_canvas *canvas, const target *to)
+static rm_result decode_into(jpeg_reader *r, const rmi_canvas *canvas, const jpeg_target *to)
 {
     rm_result result = restart_turbo(r);
     if (result != RM_OK || run_turbo(r, r->file, to, TJFLAG_STOPONWARNING))
         return result;
-    return is_harmless(r) ? decode_and_check_for_loss(r, canvas, to) : explain(r);
+    return is_harmless(r) ? decode_and_check_for_loss(r, canvas, to) : explain_jpeg(r);
 }
 
 /* ---- Filling the canvas ---- */
@@ -133,18 +133,18 @@ static void cmyk_to_rgba(uint8_t *pixel, size_t count)
 }
 
 /* A dry run decodes at an eighth of the size, which still reads all of the file. */
-static rm_result try_decoding(reader *r, const rmi_canvas *canvas)
+static rm_result try_decoding(jpeg_reader *r, const rmi_canvas *canvas)
 {
-    target to = {.width = (int)(canvas->width + 7) / 8,
-                 .height = (int)(canvas->height + 7) / 8,
-                 .format = r->jpeg.components == 4 ? TJPF_CMYK : TJPF_GRAY};
-    to.pixels = rmi_canvas_scratch(canvas, size_of(&to));
+    jpeg_target to = {.width = (int)(canvas->width + 7) / 8,
+                      .height = (int)(canvas->height + 7) / 8,
+                      .format = r->jpeg.components == 4 ? TJPF_CMYK : TJPF_GRAY};
+    to.pixels = rmi_canvas_scratch(canvas, size_of_target(&to));
     return to.pixels ? decode_into(r, canvas, &to) : RM_ERR_NO_MEMORY;
 }
 
 static rm_result decode_image(void *context, rmi_canvas *canvas)
 {
-    reader *r = context;
+    jpeg_reader *r = context;
     if (!canvas->pixels)
         return try_decoding(r, canvas);
 
@@ -153,14 +153,14 @@ static rm_result decode_image(void *context, rmi_canvas *canvas)
     rmi_layout decoded = is_cmyk || canvas->layout.channels == 4 ? RMI_RGBA8 : canvas->file;
     bool direct = rmi_same_layout(decoded, canvas->layout);
     size_t stride = canvas->width * rmi_layout_size(decoded);
-    target to = {.pixels = direct ? canvas->pixels : rmi_canvas_scratch(canvas, (uint64_t)stride * canvas->height),
-                 .width = (int)canvas->width,
-                 .height = (int)canvas->height,
-                 .format = is_cmyk                 ? TJPF_CMYK
-                           : decoded.channels == 4 ? TJPF_RGBA
-                           : decoded.channels == 3 ? TJPF_RGB
-                                                   : TJPF_GRAY,
-                 .flags = direct && rmi_canvas_is_bottom_up(canvas) ? TJFLAG_BOTTOMUP : 0};
+    jpeg_target to = {.pixels = direct ? canvas->pixels : rmi_canvas_scratch(canvas, (uint64_t)stride * canvas->height),
+                      .width = (int)canvas->width,
+                      .height = (int)canvas->height,
+                      .format = is_cmyk                 ? TJPF_CMYK
+                                : decoded.channels == 4 ? TJPF_RGBA
+                                : decoded.channels == 3 ? TJPF_RGB
+                                                        : TJPF_GRAY,
+                      .flags = direct && rmi_canvas_is_bottom_up(canvas) ? TJFLAG_BOTTOMUP : 0};
     rm_result result = to.pixels ? decode_into(r, canvas, &to) : RM_ERR_NO_MEMORY;
     if (result == RM_OK && is_cmyk)
         cmyk_to_rgba(to.pixels, (size_t)canvas->width * canvas->height);
@@ -169,7 +169,7 @@ static rm_result decode_image(void *context, rmi_canvas *canvas)
     return result;
 }
 
-static rm_result measure(const reader *r, rmi_canvas *canvas)
+static rm_result measure_jpeg(const jpeg_reader *r, rmi_canvas *canvas)
 {
     const rmi_jpeg *jpeg = &r->jpeg;
     rm_result result =
@@ -187,10 +187,10 @@ static rm_result measure(const reader *r, rmi_canvas *canvas)
 
 rm_result rmi_decode_jpeg(rm_bytes file, rmi_canvas *canvas)
 {
-    reader r = {.file = file};
+    jpeg_reader r = {.file = file};
     rm_result result = rmi_jpeg_parse(file, &r.jpeg);
     if (result == RM_OK)
-        result = measure(&r, canvas);
+        result = measure_jpeg(&r, canvas);
     if (result == RM_OK)
         result = rmi_canvas_fill(canvas, file.size, decode_image, &r);
     if (r.turbo)

@@ -8,34 +8,34 @@
 #include <limits.h>
 
 /* stb_image frees without a size, and leaks on some errors, so each block is on a list and knows its size. */
-typedef union block {
+typedef union heap_block {
     struct {
-        union block *next;
+        union heap_block *next;
         size_t size; /* this header included */
     } link;
     char alignment[RMI_ALIGN];
-} block;
+} heap_block;
 
-typedef struct heap {
+typedef struct stb_heap {
     const rm_allocator *allocator;
-    block *blocks;
+    heap_block *blocks;
     bool exhausted;
-} heap;
+} stb_heap;
 
 /* stb_image passes no context to its allocator. This is set only during one call. */
-static RMI_THREAD_LOCAL heap *current_heap;
+static RMI_THREAD_LOCAL stb_heap *current_heap;
 
 static void *heap_alloc(size_t size)
 {
-    heap *memory = current_heap;
+    stb_heap *memory = current_heap;
     /* Zeroed, because a damaged file can leave parts unwritten, which must not show what the memory held before. */
-    block *fresh = size <= SIZE_MAX / 2 ? rmi_alloc_zeroed(memory->allocator, 1, sizeof(block) + size) : NULL;
+    heap_block *fresh = size <= SIZE_MAX / 2 ? rmi_alloc_zeroed(memory->allocator, 1, sizeof(heap_block) + size) : NULL;
     if (!fresh) {
         memory->exhausted = true;
         return NULL;
     }
     fresh->link.next = memory->blocks;
-    fresh->link.size = sizeof(block) + size;
+    fresh->link.size = sizeof(heap_block) + size;
     memory->blocks = fresh;
     return fresh + 1;
 }
@@ -44,8 +44,8 @@ static void heap_free(void *data)
 {
     if (!data)
         return;
-    block *freed = (block *)data - 1;
-    block **place = &current_heap->blocks;
+    heap_block *freed = (heap_block *)data - 1;
+    heap_block **place = &current_heap->blocks;
     while (*place != freed)
         place = &(*place)->link.next;
     *place = freed->link.next;
@@ -87,7 +87,7 @@ static void *heap_grow(void *data, size_t old_size, size_t size)
 
 /* stb_image takes whatever lies beyond the end of its input for zeros. Reading through callbacks lets a file that is
  * only half written fail, instead of loading half black. */
-static int read_input(void *input, char *out, int size)
+static int read_stb_input(void *input, char *out, int size)
 {
     rmi_cursor *cursor = input;
     size_t count = (size_t)size < cursor->left ? (size_t)size : cursor->left;
@@ -97,19 +97,19 @@ static int read_input(void *input, char *out, int size)
     return (int)count;
 }
 
-static void skip_input(void *input, int size)
+static void skip_stb_input(void *input, int size)
 {
     rmi_take(input, (uint64_t)size);
 }
 
-static int input_has_ended(void *input)
+static int stb_input_has_ended(void *input)
 {
     return ((const rmi_cursor *)input)->left == 0;
 }
 
 static void *run_stb(rmi_cursor *input, rmi_layout *layout, int *width, int *height)
 {
-    static const stbi_io_callbacks io = {read_input, skip_input, input_has_ended};
+    static const stbi_io_callbacks io = {read_stb_input, skip_stb_input, stb_input_has_ended};
 #if defined(STB_IMAGE_IMPLEMENTATION) && defined(STBI_THREAD_LOCAL)
     /* For Apple's PNGs. In 2.27 the setter of the second flag is misnamed, so its variables are set directly. */
     stbi_convert_iphone_png_to_rgb_thread(1);
@@ -127,7 +127,7 @@ static void *run_stb(rmi_cursor *input, rmi_layout *layout, int *width, int *hei
     return pixels;
 }
 
-static rm_result explain(const char *format)
+static rm_result explain_stb(const char *format)
 {
     if (current_heap->exhausted)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory to decode the %s file", format);
@@ -147,11 +147,11 @@ static uint32_t sample_size_of(rm_bytes file)
     return stbi_is_16_bit_from_memory(file.data, (int)file.size) ? 2 : 1;
 }
 
-static rm_result decode(rm_bytes file, const char *format, rmi_canvas *canvas)
+static rm_result decode_stb(rm_bytes file, const char *format, rmi_canvas *canvas)
 {
     int width = 0, height = 0, channels = 0;
     if (!stbi_info_from_memory(file.data, (int)file.size, &width, &height, &channels))
-        return explain(format);
+        return explain_stb(format);
     /* The header can be wrong about the channels, so this first measurement is only for the limits. */
     rmi_layout layout = {1, sample_size_of(file)};
     uint32_t rows = height < 0 ? 0 - (uint32_t)height : (uint32_t)height; /* negative in a top-down BMP */
@@ -164,7 +164,7 @@ static rm_result decode(rm_bytes file, const char *format, rmi_canvas *canvas)
     if (input.overrun && !current_heap->exhausted)
         return rmi_cut_short(format);
     if (!pixels || current_heap->exhausted)
-        return explain(format);
+        return explain_stb(format);
     result = rmi_canvas_measure(canvas, (uint32_t)width, (uint32_t)height, layout);
     if (result == RM_OK)
         result = rmi_canvas_allocate(canvas);
@@ -178,9 +178,9 @@ rm_result rmi_decode_with_stb(rm_bytes file, const char *format, rmi_canvas *can
     RMI_ASSERT(canvas->trusted);
     if (file.size > INT_MAX)
         return rm_fail(RM_ERR_LIMIT, "the %s file's %zu bytes are more than stb_image can decode", format, file.size);
-    heap memory = {.allocator = &canvas->allocator};
+    stb_heap memory = {.allocator = &canvas->allocator};
     current_heap = &memory;
-    rm_result result = decode(file, format, canvas);
+    rm_result result = decode_stb(file, format, canvas);
     while (memory.blocks)
         heap_free(memory.blocks + 1);
     current_heap = NULL;

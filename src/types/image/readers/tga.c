@@ -8,42 +8,42 @@
 enum { KIND_INDEXED = 1, KIND_COLOUR = 2, KIND_GRAY = 3, KIND_RUNS = 8 };
 enum { ALPHA_BITS = 0x0f, RIGHT_TO_LEFT = 0x10, TOP_DOWN = 0x20 };
 
-typedef struct header {
+typedef struct tga_header {
     uint32_t id_size, has_palette, kind; /* the kind is without KIND_RUNS */
     bool runs;
     uint32_t first_index, palette_count, palette_bits;
     uint32_t width, height, bits, descriptor;
-} header;
+} tga_header;
 
-typedef struct reader {
-    header header;
+typedef struct tga_reader {
+    tga_header header;
     const uint8_t *palette;
     rmi_cursor data;
     uint32_t colour_bits; /* of a pixel, or of a palette's entry */
     bool use_alpha;
     uint8_t *stored, *rgba; /* one row each */
-} reader;
+} tga_reader;
 
 /* How far the pixels have been read. A packet may go on into the next row. */
-typedef struct position {
+typedef struct tga_position {
     rmi_cursor cursor;
     uint32_t left_in_packet;
     const uint8_t *repeated; /* NULL in a packet of literal pixels */
-} position;
+} tga_position;
 
-static header read_header(const uint8_t *at)
+static tga_header read_tga_header(const uint8_t *at)
 {
-    return (header){.id_size = at[0],
-                    .has_palette = at[1],
-                    .kind = at[2] & ~(uint32_t)KIND_RUNS,
-                    .runs = at[2] & KIND_RUNS,
-                    .first_index = rmi_get_le16(at + 3),
-                    .palette_count = rmi_get_le16(at + 5),
-                    .palette_bits = at[7],
-                    .width = rmi_get_le16(at + 12),
-                    .height = rmi_get_le16(at + 14),
-                    .bits = at[16],
-                    .descriptor = at[17]};
+    return (tga_header){.id_size = at[0],
+                        .has_palette = at[1],
+                        .kind = at[2] & ~(uint32_t)KIND_RUNS,
+                        .runs = at[2] & KIND_RUNS,
+                        .first_index = rmi_get_le16(at + 3),
+                        .palette_count = rmi_get_le16(at + 5),
+                        .palette_bits = at[7],
+                        .width = rmi_get_le16(at + 12),
+                        .height = rmi_get_le16(at + 14),
+                        .bits = at[16],
+                        .descriptor = at[17]};
 }
 
 static bool is_colour_depth(uint32_t bits)
@@ -55,7 +55,7 @@ bool rmi_has_tga_header(rm_bytes head)
 {
     if (head.size < HEADER_SIZE)
         return false;
-    header h = read_header(head.data);
+    tga_header h = read_tga_header(head.data);
     if (h.has_palette > 1 || h.width == 0 || h.height == 0)
         return false;
     if (h.kind == KIND_INDEXED)
@@ -71,13 +71,13 @@ static size_t bytes_for(uint32_t bits)
     return (bits + 7) / 8;
 }
 
-static size_t stored_row_size(const header *h)
+static size_t stored_row_size(const tga_header *h)
 {
     return h->bits == 1 ? bytes_for(h->width) : h->width * bytes_for(h->bits);
 }
 
 /* The next row as it is stored, with its runs expanded. NULL if the file ends first. */
-static const uint8_t *next_stored_row(const reader *r, position *at)
+static const uint8_t *next_stored_row(const tga_reader *r, tga_position *at)
 {
     if (!r->header.runs)
         return rmi_take(&at->cursor, stored_row_size(&r->header));
@@ -103,7 +103,7 @@ static const uint8_t *next_stored_row(const reader *r, position *at)
     return r->stored;
 }
 
-static void expand_colours(const reader *r, uint8_t *out, const uint8_t *in, size_t count)
+static void expand_colours(const tga_reader *r, uint8_t *out, const uint8_t *in, size_t count)
 {
     uint8_t opaque = r->use_alpha ? 0 : 255;
     size_t step = bytes_for(r->colour_bits);
@@ -127,9 +127,9 @@ static void expand_colours(const reader *r, uint8_t *out, const uint8_t *in, siz
 }
 
 /* Turns a stored row into r->rgba. */
-static void expand_row(const reader *r, const uint8_t *in)
+static void expand_tga_row(const tga_reader *r, const uint8_t *in)
 {
-    const header *h = &r->header;
+    const tga_header *h = &r->header;
     if (h->kind != KIND_INDEXED && h->bits != 1) {
         expand_colours(r, r->rgba, in, h->width);
         return;
@@ -157,20 +157,20 @@ static void reverse_row(uint8_t *rgba, size_t width)
     }
 }
 
-static bool has_alpha_channel(const reader *r)
+static bool has_alpha_channel(const tga_reader *r)
 {
     bool declared = r->header.descriptor & ALPHA_BITS;
     return r->colour_bits == 32 || (r->colour_bits == 16 && (declared || r->header.kind == KIND_GRAY));
 }
 
-static bool is_all_transparent(const reader *r)
+static bool is_all_transparent(const tga_reader *r)
 {
-    position at = {r->data};
+    tga_position at = {r->data};
     for (uint32_t y = 0; y < r->header.height; y++) {
         const uint8_t *stored = next_stored_row(r, &at);
         if (!stored)
             return false;
-        expand_row(r, stored);
+        expand_tga_row(r, stored);
         for (size_t x = 0; x < r->header.width; x++)
             if (r->rgba[x * 4 + 3])
                 return false;
@@ -181,7 +181,7 @@ static bool is_all_transparent(const reader *r)
 /* Writers disagree about the header's count of alpha bits. Many leave it 0 in a file that has alpha, and others fill
  * an unused channel or bit with zeros. So alpha counts unless it is all zero, and an 8-bit one that is declared always
  * does. */
-static void choose_alpha(reader *r)
+static void choose_alpha(tga_reader *r)
 {
     r->use_alpha = has_alpha_channel(r);
     bool certain = (r->header.descriptor & ALPHA_BITS) == 8;
@@ -189,20 +189,20 @@ static void choose_alpha(reader *r)
         r->use_alpha = !is_all_transparent(r);
 }
 
-static rm_result decode_rows(void *context, rmi_canvas *canvas)
+static rm_result decode_tga_rows(void *context, rmi_canvas *canvas)
 {
-    reader *r = context;
-    const header *h = &r->header;
+    tga_reader *r = context;
+    const tga_header *h = &r->header;
     if (canvas->pixels)
         choose_alpha(r);
-    position at = {r->data};
+    tga_position at = {r->data};
     for (uint32_t y = 0; y < h->height; y++) {
         const uint8_t *stored = next_stored_row(r, &at);
         if (!stored)
             return rmi_cut_short("TGA");
         if (!canvas->pixels)
             continue;
-        expand_row(r, stored);
+        expand_tga_row(r, stored);
         if (h->descriptor & RIGHT_TO_LEFT)
             reverse_row(r->rgba, h->width);
         rmi_canvas_put(canvas, h->descriptor & TOP_DOWN ? y : h->height - 1 - y, r->rgba, RMI_RGBA8);
@@ -212,8 +212,8 @@ static rm_result decode_rows(void *context, rmi_canvas *canvas)
 
 rm_result rmi_decode_tga(rm_bytes file, rmi_canvas *canvas)
 {
-    reader r = {.header = read_header(file.data)};
-    const header *h = &r.header;
+    tga_reader r = {.header = read_tga_header(file.data)};
+    const tga_header *h = &r.header;
     r.colour_bits = h->kind == KIND_INDEXED ? h->palette_bits : h->bits;
     r.data = rmi_cursor_at(file, HEADER_SIZE + h->id_size);
     if (h->has_palette)
@@ -230,5 +230,5 @@ rm_result rmi_decode_tga(rm_bytes file, rmi_canvas *canvas)
     if (!r.rgba)
         return RM_ERR_NO_MEMORY;
     r.stored = r.rgba + (size_t)h->width * 4;
-    return rmi_canvas_fill(canvas, file.size, decode_rows, &r);
+    return rmi_canvas_fill(canvas, file.size, decode_tga_rows, &r);
 }

@@ -8,10 +8,10 @@
 #define FRAME_HEADER_SIZE 16
 #define PIXELS_PER_BYTE 65536 /* libwebp packs an image of one colour at about 25,000 */
 
-typedef struct reader {
+typedef struct webp_reader {
     rm_bytes frame;                    /* the whole file, or the chunks of an animation's first frame */
     uint32_t left, top, width, height; /* of the frame on the canvas */
-} reader;
+} webp_reader;
 
 /* The data of the first chunk of that type. It is empty if there is none, or if the file ends inside it. */
 static rm_bytes find_chunk(rm_bytes file, const char *type)
@@ -28,7 +28,7 @@ static rm_bytes find_chunk(rm_bytes file, const char *type)
     return (rm_bytes){0};
 }
 
-static rm_result explain(VP8StatusCode status)
+static rm_result explain_webp(VP8StatusCode status)
 {
     switch (status) {
     case VP8_STATUS_OK:
@@ -45,7 +45,7 @@ static rm_result explain(VP8StatusCode status)
     }
 }
 
-static rm_result find_first_frame(reader *r, rm_bytes file, const WebPBitstreamFeatures *whole)
+static rm_result find_first_frame(webp_reader *r, rm_bytes file, const WebPBitstreamFeatures *whole)
 {
     rm_bytes chunk = find_chunk(file, "ANMF");
     if (chunk.size <= FRAME_HEADER_SIZE)
@@ -56,7 +56,7 @@ static rm_result find_first_frame(reader *r, rm_bytes file, const WebPBitstreamF
     r->top = (rmi_get_le32(header + 3) & 0xffffff) * 2;
 
     WebPBitstreamFeatures frame;
-    rm_result result = explain(WebPGetFeatures(r->frame.data, r->frame.size, &frame));
+    rm_result result = explain_webp(WebPGetFeatures(r->frame.data, r->frame.size, &frame));
     if (result != RM_OK)
         return result;
     r->width = (uint32_t)frame.width;
@@ -68,7 +68,7 @@ static rm_result find_first_frame(reader *r, rm_bytes file, const WebPBitstreamF
 
 /* Decodes `height` rows into RGBA memory of that stride. With only_last_row, that is one pixel of the last row or two,
  * for which libwebp still has to read the whole frame. */
-static rm_result run_libwebp(const reader *r, uint8_t *out, size_t stride, bool only_last_row)
+static rm_result run_libwebp(const webp_reader *r, uint8_t *out, size_t stride, bool only_last_row)
 {
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
@@ -84,12 +84,12 @@ static rm_result run_libwebp(const reader *r, uint8_t *out, size_t stride, bool 
     config.output.is_external_memory = 1;
     config.output.u.RGBA =
         (WebPRGBABuffer){.rgba = out, .stride = (int)stride, .size = stride * (height - 1) + width * 4};
-    return explain(WebPDecode(r->frame.data, r->frame.size, &config));
+    return explain_webp(WebPDecode(r->frame.data, r->frame.size, &config));
 }
 
-static rm_result decode_frame(void *context, rmi_canvas *canvas)
+static rm_result decode_webp_frame(void *context, rmi_canvas *canvas)
 {
-    const reader *r = context;
+    const webp_reader *r = context;
     if (!canvas->pixels) {
         uint8_t corner[8];
         return run_libwebp(r, corner, 4, true);
@@ -110,11 +110,11 @@ static rm_result decode_frame(void *context, rmi_canvas *canvas)
 rm_result rmi_decode_webp(rm_bytes file, rmi_canvas *canvas)
 {
     WebPBitstreamFeatures whole;
-    rm_result result = explain(WebPGetFeatures(file.data, file.size, &whole));
+    rm_result result = explain_webp(WebPGetFeatures(file.data, file.size, &whole));
     if (result != RM_OK)
         return result;
     uint32_t width = (uint32_t)whole.width, height = (uint32_t)whole.height;
-    reader r = {.frame = file, .width = width, .height = height};
+    webp_reader r = {.frame = file, .width = width, .height = height};
     if (whole.has_animation)
         result = find_first_frame(&r, file, &whole);
 
@@ -124,5 +124,5 @@ rm_result rmi_decode_webp(rm_bytes file, rmi_canvas *canvas)
         result = rmi_canvas_measure(canvas, width, height, (rmi_layout){has_alpha ? 4 : 3, 1});
     if (result == RM_OK)
         result = rmi_canvas_check_density(canvas, "WebP", file.size, PIXELS_PER_BYTE);
-    return result == RM_OK ? rmi_canvas_fill(canvas, file.size, decode_frame, &r) : result;
+    return result == RM_OK ? rmi_canvas_fill(canvas, file.size, decode_webp_frame, &r) : result;
 }

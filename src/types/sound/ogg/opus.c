@@ -22,7 +22,7 @@ typedef struct opus_sound {
     opus opus;
 } opus_sound;
 
-static rm_result take_header(void *state, int index, ogg_packet *packet, rmi_ogg_format *format)
+static rm_result take_opus_header(void *state, int index, ogg_packet *packet, rmi_ogg_format *format)
 {
     enum { MONO_OR_STEREO = 0, SURROUND = 1, PROJECTED_AMBISONICS = 3 };
     opus *o = state;
@@ -53,7 +53,7 @@ static rm_result take_header(void *state, int index, ogg_packet *packet, rmi_ogg
 }
 
 /* A damaged packet counts as 0 frames, so that decode gets to refuse it. */
-static long measure(void *state, ogg_packet *packet)
+static long measure_opus(void *state, ogg_packet *packet)
 {
     (void)state;
     if (packet->bytes == 0)
@@ -75,7 +75,7 @@ static rm_result make_decoder(opus *o)
     return RM_OK;
 }
 
-static rm_result decode(void *state, ogg_packet *packet, int16_t *samples, size_t *frames)
+static rm_result decode_opus(void *state, ogg_packet *packet, int16_t *samples, size_t *frames)
 {
     opus *o = state;
     rm_result result = o->decoder ? RM_OK : make_decoder(o);
@@ -89,14 +89,14 @@ static rm_result decode(void *state, ogg_packet *packet, int16_t *samples, size_
     return RM_OK;
 }
 
-static void restart(void *state)
+static void restart_opus(void *state)
 {
     opus *o = state;
     if (o->decoder)
         opus_multistream_decoder_ctl(o->decoder, OPUS_RESET_STATE);
 }
 
-static void clear(void *state)
+static void clear_opus(void *state)
 {
     opus *o = state;
     if (o->decoder)
@@ -111,11 +111,11 @@ static rm_result open_opus(rmi_sound_decoder *decoder)
                                              .comments_at = 8,
                                              .packet_frames = LONGEST_PACKET,
                                              .preroll = PREROLL,
-                                             .take_header = take_header,
-                                             .measure = measure,
-                                             .decode = decode,
-                                             .restart = restart,
-                                             .clear = clear};
+                                             .take_header = take_opus_header,
+                                             .measure = measure_opus,
+                                             .decode = decode_opus,
+                                             .restart = restart_opus,
+                                             .clear = clear_opus};
     return rmi_ogg_open(decoder, &packets, &((opus_sound *)decoder->state)->opus);
 }
 

@@ -21,7 +21,7 @@ typedef struct vorbis_sound {
     vorbis vorbis;
 } vorbis_sound;
 
-static rm_result take_header(void *state, int index, ogg_packet *packet, rmi_ogg_format *format)
+static rm_result take_vorbis_header(void *state, int index, ogg_packet *packet, rmi_ogg_format *format)
 {
     enum { IDENTIFICATION, COMMENTS, SETUP };
     vorbis *v = state;
@@ -44,7 +44,7 @@ static rm_result take_header(void *state, int index, ogg_packet *packet, rmi_ogg
 }
 
 /* Blocks overlap by half, so a packet completes the frames between the middle of the last block and its own. */
-static long measure(void *state, ogg_packet *packet)
+static long measure_vorbis(void *state, ogg_packet *packet)
 {
     vorbis *v = state;
     long size = vorbis_packet_blocksize(&v->info, packet);
@@ -55,7 +55,7 @@ static long measure(void *state, ogg_packet *packet)
     return frames;
 }
 
-static rm_result decode(void *state, ogg_packet *packet, int16_t *samples, size_t *frames)
+static rm_result decode_vorbis(void *state, ogg_packet *packet, int16_t *samples, size_t *frames)
 {
     vorbis *v = state;
     if (!v->has_decoder) {
@@ -81,7 +81,7 @@ static rm_result decode(void *state, ogg_packet *packet, int16_t *samples, size_
     return RM_OK;
 }
 
-static void restart(void *state)
+static void restart_vorbis(void *state)
 {
     vorbis *v = state;
     v->last_block_size = 0;
@@ -89,7 +89,7 @@ static void restart(void *state)
         vorbis_synthesis_restart(&v->decoder);
 }
 
-static void clear(void *state)
+static void clear_vorbis(void *state)
 {
     vorbis *v = state;
     if (v->has_decoder) {
@@ -108,11 +108,11 @@ static rm_result open_vorbis(rmi_sound_decoder *decoder)
                                              .comments_at = 7,
                                              .packet_frames = LONGEST_BLOCK / 2,
                                              .preroll = LONGEST_BLOCK / 2,
-                                             .take_header = take_header,
-                                             .measure = measure,
-                                             .decode = decode,
-                                             .restart = restart,
-                                             .clear = clear};
+                                             .take_header = take_vorbis_header,
+                                             .measure = measure_vorbis,
+                                             .decode = decode_vorbis,
+                                             .restart = restart_vorbis,
+                                             .clear = clear_vorbis};
     return rmi_ogg_open(decoder, &packets, &((vorbis_sound *)decoder->state)->vorbis);
 }
 

@@ -94,7 +94,7 @@ static rm_result read_content(rmi_sound_decoder *decoder, wav *file, rm_bytes he
 
 /* Reads the chunk at *offset, and moves that to the next. It only reads forward, since going back in a compressed
  * file means decompressing it again. */
-static rm_result read_chunk(rmi_sound_decoder *decoder, wav *file, uint64_t *offset)
+static rm_result read_wav_chunk(rmi_sound_decoder *decoder, wav *file, uint64_t *offset)
 {
     uint8_t bytes[CHUNK_HEADER_SIZE];
     rm_bytes header = {bytes, sizeof bytes};
@@ -118,7 +118,7 @@ static rm_result read_chunk(rmi_sound_decoder *decoder, wav *file, uint64_t *off
 }
 
 /* The size in the file's header is often a little wrong, so the chunks are read up to the real end. */
-static rm_result read_chunks(rmi_sound_decoder *decoder, wav *file)
+static rm_result read_wav_chunks(rmi_sound_decoder *decoder, wav *file)
 {
     uint8_t header[12];
     rm_result result = rmi_sound_fetch(decoder, 0, header, sizeof header);
@@ -132,7 +132,7 @@ static rm_result read_chunks(rmi_sound_decoder *decoder, wav *file)
     uint64_t offset = sizeof header;
     for (int chunks = 0; result == RM_OK && chunks < MAX_CHUNKS && offset + CHUNK_HEADER_SIZE <= decoder->size;
          chunks++)
-        result = read_chunk(decoder, file, &offset);
+        result = read_wav_chunk(decoder, file, &offset);
     if (result == RM_OK && (!file->format.channels || !file->data_offset))
         return rm_fail(RM_ERR_CORRUPT, "the WAV file has no %s chunk, or is cut short",
                        file->format.channels ? "data" : "format");
@@ -160,7 +160,7 @@ static rm_result open_wav(rmi_sound_decoder *decoder)
 {
     wav *file = decoder->state;
     const rmi_wav_format *format = &file->format;
-    rm_result result = read_chunks(decoder, file);
+    rm_result result = read_wav_chunks(decoder, file);
     if (result != RM_OK)
         return result;
     if (format->tag == RMI_WAV_MP3) {
