@@ -63,13 +63,14 @@ function(bench_contender name)
     endif()
 endfunction()
 
-bench_contender(resmgr ours.cpp ours_cache.cpp ours_game.cpp ours_textures.cpp
+bench_contender(resmgr ours.cpp ours_cache.cpp ours_cold.cpp ours_game.cpp ours_textures.cpp
     large_game/events.cpp large_game/game.cpp large_game/play.cpp large_game/world.cpp)
 target_link_libraries(bench_resmgr PRIVATE resmgr::resmgr)
 set_target_properties(bench_resmgr PROPERTIES CXX_STANDARD 20) # for designated initializers
 
 find_package(PkgConfig QUIET)
 bench_contender(std peer_std.cpp)
+bench_contender(cat peer_cat.cpp)
 bench_contender(ogre peer_ogre.cpp PACKAGES OGRE)
 bench_contender(stb peer_stb.cpp PACKAGES stb)
 if(TARGET bench_stb) # whose package has no version of its own

@@ -1,5 +1,7 @@
 """The archives and lists of names that the runs read. Each is made when it is first asked for."""
 
+import random
+import shutil
 import subprocess
 import zipfile
 from functools import cached_property
@@ -7,6 +9,7 @@ from pathlib import Path
 
 CROWD = 100_000
 JPEG_SUFFIXES = (".jpg", ".jpeg")
+LEVEL_FOLDERS = ("images/background", "images/creatures", "images/objects", "images/tiles", "music/antarctic")
 
 
 class Missing(Exception):
@@ -93,6 +96,39 @@ class Inputs:
         options = [f"folder={self.game / 'images'}", f"archive={path}"]
         subprocess.run([self._packer, "write_texture_pack", *options], check=True)
         return path
+
+    @cached_property
+    def game_copy(self) -> Path:
+        """To make cold: only its owner can see whether a file is, and other programs may be reading the original."""
+        return Path(shutil.copytree(self.game, self._scratch / "game_copy"))
+
+    @cached_property
+    def _level(self) -> list[str]:
+        """Pictures and music. No pack compresses those further, so that `cat` can read the same bytes."""
+        files = (file for folder in LEVEL_FOLDERS for file in (self.game / folder).rglob("*"))
+        kept = (file for file in files if file.suffix in (".png", ".ogg", *JPEG_SUFFIXES))
+        return sorted(file.relative_to(self.game).as_posix() for file in kept)
+
+    @cached_property
+    def level(self) -> Path:
+        return self._list("level", self._level)
+
+    @cached_property
+    def shuffled_level(self) -> Path:
+        return self._list("shuffled_level", random.Random(1).sample(self._level, len(self._level)))
+
+    def _join(self, names: Path) -> Path:
+        path = names.with_suffix(".bytes")
+        path.write_bytes(b"".join((self.game / name).read_bytes() for name in names.read_text().splitlines()))
+        return path
+
+    @cached_property
+    def level_bytes(self) -> Path:
+        return self._join(self.level)
+
+    @cached_property
+    def shuffled_level_bytes(self) -> Path:
+        return self._join(self.shuffled_level)
 
     @cached_property
     def crowded_zip(self) -> Path:

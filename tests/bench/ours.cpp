@@ -31,6 +31,7 @@ int main(int argc, char **argv)
 {
     Works works{
         {"free_list", free_list}, {"buddy", buddy}, {"game_play", play_game}, {"game_events", measure_game_events}};
+    works["cold"] = load_cold_files;
     works.merge(cache_works());
     works.merge(game_works());
     works.merge(texture_works());

@@ -34,6 +34,7 @@ inline Manager make_manager(rm_config config)
 Works cache_works();
 Works game_works();
 Works texture_works();
+void load_cold_files(const Options &options);
 void play_game(const Options &options);
 void measure_game_events(const Options &options);
 

@@ -183,6 +183,7 @@ void write_pack(const Options &options)
     std::string folder = options.text("folder");
     rm_pack_desc desc{
         .folder = folder.c_str(), .codec = RM_CODEC_LZ4, .cooker = options.number("cook", 0) ? rm_cook_image : nullptr};
+    desc.trusted = true; /* Debian's SuperTux has links to the system's fonts */
     check(rm_pack_build(options.text("archive").c_str(), &desc, nullptr));
 }
 

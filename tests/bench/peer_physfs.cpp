@@ -1,4 +1,5 @@
 /* PhysicsFS as a peer, with stb_image behind it for images. */
+#include "cold.hpp"
 #include "file_layer.hpp"
 #include "stb.hpp"
 
@@ -27,6 +28,11 @@ struct Archive {
     static void mount(const Options &options)
     {
         check(PHYSFS_mount(options.text("archive").c_str(), nullptr, 1));
+    }
+
+    static void unmount(const Options &options)
+    {
+        check(PHYSFS_unmount(options.text("archive").c_str()));
     }
 
     static bool has(const std::string &name)
@@ -116,6 +122,7 @@ int main(int argc, char **argv)
     return run(argc, argv, "PhysicsFS " BENCH_PEER_VERSION,
                {{"images", load_images},
                 {"read", read_every_file<Archive>},
+                {"cold", read_cold_files<Archive>},
                 {"mount", mount_archive<Archive>},
                 {"miss", miss_every_file<Archive>},
                 {"stat", stat_every_file<Archive>},

@@ -174,6 +174,40 @@ def reading() -> Benchmark:
     return Benchmark(7, rows)
 
 
+def cold_level() -> Benchmark:
+    def row(how: str, names: str, **options: int) -> Row:
+        ours = run("resmgr", "cold", archive="@game_pack", names=f"@{names}", **options)
+        peer = run("cat", "cold", archive=f"@{names}_bytes", names=f"@{names}", folder="@game")
+        return Row(f"A level from a cold pack, {how}", ours, "`cat` of the same bytes, cold", peer, "ms")
+
+    variants: dict[str, tuple[str, dict[str, int]]] = {
+        "": ("level", {}),
+        ", kept in memory": ("level", {"keep": 1}),
+        ", asked for in random order": ("shuffled_level", {}),
+        ", in random order, with `map`": ("shuffled_level", {"map": 1}),
+    }
+    rows = (
+        row(f"{called}{how}", names, workers=workers, **options)
+        for how, (names, options) in variants.items()
+        for workers, called in ((0, "no workers"), (2, "two workers"))
+    )
+    return Benchmark(7, tuple(rows))
+
+
+def cold_files() -> Benchmark:
+    def rows(kind: str, archive: str) -> tuple[Row, ...]:
+        none, two = (run("resmgr", "cold", archive=archive, names="@files", workers=n) for n in (0, 2))
+        peer, threaded = (run("physfs", "cold", archive=archive, names="@files", threads=n) for n in (1, 3))
+        label = f"Every file of a cold {kind}"
+        return (
+            Row(f"{label}, no workers", none, "PhysicsFS, cold", peer, "ms"),
+            Row(f"{label}, two workers", two, "PhysicsFS, cold", peer, "ms"),
+            Row(f"{label}, two workers", two, "PhysicsFS on three threads, cold", threaded, "ms"),
+        )
+
+    return Benchmark(5, rows("zip", "@game_zip") + rows("folder", "@game_copy"))
+
+
 def mounting() -> Benchmark:
     ours, peer = (run(each, "mount", archive="@crowded_zip", names="@crowded_sample") for each in ("resmgr", "physfs"))
     return Benchmark(3, (Row("Mount a zip of 100,000 entries", ours, "PhysicsFS", peer, "ms"),))
@@ -274,6 +308,8 @@ BENCHMARKS = {
     "decode": decoding(),
     "images": images(),
     "read": reading(),
+    "cold_level": cold_level(),
+    "cold_files": cold_files(),
     "mount": mounting(),
     "allocators": allocators(),
     "frames": frames(),
