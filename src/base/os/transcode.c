@@ -10,6 +10,10 @@
 
 #define KEY_SIZE 24
 
+/* The encodings that need no table, and so no converter of the platform's, by Windows's numbers. */
+enum { RMI_UTF16_LE = 1200, RMI_UTF16_BE = 1201, RMI_UTF32_LE = 12000, RMI_UTF32_BE = 12001, RMI_UTF8 = 65001 };
+enum { RMI_LATIN1 = 28591 };
+
 /* Where Windows extends an encoding, its name means the extension, as in browsers: such files are written on Windows.
  * (Strict Shift JIS would also turn each backslash into a yen sign.) */
 static const struct {
@@ -22,7 +26,7 @@ static const struct {
     {" utf32le ucs4le ", {RMI_UTF32_LE, "UTF-32LE"}},
     {" utf32be ucs4be ", {RMI_UTF32_BE, "UTF-32BE"}},
     {" ascii usascii ", {20127, "ASCII"}},
-    {" iso88591 latin1 ", {28591, "ISO-8859-1"}},
+    {" iso88591 latin1 ", {RMI_LATIN1, "ISO-8859-1"}},
     {" iso88592 latin2 ", {28592, "ISO-8859-2"}},
     {" iso88593 latin3 ", {28593, "ISO-8859-3"}},
     {" iso88594 latin4 ", {28594, "ISO-8859-4"}},
@@ -108,18 +112,63 @@ static rm_result copy_utf8(rm_bytes input, rmi_text *out)
     return valid == input.size ? RM_OK : RM_ERR_CORRUPT;
 }
 
+static uint32_t read_code_unit(const uint8_t *bytes, size_t size, bool big_endian)
+{
+    uint32_t unit = 0;
+    for (size_t i = 0; i < size; i++)
+        unit = unit << 8 | bytes[big_endian ? i : size - 1 - i];
+    return unit;
+}
+
+rm_result rmi_transcode_units(rm_bytes input, size_t unit, bool big_endian, rmi_text *out)
+{
+    const uint8_t *bytes = input.data;
+    for (size_t at = 0; input.size - at >= unit; at += unit) {
+        uint32_t code = read_code_unit(bytes + at, unit, big_endian);
+        if (unit == 2 && (code & 0xfc00) == 0xd800 && input.size - at >= 4) {
+            uint32_t low = read_code_unit(bytes + at + 2, 2, big_endian);
+            if ((low & 0xfc00) == 0xdc00) {
+                code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+                at += 2;
+            }
+        }
+        if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+            return RM_ERR_CORRUPT;
+        char encoded[4];
+        rmi_text_append(out, encoded, rmi_encode_utf8(code, encoded));
+    }
+    return input.size % unit == 0 ? RM_OK : RM_ERR_CORRUPT;
+}
+
+static rm_result transcode_from(const rmi_encoding *encoding, rm_bytes input, rmi_text *out)
+{
+    switch (encoding->code_page) {
+    case RMI_UTF8:
+        return copy_utf8(input, out);
+    case RMI_LATIN1:
+        return rmi_transcode_units(input, 1, false, out);
+    case RMI_UTF16_LE:
+    case RMI_UTF16_BE:
+        return rmi_transcode_units(input, 2, encoding->code_page == RMI_UTF16_BE, out);
+    case RMI_UTF32_LE:
+    case RMI_UTF32_BE:
+        return rmi_transcode_units(input, 4, encoding->code_page == RMI_UTF32_BE, out);
+    default:
+        return rmi_platform_transcode(encoding, input, out);
+    }
+}
+
 rm_result rmi_transcode(const char *encoding, rm_bytes input, rmi_text *out)
 {
     rmi_encoding found;
-    rm_result result = RM_ERR_UNSUPPORTED;
-    if (find_encoding(encoding, &found))
-        result = found.code_page == RMI_UTF8 ? copy_utf8(input, out) : rmi_platform_transcode(&found, input, out);
-
-    if (result == RM_ERR_UNSUPPORTED)
-        return rm_fail(result,
+    if (!find_encoding(encoding, &found))
+        return rm_fail(RM_ERR_UNSUPPORTED,
                        "the encoding \"%.40s\" is not supported; names look like UTF-16LE, CP1251, ISO-8859-2 or "
                        "Shift_JIS",
                        encoding);
+    rm_result result = transcode_from(&found, input, out);
+    if (result == RM_ERR_UNSUPPORTED)
+        return rm_fail(result, "the encoding \"%.40s\" is not supported on this system; use UTF-8", encoding);
     if (result == RM_ERR_NO_MEMORY || (out->allocator && out->cut))
         return rm_fail(RM_ERR_NO_MEMORY, "out of memory while converting text from %.40s", encoding);
     return result == RM_OK ? RM_OK : rm_fail(result, "it is not valid %.40s", encoding);

@@ -3,6 +3,17 @@
 
 #include "base/os/transcode_platform.h"
 
+#if defined(__ANDROID__)
+
+/* Android has no iconv before API level 28, and from then on only one for the encodings of Unicode. */
+rm_result rmi_platform_transcode(const rmi_encoding *encoding, rm_bytes input, rmi_text *out)
+{
+    (void)encoding, (void)input, (void)out;
+    return RM_ERR_UNSUPPORTED;
+}
+
+#else
+
 #include <errno.h>
 #include <iconv.h>
 
@@ -32,3 +43,5 @@ rm_result rmi_platform_transcode(const rmi_encoding *encoding, rm_bytes input, r
     iconv_close(converter);
     return valid ? RM_OK : RM_ERR_CORRUPT;
 }
+
+#endif
