@@ -19,6 +19,16 @@ extern "C" {
  * Thread: any. */
 RM_API rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *desc);
 
+/* Mounts the zip or the pack in size bytes of an open file, from offset on; a size of 0 reaches to its end. On Android
+ * that is an APK, with desc->root "assets", or what AAsset_openFileDescriptor64 gives. The descriptor stays the
+ * caller's, and may be closed at once: the mount keeps a duplicate, and never moves the file position. On Windows it is
+ * one of the C runtime's, as from _wopen.
+ * Fails: like rm_mount_zip_range or rm_mount_pack_range; RM_ERR_ARGUMENT for a negative descriptor, RM_ERR_IO for one
+ * that can't be read or is no regular file, such as a pipe, or RM_ERR_UNSUPPORTED for desc->watch.
+ * Thread: any. */
+RM_API rm_mount rm_mount_descriptor(rm_manager *rm, int descriptor, uint64_t offset, uint64_t size,
+                                    const rm_mount_desc *desc);
+
 /* Mounts a zip or a pack that is itself a file of a mount. It keeps that file open, even if its mount is unmounted, and
  * threads take turns to read it. That is slow if the outer archive has compressed it: desc->map then helps, which reads
  * it all into memory once.
@@ -26,7 +36,7 @@ RM_API rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_d
  * Thread: as for rm_stream_open. */
 RM_API rm_mount rm_mount_nested(rm_manager *rm, const char *name, const rm_mount_desc *desc);
 
-/* The bytes of an archive that the host reads itself, such as an encrypted one or an Android asset. */
+/* The bytes of an archive that the host reads itself, such as an encrypted one. */
 typedef struct rm_archive_reader {
     const char *label; /* what messages call it */
     uint64_t size;

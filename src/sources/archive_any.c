@@ -4,21 +4,23 @@
 #include "base/error.h"
 #include "sources/pack/pack_format.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 /* A zip may start with anything, so any file that is not a pack is tried as a zip. */
-static const rmi_archive_format *format_of(const char *path)
+static const rmi_archive_format *format_of(const rmi_archive_place *place, const char *label)
 {
     rmi_file file;
     rmi_file_status status;
-    if (rmi_file_open(path, &file, &status) != RM_OK)
+    if (rmi_archive_open_place(place, label, &file, &status) != RM_OK)
         return NULL;
     char magic[RMI_PACK_MAGIC_SIZE] = "";
-    rm_result result = status.size >= sizeof magic ? rmi_file_read(file, 0, magic, sizeof magic) : RM_OK;
+    bool has_room = status.size >= sizeof magic && place->offset <= status.size - sizeof magic;
+    rm_result result = has_room ? rmi_file_read(file, place->offset, magic, sizeof magic) : RM_OK;
     rmi_file_close(file);
     if (result != RM_OK) {
-        rm_fail(result, "\"%s\": %s", path, rm_last_message());
+        rm_fail(result, "\"%s\": %s", label, rm_last_message());
         return NULL;
     }
     return memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0 ? &rmi_pack_format : &rmi_zip_format;
@@ -37,8 +39,26 @@ rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_desc *de
         return rm_mount_dir(rm, path, desc);
     if (result != RM_OK)
         return (rm_mount){0};
-    const rmi_archive_format *format = format_of(path);
+    const rmi_archive_format *format = format_of(&(rmi_archive_place){.path = path}, path);
     return format ? rmi_archive_mount_file(rm, format, path, 0, 0, desc) : (rm_mount){0};
+}
+
+rm_mount rm_mount_descriptor(rm_manager *rm, int descriptor, uint64_t offset, uint64_t size, const rm_mount_desc *desc)
+{
+    char label[64];
+    (void)snprintf(label, sizeof label, "(descriptor %d at %" PRIu64 ")", descriptor, offset);
+    rmi_archive_place place = {.descriptor = &descriptor, .offset = offset, .size = size, .map = desc && desc->map};
+    const rmi_archive_format *format = NULL;
+    if (!rm)
+        rm_fail(RM_ERR_ARGUMENT, "rm_mount_descriptor needs a manager");
+    else if (descriptor < 0)
+        rm_fail(RM_ERR_ARGUMENT, "%d is no descriptor; an Android asset has one only if it is stored uncompressed",
+                descriptor);
+    else if (desc && (desc->watch || desc->poll))
+        rm_fail(RM_ERR_UNSUPPORTED, "archive \"%s\": only one that is mounted by its path can be watched", label);
+    else
+        format = format_of(&place, label);
+    return format ? rmi_archive_mount(rm, format, &place, label, desc) : (rm_mount){0};
 }
 
 static rm_result examine(rmi_archive *archive, uint32_t number, bool verify, rm_archive_entry *entry)
@@ -87,10 +107,10 @@ rm_result rm_list_archive_ex(rm_manager *rm, const char *path, const rm_archive_
 {
     if (!rm || !path || !visit)
         return rm_fail(RM_ERR_ARGUMENT, "listing or verifying an archive needs a manager, a path and a visitor");
-    const rmi_archive_format *format = format_of(path);
+    rmi_archive_place place = {.path = path, .encoding = desc ? desc->encoding : NULL};
+    const rmi_archive_format *format = format_of(&place, path);
     if (!format)
         return rm_last_result();
-    rmi_archive_place place = {.path = path, .encoding = desc ? desc->encoding : NULL};
     rmi_archive *archive;
     rm_result result = rmi_archive_open(rm, format, &place, path, &archive);
     if (result != RM_OK)

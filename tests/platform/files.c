@@ -124,7 +124,7 @@ static void a_file_is_read_at_any_offset_and_mapped(stage *s)
     CHECK(rmi_file_read(file, 1, part, 4) == RM_OK && memcmp(part, "1234", 4) == 0);
     CHECK(rmi_file_read(file, 8, part, 4) == RM_ERR_IO && strstr(rm_last_message(), "before byte 12"));
     CHECK(rmi_file_read(file, (UINT64_C(1) << 32) + 1, part, 4) == RM_ERR_IO);
-    CHECK_OK(rmi_file_map(file, 10, &mapped));
+    CHECK_OK(rmi_file_map(file, 0, 10, &mapped));
     rmi_file_close(file);
     CHECK(memcmp(mapped, "0123456789", 10) == 0);
     rmi_file_unmap(mapped, 10);

@@ -218,8 +218,10 @@ size_t zip_add(zip_builder *zip, zip_item item)
     if (!item.shares_previous) {
         zip->last_header = zip->out.size + zip->holes;
         PUT(&zip->out, "4222444422", 0x04034B50, 20, item.flags, item.method, 0x00210000, crc & known,
-            stored.size & known, size & known, strlen(item.name), 0);
+            stored.size & known, size & known, strlen(item.name), item.padding);
         buffer_append(&zip->out, item.name, strlen(item.name));
+        for (size_t i = 0; i < item.padding; i++)
+            PUT(&zip->out, "1", 0);
         start = zip->out.size;
         buffer_append(&zip->out, stored.bytes, stored.size);
         if (!known)

@@ -26,6 +26,7 @@ typedef struct zip_item {
     bool stale_unicode_name;  /* that field is for another name */
     uint64_t declared_size;   /* 0: the true one */
     uint64_t hole;            /* zeros before stored data, which count but are left for the caller to insert */
+    size_t padding;           /* zeros in place of the local extra field, as zipalign adds them */
     bool shares_previous;     /* only a directory record, which points at the previous item */
 } zip_item;
 

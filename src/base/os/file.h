@@ -9,6 +9,7 @@
 
 #define RMI_PATH_SIZE 4096       /* the NUL included */
 #define RMI_OWN_FOLDER ".resmgr" /* in a folder that is installed into: the record, the lock, files on their way in */
+#define RMI_MAP_ALIGN 65536      /* what Windows asks for, and a multiple of every page size */
 
 typedef enum rmi_file_kind { RMI_FILE_REGULAR = 1, RMI_FILE_FOLDER, RMI_FILE_LINK, RMI_FILE_SPECIAL } rmi_file_kind;
 
@@ -39,11 +40,14 @@ rm_result rmi_join_path(char out[RMI_PATH_SIZE], const char *folder, const char 
 
 /* Opens a regular file to read. Anything else, such as a FIFO or a device, is refused without being opened. */
 rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status);
+/* The same for a file that the host has open. Its descriptor stays open, and reads leave its position alone. name is
+ * only for messages. */
+rm_result rmi_file_duplicate(int descriptor, const char *name, rmi_file *file, rmi_file_status *status);
 /* Reads exactly size bytes; a file that ends sooner is RM_ERR_IO. Threads may share a file. The message has no path. */
 rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t size);
 void rmi_file_close(rmi_file file);
-/* Maps the first size bytes, read-only. The mapping outlives the file's closing. */
-rm_result rmi_file_map(rmi_file file, size_t size, const void **data);
+/* Maps size bytes, read-only, from a multiple of RMI_MAP_ALIGN on. The mapping outlives the file's closing. */
+rm_result rmi_file_map(rmi_file file, uint64_t offset, size_t size, const void **data);
 void rmi_file_unmap(const void *data, size_t size);
 /* A whole file, followed by a NUL, for the caller to free with *size + 1. More than limit bytes is RM_ERR_LIMIT. */
 rm_result rmi_read_whole_file(const rm_allocator *allocator, const char *path, uint64_t limit, char **data,

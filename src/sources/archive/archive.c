@@ -15,10 +15,17 @@
 
 /* ---- Opening and closing ---- */
 
+rm_result rmi_archive_open_place(const rmi_archive_place *place, const char *label, rmi_file *file,
+                                 rmi_file_status *status)
+{
+    return place->descriptor ? rmi_file_duplicate(*place->descriptor, label, file, status)
+                             : rmi_file_open(place->path, file, status);
+}
+
 static rm_result attach_file(rmi_archive *archive, const rmi_archive_place *place)
 {
     rmi_file_status status;
-    rm_result result = rmi_file_open(place->path, &archive->file, &status);
+    rm_result result = rmi_archive_open_place(place, archive->label, &archive->file, &status);
     if (result != RM_OK)
         return result;
     archive->has_file = true;
@@ -31,14 +38,14 @@ static rm_result attach_file(rmi_archive *archive, const rmi_archive_place *plac
     if (!place->map)
         return RM_OK;
 
-    uint64_t end = place->offset + archive->size;
-    if (end != (size_t)end)
+    uint64_t lead = place->offset % RMI_MAP_ALIGN, length = lead + archive->size;
+    if (length != (size_t)length)
         return rm_fail(RM_ERR_LIMIT, "it is too large for this address space; mount it without map");
-    result = rmi_file_map(archive->file, (size_t)end, &archive->mapping.data);
+    result = rmi_file_map(archive->file, place->offset - lead, (size_t)length, &archive->mapping.data);
     if (result != RM_OK)
         return result;
-    archive->mapping.size = (size_t)end;
-    archive->bytes = (const uint8_t *)archive->mapping.data + place->offset;
+    archive->mapping.size = (size_t)length;
+    archive->bytes = (const uint8_t *)archive->mapping.data + lead;
     rmi_file_close(archive->file);
     archive->has_file = false;
     return RM_OK;
@@ -68,7 +75,7 @@ rm_result rmi_archive_begin(const rmi_archive *like, const rmi_archive_place *pl
     archive->size = place->size;
     rmi_atomic_store_relaxed(&archive->references, 1);
 
-    rm_result result = place->path ? attach_file(archive, place) : RM_OK;
+    rm_result result = place->path || place->descriptor ? attach_file(archive, place) : RM_OK;
     if (result == RM_OK) {
         *out = archive;
     } else {

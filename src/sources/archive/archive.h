@@ -15,8 +15,9 @@ typedef struct rmi_archive_format rmi_archive_format;
 
 /* Where an archive's bytes are, and how to read them. */
 typedef struct rmi_archive_place {
-    /* One of these three is set. */
+    /* One of these four is set. */
     const char *path;
+    const int *descriptor; /* the host's, of which the archive keeps a duplicate */
     const void *data;
     rm_result (*read)(uint64_t offset, void *buffer, size_t size, void *user); /* from many threads at once */
 
@@ -93,6 +94,9 @@ struct rmi_archive_format {
 
 extern const rmi_archive_format rmi_zip_format, rmi_pack_format;
 
+/* Opens the file of a place that has a path or a descriptor. */
+rm_result rmi_archive_open_place(const rmi_archive_place *place, const char *label, rmi_file *file,
+                                 rmi_file_status *status);
 /* Opens an archive, with one reference, and loads its index. label and place->encoding must outlive it. */
 rm_result rmi_archive_open(rm_manager *rm, const rmi_archive_format *format, const rmi_archive_place *place,
                            const char *label, rmi_archive **out);

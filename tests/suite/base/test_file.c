@@ -57,8 +57,8 @@ static void a_mapping_outlives_its_file_and_may_be_empty(void **state)
     rmi_file file;
     const void *all = NULL, *none = NULL;
     assert_ok(rmi_file_open(scratch_write_text(*state, "a", "mapped"), &file, NULL));
-    assert_ok(rmi_file_map(file, 6, &all));
-    assert_ok(rmi_file_map(file, 0, &none));
+    assert_ok(rmi_file_map(file, 0, 6, &all));
+    assert_ok(rmi_file_map(file, 0, 0, &none));
     rmi_file_close(file);
     assert_memory_equal(all, "mapped", 6);
     assert_non_null(none);

@@ -22,8 +22,10 @@
 /* Emscripten 3.1.6 drops the upper half of an offset, and would read or write somewhere else. */
 #if defined(__EMSCRIPTEN__)
 #define LARGEST_OFFSET ((uint64_t)INT32_MAX)
+#define DUPLICATE F_DUPFD /* it has no exec, and refuses the other */
 #else
 #define LARGEST_OFFSET ((uint64_t)INT64_MAX)
+#define DUPLICATE F_DUPFD_CLOEXEC
 #endif
 
 _Static_assert(sizeof(off_t) == 8, "file offsets must have 64 bits");
@@ -129,6 +131,24 @@ rm_result rmi_require_regular_stat(const char *verb, const char *path, const str
     return rmi_require_regular(verb, path, kind_of(native->st_mode));
 }
 
+/* Takes over what open or fcntl has just returned. */
+static rm_result adopt_descriptor(int descriptor, const char *path, rmi_file *file, rmi_file_status *status)
+{
+    if (descriptor < 0)
+        return rmi_fail_to("open", path);
+    struct stat native;
+    rm_result result =
+        fstat(descriptor, &native) == 0 ? rmi_require_regular_stat("open", path, &native) : rmi_fail_to("open", path);
+    if (result != RM_OK) {
+        close(descriptor);
+        return result;
+    }
+    file->native = descriptor;
+    if (status)
+        *status = status_of(&native);
+    return RM_OK;
+}
+
 rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status)
 {
     /* Merely opening a device can act on it, and opening a FIFO wakes its writer. */
@@ -139,19 +159,13 @@ rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *statu
         return result;
 
     /* The path may lead to a FIFO by now, so open without blocking, and check again. */
-    int descriptor = rmi_open_retrying(path, O_RDONLY | O_NONBLOCK);
-    if (descriptor < 0)
-        return rmi_fail_to("open", path);
-    result =
-        fstat(descriptor, &native) == 0 ? rmi_require_regular_stat("open", path, &native) : rmi_fail_to("open", path);
-    if (result != RM_OK) {
-        close(descriptor);
-        return result;
-    }
-    file->native = descriptor;
-    if (status)
-        *status = status_of(&native);
-    return RM_OK;
+    return adopt_descriptor(rmi_open_retrying(path, O_RDONLY | O_NONBLOCK), path, file, status);
+}
+
+rm_result rmi_file_duplicate(int descriptor, const char *name, rmi_file *file, rmi_file_status *status)
+{
+    /* The two share a position, which pread doesn't move. */
+    return adopt_descriptor(fcntl(descriptor, DUPLICATE, 0), name, file, status);
 }
 
 rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t size)
@@ -179,10 +193,10 @@ void rmi_file_close(rmi_file file)
     close((int)file.native);
 }
 
-rm_result rmi_file_map(rmi_file file, size_t size, const void **data)
+rm_result rmi_file_map(rmi_file file, uint64_t offset, size_t size, const void **data)
 {
     static _Alignas(RMI_ALIGN) const char nothing[1] = {0}; /* mmap refuses a size of 0 */
-    const void *mapping = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, (int)file.native, 0) : nothing;
+    const void *mapping = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, (int)file.native, (off_t)offset) : nothing;
     if (mapping == MAP_FAILED)
         return rmi_fail_to("map the file into memory", NULL);
     *data = mapping;

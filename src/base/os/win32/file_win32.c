@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/os/thread.h"
 
+#include <io.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -163,14 +164,9 @@ bool rmi_file_has_writer(const char *path)
 
 /* ---- Reading ---- */
 
-rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status)
+/* Takes over what an attempt to open has just returned. */
+static rm_result adopt_handle(HANDLE handle, const char *path, rmi_file *file, rmi_file_status *status)
 {
-    HANDLE handle;
-    int failures = 0;
-    do
-        handle = rmi_open_path(path, GENERIC_READ, RMI_SHARE_ALL, OPEN_EXISTING, 0);
-    while (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION &&
-           rmi_pause_for_other_program(failures++));
     if (handle == INVALID_HANDLE_VALUE)
         return rmi_fail_to("open", path);
 
@@ -185,6 +181,26 @@ rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *statu
     if (status)
         *status = found;
     return RM_OK;
+}
+
+rm_result rmi_file_open(const char *path, rmi_file *file, rmi_file_status *status)
+{
+    HANDLE handle;
+    int failures = 0;
+    do
+        handle = rmi_open_path(path, GENERIC_READ, RMI_SHARE_ALL, OPEN_EXISTING, 0);
+    while (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION &&
+           rmi_pause_for_other_program(failures++));
+    return adopt_handle(handle, path, file, status);
+}
+
+rm_result rmi_file_duplicate(int descriptor, const char *name, rmi_file *file, rmi_file_status *status)
+{
+    HANDLE theirs = (HANDLE)_get_osfhandle(descriptor);
+    if (theirs != INVALID_HANDLE_VALUE && GetFileType(theirs) != FILE_TYPE_DISK)
+        return rmi_require_regular("open", name, RMI_FILE_SPECIAL);
+    /* Not DuplicateHandle: the two would share a position, which even a read at an offset moves. */
+    return adopt_handle(ReOpenFile(theirs, GENERIC_READ, RMI_SHARE_ALL, 0), name, file, status);
 }
 
 rm_result rmi_file_read(rmi_file file, uint64_t offset, void *buffer, size_t size)
@@ -206,7 +222,7 @@ void rmi_file_close(rmi_file file)
     CloseHandle((HANDLE)file.native);
 }
 
-rm_result rmi_file_map(rmi_file file, size_t size, const void **data)
+rm_result rmi_file_map(rmi_file file, uint64_t offset, size_t size, const void **data)
 {
     static _Alignas(RMI_ALIGN) const char nothing[1] = {0}; /* an empty file can't be mapped */
     if (size == 0) {
@@ -214,7 +230,8 @@ rm_result rmi_file_map(rmi_file file, size_t size, const void **data)
         return RM_OK;
     }
     HANDLE mapping = CreateFileMappingW((HANDLE)file.native, NULL, PAGE_READONLY, 0, 0, NULL);
-    const void *view = mapping ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, size) : NULL;
+    const void *view =
+        mapping ? MapViewOfFile(mapping, FILE_MAP_READ, (DWORD)(offset >> 32), (DWORD)offset, size) : NULL;
     rm_result result = view ? RM_OK : rmi_fail_to("map the file into memory", NULL);
     if (view)
         *data = view;

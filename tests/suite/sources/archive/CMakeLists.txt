@@ -1,5 +1,6 @@
 resmgr_test(test_archive.c NEEDS ZIP LINK test_archives)
 resmgr_test(test_archive_conformance.c NEEDS ZIP LINK test_archives)
+resmgr_test(test_archive_descriptor.c NEEDS ZIP PACK LINK test_archives)
 resmgr_test(test_archive_game_data.c NEEDS ZIP PACK LINK test_archives)
 resmgr_test(test_archive_listing.c NEEDS ZIP LINK test_archives)
 resmgr_test(test_archive_nested.c NEEDS ZIP LINK test_archives)
