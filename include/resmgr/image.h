@@ -50,7 +50,7 @@ typedef struct rm_image {
 } rm_image;
 
 /* Registers the type "image" and its loaders, or returns it if that has been done. Its data is an rm_image.
- * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_image(rm_manager *rm);
 

@@ -26,7 +26,7 @@ extern "C" {
 typedef struct rm_log_sink rm_log_sink;
 
 typedef enum rm_log_sink_kind {
-    RM_LOG_SINK_CONSOLE = 0 /* stderr */,
+    RM_LOG_SINK_CONSOLE = 0, /* stderr */
     RM_LOG_SINK_TEXT,
     RM_LOG_SINK_HTML
 } rm_log_sink_kind;

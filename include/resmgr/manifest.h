@@ -59,8 +59,8 @@ typedef struct rm_manifest {
 
 /* Registers the type "manifest", whose data is an rm_manifest, or returns it if that has been done. From then on a
  * manifest that is acquired as a type with no loader for XML stands for its first file of that type.
- * Fails: RM_ERR_EXISTS if the host has a type of that name, RM_ERR_LIMIT beyond 256 types, or RM_ERR_UNSUPPORTED in a
- * build without XML.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, RM_ERR_LIMIT beyond RM_MAX_TYPES, or RM_ERR_UNSUPPORTED in
+ * a build without XML.
  * Thread: any. */
 RM_API rm_type rm_register_manifest(rm_manager *rm);
 

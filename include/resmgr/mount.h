@@ -30,8 +30,7 @@ typedef struct rm_mount_desc {
     bool map;       /* memory-map an archive; its file must then not be rewritten in place */
     bool trusted;   /* the host's own content: symbolic links may leave the folder, and stb_image may read it */
     bool poll;      /* watch by polling, for shares and containers that send no notifications */
-    bool writable;  /* file.h and stream.h may write here. A folder is made if need be; an archive is RM_ERR_UNSUPPORTED
-                     */
+    bool writable;  /* file.h and stream.h may write here; a folder is made if need be, and an archive is refused */
     const char *encoding; /* of a zip's names that are not UTF-8, such as "CP932"; NULL: CP437, as the format says */
     const char *root;     /* the folder of the source to show, such as "assets" of an APK; NULL: all of it */
 } rm_mount_desc;

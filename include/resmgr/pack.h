@@ -79,8 +79,8 @@ typedef struct rm_pack_desc {
     /* Called on the calling thread for a dangling symbolic link, and for a Git LFS pointer or an HTML page under an
      * asset's name. Return true to go on: the link is left out, and the file is packed. NULL: the build fails. */
     bool (*on_problem)(const char *name, rm_result result, const char *message, void *user);
-    rm_cook_desc
-        cook; /* rules, and a cache that makes the next build quick. It holds no results of a host's `cooker` */
+    /* Rules, and a cache that makes the next build quick. The cache holds no results of a host's `cooker`. */
+    rm_cook_desc cook;
     /* Optional. Called on the calling thread for each file that a cooker ran on, with why no cached result would do. */
     void (*on_cooked)(const char *name, const char *cooker, const char *reason, void *user);
 } rm_pack_desc;

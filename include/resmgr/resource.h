@@ -25,8 +25,8 @@ typedef struct rm_request {
     const char *mimetype, *subsystem; /* choose among the loaders: see rm_loader_desc */
     const char *part;                 /* one named part of a container, e.g. a sprite of an atlas */
     int priority;                     /* higher loads first, and equal ones in order; an acquire can only raise it */
-    /* A small resource of the same type, which is shown and held until this one is ready, and kept if it fails. If
-     * several requests give one, the first wins. */
+    /* A stand-in: a small resource of the same type, which is shown and held until this one is ready, and kept if it
+     * fails. If several requests give one, the first wins. */
     rm_handle placeholder;
     bool async; /* return at once, as rm_acquire_async does */
     /* A private, editable copy. It is never cached or shared, and only rm_reload or rm_device_lost reloads it. */

@@ -49,7 +49,7 @@ typedef struct rm_sound_stream rm_sound_stream;
 
 /* Registers the type "sound" and its loaders, or returns it if that has been done. Its data is an rm_sound.
  * One whose samples would exceed rm_limits.file_bytes fails with RM_ERR_LIMIT, and can still be streamed.
- * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_sound(rm_manager *rm);
 

@@ -20,7 +20,7 @@ typedef struct rm_text {
 
 /* Registers the type "blob" and its loader, or returns it if that has been done. Its data is an rm_bytes,
  * aligned to 16. It reads any file, and claims no extension.
- * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_blob(rm_manager *rm);
 
@@ -29,7 +29,7 @@ RM_API rm_type rm_register_blob(rm_manager *rm);
  * "rm.encoding=CP1251" declares another encoding. The mark is dropped. A file that isn't in its encoding fails to load
  * with RM_ERR_CORRUPT, and an unknown encoding with RM_ERR_UNSUPPORTED. Line ends stay as they are, unless the request
  * has the param "rm.newlines=lf".
- * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_text(rm_manager *rm);
 

@@ -7,9 +7,11 @@
  *
  * A texture file keeps its format and its levels. An image becomes RGBA8, or RGBA32F if it is HDR, and gets mipmaps. It
  * takes the params of image.h, and these, with the default first:
- *     rm.usage    `color` for sRGB, filtered in linear light and weighted by alpha; `normal` for unit vectors, which
- * are normalised again; or `data` for plain numbers, which rm.gamma=1 also selects. Colour needs 3 or 4 channels of 8
- * bits or floats, and is data otherwise rm.mipmaps  1, or 0 for the top level alone
+ *     rm.usage    `color` for sRGB, which is filtered in linear light and weighted by alpha;
+ *                 `normal` for unit vectors, which are normalised again;
+ *                 or `data` for plain numbers, which rm.gamma=1 also selects.
+ *                 Colour needs 3 or 4 channels of 8 bits or floats, and is data otherwise
+ *     rm.mipmaps  1, or 0 for the top level alone
  *
  * Level 0 is bounded by rm_limits.image_pixels and image_side, and all levels together by rm_limits.file_bytes.
  */
@@ -28,8 +30,7 @@ typedef struct rm_texture {
     uint32_t width, height, depth, layers, faces; /* of level 0; each at least 1. Level n has each side >> n, or 1 */
     uint32_t levels, first_level;                 /* those before first_level are not loaded, and are empty */
     /* `levels` of them. Each holds its layers, in each its faces (+X, -X, +Y, -Y, +Z, -Z), and in each its slices. Rows
-     * have no padding. The bytes may lie in a mapped archive, so they are read-only and have no particular alignment.
-     */
+     * have no padding. The bytes may lie in a mapped archive, so they are read-only and may be unaligned. */
     const rm_bytes *level;
     uint32_t dimensions; /* 1, 2 or 3; a cube map has 2 */
     bool is_array;       /* even if it has one layer */
@@ -58,7 +59,7 @@ typedef struct rm_texture_desc {
 
 /* Registers the type "rm.texture" and its loaders, or returns it if that has been done. Its data is an rm_texture. An
  * extension that another type claims, such as "png", stays that type's in globs and in rm_type_for_name.
- * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond 256 types.
+ * Fails: RM_ERR_EXISTS if the host has a type of that name, or RM_ERR_LIMIT beyond RM_MAX_TYPES.
  * Thread: any. */
 RM_API rm_type rm_register_texture(rm_manager *rm);
 
@@ -72,8 +73,7 @@ typedef struct rm_texture_format {
     uint32_t block_width, block_height, block_depth; /* in texels; 1 x 1 x 1 for a plain format */
     uint32_t block_size;                             /* in bytes; 0 for a format that the library doesn't know */
     bool srgb;
-    /* OpenGL's internal format, or 0 if it has none. The other two are glTexImage2D's, and 0 for a compressed format.
-     */
+    /* OpenGL's internal format, or 0 if it has none. The other two are glTexImage2D's, or 0 if it is compressed. */
     uint32_t gl_internal_format, gl_format, gl_type;
     uint32_t dxgi_format; /* a DXGI_FORMAT, or 0 if it has none */
 } rm_texture_format;

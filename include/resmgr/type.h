@@ -27,11 +27,11 @@ typedef struct rm_type_desc {
      * GPU upload. If it sets new data, the loader's data, allocations and kept bytes are freed when it returns RM_OK.
      * RM_PENDING asks for another call: in the next update or pump, or after a pause inside a wait. */
     rm_result (*finalize)(rm_load *load, void *user);
-    void (*dispose)(void *data, bool device_lost,
-                    void *user); /* on the same thread, once for each successful finalize */
-    size_t budget;               /* bytes; soft; 0: none of its own */
-    uint32_t keep_ms;            /* 0: the manager's */
-    rm_allocator allocator;      /* for rm_load_alloc; zeroed: the manager's */
+    /* Runs on the same thread, once for each finalize that succeeded. */
+    void (*dispose)(void *data, bool device_lost, void *user);
+    size_t budget;          /* bytes; soft; 0: none of its own */
+    uint32_t keep_ms;       /* 0: the manager's */
+    rm_allocator allocator; /* for rm_load_alloc; zeroed: the manager's */
     void *user;
     /* Makes a unique copy of the shared resource's data, as a loader makes data. Without it, the loader runs again. It
      * runs on any thread. If the type has a finalize, it replaces that too: it then runs on the finalize's thread, is
