@@ -7,4 +7,5 @@ resmgr_sources(
     mounted.c
     mounted_hash.c
     private_manager.c
+    switch.c
 )

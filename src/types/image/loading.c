@@ -2,6 +2,7 @@
 #include "types/image/loading.h"
 
 #include "base/text.h"
+#include "common/switch.h"
 #include "types/image/cooked.h"
 
 #include <resmgr/load.h>
@@ -23,11 +24,6 @@ static const image_param channels_param = {
 static const image_param depth_param = {
     "rm.depth", "8, 16, float or file", {{"8", 1}, {"16", 2}, {"float", 4}, {"file", 0}}};
 static const image_param gamma_param = {"rm.gamma", "2.2 or 1", {{"2.2", false}, {"1", true}, {"1.0", true}}};
-static const image_param flip_param = {"rm.flip", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
-static const image_param orient_param = {
-    "rm.orient", "1 or 0", {{"1", 1}, {"0", 0}, {"", 1}, {"false", 0}, {"true", 1}}};
-static const image_param premultiply_param = {
-    "rm.premultiply", "0 or 1", {{"0", 0}, {"1", 1}, {"", 1}, {"false", 0}, {"true", 1}}};
 
 /* A bad value sets *result. */
 static uint32_t read_param(rm_load *load, const image_param *known, rm_result *result)
@@ -46,9 +42,14 @@ static rm_result read_image_params(rm_load *load, rmi_canvas *canvas)
     canvas->wanted.channels = read_param(load, &channels_param, &result);
     canvas->wanted.sample_size = read_param(load, &depth_param, &result);
     canvas->linear = read_param(load, &gamma_param, &result) != 0;
-    canvas->stored_order = read_param(load, &orient_param, &result) == 0;
-    canvas->flip = read_param(load, &flip_param, &result) != 0;
-    canvas->premultiply = read_param(load, &premultiply_param, &result) != 0;
+    bool upright = true;
+    if (result == RM_OK)
+        result = rmi_read_switch_param(load, "rm.orient", &upright);
+    if (result == RM_OK)
+        result = rmi_read_switch_param(load, "rm.flip", &canvas->flip);
+    if (result == RM_OK)
+        result = rmi_read_switch_param(load, "rm.premultiply", &canvas->premultiply);
+    canvas->stored_order = !upright;
     return result;
 }
 

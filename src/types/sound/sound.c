@@ -1,8 +1,8 @@
 /* The type "sound": a whole file, decoded. */
 #include <resmgr/sound.h>
 
-#include "base/text.h"
 #include "common/builtin.h"
+#include "common/switch.h"
 #include "types/sound/decoder.h"
 
 #include <resmgr/manager.h>
@@ -46,15 +46,6 @@ static rm_result decode_all(rm_load *load, rmi_sound_decoder *decoder)
     return result;
 }
 
-static rm_result read_partial_param(rm_load *load, bool *partial)
-{
-    const char *value = rm_load_param(load, "rm.partial");
-    if (!value || strcmp(value, "0") == 0 || rmi_compare_folded(value, "false") == 0)
-        return RM_OK;
-    *partial = !*value || strcmp(value, "1") == 0 || rmi_compare_folded(value, "true") == 0;
-    return *partial ? RM_OK : rm_fail(RM_ERR_ARGUMENT, "the param rm.partial can't be \"%s\"; use 0 or 1", value);
-}
-
 static rm_result load_sound(rm_load *load, void *format)
 {
     rm_manager *rm = rm_load_manager(load);
@@ -65,7 +56,7 @@ static rm_result load_sound(rm_load *load, void *format)
                                  .size = file.size,
                                  .allocator = rm_get_allocator(rm),
                                  .mp3 = rm_find_attachment(rm, RMI_MP3_KEY)};
-    rm_result result = read_partial_param(load, &decoder.partial);
+    rm_result result = rmi_read_switch_param(load, "rm.partial", &decoder.partial);
     if (result == RM_OK)
         result = rmi_sound_decoder_open(&decoder, format, rm_load_name(load));
     if (result == RM_OK) {

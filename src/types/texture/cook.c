@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "common/switch.h"
 #include "types/image/cooking.h"
 #include "types/texture/blocks.h"
 #include "types/texture/ktx2.h"
@@ -47,6 +48,7 @@ static rm_result read_settings(rm_cook *cook, settings *s)
         return RM_ERR_ARGUMENT;
     }
     rm_result result = rmi_parse_usage("usage", rm_cook_setting(cook, "usage"), &s->usage);
+    s->mipmaps = true;
     return result == RM_OK ? rmi_parse_switch("mipmaps", rm_cook_setting(cook, "mipmaps"), &s->mipmaps) : result;
 }
 

@@ -1,6 +1,7 @@
 /* The texture of a decoded image, and its mipmaps. */
 #include "types/texture/from_image.h"
 
+#include "common/switch.h"
 #include "types/image/loading.h"
 #include "types/texture/container.h"
 #include "types/texture/draft.h"
@@ -18,8 +19,9 @@ static rm_result read_params(rm_load *load, rmi_canvas *canvas, request *r)
     rm_result result = rmi_canvas_for_load(load, canvas);
     if (result == RM_OK)
         result = rmi_parse_usage("the param rm.usage", rm_load_param(load, "rm.usage"), &r->usage);
+    r->mipmaps = true;
     if (result == RM_OK)
-        result = rmi_parse_switch("the param rm.mipmaps", rm_load_param(load, "rm.mipmaps"), &r->mipmaps);
+        result = rmi_read_switch_param(load, "rm.mipmaps", &r->mipmaps);
     if (r->usage == RMI_USAGE_COLOR && canvas->linear)
         r->usage = RMI_USAGE_DATA;
     canvas->linear = r->usage != RMI_USAGE_COLOR;

@@ -19,14 +19,6 @@ rm_result rmi_parse_usage(const char *key, const char *word, rmi_usage *usage)
     return rm_fail(RM_ERR_ARGUMENT, "%s can't be \"%s\"; use color, normal or data", key, word);
 }
 
-rm_result rmi_parse_switch(const char *key, const char *word, bool *on)
-{
-    *on = !word || !*word || rmi_compare_folded(word, "1") == 0 || rmi_compare_folded(word, "true") == 0;
-    if (*on || rmi_compare_folded(word, "0") == 0 || rmi_compare_folded(word, "false") == 0)
-        return RM_OK;
-    return rm_fail(RM_ERR_ARGUMENT, "%s can't be \"%s\"; use 1 or 0", key, word);
-}
-
 /* ---- Pixels as floats ---- */
 
 typedef struct coding {

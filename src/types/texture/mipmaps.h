@@ -12,8 +12,6 @@ typedef enum rmi_usage {
 
 /* "color", "normal" or "data", and NULL for the first. Any other word sets the last error, which names `key`. */
 rm_result rmi_parse_usage(const char *key, const char *word, rmi_usage *usage);
-/* "1" or "true", "0" or "false", and NULL or "" for true. */
-rm_result rmi_parse_switch(const char *key, const char *word, bool *on);
 
 /* The next level's size, with no pixels. */
 rm_image rmi_next_mipmap_shape(const rm_image *image);
