@@ -7,7 +7,7 @@
 rm_id rmi_locator_id(rmi_resource *resource)
 {
     rm_id id = rmi_atomic_load_relaxed(&resource->hash);
-    return id || !resource->record->links ? id : resource->record->links->own_id;
+    return id || !rmi_links_if_any(resource) ? id : rmi_links_of(resource)->own_id;
 }
 
 rm_id rmi_new_own_id(rmi_banks *banks)

@@ -2,6 +2,7 @@
 #include "bank/member.h"
 #include "bank/locator.h"
 #include "base/compose.h"
+#include "store/compact.h"
 #include "store/holds.h"
 #include "store/resource.h"
 
@@ -164,7 +165,7 @@ rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resour
     if (!member)
         return RM_ERR_NO_MEMORY;
     member->edge = (rmi_edge){.kind = RMI_EDGE_GROUP, .root = &group->root};
-    bool held = rmi_edge_hold(store, &member->edge, resource);
+    bool held = rmi_resource_expand(store, resource) && rmi_edge_hold(store, &member->edge, resource);
     if (held && !rmi_locator_id(resource))
         rmi_links_of(resource)->own_id = rmi_new_own_id(banks);
     if (!held || !index_member(&store->allocator, group, member)) {
@@ -250,7 +251,7 @@ void rmi_group_release_members(rmi_store *store, rmi_group *group, size_t *budge
 int rmi_groups_priority(const rmi_resource *resource)
 {
     int highest = INT_MIN;
-    RMI_EACH (link, &rmi_links_of(resource)->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         if (edge->kind == RMI_EDGE_GROUP && !rmi_edge_is_abandoned(edge) && rmi_edge_group(edge)->priority > highest)
             highest = rmi_edge_group(edge)->priority;

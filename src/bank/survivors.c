@@ -41,7 +41,7 @@ static void walk_inside(survey *s)
 
 static bool is_held_from_outside(survey *s, rmi_resource *resource, size_t *budget)
 {
-    RMI_EACH (link, &rmi_links_of(resource)->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         rmi_resource *holder = rmi_edge_holder(edge);
         if (!rmi_spend(s->inside.store, budget))
@@ -57,19 +57,16 @@ static bool is_held_from_outside(survey *s, rmi_resource *resource, size_t *budg
 /* False if the groups are too large. */
 static bool walk_kept(survey *s)
 {
-    /* The starts are listed before the second walk begins, since that takes over the marks. */
-    rmi_resource *starts = NULL;
+    /* The starts are picked before the second walk begins, since the first can find no resource after that. */
+    rmi_visit *inside = s->inside.visits;
     size_t budget = (size_t)2 * MOST_STEPS;
-    for (size_t i = 0; i < s->inside.count && !s->inside.cut_short; i++) {
-        rmi_resource *resource = s->inside.visits[i].resource;
-        if (is_held_from_outside(s, resource, &budget)) {
-            rmi_links_of(resource)->next_listed = starts;
-            starts = resource;
-        }
-    }
+    for (size_t i = 0; i < s->inside.count && !s->inside.cut_short; i++)
+        inside[i].is_picked = is_held_from_outside(s, inside[i].resource, &budget);
     rmi_walk_begin(&s->kept, s->inside.store, RMI_WALK_DOWN, (size_t)2 * MOST_STEPS);
-    for (; starts; starts = rmi_links_of(starts)->next_listed)
-        rmi_walk_add(&s->kept, starts);
+    for (size_t i = 0; i < s->inside.count; i++) {
+        if (inside[i].is_picked)
+            rmi_walk_add(&s->kept, inside[i].resource);
+    }
     rmi_walk_spread(&s->kept);
     return budget > 0 && !s->inside.cut_short && !s->kept.cut_short;
 }

@@ -1,6 +1,7 @@
 /* The entries of a tally. Each observes one resource, and is counted for as long as a member or another entry uses it.
  */
 #include "bank/tally.h"
+#include "store/compact.h"
 
 #define DOWNLOAD_SHARE 0.9 /* of a resource that is downloaded; the rest is for loading it */
 
@@ -20,14 +21,15 @@ void rmi_counts_add_resource(rmi_counts *counts, rmi_resource *resource)
     counts->ready += status == RM_OK;
     counts->failed += status > RM_PENDING;
     const rmi_version *version = rmi_awaited_version(resource);
-    if (!version)
+    const rmi_product *product = version ? rmi_product_of(version) : NULL;
+    if (!product)
         return;
     /* A server need not give a size, and the last report of a download may come before its last bytes. */
-    uint64_t size = version->download_size > version->downloaded ? version->download_size : version->downloaded;
+    uint64_t size = product->download_size > product->downloaded ? product->download_size : product->downloaded;
     counts->download_size += size;
-    counts->downloaded += status == RM_PENDING ? version->downloaded : size;
-    if (status == RM_PENDING && version->download_size)
-        counts->shares += (uint64_t)(DOWNLOAD_SHARE * RMI_WHOLE_SHARE * (double)version->downloaded / (double)size);
+    counts->downloaded += status == RM_PENDING ? product->downloaded : size;
+    if (status == RM_PENDING && product->download_size)
+        counts->shares += (uint64_t)(DOWNLOAD_SHARE * RMI_WHOLE_SHARE * (double)product->downloaded / (double)size);
 }
 
 static void replace_counts(rmi_tally *tally, entry *e, rmi_counts counts)
@@ -44,6 +46,8 @@ static void replace_counts(rmi_tally *tally, entry *e, rmi_counts counts)
 /* The entry for a resource, with one more user. NULL without memory. */
 static entry *use_entry(rmi_store *store, rmi_tally *tally, rmi_resource *resource)
 {
+    if (!rmi_resource_expand(store, resource))
+        return NULL;
     rmi_observer *observer = rmi_observer_find(resource, &tally->changes);
     entry *e = observer ? RMI_ITEM(observer, entry, observer) : RMI_NEW(&store->allocator, entry);
     if (!e)

@@ -20,7 +20,7 @@ typedef struct rmi_tally {
     rmi_link changes;
 } rmi_tally;
 
-/* Adds one resource, which has links, to some counts. */
+/* Adds one resource to some counts. */
 void rmi_counts_add_resource(rmi_counts *counts, rmi_resource *resource);
 
 /* The tally starts zeroed. */

@@ -48,7 +48,7 @@ static rm_result take_snapshot(rm_manager *rm, rm_bank handle, rmi_bank_image *i
 
 static rm_result call_save_hook(rm_manager *rm, const rmi_kept_version *kept, rm_writer *writer)
 {
-    const rm_type_desc *desc = &kept->version->type->desc;
+    const rm_type_desc *desc = &rmi_type_at(&rm->store, kept->version->type)->desc;
     rmi_callback callback;
     rmi_manager_enter(rm, &callback, RMI_LOAD_CALLBACK);
     rmi_forget_error();

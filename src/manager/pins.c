@@ -25,6 +25,7 @@ rm_pin *rm_pin_data(rm_manager *rm, rm_handle handle, const void **data)
     if (pin) {
         *pin = (rm_pin){.rm = rm, .version = rmi_links_of(resource)->current, .handle = handle};
         rmi_version_pin(&rm->store, pin->version);
+        rmi_resource_shrink(&rm->store, resource);
         rmi_resource_use(resource);
         rmi_list_append(&rm->pins, &pin->link);
         if (data)
@@ -58,8 +59,8 @@ void rmi_close_pins(rm_manager *rm)
     RMI_EACH (link, &rm->pins) {
         rm_pin *pin = RMI_ITEM(link, rm_pin, link);
         const rmi_resource *resource = rmi_resource_find(&rm->store, pin->handle);
-        rmi_logf(&rm->log, RM_LOG_WARNING, "a pin on %s \"%s\" was never given back", pin->version->type->desc.name,
-                 resource ? resource->record->name : "(evicted)");
+        rmi_logf(&rm->log, RM_LOG_WARNING, "a pin on %s \"%s\" was never given back",
+                 rm_type_name(rm, pin->version->type), resource ? resource->record->name : "(evicted)");
         rmi_manager_lock(rm);
         rmi_version_release(&rm->store, pin->version);
         pin->version = NULL;

@@ -73,7 +73,8 @@ static rm_result charge(rmi_store *store, rmi_resource *resource, rm_pool pool, 
     rmi_resource_links *links = rmi_resource_expand(store, resource);
     if (!links || !rmi_version_charge(store, links->current, found, bytes))
         return RM_ERR_NO_MEMORY;
-    rmi_detail_refresh(store, links);
+    rmi_detail_refresh(store, resource);
+    rmi_resource_shrink(store, resource);
     return RM_OK;
 }
 
@@ -91,9 +92,9 @@ rm_result rm_charge(rm_manager *rm, rm_handle handle, rm_pool pool, size_t bytes
  */
 static const rmi_version *version_behind(const rmi_resource *resource)
 {
-    const rmi_version *version = resource->record->links ? resource->record->links->current : NULL;
-    while (version && version->shows)
-        version = version->shows;
+    const rmi_version *version = rmi_current_of(resource);
+    while (version && rmi_version_shows(version))
+        version = rmi_version_shows(version);
     return version;
 }
 
@@ -106,9 +107,9 @@ static RMI_OUT_OF_LINE rm_result change_wish(rm_manager *rm, rm_handle handle, u
     if (rmi_resource_status(resource) == RM_OK) {
         const rmi_version *version = version_behind(resource);
         resource = version ? rmi_resource_find(&rm->store, version->made_for) : NULL;
-        if (resource && rmi_links_of(resource)->detail)
+        if (resource && rmi_links_if_any(resource) && rmi_links_of(resource)->detail)
             rmi_detail_set_wish(&rm->store, rmi_links_of(resource)->detail, level, importance);
-    } else if (rmi_detail_of(&rm->store, resource)) {
+    } else if (rmi_resource_expand(&rm->store, resource) && rmi_detail_of(&rm->store, resource)) {
         rmi_detail_set_wish(&rm->store, rmi_links_of(resource)->detail, level, importance);
     } else {
         result = RM_ERR_NO_MEMORY;

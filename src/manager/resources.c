@@ -143,8 +143,7 @@ uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
     if (!resource)
         return 0;
     rmi_still_wanted(&rm->store, resource); /* so that no destroyed group counts */
-    const rmi_resource_links *links = resource->record->links;
-    uint64_t count = (uint64_t)rmi_resource_references(resource) + (links ? links->holds : 0);
+    uint64_t count = (uint64_t)rmi_resource_references(resource) + rmi_holds_on(resource);
     rmi_manager_unlock(rm);
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
 }

@@ -10,7 +10,7 @@
 
 static rmi_keep *keep_of(const rmi_resource *resource)
 {
-    return resource->record->links ? resource->record->links->keep : NULL;
+    return rmi_links_if_any(resource) ? rmi_links_of(resource)->keep : NULL;
 }
 
 static rmi_resource *first_on(rmi_store *store, const rmi_type *type, rmi_lru_kind kind)
@@ -227,7 +227,7 @@ static void leave_over(rmi_store *store, rmi_resource *holder, rmi_edge *edge)
     } else {
         rmi_set_counted(store, target, false);
         rmi_lru_enter(store, target, RMI_LRU_LEFTOVER);
-        rmi_link *place = &rmi_links_of(target)->cached_holder, *holders_place = &rmi_links_of(holder)->cached_holder;
+        rmi_link *place = &rmi_current_of(target)->link, *holders_place = &edge->from->link;
         if (place->next && holders_place->next && !rmi_is_young(store, target))
             rmi_list_insert_after(holders_place, place);
     }
@@ -237,7 +237,7 @@ void rmi_cache_evict(rmi_store *store, rmi_resource *resource)
 {
     RMI_ASSERT(!(rmi_resource_state(resource) & (RMI_REFS | RMI_OPEN | RMI_TOUCHED)));
     rmi_watch_take_over(store, resource);
-    const rmi_version *version = resource->record->links ? resource->record->links->current : NULL;
+    const rmi_version *version = rmi_current_of(resource);
     /* Pinned data outlives its resource, and keeps its dependencies. */
     for (rmi_edge *edge = version && !rmi_version_is_pinned(version) ? version->edges : NULL; edge; edge = edge->next) {
         store->work_done++;

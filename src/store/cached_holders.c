@@ -21,16 +21,16 @@ static bool leads_to_a_user(const rmi_edge *edge)
             return edge->kind == RMI_EDGE_GROUP;
         if (rmi_resource_references(holder))
             return true;
-        if (!rmi_links_of(holder)->holds)
+        if (!rmi_holds_on(holder))
             return false;
-        edge = RMI_ITEM(rmi_links_of(holder)->holders.next, rmi_edge, link);
+        edge = RMI_ITEM(rmi_holders_of(holder)->next, rmi_edge, link);
     }
     return false;
 }
 
 static bool is_surely_in_use(rmi_resource *resource)
 {
-    const rmi_link *holders = &rmi_links_of(resource)->holders;
+    const rmi_link *holders = rmi_holders_of(resource);
     /* The latest holders are the likeliest to be in use still. */
     const rmi_link *link = holders->previous;
     for (int tried = 0; tried < HOLDERS_TRIED && link != holders; tried++, link = link->previous) {
@@ -48,8 +48,7 @@ typedef struct goal {
 
 static bool counts_against(rmi_store *store, rmi_resource *resource, goal g)
 {
-    return g.type ? rmi_resource_type(store, resource) == g.type
-                  : rmi_charge_of(rmi_links_of(resource)->current, g.pool) > 0;
+    return g.type ? rmi_resource_type(store, resource) == g.type : rmi_charge_of(rmi_current_of(resource), g.pool) > 0;
 }
 
 static bool holds_unused(rmi_store *store, rmi_resource *holder, goal g, size_t *budget)
@@ -86,8 +85,8 @@ static rmi_resource *scan_on(rmi_store *store, rmi_holder_scan *scan, goal g, co
     restart_when_due(store, scan);
     rmi_link *holders = &store->cache.holders;
     for (rmi_link *link = (scan->passed ? scan->passed : holders)->next; link != holders; link = link->next) {
-        rmi_resource_links *links = RMI_ITEM(link, rmi_resource_links, cached_holder);
-        rmi_resource *holder = links->resource;
+        rmi_version *version = RMI_ITEM(link, rmi_version, link);
+        rmi_resource *holder = version->owner;
         if (rmi_is_young(store, holder) || (rival && !rmi_is_older(store, holder, rival)) || !rmi_spend(store, budget))
             return NULL;
         /* A type's own cached resources are found on its LRU lists. */
@@ -96,7 +95,7 @@ static rmi_resource *scan_on(rmi_store *store, rmi_holder_scan *scan, goal g, co
             return holder;
         scan->passed = link;
         scan->passed_count++;
-        links->ends_holder_scan = true;
+        version->ends_holder_scan = true;
     }
     return NULL;
 }

@@ -1,92 +1,174 @@
-/* Making a resource compact, expanding it again, and freeing a compact one's data. */
+/* Folding a version's product, shrinking and expanding a resource, and handing over a compact one's data. */
 #include "store/compact.h"
+
+/* ---- Folding ---- */
 
 /* The unloader's index among its type's, where it is added if it is new. RMI_MAX_UNLOADERS if there is no room. */
 static uint8_t index_of_unloader(rmi_type *type, const rmi_unloader *unloader)
 {
-    uint8_t at = 0;
-    while (at < type->unloader_count &&
-           (type->unloaders[at].unload != unloader->unload || type->unloaders[at].user != unloader->user))
-        at++;
-    if (at == type->unloader_count && at < RMI_MAX_UNLOADERS)
-        type->unloaders[type->unloader_count++] = *unloader;
-    return at;
+    for (uint8_t at = 0; at < type->unloader_count; at++) {
+        const rmi_unloader *known = &type->unloaders[at];
+        if (known->unload == unloader->unload && known->user == unloader->user &&
+            known->main_thread == unloader->main_thread)
+            return at;
+    }
+    if (type->unloader_count == RMI_MAX_UNLOADERS)
+        return RMI_MAX_UNLOADERS;
+    type->unloaders[type->unloader_count] = *unloader;
+    return type->unloader_count++;
 }
 
-static bool fits_compact_form(const rmi_resource_links *links)
+/* The payload with the data, if that is all that there is to keep and to free; else NULL. */
+static const rmi_payload *only_payload(const rmi_version *version)
 {
-    const rmi_version *version = links->current;
-    if (!version || links->load || links->holds || links->inputs || links->watch || links->embedded || links->keep ||
-        links->urls || links->own_id || links->observers || links->detail)
-        return false;
-    if (version->users > 1 || version->charges || version->blockers || version->edges || version->parts.count ||
-        version->kept.bytes.data || version->type->desc.finalize || version->loaded.unloader.main_thread ||
-        version->bytes != (uint32_t)version->bytes)
-        return false;
-    const rmi_data_block *block = version->loaded.blocks;
-    return !block || (!block->next && block->memory == version->loaded.data && block->size == version->bytes);
+    const rmi_product *product = version->product;
+    if (product->kept.bytes.data || product->kept.stream || product->parts.entries || product->shared ||
+        product->downloaded || product->download_size || (product->shows && product->shows != version->edges->version))
+        return NULL;
+    const rmi_payload *shown = product->final.data ? &product->final : &product->loaded;
+    const rmi_payload *other = product->final.data ? &product->loaded : &product->final;
+    if (other->blocks || other->unloader.main_thread || (other->data && other->unloader.unload))
+        return NULL;
+    const rmi_data_block *block = shown->blocks;
+    return !block || (!block->next && block->memory == shown->data && block->size <= UINT32_MAX) ? shown : NULL;
 }
 
-void rmi_resource_compact(rmi_store *store, rmi_resource *resource)
+void rmi_version_fold(rmi_store *store, rmi_version *version)
+{
+    rmi_product *product = version->product;
+    RMI_ASSERT(version->unloader == RMI_UNFOLDED && !product->leftover.stream && !product->unfinished.cancel);
+    const rmi_payload *payload = only_payload(version);
+    if (payload)
+        version->unloader = index_of_unloader(rmi_type_at(store, version->type), &payload->unloader);
+    if (!payload || version->unloader == RMI_UNFOLDED)
+        return;
+    version->data = payload->data;
+    version->block_size = payload->blocks ? (uint32_t)payload->blocks->size : 0;
+    version->shows_first_edge = product->shows != NULL;
+    RMI_DELETE(&store->allocator, payload->blocks);
+    RMI_DELETE(&store->allocator, product);
+}
+
+rmi_folded_data rmi_folded_data_of(rmi_store *store, const rmi_version *version)
+{
+    const rmi_type *type = rmi_type_at(store, version->type);
+    return (rmi_folded_data){version->data, &type->unloaders[version->unloader],
+                             version->block_size ? rmi_type_allocator(type, version->unique) : NULL,
+                             version->block_size};
+}
+
+/* ---- Shrinking ---- */
+
+static bool needs_links(const rmi_resource_links *links)
+{
+    /* The search for cycles works on links, and only a resource with holders and dependencies can be in a cycle. */
+    return !links->current || links->load || (links->holds && links->had_edges) || links->cycle || links->observers ||
+           links->inputs || links->watch || links->embedded || links->keep || links->urls || links->own_id ||
+           links->detail || links->reload_failed || links->untried;
+}
+
+static void make_lean(rmi_store *store, rmi_resource *resource)
+{
+    rmi_resource_links *links = rmi_links_of(resource);
+    rmi_version *version = links->current;
+    RMI_ASSERT(!links->stand_in && !links->draft && !(links->holds && version->link.next));
+    version->lean.holds = links->holds;
+    if (links->holds) {
+        rmi_list_init(&version->link);
+        rmi_list_splice(&version->link, &links->holders);
+    }
+    rmi_list_remove(&links->node.link);
+    RMI_DELETE(&store->allocator, links);
+    resource->record->version = version;
+    resource->record->flags |= RMI_LEAN;
+}
+
+static bool needs_version(rmi_store *store, const rmi_version *version)
+{
+    return version->lean.holds || version->users > 1 || version->blockers || version->edges || version->charges ||
+           version->has_finalize || version->lost || rmi_product_of(version) ||
+           rmi_unloads_on_main_thread(store, version) || version->bytes != (uint32_t)version->bytes ||
+           (version->block_size && version->block_size != version->bytes);
+}
+
+static void make_compact(rmi_store *store, rmi_resource *resource)
 {
     rmi_record *record = resource->record;
-    rmi_resource_links *links = record->links;
-    if (!links || !fits_compact_form(links))
-        return;
-    RMI_ASSERT(!links->cycle && !links->cached_holder.next && !links->stand_in && !links->draft);
-    rmi_version *version = links->current;
-    record->unloader = index_of_unloader(version->type, &version->loaded.unloader);
-    if (record->unloader == RMI_MAX_UNLOADERS)
-        return;
+    rmi_version *version = record->version;
+    RMI_ASSERT(!version->link.next);
+    record->unloader = version->unloader;
     record->bytes = (uint32_t)version->bytes;
-    record->flags = (uint8_t)((record->flags & ~RMI_OWNS_BLOCK) | (version->loaded.blocks ? RMI_OWNS_BLOCK : 0));
-    record->links = NULL;
-    rmi_list_remove(&links->node.link);
-    RMI_DELETE(&store->allocator, version->loaded.blocks);
-    RMI_DELETE(&store->allocator, version);
-    RMI_DELETE(&store->allocator, links);
+    record->flags =
+        (uint8_t)((record->flags & ~(RMI_LEAN | RMI_OWNS_BLOCK)) | (version->block_size ? RMI_OWNS_BLOCK : 0));
+    record->full_links = NULL;
+    rmi_version_delete(store, version);
 }
 
-/* Describes a compact record's data in a zeroed version. block is NULL unless the record owns one. */
-static void fill_version(rmi_version *version, rmi_data_block *block, rmi_type *type, const rmi_record *record,
-                         void *data)
+void rmi_resource_shrink(rmi_store *store, rmi_resource *resource)
 {
-    version->type = type;
-    version->unique = (record->flags & RMI_UNIQUE) != 0;
-    version->was_shown = true;
+    if (rmi_links_if_any(resource) && !needs_links(rmi_links_of(resource)))
+        make_lean(store, resource);
+    if (rmi_lean_version(resource) && !needs_version(store, rmi_lean_version(resource)))
+        make_compact(store, resource);
+}
+
+/* ---- Expanding ---- */
+
+/* Makes a compact resource lean. False without memory. */
+static bool give_version(rmi_store *store, rmi_resource *resource)
+{
+    rmi_record *record = resource->record;
+    rmi_version *version = rmi_version_create(store, resource);
+    if (!version)
+        return false;
+    version->data = rmi_atomic_load_relaxed(&resource->slot.data);
     version->bytes = record->bytes;
-    version->loaded = (rmi_payload){.data = data, .unloader = type->unloaders[record->unloader]};
-    if (block) {
-        *block = (rmi_data_block){.memory = data, .size = record->bytes};
-        version->loaded.blocks = block;
-        version->loaded.block_bytes = record->bytes;
-    } else {
-        version->loaded.extra_bytes = record->bytes;
-    }
+    version->block_size = record->flags & RMI_OWNS_BLOCK ? record->bytes : 0;
+    version->unloader = record->unloader;
+    version->was_shown = true;
+    record->version = version;
+    record->flags |= RMI_LEAN;
+    return true;
 }
 
 rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource)
 {
-    rmi_record *record = resource->record;
-    if (record->links)
-        return record->links;
-    bool owns_block = (record->flags & RMI_OWNS_BLOCK) != 0;
-    rmi_resource_links *links = RMI_NEW(&store->allocator, rmi_resource_links);
-    rmi_version *version = rmi_version_create(store, resource);
-    rmi_data_block *block = owns_block ? RMI_NEW(&store->allocator, rmi_data_block) : NULL;
-    if (!links || !version || (owns_block && !block)) {
-        RMI_DELETE(&store->allocator, links);
-        RMI_DELETE(&store->allocator, version);
-        RMI_DELETE(&store->allocator, block);
+    if (rmi_links_if_any(resource))
+        return rmi_links_of(resource);
+    if (rmi_is_compact(resource) && !give_version(store, resource))
         return NULL;
-    }
-    fill_version(version, block, version->type, record, rmi_atomic_load_relaxed(&resource->slot.data));
+    rmi_resource_links *links = RMI_NEW(&store->allocator, rmi_resource_links);
+    if (!links)
+        return NULL;
+    rmi_version *version = rmi_lean_version(resource);
     links->resource = resource;
-    links->current = version;
+    links->current = rmi_current_of(resource);
+    links->holds = version->lean.holds;
+    links->had_edges = version->edges != NULL;
     rmi_list_init(&links->holders);
-    record->links = links;
+    if (links->holds) {
+        rmi_list_splice(&links->holders, &version->link);
+        version->link = (rmi_link){0};
+    }
+    if (version->withdrawn) {
+        version->owner = NULL;
+        version->retired_at = store->updates;
+        rmi_list_append(&store->retired, &version->link);
+    }
+    resource->record->full_links = links;
+    resource->record->flags &= (uint8_t)~RMI_LEAN;
     return links;
 }
+
+bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource)
+{
+    if (rmi_is_compact(resource))
+        return give_version(store, resource);
+    const rmi_version *lean = rmi_lean_version(resource);
+    return !lean || !lean->edges || rmi_resource_expand(store, resource);
+}
+
+/* ---- The data of destroyed compact resources ---- */
 
 void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t size)
 {
@@ -102,15 +184,16 @@ void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t siz
     store->newly_dead++;
 }
 
-rmi_version *rmi_compact_take_dead(rmi_store *store, rmi_carrier *carrier)
+bool rmi_compact_take_dead(rmi_store *store, rmi_folded_data *dead)
 {
     rmi_record *record = store->dead_compact;
     if (!record)
-        return NULL;
+        return false;
     store->dead_compact = record->next_dead;
-    carrier->version = (rmi_version){.on_stack = true};
-    fill_version(&carrier->version, record->flags & RMI_OWNS_BLOCK ? &carrier->block : NULL,
-                 rmi_type_at(store, record->dead.type), record, record->dead_data);
+    const rmi_type *type = rmi_type_at(store, record->dead.type);
+    const rm_allocator *allocator = rmi_type_allocator(type, (record->flags & RMI_UNIQUE) != 0);
+    *dead = (rmi_folded_data){record->dead_data, &type->unloaders[record->unloader],
+                              record->flags & RMI_OWNS_BLOCK ? allocator : NULL, record->bytes};
     rmi_free(&store->allocator, record, record->dead.size);
-    return &carrier->version;
+    return true;
 }

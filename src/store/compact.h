@@ -1,23 +1,33 @@
-/* Converting a resource between its compact form and its full one; record.h describes both. */
+/* Converting a resource between its full, lean and compact forms, which record.h describes. */
 #ifndef RMI_STORE_COMPACT_H
 #define RMI_STORE_COMPACT_H
 
 #include "store/graph.h"
 
-/* Its links, which are made now if it was compact. NULL without memory. */
+/* Its links, which are made now if it had none. NULL without memory.
+ *
+ * A lean resource can't let go of its version, which has the list of its holders. So if it loses its data and this
+ * fails, the version is marked as withdrawn instead, and is retired by the next call that succeeds. */
 rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource);
-/* Makes it compact if it can be, which frees its links and its version. */
-void rmi_resource_compact(rmi_store *store, rmi_resource *resource);
+/* Gives it the smallest form in which it can be held. False without memory. */
+bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource);
+/* Gives it the smallest form that it can have, which may free its links and its version. */
+void rmi_resource_shrink(rmi_store *store, rmi_resource *resource);
+/* Folds the product of a complete load if it can, before any other thread can read it. */
+void rmi_version_fold(rmi_store *store, rmi_version *version);
 
-/* Room on the stack to describe a dead compact resource's data as a version, so that freeing it needs no memory. */
-typedef struct rmi_carrier {
-    rmi_version version;
-    rmi_data_block block;
-} rmi_carrier;
+/* What it takes to free the data of a folded version or a compact resource, without the lock. */
+typedef struct rmi_folded_data {
+    void *data;
+    const rmi_unloader *unloader;
+    const rm_allocator *allocator; /* NULL unless the data is a block from it */
+    size_t block_size;
+} rmi_folded_data;
 
+rmi_folded_data rmi_folded_data_of(rmi_store *store, const rmi_version *version);
 /* Queues the data of a compact resource that is being destroyed, with its record, which has `size` bytes. */
 void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t size);
-/* Takes one off that queue, and describes it in the carrier. NULL if there is none. */
-rmi_version *rmi_compact_take_dead(rmi_store *store, rmi_carrier *carrier);
+/* Takes one off that queue. False if there is none. */
+bool rmi_compact_take_dead(rmi_store *store, rmi_folded_data *dead);
 
 #endif

@@ -49,7 +49,7 @@ static vertex vertex_of_version(rmi_store *store, rmi_version *version)
     if (version->owner)
         return vertex_of_resource(version->owner);
     rmi_resource *maker = rmi_resource_find(store, version->made_for);
-    return (vertex){maker ? maker->record->links : NULL, version};
+    return (vertex){maker ? rmi_links_if_any(maker) : NULL, version};
 }
 
 static vertex vertex_of_holder(rmi_store *store, const rmi_edge *edge)
@@ -58,9 +58,9 @@ static vertex vertex_of_holder(rmi_store *store, const rmi_edge *edge)
                                         : vertex_of_resource(rmi_edge_holder(edge));
 }
 
-static rmi_cycle_node *node_of(vertex v)
+static uint32_t *hint_of(vertex v, rmi_search_kind kind)
 {
-    return v.old ? &v.old->node : &v.links->node;
+    return v.old ? &v.old->entries[kind] : &v.links->node.entries[kind];
 }
 
 static rmi_search_entry *search_entry_at(const rmi_cycle_search *search, uint32_t at)
@@ -72,7 +72,7 @@ static rmi_search_entry *search_entry_at(const rmi_cycle_search *search, uint32_
 static bool find_search_entry(const rmi_store *store, rmi_search_kind kind, vertex v, uint32_t *at)
 {
     const rmi_cycle_search *search = &store->cycles.searches[kind];
-    *at = node_of(v)->entries[kind] - 1;
+    *at = *hint_of(v, kind) - 1;
     return *at < search->count && search_entry_at(search, *at)->vertex.links == v.links &&
            search_entry_at(search, *at)->vertex.old == v.old;
 }
@@ -113,21 +113,24 @@ static search_outcome visit_vertex(rmi_store *store, rmi_search_kind kind, verte
         return NO_MEMORY;
     *search_entry_at(search, search->count) = (rmi_search_entry){v, &v.links->holders, search->at, search->count};
     search->at = search->count++;
-    node_of(v)->entries[kind] = search->count;
-    if (v.old)
-        search->met_old_version = v.links->node.had_version_searched = true;
+    *hint_of(v, kind) = search->count;
+    if (v.old) {
+        search->met_old_version = true;
+        v.links->had_version_searched = true;
+    }
     return GOES_ON;
 }
 
 static void add_suspect(rmi_store *store, rmi_search_kind kind, vertex v)
 {
     RMI_ASSERT(v.old || v.links);
-    if (!v.old) {
-        if (rmi_cycle_of(v.links->resource))
-            return;
+    rmi_suspects *suspects = &store->cycles.searches[kind].next_batch;
+    if (v.old) {
+        rmi_list_append(&suspects->versions, &v.old->link);
+    } else if (!rmi_cycle_of(v.links->resource)) {
         rmi_cycle_leave(store, v.links->resource); /* one that is still being revived */
+        rmi_list_append(&suspects->resources, &v.links->node.link);
     }
-    rmi_list_append(&store->cycles.searches[kind].next_batch, &node_of(v)->link);
 }
 
 /* Ends the search under way, and keeps its entries below `keep` for the rest of the batch. */
@@ -147,7 +150,7 @@ static bool drop_search_through(rmi_store *store, rmi_resource_links *links)
     if (search->start == search->count)
         return false;
     uint32_t at;
-    if (search->met_old_version && links->node.had_version_searched) {
+    if (search->met_old_version && links->had_version_searched) {
         /* The change may have nothing to do with the old version, so in this one case the search starts over. */
         vertex suspect = search_entry_at(search, search->start)->vertex;
         end_search(store, search, search->start);
@@ -206,13 +209,19 @@ static search_outcome take_step(rmi_store *store, rmi_search_kind kind)
 
 /* ---- Batches ---- */
 
+static bool has_suspects(const rmi_suspects *suspects)
+{
+    return !rmi_list_empty(&suspects->resources) || !rmi_list_empty(&suspects->versions);
+}
+
 /* What earlier searches found may be out of date for the new suspects, so their entries are forgotten. */
 static void begin_batch(rmi_cycle_search *search)
 {
     RMI_ASSERT(search->start == search->count);
-    if (rmi_list_empty(&search->next_batch))
+    if (!has_suspects(&search->next_batch))
         return;
-    rmi_list_splice(&search->batch, &search->next_batch);
+    rmi_list_splice(&search->batch.resources, &search->next_batch.resources);
+    rmi_list_splice(&search->batch.versions, &search->next_batch.versions);
     search->start = search->count = 0;
 }
 
@@ -223,9 +232,11 @@ void rmi_admit_suspects(rmi_store *store)
 
 static vertex take_suspect(rmi_store *store, rmi_cycle_search *search)
 {
-    rmi_cycle_node *node = RMI_ITEM(rmi_list_pop(&search->batch), rmi_cycle_node, link);
-    return node->is_version ? vertex_of_version(store, RMI_ITEM(node, rmi_version, node))
-                            : vertex_of_resource(RMI_ITEM(node, rmi_resource_links, node)->resource);
+    rmi_link *link = rmi_list_pop(&search->batch.versions);
+    if (link)
+        return vertex_of_version(store, RMI_ITEM(link, rmi_version, link));
+    return vertex_of_resource(
+        RMI_ITEM(rmi_list_pop(&search->batch.resources), rmi_resource_links, node.link)->resource);
 }
 
 /* Runs the search under way to its end, or a long one until the budget is spent. */
@@ -266,9 +277,9 @@ static bool has_work(rmi_cycle_search *search, rmi_search_kind kind)
 {
     if (search->start < search->count)
         return true;
-    if (kind == RMI_LONG_SEARCH && rmi_list_empty(&search->batch))
+    if (kind == RMI_LONG_SEARCH && !has_suspects(&search->batch))
         begin_batch(search);
-    return !rmi_list_empty(&search->batch);
+    return has_suspects(&search->batch);
 }
 
 void rmi_search_for_cycles(rmi_store *store, rmi_search_kind kind, size_t *budget)
@@ -293,8 +304,8 @@ void rmi_search_for_cycles(rmi_store *store, rmi_search_kind kind, size_t *budge
 void rmi_suspect(rmi_store *store, rmi_resource *resource)
 {
     /* A resource can be in a cycle only if it has both holders and dependencies. */
-    rmi_resource_links *links = rmi_links_of(resource);
-    if (links->holds && (links->stand_in || links->had_edges))
+    rmi_resource_links *links = rmi_links_if_any(resource);
+    if (links && links->holds && (links->stand_in || links->had_edges))
         add_suspect(store, RMI_QUICK_SEARCH, (vertex){links});
 }
 
@@ -306,7 +317,7 @@ void rmi_suspect_version(rmi_store *store, rmi_version *version)
 
 void rmi_disturb(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
+    rmi_resource_links *links = rmi_links_if_any(resource);
     const rmi_cycle_search *search = &store->cycles.searches[RMI_LONG_SEARCH];
     if (!links || (!links->cycle && search->start == search->count))
         return;
@@ -321,8 +332,11 @@ void rmi_disturb(rmi_store *store, rmi_resource *resource)
 void rmi_cycle_search_init(rmi_store *store)
 {
     for (int kind = 0; kind < RMI_SEARCH_KINDS; kind++) {
-        rmi_list_init(&store->cycles.searches[kind].batch);
-        rmi_list_init(&store->cycles.searches[kind].next_batch);
+        rmi_cycle_search *search = &store->cycles.searches[kind];
+        rmi_list_init(&search->batch.resources);
+        rmi_list_init(&search->batch.versions);
+        rmi_list_init(&search->next_batch.resources);
+        rmi_list_init(&search->next_batch.versions);
     }
 }
 

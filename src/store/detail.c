@@ -105,13 +105,14 @@ static void enter_pool(rmi_detail *detail, const rmi_charges *charges)
     rmi_detail_set_target(detail, is_put_off ? kept : detail->wanted);
 }
 
-void rmi_detail_refresh(rmi_store *store, const rmi_resource_links *links)
+void rmi_detail_refresh(rmi_store *store, const rmi_resource *resource)
 {
-    rmi_version *current = links->current;
-    const rmi_record *record = links->resource->record;
+    rmi_version *current = rmi_current_of(resource);
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    const rmi_record *record = resource->record;
     if (current)
         rmi_charges_set_state(store, current, record->lru == RMI_LRU_NONE ? RMI_CHARGE_LIVE : RMI_CHARGE_CACHED);
-    rmi_detail *detail = links->detail;
+    rmi_detail *detail = links ? links->detail : NULL;
     if (!detail)
         return;
     rmi_detail_withdraw(links);
@@ -173,7 +174,7 @@ void rmi_detail_set_wish(rmi_store *store, rmi_detail *detail, uint32_t level, i
             detail->failed = RMI_NO_MOVE;
         detail->wish = level;
         detail->importance = importance;
-        rmi_detail_refresh(store, links);
+        rmi_detail_refresh(store, detail->resource);
     }
     /* One that is still loading may turn out to be an alias, whose wishes go to its target. */
     uint32_t index = detail->resource->record->index;

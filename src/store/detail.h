@@ -73,7 +73,7 @@ void rmi_detail_set_wish(rmi_store *store, rmi_detail *detail, uint32_t level, i
 /* Takes a resource with links out of its pool's sums and queues, before its current version goes. */
 void rmi_detail_withdraw(const rmi_resource_links *links);
 /* Brings them up to date, after a change of its current version, its charges, its load, or whether it is cached. */
-void rmi_detail_refresh(rmi_store *store, const rmi_resource_links *links);
+void rmi_detail_refresh(rmi_store *store, const rmi_resource *resource);
 /* Sets the target of a managed resource, and queues it for a move if it needs one. */
 void rmi_detail_set_target(rmi_detail *detail, uint32_t level);
 void rmi_detail_dequeue(rmi_detail *detail);

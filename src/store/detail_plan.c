@@ -250,7 +250,7 @@ void rmi_detail_shown(rmi_store *store, const rmi_resource_links *links)
     rmi_move_forget(links);
     if (links->detail)
         links->detail->failed = RMI_NO_MOVE;
-    rmi_detail_refresh(store, links);
+    rmi_detail_refresh(store, links->resource);
 }
 
 void rmi_detail_load_ended(rmi_store *store, const rmi_resource_links *links)
@@ -264,5 +264,5 @@ void rmi_detail_load_ended(rmi_store *store, const rmi_resource_links *links)
     if (detail->previous)
         rmi_version_release(store, detail->previous);
     detail->previous = NULL;
-    rmi_detail_refresh(store, links);
+    rmi_detail_refresh(store, links->resource);
 }

@@ -55,32 +55,59 @@ typedef struct rmi_finalize_state {
     void *user;
 } rmi_finalize_state;
 
-/* While a thread runs a step of a load, it may use the draft's payloads, kept bytes and parts without the lock. */
-struct rmi_version {
-    rmi_resource *owner; /* while it is a draft or current; else NULL */
-    rm_handle made_for;  /* the resource that owns it, or once did */
-    rmi_type *type;
+/* All that a load has made. While a thread runs a step of the load, it may use this without the lock. */
+typedef struct rmi_product {
+    const rm_allocator *allocator; /* of the payloads' blocks */
     rmi_payload loaded, final;
     rmi_file_data kept;
     rmi_file_data leftover; /* the file that its load had open when it was cancelled */
     rmi_map parts;
     struct rmi_shared_bytes *shared; /* its kept bytes and blocks that embedded dependencies use too */
     rmi_finalize_state unfinished;   /* if it has a cancel, that is called in place of the dispose */
-    rmi_edge *edges, *last_edge;     /* its dependencies, in the order declared */
+    rmi_edge *last_edge;             /* of its version */
     rmi_version *shows;              /* of an alias or a part: the dependency's version that its data lies in */
-    size_t bytes;                    /* what it adds to the statistics */
-    rmi_charges *charges;            /* what it takes of pools; NULL if nothing */
     uint64_t downloaded, download_size;
+} rmi_product;
+
+#define RMI_UNFOLDED RMI_MAX_UNLOADERS
+
+/* Most loads leave one pointer, one unloader and at most one block. When such a load is complete, its product is folded
+ * into `data`, `unloader` and `block_size`, and freed. These never change afterwards, so dependants read them without
+ * the lock. On 64-bit systems this is 88 bytes, and one more would cost 16 with most allocators. */
+struct rmi_version {
+    /* While it is current: in the store's cache.holders if its owner is cached, and the list of the owner's holders if
+     * that is lean and held. Later: in the store's `retired`, among the suspects, and in `unused` or `dead`. */
+    rmi_link link;
+    rmi_resource *owner; /* while it is a draft or current; else NULL */
+    union {
+        rmi_product *product; /* if `unloader` is RMI_UNFOLDED, as it is in every draft that is not staged */
+        void *data;
+    };
+    rmi_edge *edges;      /* its dependencies, in the order declared */
+    rmi_charges *charges; /* what it takes of pools; NULL if nothing */
+    size_t bytes;         /* what it adds to the statistics */
+    union {
+        struct {
+            uint32_t holds, visit;
+        } lean;                             /* while its owner is lean: the fields of these names in the links */
+        uint64_t retired_at;                /* while it is retired: the update that replaced it */
+        uint32_t entries[RMI_SEARCH_KINDS]; /* afterwards: as in an rmi_cycle_node */
+    };
+    rm_handle made_for;  /* the resource that owns it, or once did */
     uint32_t users;      /* its owner or the retired list, its pins, and its builders */
     uint32_t builders;   /* living versions that were built on it; each also has an edge to `made_for` */
     uint32_t blockers;   /* dead versions that were built on it, and are not freed yet */
-    uint64_t retired_at; /* the update that replaced it */
-    rmi_cycle_node node;
-    rmi_link link;      /* in the store's `retired`, `unused` or `dead` */
-    rmi_link finalized; /* in its type's list, until it is disposed of */
-    bool unique, was_shown;
-    bool lost;     /* with its device */
-    bool on_stack; /* it is an rmi_carrier's, and only describes the data of a dead compact resource */
+    uint32_t block_size; /* if it is folded, and its data is a block from rm_load_alloc; else 0 */
+    uint16_t type;
+    uint8_t unloader; /* an index into its type's unloaders, or RMI_UNFOLDED */
+    bool unique : 1;
+    bool was_shown : 1;
+    bool lost : 1;             /* with its device */
+    bool withdrawn : 1;        /* it is lost, and its lean owner had no memory to let go of it; see compact.h */
+    bool shows_first_edge : 1; /* it is folded, and its data lies in its first dependency */
+    bool ends_holder_scan : 1; /* some rmi_holder_scan may point at `link` */
+    bool has_finalize : 1;
+    rmi_link finalized[]; /* one if its type has a finalize: in the type's list, until it is disposed of */
 };
 
 /* The first three are those of rm_depend_kind. */
@@ -119,15 +146,77 @@ struct rmi_edge {
     bool skipped; /* it is optional and closed a cycle, or is a link that may have, so it counts as soft */
 };
 
-/* A draft, whose one user is its owner. NULL without memory. */
+/* A folded version with no data, whose one user is its owner. NULL without memory. */
 rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner);
+/* The same with an empty product. */
+rmi_version *rmi_draft_create(rmi_store *store, rmi_resource *owner);
+/* Frees its own memory and its product's, and nothing that they point to. */
+void rmi_version_delete(rmi_store *store, rmi_version *version);
 /* The bytes of a resource's current data. */
 size_t rmi_resource_bytes(const rmi_resource *resource);
 
+/* NULL if it is folded. */
+static inline rmi_product *rmi_product_of(const rmi_version *version)
+{
+    return version->unloader == RMI_UNFOLDED ? version->product : NULL;
+}
+
 static inline void *rmi_version_data(const rmi_version *version)
 {
-    return version->final.data ? version->final.data : version->loaded.data;
+    const rmi_product *product = rmi_product_of(version);
+    if (!product)
+        return version->data;
+    return product->final.data ? product->final.data : product->loaded.data;
 }
+
+/* Of an alias or a part: the dependency's version that its data lies in. Else NULL. */
+static inline rmi_version *rmi_version_shows(const rmi_version *version)
+{
+    if (version->shows_first_edge)
+        return version->edges->version;
+    return rmi_product_of(version) ? version->product->shows : NULL;
+}
+
+/* Whether it has yet to be disposed of. */
+static inline bool rmi_version_is_finalized(const rmi_version *version)
+{
+    return version->has_finalize && version->finalized->next;
+}
+
+/* Whether only the main thread may unload it. */
+static inline bool rmi_unloads_on_main_thread(rmi_store *store, const rmi_version *version)
+{
+    return rmi_product_of(version) ? version->product->loaded.unloader.main_thread
+                                   : rmi_type_at(store, version->type)->unloaders[version->unloader].main_thread;
+}
+
+/* The version that a resource shows. NULL if it is not ready, or is compact. */
+static inline rmi_version *rmi_current_of(const rmi_resource *resource)
+{
+    rmi_version *lean = rmi_lean_version(resource);
+    if (lean)
+        return lean->withdrawn ? NULL : lean;
+    return rmi_links_if_any(resource) ? rmi_links_of(resource)->current : NULL;
+}
+
+/* How many edges lead to a resource. */
+static inline uint32_t rmi_holds_on(const rmi_resource *resource)
+{
+    if (rmi_lean_version(resource))
+        return rmi_lean_version(resource)->lean.holds;
+    return rmi_links_if_any(resource) ? rmi_links_of(resource)->holds : 0;
+}
+
+/* The list of those edges, for a resource that is held or has links. Changing its form moves the list. */
+static inline rmi_link *rmi_holders_of(const rmi_resource *resource)
+{
+    return rmi_lean_version(resource) ? &rmi_lean_version(resource)->link : &rmi_links_of(resource)->holders;
+}
+
+/* Goes through the edges that lead to any resource. The body may not remove `link`, or expand the resource. */
+#define RMI_EACH_HOLDER(link, resource)                                                                                \
+    for (rmi_link *link = rmi_holds_on(resource) ? rmi_holders_of(resource)->next : NULL;                              \
+         (link) && (link) != rmi_holders_of(resource); (link) = (link)->next)
 
 /* Whether something outside the graph uses it: a pin, or the retired list. */
 static inline bool rmi_version_is_pinned(const rmi_version *version)
@@ -172,11 +261,20 @@ static inline rmi_resource *rmi_edge_holder(const rmi_edge *edge)
     return edge->kind == RMI_EDGE_STAND_IN ? edge->shown_for : edge->from->owner;
 }
 
+/* Whether a dependency's edge belongs to what its holder is loading now. */
+static inline bool rmi_edge_is_from_draft(const rmi_edge *edge)
+{
+    const rmi_resource_links *links = edge->from->owner ? rmi_links_if_any(edge->from->owner) : NULL;
+    return links && links->draft == edge->from;
+}
+
 /* The version that a loading screen follows: the draft of a pending resource, else the current one. May be NULL.
  * Data that a failed reload has left is not followed, since its dependencies may have come to depend on it in turn. */
 static inline const rmi_version *rmi_awaited_version(rmi_resource *resource)
 {
-    const rmi_resource_links *links = rmi_links_of(resource);
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    if (!links)
+        return rmi_current_of(resource);
     if (rmi_resource_status(resource) == RM_PENDING)
         return links->draft;
     return links->reload_failed ? NULL : links->current;

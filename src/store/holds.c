@@ -24,19 +24,25 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
     rmi_touch_list(store, (rmi_slot_list){resource->record->index + 1, resource->record->index + 1});
 }
 
+static uint32_t *count_of_holds(const rmi_resource *resource)
+{
+    return rmi_lean_version(resource) ? &rmi_lean_version(resource)->lean.holds : &rmi_links_of(resource)->holds;
+}
+
 bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
     RMI_ASSERT(!edge->target && !rmi_is_being_destroyed(target));
-    rmi_resource_links *links = rmi_resource_expand(store, target);
-    if (!links)
+    if (!rmi_resource_expand_for_holder(store, target))
         return false;
     rmi_disturb(store, target);
-    edge->target = target;
-    rmi_list_append(&links->holders, &edge->link);
-    if (links->holds++ == 0)
+    rmi_lru_leave(store, target); /* first, since a lean version's link serves both */
+    if ((*count_of_holds(target))++ == 0) {
+        rmi_list_init(rmi_holders_of(target));
         rmi_atomic_fetch_or(&target->slot.state, RMI_HELD);
-    rmi_lru_leave(store, target);
+    }
+    edge->target = target;
+    rmi_list_append(rmi_holders_of(target), &edge->link);
     rmi_set_counted(store, target, true);
     return true;
 }
@@ -45,14 +51,16 @@ uint64_t rmi_edge_unlink(rmi_store *store, rmi_edge *edge)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
     rmi_resource *target = edge->target;
-    rmi_resource_links *links = rmi_links_of(target);
-    RMI_ASSERT(links->holds > 0 && (rmi_resource_state(target) & RMI_HELD));
+    RMI_ASSERT(rmi_holds_on(target) > 0 && (rmi_resource_state(target) & RMI_HELD));
     rmi_disturb(store, target);
     edge->target = NULL;
     rmi_list_remove(&edge->link);
-    if (--links->holds == 0)
+    RMI_ASSERT((rmi_holds_on(target) == 1) == rmi_list_empty(rmi_holders_of(target)));
+    if (--*count_of_holds(target) == 0) {
         rmi_atomic_fetch_and(&target->slot.state, ~RMI_HELD);
-    RMI_ASSERT((links->holds == 0) == rmi_list_empty(&links->holders));
+        if (rmi_lean_version(target))
+            rmi_lean_version(target)->link = (rmi_link){0};
+    }
     return rmi_resource_state(target);
 }
 
@@ -77,9 +85,9 @@ rmi_edge *rmi_edge_add(rmi_store *store, rmi_version *from, rmi_resource *target
     }
     edge->kind = (uint8_t)kind;
     edge->from = from;
-    *(from->edges ? &from->last_edge->next : &from->edges) = edge;
-    from->last_edge = edge;
-    from->type->has_dependencies = true;
+    *(from->edges ? &from->product->last_edge->next : &from->edges) = edge;
+    from->product->last_edge = edge;
+    rmi_type_at(store, from->type)->has_dependencies = true;
     rmi_links_of(from->owner)->had_edges = true;
     rmi_resource_changed(from->owner);
     return edge;
@@ -100,9 +108,9 @@ void rmi_edge_settle(rmi_edge *edge, rmi_version *version)
 
 bool rmi_still_wanted(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
-    if (links && !rmi_list_empty(&store->review.abandoned)) {
-        for (rmi_link *link = links->holders.next, *next; link != &links->holders; link = next) {
+    if (rmi_holds_on(resource) && !rmi_list_empty(&store->review.abandoned)) {
+        const rmi_link *holders = rmi_holders_of(resource);
+        for (rmi_link *link = holders->next, *next; link != holders; link = next) {
             next = link->next;
             if (rmi_edge_is_abandoned(RMI_ITEM(link, rmi_edge, link)))
                 rmi_edge_let_go(store, RMI_ITEM(link, rmi_edge, link));

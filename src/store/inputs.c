@@ -148,7 +148,7 @@ void rmi_inputs_close(rmi_store *store, rmi_inputs *inputs, rmi_inputs *cause)
 
 rmi_inputs *rmi_resource_failure(const rmi_resource *resource)
 {
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
     return links && !links->untried && links->inputs && links->inputs->failure.result != RM_OK ? links->inputs : NULL;
 }
 

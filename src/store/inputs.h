@@ -77,7 +77,13 @@ bool rmi_inputs_include(rmi_store *store, rmi_inputs *outer, rmi_inputs *inner);
 /* Says that the load has ended. cause may be NULL. */
 void rmi_inputs_close(rmi_store *store, rmi_inputs *inputs, rmi_inputs *cause);
 
-/* The inputs of a resource's last load, if that failed; else NULL. */
+/* The inputs of a resource's last load, if that failed or read anything but its own file; else NULL. */
+static inline rmi_inputs *rmi_resource_inputs(const rmi_resource *resource)
+{
+    return rmi_links_if_any(resource) ? rmi_links_of(resource)->inputs : NULL;
+}
+
+/* The same, only if that failed; else NULL. */
 rmi_inputs *rmi_resource_failure(const rmi_resource *resource);
 /* Appends a failure's message. A very long chain of causes loses its middle. */
 void rmi_failure_explain(const rmi_inputs *failure, rmi_text *text);

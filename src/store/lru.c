@@ -70,17 +70,17 @@ static void step_back(rmi_store *store, rmi_holder_scan *scan, const rmi_link *l
         return;
     scan->passed = leaving->previous == &store->cache.holders ? NULL : leaving->previous;
     if (scan->passed)
-        RMI_ITEM(scan->passed, rmi_resource_links, cached_holder)->ends_holder_scan = true;
+        RMI_ITEM(scan->passed, rmi_version, link)->ends_holder_scan = true;
 }
 
-static void leave_cached_holders(rmi_store *store, rmi_resource_links *links)
+void rmi_leave_cached_holders(rmi_store *store, rmi_version *version)
 {
-    for (rm_type id = 1; links->ends_holder_scan && id <= store->type_count; id++)
-        step_back(store, &rmi_type_at(store, id)->holder_scan, &links->cached_holder);
-    for (uint32_t i = 0; links->ends_holder_scan && i < store->pool_count; i++)
-        step_back(store, &store->pools[i]->holder_scan, &links->cached_holder);
-    links->ends_holder_scan = false;
-    rmi_list_remove(&links->cached_holder);
+    for (rm_type id = 1; version->ends_holder_scan && id <= store->type_count; id++)
+        step_back(store, &rmi_type_at(store, id)->holder_scan, &version->link);
+    for (uint32_t i = 0; version->ends_holder_scan && i < store->pool_count; i++)
+        step_back(store, &store->pools[i]->holder_scan, &version->link);
+    version->ends_holder_scan = false;
+    rmi_list_remove(&version->link);
 }
 
 void rmi_lru_leave(rmi_store *store, rmi_resource *resource)
@@ -88,30 +88,31 @@ void rmi_lru_leave(rmi_store *store, rmi_resource *resource)
     if (resource->record->lru == RMI_LRU_NONE)
         return;
     unlink_from_list(store, resource);
-    if (!resource->record->links)
+    rmi_version *current = rmi_current_of(resource);
+    if (!current)
         return;
-    leave_cached_holders(store, resource->record->links);
-    rmi_detail_refresh(store, resource->record->links);
+    rmi_leave_cached_holders(store, current);
+    rmi_detail_refresh(store, resource);
 }
 
 /* A cycle is evicted as a whole, so a member that nobody can ask for must not hurry the others. */
 static bool is_brief(const rmi_resource *resource)
 {
-    const rmi_record *record = resource->record;
-    return !(record->flags & RMI_INDEXED) && !(record->links && record->links->cycle);
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    return !(resource->record->flags & RMI_INDEXED) && !(links && links->cycle);
 }
 
 void rmi_lru_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
 {
-    rmi_resource_links *links = resource->record->links;
-    RMI_ASSERT(!links || !links->holds || links->cycle);
+    RMI_ASSERT(!rmi_holds_on(resource) || rmi_links_of(resource)->cycle);
     rmi_lru_leave(store, resource);
     link_into_list(store, resource, kind == RMI_LRU_FRESH && is_brief(resource) ? RMI_LRU_FRESH_BRIEF : kind);
-    if (!links || !links->current)
+    rmi_version *current = rmi_current_of(resource);
+    if (!current)
         return;
-    if (links->current->edges || links->current->charges)
-        rmi_list_append(&store->cache.holders, &links->cached_holder);
-    rmi_detail_refresh(store, links);
+    if (current->edges || current->charges)
+        rmi_list_append(&store->cache.holders, &current->link);
+    rmi_detail_refresh(store, resource);
 }
 
 void rmi_lru_move(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)

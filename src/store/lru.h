@@ -59,6 +59,8 @@ rmi_last_use rmi_later_use(const rmi_store *store, rmi_last_use a, rmi_last_use 
 /* A keep-alive setting in milliseconds, with RM_KEEP_NONE and RM_FOREVER turned into numbers. */
 int64_t rmi_keep_time(uint32_t keep_ms);
 
+/* Takes a current version off the store's cache.holders, if it is there. Its owner is not both lean and held. */
+void rmi_leave_cached_holders(rmi_store *store, rmi_version *version);
 /* Takes a resource off its list, if it is on one. */
 void rmi_lru_leave(rmi_store *store, rmi_resource *resource);
 /* Puts it on a list, from wherever it was. For RMI_LRU_FRESH, this picks RMI_LRU_FRESH_BRIEF where that applies. */

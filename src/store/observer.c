@@ -26,9 +26,15 @@ void rmi_observer_detach(rmi_observer *observer)
     rmi_list_remove(&observer->link);
 }
 
+static rmi_observer *first_observer(const rmi_resource *resource)
+{
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    return links ? links->observers : NULL;
+}
+
 rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *changes)
 {
-    rmi_observer *observer = rmi_links_of(resource)->observers;
+    rmi_observer *observer = first_observer(resource);
     while (observer && observer->changes != changes)
         observer = observer->next;
     return observer;
@@ -36,7 +42,7 @@ rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *ch
 
 static void notify(const rmi_resource *resource, bool of_priority)
 {
-    for (rmi_observer *observer = rmi_links_of(resource)->observers; observer; observer = observer->next) {
+    for (rmi_observer *observer = first_observer(resource); observer; observer = observer->next) {
         if (!observer->link.next && (!of_priority || observer->follows_priority))
             rmi_list_append(observer->changes, &observer->link);
     }

@@ -21,7 +21,7 @@ void rmi_observer_detach(rmi_observer *observer);
 /* The resource's observer that reports to a list, or NULL. */
 rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *changes);
 
-/* Says that the status, the dependencies or the download of a resource with links have changed. */
+/* Says that the status, the dependencies or the download of a resource have changed. */
 void rmi_resource_changed(const rmi_resource *resource);
 /* Says that its load has begun with this priority, or has been given it. */
 void rmi_resource_note_priority(const rmi_resource *resource, int priority);

@@ -37,7 +37,7 @@ struct rmi_cycle {
 /* The orphaned cycle that a resource is a member of; NULL if there is none, or it is being revived. */
 static inline rmi_cycle *rmi_cycle_of(const rmi_resource *resource)
 {
-    rmi_cycle *cycle = resource->record->links ? resource->record->links->cycle : NULL;
+    rmi_cycle *cycle = rmi_links_if_any(resource) ? rmi_links_of(resource)->cycle : NULL;
     return cycle && cycle->phase != RMI_CYCLE_REVIVING ? cycle : NULL;
 }
 

@@ -11,7 +11,9 @@ static size_t part_size(const char *name)
 
 void rmi_version_clear_parts(rmi_store *store, rmi_version *version)
 {
-    rmi_map *parts = &version->parts;
+    if (!rmi_product_of(version))
+        return;
+    rmi_map *parts = &version->product->parts;
     for (size_t i = 0; i < parts->capacity; i++) {
         for (rmi_part *part = parts->entries[i].value, *next; part; part = next) {
             next = part->next;
@@ -25,7 +27,7 @@ rm_result rmi_version_add_part(rmi_store *store, rmi_version *version, const cha
                                bool replace)
 {
     uint64_t hash = rmi_hash_bytes(name, strlen(name));
-    rmi_part *first = rmi_map_get(&version->parts, hash);
+    rmi_part *first = rmi_map_get(&version->product->parts, hash);
     for (rmi_part *part = first; part; part = part->next) {
         if (part->type != type || strcmp(part->name, name) != 0)
             continue;
@@ -35,7 +37,7 @@ rm_result rmi_version_add_part(rmi_store *store, rmi_version *version, const cha
         return RM_OK;
     }
     rmi_part *part = rmi_alloc(&store->allocator, part_size(name));
-    if (!part || !rmi_map_put(&store->allocator, &version->parts, hash, part)) {
+    if (!part || !rmi_map_put(&store->allocator, &version->product->parts, hash, part)) {
         rmi_free(&store->allocator, part, part_size(name));
         return RM_ERR_NO_MEMORY;
     }
@@ -48,8 +50,10 @@ rm_result rmi_version_add_part(rmi_store *store, rmi_version *version, const cha
 
 const rmi_part *rmi_version_find_part(rmi_store *store, const rmi_version *version, const char *name, rm_type type)
 {
+    if (!rmi_product_of(version))
+        return NULL;
     const rmi_part *other = NULL;
-    for (const rmi_part *part = rmi_map_get(&version->parts, rmi_hash_bytes(name, strlen(name))); part;
+    for (const rmi_part *part = rmi_map_get(&version->product->parts, rmi_hash_bytes(name, strlen(name))); part;
          part = part->next) {
         if (strcmp(part->name, name) != 0)
             continue;

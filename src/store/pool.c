@@ -77,7 +77,7 @@ static rmi_charges *charges_of(rmi_store *store, rmi_version *version)
 {
     if (version->charges)
         return version->charges;
-    const rmi_version *current = rmi_links_of(version->owner)->current;
+    const rmi_version *current = rmi_current_of(version->owner);
     version->charges = RMI_NEW(&store->allocator, rmi_charges);
     if (version->charges && current && current != version)
         version->charges->state = RMI_CHARGE_PASSING;

@@ -13,9 +13,11 @@
  * A version is the data that one load made. The host's references are counted in the state word. Every hold that the
  * library itself has on a resource is an edge. A resource with neither is cached, or is cancelled if it is loading.
  *
- * A compact resource has no links and no version: it is ready, its data is one block at most, and nothing is tied to
- * it. Most small resources are compact, which saves three quarters of their bookkeeping. compact.h converts between the
- * forms. */
+ * That is the full form. A resource that is ready keeps only what it needs, and compact.h converts between the forms:
+ *
+ *     full      record --> links --> version   it is loading, has failed, may be in a cycle, or has anything rare
+ *     lean      record --> version             it has a finalize or charges, or dependencies or holders but not both
+ *     compact   record                         its data is one block at most, and nothing is tied to it */
 #ifndef RMI_STORE_RECORD_H
 #define RMI_STORE_RECORD_H
 
@@ -45,6 +47,7 @@ enum {
     RMI_INDEXED = 1 << 2,    /* it is in the name index */
     RMI_COUNTED = 1 << 3,    /* it counts as `referenced` in the statistics */
     RMI_OWNS_BLOCK = 1 << 4, /* compact only: its data is a block from rm_load_alloc, whose size is `bytes` */
+    RMI_LEAN = 1 << 5,       /* it has `version` in place of `links` */
     RMI_EMBEDDED = 1 << 7,   /* its file is bytes that its holder gave it, and it is not in the name index */
 };
 
@@ -55,12 +58,10 @@ typedef struct rmi_keep {
     uint32_t keep_ms;
 } rmi_keep;
 
-/* What the search for cycles keeps in each resource's links, and in each version. */
+/* What the search for cycles keeps in each resource's links. */
 typedef struct rmi_cycle_node {
     rmi_link link;                      /* among the members of links->cycle if that is set, else among the suspects */
     uint32_t entries[RMI_SEARCH_KINDS]; /* a hint of where each search has its entry for it */
-    bool is_version;
-    bool had_version_searched; /* of a resource: a search has visited one of its replaced versions */
 } rmi_cycle_node;
 
 typedef struct rmi_resource_links {
@@ -82,23 +83,20 @@ typedef struct rmi_resource_links {
     rmi_observer *observers;
     rmi_cycle *cycle; /* the orphaned cycle that it is a member of, or NULL */
     rmi_cycle_node node;
-    rmi_link cached_holder;    /* in the store's cache.holders, while it is cached and has dependencies or charges */
-    bool ends_holder_scan;     /* some rmi_holder_scan may point at cached_holder */
-    uint16_t priority_changes; /* counts the times that `priority` was set, even to the same */
-    bool had_edges;            /* one of its versions has had dependencies, and an old one may still have them */
-    bool reload_failed;        /* `current` is older than its last load */
-    bool untried;              /* its last load had no memory to begin, so the inputs are an earlier one's */
-
-    /* Scratch space for any algorithm that ends before the lock is released. It takes new values from the store's
-     * `marks`, so it need not clear the old ones. */
-    uint64_t mark;
-    rmi_resource *next_listed;
+    rmi_resource *next_listed;     /* for any list that is gone before the lock is released */
+    uint32_t visit;                /* a hint of where a walk has its visit */
+    uint16_t priority_changes;     /* counts the times that `priority` was set, even to the same */
+    bool had_edges : 1;            /* one of its versions has had dependencies, and an old one may still have them */
+    bool had_version_searched : 1; /* a search for cycles has visited one of its replaced versions */
+    bool reload_failed : 1;        /* `current` is older than its last load */
+    bool untried : 1;              /* its last load had no memory to begin, so the inputs are an earlier one's */
 } rmi_resource_links;
 
 /* The record of an evicted compact resource carries its data to the thread that frees it, in the `dead` fields. */
 struct rmi_record {
     union {
-        rmi_resource_links *links; /* NULL while it is compact */
+        rmi_resource_links *full_links; /* NULL while it is compact; read it through rmi_links_if_any */
+        rmi_version *version;           /* while it is lean */
         rmi_record *next_dead;
     };
     union {
@@ -193,17 +191,35 @@ static inline rmi_type *rmi_resource_type(rmi_store *store, rmi_resource *resour
     return rmi_type_at(store, rmi_atomic_load_relaxed(&resource->type));
 }
 
-/* The links of a resource that can't be compact, because it is held, is loading, is not ready or was just expanded. */
+/* NULL if it is lean or compact. */
+static inline rmi_resource_links *rmi_links_if_any(const rmi_resource *resource)
+{
+    return resource->record->flags & RMI_LEAN ? NULL : resource->record->full_links;
+}
+
+/* NULL unless it is lean. */
+static inline rmi_version *rmi_lean_version(const rmi_resource *resource)
+{
+    return resource->record->flags & RMI_LEAN ? resource->record->version : NULL;
+}
+
+static inline bool rmi_is_compact(const rmi_resource *resource)
+{
+    return !rmi_links_if_any(resource) && !rmi_lean_version(resource);
+}
+
+/* The links of a resource that must have them, as one does that is loading, is observed or was just expanded. */
 static inline rmi_resource_links *rmi_links_of(const rmi_resource *resource)
 {
-    RMI_ASSERT(resource->record->links != NULL);
-    return resource->record->links;
+    RMI_ASSERT(rmi_links_if_any(resource) != NULL);
+    return resource->record->full_links;
 }
 
 /* NULL if it is not loading. */
 static inline rm_load *rmi_resource_load(const rmi_resource *resource)
 {
-    return resource->record->links ? resource->record->links->load : NULL;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    return links ? links->load : NULL;
 }
 
 /* Gives each resource in turn, in the order of their slots, and then NULL. Start with *cursor at 0. Resources may come

@@ -85,7 +85,7 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
     char *name = (char *)record + offsetof(rmi_record, name);
     memcpy(name, key->name.chars, key->name.length);
     memcpy(name + key->name.length + 1, key->variant, key->variant_length);
-    record->links = links;
+    record->full_links = links;
     record->lru = RMI_LRU_NONE;
     record->flags = flags;
     links->resource = resource;
@@ -107,15 +107,30 @@ static void drop_stand_in(rmi_store *store, rmi_resource_links *links)
     links->stand_in = NULL;
 }
 
+/* Only a member of a cycle that is being destroyed can still have holders, or any resource when the store is. */
+static void dismiss_holders(rmi_link *holders)
+{
+    for (rmi_link *link; (link = rmi_list_pop(holders)) != NULL;)
+        RMI_ITEM(link, rmi_edge, link)->target = NULL;
+}
+
+static void free_lean(rmi_store *store, rmi_version *version)
+{
+    if (version->lean.holds) {
+        dismiss_holders(&version->link);
+        version->link = (rmi_link){0};
+    }
+    rmi_set_counted(store, version->owner, false);
+    rmi_version_disown(store, version);
+}
+
 static void free_links(rmi_store *store, rmi_resource_links *links)
 {
     rmi_version_disown(store, links->current);
     links->current = NULL;
     rmi_detail_free(store, links);
     drop_stand_in(store, links);
-    /* Only a member of a cycle that is being destroyed can still have holders, which go next. */
-    for (rmi_link *link; (link = rmi_list_pop(&links->holders)) != NULL;)
-        RMI_ITEM(link, rmi_edge, link)->target = NULL;
+    dismiss_holders(&links->holders);
     rmi_cycle_leave(store, links->resource);
     rmi_list_remove(&links->node.link);
     rmi_observers_dismiss(links->resource);
@@ -145,8 +160,11 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
     rmi_name_index_remove(store, resource);
     rmi_lru_leave(store, resource);
     uncount_status(store, rmi_resource_type(store, resource), rmi_resource_status(resource));
-    if (record->links) {
-        free_links(store, record->links);
+    if (rmi_links_if_any(resource)) {
+        free_links(store, rmi_links_of(resource));
+        rmi_free(&store->allocator, record, record_size(resource));
+    } else if (rmi_lean_version(resource)) {
+        free_lean(store, rmi_lean_version(resource));
         rmi_free(&store->allocator, record, record_size(resource));
     } else {
         rmi_set_counted(store, resource, false);
@@ -178,10 +196,10 @@ bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
 
 static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    const rmi_resource_links *links = rmi_links_of(resource);
-    if (links->current)
-        return rmi_version_data(links->current);
-    rmi_resource *stand_in = links->stand_in ? links->stand_in->target : NULL;
+    if (rmi_current_of(resource))
+        return rmi_version_data(rmi_current_of(resource));
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    rmi_resource *stand_in = links && links->stand_in ? links->stand_in->target : NULL;
     if (stand_in && rmi_resource_status(stand_in) == RM_OK) {
         rmi_resource_use(stand_in);
         return rmi_atomic_load_relaxed(&stand_in->slot.data);
@@ -204,8 +222,7 @@ void rmi_resource_show(rmi_store *store, rmi_resource *resource)
 
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status)
 {
-    rmi_resource_links *links = rmi_links_of(resource);
-    RMI_ASSERT((status == RM_OK) == (links->current != NULL) && !rmi_is_being_destroyed(resource));
+    RMI_ASSERT((status == RM_OK) == (rmi_current_of(resource) != NULL) && !rmi_is_being_destroyed(resource));
     rmi_type *type = rmi_resource_type(store, resource);
     uint64_t state = rmi_resource_state(resource);
     uncount_status(store, type, rmi_state_status(state));
@@ -214,6 +231,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
 
     /* The data is stored before the status, so whoever sees the new status gets the data that belongs to it. */
     if (status == RM_OK) {
+        rmi_resource_links *links = rmi_links_of(resource);
         links->current->was_shown = true;
         rmi_detail_shown(store, links);
         drop_stand_in(store, links);
@@ -223,7 +241,7 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
     while (!rmi_atomic_compare_swap(&resource->slot.state, &state, (state & ~(RMI_STATUS | RMI_OPEN)) | bits))
         continue;
 
-    RMI_EACH (link, &links->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         if (edge->kind == RMI_EDGE_STAND_IN)
             rmi_resource_show(store, edge->shown_for);
@@ -232,8 +250,11 @@ void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result
 
 bool rmi_resource_set_stand_in(rmi_store *store, rmi_resource *resource, rmi_resource *stand_in)
 {
-    if (rmi_resource_status(resource) == RM_OK || rmi_links_of(resource)->stand_in || stand_in == resource)
+    if (rmi_resource_status(resource) == RM_OK || stand_in == resource)
         return true;
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
+    if (!links || links->stand_in)
+        return links != NULL;
     rmi_edge *edge = RMI_NEW(&store->allocator, rmi_edge);
     if (!edge || !rmi_edge_hold(store, edge, stand_in)) {
         RMI_DELETE(&store->allocator, edge);
@@ -241,7 +262,7 @@ bool rmi_resource_set_stand_in(rmi_store *store, rmi_resource *resource, rmi_res
     }
     edge->kind = RMI_EDGE_STAND_IN;
     edge->shown_for = resource;
-    rmi_links_of(resource)->stand_in = edge;
+    links->stand_in = edge;
     rmi_resource_show(store, resource);
     return true;
 }
@@ -260,7 +281,7 @@ rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
 
 void rmi_resource_explain(rmi_store *store, rmi_resource *resource, rmi_text *text)
 {
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
     const rmi_inputs *failure = rmi_resource_failure(resource);
     if (failure && failure->failure.text) {
         rmi_failure_explain(failure, text);

@@ -16,7 +16,7 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource);
  * for the main thread to evict. False if it is wanted; only after that may a load be started on it. */
 bool rmi_resource_hide(rmi_store *store, rmi_resource *resource);
 
-/* Sets the status of a resource with links, and with it what rm_get returns. For RM_OK, set links->current first. */
+/* Sets the status of a resource that is not compact, and what rm_get returns. For RM_OK, set links->current first. */
 void rmi_resource_set_status(rmi_store *store, rmi_resource *resource, rm_result status);
 /* Works out again what rm_get returns for a resource that isn't ready, after its placeholder or stand-in has changed.
  */

@@ -39,6 +39,13 @@ static void reverse_stack(rmi_store *store, size_t *budget)
     store->review.sorted = (rmi_slot_list){0};
 }
 
+static void cache_released(rmi_store *store, rmi_resource *resource)
+{
+    if (!rmi_is_compact(resource))
+        rmi_resource_shrink(store, resource); /* it may have lost a holder, a pin or an observer */
+    rmi_lru_enter(store, resource, RMI_LRU_FRESH);
+}
+
 /* False if it is unwanted and has a load. */
 static bool review(rmi_store *store, rmi_resource *resource)
 {
@@ -48,9 +55,9 @@ static bool review(rmi_store *store, rmi_resource *resource)
     rmi_lru_leave(store, resource);
     rmi_set_counted(store, resource, (state & RMI_WANTED) != 0);
     /* It left its pool if a move found it unwanted. */
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
     if (links && links->detail && !links->detail->pool)
-        rmi_detail_refresh(store, links);
+        rmi_detail_refresh(store, resource);
     if (state & RMI_REFS)
         return true;
     rmi_set_last_use(resource, rmi_use_now(store));
@@ -59,7 +66,7 @@ static bool review(rmi_store *store, rmi_resource *resource)
     else if (rmi_resource_load(resource))
         return false;
     else if (rmi_state_status(state) == RM_OK)
-        rmi_lru_enter(store, resource, RMI_LRU_FRESH);
+        cache_released(store, resource);
     else
         rmi_resource_destroy(store, resource);
     return true;

@@ -69,9 +69,14 @@ typedef struct rmi_holder_scan {
 
 typedef enum rmi_search_kind { RMI_QUICK_SEARCH, RMI_LONG_SEARCH, RMI_SEARCH_KINDS } rmi_search_kind;
 
+/* What may be in an orphaned cycle. */
+typedef struct rmi_suspects {
+    rmi_link resources, versions;
+} rmi_suspects;
+
 /* The state of one search for orphaned cycles; cycle_search.c explains it. */
 typedef struct rmi_cycle_search {
-    rmi_link batch, next_batch;           /* suspects */
+    rmi_suspects batch, next_batch;
     RMI_ARRAY(rmi_search_entry *) blocks; /* the entries, in blocks so that growing copies none */
     uint32_t start, count; /* entries from `start` on belong to the search under way; equal if there is none */
     uint32_t at;           /* the entry that is being worked on */
@@ -96,7 +101,7 @@ typedef struct rmi_store {
     size_t resource_count;
     rm_stats stats;
     rmi_big_map interned; /* id -> the name's text */
-    uint64_t marks;       /* the last value given to any resource's mark */
+    uint64_t marks;       /* the last value given to any load's mark */
     uint64_t work_done;   /* units of sliced work so far, to bound a step made of several jobs, and for tests */
     rmi_readers readers;
     struct {
@@ -139,7 +144,7 @@ typedef struct rmi_store {
         uint64_t vetoes;
         size_t counts[RMI_LRU_LISTS]; /* of resources in each kind of list, over all types */
         rmi_heap expiries;
-        rmi_link holders; /* cached resources with dependencies or charges, least recently used first */
+        rmi_link holders; /* cached resources' versions with dependencies or charges, least recently used first */
     } cache;
 
     rmi_pool *pools[RM_MAX_POOLS];

@@ -21,7 +21,7 @@ struct rmi_type {
     rmi_slot_list lru[RMI_LRU_LISTS];
     rmi_link finalized; /* its versions that have been finalized, and not yet disposed of */
     rm_stats stats;
-    rmi_unloader unloaders[RMI_MAX_UNLOADERS]; /* a compact resource keeps only an index into these */
+    rmi_unloader unloaders[RMI_MAX_UNLOADERS]; /* folded data keeps only an index into these */
     uint8_t unloader_count;
     rmi_holder_scan holder_scan;
     rmi_slot_pool pool;

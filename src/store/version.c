@@ -14,27 +14,29 @@ static void raise_peak(rm_stats *stats)
 
 static void set_bytes(rmi_store *store, rmi_version *version, size_t bytes)
 {
-    RMI_UNCOUNT(store, version->type, bytes, version->bytes);
-    RMI_COUNT(store, version->type, bytes, bytes);
+    rmi_type *type = rmi_type_at(store, version->type);
+    RMI_UNCOUNT(store, type, bytes, version->bytes);
+    RMI_COUNT(store, type, bytes, bytes);
     version->bytes = bytes;
-    raise_peak(&version->type->stats);
+    raise_peak(&type->stats);
     raise_peak(&store->stats);
 }
 
 void rmi_version_count(rmi_store *store, rmi_version *version)
 {
+    const rmi_product *product = rmi_product_of(version);
     set_bytes(store, version,
-              version->loaded.block_bytes + version->loaded.extra_bytes + version->final.block_bytes +
-                  version->final.extra_bytes + version->kept.bytes.size);
+              product->loaded.block_bytes + product->loaded.extra_bytes + product->final.block_bytes +
+                  product->final.extra_bytes + product->kept.bytes.size);
 }
 
 void rmi_version_requeue(rmi_store *store, rmi_version *version)
 {
     RMI_ASSERT(version->users == 0 && version->blockers == 0);
     uint32_t lane = RMI_ANY_LANE;
-    if (version->finalized.next)
-        lane = version->type->desc.queue.bits;
-    else if (version->loaded.unloader.main_thread)
+    if (rmi_version_is_finalized(version))
+        lane = rmi_type_at(store, version->type)->desc.queue.bits;
+    else if (rmi_unloads_on_main_thread(store, version))
         lane = RMI_MAIN_LANE;
     else
         store->newly_dead++;
@@ -48,7 +50,6 @@ static void lose_user(rmi_store *store, rmi_version *version)
         set_bytes(store, version, 0);
         rmi_charges_set_state(store, version, RMI_CHARGE_PASSING);
         store->dying++;
-        rmi_list_remove(&version->node.link);
         rmi_list_append(&store->unused, &version->link);
         return;
     }
@@ -90,8 +91,7 @@ void rmi_version_release(rmi_store *store, rmi_version *version)
 
 void rmi_version_pin(rmi_store *store, rmi_version *version)
 {
-    RMI_ASSERT(version->owner && rmi_links_of(version->owner)->current == version &&
-               !rmi_is_being_destroyed(version->owner));
+    RMI_ASSERT(version->owner && rmi_current_of(version->owner) == version && !rmi_is_being_destroyed(version->owner));
     rmi_disturb(store, version->owner);
     version->users++;
 }
@@ -100,8 +100,10 @@ static void take_from_owner(rmi_store *store, rmi_version *version)
 {
     rmi_disturb(store, version->owner);
     rmi_resource_changed(version->owner);
-    if (rmi_links_of(version->owner)->current == version)
-        rmi_detail_withdraw(rmi_links_of(version->owner));
+    const rmi_resource_links *links = rmi_links_if_any(version->owner);
+    if (links && links->current == version)
+        rmi_detail_withdraw(links);
+    rmi_leave_cached_holders(store, version);
     version->owner = NULL;
 }
 
@@ -156,12 +158,10 @@ void rmi_versions_expire(rmi_store *store, bool all, size_t *budget)
     }
 }
 
-rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier *carrier)
+rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane)
 {
     rmi_link *link = rmi_list_pop(&store->dead[lane]);
-    if (link)
-        return RMI_ITEM(link, rmi_version, link);
-    return lane == RMI_ANY_LANE ? rmi_compact_take_dead(store, carrier) : NULL;
+    return link ? RMI_ITEM(link, rmi_version, link) : NULL;
 }
 
 /* One that is still on the `unused` list is queued when it leaves that. */
@@ -171,14 +171,23 @@ static void unblock(rmi_store *store, rmi_version *version)
         rmi_version_requeue(store, version);
 }
 
+static void count_free(rmi_store *store, bool was_shown)
+{
+    RMI_ASSERT(store->dying > 0);
+    store->dying--;
+    if (was_shown && ++store->frees % RMI_SLICE == 0)
+        rmi_merge_freed_blocks(&store->allocator);
+}
+
+void rmi_compact_finish(rmi_store *store)
+{
+    count_free(store, true);
+}
+
 void rmi_version_finish(rmi_store *store, rmi_version *version)
 {
-    RMI_ASSERT(store->dying > 0 && version->users == 0 && !version->finalized.next);
-    store->dying--;
-    if (version->was_shown && ++store->frees % RMI_SLICE == 0)
-        rmi_merge_freed_blocks(&store->allocator);
-    if (version->on_stack)
-        return;
+    RMI_ASSERT(version->users == 0 && !rmi_version_is_finalized(version));
+    count_free(store, version->was_shown);
     for (rmi_edge *edge = version->edges, *next; edge; edge = next) {
         next = edge->next;
         RMI_ASSERT(!edge->target);
@@ -188,5 +197,5 @@ void rmi_version_finish(rmi_store *store, rmi_version *version)
     }
     rmi_charges_free(store, version);
     rmi_version_clear_parts(store, version);
-    RMI_DELETE(&store->allocator, version);
+    rmi_version_delete(store, version);
 }

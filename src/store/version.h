@@ -4,7 +4,7 @@
 
 #include "store/compact.h"
 
-/* Updates the statistics after its payloads or kept bytes have changed. */
+/* Updates the statistics after a draft's payloads or kept bytes have changed. */
 void rmi_version_count(rmi_store *store, rmi_version *version);
 
 /* Keeps a current version and its dependencies alive until rmi_version_release, even if it is replaced or evicted. */
@@ -29,8 +29,10 @@ void rmi_versions_release_unused(rmi_store *store, size_t *budget);
 /* A dead version for a lane to work on; NULL if there is none. The caller disposes of it if it was finalized, or else
  * frees its payloads and kept bytes. Then it hands it to rmi_version_requeue for the next lane, or to
  * rmi_version_finish. */
-rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane, rmi_carrier *carrier);
+rmi_version *rmi_version_take_dead(rmi_store *store, uint32_t lane);
 void rmi_version_requeue(rmi_store *store, rmi_version *version);
 void rmi_version_finish(rmi_store *store, rmi_version *version);
+/* The same for data from rmi_compact_take_dead. */
+void rmi_compact_finish(rmi_store *store);
 
 #endif

@@ -11,7 +11,6 @@ void rmi_walk_begin(rmi_walk *walk, rmi_store *store, rmi_walk_direction directi
     walk->count = walk->followed = 0;
     walk->capacity = RMI_VISITS_ON_STACK;
     walk->budget = budget;
-    walk->first_mark = store->marks + 1;
     walk->cut_short = false;
 }
 
@@ -21,10 +20,18 @@ void rmi_walk_end(rmi_walk *walk)
         rmi_free(&walk->store->allocator, walk->visits, walk->capacity * sizeof(rmi_visit));
 }
 
+/* NULL if it is compact. A hint is checked before it is believed, so old ones need no clearing. */
+static uint32_t *visit_hint(const rmi_resource *resource)
+{
+    if (rmi_lean_version(resource))
+        return &rmi_lean_version(resource)->lean.visit;
+    return rmi_links_if_any(resource) ? &rmi_links_of(resource)->visit : NULL;
+}
+
 const rmi_visit *rmi_walk_find(const rmi_walk *walk, const rmi_resource *resource)
 {
-    uint64_t at = rmi_links_of(resource)->mark - walk->first_mark;
-    return at < walk->count ? &walk->visits[at] : NULL;
+    const uint32_t *at = visit_hint(resource);
+    return at && *at < walk->count && walk->visits[*at].resource == resource ? &walk->visits[*at] : NULL;
 }
 
 static bool has_room(rmi_walk *walk)
@@ -48,16 +55,14 @@ static void meet(rmi_walk *walk, rmi_visit visit)
     walk->cut_short = walk->cut_short || !rmi_spend(walk->store, &walk->budget);
     if (walk->cut_short || !visit.resource)
         return;
-    rmi_resource_links *links = visit.resource->record->links;
-    if (links && rmi_walk_find(walk, visit.resource))
+    if (rmi_walk_find(walk, visit.resource))
         return;
     walk->cut_short = !has_room(walk);
     if (walk->cut_short)
         return;
-    RMI_ASSERT(walk->store->marks + 1 == walk->first_mark + walk->count);
-    walk->store->marks++;
-    if (links)
-        links->mark = walk->store->marks;
+    uint32_t *hint = visit_hint(visit.resource);
+    if (hint)
+        *hint = (uint32_t)walk->count;
     if (visit.depth < RMI_STEM_LENGTH)
         visit.stem = (uint32_t)walk->count;
     walk->visits[walk->count++] = visit;
@@ -70,7 +75,7 @@ void rmi_walk_add(rmi_walk *walk, rmi_resource *resource)
 
 static void cross(rmi_walk *walk, size_t from, const rmi_edge *edge, rmi_resource *to)
 {
-    meet(walk, (rmi_visit){to, edge, (uint32_t)from, walk->visits[from].depth + 1, walk->visits[from].stem});
+    meet(walk, (rmi_visit){to, edge, (uint32_t)from, walk->visits[from].depth + 1, .stem = walk->visits[from].stem});
 }
 
 static void follow_dependencies(rmi_walk *walk, size_t from, const rmi_version *version)
@@ -90,17 +95,16 @@ static void follow_holders(rmi_walk *walk, size_t from, const rmi_link *holders)
 void rmi_walk_follow(rmi_walk *walk, size_t visit)
 {
     rmi_resource *resource = walk->visits[visit].resource;
-    const rmi_resource_links *links = resource->record->links;
-    if (!links)
-        return;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
     if (walk->direction == RMI_WALK_UP) {
-        follow_holders(walk, visit, &links->holders);
+        if (rmi_holds_on(resource))
+            follow_holders(walk, visit, rmi_holders_of(resource));
     } else if (walk->direction == RMI_WALK_AWAITED) {
         follow_dependencies(walk, visit, rmi_awaited_version(resource));
     } else {
-        follow_dependencies(walk, visit, links->current);
-        follow_dependencies(walk, visit, links->draft);
-        if (links->stand_in)
+        follow_dependencies(walk, visit, rmi_current_of(resource));
+        follow_dependencies(walk, visit, links ? links->draft : NULL);
+        if (links && links->stand_in)
             cross(walk, visit, links->stand_in, links->stand_in->target);
     }
 }

@@ -6,8 +6,8 @@
  *     rmi_walk_spread(&walk);   // walk.visits now has all that the level holds
  *     rmi_walk_end(&walk);
  *
- * The lock is held from beginning to end. A walk uses the resources' marks, so once another has begun, it can neither
- * go on nor find a resource; its visits can still be read. */
+ * The lock is held from beginning to end. A walk leaves a hint in each resource, so once another has begun, it can
+ * neither go on nor find a resource; its visits can still be read. */
 #ifndef RMI_STORE_WALK_H
 #define RMI_STORE_WALK_H
 
@@ -27,6 +27,7 @@ typedef struct rmi_visit {
     const rmi_edge *edge; /* between it and its parent; NULL for a start */
     uint32_t parent;      /* an index into the visits */
     uint32_t depth;
+    bool is_picked; /* for the caller to use */
     uint32_t
         stem; /* its deepest ancestor, or itself, within RMI_STEM_LENGTH of the start: a shortcut up a long chain */
 } rmi_visit;
@@ -37,23 +38,22 @@ typedef struct rmi_walk {
     rmi_walk_direction direction;
     rmi_visit *visits; /* in the order met */
     size_t count, capacity;
-    size_t followed;     /* the visits before this have had their edges followed */
-    size_t budget;       /* a unit for each start and each edge */
-    uint64_t first_mark; /* a resource's mark is this plus the index of its visit */
-    bool cut_short;      /* it ran out of budget or memory, so some resources are missing */
+    size_t followed; /* the visits before this have had their edges followed */
+    size_t budget;   /* a unit for each start and each edge */
+    bool cut_short;  /* it ran out of budget or memory, so some resources are missing */
     rmi_visit on_stack[RMI_VISITS_ON_STACK];
 } rmi_walk;
 
 void rmi_walk_begin(rmi_walk *walk, rmi_store *store, rmi_walk_direction direction, size_t budget);
 void rmi_walk_end(rmi_walk *walk);
 
-/* Adds a resource to start from, unless it has been met. A compact one can't be marked, so add it only once. */
+/* Adds a resource to start from, unless it has been met. A compact one has no room for a hint, so add it only once. */
 void rmi_walk_add(rmi_walk *walk, rmi_resource *resource);
 /* Meets the neighbours of one visit. */
 void rmi_walk_follow(rmi_walk *walk, size_t visit);
 /* Meets all that can be reached from the starts so far. */
 void rmi_walk_spread(rmi_walk *walk);
-/* The visit of a resource with links, or NULL if it has not been met. Valid until the walk goes on. */
+/* The visit of a resource that is not compact, or NULL if it has not been met. Valid until the walk goes on. */
 const rmi_visit *rmi_walk_find(const rmi_walk *walk, const rmi_resource *resource);
 
 #endif

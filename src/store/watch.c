@@ -1,14 +1,15 @@
 /* Watches: how a failure, or the holder of an INPUT, follows the files of dependencies that it doesn't hold. inputs.h
  * has the idea. */
-#include "store/graph.h"
+#include "store/compact.h"
 #include "store/inputs.h"
 
 /* A resource's watch, made now if it has none. It has no user until something includes it. NULL without memory. */
-static rmi_inputs *watch_of(rmi_store *store, rmi_resource_links *links)
+static rmi_inputs *watch_of(rmi_store *store, rmi_resource *resource)
 {
-    if (links->watch)
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
+    if (links && links->watch)
         return links->watch;
-    rmi_inputs *watch = rmi_inputs_create(store, rm_null_handle());
+    rmi_inputs *watch = links ? rmi_inputs_create(store, rm_null_handle()) : NULL;
     store->inputs.out_of_memory |= !watch;
     if (!watch)
         return NULL;
@@ -21,7 +22,7 @@ static rmi_inputs *watch_of(rmi_store *store, rmi_resource_links *links)
 
 rmi_inputs *rmi_watch_detach(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
+    rmi_resource_links *links = rmi_links_if_any(resource);
     rmi_inputs *watch = links ? links->watch : NULL;
     if (!watch)
         return NULL;
@@ -35,7 +36,7 @@ rmi_inputs *rmi_watch_detach(rmi_store *store, rmi_resource *resource)
 /* Copies the names that a resource's last load read, and those of its causes. */
 static void copy_own_inputs(rmi_store *store, rmi_inputs *into, const rmi_resource *resource)
 {
-    const rmi_inputs *own = resource->record->links->inputs;
+    const rmi_inputs *own = rmi_resource_inputs(resource);
     rmi_read read;
     if (!own && rmi_resource_own_read(resource, &read))
         store->inputs.out_of_memory |= !rmi_inputs_add(store, into, read);
@@ -46,7 +47,7 @@ static void copy_own_inputs(rmi_store *store, rmi_inputs *into, const rmi_resour
 /* No change reaches a unique resource, so its watch goes on the worklist, to take over at once. */
 static void include_watch(rmi_store *store, rmi_inputs *outer, rmi_resource *resource, rmi_link *worklist)
 {
-    rmi_inputs *watch = watch_of(store, resource->record->links);
+    rmi_inputs *watch = watch_of(store, resource);
     if (!watch)
         return;
     if (outer->order < watch->order)
@@ -62,12 +63,12 @@ static void include_watch(rmi_store *store, rmi_inputs *outer, rmi_resource *res
 /* Whether an edge's holder was built on what its target shows now. Such edges never form a cycle. */
 static bool is_up_to_date(const rmi_edge *edge)
 {
-    return rmi_edge_follows(edge) && edge->version == edge->target->record->links->current;
+    return rmi_edge_follows(edge) && edge->version == rmi_current_of(edge->target);
 }
 
 static void fill(rmi_store *store, rmi_inputs *watch, rmi_resource *resource, rmi_link *worklist)
 {
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_of(resource);
     if (!links->inputs || links->inputs->order >= watch->order || !rmi_inputs_include(store, watch, links->inputs))
         copy_own_inputs(store, watch, resource);
     for (const rmi_edge *edge = links->current ? links->current->edges : NULL; edge; edge = edge->next) {
@@ -103,8 +104,8 @@ static void leave_to_holders(rmi_store *store, rmi_resource_links *links)
     RMI_EACH (link, &links->holders) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         rmi_resource *holder = is_up_to_date(edge) && edge->version ? rmi_edge_holder(edge) : NULL;
-        rmi_inputs *outer = holder ? watch_of(store, holder->record->links) : NULL;
-        rmi_inputs *watch = outer ? watch_of(store, links) : NULL;
+        rmi_inputs *outer = holder ? watch_of(store, holder) : NULL;
+        rmi_inputs *watch = outer ? watch_of(store, links->resource) : NULL;
         if (watch) {
             watch->order = 0; /* what will come to include the holder's watch is not known yet */
             store->inputs.out_of_memory |= !rmi_inputs_include(store, outer, watch);
@@ -114,7 +115,7 @@ static void leave_to_holders(rmi_store *store, rmi_resource_links *links)
 
 void rmi_watch_take_over(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
+    rmi_resource_links *links = rmi_links_if_any(resource);
     if (!links || !store->inputs.watches)
         return;
     leave_to_holders(store, links);

@@ -168,6 +168,7 @@ struct rm_load {
         rmi_inputs *cycle;     /* the cycle of hard dependencies that it is on */
     } await;                   /* lifecycle/await.c */
     struct {
+        uint64_t mark; /* each search takes a new one from the store, so it need not clear the old ones */
         rm_load *next;
         rmi_edge *found_by;
     } search; /* lifecycle/cycle.c */
@@ -188,6 +189,13 @@ struct rm_load {
     rmi_held_file file;
     RMI_ARRAY(rmi_file_data) temporaries; /* side files and scratch memory of this call */
 };
+
+/* What a load has made so far. It has a draft, and is not staged. */
+static inline rmi_product *rmi_load_product(const rm_load *load)
+{
+    RMI_ASSERT(rmi_product_of(load->links->draft));
+    return load->links->draft->product;
+}
 
 static inline int rmi_load_priority(const rm_load *load)
 {

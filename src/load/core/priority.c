@@ -15,7 +15,7 @@ static int due_priority(const rm_load *load)
          link != &load->links->holders && due < rmi_load_priority(load); link = link->next) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         const rmi_resource *holder = edge->kind <= RMI_EDGE_SOFT ? edge->from->owner : NULL;
-        if (!holder || holder == load->resource || rmi_links_of(holder)->draft != edge->from)
+        if (!holder || holder == load->resource || !rmi_edge_is_from_draft(edge))
             continue;
         if (rmi_load_priority(rmi_resource_load(holder)) > due)
             due = rmi_load_priority(rmi_resource_load(holder));

@@ -23,7 +23,7 @@ void rmi_shared_bytes_release(void *shared)
 /* The draft goes on reading and counting its kept bytes, but no longer frees them. */
 static bool take_kept(rm_load *load, rm_bytes bytes, rmi_shared_bytes *memory)
 {
-    rmi_file_data *kept = &load->links->draft->kept;
+    rmi_file_data *kept = &rmi_load_product(load)->kept;
     if (!lies_in(bytes, kept->bytes))
         return false;
     memory->data = *kept;
@@ -34,7 +34,7 @@ static bool take_kept(rm_load *load, rm_bytes bytes, rmi_shared_bytes *memory)
 
 static bool take_block(rm_load *load, rm_bytes bytes, rmi_shared_bytes *memory)
 {
-    for (rmi_data_block **place = &load->links->draft->loaded.blocks; *place; place = &(*place)->next) {
+    for (rmi_data_block **place = &rmi_load_product(load)->loaded.blocks; *place; place = &(*place)->next) {
         rmi_data_block *block = *place;
         if (!lies_in(bytes, (rm_bytes){block->memory, block->size}))
             continue;
@@ -60,8 +60,8 @@ static bool copy(rm_bytes bytes, rmi_shared_bytes *memory)
 /* Gives the embedded file its memory, with a reference. False without memory. */
 static bool find_memory(rm_load *load, rmi_embedded *embedded)
 {
-    rmi_version *draft = load->links->draft;
-    for (embedded->memory = draft->shared; embedded->memory; embedded->memory = embedded->memory->next) {
+    rmi_product *product = rmi_load_product(load);
+    for (embedded->memory = product->shared; embedded->memory; embedded->memory = embedded->memory->next) {
         if (lies_in(embedded->bytes, embedded->memory->data.bytes)) {
             rmi_atomic_fetch_add(&embedded->memory->references, 1);
             return true;
@@ -75,8 +75,8 @@ static bool find_memory(rm_load *load, rmi_embedded *embedded)
     memory->allocator = allocator;
     if (take_kept(load, embedded->bytes, memory) || take_block(load, embedded->bytes, memory)) {
         rmi_atomic_store_relaxed(&memory->references, 2);
-        memory->next = draft->shared;
-        draft->shared = memory;
+        memory->next = product->shared;
+        product->shared = memory;
         return true;
     }
     if (!copy(embedded->bytes, memory)) {

@@ -33,7 +33,7 @@ void rmi_load_park(rm_load *load)
             accept_dependency(load, edge);
     }
     if (load->await.failed_edge)
-        rmi_join_cycle(load, rmi_links_of(load->await.failed_edge->target)->inputs);
+        rmi_join_cycle(load, rmi_resource_inputs(load->await.failed_edge->target));
     if (load->await.failed_edge || !load->await.count) {
         rmi_load_unblock(load);
         return;

@@ -29,7 +29,7 @@ static bool is_hard(const rmi_edge *edge)
 
 static void add_found(load_search *s, rm_load *load, rmi_edge *edge)
 {
-    load->links->mark = s->mark;
+    load->search.mark = s->mark;
     load->search.found_by = edge;
     load->search.next = NULL;
     *(s->start ? &s->last->search.next : &s->start) = load;
@@ -44,7 +44,7 @@ static bool follow_edge(load_search *s, rmi_edge *edge)
         if (load == s->start && !s->closing)
             s->closing = edge;
         if (load->state == RMI_LOAD_WAITING &&
-            (s->within ? load->links->mark == s->within : load->links->mark != s->mark))
+            (s->within ? load->search.mark == s->within : load->search.mark != s->mark))
             add_found(s, load, edge);
     }
     return --s->edges_left > 0;
@@ -169,7 +169,7 @@ static void break_at_weak_edges(rm_load *load)
     load_search s;
     search_from(&s, load, true, false, SIZE_MAX);
     for (rmi_edge *edge = rmi_load_edges(load); edge; edge = edge->next) {
-        if (edge->awaited && !is_hard(edge) && rmi_links_of(edge->target)->mark == s.mark)
+        if (edge->awaited && !is_hard(edge) && rmi_resource_load(edge->target)->search.mark == s.mark)
             stop_waiting_on(edge);
     }
     while (load->state == RMI_LOAD_WAITING && search_from(&s, load, true, false, SIZE_MAX) == CYCLE) {
@@ -203,7 +203,7 @@ static void relabel_failures(rmi_store *store, rmi_inputs *failure)
         failure->failure.result = RM_ERR_CYCLE;
         rmi_inputs_copy(store, failure->failure.root, failure);
         rmi_resource *resource = rmi_resource_find(store, failure->handle);
-        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && rmi_links_of(resource)->inputs == failure)
+        if (resource && rmi_resource_status(resource) == RM_ERR_DEPENDENCY && rmi_resource_inputs(resource) == failure)
             rmi_resource_set_status(store, resource, RM_ERR_CYCLE);
     }
 }

@@ -107,6 +107,7 @@ void rmi_load_complete(rm_load *load)
         rmi_load_begin(load);
         return;
     }
+    rmi_version_fold(scheduler->store, load->links->draft);
     if (load->reload.batch) {
         rmi_load_change_state(load, RMI_LOAD_STAGED);
         rmi_wake_dependants(resource);
@@ -118,7 +119,7 @@ void rmi_load_complete(rm_load *load)
     rmi_reload_add_outdated_holders(scheduler, resource);
     if (!rmi_reload_start(scheduler))
         rmi_warn(scheduler, "out of memory: the dependants of a recovered resource were not reloaded");
-    rmi_resource_compact(scheduler->store, resource);
+    rmi_resource_shrink(scheduler->store, resource);
 }
 
 /* Arranges for a failed load to be retried when a dependency that may have caused the failure changes. If the cause is
@@ -190,7 +191,7 @@ static bool is_failure_outdated(const rm_load *load)
 static void mark_staged_dependencies_tried(rm_load *load)
 {
     for (rmi_edge *edge = load->links->current ? load->links->current->edges : NULL; edge; edge = edge->next)
-        edge->tried |= edge->target && rmi_latest_version(edge->target) != rmi_links_of(edge->target)->current;
+        edge->tried |= edge->target && rmi_latest_version(edge->target) != rmi_current_of(edge->target);
 }
 
 void rmi_load_end_in_failure(rm_load *load)
@@ -233,12 +234,12 @@ static bool has_changed_dependency(const rm_load *load)
 
 static void finish(rm_load *load)
 {
-    rmi_version *draft = load->links->draft;
+    rmi_product *product = rmi_load_product(load);
     if (load->attempt.alias) {
-        draft->shows = load->attempt.alias->version;
+        product->shows = load->attempt.alias->version;
         rmi_resource_use(load->attempt.alias->target);
         if (load->attempt.maker != RMI_FROM_CONTAINER)
-            draft->final.data = rmi_version_data(draft->shows);
+            product->final.data = rmi_version_data(product->shows);
     }
     if (rmi_load_needs_finalize(load))
         rmi_enqueue(load, load->type->desc.queue.bits);
@@ -256,7 +257,10 @@ void rmi_load_proceed(rm_load *load)
     } else if (load->phase == RMI_PHASE_ORDER && rmi_load_is_held(load)) {
         rmi_load_change_state(load, RMI_LOAD_HELD);
     } else if (load->phase == RMI_PHASE_ORDER && !load->reload.own_change && !has_changed_dependency(load)) {
+        rmi_store *store = load->scheduler->store;
+        rmi_resource *resource = load->resource;
         end(load);
+        rmi_resource_shrink(store, resource);
     } else {
         /* From now on changes to its files count on it to read them. So it must, even if it starts over and then finds
          * that no dependency has changed. */

@@ -21,7 +21,7 @@ bool rmi_load_cancel(rm_load *load);
 bool rmi_load_list_own_file(rm_load *load);
 /* Whether a resource has a load that is not staged yet. */
 bool rmi_is_loading(const rmi_resource *resource);
-/* The staged version if there is one, else the current one, which may be NULL. The resource has links. */
+/* The staged version if there is one, else the current one, which may be NULL. The resource is not compact. */
 rmi_version *rmi_latest_version(rmi_resource *resource);
 /* Ends a load's wait for all its dependencies, or for one. The next drain moves it on. */
 void rmi_load_unblock(rm_load *load);
@@ -79,12 +79,12 @@ rmi_resource *rmi_request_embedded(rm_load *holder, const rmi_key *key, int prio
 
 /* ---- unload.c ---- */
 
-/* These run the host's callbacks, so they are called without the lock. rmi_version_free_uploaded frees what the loader
+/* These run the host's callbacks, so they are called without the lock. rmi_product_free_uploaded frees what the loader
  * made and kept, but leaves large blocks to a worker, since the finalize's thread has a frame to keep.
- * rmi_version_empty frees it all at once, and what the finalize made too. */
-void rmi_version_cancel_finalize(rmi_version *version, bool device_lost);
-void rmi_version_free_uploaded(rmi_scheduler *scheduler, rmi_version *version);
-void rmi_version_empty(rmi_scheduler *scheduler, rmi_version *version);
+ * rmi_product_empty frees it all at once, and what the finalize made too. */
+void rmi_product_cancel_finalize(rmi_product *product, bool device_lost);
+void rmi_product_free_uploaded(rmi_scheduler *scheduler, rmi_product *product);
+void rmi_product_empty(rmi_scheduler *scheduler, rmi_product *product);
 /* Runs the type's dispose on a finalized version, or the cancel of an unfinished one. Unlocks. */
 void rmi_version_dispose(rmi_scheduler *scheduler, rmi_version *version);
 

@@ -50,10 +50,9 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
  * draft takes the file, and closes it when it is freed. */
 static void leave_file_to_draft(rm_load *load)
 {
-    rmi_version *draft = load->links->draft;
     if (load->file.stream) {
-        draft->leftover = load->file.contents;
-        draft->leftover.stream = load->file.stream;
+        rmi_load_product(load)->leftover = load->file.contents;
+        rmi_load_product(load)->leftover.stream = load->file.stream;
     }
     rmi_room_release(load);
     load->file = (rmi_held_file){0};
@@ -152,8 +151,8 @@ bool rmi_is_loading(const rmi_resource *resource)
 
 rmi_version *rmi_latest_version(rmi_resource *resource)
 {
-    const rmi_resource_links *links = resource->record->links;
-    return links->load && links->load->state == RMI_LOAD_STAGED ? links->draft : links->current;
+    const rm_load *load = rmi_resource_load(resource);
+    return load && load->state == RMI_LOAD_STAGED ? load->links->draft : rmi_current_of(resource);
 }
 
 void rmi_load_unblock(rm_load *load)

@@ -119,7 +119,7 @@ static bool are_in_force(const rmi_inputs *inputs, const rmi_resource *owner)
 {
     if (rmi_will_read_again(owner))
         return rmi_resource_load(owner)->inputs == inputs;
-    return !(owner->record->flags & RMI_UNIQUE) && owner->record->links && owner->record->links->inputs == inputs;
+    return !(owner->record->flags & RMI_UNIQUE) && rmi_resource_inputs(owner) == inputs;
 }
 
 static void gather_stale_inputs(rmi_scheduler *scheduler)
@@ -156,7 +156,7 @@ static void unbind_link(rmi_edge *edge)
 {
     rmi_resource *holder =
         rmi_edge_binds(edge) && rmi_edge_is_only(edge, RM_DEPEND_LINK) ? rmi_edge_holder(edge) : NULL;
-    if (!holder || edge->from != rmi_links_of(holder)->current)
+    if (!holder || edge->from != rmi_current_of(holder))
         return;
     edge->skipped = true;
     rmi_resource_changed(holder);
@@ -164,7 +164,7 @@ static void unbind_link(rmi_edge *edge)
 
 void rmi_reload_add_outdated_holders(rmi_scheduler *scheduler, rmi_resource *resource)
 {
-    const rmi_resource_links *links = resource->record->links;
+    const rmi_resource_links *links = rmi_links_of(resource);
     bool may_close_cycle = !rmi_list_empty(&links->holders) && waits_for_any(links->current);
     RMI_EACH (link, &links->holders) {
         rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
@@ -175,7 +175,7 @@ void rmi_reload_add_outdated_holders(rmi_scheduler *scheduler, rmi_resource *res
         if (!holder || edge->version == links->current)
             continue;
         /* A holder that is loading will see the new version, unless its draft has taken the old one. */
-        bool by_draft = edge->from == rmi_links_of(holder)->draft;
+        bool by_draft = rmi_edge_is_from_draft(edge);
         if (by_draft || !rmi_resource_load(holder))
             gather(scheduler, holder, by_draft);
     }

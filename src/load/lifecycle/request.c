@@ -20,9 +20,10 @@ static rm_load *create_loading(rmi_scheduler *scheduler, const rmi_key *key, uin
 
 static bool remember_urls(rmi_store *store, rmi_resource *resource, const rmi_name *name)
 {
-    if (rmi_resource_status(resource) == RM_OK || rmi_links_of(resource)->urls)
+    if (rmi_resource_status(resource) == RM_OK)
         return true;
-    return rmi_name_copy_urls(&store->allocator, name, &rmi_links_of(resource)->urls);
+    rmi_resource_links *links = rmi_resource_expand(store, resource);
+    return links && (links->urls || rmi_name_copy_urls(&store->allocator, name, &links->urls));
 }
 
 static bool check_stand_in(rmi_store *store, const rmi_key *key, rm_handle placeholder)
@@ -119,16 +120,17 @@ rmi_resource *rmi_scheduler_adopt(rmi_scheduler *scheduler, const rmi_key *key, 
         rmi_type_check(store, key->type) && free_name(scheduler, key) ? create(scheduler, key, RMI_ADOPTED) : NULL;
     if (!resource)
         return NULL;
-    rmi_version *version = rmi_version_create(store, resource);
+    rmi_version *version = rmi_draft_create(store, resource);
     if (!version) {
         rmi_resource_destroy(store, resource);
         return NULL;
     }
-    version->loaded = *payload;
+    version->product->loaded = *payload;
     rmi_links_of(resource)->current = version;
     rmi_version_count(store, version);
+    rmi_version_fold(store, version);
     rmi_resource_set_status(store, resource, RM_OK);
-    rmi_resource_compact(store, resource);
+    rmi_resource_shrink(store, resource);
     return resource;
 }
 

@@ -52,7 +52,7 @@ rm_bytes rm_load_bytes(rm_load *load)
         return (rm_bytes){0};
     }
     load->file.lent = true;
-    const rmi_file_data *kept = &load->links->draft->kept;
+    const rmi_file_data *kept = &rmi_load_product(load)->kept;
     return kept->bytes.data ? kept->bytes : load->file.contents.bytes;
 }
 
@@ -80,7 +80,7 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     if (load->file.whole && !load->file.lent)
         shrink_file(load);
     rm_bytes bytes = rm_load_bytes(load);
-    rmi_file_data *kept = &load->links->draft->kept;
+    rmi_file_data *kept = &rmi_load_product(load)->kept;
     if (!bytes.data || kept->bytes.data)
         return bytes;
     *kept = load->file.contents;
@@ -88,7 +88,7 @@ rm_bytes rm_load_keep_bytes(rm_load *load)
     load->file.contents = (rmi_file_data){0};
     /* The store counts the file's size, so this adds what else the buffer takes. */
     if (kept->buffer && bytes.size)
-        load->links->draft->loaded.block_bytes += kept->capacity - bytes.size;
+        rmi_load_product(load)->loaded.block_bytes += kept->capacity - bytes.size;
     return bytes;
 }
 

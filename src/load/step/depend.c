@@ -259,6 +259,14 @@ const void *rm_load_get(rm_load *load, rm_handle dependency)
     return version ? rmi_version_data(version) : NULL;
 }
 
+static bool is_shared(rm_load *load, const rmi_edge *edge)
+{
+    rmi_scheduler_lock(load->scheduler);
+    bool is_embedded = (edge->target->record->flags & RMI_EMBEDDED) != 0;
+    rmi_scheduler_unlock(load->scheduler);
+    return !is_embedded;
+}
+
 rm_result rm_load_alias(rm_load *load, rm_handle dependency)
 {
     rmi_edge *edge = declared_edge(load, dependency);
@@ -270,7 +278,7 @@ rm_result rm_load_alias(rm_load *load, rm_handle dependency)
         return rm_fail(RM_ERR_ARGUMENT, "only a loader can make an alias, of a hard dependency of its own type");
     /* A unique resource may be edited, so it must not show shared data. */
     target.unique = true;
-    bool is_shared = !rmi_links_of(edge->target)->embedded;
-    load->attempt.alias = load->request.unique && is_shared ? rmi_depend(load, &target, RM_DEPEND_HARD, false) : edge;
+    load->attempt.alias =
+        load->request.unique && is_shared(load, edge) ? rmi_depend(load, &target, RM_DEPEND_HARD, false) : edge;
     return load->attempt.alias ? RM_OK : rm_last_result();
 }

@@ -114,7 +114,7 @@ rm_result rmi_read_whole(rm_load *load, rm_stream *stream, rmi_file_data *conten
 
 bool rmi_has_whole_file(const rm_load *load)
 {
-    return load->file.whole || load->links->draft->kept.bytes.data;
+    return load->file.whole || rmi_load_product(load)->kept.bytes.data;
 }
 
 /* How much of a file one step reads. Archives decompress a whole entry much faster than pieces of it, so only their
@@ -180,7 +180,7 @@ rm_result rmi_read_own_file(rm_load *load, bool one_piece)
 void rmi_close_file(rm_load *load)
 {
     rmi_file_data_free(load->scheduler, &load->file.contents);
-    if (load->file.stream != load->links->draft->kept.stream && !load->file.is_shared)
+    if (load->file.stream != rmi_load_product(load)->kept.stream && !load->file.is_shared)
         rm_stream_close(load->file.stream);
     load->file = (rmi_held_file){0};
 }

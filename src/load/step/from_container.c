@@ -73,8 +73,9 @@ static rmi_outcome fail_no_part(rm_load *load, const rmi_version *container, con
         rm_fail(RM_ERR_NOT_FOUND, "that part is a %s; ask for it as one",
                 rmi_type_at(load->scheduler->store, other->type)->desc.name);
     else
-        rm_fail(RM_ERR_NOT_FOUND, "the %s has no such part among its %zu", container->type->desc.name,
-                container->parts.count);
+        rm_fail(RM_ERR_NOT_FOUND, "the %s has no such part among its %zu",
+                rmi_type_at(load->scheduler->store, container->type)->desc.name,
+                rmi_product_of(container) ? container->product->parts.count : 0);
     return rmi_fail_with_last_error(load);
 }
 
@@ -87,7 +88,7 @@ rmi_outcome rmi_make_from_container(rm_load *load)
             container ? rmi_version_find_part(load->scheduler->store, container, load->request.part, load->type->id)
                       : NULL;
         if (part && rmi_type_is(load->scheduler->store, part->type, load->type->id)) {
-            load->links->draft->final.data = part->data;
+            rmi_load_product(load)->final.data = part->data;
             load->attempt.alias = edge;
             return RMI_STEP_MADE;
         }

@@ -92,7 +92,7 @@ static rmi_outcome call_loader(rm_load *load)
         rm_fail(RM_ERR_NO_LOADER, "its loader was unregistered");
         return rmi_fail_with_last_error(load);
     }
-    rmi_payload *payload = &load->links->draft->loaded;
+    rmi_payload *payload = &rmi_load_product(load)->loaded;
     if (!payload->unloader.unload)
         payload->unloader = (rmi_unloader){desc->unload, desc->user, desc->main_thread};
     rmi_span span;
@@ -136,7 +136,7 @@ static void blame_file_content(rm_load *load)
     if (!load->file.stream || error == RM_ERR_NO_MEMORY || error == RM_ERR_CANCELLED)
         return;
     char start[RMI_WRONG_CONTENT_HEAD];
-    rm_bytes head = load->file.contents.bytes.data ? load->file.contents.bytes : load->links->draft->kept.bytes;
+    rm_bytes head = load->file.contents.bytes.data ? load->file.contents.bytes : rmi_load_product(load)->kept.bytes;
     if (!head.data) {
         uint64_t size = rmi_stream_info(load->file.stream)->size;
         head = (rm_bytes){start, size < sizeof start ? (size_t)size : sizeof start};
@@ -159,10 +159,10 @@ rmi_outcome rmi_make_from_file(rm_load *load)
         blame_file_content(load);
     /* An embedded file stays as long as its resource. If the loader has kept it in place, it is counted already. */
     const rmi_embedded *embedded = load->links->embedded;
-    rmi_version *draft = load->links->draft;
+    rmi_product *product = rmi_load_product(load);
     if (outcome == RMI_STEP_MADE && embedded && embedded->is_counted &&
-        (draft->kept.bytes.data != embedded->bytes.data || load->type->desc.finalize))
-        draft->final.block_bytes += embedded->bytes.size;
+        (product->kept.bytes.data != embedded->bytes.data || load->type->desc.finalize))
+        product->final.block_bytes += embedded->bytes.size;
     return outcome;
 }
 

@@ -3,7 +3,7 @@
 
 static rmi_payload *payload_of(rm_load *load)
 {
-    return load->attempt.finalizing ? &load->links->draft->final : &load->links->draft->loaded;
+    return load->attempt.finalizing ? &rmi_load_product(load)->final : &rmi_load_product(load)->loaded;
 }
 
 void *rm_load_alloc(rm_load *load, size_t size)
@@ -33,10 +33,10 @@ void rm_load_set_data(rm_load *load, void *data, size_t extra_bytes)
         return;
     rmi_payload *payload = payload_of(load);
     /* A finalize that sets the loader's data again only says how large it has become. */
-    if (data && data == load->links->draft->loaded.data) {
-        load->links->draft->final.data = NULL;
-        load->links->draft->final.extra_bytes = 0;
-        payload = &load->links->draft->loaded;
+    if (data && data == rmi_load_product(load)->loaded.data) {
+        rmi_load_product(load)->final.data = NULL;
+        rmi_load_product(load)->final.extra_bytes = 0;
+        payload = &rmi_load_product(load)->loaded;
     }
     payload->data = data;
     payload->extra_bytes = extra_bytes;
@@ -80,12 +80,12 @@ void rm_load_set_state(rm_load *load, void *state, void (*cancel)(void *state, b
     if (!rmi_check_load(load))
         return;
     if (load->attempt.finalizing)
-        load->links->draft->unfinished = (rmi_finalize_state){state, cancel, user};
+        rmi_load_product(load)->unfinished = (rmi_finalize_state){state, cancel, user};
     else
         rm_fail(RM_ERR_ARGUMENT, "only a finalize has a state; a loader's data persists by itself");
 }
 
 void *rm_load_state(rm_load *load)
 {
-    return rmi_check_load(load) ? load->links->draft->unfinished.state : NULL;
+    return rmi_check_load(load) ? rmi_load_product(load)->unfinished.state : NULL;
 }

@@ -40,14 +40,15 @@ static rmi_outcome make(rm_load *load)
 /* Whether this thread may run the unload of what the loader made. */
 static bool may_unload(rm_load *load)
 {
-    return !load->links->draft->loaded.unloader.main_thread || rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE);
+    return !rmi_load_product(load)->loaded.unloader.main_thread ||
+           rmi_scheduler_on_lane(load->scheduler, RMI_MAIN_LANE);
 }
 
 static rmi_outcome finalize(rm_load *load)
 {
     const rm_type_desc *desc = &load->type->desc;
-    rmi_version *draft = load->links->draft;
-    bool loader_made_parts = load->attempt.finalizing ? load->attempt.loader_made_parts : draft->parts.count > 0;
+    rmi_product *product = rmi_load_product(load);
+    bool loader_made_parts = load->attempt.finalizing ? load->attempt.loader_made_parts : product->parts.count > 0;
     load->attempt.loader_made_parts = loader_made_parts;
     load->attempt.finalizing = true;
     rmi_span span;
@@ -58,12 +59,12 @@ static rmi_outcome finalize(rm_load *load)
     rmi_span_end(&span, 0);
     rmi_outcome outcome = rmi_call_end(load, result);
     if (outcome == RMI_STEP_FINALIZED)
-        draft->unfinished = (rmi_finalize_state){0};
+        product->unfinished = (rmi_finalize_state){0};
     else if (outcome == RMI_STEP_FAILED)
-        rmi_version_cancel_finalize(draft, false);
+        rmi_product_cancel_finalize(product, false);
     /* The loader's parts point into its data, which then has to stay. */
-    if (outcome == RMI_STEP_FINALIZED && draft->final.data && !loader_made_parts && may_unload(load))
-        rmi_version_free_uploaded(load->scheduler, draft);
+    if (outcome == RMI_STEP_FINALIZED && product->final.data && !loader_made_parts && may_unload(load))
+        rmi_product_free_uploaded(load->scheduler, product);
     return outcome;
 }
 
@@ -86,7 +87,7 @@ static rmi_outcome run_step(rm_load *load)
     while (load->temporaries.count)
         rmi_file_data_free(load->scheduler, &load->temporaries.items[--load->temporaries.count]);
     if (outcome == RMI_STEP_FAILED && may_unload(load))
-        rmi_version_empty(load->scheduler, load->links->draft);
+        rmi_product_empty(load->scheduler, rmi_load_product(load));
     else
         load->attempt.memory.wanted = 0;
 
@@ -174,10 +175,10 @@ static void end_step(rm_load *load, rmi_outcome outcome)
     if (outcome != RMI_STEP_HAND_OVER)
         rmi_room_release(load);
     /* If the draft is dropped now, being on this list makes its dispose or cancel run on the right thread. */
-    if (outcome == RMI_STEP_FINALIZED || draft->unfinished.cancel)
-        rmi_list_append(&load->type->finalized, &draft->finalized);
-    else
-        rmi_list_remove(&draft->finalized);
+    if (outcome == RMI_STEP_FINALIZED || draft->product->unfinished.cancel)
+        rmi_list_append(&load->type->finalized, draft->finalized);
+    else if (draft->has_finalize)
+        rmi_list_remove(draft->finalized);
     rmi_version_count(scheduler->store, draft);
 
     bool must_restart = load->reload.outdated || load->attempt.saw_cancel || outcome == RMI_STEP_OUTDATED;
@@ -196,7 +197,7 @@ static bool prepare(rm_load *load)
 {
     rmi_scheduler *scheduler = load->scheduler;
     if (!load->links->draft)
-        load->links->draft = rmi_version_create(scheduler->store, load->resource);
+        load->links->draft = rmi_draft_create(scheduler->store, load->resource);
     if (!load->inputs)
         load->inputs = rmi_inputs_create(scheduler->store, rmi_resource_handle(load->resource));
     if (!load->links->draft || !load->inputs)

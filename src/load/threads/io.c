@@ -33,8 +33,8 @@ static void apply_downloads(rmi_scheduler *scheduler, const rmi_changes *changes
         rm_load *load =
             change->kind == RM_CHANGE_PROGRESS ? rmi_big_map_get(&scheduler->io.fetching, id_of(change->name)) : NULL;
         if (load) {
-            load->links->draft->downloaded = change->done;
-            load->links->draft->download_size = change->total;
+            rmi_load_product(load)->downloaded = change->done;
+            rmi_load_product(load)->download_size = change->total;
             rmi_resource_changed(load->resource);
         }
     }

@@ -21,9 +21,11 @@ bool rmi_scheduler_commit(rmi_scheduler *scheduler)
         shown = load->resource;
         rmi_load_destroy(load);
     }
-    for (rmi_resource *resource = shown; resource; resource = rmi_links_of(resource)->next_listed) {
+    for (rmi_resource *resource; (resource = shown) != NULL;) {
+        shown = rmi_links_of(resource)->next_listed;
         rmi_reload_add_outdated_holders(scheduler, resource);
         rmi_touch(scheduler->store, resource);
+        rmi_resource_shrink(scheduler->store, resource);
     }
     if (!rmi_reload_start(scheduler))
         rmi_warn(scheduler, "out of memory: some dependants of a reloaded resource were not reloaded");

@@ -1,11 +1,13 @@
 /* Losing a device: disposing of finalized data at once, and loading it again on the same handles. */
 #include "load/upkeep/upkeep.h"
+#include "store/lru.h"
+#include "store/pool.h"
 
 /* Whether a version's data is gone, or lies in another's that is. */
 static bool is_lost(const rmi_version *version)
 {
     while (version && !version->lost)
-        version = version->shows;
+        version = rmi_version_shows(version);
     return version != NULL;
 }
 
@@ -17,13 +19,33 @@ static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
     return links != NULL;
 }
 
+static void fail_for_memory(rmi_scheduler *scheduler, rmi_resource *resource)
+{
+    rmi_resource_set_status(scheduler->store, resource, RM_ERR_NO_MEMORY);
+    rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
+}
+
+/* For a lean resource that has no memory for links: it keeps its version, but no longer shows it. */
+static void withdraw(rmi_scheduler *scheduler, rmi_resource *resource)
+{
+    rmi_lru_leave(scheduler->store, resource);
+    rmi_version *version = rmi_lean_version(resource);
+    rmi_charges_free(scheduler->store, version);
+    version->withdrawn = true;
+    fail_for_memory(scheduler, resource);
+}
+
 /* Takes the lost data from a resource, and loads it again. A reload that was under way becomes a first load. */
 static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
-    rm_load *load = links->load;
+    rm_load *load = rmi_resource_load(resource);
     if (!load && rmi_resource_hide(scheduler->store, resource))
         return;
+    rmi_resource_links *links = rmi_resource_expand(scheduler->store, resource);
+    if (!links) {
+        withdraw(scheduler, resource);
+        return;
+    }
     if (load && load->state != RMI_LOAD_RUNNING)
         rmi_load_change_state(load, RMI_LOAD_NEW);
     if (load)
@@ -36,10 +58,8 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
         return;
     }
     rmi_resource_set_status(scheduler->store, resource, RM_PENDING);
-    if (!rmi_reload_add(scheduler, resource)) {
-        rmi_resource_set_status(scheduler->store, resource, RM_ERR_NO_MEMORY);
-        rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
-    }
+    if (!rmi_reload_add(scheduler, resource))
+        fail_for_memory(scheduler, resource);
 }
 
 /* Whether a load has made anything on the lost device, or has used a dependency's lost data. A running load is on
@@ -82,10 +102,9 @@ void rmi_scheduler_lose_device(rmi_scheduler *scheduler, const bool types[RM_MAX
     /* This is one piece, however much is resident: no load may go on from lost data meanwhile. */
     rmi_resource *resource;
     for (uint32_t cursor = 0; (resource = rmi_resource_next(store, &cursor)) != NULL;) {
-        const rmi_resource_links *links = resource->record->links;
-        if (links && is_lost(links->current))
+        if (is_lost(rmi_current_of(resource)))
             lose(scheduler, resource);
-        else if (links && has_lost_work(links->load, types))
+        else if (has_lost_work(rmi_resource_load(resource), types))
             rmi_reload_add(scheduler, resource);
     }
     rmi_reload_start(scheduler);

@@ -133,8 +133,8 @@ bool rmi_evict_finish(rmi_scheduler *scheduler, rmi_eviction *eviction)
 
 static bool has_dependencies(const rmi_resource *resource)
 {
-    const rmi_resource_links *links = resource->record->links;
-    return links && links->current && links->current->edges;
+    const rmi_version *current = rmi_current_of(resource);
+    return current && current->edges;
 }
 
 /* Evicts candidates until the goal is met, or a slice of work is done. Unlocks. */

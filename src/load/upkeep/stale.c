@@ -72,13 +72,12 @@ static void check_own_file(rmi_scheduler *scheduler, rmi_resource *resource, rmi
     if (!resource)
         return;
     const rm_load *load = rmi_resource_load(resource);
-    const rmi_resource_links *links = resource->record->links;
     rmi_read read;
     bool is_stale;
     if (rmi_will_read_again(resource))
         is_stale = load->own_file.is_noted && rmi_is_outdated(load->own_file.origin, verdict);
     else
-        is_stale = !(links && links->inputs) && rmi_resource_own_read(resource, &read) &&
+        is_stale = !rmi_resource_inputs(resource) && rmi_resource_own_read(resource, &read) &&
                    rmi_is_outdated(read.origin, verdict);
     if (is_stale)
         rmi_reload_add(scheduler, resource);

@@ -47,7 +47,7 @@ void rmi_write_caller(rm_manager *rm, rmi_resource *resource, rmi_text *text)
     rmi_text_printf(text, ")");
 }
 
-void rmi_write_root(const rmi_edge *edge, rmi_text *text)
+void rmi_write_root(rmi_store *store, const rmi_edge *edge, rmi_text *text)
 {
     if (rmi_edge_is_abandoned(edge))
         rmi_text_printf(text, "group \"%s\", which has just been destroyed", rmi_edge_group(edge)->name);
@@ -55,5 +55,6 @@ void rmi_write_root(const rmi_edge *edge, rmi_text *text)
         rmi_text_printf(text, "group \"%s\" of bank \"%s\"", rmi_edge_group(edge)->name,
                         rmi_edge_group(edge)->bank->name);
     else
-        rmi_text_printf(text, "old %s data that is pinned or still in use", edge->from->type->desc.name);
+        rmi_text_printf(text, "old %s data that is pinned or still in use",
+                        rmi_type_at(store, edge->from->type)->desc.name);
 }

@@ -14,6 +14,6 @@ void rmi_write_chain(const rmi_walk *walk, const rmi_visit *visit, rmi_text *tex
 void rmi_write_link(rmi_store *store, const rmi_edge *edge, rmi_resource *resource, rmi_text *text);
 /* Each appends the root of a chain: the host's references, or an edge that starts from no resource. */
 void rmi_write_caller(rm_manager *rm, rmi_resource *resource, rmi_text *text);
-void rmi_write_root(const rmi_edge *edge, rmi_text *text);
+void rmi_write_root(rmi_store *store, const rmi_edge *edge, rmi_text *text);
 
 #endif

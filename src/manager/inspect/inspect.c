@@ -30,7 +30,7 @@ static rm_hold hold_of(const rmi_edge *edge)
     if (holder)
         return hold_of_resource(edge, holder);
     if (edge->kind != RMI_EDGE_GROUP)
-        return (rm_hold){(rm_hold_kind)edge->kind, .type = edge->from->type->id, .name = ""};
+        return (rm_hold){(rm_hold_kind)edge->kind, .type = edge->from->type, .name = ""};
     return (rm_hold){RM_HOLD_GROUP, .name = rmi_edge_group(edge)->name, .bank = rmi_edge_group(edge)->bank->name};
 }
 
@@ -39,17 +39,18 @@ static bool add_dependency(info_copy *copy, const rmi_edge *edge)
     return !edge->target || RMI_PUSH(&copy->rm->store.allocator, &copy->holds, hold_of_resource(edge, edge->target));
 }
 
-static bool gather_holds(info_copy *copy, rmi_resource_links *links)
+static bool gather_holds(info_copy *copy, const rmi_resource *resource)
 {
-    const rmi_version *version = links->current ? links->current : links->draft;
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    const rmi_version *version = links && !links->current ? links->draft : rmi_current_of(resource);
     for (const rmi_edge *edge = version ? version->edges : NULL; edge; edge = edge->next) {
         if (!add_dependency(copy, edge))
             return false;
     }
-    if (links->stand_in && !add_dependency(copy, links->stand_in))
+    if (links && links->stand_in && !add_dependency(copy, links->stand_in))
         return false;
     size_t dependencies = copy->holds.count;
-    RMI_EACH (link, &links->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         if (!RMI_PUSH(&copy->rm->store.allocator, &copy->holds, hold_of(RMI_ITEM(link, rmi_edge, link))))
             return false;
     }
@@ -60,9 +61,9 @@ static bool gather_holds(info_copy *copy, rmi_resource_links *links)
     return true;
 }
 
-static void gather_charges(rm_resource_info *info, const rmi_resource_links *links)
+static void gather_charges(rm_resource_info *info, const rmi_resource *resource)
 {
-    const rmi_charges *charges = links && links->current ? links->current->charges : NULL;
+    const rmi_charges *charges = rmi_current_of(resource) ? rmi_current_of(resource)->charges : NULL;
     if (!charges)
         return;
     memcpy(info->pool_bytes, charges->bytes, sizeof info->pool_bytes);
@@ -70,7 +71,8 @@ static void gather_charges(rm_resource_info *info, const rmi_resource_links *lin
         return;
     info->detail_levels = charges->level_count;
     info->detail = charges->level;
-    info->wanted_detail = links->detail->wish < charges->level_count ? links->detail->wish : charges->level_count - 1;
+    uint32_t wish = rmi_links_of(resource)->detail->wish;
+    info->wanted_detail = wish < charges->level_count ? wish : charges->level_count - 1;
 }
 
 static bool gather_sites(info_copy *copy, rmi_resource *resource)
@@ -135,9 +137,9 @@ static bool copy_info(info_copy *copy, rmi_resource *resource)
         .cached = !(state & RMI_REFS) && (!(state & RMI_HELD) || rmi_cycle_of(resource)),
         .unused = (state & RMI_UNUSED) != 0,
     };
-    gather_charges(&copy->info, record->links);
+    gather_charges(&copy->info, resource);
     copy->holds.count = 0;
-    if ((record->links && !gather_holds(copy, record->links)) || !gather_sites(copy, resource))
+    if (!gather_holds(copy, resource) || !gather_sites(copy, resource))
         return false;
     place_strings(copy, false);
     if (!RMI_RESERVE(&copy->rm->store.allocator, &copy->strings, copy->strings.count))

@@ -16,10 +16,7 @@ typedef struct leak_report {
 
 static const rmi_edge *group_edge_to(const rmi_resource *resource)
 {
-    rmi_resource_links *links = resource->record->links;
-    if (!links)
-        return NULL;
-    RMI_EACH (link, &links->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         if (RMI_ITEM(link, rmi_edge, link)->kind == RMI_EDGE_GROUP)
             return RMI_ITEM(link, rmi_edge, link);
     }
@@ -44,14 +41,14 @@ static void write_whole_chain(leak_report *r, const rmi_visit *visit)
     if (rmi_resource_references(start))
         rmi_write_caller(r->rm, start, &r->line);
     else
-        rmi_write_root(group_edge_to(start), &r->line);
+        rmi_write_root(&r->rm->store, group_edge_to(start), &r->line);
     rmi_write_chain(&r->walk, visit, &r->line);
 }
 
 static void log_other_holders(leak_report *r, rmi_resource *resource)
 {
     size_t named = 0;
-    RMI_EACH (link, &rmi_links_of(resource)->holders) {
+    RMI_EACH_HOLDER (link, resource) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         const rmi_resource *holder = rmi_edge_holder(edge);
         const rmi_visit *visit = holder ? rmi_walk_find(&r->walk, holder) : NULL;
@@ -63,7 +60,7 @@ static void log_other_holders(leak_report *r, rmi_resource *resource)
         if (visit)
             write_whole_chain(r, visit);
         else
-            rmi_write_root(edge, &r->line);
+            rmi_write_root(&r->rm->store, edge, &r->line);
         rmi_write_link(&r->rm->store, edge, resource, &r->line);
         end_report_line(r, RM_LOG_WARNING);
     }
@@ -83,8 +80,7 @@ static size_t log_leaks(leak_report *r)
         rmi_text_printf(&r->line, "%u reference%s left", references, references == 1 ? " is" : "s are");
         rmi_sites_describe(&rm->sites, resource, &r->line);
         end_report_line(r, RM_LOG_WARNING);
-        if (resource->record->links)
-            log_other_holders(r, resource);
+        log_other_holders(r, resource);
     }
     if (leaks > MOST_LINES)
         rmi_logf(&rm->log, RM_LOG_WARNING, "%zu more resources were never released", leaks - MOST_LINES);

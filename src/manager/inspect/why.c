@@ -34,12 +34,10 @@ static void write_roots(answer *a, const rmi_visit *visit)
         rmi_text_printf(&a->text, "the cache");
         end_line(a, visit);
     }
-    if (!(state & RMI_HELD))
-        return;
-    RMI_EACH (link, &rmi_links_of(visit->resource)->holders) {
+    RMI_EACH_HOLDER (link, visit->resource) {
         const rmi_edge *edge = RMI_ITEM(link, rmi_edge, link);
         if (!rmi_edge_holder(edge) && answer_has_room(a)) {
-            rmi_write_root(edge, &a->text);
+            rmi_write_root(&a->rm->store, edge, &a->text);
             end_line(a, visit);
         }
     }
@@ -60,14 +58,16 @@ static void write_answer(answer *a)
     end_line(a, &a->walk.visits[a->walk.count - 1]);
 }
 
-static void write_pool_charges(rmi_store *store, const rmi_resource_links *links, rmi_text *text)
+static void write_pool_charges(rmi_store *store, const rmi_resource *resource, rmi_text *text)
 {
-    for (uint32_t i = 0; links && i < store->pool_count; i++) {
+    const rmi_version *current = rmi_current_of(resource);
+    const rmi_resource_links *links = rmi_links_if_any(resource); /* which it has if it has levels of detail */
+    for (uint32_t i = 0; i < store->pool_count; i++) {
         const rmi_pool *pool = store->pools[i];
-        if (!rmi_charge_of(links->current, pool))
+        if (!rmi_charge_of(current, pool))
             continue;
-        rmi_text_printf(text, "it takes %zu bytes of pool \"%s\"", rmi_charge_of(links->current, pool), pool->name);
-        const rmi_charges *charges = links->current->charges;
+        rmi_text_printf(text, "it takes %zu bytes of pool \"%s\"", rmi_charge_of(current, pool), pool->name);
+        const rmi_charges *charges = current->charges;
         if (charges->level_pool == pool)
             rmi_text_printf(text, ", at level of detail %u", (unsigned)charges->level);
         if (charges->level_pool == pool && links->detail->wish < charges->level)
@@ -88,7 +88,7 @@ size_t rm_why(rm_manager *rm, rm_handle handle, char *text, size_t capacity)
         rmi_walk_begin(&a.walk, &rm->store, RMI_WALK_UP, SIZE_MAX);
         rmi_walk_add(&a.walk, resource);
         write_answer(&a);
-        write_pool_charges(&rm->store, resource->record->links, &a.text);
+        write_pool_charges(&rm->store, resource, &a.text);
         if (a.walk.cut_short)
             a.text = rmi_text_fixed(text, text ? capacity : 0);
         rmi_walk_end(&a.walk);
