@@ -8,12 +8,12 @@
 
 #define RMI_SHA256_HEX 65 /* 64 lower-case hex digits and a NUL */
 
-/* A hash in progress. It owns nothing, so it may be dropped at any point. */
+/* A hash in progress. It owns nothing, so it may be copied or dropped at any point. */
 typedef struct rmi_sha256 {
-    uint64_t state[16];
+    uint64_t state[32];
 } rmi_sha256;
 
-/* Fails, with RM_ERR_UNSUPPORTED, only in a build without Mbed TLS. */
+/* Fails, with RM_ERR_UNSUPPORTED, only in a build without Mbed TLS, or if Mbed TLS 4 cannot start. */
 rm_result rmi_sha256_start(rmi_sha256 *hash);
 void rmi_sha256_add(rmi_sha256 *hash, const void *data, size_t size);
 void rmi_sha256_finish(rmi_sha256 *hash, char hex[RMI_SHA256_HEX]);

@@ -9,6 +9,12 @@
 #endif
 #include <expat.h>
 
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9 /* which brought these, and deprecated the others */
+#define XML_GetCurrentByteIndex64 XML_GetCurrentByteIndex
+#define XML_GetCurrentColumnNumber64 XML_GetCurrentColumnNumber
+#define XML_GetCurrentLineNumber64 XML_GetCurrentLineNumber
+#endif
+
 typedef struct rmi_expat {
     XML_Parser parser;
     const rm_allocator *allocator;

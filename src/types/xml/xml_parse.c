@@ -38,12 +38,12 @@ typedef struct tree_builder {
 
 static uint32_t line_of(const tree_builder *b)
 {
-    return (uint32_t)XML_GetCurrentLineNumber(b->expat.parser);
+    return (uint32_t)XML_GetCurrentLineNumber64(b->expat.parser);
 }
 
 static uint32_t column_of(const tree_builder *b)
 {
-    return (uint32_t)XML_GetCurrentColumnNumber(b->expat.parser) + 1;
+    return (uint32_t)XML_GetCurrentColumnNumber64(b->expat.parser) + 1;
 }
 
 /* Stops parsing, with the last error as the cause. */
@@ -286,7 +286,7 @@ static void set_handlers(tree_builder *b)
 static rm_result explain_error(const tree_builder *b, rm_bytes bytes)
 {
     enum XML_Error error = XML_GetErrorCode(b->expat.parser);
-    XML_Index at = XML_GetCurrentByteIndex(b->expat.parser);
+    int64_t at = XML_GetCurrentByteIndex64(b->expat.parser);
     bool beyond_ascii = at >= 0 && (size_t)at < bytes.size && ((const unsigned char *)bytes.data)[at] >= 0x80;
     const rm_xml *inside = b->open.count > 0 ? b->open.items[b->open.count - 1].element : NULL;
 

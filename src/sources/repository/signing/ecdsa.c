@@ -1,38 +1,30 @@
 /* Signing and verifying through Mbed TLS's PSA interface. */
 #include "sources/repository/signing/ecdsa.h"
 
-#include "base/os/atomic.h"
-#include "base/os/thread.h"
+#include "base/psa.h"
 
 #include <mbedtls/platform_util.h>
-#include <psa/crypto.h>
 
 #define SIGNING PSA_ALG_DETERMINISTIC_ECDSA(PSA_ALG_SHA_256)
 #define VERIFYING PSA_ALG_ECDSA(PSA_ALG_SHA_256)
 
-/* PSA keeps its keys in one table for the whole process, which is not thread-safe before Mbed TLS 3.6. So the lock
- * around it has to be global too. It is held for one signature, and only when an index has changed. */
-static RMI_ATOMIC(int) psa_in_use;
-
 /* Locks PSA and imports the key. Whatever it returns, end_with_key must follow. */
 static psa_status_t begin_with_key(const uint8_t *bytes, size_t size, bool is_private, mbedtls_svc_key_id_t *key)
 {
-    while (rmi_atomic_exchange(&psa_in_use, 1) != 0)
-        rmi_sleep_us(100);
     psa_key_attributes_t attributes = psa_key_attributes_init();
     psa_set_key_type(&attributes, is_private ? PSA_KEY_TYPE_ECC_KEY_PAIR(PSA_ECC_FAMILY_SECP_R1)
                                              : PSA_KEY_TYPE_ECC_PUBLIC_KEY(PSA_ECC_FAMILY_SECP_R1));
     psa_set_key_usage_flags(&attributes, is_private ? PSA_KEY_USAGE_SIGN_HASH : PSA_KEY_USAGE_VERIFY_HASH);
     psa_set_key_algorithm(&attributes, is_private ? SIGNING : VERIFYING);
     *key = MBEDTLS_SVC_KEY_ID_INIT;
-    psa_status_t status = psa_crypto_init(); /* does nothing after the first time */
+    psa_status_t status = rmi_psa_lock();
     return status == PSA_SUCCESS ? psa_import_key(&attributes, bytes, size, key) : status;
 }
 
 static rm_result end_with_key(mbedtls_svc_key_id_t key, psa_status_t status)
 {
     (void)psa_destroy_key(key);
-    rmi_atomic_store_release(&psa_in_use, 0);
+    rmi_psa_unlock();
     switch (status) {
     case PSA_SUCCESS:
         return RM_OK;
