@@ -48,7 +48,10 @@ rm_result rmi_run_process(const rm_allocator *allocator, const char *program, ch
 #include <spawn.h>
 #include <sys/wait.h>
 
-#if !defined(__GLIBC__)
+#if defined(__APPLE__)
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron()) /* environ(7): a shared library has no direct access */
+#elif !defined(__GLIBC__)
 extern char **environ;
 #endif
 

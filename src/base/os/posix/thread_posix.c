@@ -10,6 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#if defined(__APPLE__)
+#include <mach/mach.h>
+#endif
+
 #if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
 #define HAS_THREADS 0
 #else
@@ -193,7 +197,12 @@ void rmi_thread_join(rmi_thread *thread)
 
 void rmi_thread_yield(void)
 {
+#if defined(__APPLE__)
+    /* Its sched_yield lowers the thread's priority for a whole time slice, which could cost a frame. This is 1 ms. */
+    thread_switch(MACH_PORT_NULL, SWITCH_OPTION_DEPRESS, 1);
+#else
     sched_yield();
+#endif
 }
 
 uint32_t rmi_core_count(void)

@@ -23,11 +23,11 @@ static bool run_iconv(iconv_t converter, char **input, size_t *left, rmi_text *o
     for (;;) {
         char buffer[4096], *end = buffer;
         size_t room = sizeof buffer;
-        bool done = iconv(converter, input, left, &end, &room) != (size_t)-1;
-        bool buffer_full = !done && errno == E2BIG;
+        size_t replaced = iconv(converter, input, left, &end, &room);
+        bool buffer_full = replaced == (size_t)-1 && errno == E2BIG;
         rmi_text_append(out, buffer, sizeof buffer - room);
         if (!buffer_full)
-            return done;
+            return replaced == 0; /* Apple's may put '?' for such bytes, and count them */
     }
 }
 
