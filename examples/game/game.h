@@ -1,4 +1,4 @@
-/* Lantern Isles: what the game's files share. docs/game.md is the tour. */
+/* Lantern Isles: what the game's files share. README.md is the tour. */
 #ifndef GAME_H
 #define GAME_H
 
@@ -6,6 +6,12 @@
 
 #include <SDL.h>
 #include <resmgr/resmgr.h>
+
+#ifdef __EMSCRIPTEN__
+#define IN_BROWSER true
+#else
+#define IN_BROWSER false
+#endif
 
 enum { VIEW_WIDTH = 640, VIEW_HEIGHT = 360 };
 enum { LAND_BUDGET = 5 << 20 }; /* bytes: a third of the world */
@@ -61,6 +67,7 @@ typedef struct game {
     audio audio;
     int lit, season;
     float time; /* seconds */
+    Uint64 frame_began_ms;
     bool started, loading, overlay_hidden, quit;
 
     char notice[100];

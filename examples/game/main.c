@@ -3,6 +3,10 @@
 
 #include <stdio.h>
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten.h>
+#endif
+
 enum { UPDATE_US = 4000 /* the manager's share of a frame */, FRAME_MS = 16 };
 
 static bool complain(const char *why)
@@ -31,7 +35,6 @@ static void lose_device(game *g)
     g->quit = !create_device(g);
     g->loading = true;
     notify(g, "Device lost");
-    rm_wait(g->rm, g->font, RM_FOREVER); /* the loading screen needs it */
 }
 
 static void next_moviepack(game *g)
@@ -64,7 +67,7 @@ static void on_key(game *g, SDL_Keycode key)
         g->overlay_hidden = !g->overlay_hidden;
         break;
     case SDLK_ESCAPE:
-        g->quit = true;
+        g->quit = !IN_BROWSER;
         break;
     default:
         break;
@@ -86,8 +89,9 @@ static bool start(game *g, const char *assets)
 {
     g->disk = SDL_CreateMutex();
     g->rm = rm_create(&(rm_config){.workers = RM_WORKERS_AUTO, .on_event = on_resource_event, .user = g});
-    if (!g->rm || !rm_mount_dir(g->rm, assets, &(rm_mount_desc){.watch = true, .trusted = true}).bits ||
-        !register_types(g))
+    /* A browser's assets are a zip. Mapping it spares the workers a call to the main thread for each read. */
+    rm_mount_desc desc = {.watch = !IN_BROWSER, .map = IN_BROWSER, .trusted = true};
+    if (!g->rm || !rm_mount_path(g->rm, assets, &desc).bits || !register_types(g))
         return complain(rm_last_message());
 
     if (SDL_Init(SDL_INIT_VIDEO) == 0)
@@ -98,15 +102,17 @@ static bool start(game *g, const char *assets)
     if (!create_device(g))
         return false;
 
+    /* Nothing here waits, which a browser wouldn't allow: it all arrives behind the loading screen. */
     g->essentials = rm_group_create(g->rm, rm_bank_create(g->rm, "game", RM_ANY_TYPE), "essentials");
     g->font = rm_group_load(g->rm, g->essentials, g->texture_type, "common/font.png");
-    if (rm_wait(g->rm, g->font, RM_FOREVER) != RM_OK) /* the rest arrives behind the loading screen */
-        return complain(rm_message(g->rm, g->font));
+    if (rm_stat(g->rm, "common/font.png", NULL) != RM_OK) /* without it, the game can't even say what is missing */
+        return complain(rm_last_message());
     g->figures = rm_group_load(g->rm, g->essentials, g->texture_type, "common/hero.png");
     g->props = rm_group_load(g->rm, g->essentials, g->texture_type, "virtual/props(summer/props.png)");
     load_stand_ins(g);
     start_audio(g);
-    printf("Edit the images in %s while you play.\n", assets);
+    if (!IN_BROWSER)
+        printf("Edit the images in %s while you play.\n", assets);
     return true;
 }
 
@@ -152,21 +158,29 @@ static void draw(game *g)
     SDL_RenderPresent(g->renderer);
 }
 
+static void run_frame(void *argument)
+{
+    game *g = argument;
+    Uint64 now = SDL_GetTicks64();
+    float seconds = SDL_min(now - g->frame_began_ms, 100) / 1000.0f;
+    g->frame_began_ms = now;
+    g->time += seconds;
+
+    stream_world(g);
+    rm_update(g->rm, UPDATE_US); /* uploads, reloads, evictions and events all happen here */
+    feed_music(g);
+    draw(g);
+    read_input(g, seconds);
+}
+
 static void play(game *g)
 {
-    for (Uint64 last = SDL_GetTicks64(); !g->quit;) {
-        Uint64 now = SDL_GetTicks64();
-        float seconds = SDL_min(now - last, 100) / 1000.0f;
-        last = now;
-        g->time += seconds;
-
-        stream_world(g);
-        rm_update(g->rm, UPDATE_US); /* uploads, reloads, evictions and events all happen here */
-        feed_music(g);
-        draw(g);
-        read_input(g, seconds);
-
-        Uint64 spent = SDL_GetTicks64() - now;
+#ifdef __EMSCRIPTEN__
+    emscripten_set_main_loop_arg(run_frame, g, 0, true); /* never returns: the browser calls for each frame */
+#endif
+    while (!g->quit) {
+        run_frame(g);
+        Uint64 spent = SDL_GetTicks64() - g->frame_began_ms;
         SDL_Delay(spent < FRAME_MS ? (Uint32)(FRAME_MS - spent) : 0);
     }
 }
@@ -197,7 +211,7 @@ static size_t stop(game *g)
 
 int main(int argc, char **argv)
 {
-    game g = {.hero = {START_X, START_Y}, .loading = true};
+    static game g = {.hero = {START_X, START_Y}, .loading = true}; /* in a browser, it outlives main */
     bool started = start(&g, argc > 1 ? argv[1] : ASSET_FOLDER);
     if (started) {
         play(&g);

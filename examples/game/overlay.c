@@ -203,7 +203,7 @@ static void draw_keys(game *g)
                                           {"S", " slow disk   "}, {"Tab", " overlay   "}, {"Esc", " quit"}};
     fill(g, (SDL_Rect){0, VIEW_HEIGHT - 15, VIEW_WIDTH, 15}, NIGHT, 255);
     int x = 80;
-    for (size_t i = 0; i < SDL_arraysize(keys); i++) {
+    for (size_t i = 0; i < SDL_arraysize(keys) - IN_BROWSER; i++) { /* a page doesn't quit */
         x = print(g, x, VIEW_HEIGHT - 11, 1, GOLD, keys[i][0]);
         x = print(g, x, VIEW_HEIGHT - 11, 1, DIM, keys[i][1]);
     }
