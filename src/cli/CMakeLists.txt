@@ -27,7 +27,8 @@ target_include_directories(resmgr_tool PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(resmgr_tool PROPERTIES OUTPUT_NAME resmgr RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     PDB_NAME resmgr_tool)
 if(EMSCRIPTEN) # a command for Node, on the real file system
-    target_link_options(resmgr_tool PRIVATE -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=1MB)
+    resmgr_web_command(resmgr_tool)
+    target_link_options(resmgr_tool PRIVATE -sNODERAWFS=1)
 endif()
 if(RESMGR_INSTALL)
     install(TARGETS resmgr_tool)

@@ -75,3 +75,11 @@ function(resmgr_program name)
         target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:/Zc:__cplusplus>)
     endif()
 endfunction()
+
+# resmgr_web_command(TARGET): links a program for Emscripten that runs to its end, and may wait on the way.
+function(resmgr_web_command target)
+    target_link_options(${target} PRIVATE -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=1MB)
+    if(CMAKE_C_FLAGS MATCHES -pthread) # only the page's thread can start others, so main has to leave it free
+        target_link_options(${target} PRIVATE -sPROXY_TO_PTHREAD=1 -Wno-pthreads-mem-growth)
+    endif()
+endfunction()

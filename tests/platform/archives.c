@@ -1,6 +1,10 @@
 /* Packs and zips, and what a build without them says. */
 #include "check.h"
 
+#if defined(_WIN32)
+#define fileno _fileno
+#endif
+
 /* Made by Python's zipfile: "Größe/a.txt", deflated. */
 static const uint8_t zip[] = {
     0x50, 0x4b, 0x03, 0x04, 0x14, 0x00, 0x00, 0x08, 0x08, 0x00, 0x00, 0x00, 0x21, 0x00, 0x36, 0x3d, 0xe8, 0xbb,
@@ -20,6 +24,26 @@ static void a_zip_is_read_or_its_option_is_named(stage *s)
         CHECK(mount.bits && loads_as(s, "größe/A.txt", "again and again and again"));
     else
         CHECK(rm_last_result() == RM_ERR_UNSUPPORTED && strstr(rm_last_message(), "RESMGR_ZIP"));
+}
+
+/* As an asset lies in an APK: at an odd place, beyond the first pages. */
+static void a_zip_inside_an_open_file_is_read_and_mapped(stage *s)
+{
+    enum { OFFSET = RMI_MAP_ALIGN + 5 };
+    static uint8_t outer[OFFSET + sizeof zip + 7];
+    memcpy(outer + OFFSET, zip, sizeof zip);
+    char path[32];
+    snprintf(path, sizeof path, "outer-%x", (unsigned)rmi_now_us()); /* in ASCII, for fopen */
+    CHECK_OK(rmi_write_whole_file(path, outer, sizeof outer));
+    for (int map = 0; map < 2; map++) {
+        FILE *file = fopen(path, "rb");
+        CHECK(file);
+        rm_mount mount = rm_mount_descriptor(s->rm, fileno(file), OFFSET, sizeof zip, &(rm_mount_desc){.map = map});
+        CHECK(mount.bits && ftell(file) == 0 && fclose(file) == 0);
+        CHECK(loads_as(s, "größe/A.txt", "again and again and again"));
+        CHECK(rm_collect(s->rm) == 1 && rm_unmount(s->rm, mount) == RM_OK);
+    }
+    CHECK_OK(rmi_remove_file(path));
 }
 
 static bool count_sound_entry(const rm_archive_entry *entry, void *count)
@@ -56,6 +80,7 @@ static void a_folder_is_packed_with_each_codec_and_mapped(stage *s)
 
 const check archive_checks[] = {
     CHECK_THAT(a_zip_is_read_or_its_option_is_named),
+    CHECK_IF(RMI_HAS_ZIP, a_zip_inside_an_open_file_is_read_and_mapped),
     CHECK_IF(RMI_HAS_PACK, a_pack_written_on_x86_64_passes_its_checksums),
     CHECK_IF(RMI_HAS_PACK, a_folder_is_packed_with_each_codec_and_mapped),
     {0},

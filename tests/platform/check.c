@@ -112,7 +112,7 @@ static bool is_picked(const char *name, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    static const check *const lists[] = {file_checks,    thread_checks, image_checks,
+    static const check *const lists[] = {file_checks,    thread_checks, image_checks, codec_checks,
                                          archive_checks, bank_checks,   reload_checks};
     static const uint32_t workers[] = {0, 1, 4};
     size_t runs = rmi_has_threads() ? COUNT(workers) : 1;

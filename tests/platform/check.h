@@ -16,6 +16,12 @@
 #define CHECK_OK(call) CHECK((call) == RM_OK)
 #define PATIENCE_US 60000000
 
+#if defined(__EMSCRIPTEN__)
+#define HAS_FILE_LOCKS false /* a page has its files to itself, and they die with it */
+#else
+#define HAS_FILE_LOCKS true
+#endif
+
 #define UPDATE_UNTIL(stage, condition)                                                                                 \
     for (uint64_t deadline = rmi_now_us() + PATIENCE_US; !(condition); run_frame(stage))                               \
     (rmi_now_us() < deadline ? (void)0 : fail_check(#condition, __FILE__, __LINE__))
@@ -42,7 +48,8 @@ typedef struct check {
 /* clang-format on */
 
 /* Each ends with a zeroed entry. */
-extern const check archive_checks[], bank_checks[], file_checks[], image_checks[], reload_checks[], thread_checks[];
+extern const check archive_checks[], bank_checks[], codec_checks[], file_checks[], image_checks[], reload_checks[],
+    thread_checks[];
 
 _Noreturn void fail_check(const char *condition, const char *file, int line);
 void run_frame(stage *s);

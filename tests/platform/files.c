@@ -109,7 +109,7 @@ static void a_dead_writers_file_is_removed_but_not_a_live_ones(stage *s)
     rmi_file_close(output.file); /* as a kill would */
     put_text(s, "save", "next");
     CHECK(holds(s, "save", "next"));
-    if (rmi_has_threads()) /* a page has no locks, and its files die with it */
+    if (HAS_FILE_LOCKS)
         CHECK(rmi_path_status(output.temporary, false, &status) == RM_ERR_NOT_FOUND);
 }
 
@@ -138,7 +138,7 @@ static void a_claimed_file_is_resumed_renamed_and_dated(stage *s)
     rmi_file file, second;
     uint64_t size;
     CHECK(rmi_file_claim(part, &file, &size) == RM_OK && size == 5);
-    if (rmi_has_threads()) /* a page has its files to itself, and no locks */
+    if (HAS_FILE_LOCKS)
         CHECK(rmi_file_claim(part, &second, &size) == RM_ERR_EXISTS);
     CHECK_OK(rmi_file_empty(file, part));
     CHECK_OK(rmi_file_write(file, part, 0, "ab", 2));
