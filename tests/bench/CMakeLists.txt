@@ -63,7 +63,7 @@ function(bench_contender name)
     endif()
 endfunction()
 
-bench_contender(resmgr ours.cpp ours_cache.cpp ours_cold.cpp ours_game.cpp ours_textures.cpp
+bench_contender(resmgr ours.cpp ours_cache.cpp ours_cold.cpp ours_game.cpp ours_small.cpp ours_textures.cpp
     large_game/events.cpp large_game/game.cpp large_game/play.cpp large_game/world.cpp)
 target_link_libraries(bench_resmgr PRIVATE resmgr::resmgr)
 set_target_properties(bench_resmgr PROPERTIES CXX_STANDARD 20) # for designated initializers

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 CROWD = 100_000
+FEW = 1_000
 JPEG_SUFFIXES = (".jpg", ".jpeg")
 LEVEL_FOLDERS = ("images/background", "images/creatures", "images/objects", "images/tiles", "music/antarctic")
 
@@ -18,6 +19,13 @@ class Missing(Exception):
 
 def crowded_name(number: int) -> str:
     return f"assets/set_{number % 100:02}/item_{number:06}.txt"
+
+
+def small_file(generator: random.Random) -> str:
+    """Like an entity's description: 2 to 40 lines, of 470 bytes in all on average."""
+    keys = ("position", "rotation", "scale", "material", "health", "speed", "sound", "script", "layer", "parent")
+    lines = range(generator.randint(2, 40))
+    return "".join(f"{generator.choice(keys)}_{line} = {generator.uniform(0, 1000):.5f}\n" for line in lines)
 
 
 class Inputs:
@@ -129,6 +137,43 @@ class Inputs:
     @cached_property
     def shuffled_level_bytes(self) -> Path:
         return self._join(self.shuffled_level)
+
+    def _small_zip(self, title: str, count: int) -> Path:
+        path, generator = self._scratch / f"{title}.zip", random.Random(1)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name in sorted(map(crowded_name, range(count))):
+                archive.writestr(name, small_file(generator))
+        return path
+
+    @cached_property
+    def small_zip(self) -> Path:
+        return self._small_zip("small", CROWD)
+
+    @cached_property
+    def few_small_zip(self) -> Path:
+        return self._small_zip("few_small", FEW)
+
+    def _small_pack(self, archive: Path, names: Path) -> Path:
+        path = archive.with_suffix(".rmpak")
+        options = [f"archive={archive}", f"names={names}", f"pack={path}"]
+        subprocess.run([self._packer, "write_small_pack", *options], check=True)
+        return path
+
+    @cached_property
+    def small_pack(self) -> Path:
+        return self._small_pack(self.small_zip, self.small_files)
+
+    @cached_property
+    def few_small_pack(self) -> Path:
+        return self._small_pack(self.few_small_zip, self.few_small_files)
+
+    @cached_property
+    def small_files(self) -> Path:
+        return self._list("small", sorted(map(crowded_name, range(CROWD))))
+
+    @cached_property
+    def few_small_files(self) -> Path:
+        return self._list("few_small", sorted(map(crowded_name, range(FEW))))
 
     @cached_property
     def crowded_zip(self) -> Path:

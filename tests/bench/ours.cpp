@@ -34,6 +34,7 @@ int main(int argc, char **argv)
     works["cold"] = load_cold_files;
     works.merge(cache_works());
     works.merge(game_works());
+    works.merge(small_works());
     works.merge(texture_works());
     return run(argc, argv, "libresmgr " RM_VERSION_STRING ", built by " BENCH_COMPILER, works);
 }

@@ -33,6 +33,7 @@ inline Manager make_manager(rm_config config)
 
 Works cache_works();
 Works game_works();
+Works small_works();
 Works texture_works();
 void load_cold_files(const Options &options);
 void play_game(const Options &options);

@@ -2,6 +2,7 @@
 #include "caches.hpp"
 #include "ours.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -193,6 +194,54 @@ void acquire_unreferenced(const Options &options)
     report_digest(cache, names);
 }
 
+/* What each resource has, and the one resource that may hold them all. */
+struct Shape {
+    std::vector<std::string> dependencies, held;
+    rm_pool pool;
+};
+
+rm_result load_shaped(rm_load *load, void *user)
+{
+    const Shape &shape = *static_cast<const Shape *>(user);
+    const char *name = rm_load_name(load);
+    if (std::strcmp(name, shared_name) == 0) {
+        for (const std::string &held : shape.held)
+            rm_load_depend(load, rm_load_type(load), held.c_str());
+    } else if (std::find(shape.dependencies.begin(), shape.dependencies.end(), name) == shape.dependencies.end()) {
+        for (const std::string &dependency : shape.dependencies)
+            rm_load_depend(load, rm_load_type(load), dependency.c_str());
+        if (shape.pool.bits)
+            rm_load_charge(load, shape.pool, 4096);
+    }
+    return load_plain(load, user);
+}
+
+/* The same figure as `bookkeeping`, for what no peer has a counterpart of. */
+void bookkeeping_of(const Options &options)
+{
+    std::vector<std::string> names = resident_names(options);
+    std::string holder = options.text("holder", "");
+    Cache cache(options.number("finalize", 0) ? Kind::finalized : Kind::plain);
+    Shape shape{make_names(names.size(), options.number("dependencies", 0)), names,
+                options.number("charge", 0) ? rm_pool_create(cache.rm, "vram", 0) : rm_pool{}};
+    rm_loader_desc loader{.type = cache.type, .load = load_shaped, .user = &shape};
+    check(rm_register_loader(cache.rm, &loader));
+    rm_group group = rm_group_create(cache.rm, rm_bank_create(cache.rm, "game", cache.type), "level");
+    size_t before = heap_bytes();
+    if (holder == "resource") {
+        cache.load(shared_name);
+    } else if (holder == "group") {
+        for (const std::string &name : names)
+            rm_group_load(cache.rm, group, cache.type, name.c_str());
+        check(rm_group_wait(cache.rm, group, RM_FOREVER));
+    } else {
+        load_all(cache, names);
+    }
+    check(rm_update(cache.rm, RM_FOREVER));
+    report("B", static_cast<double>(heap_bytes() - before) / static_cast<double>(names.size()) - sizeof(Data));
+    report_digest(cache, names);
+}
+
 double idle_update_ns(const Options &options, rm_manager *rm)
 {
     constexpr int updates = 2000;
@@ -239,6 +288,7 @@ Works cache_works()
             {"get", get},
             {"want_detail", want_detail},
             {"bookkeeping", bookkeeping<Cache>},
+            {"bookkeeping_of", bookkeeping_of},
             {"scale", scale}};
 }
 

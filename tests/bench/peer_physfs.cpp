@@ -1,11 +1,13 @@
 /* PhysicsFS as a peer, with stb_image behind it for images. */
 #include "cold.hpp"
 #include "file_layer.hpp"
+#include "small.hpp"
 #include "stb.hpp"
 
 #include <atomic>
 #include <cstring>
 #include <physfs.h>
+#include <unordered_map>
 
 using namespace bench;
 
@@ -92,6 +94,40 @@ struct Archive {
     }
 };
 
+/* Each file is read straight into the buffer that the map keeps. */
+class FileMap
+{
+public:
+    explicit FileMap(const Options &options)
+    {
+        archive.mount(options);
+    }
+
+    void load(const std::vector<std::string> &names)
+    {
+        for (const std::string &name : names) {
+            auto [entry, is_new] = files.try_emplace(name);
+            if (is_new)
+                archive.read(name, entry->second);
+        }
+    }
+
+    Bytes get(const std::string &name) const
+    {
+        const std::vector<char> &file = files.at(name);
+        return {file.data(), file.size()};
+    }
+
+    void unload()
+    {
+        files.clear();
+    }
+
+private:
+    Archive archive;
+    std::unordered_map<std::string, std::vector<char>> files;
+};
+
 /* Each thread takes the next name until none is left, and has a read buffer of its own. */
 void load_images(const Options &options)
 {
@@ -123,6 +159,7 @@ int main(int argc, char **argv)
                {{"images", load_images},
                 {"read", read_every_file<Archive>},
                 {"cold", read_cold_files<Archive>},
+                {"small", load_small_files<FileMap>},
                 {"mount", mount_archive<Archive>},
                 {"miss", miss_every_file<Archive>},
                 {"stat", stat_every_file<Archive>},

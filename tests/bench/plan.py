@@ -96,7 +96,20 @@ def bookkeeping() -> Benchmark:
     def line(kind: str) -> list[tuple[Run, str] | None]:
         return [(run(contender, "bookkeeping", kind=kind), "B") for contender in ("resmgr", *PEERS)]
 
-    lines = {"Plain": line("plain"), "With a dependency": line("dependent"), "With a finalize step": line("finalized")}
+    def ours(**options: object) -> list[tuple[Run, str] | None]:
+        return [(run("resmgr", "bookkeeping_of", **options), "B"), *(None for _ in PEERS)]
+
+    lines = {
+        "Plain": line("plain"),
+        "With a dependency": line("dependent"),
+        "With a finalize step": line("finalized"),
+        "With both": ours(dependencies=1, finalize=1),
+        "With four dependencies": ours(dependencies=4),
+        "With a finalize step and a charge to a pool": ours(finalize=1, charge=1),
+        "A dependency itself, with its holder's record of it": ours(holder="resource"),
+        "The same, with a dependency of its own": ours(holder="resource", dependencies=1),
+        "A member of a group": ours(holder="group"),
+    }
     return Benchmark(1, grids=(Grid(["Bookkeeping a resource", "libresmgr", *PEERS.values()], lines, same_bytes=True),))
 
 
@@ -208,6 +221,33 @@ def cold_files() -> Benchmark:
     return Benchmark(5, rows("zip", "@game_zip") + rows("folder", "@game_copy"))
 
 
+def small_row(label: str, archive: str, peer_archive: str, names: str, levels: int = 1, group: int = 0) -> Row:
+    ours = run("resmgr", "small", archive=archive, names=names, levels=levels, group=group)
+    peer = run("physfs", "small", archive=peer_archive, names=names, levels=levels)
+    return Row(label, ours, "PhysicsFS + a map, zip", peer, "ms")
+
+
+def small_resources() -> Benchmark:
+    """One round, since PhysicsFS 3.0 takes a quarter of a minute: 100,000 entries swamp its index."""
+    label = "100,000 small resources, loaded and unloaded"
+    rows = (
+        small_row(f"{label}: a zip", "@small_zip", "@small_zip", "@small_files"),
+        small_row(f"{label}: an LZ4 pack", "@small_pack", "@small_zip", "@small_files"),
+    )
+    return Benchmark(1, rows)
+
+
+def small_levels() -> Benchmark:
+    """As many loads, from a zip that is small enough for PhysicsFS's index."""
+
+    def row(how: str, archive: str, group: int = 0) -> Row:
+        label = f"1,000 small resources, loaded and unloaded 100 times: {how}"
+        return small_row(label, archive, "@few_small_zip", "@few_small_files", 100, group)
+
+    rows = row("a zip", "@few_small_zip"), row("a zip, as a group", "@few_small_zip", 1)
+    return Benchmark(7, (*rows, row("an LZ4 pack", "@few_small_pack")))
+
+
 def mounting() -> Benchmark:
     ours, peer = (run(each, "mount", archive="@crowded_zip", names="@crowded_sample") for each in ("resmgr", "physfs"))
     return Benchmark(3, (Row("Mount a zip of 100,000 entries", ours, "PhysicsFS", peer, "ms"),))
@@ -310,6 +350,8 @@ BENCHMARKS = {
     "read": reading(),
     "cold_level": cold_level(),
     "cold_files": cold_files(),
+    "small": small_resources(),
+    "small_levels": small_levels(),
     "mount": mounting(),
     "allocators": allocators(),
     "frames": frames(),
