@@ -7,13 +7,17 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE /* games are often built against a C library that is older than the kernel */
+#define MADV_POPULATE_WRITE 23
+#endif
 #endif
 
 #define LEAST_PAGES 4 /* below this the call costs more than the faults */
 
 void rmi_prepare_pages(void *block, size_t size)
 {
-#if defined(__linux__) && defined(MADV_POPULATE_WRITE)
+#if defined(__linux__)
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t skipped = (page - (uintptr_t)block % page) % page;
     if (size < skipped + LEAST_PAGES * page)

@@ -1,9 +1,22 @@
 /* What a callback makes: its data, the memory for that, its parts, and a finalize's state. It runs without the lock. */
+#include "base/os/pages.h"
 #include "load/step/step.h"
+
+#define LEAST_PREFAULTED ((size_t)64 << 10)
+#define MOST_PREFAULTED ((size_t)16 << 20) /* since the size may be a damaged file's claim */
 
 static rmi_payload *payload_of(rm_load *load)
 {
     return load->attempt.finalizing ? &rmi_load_product(load)->final : &rmi_load_product(load)->loaded;
+}
+
+/* A loader nearly always fills what it allocates, and the page faults would cost more than the filling. But that is a
+ * guess, so a host's memory, which may be of any kind, is left alone. So is a finalize's, which may work in slices. */
+static void prefault_data(const rm_load *load, const rm_allocator *allocator, void *memory, size_t size)
+{
+    if (size >= LEAST_PREFAULTED && !load->attempt.finalizing &&
+        allocator->alloc == rmi_allocator_or_default(NULL).alloc)
+        rmi_prepare_pages(memory, size < MOST_PREFAULTED ? size : MOST_PREFAULTED);
 }
 
 void *rm_load_alloc(rm_load *load, size_t size)
@@ -11,10 +24,11 @@ void *rm_load_alloc(rm_load *load, size_t size)
     if (!rmi_check_load(load))
         return NULL;
     const rm_allocator *allocator = &load->scheduler->store->allocator;
+    const rm_allocator *data_allocator = rmi_type_allocator(load->type, load->request.unique);
     rmi_payload *payload = payload_of(load);
     size += size == 0;
     rmi_data_block *block = RMI_NEW(allocator, rmi_data_block);
-    void *memory = block ? rmi_alloc(rmi_type_allocator(load->type, load->request.unique), size) : NULL;
+    void *memory = block ? rmi_alloc(data_allocator, size) : NULL;
     if (!memory) {
         if (block && (load->request.unique ? load->type->own_unique_allocator : load->type->own_allocator))
             load->attempt.memory.wanted = size;
@@ -24,6 +38,7 @@ void *rm_load_alloc(rm_load *load, size_t size)
     *block = (rmi_data_block){payload->blocks, memory, size};
     payload->blocks = block;
     payload->block_bytes += size;
+    prefault_data(load, data_allocator, memory, size);
     return memory;
 }
 

@@ -1,6 +1,7 @@
 /* Choosing a texture's level of detail, and giving its levels memory. */
 #include "types/texture/draft.h"
 
+#include "base/os/pages.h"
 #include "common/builtin.h"
 #include "types/texture/settings.h"
 
@@ -33,6 +34,7 @@ static rm_result allocate_levels(rmi_texture_draft *draft, rm_load *load, uint32
     uint8_t *memory = rm_load_alloc(load, total);
     if (!memory)
         return rm_fail(RM_ERR_NO_MEMORY, "no memory for %zu bytes of texture levels", total);
+    rmi_prepare_pages(memory, total);
     for (uint32_t level = first; level < end; level++) {
         draft->out[level] = memory;
         draft->level[level] = (rm_bytes){memory, sizes[level]};
