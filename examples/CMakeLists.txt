@@ -21,19 +21,19 @@ function(resmgr_example name)
     endif()
 endfunction()
 
-resmgr_example(01_first_program 01_first_program.c NEEDS FAST_PNG PRINTS "is 192 x 192")
+resmgr_example(01_first_program 01_first_program.c PRINTS "is 192 x 192")
 resmgr_example(02_custom_loader 02_custom_loader.c PRINTS "cave.map: 20 x 7, 3 coins.*torn.map.*line 3")
 if(TARGET Threads::Threads)
-    resmgr_example(03_job_system 03_job_system.c NEEDS FAST_PNG LINK Threads::Threads PRINTS "8 of 8 sprites")
+    resmgr_example(03_job_system 03_job_system.c LINK Threads::Threads PRINTS "8 of 8 sprites")
 endif()
-resmgr_example(04_xml_type 04_xml_type.c NEEDS XML FAST_PNG PRINTS "corner #5c4646.*at 2.5, 1.*corner #84c8f4")
-resmgr_example(05_loading_screen 05_loading_screen.c NEEDS FAST_PNG
+resmgr_example(04_xml_type 04_xml_type.c NEEDS XML PRINTS "corner #5c4646.*at 2.5, 1.*corner #84c8f4")
+resmgr_example(05_loading_screen 05_loading_screen.c
     PRINTS "12 of 12.*loaded 9 files, kept 3 from the meadow and freed 1")
-resmgr_example(06_obj_model 06_obj_model.c NEEDS FAST_PNG
+resmgr_example(06_obj_model 06_obj_model.c
     PRINTS "8 triangles of wall, with tiles/brick.tga.*4 .* roof, with .*freed 4")
 resmgr_example(07_role_playing_game 07_role_playing_game.c ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/hero.rmbank
     PRINTS "one text.*2 shared .* 3 copies.*Sword: 12 physical, 0 fire.*fireball: 2 .*in hand +Ember blade.* 9 fire")
-resmgr_example(gallery gallery/main.c gallery/contact_sheet.c gallery/pace.c NEEDS FAST_PNG
+resmgr_example(gallery gallery/main.c gallery/contact_sheet.c gallery/pace.c
     ARGUMENTS examples/assets ${CMAKE_CURRENT_BINARY_DIR} PRINTS "images +13 .*texts +2 .*sounds +1 .*failed +0")
 if(TARGET gallery)
     target_include_directories(gallery SYSTEM PRIVATE ${RESMGR_STB_DIR})

@@ -1,4 +1,4 @@
-/* The interface of a decompressor, and the ones that there are. Each exists only if its module is in the build. */
+/* The interface of a decompressor, and the ones that there are. */
 #ifndef RMI_COMPRESS_CODEC_H
 #define RMI_COMPRESS_CODEC_H
 
@@ -42,6 +42,7 @@ typedef struct rmi_codec {
     rm_result (*decode_whole)(rmi_scratch *scratch, rm_bytes stored, void *out, size_t size);
 } rmi_codec;
 
-extern const rmi_codec rmi_deflate, rmi_deflate64, rmi_bzip2, rmi_lzma, rmi_zstd;
+extern const rmi_codec rmi_plain_deflate, rmi_deflate64;           /* our own, in every build */
+extern const rmi_codec rmi_deflate, rmi_bzip2, rmi_lzma, rmi_zstd; /* each only with its module */
 
 #endif

@@ -1,5 +1,6 @@
 /* Deflate64, which Windows Explorer writes for large zips and no packaged library reads. It is deflate (RFC 1951) with
- * a window of 64 KiB, two more distance codes, and a length code 285 that has 16 extra bits.
+ * a window of 64 KiB, two more distance codes, and a length code 285 that has 16 extra bits. It reads plain
+ * deflate too, for PNG in a build with no library.
  *
  * The decoder is a state machine, so that it can stop wherever input or room ends. It is plain rather than fast. */
 #include "compress/codec.h"
@@ -13,6 +14,7 @@
 #define LONG_LENGTH 285
 #define LITERAL_SYMBOLS 288 /* literals, the end of a block, and lengths */
 #define DISTANCE_SYMBOLS 32
+#define PLAIN_DISTANCE_SYMBOLS 30
 #define CODE_LENGTH_SYMBOLS 19
 
 /* A canonical Huffman code. */
@@ -36,6 +38,7 @@ typedef enum inflater_state {
 
 typedef struct inflater {
     rm_allocator *allocator;
+    bool is_deflate64;
     inflater_state state;
     uint64_t bits; /* input that is not decoded yet, from the lowest bit on */
     unsigned bit_count;
@@ -224,14 +227,17 @@ static inflater_state read_literal_or_length(inflater *z, rmi_flow *flow)
         put_byte(z, flow, (uint8_t)symbol);
         return LITERAL_OR_LENGTH;
     }
-    z->left = 3 + (symbol == LONG_LENGTH ? take_bits(z, 16) : take_extra_bits(z, (unsigned)symbol - 257, 4));
+    if (symbol == LONG_LENGTH)
+        z->left = z->is_deflate64 ? 3 + take_bits(z, 16) : 258;
+    else
+        z->left = 3 + take_extra_bits(z, (unsigned)symbol - 257, 4);
     return DISTANCE;
 }
 
 static inflater_state read_distance(inflater *z)
 {
     int symbol = take_symbol(z, &z->distances);
-    if (symbol < 0)
+    if (symbol < 0 || (symbol >= PLAIN_DISTANCE_SYMBOLS && !z->is_deflate64))
         return DAMAGED;
     z->distance = 1 + take_extra_bits(z, (unsigned)symbol, 2);
     return z->distance <= z->produced ? MATCH : DAMAGED;
@@ -283,7 +289,8 @@ static rm_result step_inflater(void *decoder, rmi_flow *flow)
             break;
         z->state = run_state(z, flow);
         if (z->overrun || z->state == DAMAGED)
-            return rm_fail(RM_ERR_CORRUPT, "its Deflate64 data is damaged%s", z->overrun ? " or cut short" : "");
+            return rm_fail(RM_ERR_CORRUPT, "its %s data is damaged%s", z->is_deflate64 ? "Deflate64" : "deflate",
+                           z->overrun ? " or cut short" : "");
     }
     return RM_OK;
 }
@@ -293,6 +300,14 @@ static void *create_inflater(const rmi_decoder_desc *desc)
     inflater *z = RMI_NEW(desc->allocator, inflater);
     if (z)
         z->allocator = desc->allocator;
+    return z;
+}
+
+static void *create_deflate64_inflater(const rmi_decoder_desc *desc)
+{
+    inflater *z = create_inflater(desc);
+    if (z)
+        z->is_deflate64 = true;
     return z;
 }
 
@@ -309,9 +324,17 @@ static void destroy_inflater(void *decoder)
     RMI_DELETE(z->allocator, z);
 }
 
+const rmi_codec rmi_plain_deflate = {
+    .max_ratio = 1032, /* 2 bits can stand for 258 bytes */
+    .create = create_inflater,
+    .step = step_inflater,
+    .clone = clone_inflater,
+    .destroy = destroy_inflater,
+};
+
 const rmi_codec rmi_deflate64 = {
     .max_ratio = 29129, /* 18 bits can stand for 65,538 bytes */
-    .create = create_inflater,
+    .create = create_deflate64_inflater,
     .step = step_inflater,
     .clone = clone_inflater,
     .destroy = destroy_inflater,

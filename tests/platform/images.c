@@ -88,7 +88,7 @@ static void a_sound_keeps_its_samples(stage *s)
 
 const check image_checks[] = {
     CHECK_THAT(every_image_format_gives_stb_images_pixels),
-    CHECK_IF(RMI_HAS_FAST_PNG, the_fast_png_loader_gives_them_for_every_filter_and_width),
+    CHECK_THAT(the_fast_png_loader_gives_them_for_every_filter_and_width),
     CHECK_THAT(an_image_that_claims_4_gib_is_refused),
     CHECK_THAT(a_sound_keeps_its_samples),
     {0},

@@ -104,8 +104,7 @@ static const rmi_image_format image_formats[] = {
      .library = "libwebp", .stb = RMI_STB_LACKS_IT},
     {"JPEG", "image/jpeg", "jpg;jpeg;jpe;jfif", is_jpeg, .decode = IF_BUILT(RMI_HAS_JPEG, rmi_decode_jpeg),
      .orientation = rmi_jpeg_orientation, .module = "RESMGR_JPEG", .library = "TurboJPEG (libjpeg-turbo)"},
-    {"PNG", "image/png", "png", is_png, .decode = IF_BUILT(RMI_HAS_FAST_PNG, rmi_decode_png),
-     .orientation = rmi_png_orientation, .module = "RESMGR_FAST_PNG", .library = "libdeflate"},
+    {"PNG", "image/png", "png", is_png, .decode = rmi_decode_png, .orientation = rmi_png_orientation},
 };
 
 const rmi_image_format *rmi_image_format_at(size_t index)

@@ -26,7 +26,7 @@ def top_level_is_fixed(files: list[Path]) -> Iterator[str]:
     for name in sorted({file.parts[0] for file in files} - TOP_LEVEL):
         if not name.startswith("."):
             yield f"{name}: the top level holds only {', '.join(sorted(TOP_LEVEL))} and dotfiles"
-    for folder in sorted({folder_of(file) or "cmake" for file in files} - {*FOLDERS, "cmake"}):
+    for folder in sorted({folder_of(file) or "cmake" for file in files} - {*FOLDERS, "cmake", "packaging"}):
         yield f"src/{folder}: give this folder its place in the order, in CMakeLists.txt"
 
 

@@ -37,7 +37,7 @@ typedef struct rmi_png_pass {
 #define RMI_PNG_PASSES 7
 
 rmi_orientation rmi_png_orientation(rm_bytes file);
-rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png);
+rm_result rmi_png_parse(rm_bytes file, rmi_png *png);
 /* rmi_canvas_measure, and a check that the data could inflate to that size. */
 rm_result rmi_png_measure(const rmi_png *png, rmi_canvas *canvas);
 /* An image that is not interlaced has only pass 0. */
@@ -56,7 +56,13 @@ void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out);
 uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
                           size_t step);
 
-/* These exist only in a build with RESMGR_FAST_PNG. The first puts the filtered rows into working memory. */
+/* These two are libdeflate's in a build with RESMGR_FAST_PNG, and otherwise our own. The second inflates a raw deflate
+ * stream. The caller words its failures: RM_ERR_LIMIT if the room ran out, RM_ERR_CORRUPT or
+ * RM_ERR_NO_MEMORY. */
+uint32_t rmi_png_crc32(const uint8_t *data, size_t size);
+rm_result rmi_png_inflate_into(const rmi_canvas *canvas, rm_bytes stream, uint8_t *out, size_t capacity, size_t *size);
+
+/* Puts the filtered rows into working memory. */
 rm_result rmi_png_inflate(const rmi_png *png, rm_bytes file, const rmi_canvas *canvas, uint8_t **rows);
 rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas);
 

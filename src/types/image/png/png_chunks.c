@@ -133,7 +133,7 @@ static rm_result stop_early(rm_bytes file, const png_chunk *broken, bool overrun
                    (size_t)(broken->type - (const uint8_t *)file.data) - 4);
 }
 
-static rm_result read_png_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+static rm_result read_png_chunks(rm_bytes file, rmi_png *png)
 {
     rmi_cursor cursor = rmi_cursor_at(file, sizeof SIGNATURE - 1);
     /* IEND has no content, so its checksum is not checked. */
@@ -142,7 +142,7 @@ static rm_result read_png_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t 
         if (cursor.overrun || !has_valid_type(&next))
             return stop_early(file, &next, cursor.overrun, png);
         bool is_used = is_critical(&next) || is_chunk(&next, "tRNS");
-        if (is_used && crc32(next.type, next.data.size + 4) != next.checksum) {
+        if (is_used && rmi_png_crc32(next.type, next.data.size + 4) != next.checksum) {
             if (!is_critical(&next))
                 continue; /* the standard lets a decoder drop an ancillary chunk that is in error */
             return rm_fail(RM_ERR_CORRUPT, "the PNG file has a wrong checksum in chunk %.4s", (const char *)next.type);
@@ -154,13 +154,13 @@ static rm_result read_png_chunks(rm_bytes file, uint32_t (*crc32)(const uint8_t 
     return RM_OK;
 }
 
-rm_result rmi_png_parse(rm_bytes file, uint32_t (*crc32)(const uint8_t *data, size_t size), rmi_png *png)
+rm_result rmi_png_parse(rm_bytes file, rmi_png *png)
 {
     *png = (rmi_png){0};
     if (file.size >= sizeof SIGNATURE - 1 && !rmi_has_text_at(file, 0, SIGNATURE))
         return rm_fail(RM_ERR_CORRUPT, "the PNG signature is damaged, as when a file is copied or checked out as text "
                                        "and has its line ends converted");
-    rm_result result = read_png_chunks(file, crc32, png);
+    rm_result result = read_png_chunks(file, png);
     if (result != RM_OK)
         return result;
     if (png->data_size == 0)

@@ -3,7 +3,6 @@
 #include "types/image/png/png.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <string.h>
 
 #define UNFILTERED_ROWS (RMI_PNG_ROWS + 1) /* those being unfiltered, and the one above them */
@@ -18,11 +17,6 @@ typedef struct decoder {
     uint8_t *unfiltered[UNFILTERED_ROWS], *expanded_row, *converted_row;
     uint8_t *inflated;
 } decoder;
-
-static uint32_t checksum(const uint8_t *data, size_t size)
-{
-    return (uint32_t)libdeflate_crc32(0, data, size);
-}
 
 /* ---- Expanding stored samples ---- */
 
@@ -213,7 +207,7 @@ static rm_result take_rows(decoder *d)
 rm_result rmi_decode_png(rm_bytes file, rmi_canvas *canvas)
 {
     rmi_png png;
-    rm_result result = rmi_png_parse(file, checksum, &png);
+    rm_result result = rmi_png_parse(file, &png);
     if (result == RM_OK)
         result = rmi_png_measure(&png, canvas);
     if (result != RM_OK)

@@ -1,9 +1,8 @@
-/* Inflating a PNG file's pixel data. libdeflate does that in one call, into a buffer that must hold all of it. */
+/* Inflating a PNG file's pixel data, in one call, into a buffer that must hold all of it. */
 #include "base/bytes.h"
 #include "types/image/png/png.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 
 /* Some writers leave data after the last row, which other decoders ignore. */
 #define SURPLUS_ALLOWED 65536
@@ -37,25 +36,26 @@ static rm_result find_stream(const rmi_png *png, rm_bytes file, const rmi_canvas
 }
 
 /* The header's size is only a claim, so a buffer beyond the first is taken only once the data has filled the last. */
-static rm_result inflate_stream(const rmi_png *png, rm_bytes stream, struct libdeflate_decompressor *inflater,
-                                const rmi_canvas *canvas, uint8_t **rows)
+static rm_result inflate_stream(const rmi_png *png, rm_bytes stream, const rmi_canvas *canvas, uint8_t **rows)
 {
     uint64_t needed = rmi_png_inflated_size(png), most = needed + SURPLUS_ALLOWED;
     uint64_t capacity = FIRST_BUFFER_SIZE + (uint64_t)stream.size * FIRST_BUFFER_RATIO;
-    enum libdeflate_result outcome;
+    rm_result outcome;
     size_t got = 0;
     for (;; capacity *= 4) {
         capacity = capacity < most ? capacity : most;
         *rows = rmi_canvas_scratch(canvas, capacity);
         if (!*rows)
             return RM_ERR_NO_MEMORY;
-        outcome = libdeflate_deflate_decompress(inflater, stream.data, stream.size, *rows, (size_t)capacity, &got);
-        if (outcome != LIBDEFLATE_INSUFFICIENT_SPACE || capacity == most)
+        outcome = rmi_png_inflate_into(canvas, stream, *rows, (size_t)capacity, &got);
+        if (outcome != RM_ERR_LIMIT || capacity == most)
             break;
     }
-    if (outcome == LIBDEFLATE_INSUFFICIENT_SPACE)
+    if (outcome == RM_ERR_NO_MEMORY)
+        return rm_fail(RM_ERR_NO_MEMORY, "no memory to inflate the PNG file");
+    if (outcome == RM_ERR_LIMIT)
         return rm_fail(RM_ERR_CORRUPT, "the PNG file holds far more data than its size calls for");
-    if (outcome != LIBDEFLATE_SUCCESS)
+    if (outcome != RM_OK)
         return png->lacks_end ? rmi_cut_short("PNG")
                               : rm_fail(RM_ERR_CORRUPT, "the PNG file's compressed data is damaged");
     if (got < needed)
@@ -67,12 +67,5 @@ rm_result rmi_png_inflate(const rmi_png *png, rm_bytes file, const rmi_canvas *c
 {
     rm_bytes stream = {0};
     rm_result result = find_stream(png, file, canvas, &stream);
-    if (result != RM_OK)
-        return result;
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        return rm_fail(RM_ERR_NO_MEMORY, "no memory to inflate the PNG file");
-    result = inflate_stream(png, stream, inflater, canvas, rows);
-    libdeflate_free_decompressor(inflater);
-    return result;
+    return result == RM_OK ? inflate_stream(png, stream, canvas, rows) : result;
 }

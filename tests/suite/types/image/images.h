@@ -19,11 +19,7 @@ static inline bool has_fast_reader(const char *name)
     static const struct {
         const char *extension;
         bool built;
-    } optional[] = {{".png", RMI_HAS_FAST_PNG},
-                    {".jpg", RMI_HAS_JPEG},
-                    {".webp", RMI_HAS_WEBP},
-                    {".gif", RMI_HAS_GIF},
-                    {".psd", false}};
+    } optional[] = {{".jpg", RMI_HAS_JPEG}, {".webp", RMI_HAS_WEBP}, {".gif", RMI_HAS_GIF}, {".psd", false}};
     for (size_t i = 0; i < COUNT(optional); i++)
         if (strstr(name, optional[i].extension))
             return optional[i].built;

@@ -183,8 +183,6 @@ static void a_large_image_from_a_small_file_loads_after_its_dry_run(void **state
 static void a_png_that_outgrows_its_first_buffer_loads(void **state)
 {
     fixture *f = *state;
-    if (!RMI_HAS_FAST_PNG)
-        skip_because("RESMGR_FAST_PNG is off");
     rm_writer stream = zlib_bomb(4097 * 4500 + 2000);
     rm_writer file = sample_png_around((png_shape){4096, 4500, .bits = 8}, bytes_of(&stream));
     rm_handle handle = load_image(f, "a.png", "rm.channels=1", bytes_of(&file));

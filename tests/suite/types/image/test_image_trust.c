@@ -64,10 +64,8 @@ static void a_trusted_file_is_still_limited_turned_upright_and_checked_for_its_e
 static void a_format_whose_library_is_missing_names_its_module(void **state)
 {
     fixture *f = *state;
-    static const char *const cases[][2] = {{"turned.png", "RESMGR_FAST_PNG"},
-                                           {"baseline.jpg", "RESMGR_JPEG"},
-                                           {"cropped.gif", "RESMGR_GIF"},
-                                           {"lossless.webp", "RESMGR_WEBP"}};
+    static const char *const cases[][2] = {
+        {"baseline.jpg", "RESMGR_JPEG"}, {"cropped.gif", "RESMGR_GIF"}, {"lossless.webp", "RESMGR_WEBP"}};
     for (size_t i = 0; i < COUNT(cases) * 2; i++) {
         const char *name = cases[i / 2][0];
         rm_writer file = stored_sample(name);
