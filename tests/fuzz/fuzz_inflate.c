@@ -1,4 +1,5 @@
-/* Our own inflater, which reads PNG in a build without libdeflate. What zlib accepts, it must decode to the same bytes. */
+/* Our own inflater, which reads PNG in a build without libdeflate. What zlib accepts, it must decode to the same bytes.
+ */
 #include "base/alloc.h"
 #include "compress/codec.h"
 #include "fuzz.h"

@@ -14,7 +14,8 @@ rm_result rmi_png_inflate_into(const rmi_canvas *canvas, rm_bytes stream, uint8_
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     if (!decompressor)
         return RM_ERR_NO_MEMORY;
-    enum libdeflate_result result = libdeflate_deflate_decompress(decompressor, stream.data, stream.size, out, capacity, size);
+    enum libdeflate_result result =
+        libdeflate_deflate_decompress(decompressor, stream.data, stream.size, out, capacity, size);
     libdeflate_free_decompressor(decompressor);
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
         return RM_ERR_LIMIT;
