@@ -13,8 +13,11 @@ rm_texture_desc rmi_texture_desc_for(rm_load *load)
 }
 
 /* A level of detail is a mip level with all the smaller ones. */
-static uint32_t choose_first_level(rm_load *load, rm_pool pool, const rm_texture *shape)
+uint32_t rmi_choose_first_level(rm_load *load, const rm_texture *shape)
 {
+    rm_pool pool = rmi_texture_desc_for(load).pool;
+    if (!pool.bits)
+        return 0;
     size_t totals[RMI_MAX_LEVELS], total = 0;
     for (uint32_t level = shape->levels; level-- > 0;)
         totals[level] = total += (size_t)rm_texture_level_size(shape, level);
@@ -66,12 +69,11 @@ static rm_result copy_shown_levels(rmi_texture_draft *draft, rm_load *load, cons
     return result;
 }
 
-rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, bool in_place)
+rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, uint32_t first, bool in_place)
 {
     rmi_texture_settings *settings = rmi_texture_settings_of(rm_load_manager(load));
     rm_texture_desc desc = rmi_texture_desc_of(settings, rm_load_type(load));
-    *draft = (rmi_texture_draft){.first = desc.pool.bits ? choose_first_level(load, desc.pool, shape) : 0,
-                                 .end = shape->levels};
+    *draft = (rmi_texture_draft){.first = first, .end = shape->levels};
     void *levels = NULL;
     draft->texture = rmi_load_new_data(load, sizeof *shape, shape->levels * sizeof(rm_bytes), &levels);
     if (!draft->texture)

@@ -92,7 +92,7 @@ rm_result rmi_load_image_as_texture(rm_load *load, const rmi_image_format *forma
     rmi_texture_draft draft;
     result = rmi_check_texture_shape(&shape, &limits);
     if (result == RM_OK)
-        result = rmi_draft_begin(&draft, load, &shape, false);
+        result = rmi_draft_begin(&draft, load, &shape, rmi_choose_first_level(load, &shape), false);
     if (result != RM_OK || draft.first == draft.end)
         return result;
     result = rmi_draft_allocate(&draft, load);

@@ -129,7 +129,7 @@ static rm_result transcode_levels(rm_load *load, rmi_container *file)
     rmi_texture_draft draft = {0};
     rm_result result = rmi_check_texture_shape(&file->shape, &file->limits);
     if (result == RM_OK)
-        result = rmi_draft_begin(&draft, load, &file->shape, false);
+        result = rmi_draft_begin(&draft, load, &file->shape, rmi_choose_first_level(load, &file->shape), false);
     if (result == RM_OK)
         result = rmi_draft_allocate(&draft, load);
     for (uint32_t level = draft.first; result == RM_OK && level < draft.end; level++) {
@@ -155,8 +155,11 @@ rm_result rmi_load_texture_file(rm_load *load, rm_result (*read_header)(rmi_cont
         return transcode_levels(load, &file);
 
     rmi_texture_draft draft;
-    bool in_place = can_point_into(load, &file);
-    result = rmi_draft_begin(&draft, load, &file.shape, in_place);
+    uint32_t first = rmi_choose_first_level(load, &file.shape);
+    /* An archive checks all of a file before it lets anything point into it. Without level 0, which is most of the
+     * file, it is cheaper to copy the other levels, and so to check only those. */
+    bool in_place = first == 0 && can_point_into(load, &file);
+    result = rmi_draft_begin(&draft, load, &file.shape, first, in_place);
     if (result != RM_OK || draft.first == draft.end)
         return result;
     if (in_place)

@@ -7,6 +7,7 @@ static const texture_shape shape = {256, 256, .faces = 1, .levels = 9};
 
 static rm_writer file;
 static atomic_size_t bytes_read;
+static bool is_mapped;
 
 static rm_result find(const char *name, rm_file_info *info, void *user)
 {
@@ -29,6 +30,15 @@ static rm_result read_file(void *opened, uint64_t offset, void *buffer, size_t s
     return RM_OK;
 }
 
+/* A view counts as reading it all, since an archive would check it all. */
+static rm_result view_file(void *opened, const void **data, void *user)
+{
+    (void)opened, (void)user;
+    *data = is_mapped ? file.data : NULL;
+    bytes_read += is_mapped ? file.size : 0;
+    return RM_OK;
+}
+
 static rm_result list(const char *folder, bool (*visit)(const char *name, uint64_t size, void *context), void *context,
                       void *user)
 {
@@ -42,7 +52,7 @@ static rm_handle start(fixture *f, rm_writer contents, rm_type type, rm_texture_
 {
     rm_writer_free(&file);
     file = contents;
-    rm_source_desc source = {"counter", .find = find, .open = open_file, .read = read_file, .list = list};
+    rm_source_desc source = {"counter", .find = find, .open = open_file, .read = read_file, .view = view_file, .list = list};
     assert_true(rm_mount_source(f->rm, &source, NULL).bits);
     desc.pool = rm_pool_create(f->rm, "gpu", 0);
     assert_ok(rm_register_texture_loaders(f->rm, type, &desc));
@@ -84,6 +94,25 @@ static void a_move_reads_only_the_levels_that_it_lacks(void **state)
             shown += sample_level_size(shape, level);
         UPDATE_UNTIL(f->rm, rm_pool_get_stats(f->rm, rm_pool_find(f->rm, "gpu")).bytes == shown);
     }
+}
+
+static void a_mapped_file_is_used_in_place_only_with_its_top_level(void **state)
+{
+    fixture *f = *state;
+    is_mapped = true;
+    rm_handle handle = start(f, sample_ktx2(shape, false), rm_register_texture(f->rm), (rm_texture_desc){0});
+    assert_in_range(move_to(f, handle, 1), sample_level_size(shape, 1), file.size / 3 + HEADER_ALLOWANCE);
+    assert_sample_levels(rm_get(f->rm, handle), shape, 1, 9);
+
+    move_to(f, handle, 0);
+    const rm_texture *top = rm_get(f->rm, handle);
+    assert_sample_levels(top, shape, 0, 9);
+    for (uint32_t level = 0; level < shape.levels; level++)
+        assert_in_range((uintptr_t)top->level[level].data, (uintptr_t)file.data, (uintptr_t)file.data + file.size - 1);
+
+    assert_in_range(move_to(f, handle, 2), 0, HEADER_ALLOWANCE);
+    assert_sample_levels(rm_get(f->rm, handle), shape, 2, 9);
+    is_mapped = false;
 }
 
 /* The first level that the last upload was given, and the end of those that had bytes. */
@@ -140,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_EACH_MANAGER(a_move_reads_only_the_levels_that_it_lacks),
+        WITH_EACH_MANAGER(a_mapped_file_is_used_in_place_only_with_its_top_level),
         WITH_EACH_MANAGER(a_hosts_finalize_gets_the_new_levels_or_all_if_it_asks),
         WITH_MANAGER(an_images_levels_are_the_same_at_every_level_of_detail),
     };
