@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define LZ4_MAX_RATIO 255 /* each further byte of a match's length adds 255 */
+#define LZ4_SLACK 128
 
 typedef struct chunk {
     const uint8_t *record;
@@ -139,7 +140,8 @@ static rm_result check_sum(const chunk *piece, const uint8_t *stored)
                    piece->start);
 }
 
-static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out)
+/* `room` is the size of `out`. What lies after the chunk's content may be overwritten. */
+static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out, size_t room)
 {
     const rmi_archive *archive = file->base.archive;
     if (piece->codec == RMI_PACK_STORED) {
@@ -157,8 +159,9 @@ static rm_result read_chunk(pack_file *file, const chunk *piece, uint8_t *out)
         return result;
     if (piece->codec == RMI_PACK_ZSTD)
         return rmi_zstd.decode_whole(scratch, (rm_bytes){stored, piece->stored_size}, out, piece->size);
-    int size = (int)piece->size;
-    if (LZ4_decompress_safe((const char *)stored, (char *)out, (int)piece->stored_size, size) != size)
+    /* LZ4 copies a match slowly if it ends near the end of the room, and an image's last match is often very long. */
+    int capacity = (int)rmi_at_most(room, piece->size + LZ4_SLACK);
+    if (LZ4_decompress_safe((const char *)stored, (char *)out, (int)piece->stored_size, capacity) != (int)piece->size)
         return rm_fail(RM_ERR_CORRUPT, "its LZ4 data at byte %" PRIu64 " is damaged", piece->start);
     return RM_OK;
 }
@@ -171,7 +174,7 @@ static rm_result read_part(pack_file *file, const chunk *piece, size_t skip, uin
         return RM_ERR_NO_MEMORY;
     if (file->cached != piece->record) {
         uint8_t *plain = rmi_scratch_reserve(scratch, &scratch->plain, piece->size);
-        rm_result result = plain ? read_chunk(file, piece, plain) : RM_ERR_NO_MEMORY;
+        rm_result result = plain ? read_chunk(file, piece, plain, piece->size) : RM_ERR_NO_MEMORY;
         file->cached = result == RM_OK ? piece->record : NULL;
         if (result != RM_OK)
             return result;
@@ -189,7 +192,7 @@ static rm_result read_entry(rmi_archive_file *base, uint64_t offset, void *buffe
         chunk piece = chunk_at(file, offset);
         size_t skip = (size_t)(offset - piece.start);
         size_t taken = rmi_at_most(size, piece.size - skip);
-        result = taken == piece.size ? read_chunk(file, &piece, out) : read_part(file, &piece, skip, out, taken);
+        result = taken == piece.size ? read_chunk(file, &piece, out, size) : read_part(file, &piece, skip, out, taken);
         offset += taken;
         out += taken;
         size -= taken;

@@ -69,7 +69,8 @@ static rm_result copy_shown_levels(rmi_texture_draft *draft, rm_load *load, cons
     return result;
 }
 
-rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, uint32_t first, bool in_place)
+rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, uint32_t first,
+                          bool in_place)
 {
     rmi_texture_settings *settings = rmi_texture_settings_of(rm_load_manager(load));
     rm_texture_desc desc = rmi_texture_desc_of(settings, rm_load_type(load));

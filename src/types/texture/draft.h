@@ -19,7 +19,8 @@ rm_texture_desc rmi_texture_desc_for(rm_load *load);
 uint32_t rmi_choose_first_level(rm_load *load, const rm_texture *shape);
 /* Sets the load's data, and takes over the levels that are shown already. in_place says that the levels will point into
  * the file, so none is copied. */
-rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, uint32_t first, bool in_place);
+rm_result rmi_draft_begin(rmi_texture_draft *draft, rm_load *load, const rm_texture *shape, uint32_t first,
+                          bool in_place);
 /* For a loader that can't point the levels into its file. */
 rm_result rmi_draft_allocate(rmi_texture_draft *draft, rm_load *load);
 

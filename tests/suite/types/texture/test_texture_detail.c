@@ -52,7 +52,8 @@ static rm_handle start(fixture *f, rm_writer contents, rm_type type, rm_texture_
 {
     rm_writer_free(&file);
     file = contents;
-    rm_source_desc source = {"counter", .find = find, .open = open_file, .read = read_file, .view = view_file, .list = list};
+    rm_source_desc source = {"counter",         .find = find,      .open = open_file,
+                             .read = read_file, .view = view_file, .list = list};
     assert_true(rm_mount_source(f->rm, &source, NULL).bits);
     desc.pool = rm_pool_create(f->rm, "gpu", 0);
     assert_ok(rm_register_texture_loaders(f->rm, type, &desc));
