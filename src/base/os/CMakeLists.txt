@@ -4,6 +4,7 @@ resmgr_sources(
     file_shared.c
     output.c
     pages.c
+    processor.c
     system_allocator.c
     terminal.c
     thread_id.c

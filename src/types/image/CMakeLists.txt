@@ -3,6 +3,7 @@ resmgr_sources(
     canvas/canvas.c
     canvas/orientation.c
     canvas/pixels.c
+    canvas/pixels_avx2.c
     cook.c
     cooked.c
     formats.c

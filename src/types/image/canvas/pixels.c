@@ -2,6 +2,9 @@
  * stb_image's, so that a program which used that library keeps its pixels. */
 #include "types/image/canvas/pixels.h"
 
+#include "base/os/processor.h"
+#include "types/image/canvas/pixels_avx2.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -80,6 +83,23 @@ static void add_alpha_8(uint8_t *out, const uint8_t *in, size_t count)
     change_channels_8(out, 4, in, 3, count);
 }
 
+/* These conversions are the most common. Constant arguments let the compiler unroll them. */
+static void widen_to_rgba8(uint8_t *out, const uint8_t *in, uint32_t channels, size_t count)
+{
+#if RMI_COMPILES_AVX2
+    size_t done = rmi_has_avx2() ? rmi_widen_to_rgba8_avx2(out, in, channels, count) : 0;
+    out += done * 4;
+    in += done * channels;
+    count -= done;
+#endif
+    if (channels == 1)
+        change_channels_8(out, 4, in, 1, count);
+    else if (channels == 2)
+        change_channels_8(out, 4, in, 2, count);
+    else
+        add_alpha_8(out, in, count);
+}
+
 static void change_channels(void *out, uint32_t to, const void *in, rmi_layout from, size_t count)
 {
     if (to == from.channels)
@@ -90,13 +110,8 @@ static void change_channels(void *out, uint32_t to, const void *in, rmi_layout f
         change_channels_16(out, to, in, from.channels, count);
     else if (to != 4)
         change_channels_8(out, to, in, from.channels, count);
-    /* Conversions to RGBA8 are the most common, and constant arguments let the compiler unroll them. */
-    else if (from.channels == 1)
-        change_channels_8(out, 4, in, 1, count);
-    else if (from.channels == 2)
-        change_channels_8(out, 4, in, 2, count);
     else
-        add_alpha_8(out, in, count);
+        widen_to_rgba8(out, in, from.channels, count);
 }
 
 /* ---- Depth ---- */

@@ -1,4 +1,4 @@
-/* PNG: its chunks, its row filters, and its decoder. Failures set the last error. */
+/* PNG: its chunks and its decoder. Failures set the last error. */
 #ifndef RMI_IMAGE_PNG_H
 #define RMI_IMAGE_PNG_H
 
@@ -46,15 +46,6 @@ rmi_png_pass rmi_png_pass_at(const rmi_png *png, uint32_t index);
 uint64_t rmi_png_inflated_size(const rmi_png *png);
 /* Copies all IDAT chunks into data_size bytes. */
 void rmi_png_gather(const rmi_png *png, rm_bytes file, uint8_t *out);
-
-#define RMI_PNG_ROWS 4
-
-/* Undoes the filter of the row at `in`, which starts with the filter's byte. Where several rows go faster together it
- * does the next ones too, up to `most` rows, which is RMI_PNG_ROWS or fewer. Returns the number of rows done, or 0 for
- * an unknown filter. `above` is the previous unfiltered row, or zeros. `step` is the bytes in a pixel, and at least 1.
- * The rows must not overlap. */
-uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
-                          size_t step);
 
 /* These two are libdeflate's in a build with RESMGR_FAST_PNG, and otherwise our own. The second inflates a raw deflate
  * stream. The caller words its failures: RM_ERR_LIMIT if the room ran out, RM_ERR_CORRUPT or

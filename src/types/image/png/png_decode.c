@@ -1,6 +1,7 @@
 /* The PNG decoder. It inflates the whole image in one call, and then unfilters each row straight into the canvas. Only
  * rows that need converting pass through working memory. */
 #include "types/image/png/png.h"
+#include "types/image/png/png_filter.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -146,23 +147,23 @@ static uint8_t *target_row(const decoder *d, const rmi_png_pass *pass, uint32_t 
 
 static rm_result decode_pass(const decoder *d, const rmi_png_pass *pass, const uint8_t *in)
 {
-    size_t row_size = (size_t)pass->row_size, step = (d->png->samples * d->png->bits + 7) / 8;
+    rmi_png_rows rows = {.in = in, .size = (size_t)pass->row_size, .step = (d->png->samples * d->png->bits + 7) / 8};
+    rows.above = memset(d->unfiltered[UNFILTERED_ROWS - 1], 0, rows.size);
+    rmi_png_vectors vectors = rmi_png_widest_vectors();
     bool direct = pass->step_x == 1 && !needs_expanding(d) && rmi_same_layout(d->expanded, d->canvas->layout);
-    const uint8_t *above = memset(d->unfiltered[UNFILTERED_ROWS - 1], 0, row_size);
     for (uint32_t y = 0; y < pass->height;) {
-        uint8_t *rows[RMI_PNG_ROWS];
-        uint32_t most = 0;
-        for (; most < RMI_PNG_ROWS && y + most < pass->height; most++)
-            rows[most] = direct ? target_row(d, pass, y + most) : d->unfiltered[(y + most) % UNFILTERED_ROWS];
-        uint32_t done = rmi_png_unfilter(rows, most, in, above, row_size, step);
+        rows.count = pass->height - y < RMI_PNG_ROWS ? pass->height - y : RMI_PNG_ROWS;
+        for (uint32_t i = 0; i < rows.count; i++)
+            rows.out[i] = direct ? target_row(d, pass, y + i) : d->unfiltered[(y + i) % UNFILTERED_ROWS];
+        uint32_t done = rmi_png_unfilter(&rows, vectors);
         if (done == 0)
-            return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown filter, %d, in row %" PRIu32, in[0],
+            return rm_fail(RM_ERR_CORRUPT, "the PNG file names an unknown filter, %d, in row %" PRIu32, rows.in[0],
                            pass->y + y * pass->step_y);
-        for (uint32_t i = 0; i < most && i < done; i++, y++, in += 1 + row_size) {
-            above = rows[i];
-            if (!direct)
-                deliver_row(d, pass, target_row(d, pass, y), above);
-        }
+        for (uint32_t i = 0; !direct && i < done; i++)
+            deliver_row(d, pass, target_row(d, pass, y + i), rows.out[i]);
+        rows.in = rmi_png_filtered_row(&rows, done);
+        rows.above = rows.out[done - 1];
+        y += done;
     }
     return RM_OK;
 }

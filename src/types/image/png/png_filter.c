@@ -1,12 +1,18 @@
-/* Undoing PNG's row filters. Each predicts a byte from the same byte of the pixels to the left, above and above left.
- * Vectors do as much of a row as they can reach, and plain C does the rest, or all of it on other machines. */
+/* Undoing PNG's row filters. Vectors do as much of a row as they can reach, and plain C does the rest, or all of it on
+ * a machine that has none. */
+#include "types/image/png/png_filter.h"
+
 #include "base/os/inlining.h"
-#include "types/image/png/png.h"
+#include "base/os/processor.h"
 #include "types/image/png/png_vector.h"
 
 #include <string.h>
 
-enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
+#define PAETH_ROWS 4 /* that SSE2 or NEON does together */
+
+/* With fewer rows, or shorter ones, most lanes of AVX2 would idle. */
+#define LEAST_AVX2_ROWS 3
+#define LEAST_AVX2_SIZE 64
 
 typedef struct row {
     uint8_t *out;
@@ -26,23 +32,33 @@ static int paeth(int left, int above, int corner)
 
 static void finish_plainly(uint32_t filter, row r, size_t i)
 {
-    if (filter == FILTER_UP) {
+    if (filter == RMI_PNG_NONE) {
+        memcpy(r.out + i, r.in + i, r.size - i);
+        return;
+    }
+    if (filter == RMI_PNG_UP) {
         for (; i < r.size; i++)
             r.out[i] = (uint8_t)(r.in[i] + r.above[i]);
         return;
     }
     for (; i < r.step; i++) /* the first pixel has zeros to its left */
-        r.out[i] = (uint8_t)(r.in[i] + (filter == FILTER_SUB ? 0 : r.above[i] >> (filter == FILTER_AVERAGE)));
-    if (filter == FILTER_SUB) {
+        r.out[i] = (uint8_t)(r.in[i] + (filter == RMI_PNG_SUB ? 0 : r.above[i] >> (filter == RMI_PNG_AVERAGE)));
+    if (filter == RMI_PNG_SUB) {
         for (; i < r.size; i++)
             r.out[i] = (uint8_t)(r.in[i] + r.out[i - r.step]);
-    } else if (filter == FILTER_AVERAGE) {
+    } else if (filter == RMI_PNG_AVERAGE) {
         for (; i < r.size; i++)
             r.out[i] = (uint8_t)(r.in[i] + (r.out[i - r.step] + r.above[i]) / 2);
     } else {
         for (; i < r.size; i++)
             r.out[i] = (uint8_t)(r.in[i] + paeth(r.out[i - r.step], r.above[i], r.above[i - r.step]));
     }
+}
+
+static row row_at(const rmi_png_rows *rows, uint32_t index)
+{
+    const uint8_t *above = index > 0 ? rows->out[index - 1] : rows->above;
+    return (row){rows->out[index], rmi_png_filtered_row(rows, index) + 1, above, rows->size, rows->step};
 }
 
 #if RMI_HAS_VECTORS
@@ -169,12 +185,12 @@ static inline void advance_rows(pair *state, const row *first, size_t at)
 }
 
 /* Does up to four rows as two pairs, whose latencies overlap. */
-static RMI_FLATTENED size_t undo_paeth_rows(const row *rows, uint32_t count)
+static RMI_FLATTENED size_t undo_paeth_rows(const rmi_png_rows *rows, uint32_t count)
 {
     size_t end = rows->size / 16 * 16;
-    row whole[RMI_PNG_ROWS] = {{0}};
+    row whole[PAETH_ROWS] = {{0}};
     for (uint32_t i = 0; i < count; i++) {
-        whole[i] = rows[i];
+        whole[i] = row_at(rows, i);
         whole[i].size = end;
     }
     pair top = {all_bytes(0), all_bytes(0)}, bottom = top;
@@ -186,56 +202,82 @@ static RMI_FLATTENED size_t undo_paeth_rows(const row *rows, uint32_t count)
     return end;
 }
 
-static size_t start_with_vectors(uint32_t filter, row r)
+static size_t undo_one_row(uint32_t filter, row r)
 {
     switch (filter) {
-    case FILTER_SUB:
+    case RMI_PNG_NONE:
+        return 0;
+    case RMI_PNG_SUB:
         return r.step == 4 ? undo_sub_4(r) : undo_sub(r);
-    case FILTER_UP:
+    case RMI_PNG_UP:
         return undo_up(r);
-    case FILTER_AVERAGE:
+    case RMI_PNG_AVERAGE:
         return undo_average(r);
     default:
         return undo_paeth(r);
     }
 }
 
-#else
-
-static size_t undo_paeth_rows(const row *rows, uint32_t count)
+/* How many of the first rows, up to `most`, have a filter from `lowest` to Paeth. */
+static uint32_t count_rows(const rmi_png_rows *rows, uint32_t lowest, uint32_t most)
 {
-    (void)rows;
-    (void)count;
-    return 0;
+    uint32_t count = 0;
+    for (; count < most && count < rows->count; count++) {
+        uint32_t filter = *rmi_png_filtered_row(rows, count);
+        if (filter < lowest || filter > RMI_PNG_PAETH)
+            break;
+    }
+    return count;
 }
 
-static size_t start_with_vectors(uint32_t filter, row r)
+/* Returns the bytes that it has done of each row, and sets *count to the number of rows. */
+static size_t start_with_vectors(const rmi_png_rows *rows, rmi_png_vectors vectors, uint32_t *count)
 {
-    (void)filter;
-    (void)r;
+    uint32_t filter = rows->in[0];
+#if RMI_COMPILES_AVX2
+    /* The other filters are as fast as memory already, one row at a time. */
+    if (vectors == RMI_PNG_AVX2 && filter >= RMI_PNG_AVERAGE && (rows->step == 3 || rows->step == 4) &&
+        rows->size >= LEAST_AVX2_SIZE) {
+        *count = count_rows(rows, RMI_PNG_NONE, RMI_PNG_ROWS);
+        if (*count >= LEAST_AVX2_ROWS)
+            return rmi_png_unfilter_avx2(rows, *count);
+    }
+#endif
+    *count = 1;
+    if (vectors == RMI_PNG_PLAIN_C)
+        return 0;
+    if (filter != RMI_PNG_PAETH || rows->step != 4)
+        return undo_one_row(filter, row_at(rows, 0));
+    *count = count_rows(rows, RMI_PNG_PAETH, PAETH_ROWS);
+    return undo_paeth_rows(rows, *count);
+}
+
+#else
+
+static size_t start_with_vectors(const rmi_png_rows *rows, rmi_png_vectors vectors, uint32_t *count)
+{
+    (void)rows;
+    (void)vectors;
+    *count = 1;
     return 0;
 }
 
 #endif
 
-uint32_t rmi_png_unfilter(uint8_t *const *out, uint32_t most, const uint8_t *in, const uint8_t *above, size_t size,
-                          size_t step)
+rmi_png_vectors rmi_png_widest_vectors(void)
 {
-    uint32_t filter = in[0], count = 1;
-    row rows[RMI_PNG_ROWS];
-    rows[0] = (row){out[0], in + 1, above, size, step};
-    if (filter > FILTER_PAETH)
+    if (!RMI_HAS_VECTORS)
+        return RMI_PNG_PLAIN_C;
+    return rmi_has_avx2() ? RMI_PNG_AVX2 : RMI_PNG_BASELINE;
+}
+
+uint32_t rmi_png_unfilter(const rmi_png_rows *rows, rmi_png_vectors vectors)
+{
+    if (rows->in[0] > RMI_PNG_PAETH)
         return 0;
-    if (filter == FILTER_NONE) {
-        memcpy(out[0], in + 1, size);
-    } else if (filter != FILTER_PAETH || step != 4) {
-        finish_plainly(filter, rows[0], start_with_vectors(filter, rows[0]));
-    } else {
-        for (in += 1 + size; count < most && in[0] == FILTER_PAETH; in += 1 + size, count++)
-            rows[count] = (row){out[count], in + 1, out[count - 1], size, step};
-        size_t done = undo_paeth_rows(rows, count);
-        for (uint32_t i = 0; i < count; i++)
-            finish_plainly(filter, rows[i], done);
-    }
+    uint32_t count = 0;
+    size_t done = start_with_vectors(rows, vectors, &count);
+    for (uint32_t i = 0; done < rows->size && i < count; i++)
+        finish_plainly(*rmi_png_filtered_row(rows, i), row_at(rows, i), done);
     return count;
 }
