@@ -79,6 +79,7 @@ typedef struct game {
 bool register_types(game *g);
 
 /* world.c */
+SDL_Point camera_of(const game *g);
 void load_stand_ins(game *g);
 void stream_world(game *g);
 void release_world(game *g);

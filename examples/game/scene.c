@@ -92,8 +92,7 @@ void draw_scene(game *g)
 {
     scene s;
     s.count = 0;
-    s.camera.x = SDL_clamp((int)g->hero.x - VIEW_WIDTH / 2, 0, WORLD_WIDTH - VIEW_WIDTH);
-    s.camera.y = SDL_clamp((int)g->hero.y - VIEW_HEIGHT / 2, 0, WORLD_HEIGHT - VIEW_HEIGHT);
+    s.camera = camera_of(g);
     for (int j = 0; j < SCENE_ROWS; j++)
         for (int i = 0; i < SCENE_COLUMNS; i++)
             add_land(g, &s, (s.camera.x - FOOT_X) / LAND_SIDE + i, (s.camera.y - FOOT_X) / LAND_SIDE + j);

@@ -3,9 +3,16 @@
 
 #include <math.h>
 
-/* How far from the hero a land's middle may be for it to be held: what is in view, and a margin. */
+/* How far from the middle of the view a land's middle may be for it to be held: what is in view, and a margin. */
 enum { REACH_X = VIEW_WIDTH / 2 + LAND_SIDE, REACH_Y = VIEW_HEIGHT / 2 + LAND_SIDE };
 enum { WALKING_SPEED = 90, SAILING_SPEED = 170, LIGHTING_DISTANCE = 30 };
+
+/* The view's top left corner. It follows the hero, but stops at the edges of the world. */
+SDL_Point camera_of(const game *g)
+{
+    return (SDL_Point){SDL_clamp((int)g->hero.x - VIEW_WIDTH / 2, 0, WORLD_WIDTH - VIEW_WIDTH),
+                       SDL_clamp((int)g->hero.y - VIEW_HEIGHT / 2, 0, WORLD_HEIGHT - VIEW_HEIGHT)};
+}
 
 void load_stand_ins(game *g)
 {
@@ -23,7 +30,9 @@ void load_stand_ins(game *g)
 static void stream_plot(game *g, int column, int row)
 {
     plot *p = &g->plots[row][column];
-    float east = (column + 0.5f) * LAND_SIDE - g->hero.x, south = (row + 0.5f) * LAND_SIDE - g->hero.y;
+    SDL_Point camera = camera_of(g);
+    float east = (column + 0.5f) * LAND_SIDE - camera.x - VIEW_WIDTH / 2.0f;
+    float south = (row + 0.5f) * LAND_SIDE - camera.y - VIEW_HEIGHT / 2.0f;
     int priority = -(int)hypotf(east, south);
 
     if (fabsf(east) > REACH_X || fabsf(south) > REACH_Y) {
