@@ -7,7 +7,7 @@ sources=${trees:?}/sources
 debian_source_of() {
     case $1 in
     bz2) echo bzip2 ;;
-    deflate | ogg | stb | vorbis | webp | zstd) echo "lib$1" ;;
+    deflate | ogg | sdl2 | stb | vorbis | webp | zstd) echo "lib$1" ;;
     gif) echo giflib ;;
     lzma) echo xz-utils ;;
     mbedcrypto) echo mbedtls ;;
@@ -50,12 +50,13 @@ take_source() {
     fi
 }
 
-# need_sources: puts every pinned library in $sources, once.
-need_sources() (
-    local missing=() pin name version work
-    while read -r name version pin; do
-        compgen -G "$sources/$name-$version*" >/dev/null || missing+=("$name $version $pin")
-    done < <(pins)
+# take_sources RELEASES "NAME VERSION URL HASH"...: puts those in $sources that aren't there, from those releases of Debian.
+take_sources() (
+    local missing=() pin name version work release
+    for pin in "${@:2}"; do
+        read -r name version _ <<<"$pin"
+        compgen -G "$sources/$name-$version*" >/dev/null || missing+=("$pin")
+    done
     ((${#missing[@]} > 0)) || return 0
     need_packages debian-archive-keyring xz-utils bzip2
     say "Downloading Debian's source packages into $sources: ${missing[*]%% *}"
@@ -64,11 +65,20 @@ need_sources() (
     trap 'rm -rf "$work"' EXIT
     cd "$work" || exit
     mkdir -p lists/partial
-    printf 'deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/%s main\n' \
-        'debian-security trixie-security' 'debian trixie' 'debian sid' >sources.list
+    for release in $1; do
+        printf 'deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/%s main\n' "${release/:/ }"
+    done >sources.list
     quietly apt_for_sources apt-get update
     for pin in "${missing[@]}"; do
         # shellcheck disable=SC2086 # it is four words
         take_source $pin
     done
 )
+
+# need_sources [NAME...]: puts those pinned libraries in $sources, or all of them.
+# shellcheck disable=SC2120
+need_sources() {
+    local wanted
+    mapfile -t wanted < <(pins | awk -v names=" $* " 'names == "  " || index(names, " " $1 " ")')
+    take_sources "debian-security:trixie-security debian:trixie debian:sid" "${wanted[@]}"
+}

@@ -217,6 +217,8 @@ int main(int argc, char **argv)
         play(&g);
         sum_up(&g);
     }
+    if (IN_BROWSER) /* it failed to start, and stopping would wait for the workers */
+        return 1;
     bool well = started && g.view; /* which is NULL if a lost device never came back */
     return stop(&g) == 0 && well ? 0 : 1;
 }
