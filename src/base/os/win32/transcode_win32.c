@@ -2,6 +2,7 @@
 #include "base/os/win32/win32.h"
 
 #include "base/os/transcode_platform.h"
+#include "base/os/transcode_units.h"
 
 #include <string.h>
 
