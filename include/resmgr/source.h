@@ -36,6 +36,12 @@ typedef struct rm_file_request {
     int priority; /* the load's, for the order of downloads; INT_MAX for a stream. If it rises, open is called again */
 } rm_file_request;
 
+/* Bytes that will soon be read. They are not empty, and lie inside the file as `find` has just described it. */
+typedef struct rm_file_range {
+    const char *name;
+    uint64_t offset, size;
+} rm_file_range;
+
 typedef enum rm_change_kind {
     RM_CHANGE_FILE = 1, /* the file was written, made or deleted, and is quiet now */
     RM_CHANGE_ANY,      /* any file may have changed, and stamps tell which; name is unused */
@@ -108,6 +114,10 @@ typedef struct rm_source_desc {
                              bool (*visit)(const char *child, const rm_file_info *info, void *context), void *context,
                              void *user);
     rm_source_writer writer;
+    /* Optional: says what will soon be read, in that order, so that the source can start on it. It is only a hint: the
+     * reads may never come, and others come unannounced. It may run inside a frame, so it must not wait for the bytes.
+     * Returns false if it was of no use, as when they are all in memory, and is then called less often for a while. */
+    bool (*read_ahead)(const rm_file_range *ranges, size_t count, void *user);
 } rm_source_desc;
 
 /* Mounts a source. find, open, read and list are required. The mount owns source->user from here on.

@@ -36,6 +36,13 @@ RM_API rm_result rm_stream_read(rm_stream *stream, void *buffer, size_t size, si
  * Thread: any, but one at a time for each stream. */
 RM_API rm_result rm_stream_read_at(rm_stream *stream, uint64_t offset, void *buffer, size_t size);
 
+/* Says that up to size bytes at an offset will soon be read, so that the disk can start on them. It doesn't wait for
+ * them, unless they are so many MiB that the disk's queue fills. Queued loads get this by themselves. Returns false if
+ * it was of no use: the bytes are in memory already, or the mount can't read ahead.
+ * Fails: only in the usual ways.
+ * Thread: any, also while another reads the stream. */
+RM_API bool rm_stream_read_ahead(rm_stream *stream, uint64_t offset, uint64_t size);
+
 /* ---- Writing ---- */
 
 typedef enum rm_write_mode {

@@ -100,3 +100,15 @@ rmi_heap_node *rmi_heap_next(rmi_heap_node *node)
 {
     return neighbour(node, AFTER);
 }
+
+rmi_heap_node *rmi_heap_search(const rmi_heap *heap, int64_t rank, uint64_t order)
+{
+    const rmi_heap_node wanted = {.rank = rank, .order = order};
+    rmi_heap_node *found = NULL;
+    for (rmi_heap_node *node = heap->root; node;) {
+        bool is_too_early = side_for(node, &wanted) == BEFORE;
+        found = is_too_early ? found : node;
+        node = node->children[is_too_early ? AFTER : BEFORE];
+    }
+    return found;
+}

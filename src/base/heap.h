@@ -24,5 +24,7 @@ void rmi_heap_insert(rmi_heap *heap, rmi_heap_node *node);
 void rmi_heap_remove(rmi_heap *heap, rmi_heap_node *node);
 /* The node that comes after this one, or NULL. */
 rmi_heap_node *rmi_heap_next(rmi_heap_node *node);
+/* The first node that doesn't come before that rank and order, or NULL. */
+rmi_heap_node *rmi_heap_search(const rmi_heap *heap, int64_t rank, uint64_t order);
 
 #endif

@@ -90,6 +90,24 @@ typedef struct rmi_room {
     int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
+#define RMI_WINDOWS 3 /* one for each heap that loads open their files from */
+#define RMI_WINDOW_BATCHES 8
+
+/* step/read_ahead.c: the queued loads of one heap and one priority whose files the sources have been told of. */
+typedef struct rmi_window {
+    int64_t rank;
+    size_t count;                            /* of its batches */
+    uint64_t starts[RMI_WINDOW_BATCHES + 1]; /* each batch's place in the order of requests, and then the end */
+} rmi_window;
+
+typedef struct rmi_read_ahead {
+    rmi_window windows[RMI_WINDOWS];
+    bool is_busy;           /* a thread is telling the sources, and no other touches the windows meanwhile */
+    uint32_t warm_batches;  /* in a row, up to a cap */
+    uint32_t skipped;       /* counts the loads that began during a rest */
+    uint64_t rest_until_us; /* 0 unless it rests, since the files seem to be in memory */
+} rmi_read_ahead;
+
 /* What started a change that is worked through in slices: a poll of the sources, or a call of the host's. */
 typedef enum rmi_cause { RMI_BY_POLL, RMI_BY_CALL, RMI_CAUSES } rmi_cause;
 
@@ -148,6 +166,7 @@ typedef struct rmi_scheduler {
     rmi_wakes wakes;
     rmi_queues queues;
     rmi_room room;
+    rmi_read_ahead read_ahead;
     rmi_batches batches;
     rmi_io io;
     rmi_change_work changes;

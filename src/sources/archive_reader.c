@@ -13,7 +13,8 @@ typedef struct shared_reader {
     rm_allocator allocator;
     rmi_mutex mutex; /* lets one thread at a time into reader.read */
     rm_archive_reader reader;
-    void *copy; /* all of the archive, if the mount has `map` */
+    rm_stream *stream; /* of a nested archive, which reader reads; else NULL */
+    void *copy;        /* all of the archive, if the mount has `map` */
 } shared_reader;
 
 static rm_result read_in_turn(uint64_t offset, void *buffer, size_t size, void *user)
@@ -28,6 +29,11 @@ static rm_result read_in_turn(uint64_t offset, void *buffer, size_t size, void *
     if (result != RM_OK && (is_special || rm_last_result() != result))
         return rm_fail(is_special ? RM_ERR_IO : result, "its reader failed with %s", rm_result_name(result));
     return result;
+}
+
+static bool read_stream_ahead(uint64_t offset, uint64_t size, void *user)
+{
+    return rm_stream_read_ahead(((shared_reader *)user)->stream, offset, size);
 }
 
 static void close_reader(const rm_archive_reader *reader)
@@ -75,11 +81,13 @@ static rm_mount mount_shared(rm_manager *rm, shared_reader *shared, const rm_mou
     }
     rmi_archive_place place = {.data = shared->copy, .size = size, .release = release, .user = shared};
     place.read = shared->copy ? NULL : read_in_turn;
+    place.read_ahead = place.read && shared->stream ? read_stream_ahead : NULL;
     bool is_pack = memcmp(magic, RMI_PACK_MAGIC, sizeof magic) == 0;
     return rmi_archive_mount(rm, is_pack ? &rmi_pack_format : &rmi_zip_format, &place, label, desc);
 }
 
-rm_mount rm_mount_archive_reader(rm_manager *rm, const rm_archive_reader *reader, const rm_mount_desc *desc)
+static rm_mount mount_reader(rm_manager *rm, const rm_archive_reader *reader, rm_stream *stream,
+                             const rm_mount_desc *desc)
 {
     shared_reader *shared = NULL;
     if (!rm || !reader || !reader->read) {
@@ -95,8 +103,14 @@ rm_mount rm_mount_archive_reader(rm_manager *rm, const rm_archive_reader *reader
     }
     shared->allocator = rm_get_allocator(rm);
     shared->reader = *reader;
+    shared->stream = stream;
     rmi_mutex_init(&shared->mutex);
     return mount_shared(rm, shared, desc);
+}
+
+rm_mount rm_mount_archive_reader(rm_manager *rm, const rm_archive_reader *reader, const rm_mount_desc *desc)
+{
+    return mount_reader(rm, reader, NULL, desc);
 }
 
 /* ---- An archive that is a file of a mount ---- */
@@ -120,5 +134,5 @@ rm_mount rm_mount_nested(rm_manager *rm, const char *name, const rm_mount_desc *
         return (rm_mount){0};
     rm_archive_reader reader = {
         .label = name, .size = rm_stream_size(stream), .read = read_stream, .close = close_stream, .user = stream};
-    return rm_mount_archive_reader(rm, &reader, desc);
+    return mount_reader(rm, &reader, stream, desc);
 }

@@ -10,6 +10,7 @@ resmgr_sources(
     followed.c
     stream.c
     lookup.c
+    read_ahead.c
     announce.c
     stream_write.c
     write.c

@@ -119,21 +119,28 @@ void rmi_forget_spellings(rmi_mount *mount)
     rmi_unlock(&mount->lock);
 }
 
-rm_result rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info)
+rm_result rmi_find_spelt(rmi_mount *mount, const char *name, rmi_watching watching, rmi_inner_names *inner,
+                         rm_file_info *info)
 {
-    rmi_inner_names inner;
     *info = (rm_file_info){0};
-    rm_result result = rmi_spell(mount, name, &inner);
+    rm_result result = rmi_spell(mount, name, inner);
     if (result != RM_OK)
         return result;
-    for (size_t i = 0; i < inner.count; i++) {
-        result = watching == RMI_WATCHED ? mount->source.find(inner.names[i], info, mount->source.user)
-                                         : mount->extras.find_unwatched(inner.names[i], info, mount->source.user);
+    for (size_t i = 0; i < inner->count; i++) {
+        inner->names[0] = inner->names[i];
+        result = watching == RMI_WATCHED ? mount->source.find(inner->names[0], info, mount->source.user)
+                                         : mount->extras.find_unwatched(inner->names[0], info, mount->source.user);
         if (result != RM_ERR_NOT_FOUND)
             return result;
         *info = (rm_file_info){0};
     }
     return RM_ERR_NOT_FOUND;
+}
+
+rm_result rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info)
+{
+    rmi_inner_names inner;
+    return rmi_find_spelt(mount, name, watching, &inner, info);
 }
 
 bool rmi_has_decomposed_names(rmi_mount *mount)

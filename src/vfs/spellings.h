@@ -20,6 +20,9 @@ typedef enum rmi_watching { RMI_UNWATCHED, RMI_WATCHED } rmi_watching;
 /* The source's find, for a composed outer name. Any other result than RM_ERR_NOT_FOUND means that the mount has the
  * name, since a broken file must not give way in silence to the one that it shadows. */
 rm_result rmi_find_in_mount(rmi_mount *mount, const char *name, rmi_watching watching, rm_file_info *info);
+/* The same, and if the result is RM_OK, inner->names[0] is the name that the source knows it by. */
+rm_result rmi_find_spelt(rmi_mount *mount, const char *name, rmi_watching watching, rmi_inner_names *inner,
+                         rm_file_info *info);
 /* True also if that cannot be known. */
 bool rmi_has_decomposed_names(rmi_mount *mount);
 

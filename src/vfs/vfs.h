@@ -56,6 +56,18 @@ rm_result rmi_vfs_open(rmi_vfs *vfs, const rm_file_request *request, rm_stream *
 /* Tells the sources that nobody waits for a pending name any more. */
 void rmi_vfs_cancel(rmi_vfs *vfs, const char *name);
 
+#define RMI_MOST_UPCOMING 16
+
+/* A file that a load will soon open. */
+typedef struct rmi_upcoming_file {
+    const char *name;
+    bool streams, streams_if_cooked; /* its loader may read only a part of it */
+} rmi_upcoming_file;
+
+/* Has the sources read ahead the first of *count files, which are 1 to RMI_MOST_UPCOMING. It takes as many as make a
+ * short step, but at least one, and stores that number. Returns whether any source found the hint of use. */
+bool rmi_vfs_read_ahead(rmi_vfs *vfs, const rmi_upcoming_file *files, size_t *count);
+
 /* The hint for a name that no mount has, such as `; did you mean "ui/logo.png"?`. After a miss, rm_last_message adds
  * it by itself. These are for a miss whose message was stored without it (see base/error.h). The two that append call
  * the sources, so hold no lock. They keep the last error. */

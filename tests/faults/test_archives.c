@@ -55,6 +55,33 @@ static void packs_are_read(stage *s)
     assert_is_prose(s, "prose.txt");
 }
 
+static void write_archives_and_a_folder(stage *s)
+{
+    write_archives(s);
+    scratch_write_text(s->disk, "loose/a.txt", "alpha");
+    scratch_write_text(s->disk, "loose/b.txt", "beta");
+}
+
+/* Against the archives' order, so that they are hinted. A fault in a hint must cost nothing else. */
+static void queued_files_are_read_ahead(stage *s)
+{
+    static const char *const names[] = {"b.txt",      "deep/deflated.txt", "pack/stored.txt",
+                                        "stored.txt", "pack/prose.txt",    "a.txt"};
+    const char *const texts[] = {"beta", prose, "stored", "stored", prose, "alpha"};
+    open_manager(s, "loose");
+    MAKE(s, rm_mount_zip(s->rm, "a.zip", NULL).bits);
+    MAKE(s, rm_mount_pack(s->rm, "lz4.rmpak", &(rm_mount_desc){.at = "pack", .map = true}).bits);
+    rm_type text = rm_register_text(s->rm);
+    rm_handle queued[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        queued[i] = rm_acquire_async(s->rm, text, names[i]);
+    let_faults_in(s);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        STEP(s, settle(s, s->failures ? (queued[i] = rm_acquire_async(s->rm, text, names[i])) : queued[i]));
+        assert_string_equal(text_of(s, stage_hold(s, queued[i])), texts[i]);
+    }
+}
+
 static void write_two_zips(stage *s)
 {
     (void)s;
@@ -116,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CHAPTER(write_archives, a_zip_is_read),
         CHAPTER(write_archives, packs_are_read),
+        CHAPTER(write_archives_and_a_folder, queued_files_are_read_ahead),
         CHAPTER(write_two_zips, a_watched_archive_is_replaced),
         CHAPTER(write_archives, archives_are_verified),
     };

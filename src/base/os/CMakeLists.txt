@@ -5,6 +5,7 @@ resmgr_sources(
     output.c
     pages.c
     processor.c
+    read_ahead.c
     system_allocator.c
     terminal.c
     thread_id.c

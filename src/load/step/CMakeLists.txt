@@ -11,5 +11,6 @@ resmgr_sources(
     from_virtual.c
     from_container.c
     from_original.c
+    read_ahead.c
     step.c
 )

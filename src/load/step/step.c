@@ -222,6 +222,7 @@ void rmi_load_run(rm_load *load, uint64_t deadline_us, bool needs_no_room)
         load->deadline_us = deadline_us;
         if (rmi_tracing(&scheduler->tracer))
             rmi_trace_dequeued(load);
+        rmi_read_ahead_for(load);
         /* The step will begin by opening its file. Recording that now saves taking the lock again. */
         if (load->room.has_file && !load->file.stream && load->attempt.maker == RMI_FROM_FILE)
             rmi_opening_begin(load, load->request.name, rmi_resource_name_id(load->resource));

@@ -84,6 +84,12 @@ rm_result rmi_clone_original(rm_load *load);
 /* A hash of what a virtual name stands for now; 0 if nothing. Needs the lock. */
 uint32_t rmi_virtual_stamp(rmi_scheduler *scheduler, rm_type type, const char *name);
 
+/* ---- read_ahead.c ---- */
+
+/* For a running load whose step has not begun: if that will open its file, it may tell the sources of the files that
+ * come next. Needs the lock, and unlocks if it does. */
+void rmi_read_ahead_for(rm_load *load);
+
 /* ---- step.c ---- */
 
 /* Runs the next step of a queued or deferred load, which may be gone afterwards. Needs the lock, and unlocks. */

@@ -3,6 +3,7 @@
  * Only open and stat cook. find and list may run on the main thread, so they answer from what is known: a file's stamp
  * is made of its source's stamp, its rule, and a count of the changes that the watch has seen to its inputs. */
 #include "base/error.h"
+#include "base/os/read_ahead.h"
 #include "base/text.h"
 #include "common/private_manager.h"
 #include "pipeline/cook/cooked_files.h"
@@ -135,6 +136,24 @@ static void close_cooked_file(void *handle, void *user)
     }
     rmi_cooked_output_free(&m->allocator, &file->output);
     rmi_free(&m->allocator, file, size_of_mount(file->path));
+}
+
+/* Only for the files that are passed through. Which files a cooked one needs is not known before it is opened. */
+static bool read_sources_ahead(const rm_file_range *ranges, size_t count, void *user)
+{
+    rmi_cooked_mount *m = user;
+    rmi_shared_rules *shared = rmi_cooked_acquire_rules(m);
+    bool was_needed = false;
+    for (size_t i = 0; i < count; i++) {
+        rmi_cooked_source file;
+        if (rmi_cooked_find_source(m, shared, ranges[i].name, &file) != RM_OK || file.rule.cooker)
+            continue;
+        rm_stream *stream = rm_stream_open(m->sources, file.name);
+        was_needed |= stream && rm_stream_read_ahead(stream, ranges[i].offset, ranges[i].size);
+        rm_stream_close(stream);
+    }
+    rmi_cooked_release_rules(m, shared);
+    return was_needed;
 }
 
 typedef struct cooked_listing {
@@ -319,6 +338,7 @@ rm_mount rm_mount_cooked(rm_manager *rm, const char *folder, const rm_cook_desc 
                              .stat = stat_cooked_name,
                              .poll = m->watches ? poll_inputs : NULL,
                              .destroy = destroy_cooked_mount,
-                             .user = m};
+                             .user = m,
+                             .read_ahead = rmi_can_read_files_ahead() ? read_sources_ahead : NULL};
     return rm_mount_source(rm, &source, desc);
 }

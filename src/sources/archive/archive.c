@@ -71,6 +71,7 @@ rm_result rmi_archive_begin(const rmi_archive *like, const rmi_archive_place *pl
     archive->encoding = place->encoding;
     archive->bytes = place->data;
     archive->read = place->read;
+    archive->read_ahead = place->read_ahead;
     archive->user = place->user;
     archive->size = place->size;
     rmi_atomic_store_relaxed(&archive->references, 1);

@@ -23,7 +23,8 @@ typedef struct rmi_archive_place {
 
     uint64_t offset, size; /* in a file, a size of 0 reaches to its end */
     bool map;
-    const char *encoding;        /* as in rm_mount_desc */
+    const char *encoding;                                           /* as in rm_mount_desc */
+    bool (*read_ahead)(uint64_t offset, uint64_t size, void *user); /* optional, with `read`; as rm_stream_read_ahead */
     void (*release)(void *user); /* optional: a mount calls it once it is done with the bytes, or has failed */
     void *user;
 } rmi_archive_place;
@@ -43,6 +44,7 @@ typedef struct rmi_archive {
     uint64_t size;
     const uint8_t *bytes; /* all of it, if it is mapped or in memory; else `read` or `file` gives it */
     rm_result (*read)(uint64_t offset, void *buffer, size_t size, void *user);
+    bool (*read_ahead)(uint64_t offset, uint64_t size, void *user);
     void *user;
     rmi_file file;
     bool has_file;
@@ -64,6 +66,11 @@ typedef struct rmi_archive_file {
     rmi_scratch *scratch; /* borrowed by rmi_archive_scratch, and returned on closing at the latest */
 } rmi_archive_file;
 
+/* Offsets in an archive. */
+typedef struct rmi_archive_extent {
+    uint64_t start, end;
+} rmi_archive_extent;
+
 struct rmi_archive_format {
     const char *name;
     /* Does a bounded part of loading the index, and returns RM_PENDING until index and entry_count are complete. Once
@@ -79,6 +86,9 @@ struct rmi_archive_format {
     bool (*has_good_name)(const rmi_archive *archive, const rm_archive_entry *entry);
     /* Optional: the folders that have an entry of their own, and so may be empty. NULL after the last. */
     const char *(*folder_at)(const rmi_archive *archive, size_t number);
+    /* About where some bytes inside a file are stored, from the index alone: the file is described, but not open. The
+     * extent is empty if that can't be told. */
+    rmi_archive_extent (*locate)(const rmi_archive_file *file, uint64_t offset, uint64_t size);
     const char *(*explain_miss)(const rmi_archive *archive, const char *name); /* optional; as in rm_source_desc */
 
     size_t file_size; /* of the format's struct for an open file, which is zeroed but for its first field */

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "sources/archive/archive_read_ahead.h"
 #include "sources/archive/archive_watch.h"
 
 #include <resmgr/manager.h>
@@ -110,6 +111,22 @@ static void close_file(void *file, void *user)
 {
     (void)user;
     rmi_archive_file_close(file);
+}
+
+static bool read_archive_ahead(const rm_file_range *ranges, size_t count, void *user)
+{
+    rmi_archive *archive = enter(user);
+    bool was_needed = rmi_archive_read_ahead(archive, ranges, count);
+    leave(user, archive);
+    return was_needed;
+}
+
+static bool source_can_read_ahead(const archive_source *source)
+{
+    rmi_archive *archive = enter(source);
+    bool can = rmi_archive_can_read_ahead(archive);
+    leave(source, archive);
+    return can;
 }
 
 /* In a format that doesn't check names when it loads, a crafted entry's name may find another entry, or none. */
@@ -266,6 +283,7 @@ rm_mount rmi_archive_mount(rm_manager *rm, const rmi_archive_format *format, con
         .poll = source->watch ? poll_file : NULL,
         .destroy = destroy_source,
         .user = source,
+        .read_ahead = source_can_read_ahead(source) ? read_archive_ahead : NULL,
     };
     return rm_mount_source(rm, &callbacks, desc);
 }

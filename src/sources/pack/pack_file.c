@@ -130,6 +130,16 @@ static rm_result open_entry(rmi_archive_file *base)
     return check_chunks(file);
 }
 
+/* Opening reads nothing and leaves nothing to close, and it makes sure that the chunks can be walked. */
+static rmi_archive_extent locate_in_pack(const rmi_archive_file *described, uint64_t offset, uint64_t size)
+{
+    pack_file file = {.base = *described};
+    if (open_entry(&file.base) != RM_OK)
+        return (rmi_archive_extent){0};
+    chunk first = chunk_at(&file, offset), last = chunk_at(&file, offset + size - 1);
+    return (rmi_archive_extent){first.offset, last.offset + last.stored_size};
+}
+
 /* ---- Reading ---- */
 
 static rm_result check_sum(const chunk *piece, const uint8_t *stored)
@@ -241,6 +251,7 @@ const rmi_archive_format rmi_pack_format = {
     .find = rmi_pack_find,
     .describe = rmi_pack_describe,
     .has_good_name = rmi_pack_has_good_name,
+    .locate = locate_in_pack,
     .file_size = sizeof(pack_file),
     .open = open_entry,
     .read = read_entry,

@@ -16,6 +16,7 @@
 #define SUSPICIOUS_SIZE ((uint64_t)16 << 20)
 #define SUSPICIOUS_RATIO 100
 #define TRIAL_SIZE ((uint64_t)4 << 20)
+#define USUAL_HEADER 1024 /* few local headers are longer, with their name and extra fields */
 
 typedef struct zip_file {
     rmi_archive_file base;
@@ -281,6 +282,19 @@ static rm_result read_zip_entry(rmi_archive_file *base, uint64_t offset, void *b
     return size == base->entry.size ? read_whole(file, buffer, size) : read_zip_piece(file, offset, buffer, size);
 }
 
+/* A compressed entry can only be read from its start, and is taken to be no larger than its content. */
+static rmi_archive_extent locate_in_zip(const rmi_archive_file *file, uint64_t offset, uint64_t size)
+{
+    const rmi_zip_index *index = file->archive->index;
+    const rmi_zip_entry *entry = &index->entries.items[file->number];
+    if (entry->method != 0 && offset > 0)
+        return (rmi_archive_extent){0};
+    uint64_t end =
+        entry->header + USUAL_HEADER + (offset + size < entry->stored_size ? offset + size : entry->stored_size);
+    uint64_t next = rmi_zip_entry_end(index, file->number);
+    return (rmi_archive_extent){entry->header + offset, end < next ? end : next};
+}
+
 const rmi_archive_format rmi_zip_format = {
     .name = "zip",
     .load_step = rmi_zip_load_step,
@@ -288,6 +302,7 @@ const rmi_archive_format rmi_zip_format = {
     .find = rmi_zip_find,
     .describe = rmi_zip_describe,
     .folder_at = rmi_zip_folder_at,
+    .locate = locate_in_zip,
     .explain_miss = rmi_zip_explain_miss,
     .file_size = sizeof(zip_file),
     .open = open_zip_entry,

@@ -1,5 +1,6 @@
 /* The source for a folder on disk. */
 #include "base/error.h"
+#include "base/os/read_ahead.h"
 #include "disk/portable.h"
 #include "vfs/folder/source.h"
 #include "vfs/table.h"
@@ -96,6 +97,21 @@ static rm_result folder_read(void *file, uint64_t offset, void *buffer, size_t s
 {
     (void)user;
     return rmi_file_read(((folder_file *)file)->file, offset, buffer, size);
+}
+
+/* It has one file open at a time, in place of the load that calls it. */
+static bool folder_read_ahead(const rm_file_range *ranges, size_t count, void *user)
+{
+    uint64_t mark = rmi_disk_mark();
+    for (size_t i = 0; i < count; i++) {
+        rmi_found found;
+        rmi_file file;
+        if (look_up_in_folder(user, NULL, ranges[i].name, &found, &file) != RM_OK)
+            continue;
+        rmi_file_read_ahead(file, ranges[i].offset, ranges[i].size);
+        rmi_file_close(file);
+    }
+    return rmi_disk_was_read_since(mark);
 }
 
 static void folder_close(void *file, void *user)
@@ -242,7 +258,8 @@ rm_mount rmi_vfs_mount_dir(rmi_vfs *vfs, const char *path, const rm_mount_desc *
                              .user = source,
                              .stat = folder_stat,
                              .list_folder = folder_list_children,
-                             .writer = rmi_folder_writer()};
+                             .writer = rmi_folder_writer(),
+                             .read_ahead = rmi_can_read_files_ahead() ? folder_read_ahead : NULL};
     rmi_source_extras extras = {.find_unwatched = folder_find_unwatched,
                                 .open_unwatched = folder_open_unwatched,
                                 .list_names = folder_list_names,

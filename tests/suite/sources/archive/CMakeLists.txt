@@ -11,3 +11,8 @@ resmgr_test(test_zip_names.c NEEDS ZIP LINK test_archives)
 resmgr_test(test_zip_corpus.c NEEDS ZIP LINK test_archives)
 resmgr_test(test_pack_reading.c NEEDS ZIP PACK LINK test_archives)
 resmgr_test(test_limits_sources.c ${support}/bombs.c ${support}/capped.c NEEDS ZIP LINK test_archives test_samples)
+# It sees the library's hints to the system, through the linker.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    resmgr_test(test_disk_hints.c NEEDS ZIP PACK
+        LINK test_archives -Wl,--wrap=rmi_file_read_ahead,--wrap=rmi_mapping_read_ahead)
+endif()
