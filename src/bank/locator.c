@@ -29,7 +29,7 @@ static rm_id type_id(rmi_banks *banks, rm_type type)
 rm_locator rmi_locator_of(rmi_banks *banks, const rmi_group *group, rmi_resource *resource)
 {
     return (rm_locator){.bank = group->bank->id,
-                        .type = type_id(banks, rmi_atomic_load_relaxed(&resource->type)),
+                        .type = type_id(banks, rmi_resource_type_id(resource)),
                         .group = group->id,
                         .resource = rmi_locator_id(resource)};
 }
@@ -41,12 +41,12 @@ static rmi_resource *locate_in_group(const rmi_group *group, rm_type type, rm_id
         const rmi_member *member = rmi_big_map_get(&group->members_by_id, id);
         if (!member)
             member = rmi_big_map_get(&group->by_decomposed_id, id);
-        while (member && type && rmi_atomic_load_relaxed(&member->edge.target->type) != type)
+        while (member && type && rmi_resource_type_id(member->edge.target) != type)
             member = member->same_id;
         return member ? member->edge.target : NULL;
     }
     RMI_EACH (link, &group->members) {
-        if (!type || rmi_atomic_load_relaxed(&rmi_member_resource(link)->type) == type)
+        if (!type || rmi_resource_type_id(rmi_member_resource(link)) == type)
             return rmi_member_resource(link);
     }
     return NULL;

@@ -40,7 +40,7 @@ static rmi_member *find_member(const rmi_group *group, rmi_resource *resource)
 static rm_id decomposed_id(rmi_resource *resource)
 {
     char buffer[RM_MAX_NAME + 1];
-    const char *name = resource->record->name, *decomposed = rmi_decomposed(name, buffer);
+    const char *name = rmi_resource_name(resource), *decomposed = rmi_decomposed(name, buffer);
     rm_id hash = rmi_atomic_load_relaxed(&resource->hash);
     if (decomposed == name || !hash)
         return 0;
@@ -159,7 +159,7 @@ rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resour
     rmi_store *store = banks->store;
     if (find_member(group, resource))
         return RM_OK;
-    if (rmi_bank_check_takes(banks, group->bank, rmi_atomic_load_relaxed(&resource->type)) != RM_OK)
+    if (rmi_bank_check_takes(banks, group->bank, rmi_resource_type_id(resource)) != RM_OK)
         return RM_ERR_ARGUMENT;
     rmi_member *member = RMI_NEW(&store->allocator, rmi_member);
     if (!member)

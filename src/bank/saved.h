@@ -56,7 +56,7 @@ typedef struct rmi_bank_image {
 /* Whether a resource's data is saved, and not just the request for it. */
 static inline bool rmi_is_saved_whole(const rmi_resource *resource)
 {
-    return (resource->record->flags & (RMI_UNIQUE | RMI_ADOPTED)) != 0;
+    return (rmi_record_of(resource)->flags & (RMI_UNIQUE | RMI_ADOPTED)) != 0;
 }
 
 /* These two need the lock. The image starts zeroed, and is to be freed even on failure. A snapshot gives RM_PENDING,

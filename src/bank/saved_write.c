@@ -29,7 +29,7 @@ static rm_result check_contents(rmi_store *store, rmi_resource *resource)
         rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
         rmi_resource_describe(store, resource, &text);
         return rm_fail(RM_ERR_UNSUPPORTED, "%s is %s, so its type needs both a save and a restore hook", buffer,
-                       resource->record->flags & RMI_UNIQUE ? "unique" : "adopted");
+                       rmi_record_of(resource)->flags & RMI_UNIQUE ? "unique" : "adopted");
     }
     /* A failed member fails the save: leaving it out would lose data that the old file may still have. */
     rm_result status = rmi_resource_status(resource);
@@ -62,7 +62,7 @@ static rm_result keep_contents(snapshot *s)
 static void write_resource(snapshot *s, rmi_resource *resource)
 {
     rm_writer *file = &s->image->file;
-    const rmi_record *record = resource->record;
+    const rmi_record *record = rmi_record_of(resource);
     rmi_saved_kind kind = record->flags & RMI_UNIQUE ? RMI_SAVED_UNIQUE : RMI_SAVED_ADOPTED;
     rm_write_u8(file, (uint8_t)(rmi_is_saved_whole(resource) ? kind : RMI_SAVED_SHARED));
     rm_write_u64(file, rmi_links_of(resource)->own_id);

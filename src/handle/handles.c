@@ -22,7 +22,7 @@ rm_handles *rm_handles_create(const rm_allocator *allocator)
         return NULL;
     rmi_mutex_init(&handles->mutex);
     rmi_slot_pool_init(&handles->pool);
-    rmi_slots_init(&handles->slots, &memory);
+    rmi_slots_init(&handles->slots, &memory, 0);
     return handles;
 }
 

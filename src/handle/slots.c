@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define PAGE_BYTES ((size_t)RMI_PAGE_SLOTS * RMI_SLOT_SIZE)
-
 struct rmi_page {
     rmi_link link;       /* while it has a free slot: in its pool's open pages, or in the empty pages */
     rmi_link open;       /* in the open pages of all pools */
@@ -16,9 +14,10 @@ struct rmi_page {
     uint8_t free[RMI_PAGE_SLOTS]; /* a stack, so that the slot likeliest to be in the CPU's cache goes first */
 };
 
-void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator)
+void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator, size_t extra)
 {
     slots->allocator = *allocator;
+    slots->chunk_size = RMI_CHUNK_SLOTS * (RMI_SLOT_SIZE + extra);
     rmi_list_init(&slots->empty_pages);
     rmi_list_init(&slots->open_pages);
 }
@@ -30,11 +29,21 @@ void rmi_slot_pool_init(rmi_slot_pool *pool)
 
 void rmi_slots_free(rmi_slots *slots)
 {
-    for (size_t i = 0; i < slots->pages.count; i++) {
-        rmi_free(&slots->allocator, rmi_atomic_load_relaxed(&slots->memory[i]), PAGE_BYTES);
+    for (uint32_t index = 0; index < rmi_slots_end(slots); index += RMI_CHUNK_SLOTS)
+        rmi_free(&slots->allocator, rmi_chunk_at(slots, index), slots->chunk_size);
+    for (size_t i = 0; i < slots->pages.count; i++)
         RMI_DELETE(&slots->allocator, slots->pages.items[i]);
-    }
     RMI_ARRAY_FREE(&slots->allocator, &slots->pages);
+}
+
+static bool add_chunk(rmi_slots *slots)
+{
+    char *chunk = rmi_alloc_aligned(&slots->allocator, slots->chunk_size, RMI_CACHE_LINE);
+    if (!chunk)
+        return false;
+    memset(chunk, 0, (size_t)RMI_CHUNK_SLOTS * RMI_SLOT_SIZE);
+    rmi_atomic_store_release(&slots->chunks[rmi_slots_end(slots) / RMI_CHUNK_SLOTS], chunk);
+    return true;
 }
 
 static rmi_page *add_page(rmi_slots *slots)
@@ -42,16 +51,15 @@ static rmi_page *add_page(rmi_slots *slots)
     if (!RMI_RESERVE(&slots->allocator, &slots->pages, slots->pages.count + 1))
         return NULL;
     rmi_page *page = RMI_NEW(&slots->allocator, rmi_page);
-    char *memory = page ? rmi_alloc_aligned(&slots->allocator, PAGE_BYTES, RMI_SLOT_SIZE) : NULL;
-    if (!memory) {
+    if (!page || (rmi_slots_end(slots) % RMI_CHUNK_SLOTS == 0 && !add_chunk(slots))) {
         RMI_DELETE(&slots->allocator, page);
         return NULL;
     }
-    memset(memory, 0, PAGE_BYTES);
     page->first_index = rmi_slots_end(slots);
-    for (uint32_t offset = RMI_PAGE_SLOTS; offset-- > 0;)
-        page->free[page->free_count++] = (uint8_t)offset;
-    rmi_atomic_store_release(&slots->memory[slots->pages.count], memory);
+    /* Two slots share a cache line. The even ones go first, so that threads don't contend for the line of two resources
+     * that were made in a row, or for any while the pool is small. */
+    for (uint32_t turn = RMI_PAGE_SLOTS; turn-- > 0;)
+        page->free[page->free_count++] = (uint8_t)(turn * 2 % RMI_PAGE_SLOTS + turn * 2 / RMI_PAGE_SLOTS);
     slots->pages.items[slots->pages.count++] = page;
     return page;
 }

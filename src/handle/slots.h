@@ -1,8 +1,8 @@
-/* The slots that handles point to. They come in pages, so a slot never moves and finding one takes no lock. The caller
+/* The slots that handles point to. They come in chunks, so a slot never moves and finding one takes no lock. The caller
  * locks around taking and giving back.
  *
- * Each page belongs to one pool, which keeps the resources of a type together. Once all pages exist, a pool that has no
- * free slot left borrows one from another's page. */
+ * A chunk is divided into pages. Each page belongs to one pool, which keeps the resources of a type together. Once all
+ * pages exist, a pool that has no free slot left borrows one from another's page. */
 #ifndef RMI_HANDLE_SLOTS_H
 #define RMI_HANDLE_SLOTS_H
 
@@ -12,9 +12,12 @@
 
 #include <resmgr/handle.h>
 
-#define RMI_SLOT_SIZE 64 /* one cache line; what follows the rmi_slot in it is the caller's */
-#define RMI_PAGE_SLOTS 128u
+#define RMI_CACHE_LINE 64
+#define RMI_SLOT_SIZE 32 /* what follows the rmi_slot in it is the caller's */
+#define RMI_PAGE_SLOTS 64u
+#define RMI_CHUNK_SLOTS 256u
 #define RMI_MAX_PAGES ((1u << RM_HANDLE_INDEX_BITS) / RMI_PAGE_SLOTS)
+#define RMI_MAX_CHUNKS ((1u << RM_HANDLE_INDEX_BITS) / RMI_CHUNK_SLOTS)
 
 /* The state word has the reference count, then the generation, which the public API calls magic, and then bits for the
  * caller. A free slot keeps its last generation and nothing else. */
@@ -36,19 +39,21 @@ typedef struct rmi_slot_pool {
 typedef struct rmi_page rmi_page;
 
 typedef struct rmi_slots {
+    /* Each is set once, with release order, and freed only at the end. */
+    RMI_ATOMIC(char *) chunks[RMI_MAX_CHUNKS];
     rm_allocator allocator;
+    size_t chunk_size;
     RMI_ARRAY(rmi_page *) pages;
     rmi_link empty_pages; /* those with a free slot and none in use; they belong to no pool */
     rmi_link open_pages;  /* those of all pools */
     /* Slots that have used up their generations, oldest first, as index + 1. Each one's data field leads to the next.
      */
     uint32_t first_retired, last_retired;
-    RMI_ATOMIC(char *)
-    memory[RMI_MAX_PAGES]; /* of each page; set once, with release order, and freed only at the end */
 } rmi_slots;
 
-/* Both start from zeroed memory. */
-void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator);
+/* Both start from zeroed memory. After its slots, a chunk has `extra` bytes for each, which are the caller's to
+ * initialize. */
+void rmi_slots_init(rmi_slots *slots, const rm_allocator *allocator, size_t extra);
 void rmi_slot_pool_init(rmi_slot_pool *pool);
 void rmi_slots_free(rmi_slots *slots);
 
@@ -65,11 +70,17 @@ static inline uint32_t rmi_slots_end(const rmi_slots *slots)
     return (uint32_t)slots->pages.count * RMI_PAGE_SLOTS;
 }
 
-/* NULL if the index lies in a page that doesn't exist. */
+/* The chunk that an index lies in, or NULL if that doesn't exist. */
+static inline char *rmi_chunk_at(rmi_slots *slots, uint32_t index)
+{
+    return rmi_atomic_load_acquire(&slots->chunks[index / RMI_CHUNK_SLOTS]);
+}
+
+/* NULL if the index lies in a chunk that doesn't exist. */
 static inline rmi_slot *rmi_slot_at(rmi_slots *slots, uint32_t index)
 {
-    char *page = rmi_atomic_load_acquire(&slots->memory[index / RMI_PAGE_SLOTS]);
-    return page ? (rmi_slot *)(void *)(page + (size_t)(index % RMI_PAGE_SLOTS) * RMI_SLOT_SIZE) : NULL;
+    char *chunk = rmi_chunk_at(slots, index);
+    return chunk ? (rmi_slot *)(void *)(chunk + (size_t)(index % RMI_CHUNK_SLOTS) * RMI_SLOT_SIZE) : NULL;
 }
 
 /* Whether a state has the handle's generation, and any of the bits in `alive`. */

@@ -35,37 +35,45 @@ static rm_handle acquire_slowly(rm_manager *rm, const rmi_key *key, const rm_req
     return handle;
 }
 
+static RMI_OUT_OF_LINE rm_handle record_use(rm_manager *rm, rm_handle handle)
+{
+    rmi_record_use(rm, handle);
+    return handle;
+}
+
 static inline rm_handle record_if_asked(rm_manager *rm, rm_handle handle)
 {
-    if (rmi_atomic_load_relaxed(&rm->banks.recording))
-        rmi_record_use(rm, handle);
-    return handle;
+    return rmi_atomic_load_relaxed(&rm->banks.recording) ? record_use(rm, handle) : handle;
+}
+
+/* False if may_acquire has to look closer. A hit that leaves that to its slow path saves no registers for the call. */
+static inline bool surely_may_acquire(const rm_manager *rm, bool async)
+{
+    return rm && (async || rmi_callback_hint != rm);
 }
 
 static bool may_acquire(rm_manager *rm, bool async)
 {
-    return (rm && (async || rmi_callback_hint != rm)) || rmi_check_may_block(rm, "a blocking acquire") == RM_OK;
+    return surely_may_acquire(rm, async) || rmi_check_may_block(rm, "a blocking acquire") == RM_OK;
 }
 
 /* For a name that is not resident, or not spelt canonically. */
 static RMI_OUT_OF_LINE rm_handle parse_and_acquire(rm_manager *rm, rm_type type, const char *name, bool async)
 {
     rmi_key key;
-    if (rmi_name_parse(&key.name, name) != RM_OK)
+    if (!may_acquire(rm, async) || rmi_name_parse(&key.name, name) != RM_OK)
         return rm_null_handle();
     key.type = type;
     key.hash = key.name.id;
     key.variant_length = 0;
     rm_handle handle = rmi_hit_key(&rm->store, &key);
-    return handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false);
+    return record_if_asked(rm, handle.bits ? handle : acquire_slowly(rm, &key, &(rm_request){.async = async}, false));
 }
 
 static inline rm_handle acquire_by_name(rm_manager *rm, rm_type type, const char *name, bool async)
 {
-    if (!may_acquire(rm, async))
-        return rm_null_handle();
-    rm_handle handle = name ? rmi_hit_text(&rm->store, type, name) : rm_null_handle();
-    return record_if_asked(rm, handle.bits ? handle : parse_and_acquire(rm, type, name, async));
+    rm_handle handle = name && surely_may_acquire(rm, async) ? rmi_hit_text(&rm->store, type, name) : rm_null_handle();
+    return RMI_LIKELY(handle.bits) ? record_if_asked(rm, handle) : parse_and_acquire(rm, type, name, async);
 }
 
 RMI_FLATTENED rm_handle rm_acquire(rm_manager *rm, rm_type type, const char *name)
@@ -110,22 +118,26 @@ rm_id rm_intern(rm_manager *rm, const char *name)
 
 static RMI_OUT_OF_LINE rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
 {
+    rm_handle handle;
+    if (!may_acquire(rm, false))
+        return rm_null_handle();
+    if (!surely_may_acquire(rm, false) && rmi_hit_hash(&rm->store, type, id, &handle, NULL))
+        return record_if_asked(rm, handle);
     rmi_manager_lock(rm);
     rm_request request = {.type = type, .name = rmi_interned_name(&rm->store, id)};
     rmi_manager_unlock(rm);
     rmi_key key;
     if (!request.name || rmi_key_parse(&key, &request, NULL) != RM_OK)
         return rm_null_handle();
-    return acquire_slowly(rm, &key, &request, true);
+    return record_if_asked(rm, acquire_slowly(rm, &key, &request, true));
 }
 
 RMI_FLATTENED rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
 {
-    rm_handle handle = rm_null_handle();
-    if (!may_acquire(rm, false))
-        return handle;
-    bool hit = rmi_hit_hash(&rm->store, type, id, RMI_OPEN | RMI_INTERNED, &handle) != NULL;
-    return record_if_asked(rm, hit ? handle : acquire_id_slowly(rm, type, id));
+    rm_handle handle;
+    if (RMI_LIKELY(surely_may_acquire(rm, false) && rmi_hit_hash(&rm->store, type, id, &handle, NULL)))
+        return record_if_asked(rm, handle);
+    return acquire_id_slowly(rm, type, id);
 }
 
 rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,

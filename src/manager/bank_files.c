@@ -61,7 +61,7 @@ static rm_result call_save_hook(rm_manager *rm, const rmi_kept_version *kept, rm
     rmi_manager_lock(rm);
     const rmi_resource *resource = rmi_resource_find(&rm->store, kept->handle);
     result = rm_fail(result == RM_PENDING ? RM_ERR_ARGUMENT : result, "the save hook failed for %s \"%s\": %s",
-                     desc->name, resource ? resource->record->name : "", cause);
+                     desc->name, resource ? rmi_resource_name(resource) : "", cause);
     rmi_manager_unlock(rm);
     return result;
 }

@@ -208,7 +208,7 @@ rm_result rm_group_set_recording(rm_manager *rm, rm_group group, bool on)
 /* False without memory. */
 static bool record_in_group(rm_manager *rm, rmi_group *group, rmi_resource *resource)
 {
-    uint8_t flags = resource->record->flags;
+    uint8_t flags = rmi_record_of(resource)->flags;
     const rmi_type *type = rmi_resource_type(&rm->store, resource);
     if ((flags & RMI_ADOPTED) || !rmi_bank_takes(&rm->banks, group->bank, type->id))
         return true;
@@ -226,6 +226,6 @@ void rmi_record_use(rm_manager *rm, rm_handle handle)
         recorded &= !resource || record_in_group(rm, RMI_ITEM(link, rmi_group, recorder), resource);
     rmi_manager_unlock(rm);
     if (!recorded)
-        rmi_logf(&rm->log, RM_LOG_WARNING, "\"%s\" is missing from a recording: %s", resource->record->name,
+        rmi_logf(&rm->log, RM_LOG_WARNING, "\"%s\" is missing from a recording: %s", rmi_resource_name(resource),
                  rm_last_message());
 }

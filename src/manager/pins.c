@@ -60,7 +60,7 @@ void rmi_close_pins(rm_manager *rm)
         rm_pin *pin = RMI_ITEM(link, rm_pin, link);
         const rmi_resource *resource = rmi_resource_find(&rm->store, pin->handle);
         rmi_logf(&rm->log, RM_LOG_WARNING, "a pin on %s \"%s\" was never given back",
-                 rm_type_name(rm, pin->version->type), resource ? resource->record->name : "(evicted)");
+                 rm_type_name(rm, pin->version->type), resource ? rmi_resource_name(resource) : "(evicted)");
         rmi_manager_lock(rm);
         rmi_version_release(&rm->store, pin->version);
         pin->version = NULL;

@@ -17,8 +17,9 @@ static void add_to_reload(rm_manager *rm, rmi_resource *resource)
 
 static rm_result reload_one(rm_manager *rm, rmi_resource *resource)
 {
-    if (resource->record->flags & RMI_ADOPTED)
-        return rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" was adopted, and has no file to reload", resource->record->name);
+    if (rmi_record_of(resource)->flags & RMI_ADOPTED)
+        return rm_fail(RM_ERR_UNSUPPORTED, "\"%s\" was adopted, and has no file to reload",
+                       rmi_resource_name(resource));
     add_to_reload(rm, resource);
     bool had_memory = rmi_reload_start(&rm->scheduler);
     rmi_scheduler_drain(&rm->scheduler);
@@ -42,7 +43,7 @@ static bool add_slice(rm_manager *rm, rm_type type, uint32_t *cursor)
         rmi_resource *resource = rmi_resource_next_of_type(&rm->store, type, cursor);
         if (!resource)
             return false;
-        if (!(resource->record->flags & RMI_UNIQUE))
+        if (!(rmi_record_of(resource)->flags & RMI_UNIQUE))
             add_to_reload(rm, resource);
     }
     return true;

@@ -21,7 +21,7 @@ rm_result rm_retain(rm_manager *rm, rm_handle handle)
     rmi_resource *resource = rm ? rmi_resource_at(&rm->store, rm_handle_index(handle)) : NULL;
     uint64_t state = resource ? rmi_resource_state(resource) : 0;
     while (rmi_state_is(state, handle, state & RMI_OPEN ? RMI_WANTED : RMI_REFS) && (state & RMI_REFS) != RMI_REFS) {
-        if (rmi_try_retain(&rm->store, resource, rm_handle_index(handle), &state))
+        if (rmi_try_retain(&rm->store, resource, &state))
             return RM_OK;
     }
     resource = rmi_manager_lock_resource(rm, handle);
@@ -43,7 +43,7 @@ RMI_OUT_OF_LINE rm_result rmi_refuse_release(rm_manager *rm, rm_handle handle)
 
 RMI_FLATTENED rm_result rm_release(rm_manager *rm, rm_handle handle)
 {
-    if (rm_handle_is_null(handle) || (rm && rmi_hit_release(&rm->store, handle)))
+    if ((rm && rmi_hit_release(&rm->store, handle)) || rm_handle_is_null(handle))
         return RM_OK;
     return rmi_refuse_release(rm, handle);
 }
@@ -84,9 +84,9 @@ void *rm_edit(rm_manager *rm, rm_handle handle)
     if (!resource)
         return NULL;
     void *data = NULL;
-    if (!(resource->record->flags & (RMI_UNIQUE | RMI_ADOPTED)))
+    if (!(rmi_record_of(resource)->flags & (RMI_UNIQUE | RMI_ADOPTED)))
         rm_fail(RM_ERR_ARGUMENT, "\"%s\" is shared, so it can't be edited; acquire a unique copy",
-                resource->record->name);
+                rmi_resource_name(resource));
     else if (rmi_resource_status(resource) != RM_OK)
         rmi_resource_fail_as(&rm->store, resource);
     else
@@ -124,7 +124,7 @@ const char *rm_name(rm_manager *rm, rm_handle handle)
     rmi_resource *resource = rmi_manager_lock_resource(rm, handle);
     if (!resource)
         return "";
-    const char *name = resource->record->name;
+    const char *name = rmi_resource_name(resource);
     rmi_manager_unlock(rm);
     return name;
 }
@@ -151,8 +151,9 @@ uint32_t rm_refcount(rm_manager *rm, rm_handle handle)
 uint32_t rm_revision(rm_manager *rm, rm_handle handle)
 {
     uint64_t state;
-    rmi_resource *resource = peek(rm, handle, &state);
-    return resource ? rmi_atomic_load_acquire(&resource->revision) : 0;
+    if (!peek(rm, handle, &state))
+        return 0;
+    return rmi_atomic_load_acquire(&rmi_record_at(&rm->store, rm_handle_index(handle))->revision);
 }
 
 rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us)
@@ -167,7 +168,7 @@ rm_result rm_wait(rm_manager *rm, rm_handle handle, uint32_t timeout_us)
     if (!resource)
         result = RM_ERR_STALE;
     else if (result == RM_ERR_TIMEOUT)
-        rm_fail(result, "\"%s\" is still loading", resource->record->name);
+        rm_fail(result, "\"%s\" is still loading", rmi_resource_name(resource));
     else if (rmi_resource_status(resource) != RM_OK)
         result = rmi_resource_fail_as(&rm->store, resource);
     rmi_manager_unlock(rm);

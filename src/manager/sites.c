@@ -97,7 +97,7 @@ void rmi_sites_prune(rmi_store *store, rmi_sites *sites, size_t count)
 
 size_t rmi_sites_of(const rmi_sites *sites, rmi_resource *resource, const rm_call_site **list)
 {
-    const tracked *t = rmi_big_map_get(&sites->by_slot, resource->record->index);
+    const tracked *t = rmi_big_map_get(&sites->by_slot, resource->index);
     bool known = t && rmi_state_is(rmi_resource_state(resource), t->handle, RMI_REFS);
     *list = known ? t->sites.items : NULL;
     return known ? t->sites.count : 0;

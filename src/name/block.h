@@ -217,4 +217,16 @@ static inline rmi_block rmi_block_load_short(const char *chars, size_t length)
     return rmi_block_from_words(word, word);
 }
 
+/* Whether `length` bytes are the same. Most names are covered by three blocks that overlap, which is less work than a
+ * call or a loop. */
+static inline bool rmi_same_bytes(const char *a, const char *b, size_t length)
+{
+    size_t last = length - RMI_BLOCK_SIZE;
+    if (last > (size_t)2 * RMI_BLOCK_SIZE)
+        return memcmp(a, b, length) == 0;
+    return rmi_block_equal(rmi_block_load(a), rmi_block_load(b)) &&
+           rmi_block_equal(rmi_block_load(a + last / 2), rmi_block_load(b + last / 2)) &&
+           rmi_block_equal(rmi_block_load(a + last), rmi_block_load(b + last));
+}
+
 #endif

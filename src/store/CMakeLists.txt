@@ -7,7 +7,6 @@ resmgr_sources(
     detail.c
     detail_plan.c
     graph.c
-    hit.c
     holds.c
     inputs.c
     intern.c

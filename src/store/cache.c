@@ -44,9 +44,21 @@ rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t 
 
 static rmi_lru_kind list_to_age_on(const rmi_resource *resource)
 {
-    if (!(resource->record->flags & RMI_INDEXED) && !rmi_cycle_of(resource))
+    if (!(rmi_record_of(resource)->flags & RMI_INDEXED) && !rmi_cycle_of(resource))
         return RMI_LRU_BRIEF;
     return keep_of(resource) ? RMI_LRU_OWN : RMI_LRU_USUAL;
+}
+
+void rmi_cache_admit(rmi_store *store, rmi_resource *resource)
+{
+    /* If its keep-alive time starts with this update, and it would overtake no other, it skips RMI_LRU_FRESH. */
+    const rmi_slot_list *lists = rmi_resource_type(store, resource)->lru;
+    bool ages_now = store->review.predates_update && !lists[RMI_LRU_FRESH].first && !lists[RMI_LRU_FRESH_BRIEF].first &&
+                    !lists[RMI_LRU_SPARED].first;
+    if (ages_now && rmi_record_of(resource)->lru != RMI_LRU_NONE && rmi_is_compact(resource))
+        rmi_lru_move(store, resource, list_to_age_on(resource));
+    else
+        rmi_lru_enter(store, resource, ages_now ? list_to_age_on(resource) : RMI_LRU_FRESH);
 }
 
 static void start_ageing(rmi_store *store, rmi_lru_kind kind, size_t *budget)
@@ -55,7 +67,7 @@ static void start_ageing(rmi_store *store, rmi_lru_kind kind, size_t *budget)
         for (rmi_resource *resource; (resource = first_on(store, rmi_type_at(store, id), kind)) != NULL;) {
             if (rmi_updates_since(store, rmi_last_use_of(resource)) == 0 || !rmi_spend(store, budget))
                 break;
-            resource->released_ms = rmi_cache_now_ms(store);
+            rmi_record_of(resource)->released_ms = rmi_cache_now_ms(store);
             rmi_lru_move(store, resource, list_to_age_on(resource));
         }
     }
@@ -100,7 +112,7 @@ static size_t take_expired(rmi_store *store, rmi_resource *resource, int64_t kee
     for (rmi_resource *newer; resource && !rmi_is_young(store, resource) &&
                               rmi_cache_idle_ms(store, resource) >= keep_time && rmi_spend(store, budget);
          resource = newer) {
-        newer = rmi_resource_numbered(store, resource->newer);
+        newer = rmi_resource_numbered(store, rmi_record_of(resource)->newer);
         if (may_expire(store, resource))
             out[count++] = resource;
     }
@@ -154,7 +166,7 @@ static size_t merge_list(rmi_store *store, rmi_resource *resource, bool young, r
                          size_t capacity)
 {
     for (; resource && (young || !rmi_is_young(store, resource));
-         resource = rmi_resource_numbered(store, resource->newer)) {
+         resource = rmi_resource_numbered(store, rmi_record_of(resource)->newer)) {
         size_t at = count;
         for (; at > 0 && rmi_is_older(store, resource, out[at - 1]); at--) {
             if (at < capacity)
@@ -193,7 +205,7 @@ void rmi_cache_spare(rmi_store *store, rmi_resource *resource)
         return;
     }
     rmi_set_last_use(resource, rmi_use_now(store));
-    resource->released_update = (uint16_t)(store->updates + 1);
+    rmi_record_of(resource)->released_update = (uint16_t)(store->updates + 1);
     rmi_lru_enter(store, resource, RMI_LRU_SPARED);
 }
 

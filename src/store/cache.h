@@ -10,6 +10,8 @@ void rmi_cache_set_default_keep(rmi_store *store, uint32_t keep_ms);
 /* For one resource that is referenced or held. Fails with RM_ERR_NO_MEMORY. */
 rm_result rmi_cache_set_keep(rmi_store *store, rmi_resource *resource, uint32_t keep_ms);
 
+/* Caches a ready resource that was just found unwanted, and may be on an LRU list still. */
+void rmi_cache_admit(rmi_store *store, rmi_resource *resource);
 /* In an update: starts the keep-alive time of what was released or spared before it began. */
 void rmi_cache_start_ageing(rmi_store *store, size_t *budget);
 /* Treats the resources on the RMI_LRU_LEFTOVER or RMI_LRU_SPARED lists as just released. */

@@ -90,7 +90,7 @@ static rmi_resource *scan_on(rmi_store *store, rmi_holder_scan *scan, goal g, co
         if (rmi_is_young(store, holder) || (rival && !rmi_is_older(store, holder, rival)) || !rmi_spend(store, budget))
             return NULL;
         /* A type's own cached resources are found on its LRU lists. */
-        if (holder->record->lru != RMI_LRU_SPARED &&
+        if (rmi_record_of(holder)->lru != RMI_LRU_SPARED &&
             (counts_against(store, holder, g) ? !g.type : holds_unused(store, holder, g, budget)))
             return holder;
         scan->passed = link;

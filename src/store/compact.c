@@ -79,8 +79,8 @@ static void make_lean(rmi_store *store, rmi_resource *resource)
     }
     rmi_list_remove(&links->node.link);
     RMI_DELETE(&store->allocator, links);
-    resource->record->version = version;
-    resource->record->flags |= RMI_LEAN;
+    rmi_record_of(resource)->version = version;
+    rmi_record_of(resource)->flags |= RMI_LEAN;
 }
 
 static bool needs_version(rmi_store *store, const rmi_version *version)
@@ -93,7 +93,7 @@ static bool needs_version(rmi_store *store, const rmi_version *version)
 
 static void make_compact(rmi_store *store, rmi_resource *resource)
 {
-    rmi_record *record = resource->record;
+    rmi_record *record = rmi_record_of(resource);
     rmi_version *version = record->version;
     RMI_ASSERT(!version->link.next);
     record->unloader = version->unloader;
@@ -117,7 +117,7 @@ void rmi_resource_shrink(rmi_store *store, rmi_resource *resource)
 /* Makes a compact resource lean. False without memory. */
 static bool give_version(rmi_store *store, rmi_resource *resource)
 {
-    rmi_record *record = resource->record;
+    rmi_record *record = rmi_record_of(resource);
     rmi_version *version = rmi_version_create(store, resource);
     if (!version)
         return false;
@@ -155,8 +155,8 @@ rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource
         version->retired_at = store->updates;
         rmi_list_append(&store->retired, &version->link);
     }
-    resource->record->full_links = links;
-    resource->record->flags &= (uint8_t)~RMI_LEAN;
+    rmi_record_of(resource)->full_links = links;
+    rmi_record_of(resource)->flags &= (uint8_t)~RMI_LEAN;
     return links;
 }
 
@@ -170,30 +170,60 @@ bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource)
 
 /* ---- The data of destroyed compact resources ---- */
 
-void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t size)
+struct rmi_dead_data {
+    rmi_dead_data *next;
+    rmi_folded_data folded;
+};
+
+void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource)
 {
-    rmi_record *record = resource->record;
+    rmi_record *record = rmi_record_of(resource);
     rmi_type *type = rmi_resource_type(store, resource);
     RMI_UNCOUNT(store, type, bytes, record->bytes);
-    record->dead_data = rmi_atomic_load_relaxed(&resource->slot.data);
-    record->dead.type = (uint16_t)type->id;
-    record->dead.size = (uint16_t)size;
-    record->next_dead = store->dead_compact;
-    store->dead_compact = record;
+    record->dead_type = type->id;
+    rmi_atomic_fetch_and(&resource->slot.state, RMI_GENERATION);
+    resource->next_touched = store->dead_compact;
+    store->dead_compact = resource->index + 1;
     store->dying++;
     store->newly_dead++;
 }
 
+static rmi_folded_data take_from_slot(rmi_store *store)
+{
+    rmi_resource *resource = rmi_resource_numbered(store, store->dead_compact);
+    const rmi_record *record = rmi_record_of(resource);
+    const rmi_type *type = rmi_type_at(store, record->dead_type);
+    const rm_allocator *allocator = rmi_type_allocator(type, (record->flags & RMI_UNIQUE) != 0);
+    rmi_folded_data folded = {rmi_atomic_load_relaxed(&resource->slot.data), &type->unloaders[record->unloader],
+                              record->flags & RMI_OWNS_BLOCK ? allocator : NULL, record->bytes};
+    store->dead_compact = resource->next_touched;
+    rmi_slots_give_back(&store->slots, resource->index);
+    return folded;
+}
+
+bool rmi_compact_vacate_slot(rmi_store *store)
+{
+    if (!store->dead_compact)
+        return true;
+    rmi_dead_data *moved = RMI_NEW(&store->allocator, rmi_dead_data);
+    if (!moved)
+        return false;
+    *moved = (rmi_dead_data){store->dead_data, take_from_slot(store)};
+    store->dead_data = moved;
+    return true;
+}
+
 bool rmi_compact_take_dead(rmi_store *store, rmi_folded_data *dead)
 {
-    rmi_record *record = store->dead_compact;
-    if (!record)
+    rmi_dead_data *moved = store->dead_data;
+    if (store->dead_compact) {
+        *dead = take_from_slot(store);
+        return true;
+    }
+    if (!moved)
         return false;
-    store->dead_compact = record->next_dead;
-    const rmi_type *type = rmi_type_at(store, record->dead.type);
-    const rm_allocator *allocator = rmi_type_allocator(type, (record->flags & RMI_UNIQUE) != 0);
-    *dead = (rmi_folded_data){record->dead_data, &type->unloaders[record->unloader],
-                              record->flags & RMI_OWNS_BLOCK ? allocator : NULL, record->bytes};
-    rmi_free(&store->allocator, record, record->dead.size);
+    *dead = moved->folded;
+    store->dead_data = moved->next;
+    RMI_DELETE(&store->allocator, moved);
     return true;
 }

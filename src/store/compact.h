@@ -25,9 +25,12 @@ typedef struct rmi_folded_data {
 } rmi_folded_data;
 
 rmi_folded_data rmi_folded_data_of(rmi_store *store, const rmi_version *version);
-/* Queues the data of a compact resource that is being destroyed, with its record, which has `size` bytes. */
-void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource, size_t size);
-/* Takes one off that queue. False if there is none. */
+/* Ends a compact resource, and queues its data. That stays in the slot, so evicting needs no memory. */
+void rmi_compact_defer_free(rmi_store *store, rmi_resource *resource);
+/* Moves queued data out of one slot, if any has some, and gives that back. Doing so for each new resource keeps a long
+ * queue from using up the slots. False without memory. */
+bool rmi_compact_vacate_slot(rmi_store *store);
+/* Takes data off the queue. False if there is none. */
 bool rmi_compact_take_dead(rmi_store *store, rmi_folded_data *dead);
 
 #endif

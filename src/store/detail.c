@@ -109,7 +109,7 @@ void rmi_detail_refresh(rmi_store *store, const rmi_resource *resource)
 {
     rmi_version *current = rmi_current_of(resource);
     const rmi_resource_links *links = rmi_links_if_any(resource);
-    const rmi_record *record = resource->record;
+    const rmi_record *record = rmi_record_of(resource);
     if (current)
         rmi_charges_set_state(store, current, record->lru == RMI_LRU_NONE ? RMI_CHARGE_LIVE : RMI_CHARGE_CACHED);
     rmi_detail *detail = links ? links->detail : NULL;
@@ -137,7 +137,7 @@ void rmi_detail_free(rmi_store *store, rmi_resource_links *links)
     if (!links->detail)
         return;
     RMI_ASSERT(!links->detail->pool && !links->detail->previous && !links->detail->move.kind);
-    RMI_ATOMIC(uint64_t) *cached = rmi_cached_wish(store, links->resource->record->index);
+    RMI_ATOMIC(uint64_t) *cached = rmi_cached_wish(store, links->resource->index);
     if (cached)
         rmi_atomic_store_relaxed(cached, 0);
     RMI_DELETE(&store->allocator, links->detail);
@@ -150,8 +150,8 @@ static RMI_ATOMIC(uint64_t) * make_cached_wish(rmi_store *store, uint32_t index)
     if (!cache && (cache = RMI_NEW(&store->allocator, rmi_wish_cache)) != NULL)
         rmi_atomic_store_release(&store->wish_cache, cache);
     if (cache && !rmi_cached_wish(store, index)) {
-        RMI_ATOMIC(uint64_t) *page = rmi_alloc_zeroed(&store->allocator, RMI_PAGE_SLOTS, sizeof *page);
-        rmi_atomic_store_release(&cache->pages[index / RMI_PAGE_SLOTS], page);
+        RMI_ATOMIC(uint64_t) *page = rmi_alloc_zeroed(&store->allocator, RMI_CHUNK_SLOTS, sizeof *page);
+        rmi_atomic_store_release(&cache->pages[index / RMI_CHUNK_SLOTS], page);
     }
     return rmi_cached_wish(store, index);
 }
@@ -159,9 +159,9 @@ static RMI_ATOMIC(uint64_t) * make_cached_wish(rmi_store *store, uint32_t index)
 void rmi_wish_cache_free(rmi_store *store)
 {
     rmi_wish_cache *cache = rmi_atomic_load_relaxed(&store->wish_cache);
-    for (size_t page = 0; cache && page < RMI_MAX_PAGES; page++)
+    for (size_t page = 0; cache && page < RMI_MAX_CHUNKS; page++)
         rmi_free(&store->allocator, (void *)rmi_atomic_load_relaxed(&cache->pages[page]),
-                 RMI_PAGE_SLOTS * sizeof(RMI_ATOMIC(uint64_t)));
+                 RMI_CHUNK_SLOTS * sizeof(RMI_ATOMIC(uint64_t)));
     RMI_DELETE(&store->allocator, cache);
 }
 
@@ -177,7 +177,7 @@ void rmi_detail_set_wish(rmi_store *store, rmi_detail *detail, uint32_t level, i
         rmi_detail_refresh(store, detail->resource);
     }
     /* One that is still loading may turn out to be an alias, whose wishes go to its target. */
-    uint32_t index = detail->resource->record->index;
+    uint32_t index = detail->resource->index;
     RMI_ATOMIC(uint64_t) *cached = links->current ? make_cached_wish(store, index) : rmi_cached_wish(store, index);
     if (cached)
         rmi_atomic_store_relaxed(

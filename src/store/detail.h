@@ -45,7 +45,7 @@ struct rmi_detail {
 
 /* The wishes that were last given, by slot, so that repeating one needs no lock. Each page is set once. */
 struct rmi_wish_cache {
-    RMI_ATOMIC(RMI_ATOMIC(uint64_t) *) pages[RMI_MAX_PAGES];
+    RMI_ATOMIC(RMI_ATOMIC(uint64_t) *) pages[RMI_MAX_CHUNKS];
 };
 
 /* Never 0. */
@@ -59,8 +59,8 @@ static inline uint64_t rmi_wish_word(rm_handle handle, uint32_t level, int impor
 static inline RMI_ATOMIC(uint64_t) * rmi_cached_wish(rmi_store *store, uint32_t index)
 {
     rmi_wish_cache *cache = rmi_atomic_load_acquire(&store->wish_cache);
-    RMI_ATOMIC(uint64_t) *page = cache ? rmi_atomic_load_acquire(&cache->pages[index / RMI_PAGE_SLOTS]) : NULL;
-    return page ? &page[index % RMI_PAGE_SLOTS] : NULL;
+    RMI_ATOMIC(uint64_t) *page = cache ? rmi_atomic_load_acquire(&cache->pages[index / RMI_CHUNK_SLOTS]) : NULL;
+    return page ? &page[index % RMI_CHUNK_SLOTS] : NULL;
 }
 
 /* The record of a resource with links, which is made if need be. NULL without memory. */

@@ -17,7 +17,7 @@ rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
                              .made_for = rmi_resource_handle(owner),
                              .users = 1,
                              .type = (uint16_t)type->id,
-                             .unique = (owner->record->flags & RMI_UNIQUE) != 0,
+                             .unique = (rmi_record_of(owner)->flags & RMI_UNIQUE) != 0,
                              .has_finalize = has_finalize};
     if (has_finalize)
         *version->finalized = (rmi_link){0};
@@ -49,5 +49,5 @@ size_t rmi_resource_bytes(const rmi_resource *resource)
     const rmi_version *current = rmi_current_of(resource);
     if (current)
         return current->bytes;
-    return rmi_is_compact(resource) ? resource->record->bytes : 0;
+    return rmi_is_compact(resource) ? rmi_record_of(resource)->bytes : 0;
 }

@@ -1,25 +1,50 @@
 /* The hit path: finding a resident resource and counting references, with no lock and no allocation.
  *
- * A probe first compares the hash and the type, which are in the slot. It then takes a reference, and only then
- * compares the name, which that reference keeps alive. Slots and outgrown tables are never freed, so the worst that a
- * race can cause is a miss, and a miss is tried again under the lock. */
+ * A hit waits for memory twice: for the name index, and then for the slot and its key, which it fetches together. The
+ * fewer instructions it has, the more of that wait the CPU overlaps with the caller's work. So all of this is inline.
+ *
+ * Why it needs no lock:
+ * - Chunks of slots and outgrown tables are never freed, so any index entry leads to a slot that can be read.
+ * - The state word has the generation, the type and RMI_OPEN. It is read before the hash, and the compare-and-swap that
+ *   takes the reference fails if it has changed. So the reference is to the resource whose hash was compared.
+ * - A resource is destroyed only after a compare-and-swap has found no references and cleared RMI_OPEN. Of an eviction
+ *   and a hit, exactly one wins.
+ * - The key is not atomic, and is rewritten when the slot is reused. So it is read only with a reference. It was
+ * written before RMI_OPEN was set, and the release of the reference comes before the eviction.
+ *
+ * The worst that a race can cause is a miss, and a miss is tried again under the lock. */
 #ifndef RMI_STORE_HIT_H
 #define RMI_STORE_HIT_H
 
+#include "base/os/inlining.h"
 #include "store/name_index.h"
 
 /* Pushes a resource on the store's stack, to be reviewed. Only the thread that has just set RMI_TOUCHED may. */
-void rmi_stack_push(rmi_store *store, rmi_resource *resource, uint32_t index);
+static inline void rmi_stack_push(rmi_store *store, rmi_resource *resource)
+{
+    /* Nothing is ever popped singly, only the whole stack at once, so there is no ABA problem. */
+    uint32_t top = rmi_atomic_load_relaxed(&store->stack);
+    do
+        resource->next_touched = top;
+    while (!rmi_atomic_compare_swap(&store->stack, &top, resource->index + 1));
+}
+
+/* One try at changing the state from *state to `changed`, and asking for a review unless one is due already. */
+static inline bool rmi_try_touch(rmi_store *store, rmi_resource *resource, uint64_t *state, uint64_t changed)
+{
+    if (!rmi_atomic_compare_swap(&resource->slot.state, state, changed | RMI_TOUCHED))
+        return false;
+    if (!(*state & RMI_TOUCHED))
+        rmi_stack_push(store, resource);
+    return true;
+}
 
 /* One try at raising the count from *state. A first reference asks for a review, which takes it out of the cache. */
-static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint32_t index, uint64_t *state)
+static inline bool rmi_try_retain(rmi_store *store, rmi_resource *resource, uint64_t *state)
 {
-    if (*state & (RMI_REFS | RMI_TOUCHED))
+    if (RMI_LIKELY(*state & RMI_REFS))
         return rmi_atomic_compare_swap(&resource->slot.state, state, *state + 1);
-    if (!rmi_atomic_compare_swap(&resource->slot.state, state, (*state + 1) | RMI_TOUCHED))
-        return false;
-    rmi_stack_push(store, resource, index);
-    return true;
+    return rmi_try_touch(store, resource, state, *state + 1);
 }
 
 /* False if the handle has no reference to drop. Dropping the last one asks for a review. */
@@ -29,62 +54,71 @@ static inline bool rmi_hit_release(rmi_store *store, rm_handle handle)
     if (!resource)
         return false;
     uint64_t state = rmi_atomic_load_relaxed(&resource->slot.state);
-    while (rmi_state_is(state, handle, RMI_REFS)) {
-        if ((state & (RMI_REFS | RMI_TOUCHED)) != 1) {
-            if (rmi_atomic_compare_swap(&resource->slot.state, &state, state - 1))
-                return true;
-        } else if (rmi_atomic_compare_swap(&resource->slot.state, &state, (state - 1) | RMI_TOUCHED)) {
-            rmi_stack_push(store, resource, rm_handle_index(handle));
+    while (RMI_LIKELY(rmi_state_is(state, handle, RMI_REFS))) {
+        if (RMI_LIKELY((state & RMI_REFS) > 1) ? rmi_atomic_compare_swap(&resource->slot.state, &state, state - 1)
+                                               : rmi_try_touch(store, resource, &state, state - 1))
             return true;
-        }
     }
     return false;
 }
 
-/* Takes a reference to the first resource with this hash and type whose state has all the `needed` flags, and stores
- * its handle. NULL on a miss. */
-static inline rmi_resource *rmi_hit_hash(rmi_store *store, rm_type type, uint64_t hash, uint64_t needed,
-                                         rm_handle *handle)
+/* Whether a state has this type and all the `needed` flags. Both are in its upper half, so one comparison does. */
+static inline bool rmi_state_admits(uint64_t state, rm_type type, uint64_t needed)
+{
+    uint32_t mask = (uint32_t)((UINT64_MAX << RMI_TYPE_SHIFT | needed) >> 32);
+    return (state >> 32 & mask) == ((uint64_t)type << (RMI_TYPE_SHIFT - 32) | needed >> 32);
+}
+
+/* Takes a reference to the first open resource with this hash and type, and stores its handle. False on a miss. The
+ * caller must compare the key that is stored in *key. If `key` is NULL, only interned names are found instead. */
+static inline bool rmi_hit_hash(rmi_store *store, rm_type type, uint64_t hash, rm_handle *handle,
+                                const rmi_stored_key **key)
 {
     rmi_name_index *table = rmi_atomic_load_acquire(&store->index);
     if (!table)
-        return NULL;
+        return false;
     uint64_t index_hash = rmi_name_index_hash(hash, type);
     uint32_t tag = rmi_name_index_tag(index_hash);
     for (uint32_t at = (uint32_t)index_hash;; at++) {
-        uint32_t entry = rmi_atomic_load_acquire(&table->entries[at & table->mask]);
-        if (!entry)
-            return NULL;
-        uint32_t index = entry ^ tag;
-        if (index > RMI_ENTRY_INDEX)
+        uint32_t index = rmi_atomic_load_acquire(&table->entries[at & table->mask]) ^ tag;
+        if (!RMI_LIKELY(index <= RMI_ENTRY_INDEX)) {
+            if (index == tag) /* the entry is empty */
+                return false;
             continue;
-        rmi_resource *resource = rmi_resource_at(store, index);
+        }
+        rmi_chunk *chunk = rmi_chunk_with(store, index);
+        rmi_resource *resource = &chunk->slots[index % RMI_CHUNK_SLOTS];
         uint64_t state = rmi_resource_state(resource);
-        /* The state was read first and has the generation, so the swap fails if the slot is reused meanwhile. */
-        while ((state & needed) == needed && rmi_atomic_load_relaxed(&resource->hash) == hash &&
-               rmi_atomic_load_relaxed(&resource->type) == type && (state & RMI_REFS) != RMI_REFS) {
-            if (rmi_try_retain(store, resource, index, &state)) {
+        if (key) {
+            *key = &chunk->keys[index % RMI_CHUNK_SLOTS];
+            RMI_PREFETCH(*key);
+            RMI_PREFETCH((const char *)(*key + 1) - 1);
+        }
+        while (RMI_LIKELY(rmi_state_admits(state, type, key ? RMI_OPEN : RMI_OPEN | RMI_INTERNED) &&
+                          rmi_atomic_load_relaxed(&resource->hash) == hash && (state & RMI_REFS) != RMI_REFS)) {
+            if (RMI_LIKELY(rmi_try_retain(store, resource, &state))) {
                 *handle = rmi_handle_from(state, index);
-                return resource;
+                return true;
             }
         }
     }
 }
 
-/* The type of a handle that is referenced or held; else 0. The state is read last, in case the slot is reused. */
+/* The type of a handle that is referenced or held; else 0. */
 static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
-    rm_type type = resource ? rmi_atomic_load_acquire(&resource->type) : 0;
-    return resource && rmi_state_is(rmi_resource_state(resource), handle, RMI_WANTED) ? type : 0;
+    uint64_t state = resource ? rmi_resource_state(resource) : 0;
+    return rmi_state_is(state, handle, RMI_WANTED) ? rmi_state_type(state) : 0;
 }
 
 /* Takes a reference to the ready resource with this key. Null on a miss. */
 static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
 {
     rm_handle handle = rm_null_handle();
-    rmi_resource *resource = rmi_hit_hash(store, key->type, key->hash, RMI_OPEN, &handle);
-    if (!resource || rmi_resource_has_key(resource, key))
+    const rmi_stored_key *stored;
+    if (!rmi_hit_hash(store, key->type, key->hash, &handle, &stored) ||
+        rmi_key_text_is(rmi_stored_key_text(stored), key))
         return handle;
     rmi_hit_release(store, handle);
     return rm_null_handle();
@@ -92,12 +126,15 @@ static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
 
 /* The same for a name that has not been parsed, with no variant. Only canonical names are indexed, so a text that
  * equals one is canonical itself, and any other text misses. */
-static inline rm_handle rmi_hit_text(rmi_store *store, rm_type type, const char *text)
+static inline rm_handle rmi_hit_text(rmi_store *store, rm_type type, const char *name)
 {
-    size_t length = strlen(text);
-    rm_handle handle = rm_null_handle();
-    rmi_resource *resource = rmi_hit_hash(store, type, rmi_name_id(text, length), RMI_OPEN, &handle);
-    if (!resource || (resource->variant_length == 0 && rmi_resource_has_name(resource, text, length)))
+    size_t length = strlen(name);
+    rm_handle handle;
+    const rmi_stored_key *stored;
+    if (!rmi_hit_hash(store, type, rmi_name_id(name, length), &handle, &stored))
+        return rm_null_handle();
+    rmi_key_text text = rmi_stored_key_text(stored);
+    if (RMI_LIKELY(text.variant_length == 0 && rmi_key_text_has_name(text, name, length)))
         return handle;
     rmi_hit_release(store, handle);
     return rm_null_handle();

@@ -21,7 +21,7 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
     if (rmi_is_being_destroyed(resource) || (rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED) & RMI_TOUCHED))
         return;
     resource->next_touched = 0;
-    rmi_touch_list(store, (rmi_slot_list){resource->record->index + 1, resource->record->index + 1});
+    rmi_touch_list(store, (rmi_slot_list){resource->index + 1, resource->index + 1});
 }
 
 static uint32_t *count_of_holds(const rmi_resource *resource)

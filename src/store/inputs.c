@@ -177,27 +177,28 @@ void rmi_failure_explain(const rmi_inputs *failure, rmi_text *text)
 
 bool rmi_resource_own_read(const rmi_resource *resource, rmi_read *read)
 {
-    const rmi_record *record = resource->record;
+    const rmi_record *record = rmi_record_of(resource);
+    rmi_key_text key = rmi_resource_key(resource);
     rm_request request = {0};
     rmi_virtual_name pieces;
-    rmi_variant_split(record->name + resource->name_length + 1, resource->variant_length, &request);
-    if ((record->flags & (RMI_ADOPTED | RMI_EMBEDDED)) || !resource->name_length || request.part ||
-        rmi_name_split_virtual(record->name, &pieces))
+    rmi_variant_split(key.variant, key.variant_length, &request);
+    if ((record->flags & (RMI_ADOPTED | RMI_EMBEDDED)) || !key.name_length || request.part ||
+        rmi_name_split_virtual(key.name, &pieces))
         return false;
-    *read = (rmi_read){record->name, rmi_resource_name_id(resource), .origin = record->origin};
+    *read = (rmi_read){key.name, rmi_resource_name_id(resource), .origin = record->origin};
     return true;
 }
 
 bool rmi_variant_track(rmi_store *store, rmi_resource *resource)
 {
     rmi_read read;
-    return !resource->variant_length || !rmi_resource_own_read(resource, &read) ||
+    return !rmi_resource_key(resource).variant_length || !rmi_resource_own_read(resource, &read) ||
            rmi_readers_add_variant(&store->readers, resource, read.name, read.id);
 }
 
 void rmi_variant_untrack(rmi_store *store, rmi_resource *resource)
 {
     rmi_read read;
-    if (resource->variant_length && rmi_resource_own_read(resource, &read))
+    if (rmi_resource_key(resource).variant_length && rmi_resource_own_read(resource, &read))
         rmi_readers_remove_variant(&store->readers, resource, read.id);
 }

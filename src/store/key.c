@@ -61,6 +61,35 @@ void rmi_key_nameless(rmi_key *key, rm_type type)
     key->name.urls = NULL;
 }
 
+bool rmi_key_store(const rm_allocator *allocator, const rmi_key *key, rmi_stored_key *stored)
+{
+    size_t size = key->name.length + 1 + key->variant_length;
+    char *chars = stored->inside.chars;
+    if (size <= sizeof stored->inside.chars) {
+        stored->inside.name_length = (uint8_t)key->name.length;
+        stored->inside.variant_length = (uint8_t)key->variant_length;
+    } else {
+        chars = rmi_alloc(allocator, size);
+        if (!chars)
+            return false;
+        stored->outside.mark = RMI_KEY_OUTSIDE;
+        stored->outside.name_length = (uint16_t)key->name.length;
+        stored->outside.variant_length = (uint16_t)key->variant_length;
+        stored->outside.chars = chars;
+    }
+    memcpy(chars, key->name.chars, key->name.length);
+    chars[key->name.length] = '\0';
+    memcpy(chars + key->name.length + 1, key->variant, key->variant_length);
+    return true;
+}
+
+void rmi_stored_key_free(const rm_allocator *allocator, const rmi_stored_key *stored)
+{
+    if (stored->outside.mark == RMI_KEY_OUTSIDE)
+        rmi_free(allocator, stored->outside.chars,
+                 (size_t)stored->outside.name_length + 1 + stored->outside.variant_length);
+}
+
 bool rmi_name_copy_urls(const rm_allocator *allocator, const rmi_name *name, char **urls)
 {
     *urls = name->urls ? rmi_alloc_zeroed(allocator, 1, name->urls_length + 1) : NULL;

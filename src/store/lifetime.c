@@ -21,7 +21,7 @@ void rmi_store_init(rmi_store *store, const rm_allocator *allocator, const rm_co
     if (store->retire_updates > MAX_RETIRE_UPDATES)
         store->retire_updates = MAX_RETIRE_UPDATES;
     rmi_mutex_init(&store->mutex);
-    rmi_slots_init(&store->slots, allocator);
+    rmi_slots_init(&store->slots, allocator, sizeof(rmi_stored_key) + sizeof(rmi_record));
     rmi_cycle_search_init(store);
     rmi_list_init(&store->review.abandoned);
     rmi_list_init(&store->cycles.unfinished);

@@ -1,12 +1,7 @@
 /* Putting resources on the LRU lists, and taking them off. */
 #include "store/lru.h"
+#include "base/os/inlining.h"
 #include "store/detail.h"
-
-rmi_last_use rmi_use_now(rmi_store *store)
-{
-    uint64_t update = store->review.predates_update ? store->updates : store->updates + 1;
-    return (rmi_last_use){(uint16_t)update, rmi_cache_now_ms(store), store->cache.releases++};
-}
 
 rmi_last_use rmi_later_use(const rmi_store *store, rmi_last_use a, rmi_last_use b)
 {
@@ -28,16 +23,37 @@ int64_t rmi_keep_time(uint32_t keep_ms)
     return keep_ms < RMI_LONGEST_MS ? keep_ms : RMI_LONGEST_MS;
 }
 
+/* The field that leads forward from a place on a list, or back. Number 0 is the list's own end. */
+static uint32_t *link_after(rmi_store *store, rmi_slot_list *list, uint32_t number)
+{
+    return number ? &rmi_record_at(store, number - 1)->newer : &list->first;
+}
+
+static uint32_t *link_before(rmi_store *store, rmi_slot_list *list, uint32_t number)
+{
+    return number ? &rmi_record_at(store, number - 1)->older : &list->last;
+}
+
+void rmi_lru_prefetch(rmi_store *store, const rmi_resource *resource)
+{
+    const rmi_record *record = rmi_record_of(resource);
+    if (record->lru != RMI_LRU_NONE && record->older)
+        RMI_PREFETCH(&rmi_record_at(store, record->older - 1)->newer);
+    if (record->lru != RMI_LRU_NONE && record->newer)
+        RMI_PREFETCH(&rmi_record_at(store, record->newer - 1)->older);
+}
+
 static void unlink_from_list(rmi_store *store, rmi_resource *resource)
 {
-    rmi_lru_kind kind = (rmi_lru_kind)resource->record->lru;
+    rmi_record *record = rmi_record_of(resource);
+    rmi_lru_kind kind = (rmi_lru_kind)record->lru;
     rmi_slot_list *list = &rmi_resource_type(store, resource)->lru[kind];
-    *(resource->older ? &rmi_resource_numbered(store, resource->older)->newer : &list->first) = resource->newer;
-    *(resource->newer ? &rmi_resource_numbered(store, resource->newer)->older : &list->last) = resource->older;
+    *link_after(store, list, record->older) = record->newer;
+    *link_before(store, list, record->newer) = record->older;
     if (kind == RMI_LRU_OWN)
         rmi_heap_remove(&store->cache.expiries, &rmi_links_of(resource)->keep->expiry);
     store->cache.counts[kind]--;
-    resource->record->lru = RMI_LRU_NONE;
+    record->lru = RMI_LRU_NONE;
 }
 
 static void set_expiry(rmi_store *store, rmi_keep *keep)
@@ -50,17 +66,16 @@ static void link_into_list(rmi_store *store, rmi_resource *resource, rmi_lru_kin
 {
     rmi_slot_list *list = &rmi_resource_type(store, resource)->lru[kind];
     /* Leftovers come in no order. Most are as old as the holder that was just evicted, and so belong at the front. */
-    const rmi_resource *first = rmi_resource_numbered(store, list->first);
-    bool at_front = kind == RMI_LRU_LEFTOVER && first && !rmi_is_older(store, first, resource);
-    resource->older = at_front ? 0 : list->last;
-    resource->newer = at_front ? list->first : 0;
-    uint32_t number = resource->record->index + 1;
-    *(resource->older ? &rmi_resource_numbered(store, resource->older)->newer : &list->first) = number;
-    *(resource->newer ? &rmi_resource_numbered(store, resource->newer)->older : &list->last) = number;
+    bool at_front = kind == RMI_LRU_LEFTOVER && list->first &&
+                    !rmi_is_older(store, rmi_resource_numbered(store, list->first), resource);
+    rmi_record *record = rmi_record_of(resource);
+    record->older = at_front ? 0 : list->last;
+    record->newer = at_front ? list->first : 0;
+    *link_after(store, list, record->older) = *link_before(store, list, record->newer) = resource->index + 1;
     if (kind == RMI_LRU_OWN)
         set_expiry(store, rmi_links_of(resource)->keep);
     store->cache.counts[kind]++;
-    resource->record->lru = (uint8_t)kind;
+    record->lru = kind & 0xF;
 }
 
 /* Moves a scan back by one if it ends at a resource that is leaving. */
@@ -85,7 +100,7 @@ void rmi_leave_cached_holders(rmi_store *store, rmi_version *version)
 
 void rmi_lru_leave(rmi_store *store, rmi_resource *resource)
 {
-    if (resource->record->lru == RMI_LRU_NONE)
+    if (rmi_record_of(resource)->lru == RMI_LRU_NONE)
         return;
     unlink_from_list(store, resource);
     rmi_version *current = rmi_current_of(resource);
@@ -99,7 +114,7 @@ void rmi_lru_leave(rmi_store *store, rmi_resource *resource)
 static bool is_brief(const rmi_resource *resource)
 {
     const rmi_resource_links *links = rmi_links_if_any(resource);
-    return !(resource->record->flags & RMI_INDEXED) && !(links && links->cycle);
+    return !(rmi_record_of(resource)->flags & RMI_INDEXED) && !(links && links->cycle);
 }
 
 void rmi_lru_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
@@ -115,9 +130,9 @@ void rmi_lru_enter(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
     rmi_detail_refresh(store, resource);
 }
 
-void rmi_lru_move(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
+RMI_FLATTENED void rmi_lru_move(rmi_store *store, rmi_resource *resource, rmi_lru_kind kind)
 {
-    RMI_ASSERT(resource->record->lru != RMI_LRU_NONE);
+    RMI_ASSERT(rmi_record_of(resource)->lru != RMI_LRU_NONE);
     unlink_from_list(store, resource);
     link_into_list(store, resource, kind);
 }

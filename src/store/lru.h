@@ -16,14 +16,16 @@ typedef struct rmi_last_use {
 
 static inline rmi_last_use rmi_last_use_of(const rmi_resource *resource)
 {
-    return (rmi_last_use){resource->released_update, resource->released_ms, resource->released_order};
+    const rmi_record *record = rmi_record_of(resource);
+    return (rmi_last_use){record->released_update, record->released_ms, record->released_order};
 }
 
 static inline void rmi_set_last_use(rmi_resource *resource, rmi_last_use use)
 {
-    resource->released_update = use.update;
-    resource->released_ms = use.ms;
-    resource->released_order = use.order;
+    rmi_record *record = rmi_record_of(resource);
+    record->released_update = use.update;
+    record->released_ms = use.ms;
+    record->released_order = use.order;
 }
 
 static inline uint32_t rmi_cache_now_ms(const rmi_store *store)
@@ -33,7 +35,7 @@ static inline uint32_t rmi_cache_now_ms(const rmi_store *store)
 
 static inline uint32_t rmi_cache_idle_ms(const rmi_store *store, const rmi_resource *resource)
 {
-    return rmi_cache_now_ms(store) - resource->released_ms;
+    return rmi_cache_now_ms(store) - rmi_record_of(resource)->released_ms;
 }
 
 /* How many updates have begun since a use. A use counts towards the update that follows it. */
@@ -50,17 +52,25 @@ static inline bool rmi_is_young(const rmi_store *store, const rmi_resource *reso
 
 static inline bool rmi_is_older(const rmi_store *store, const rmi_resource *a, const rmi_resource *b)
 {
-    return store->cache.releases - a->released_order > store->cache.releases - b->released_order;
+    return store->cache.releases - rmi_record_of(a)->released_order >
+           store->cache.releases - rmi_record_of(b)->released_order;
 }
 
 /* A use that ends now. */
-rmi_last_use rmi_use_now(rmi_store *store);
+static inline rmi_last_use rmi_use_now(rmi_store *store)
+{
+    uint64_t update = store->review.predates_update ? store->updates : store->updates + 1;
+    return (rmi_last_use){(uint16_t)update, rmi_cache_now_ms(store), store->cache.releases++};
+}
+
 rmi_last_use rmi_later_use(const rmi_store *store, rmi_last_use a, rmi_last_use b);
 /* A keep-alive setting in milliseconds, with RM_KEEP_NONE and RM_FOREVER turned into numbers. */
 int64_t rmi_keep_time(uint32_t keep_ms);
 
 /* Takes a current version off the store's cache.holders, if it is there. Its owner is not both lean and held. */
 void rmi_leave_cached_holders(rmi_store *store, rmi_version *version);
+/* Starts to fetch what taking a resource off its list will write to. */
+void rmi_lru_prefetch(rmi_store *store, const rmi_resource *resource);
 /* Takes a resource off its list, if it is on one. */
 void rmi_lru_leave(rmi_store *store, rmi_resource *resource);
 /* Puts it on a list, from wherever it was. For RMI_LRU_FRESH, this picks RMI_LRU_FRESH_BRIEF where that applies. */

@@ -21,7 +21,7 @@ static size_t table_size(size_t capacity)
 
 static uint64_t index_hash_of(rmi_resource *resource)
 {
-    return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
+    return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_resource_type_id(resource));
 }
 
 static uint32_t entry_at(rmi_name_index *table, uint32_t at)
@@ -40,8 +40,7 @@ static void insert(rmi_name_index *table, rmi_resource *resource)
     uint32_t at = (uint32_t)index_hash;
     while (entry_at(table, at))
         at++;
-    rmi_atomic_store_release(&table->entries[at & table->mask],
-                             rmi_name_index_tag(index_hash) | resource->record->index);
+    rmi_atomic_store_release(&table->entries[at & table->mask], rmi_name_index_tag(index_hash) | resource->index);
 }
 
 static void erase(rmi_store *store, rmi_name_index *table, rmi_resource *resource)
@@ -126,7 +125,8 @@ static void grow_a_little(rmi_store *store)
             return;
         }
         rmi_resource *resource = rmi_resource_at(store, store->names.copied++);
-        if (resource->record && (resource->record->flags & RMI_INDEXED) && rmi_spend(store, &budget))
+        if (rmi_resource_exists(resource) && (rmi_record_of(resource)->flags & RMI_INDEXED) &&
+            rmi_spend(store, &budget))
             insert(store->names.next, resource);
     }
 }
@@ -162,7 +162,7 @@ rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key)
     for (uint32_t at = (uint32_t)index_hash, entry; table && (entry = entry_at(table, at)) != 0; at++) {
         rmi_resource *resource = resource_of(store, entry);
         if ((entry & ~RMI_ENTRY_INDEX) != rmi_name_index_tag(index_hash) ||
-            rmi_atomic_load_relaxed(&resource->type) != key->type || !rmi_resource_has_key(resource, key))
+            rmi_resource_type_id(resource) != key->type || !rmi_resource_has_key(resource, key))
             continue;
         if (!rmi_is_being_destroyed(resource))
             return resource;
@@ -174,25 +174,25 @@ rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key)
 
 bool rmi_name_index_add(rmi_store *store, rmi_resource *resource)
 {
-    RMI_ASSERT(!(resource->record->flags & RMI_INDEXED));
+    RMI_ASSERT(!(rmi_record_of(resource)->flags & RMI_INDEXED));
     if (!make_room(store))
         return false;
     insert(rmi_atomic_load_relaxed(&store->index), resource);
-    if (resource->record->index < store->names.copied)
+    if (resource->index < store->names.copied)
         insert(store->names.next, resource);
-    resource->record->flags |= RMI_INDEXED;
+    rmi_record_of(resource)->flags |= RMI_INDEXED;
     store->names.count++;
     return true;
 }
 
 void rmi_name_index_remove(rmi_store *store, rmi_resource *resource)
 {
-    if (!(resource->record->flags & RMI_INDEXED))
+    if (!(rmi_record_of(resource)->flags & RMI_INDEXED))
         return;
-    resource->record->flags &= (uint8_t)~RMI_INDEXED;
+    rmi_record_of(resource)->flags &= (uint8_t)~RMI_INDEXED;
     store->names.count--;
     erase(store, rmi_atomic_load_relaxed(&store->index), resource);
-    if (resource->record->index < store->names.copied)
+    if (resource->index < store->names.copied)
         erase(store, store->names.next, resource);
 }
 

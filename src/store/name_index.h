@@ -5,9 +5,8 @@
 #ifndef RMI_STORE_NAME_INDEX_H
 #define RMI_STORE_NAME_INDEX_H
 
+#include "name/block.h"
 #include "store/record.h"
-
-#include <string.h>
 
 #define RMI_ENTRY_INDEX ((UINT32_C(1) << RM_HANDLE_INDEX_BITS) - 1)
 
@@ -28,20 +27,24 @@ static inline uint32_t rmi_name_index_tag(uint64_t index_hash)
     return ((uint32_t)(index_hash >> 32) | UINT32_C(1) << 31) & ~RMI_ENTRY_INDEX;
 }
 
-/* These two need the lock, or a reference. */
-static inline bool rmi_resource_has_name(const rmi_resource *resource, const char *name, size_t length)
+static inline bool rmi_key_text_has_name(rmi_key_text text, const char *name, size_t length)
 {
-    /* memcmp is faster, and a program mostly spells a name in the same letter case each time. */
-    const char *own = resource->record->name;
-    return resource->name_length == length && (memcmp(own, name, length) == 0 || rmi_names_equal(own, name, length));
+    /* A program mostly spells a name in the same letter case each time, which is quicker to test. */
+    return text.name_length == length &&
+           (rmi_same_bytes(text.name, name, length) || rmi_names_equal(text.name, name, length));
 }
 
+static inline bool rmi_key_text_is(rmi_key_text text, const rmi_key *key)
+{
+    return text.variant_length == key->variant_length &&
+           rmi_key_text_has_name(text, key->name.chars, key->name.length) &&
+           (!key->variant_length || memcmp(text.variant, key->variant, key->variant_length) == 0);
+}
+
+/* Needs the lock, or a reference. */
 static inline bool rmi_resource_has_key(const rmi_resource *resource, const rmi_key *key)
 {
-    const char *variant = resource->record->name + resource->name_length + 1;
-    return resource->variant_length == key->variant_length &&
-           rmi_resource_has_name(resource, key->name.chars, key->name.length) &&
-           (!key->variant_length || memcmp(variant, key->variant, key->variant_length) == 0);
+    return rmi_key_text_is(rmi_resource_key(resource), key);
 }
 
 /* The resource with a key, in any state; NULL if there is none. */

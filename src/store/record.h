@@ -1,8 +1,8 @@
 /* What a resource is made of, and the functions that only read it.
  *
- *     handle --> slot (rmi_resource)   64 bytes that never move: the state word, and what rm_get returns
- *                 |
- *                record                its name, and the file that it came from
+ *     handle --> slot (rmi_resource)   32 bytes: the state word, and what rm_get returns
+ *                key                   48 bytes: its name              these three never move, and are found by index
+ *                record                48 bytes: its file, and its place in the cache
  *                 |
  *                links <-------------- edge <-- a group, a resource that shows it as a stand-in,
  *                 |  \      holders     ^       or a version that depends on it
@@ -35,10 +35,12 @@
 #define RMI_TOUCHED (UINT64_C(1) << 51)  /* it is queued for review through next_touched, so its slot can't be freed */
 #define RMI_INTERNED (UINT64_C(1) << 52) /* its hash is an interned id, so a hit by id needs to compare no name */
 #define RMI_UNUSED (UINT64_C(1) << 53)   /* it was loaded during a trace, and nobody has asked for its data since */
+#define RMI_TYPE_SHIFT 55                /* the rest is its type, or 0 if the slot has no resource */
 #define RMI_WANTED (RMI_REFS | RMI_HELD)
 
 _Static_assert(RMI_LAST_RESULT <= RMI_STATUS >> RMI_STATUS_SHIFT, "every rm_result must fit the status bits");
 _Static_assert(RMI_STATUS < RMI_HELD, "the status bits must end below the flags");
+_Static_assert(RM_MAX_TYPES <= UINT64_MAX >> RMI_TYPE_SHIFT, "every type must fit the state word");
 
 /* A record's flags. */
 enum {
@@ -92,48 +94,80 @@ typedef struct rmi_resource_links {
     bool untried : 1;              /* its last load had no memory to begin, so the inputs are an earlier one's */
 } rmi_resource_links;
 
-/* The record of an evicted compact resource carries its data to the thread that frees it, in the `dead` fields. */
 struct rmi_record {
     union {
         rmi_resource_links *full_links; /* NULL while it is compact; read it through rmi_links_if_any */
         rmi_version *version;           /* while it is lean */
-        rmi_record *next_dead;
+        rm_type dead_type;              /* once it is destroyed, while its slot keeps its data */
     };
-    union {
-        rmi_origin origin; /* the file that its last load tried */
-        void *dead_data;
-    };
-    uint32_t bytes; /* compact only */
-    union {
-        uint32_t index; /* of its slot */
-        struct {
-            uint16_t type, size;
-        } dead;
-    };
-    uint32_t load_us; /* how long the steps of its last load took */
-    uint8_t unloader; /* compact only: an index into its type's unloaders */
-    uint8_t lru;      /* the rmi_lru_kind of the list that it is on */
-    uint8_t flags;
-    char name[]; /* "" if it has none; after its NUL comes the variant of its key */
-};
-
-struct rmi_resource {
-    rmi_slot slot; /* its data is what rm_get returns */
-    /* The hit path compares these two before it has a reference. With one, it may also read the lengths and the name.
-     */
-    RMI_ATOMIC(uint64_t) hash; /* of its key; 0 if it is never indexed */
-    RMI_ATOMIC(uint16_t) type;
-    uint16_t name_length, variant_length;
-    /* When it was last in use. All three wrap around, so they are only ever subtracted from the store's counters. */
-    uint16_t released_update;
-    uint32_t released_ms, released_order;
-    rmi_record *record; /* NULL while the slot is free */
+    rmi_origin origin; /* the file that its last load tried */
+    uint32_t bytes;    /* compact only */
+    uint32_t load_us;  /* how long the steps of its last load took */
     RMI_ATOMIC(uint32_t) revision;
-    uint32_t next_touched;
     uint32_t older, newer; /* its neighbours on its LRU list */
+    /* When it was last in use. All three wrap around, so they are only ever subtracted from the store's counters. */
+    uint32_t released_ms, released_order;
+    uint16_t released_update;
+    uint8_t lru : 4;      /* the rmi_lru_kind of the list that it is on */
+    uint8_t unloader : 4; /* compact only: an index into its type's unloaders */
+    uint8_t flags;
 };
 
-_Static_assert(sizeof(rmi_resource) <= RMI_SLOT_SIZE, "a resource must fit its slot");
+_Static_assert(RMI_LRU_NONE < 16 && RMI_MAX_UNLOADERS < 16, "each has 4 bits in a record");
+
+/* All that counting a reference touches. */
+struct rmi_resource {
+    rmi_slot slot;             /* its data is what rm_get returns */
+    RMI_ATOMIC(uint64_t) hash; /* of its key; 0 if it is never indexed */
+    uint32_t index;
+    uint32_t next_touched;
+};
+
+_Static_assert(sizeof(rmi_resource) == RMI_SLOT_SIZE, "a resource must fill its slot");
+
+/* A chunk of the store's slots. Separate arrays keep what a hit reads dense, for the CPU's caches and its TLB. */
+typedef struct rmi_chunk {
+    rmi_resource slots[RMI_CHUNK_SLOTS];
+    rmi_stored_key keys[RMI_CHUNK_SLOTS];
+    rmi_record records[RMI_CHUNK_SLOTS];
+} rmi_chunk;
+
+static inline rmi_chunk *rmi_chunk_of(const rmi_resource *resource)
+{
+    return (rmi_chunk *)(resource - resource->index % RMI_CHUNK_SLOTS);
+}
+
+static inline rmi_record *rmi_record_of(const rmi_resource *resource)
+{
+    return &rmi_chunk_of(resource)->records[resource->index % RMI_CHUNK_SLOTS];
+}
+
+static inline rmi_stored_key *rmi_stored_key_of(const rmi_resource *resource)
+{
+    return &rmi_chunk_of(resource)->keys[resource->index % RMI_CHUNK_SLOTS];
+}
+
+/* These two need the lock, or a reference. The strings live as long as the resource. */
+static inline rmi_key_text rmi_resource_key(const rmi_resource *resource)
+{
+    return rmi_stored_key_text(rmi_stored_key_of(resource));
+}
+
+static inline const char *rmi_resource_name(const rmi_resource *resource)
+{
+    return rmi_resource_key(resource).name;
+}
+
+/* The chunk of a slot that has been used. Needs no lock, and reads nothing of the chunk. */
+static inline rmi_chunk *rmi_chunk_with(rmi_store *store, uint32_t index)
+{
+    return (rmi_chunk *)(void *)rmi_chunk_at(&store->slots, index);
+}
+
+static inline rmi_record *rmi_record_at(rmi_store *store, uint32_t index)
+{
+    return &rmi_chunk_with(store, index)->records[index % RMI_CHUNK_SLOTS];
+}
 
 /* NULL if there is no such slot. Needs no lock. */
 static inline rmi_resource *rmi_resource_at(rmi_store *store, uint32_t index)
@@ -144,12 +178,28 @@ static inline rmi_resource *rmi_resource_at(rmi_store *store, uint32_t index)
 /* The resource that a number in an rmi_slot_list stands for; NULL for 0. */
 static inline rmi_resource *rmi_resource_numbered(rmi_store *store, uint32_t number)
 {
-    return number ? rmi_resource_at(store, number - 1) : NULL;
+    return number ? &rmi_chunk_with(store, number - 1)->slots[(number - 1) % RMI_CHUNK_SLOTS] : NULL;
 }
 
 static inline rm_result rmi_state_status(uint64_t state)
 {
     return (rm_result)((state & RMI_STATUS) >> RMI_STATUS_SHIFT);
+}
+
+static inline rm_type rmi_state_type(uint64_t state)
+{
+    return (rm_type)(state >> RMI_TYPE_SHIFT);
+}
+
+static inline rm_type rmi_resource_type_id(const rmi_resource *resource)
+{
+    return rmi_state_type(rmi_atomic_load_relaxed(&resource->slot.state));
+}
+
+/* Whether a slot has a resource. If not, its key and its record mean nothing. */
+static inline bool rmi_resource_exists(const rmi_resource *resource)
+{
+    return rmi_resource_type_id(resource) != 0;
 }
 
 static inline uint64_t rmi_resource_state(rmi_resource *resource)
@@ -183,24 +233,24 @@ static inline void rmi_resource_use(rmi_resource *resource)
 
 static inline rm_handle rmi_resource_handle(rmi_resource *resource)
 {
-    return rmi_handle_from(rmi_resource_state(resource), resource->record->index);
+    return rmi_handle_from(rmi_resource_state(resource), resource->index);
 }
 
 static inline rmi_type *rmi_resource_type(rmi_store *store, rmi_resource *resource)
 {
-    return rmi_type_at(store, rmi_atomic_load_relaxed(&resource->type));
+    return rmi_type_at(store, rmi_resource_type_id(resource));
 }
 
 /* NULL if it is lean or compact. */
 static inline rmi_resource_links *rmi_links_if_any(const rmi_resource *resource)
 {
-    return resource->record->flags & RMI_LEAN ? NULL : resource->record->full_links;
+    return rmi_record_of(resource)->flags & RMI_LEAN ? NULL : rmi_record_of(resource)->full_links;
 }
 
 /* NULL unless it is lean. */
 static inline rmi_version *rmi_lean_version(const rmi_resource *resource)
 {
-    return resource->record->flags & RMI_LEAN ? resource->record->version : NULL;
+    return rmi_record_of(resource)->flags & RMI_LEAN ? rmi_record_of(resource)->version : NULL;
 }
 
 static inline bool rmi_is_compact(const rmi_resource *resource)
@@ -212,7 +262,7 @@ static inline bool rmi_is_compact(const rmi_resource *resource)
 static inline rmi_resource_links *rmi_links_of(const rmi_resource *resource)
 {
     RMI_ASSERT(rmi_links_if_any(resource) != NULL);
-    return resource->record->full_links;
+    return rmi_record_of(resource)->full_links;
 }
 
 /* NULL if it is not loading. */

@@ -8,11 +8,6 @@
 #include "store/observer.h"
 #include "store/version.h"
 
-static size_t record_size(const rmi_resource *resource)
-{
-    return offsetof(rmi_record, name) + resource->name_length + 1 + resource->variant_length;
-}
-
 rmi_resource *rmi_resource_check(rmi_store *store, rm_handle handle)
 {
     rmi_resource *resource = rmi_resource_find(store, handle);
@@ -42,23 +37,25 @@ static void uncount_status(rmi_store *store, rmi_type *type, rm_result status)
     --*figure_for(&store->stats, status);
 }
 
-static rmi_resource *take_slot(rmi_store *store, const rmi_key *key, rmi_record *record, bool indexed)
+/* The atomic fields are stored one by one, since a thread with a stale handle or index entry may be reading them. */
+static rmi_resource *take_slot(rmi_store *store, const rmi_key *key, bool indexed)
 {
     rmi_type *type = rmi_type_at(store, key->type);
-    rm_handle handle = rmi_slots_take(&store->slots, &type->pool);
+    rm_handle handle = rmi_compact_vacate_slot(store) ? rmi_slots_take(&store->slots, &type->pool) : rm_null_handle();
     if (rm_handle_is_null(handle))
         return NULL;
-    record->index = rm_handle_index(handle);
-    rmi_resource *resource = rmi_resource_at(store, record->index);
-    resource->record = record;
-    resource->name_length = (uint16_t)key->name.length;
-    resource->variant_length = (uint16_t)key->variant_length;
-    rmi_atomic_store_relaxed(&resource->hash, indexed ? key->hash : 0);
-    rmi_atomic_store_release(&resource->type, (uint16_t)key->type);
-    rmi_atomic_store_relaxed(&resource->revision, 1);
-    rmi_atomic_store_release(&resource->slot.data, (void *)type->loading_placeholder);
-    rmi_atomic_fetch_or(&resource->slot.state, (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);
+    rmi_resource *resource = rmi_resource_at(store, rm_handle_index(handle));
+    resource->index = rm_handle_index(handle);
+    rmi_record *record = rmi_record_of(resource);
+    record->origin = (rmi_origin){0};
+    record->load_us = 0;
+    record->lru = RMI_LRU_NONE;
     rmi_set_last_use(resource, rmi_use_now(store));
+    rmi_atomic_store_relaxed(&record->revision, 1);
+    rmi_atomic_store_relaxed(&resource->hash, indexed ? key->hash : 0);
+    rmi_atomic_store_release(&resource->slot.data, (void *)type->loading_placeholder);
+    rmi_atomic_fetch_or(&resource->slot.state,
+                        (uint64_t)key->type << RMI_TYPE_SHIFT | (uint64_t)RM_PENDING << RMI_STATUS_SHIFT);
     count_status(store, type, RM_PENDING);
     store->resource_count++;
     return resource;
@@ -73,21 +70,19 @@ rmi_resource *rmi_resource_create(rmi_store *store, const rmi_key *key, uint8_t 
         return NULL;
     }
     bool indexed = key->name.length && !(flags & (RMI_UNIQUE | RMI_EMBEDDED));
-    size_t size = offsetof(rmi_record, name) + key->name.length + 1 + key->variant_length;
-    rmi_record *record = rmi_alloc_zeroed(&store->allocator, 1, size);
-    rmi_resource_links *links = record ? RMI_NEW(&store->allocator, rmi_resource_links) : NULL;
-    rmi_resource *resource = links ? take_slot(store, key, record, indexed) : NULL;
+    rmi_stored_key stored;
+    if (!rmi_key_store(&store->allocator, key, &stored))
+        return NULL;
+    rmi_resource_links *links = RMI_NEW(&store->allocator, rmi_resource_links);
+    rmi_resource *resource = links ? take_slot(store, key, indexed) : NULL;
     if (!resource) {
         RMI_DELETE(&store->allocator, links);
-        rmi_free(&store->allocator, record, size);
+        rmi_stored_key_free(&store->allocator, &stored);
         return NULL;
     }
-    char *name = (char *)record + offsetof(rmi_record, name);
-    memcpy(name, key->name.chars, key->name.length);
-    memcpy(name + key->name.length + 1, key->variant, key->variant_length);
-    record->full_links = links;
-    record->lru = RMI_LRU_NONE;
-    record->flags = flags;
+    *rmi_stored_key_of(resource) = stored;
+    rmi_record_of(resource)->full_links = links;
+    rmi_record_of(resource)->flags = flags;
     links->resource = resource;
     rmi_list_init(&links->holders);
 
@@ -150,8 +145,6 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
     RMI_ASSERT(!rmi_resource_references(resource) && !rmi_resource_load(resource));
-    rmi_record *record = resource->record;
-    uint32_t index = record->index;
     /* With this flag set, a resource that holds itself is not queued for review when it lets go. */
     rmi_atomic_fetch_or(&resource->slot.state, RMI_TOUCHED);
     rmi_disturb(store, resource);
@@ -160,19 +153,19 @@ void rmi_resource_destroy(rmi_store *store, rmi_resource *resource)
     rmi_name_index_remove(store, resource);
     rmi_lru_leave(store, resource);
     uncount_status(store, rmi_resource_type(store, resource), rmi_resource_status(resource));
-    if (rmi_links_if_any(resource)) {
-        free_links(store, rmi_links_of(resource));
-        rmi_free(&store->allocator, record, record_size(resource));
-    } else if (rmi_lean_version(resource)) {
-        free_lean(store, rmi_lean_version(resource));
-        rmi_free(&store->allocator, record, record_size(resource));
-    } else {
+    bool is_compact = rmi_is_compact(resource);
+    if (is_compact)
         rmi_set_counted(store, resource, false);
-        rmi_compact_defer_free(store, resource, record_size(resource));
-    }
-    resource->record = NULL;
+    else if (rmi_lean_version(resource))
+        free_lean(store, rmi_lean_version(resource));
+    else
+        free_links(store, rmi_links_of(resource));
+    rmi_stored_key_free(&store->allocator, rmi_stored_key_of(resource));
     store->resource_count--;
-    rmi_slots_give_back(&store->slots, index);
+    if (is_compact)
+        rmi_compact_defer_free(store, resource);
+    else
+        rmi_slots_give_back(&store->slots, resource->index);
 }
 
 bool rmi_resource_hide(rmi_store *store, rmi_resource *resource)
@@ -212,7 +205,7 @@ static const void *data_to_show(rmi_store *store, rmi_resource *resource, rm_res
 static void show(rmi_resource *resource, const void *data, bool is_new)
 {
     if (rmi_atomic_exchange(&resource->slot.data, (void *)data) != data || is_new)
-        rmi_atomic_fetch_add(&resource->revision, 1);
+        rmi_atomic_fetch_add(&rmi_record_of(resource)->revision, 1);
 }
 
 void rmi_resource_show(rmi_store *store, rmi_resource *resource)
@@ -275,7 +268,7 @@ rm_result rmi_resource_retain(rmi_store *store, rmi_resource *resource)
     do {
         if ((state & RMI_REFS) == RMI_REFS)
             return rmi_fail_too_many_references();
-    } while (!rmi_try_retain(store, resource, resource->record->index, &state));
+    } while (!rmi_try_retain(store, resource, &state));
     return RM_OK;
 }
 

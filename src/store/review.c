@@ -29,6 +29,7 @@ static void reverse_stack(rmi_store *store, size_t *budget)
     while (store->review.unsorted && rmi_spend(store, budget)) {
         uint32_t number = store->review.unsorted;
         rmi_resource *resource = rmi_resource_numbered(store, number);
+        rmi_lru_prefetch(store, resource);
         store->review.unsorted = resource->next_touched;
         resource->next_touched = store->review.sorted.first;
         store->review.sorted.first = number;
@@ -43,7 +44,7 @@ static void cache_released(rmi_store *store, rmi_resource *resource)
 {
     if (!rmi_is_compact(resource))
         rmi_resource_shrink(store, resource); /* it may have lost a holder, a pin or an observer */
-    rmi_lru_enter(store, resource, RMI_LRU_FRESH);
+    rmi_cache_admit(store, resource);
 }
 
 /* False if it is unwanted and has a load. */
@@ -51,6 +52,12 @@ static bool review(rmi_store *store, rmi_resource *resource)
 {
     RMI_ASSERT(!rmi_is_being_destroyed(resource));
     uint64_t state = rmi_atomic_fetch_and(&resource->slot.state, ~RMI_TOUCHED);
+    /* A hit on a cached resource, released since, often changes nothing but its place in the cache. */
+    if (!(state & RMI_WANTED) && rmi_record_of(resource)->lru != RMI_LRU_NONE && rmi_is_compact(resource)) {
+        rmi_set_last_use(resource, rmi_use_now(store));
+        rmi_cache_admit(store, resource);
+        return true;
+    }
     rmi_disturb(store, resource);
     rmi_lru_leave(store, resource);
     rmi_set_counted(store, resource, (state & RMI_WANTED) != 0);

@@ -31,6 +31,7 @@ typedef struct rmi_resource rmi_resource;
 typedef struct rmi_record rmi_record;
 typedef struct rmi_version rmi_version;
 typedef struct rmi_edge rmi_edge;
+typedef struct rmi_dead_data rmi_dead_data;
 typedef struct rmi_cycle rmi_cycle;
 typedef struct rmi_pool rmi_pool;
 typedef struct rmi_charges rmi_charges;
@@ -90,9 +91,9 @@ typedef struct rmi_store {
     RMI_ATOMIC(rmi_name_index *) index;
     RMI_ATOMIC(rmi_type *) types[RM_MAX_TYPES + 1]; /* from 1; each is set once, with release order */
     RMI_ATOMIC(rmi_wish_cache *) wish_cache;        /* set once */
-    char before_stack[RMI_SLOT_SIZE];
+    char before_stack[RMI_CACHE_LINE];
     RMI_ATOMIC(uint32_t) stack; /* resources that gained a first reference or lost the last, as index + 1 */
-    char after_stack[RMI_SLOT_SIZE];
+    char after_stack[RMI_CACHE_LINE];
 
     rmi_mutex mutex;
     struct rmi_vfs *vfs; /* only for the hints in messages */
@@ -157,7 +158,8 @@ typedef struct rmi_store {
     rmi_link unused;          /* versions that have lost their last user, but still hold their dependencies */
     rmi_link dead[RMI_LANES]; /* versions that are ready to be freed, by the lane that must free them */
     rmi_link dead_embedded;   /* the files of destroyed resources, which any lane may free */
-    rmi_record *dead_compact; /* the same for compact resources, which any lane may free */
+    uint32_t dead_compact;    /* the same for compact resources, which are still in their slots, as index + 1 */
+    rmi_dead_data *dead_data; /* the same for those whose slots were needed */
     size_t dying;             /* all data that is unused or dead, and not freed yet */
     size_t newly_dead;        /* listed for RMI_ANY_LANE since the scheduler last woke threads */
     uint64_t frees;           /* of data that was once shown */

@@ -55,7 +55,7 @@ static void include_watch(rmi_store *store, rmi_inputs *outer, rmi_resource *res
     watch->users++;
     if (!rmi_inputs_include(store, outer, watch))
         store->inputs.out_of_memory = true;
-    else if ((resource->record->flags & RMI_UNIQUE) && !watch->work.next)
+    else if ((rmi_record_of(resource)->flags & RMI_UNIQUE) && !watch->work.next)
         rmi_list_append(worklist, &watch->work);
     rmi_inputs_release(store, watch);
 }

@@ -6,6 +6,7 @@ resmgr_test(test_archives.c NEEDS ZIP LINK test_archives)
 resmgr_test(test_downloads.c NEEDS DOWNLOADS)
 resmgr_test(test_graphs.c)
 resmgr_test(test_groups.c)
+resmgr_test(test_hits.c)
 
 set(model_files audit.c audit_contents.c audit_holds.c census.c events.c files.c game.c journal.c moves_banks.c
     moves_data.c moves_files.c moves_frames.c moves_references.c moves_saving.c moves_tools.c pools.c predictions.c rest.c

@@ -1,4 +1,5 @@
-/* Hints on inlining, for the few paths whose instructions are counted. A compiler without them loses only speed. */
+/* Hints to the compiler and the CPU, for the few paths whose instructions are counted. A compiler without them loses
+ * only speed. */
 #ifndef RMI_BASE_INLINING_H
 #define RMI_BASE_INLINING_H
 
@@ -16,6 +17,20 @@
 #define RMI_FLATTENED __attribute__((flatten))
 #else
 #define RMI_FLATTENED
+#endif
+
+/* Makes the code for a condition that mostly holds follow in a straight line. */
+#if defined(__GNUC__)
+#define RMI_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#else
+#define RMI_LIKELY(condition) (condition)
+#endif
+
+/* Starts to fetch a cache line. This is no access to memory, so it can't race with another thread's. */
+#if defined(__GNUC__)
+#define RMI_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define RMI_PREFETCH(address) ((void)(address))
 #endif
 
 #endif

@@ -31,11 +31,11 @@ bool rmi_event_make(rmi_scheduler *scheduler, rmi_resource *resource, rmi_event_
     *node = NULL;
     if (!scheduler->config.on_event)
         return true;
-    *node = make_node(scheduler, resource->record->name);
+    *node = make_node(scheduler, rmi_resource_name(resource));
     if (!*node)
         return false;
     (*node)->event.handle = rmi_resource_handle(resource);
-    (*node)->event.type = rmi_atomic_load_relaxed(&resource->type);
+    (*node)->event.type = rmi_resource_type_id(resource);
     return true;
 }
 

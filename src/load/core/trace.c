@@ -161,14 +161,14 @@ static void record_event(rmi_scheduler *scheduler, rmi_resource *resource, rmi_t
     if (resource) {
         event.handle = rmi_resource_handle(resource);
         event.key = rmi_atomic_load_relaxed(&resource->hash);
-        event.type = rmi_atomic_load_relaxed(&resource->type);
-        event.name_length = resource->name_length;
-        event.variant_length = resource->variant_length;
+        event.type = rmi_resource_type_id(resource);
+        event.name_length = rmi_resource_key(resource).name_length;
+        event.variant_length = rmi_resource_key(resource).variant_length;
     }
     rmi_tracer *tracer = &scheduler->tracer;
     rmi_lock(&tracer->mutex);
     if (rmi_tracing(tracer))
-        append_event(tracer->trace, &event, resource ? resource->record->name : "");
+        append_event(tracer->trace, &event, resource ? rmi_resource_name(resource) : "");
     rmi_unlock(&tracer->mutex);
 }
 

@@ -91,7 +91,7 @@ static bool is_on_cycle(rm_load *load)
 
 static uint64_t key_of_resource(rmi_resource *resource)
 {
-    return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_atomic_load_relaxed(&resource->type));
+    return rmi_name_index_hash(rmi_atomic_load_relaxed(&resource->hash), rmi_resource_type_id(resource));
 }
 
 /* Makes a load fail with a cycle. A member's failure has the cycle as its cause, and not the next member, so the cycle
@@ -137,7 +137,7 @@ static rmi_inputs *describe_cycle(const load_search *s)
     rmi_text text = rmi_text_fixed(buffer, sizeof buffer);
     rmi_text_printf(&text, "on a dependency cycle: \"%s\"", s->start->request.name);
     for (const rmi_edge *edge = s->closing; edge && !text.cut; edge = rmi_resource_load(edge->target)->search.found_by)
-        rmi_text_printf(&text, " -> \"%s\"", edge->target->record->name);
+        rmi_text_printf(&text, " -> \"%s\"", rmi_resource_name(edge->target));
     if (text.cut)
         memcpy(buffer + sizeof buffer - sizeof "...", "...", sizeof "...");
     rmi_warn(scheduler, buffer);

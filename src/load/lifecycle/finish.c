@@ -41,8 +41,8 @@ static void keep_inputs(rm_load *load, rmi_inputs *cause)
         return;
     rmi_inputs_release(store, load->links->inputs);
     load->links->inputs = NULL;
-    load->resource->record->origin = load->attempt.origin;
-    load->resource->record->load_us = load->attempt.spent_us;
+    rmi_record_of(load->resource)->origin = load->attempt.origin;
+    rmi_record_of(load->resource)->load_us = load->attempt.spent_us;
     if (!load->inputs || read_only_its_file(load))
         return;
     store->inputs.out_of_memory |= !rmi_load_list_own_file(load);

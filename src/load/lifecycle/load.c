@@ -37,8 +37,8 @@ rm_load *rmi_load_create(rmi_scheduler *scheduler, rmi_resource *resource)
     load->resource = resource;
     load->links = links;
     load->type = rmi_resource_type(store, resource);
-    load->request.unique = (resource->record->flags & RMI_UNIQUE) != 0;
-    load->adopted = (resource->record->flags & RMI_ADOPTED) != 0;
+    load->request.unique = (rmi_record_of(resource)->flags & RMI_UNIQUE) != 0;
+    load->adopted = (rmi_record_of(resource)->flags & RMI_ADOPTED) != 0;
     load->queue.node.order = scheduler->queues.requests++;
     rmi_list_init(&load->claims);
     links->load = load;

@@ -80,7 +80,7 @@ static bool gather(rmi_scheduler *scheduler, rmi_resource *resource, bool own_ch
 {
     RMI_ASSERT_SCHEDULER_LOCKED(scheduler);
     rm_load *load = rmi_resource_load(resource);
-    if (!load && (resource->record->flags & RMI_ADOPTED))
+    if (!load && (rmi_record_of(resource)->flags & RMI_ADOPTED))
         return true;
     /* A move whose dependants lead back to it is still that move. If it were forgotten, it would be planned for ever.
      */
@@ -119,7 +119,7 @@ static bool are_in_force(const rmi_inputs *inputs, const rmi_resource *owner)
 {
     if (rmi_will_read_again(owner))
         return rmi_resource_load(owner)->inputs == inputs;
-    return !(owner->record->flags & RMI_UNIQUE) && rmi_resource_inputs(owner) == inputs;
+    return !(rmi_record_of(owner)->flags & RMI_UNIQUE) && rmi_resource_inputs(owner) == inputs;
 }
 
 static void gather_stale_inputs(rmi_scheduler *scheduler)
@@ -139,7 +139,7 @@ static void gather_stale_inputs(rmi_scheduler *scheduler)
 static rmi_resource *follower(const rmi_edge *edge)
 {
     rmi_resource *holder = rmi_edge_follows(edge) && edge->settled ? rmi_edge_holder(edge) : NULL;
-    return holder && !(holder->record->flags & RMI_UNIQUE) ? holder : NULL;
+    return holder && !(rmi_record_of(holder)->flags & RMI_UNIQUE) ? holder : NULL;
 }
 
 static bool waits_for_any(const rmi_version *version)

@@ -33,7 +33,7 @@ static bool check_stand_in(rmi_store *store, const rmi_key *key, rm_handle place
     rmi_resource *stand_in = rmi_resource_check(store, placeholder);
     if (!stand_in)
         rm_fail(RM_ERR_STALE, "the stand-in for \"%s\": %s", key->name.chars, rm_last_message());
-    else if (!rmi_type_is(store, rmi_atomic_load_relaxed(&stand_in->type), key->type))
+    else if (!rmi_type_is(store, rmi_resource_type_id(stand_in), key->type))
         rm_fail(RM_ERR_ARGUMENT, "the stand-in for %s \"%s\" has another type, %s",
                 rmi_type_at(store, key->type)->desc.name, key->name.chars,
                 rmi_resource_type(store, stand_in)->desc.name);

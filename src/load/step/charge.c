@@ -79,7 +79,7 @@ static bool has_same_sources(const rm_load *load)
         if (rmi_edge_follows(edge) && edge->version != rmi_latest_version(edge->target))
             return false;
     }
-    rmi_origin then = load->resource->record->origin, now = load->attempt.origin;
+    rmi_origin then = rmi_record_of(load->resource)->origin, now = load->attempt.origin;
     return then.mount.bits == now.mount.bits && then.stamp == now.stamp;
 }
 

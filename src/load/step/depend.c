@@ -18,7 +18,7 @@ static rmi_edge *find_unique(rm_load *load, const rmi_key *key, uint8_t flag)
 {
     for (rmi_edge *edge = rmi_map_get(&load->edges, unique_hash(key)); edge; edge = edge->next) {
         rmi_resource *target = edge->target;
-        if (target && (target->record->flags & flag) && rmi_atomic_load_relaxed(&target->type) == key->type &&
+        if (target && (rmi_record_of(target)->flags & flag) && rmi_resource_type_id(target) == key->type &&
             rmi_resource_has_key(target, key))
             return edge;
     }
@@ -35,8 +35,8 @@ static bool remember_unique(rm_load *load, const rmi_key *key, rmi_edge *edge)
  * check it would go on until the manager was full. */
 static bool check_copy_ends(rm_load *load, const rmi_key *key)
 {
-    for (rmi_resource *above = load->resource; above && (above->record->flags & RMI_UNIQUE);) {
-        if (rmi_atomic_load_relaxed(&above->type) == key->type && rmi_resource_has_key(above, key)) {
+    for (rmi_resource *above = load->resource; above && (rmi_record_of(above)->flags & RMI_UNIQUE);) {
+        if (rmi_resource_type_id(above) == key->type && rmi_resource_has_key(above, key)) {
             rm_fail(RM_ERR_CYCLE, "a unique copy of \"%s\" needs another of itself", key->name.chars);
             return false;
         }
@@ -236,7 +236,7 @@ const rmi_version *rmi_dependency_version(rm_load *load, rmi_edge *edge)
             edge->settled = false;
             load->attempt.declared_new = true;
         }
-        rm_fail(RM_PENDING, "\"%s\" has not settled yet; return RM_PENDING", edge->target->record->name);
+        rm_fail(RM_PENDING, "\"%s\" has not settled yet; return RM_PENDING", rmi_resource_name(edge->target));
     } else if (!edge->version) {
         rmi_resource_fail_as(load->scheduler->store, edge->target);
     }
@@ -262,7 +262,7 @@ const void *rm_load_get(rm_load *load, rm_handle dependency)
 static bool is_shared(rm_load *load, const rmi_edge *edge)
 {
     rmi_scheduler_lock(load->scheduler);
-    bool is_embedded = (edge->target->record->flags & RMI_EMBEDDED) != 0;
+    bool is_embedded = (rmi_record_of(edge->target)->flags & RMI_EMBEDDED) != 0;
     rmi_scheduler_unlock(load->scheduler);
     return !is_embedded;
 }

@@ -14,7 +14,7 @@ void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
 static bool may_note_own_file(const rm_load *load, rmi_origin origin)
 {
     if (load->opening.name != load->request.name || load->inputs->first ||
-        !(load->resource->record->flags & RMI_INDEXED))
+        !(rmi_record_of(load->resource)->flags & RMI_INDEXED))
         return false;
     return !load->own_file.is_noted ||
            !rmi_is_outdated(load->own_file.origin, (rmi_verdict){origin, .stamp_decides = true});
@@ -24,7 +24,7 @@ static bool may_note_own_file(const rm_load *load, rmi_origin origin)
 static bool record_read(rm_load *load, rmi_origin origin, bool pending)
 {
     rmi_store *store = load->scheduler->store;
-    if (origin.mount.bits && !rmi_readers_note_mount(&store->readers, origin.mount, load->resource->record->index))
+    if (origin.mount.bits && !rmi_readers_note_mount(&store->readers, origin.mount, load->resource->index))
         return false;
     if (!pending && may_note_own_file(load, origin)) {
         load->own_file.is_noted = true;

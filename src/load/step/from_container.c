@@ -61,7 +61,7 @@ static rm_type next_container(rm_load *load, bool *is_last)
 static void give_up_container(rm_load *load)
 {
     rmi_edge *edge = load->attempt.container.edge;
-    rm_type type = rmi_atomic_load_relaxed(&edge->target->type);
+    rm_type type = rmi_resource_type_id(edge->target);
     load->attempt.container.tried[type / 8] |= (uint8_t)(1u << type % 8);
     load->attempt.container.edge = NULL;
     rmi_undepend(load, edge);

@@ -52,7 +52,7 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
         rmi_batch_leave(load);
     rmi_version_retire(scheduler->store, links->current);
     links->current = NULL;
-    if (resource->record->flags & RMI_ADOPTED) {
+    if (rmi_record_of(resource)->flags & RMI_ADOPTED) {
         rmi_resource_set_status(scheduler->store, resource, RM_ERR_DEVICE_LOST);
         rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_DEVICE_LOST);
         return;
@@ -86,7 +86,7 @@ static void mark_lost(rmi_scheduler *scheduler, rmi_type *type)
     for (uint32_t cursor = 0; (resource = rmi_resource_next_of_type(store, type->id, &cursor)) != NULL;) {
         if (rmi_resource_status(resource) != RM_OK)
             rmi_resource_show(store, resource);
-        else if ((resource->record->flags & RMI_ADOPTED) && !mark_adopted_lost(store, resource))
+        else if ((rmi_record_of(resource)->flags & RMI_ADOPTED) && !mark_adopted_lost(store, resource))
             rmi_warn(scheduler, "out of memory: an adopted resource still shows its lost data");
     }
 }

@@ -29,15 +29,15 @@ static void count_freed(rmi_eviction *eviction, const rmi_store *store, level be
 
 static rm_eviction candidate_for(rmi_store *store, rmi_resource *resource)
 {
-    return (rm_eviction){rmi_resource_handle(resource), rmi_atomic_load_relaxed(&resource->type),
-                         resource->record->name, rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
+    return (rm_eviction){rmi_resource_handle(resource), rmi_resource_type_id(resource), rmi_resource_name(resource),
+                         rmi_resource_bytes(resource), rmi_cache_idle_ms(store, resource)};
 }
 
 /* NULL if it was acquired or evicted while the hook ran, or was spared along with its cycle. */
 static rmi_resource *still_cached(rmi_store *store, const rm_eviction *candidate)
 {
     rmi_resource *resource = rmi_resource_find(store, candidate->handle);
-    if (!resource || resource->record->lru == RMI_LRU_NONE || resource->record->lru == RMI_LRU_SPARED)
+    if (!resource || rmi_record_of(resource)->lru == RMI_LRU_NONE || rmi_record_of(resource)->lru == RMI_LRU_SPARED)
         return NULL;
     return rmi_is_being_destroyed(resource) ? NULL : resource;
 }

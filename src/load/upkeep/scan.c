@@ -126,8 +126,9 @@ static void look_at_slot(rmi_scheduler *scheduler, rmi_name_scan *scan, rmi_chec
     }
     const rmi_resource *resource = rmi_resource_at(store, scan->slot++);
     /* A load may end before the scan gets to its inputs, and then has none on record. */
-    bool concerned = resource->record && (is_of_all_names(scan) || rmi_resource_load(resource) ||
-                                          resource->record->origin.mount.bits == scan->change.mount.bits);
+    bool concerned =
+        rmi_resource_exists(resource) && (is_of_all_names(scan) || rmi_resource_load(resource) ||
+                                          rmi_record_of(resource)->origin.mount.bits == scan->change.mount.bits);
     rmi_read read;
     if (concerned && rmi_resource_own_read(resource, &read))
         offer(scheduler, scan, check, read.name, read.id);

@@ -20,8 +20,8 @@ typedef struct info_copy {
 
 static rm_hold hold_of_resource(const rmi_edge *edge, rmi_resource *resource)
 {
-    return (rm_hold){(rm_hold_kind)edge->kind, rmi_resource_handle(resource), rmi_atomic_load_relaxed(&resource->type),
-                     resource->record->name};
+    return (rm_hold){(rm_hold_kind)edge->kind, rmi_resource_handle(resource), rmi_resource_type_id(resource),
+                     rmi_resource_name(resource)};
 }
 
 static rm_hold hold_of(const rmi_edge *edge)
@@ -112,7 +112,7 @@ static void place_strings(info_copy *copy, bool move)
 
 static bool copy_info(info_copy *copy, rmi_resource *resource)
 {
-    const rmi_record *record = resource->record;
+    const rmi_record *record = rmi_record_of(resource);
     rmi_still_wanted(&copy->rm->store, resource); /* so that no destroyed group is among its holders */
     rm_request request = rmi_resource_request(resource);
     uint64_t state = rmi_resource_state(resource);

@@ -70,8 +70,10 @@ static void retired_slots_come_back_oldest_first_and_only_when_all_else_is_taken
     wear_out(handles, older);
     wear_out(handles, younger);
     size_t early = 0;
-    for (size_t i = 2; i < capacity; i++)
-        early += rm_handle_index(rm_handles_add(handles, handles)) < 2;
+    for (size_t i = 2; i < capacity; i++) {
+        uint32_t index = rm_handle_index(rm_handles_add(handles, handles));
+        early += index == rm_handle_index(older) || index == rm_handle_index(younger);
+    }
     assert_int_equal(early, 0);
     assert_int_equal(rm_handle_index(rm_handles_add(handles, handles)), rm_handle_index(older));
     assert_int_equal(rm_handle_index(rm_handles_add(handles, handles)), rm_handle_index(younger));

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "dice.h"
+#include "name/block.h"
 #include "name/name.h"
 
 /* A stack of segments. It knows nothing of brackets. */
@@ -132,6 +133,22 @@ static void names_are_equal_only_up_to_ascii_letter_case(void **state)
     }
 }
 
+static void one_other_byte_anywhere_makes_bytes_differ(void **state)
+{
+    (void)state;
+    for (size_t length = 1; length < 70; length++) {
+        char *a = calloc(length, 1), *b = calloc(length, 1);
+        assert_true(a && b && rmi_same_bytes(a, b, length));
+        for (size_t at = 0; at < length; at++) {
+            b[at] = 1;
+            assert_false(rmi_same_bytes(a, b, length));
+            b[at] = 0;
+        }
+        free(a);
+        free(b);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +157,7 @@ int main(void)
         cmocka_unit_test(random_names_agree_with_the_model),
         cmocka_unit_test(a_canonical_name_of_any_length_is_not_copied),
         cmocka_unit_test(names_are_equal_only_up_to_ascii_letter_case),
+        cmocka_unit_test(one_other_byte_anywhere_makes_bytes_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

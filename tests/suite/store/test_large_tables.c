@@ -88,7 +88,7 @@ static void a_pool_borrows_slots_once_every_page_belongs_to_another(void **state
     static rmi_slots slots;
     static rmi_slot_pool first, second;
     rm_allocator allocator = rmi_allocator_or_default(NULL);
-    rmi_slots_init(&slots, &allocator);
+    rmi_slots_init(&slots, &allocator, 0);
     rmi_slot_pool_init(&first);
     rmi_slot_pool_init(&second);
     for (uint32_t i = 0; i < SLOTS; i++)
