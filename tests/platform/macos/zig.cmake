@@ -1,5 +1,7 @@
 # A toolchain file: macOS 11 or later, with `zig cc`. Set CMAKE_SYSTEM_PROCESSOR to x86_64 or arm64.
 set(CMAKE_SYSTEM_NAME Darwin)
+set(CMAKE_SYSTEM_VERSION 20.0) # the kernel of macOS 11
+set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_LIST_DIR}/rpath.cmake)
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSTEM_PROCESSOR)
 string(REPLACE arm64 aarch64 zig_processor ${CMAKE_SYSTEM_PROCESSOR})
 set(CMAKE_C_COMPILER zig cc -target ${zig_processor}-macos.11.0)
