@@ -13,7 +13,7 @@
 #define RMI_COMPILES_AVX2 0
 #endif
 
-/* Whether those functions exist, and can run here. It only reads what the runtime or the system found at its start. */
+/* Whether those functions exist, and can run here. It is cheap to ask often. */
 bool rmi_has_avx2(void);
 
 #endif
