@@ -3,7 +3,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Pins.cmake)
 
 option(RESMGR_FETCH_MISSING "Fetch and build the libraries that the modules need, if they aren't found" OFF)
-option(RESMGR_FETCH "Fetch xxHash and stb even if they are installed" OFF)
+option(RESMGR_FETCH "Fetch xxHash and stb, and with RESMGR_FETCH_MISSING the others, even if they are installed" OFF)
 set(RESMGR_FETCH_FROM "" CACHE STRING "A folder or a URL to fetch from, in place of each library's own site")
 
 # RESMGR_<NAME>_URL and RESMGR_<NAME>_TAG name another repository, or another tag or commit.

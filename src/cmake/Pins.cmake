@@ -92,7 +92,7 @@ resmgr_pin(webp 1.6.0 https://storage.googleapis.com/downloads.webmproject.org/r
     e4ab7009bf0629fd11982d4c2aa83964cf244cffba7347ecd39019a9e38c4564
     SOURCES src/dec/*.c src/dsp/*.c src/utils/*.c EXCEPT "enc[_.]|cost|ssim|_mips|_msa|bit_writer|huffman_encode"
     INCLUDE src PRIVATE .)
-resmgr_pin(z 1.3.2 https://zlib.net/fossils/zlib-1.3.2.tar.gz
+resmgr_pin(z 1.3.2 https://github.com/madler/zlib/releases/download/v1.3.2/zlib-1.3.2.tar.gz
     bb329a0a2cd0274d05519d61c667c062e06990d72e125ee2dfa8de64f0119d16
     SOURCES *.c EXCEPT ^gz)
 resmgr_pin(zstd 1.5.7 https://github.com/facebook/zstd/archive/v1.5.7.tar.gz

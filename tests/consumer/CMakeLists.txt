@@ -21,6 +21,7 @@ function(host name source library)
     target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Werror)
 endfunction()
 
+host(first first.c resmgr::resmgr) # the README's, which the script puts here
 host(host_c host.c resmgr::resmgr)
 host(host_modules modules.c resmgr::resmgr)
 host(host_cpp host.cpp resmgr::resmgr)
