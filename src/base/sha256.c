@@ -3,9 +3,7 @@
 
 #include "base/psa.h"
 
-#include <mbedtls/version.h>
-
-#if MBEDTLS_VERSION_MAJOR >= 4 /* which hashes only through PSA */
+#ifdef TF_PSA_CRYPTO_VERSION_MAJOR /* Mbed TLS 4, which hashes only through PSA */
 
 typedef psa_hash_operation_t sha256_context;
 
@@ -27,6 +25,7 @@ static rm_result start_context(sha256_context *context)
 #else
 
 #include <mbedtls/sha256.h>
+#include <mbedtls/version.h>
 
 #if MBEDTLS_VERSION_MAJOR < 3
 #define mbedtls_sha256_starts mbedtls_sha256_starts_ret
