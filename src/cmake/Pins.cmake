@@ -73,7 +73,7 @@ resmgr_pin(opus 1.5.2 https://downloads.xiph.org/releases/opus/opus-1.5.2.tar.gz
     65c1d2f78b9f2fb20082c38cbe47c951ad5839345876e46941612ee87f9a7ce1
     SOURCES celt/*.c silk/*.c src/*.c EXCEPT "demo|compare|projection|src/(analysis|mlp|.*encoder)|silk/(enc|NSQ)"
     INCLUDE include PRIVATE celt silk silk/float
-    DEFINE OPUS_BUILD ENABLE_HARDENING HAVE_LRINTF $<IF:$<BOOL:${MSVC}>,USE_ALLOCA,VAR_ARRAYS>)
+    DEFINE OPUS_BUILD OPUS_EXPORT= ENABLE_HARDENING HAVE_LRINTF $<IF:$<BOOL:${MSVC}>,USE_ALLOCA,VAR_ARRAYS>)
 resmgr_pin(turbojpeg 3.1.3 https://github.com/libjpeg-turbo/libjpeg-turbo/archive/3.1.3.tar.gz
     3a13a5ba767dc8264bc40b185e41368a80d5d5f945944d1dbaa4b2fb0099f4e5
     SOURCES src/j*.c src/wrapper/j*.c src/transupp.c src/turbojpeg.c src/??bmp.c src/wrapper/??ppm-*.c INCLUDE src
