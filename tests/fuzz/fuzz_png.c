@@ -20,6 +20,11 @@ void fuzz_make_seeds(void)
         fuzz_add_seed(file.data, file.size);
         rm_writer_free(&file);
     }
+    for (uint32_t colour = 2; colour <= 6; colour += 4) { /* large enough for the widest vectors */
+        rm_writer file = sample_png((png_shape){40, 12, colour, 8, MIXED_FILTERS, .sparse = true, .seed = colour});
+        fuzz_add_seed(file.data, file.size);
+        rm_writer_free(&file);
+    }
     add_image_seeds("turned.png");
 }
 
