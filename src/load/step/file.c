@@ -1,7 +1,9 @@
 /* Opening and reading a load's files, and recording them as its inputs. It runs without the lock. */
+#include "base/os/pages.h"
 #include "load/step/step.h"
 
 #define PIECE_BYTES ((size_t)512 * 1024)
+#define LEAST_PREPARED_PIECE ((size_t)64 * 1024)
 #define LARGEST_WHOLE_ENTRY ((uint64_t)16 * 1024 * 1024)
 
 void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
@@ -148,8 +150,11 @@ static rm_result begin_reading(rm_load *load)
 static rm_result read_piece(rmi_held_file *file, size_t most)
 {
     size_t left = file->contents.bytes.size - file->read, size = left < most ? left : most;
-    rm_result result =
-        size ? rmi_stream_read_at(file->stream, file->read, (char *)file->contents.buffer + file->read, size) : RM_OK;
+    char *piece = (char *)file->contents.buffer + file->read;
+    /* A buffer of the exact size is most likely new, and not from the pool. */
+    if (size >= LEAST_PREPARED_PIECE && file->contents.capacity == file->contents.bytes.size)
+        rmi_prepare_pages(piece, size);
+    rm_result result = size ? rmi_stream_read_at(file->stream, file->read, piece, size) : RM_OK;
     if (result != RM_OK)
         return result;
     file->read += size;
