@@ -118,10 +118,10 @@ rm_id rm_intern(rm_manager *rm, const char *name)
 
 static RMI_OUT_OF_LINE rm_handle acquire_id_slowly(rm_manager *rm, rm_type type, rm_id id)
 {
-    rm_handle handle;
     if (!may_acquire(rm, false))
         return rm_null_handle();
-    if (!surely_may_acquire(rm, false) && rmi_hit_hash(&rm->store, type, id, &handle, NULL))
+    rm_handle handle = rmi_hit_any(&rm->store, type, id, NULL);
+    if (handle.bits)
         return record_if_asked(rm, handle);
     rmi_manager_lock(rm);
     rm_request request = {.type = type, .name = rmi_interned_name(&rm->store, id)};
@@ -134,10 +134,8 @@ static RMI_OUT_OF_LINE rm_handle acquire_id_slowly(rm_manager *rm, rm_type type,
 
 RMI_FLATTENED rm_handle rm_acquire_id(rm_manager *rm, rm_type type, rm_id id)
 {
-    rm_handle handle;
-    if (RMI_LIKELY(surely_may_acquire(rm, false) && rmi_hit_hash(&rm->store, type, id, &handle, NULL)))
-        return record_if_asked(rm, handle);
-    return acquire_id_slowly(rm, type, id);
+    rm_handle handle = surely_may_acquire(rm, false) ? rmi_hit_first(&rm->store, type, id, NULL) : rm_null_handle();
+    return RMI_LIKELY(handle.bits) ? record_if_asked(rm, handle) : acquire_id_slowly(rm, type, id);
 }
 
 rm_handle rm_adopt(rm_manager *rm, rm_type type, const char *name, void *data, size_t bytes,

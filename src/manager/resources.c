@@ -70,7 +70,7 @@ const void *rm_get(rm_manager *rm, rm_handle handle)
     uint64_t state = rmi_atomic_load_acquire(&slot->state);
     if ((state & (RMI_GENERATION | RMI_UNUSED)) >> RMI_GENERATION_SHIFT != rm_handle_magic(handle))
         return get_unused(slot, handle);
-    return state & RMI_WANTED ? data : NULL;
+    return RMI_LIKELY((uint32_t)state) || state & RMI_HELD ? data : NULL;
 }
 
 const void *rm_get_as(rm_manager *rm, rm_handle handle, rm_type type)

@@ -16,12 +16,15 @@
 #ifndef RMI_STORE_HIT_H
 #define RMI_STORE_HIT_H
 
-#include "base/os/inlining.h"
 #include "store/name_index.h"
+
+/* A key or a record may lie across two cache lines. */
+#define RMI_PREFETCH_WHOLE(object) (RMI_PREFETCH(object), RMI_PREFETCH((const char *)((object) + 1) - 1))
 
 /* Pushes a resource on the store's stack, to be reviewed. Only the thread that has just set RMI_TOUCHED may. */
 static inline void rmi_stack_push(rmi_store *store, rmi_resource *resource)
 {
+    RMI_PREFETCH_WHOLE(rmi_record_of(resource)); /* for the review */
     /* Nothing is ever popped singly, only the whole stack at once, so there is no ABA problem. */
     uint32_t top = rmi_atomic_load_relaxed(&store->stack);
     do
@@ -69,39 +72,43 @@ static inline bool rmi_state_admits(uint64_t state, rm_type type, uint64_t neede
     return (state >> 32 & mask) == ((uint64_t)type << (RMI_TYPE_SHIFT - 32) | needed >> 32);
 }
 
-/* Takes a reference to the first open resource with this hash and type, and stores its handle. False on a miss. The
- * caller must compare the key that is stored in *key. If `key` is NULL, only interned names are found instead. */
-static inline bool rmi_hit_hash(rmi_store *store, rm_type type, uint64_t hash, rm_handle *handle,
-                                const rmi_stored_key **key)
+/* Takes a reference to the resource in a slot, if it is open and has this hash and type, and gives its handle; else
+ * null. The caller must compare the key that is stored in *key. If `key` is NULL, only an interned name will do. */
+static inline rm_handle rmi_hit_slot(rmi_store *store, uint32_t index, rm_type type, uint64_t hash,
+                                     const rmi_stored_key **key)
 {
-    rmi_name_index *table = rmi_atomic_load_acquire(&store->index);
-    if (!table)
-        return false;
-    uint64_t index_hash = rmi_name_index_hash(hash, type);
-    uint32_t tag = rmi_name_index_tag(index_hash);
-    for (uint32_t at = (uint32_t)index_hash;; at++) {
-        uint32_t index = rmi_atomic_load_acquire(&table->entries[at & table->mask]) ^ tag;
-        if (!RMI_LIKELY(index <= RMI_ENTRY_INDEX)) {
-            if (index == tag) /* the entry is empty */
-                return false;
-            continue;
-        }
-        rmi_chunk *chunk = rmi_chunk_with(store, index);
-        rmi_resource *resource = &chunk->slots[index % RMI_CHUNK_SLOTS];
-        uint64_t state = rmi_resource_state(resource);
-        if (key) {
-            *key = &chunk->keys[index % RMI_CHUNK_SLOTS];
-            RMI_PREFETCH(*key);
-            RMI_PREFETCH((const char *)(*key + 1) - 1);
-        }
-        while (RMI_LIKELY(rmi_state_admits(state, type, key ? RMI_OPEN : RMI_OPEN | RMI_INTERNED) &&
-                          rmi_atomic_load_relaxed(&resource->hash) == hash && (state & RMI_REFS) != RMI_REFS)) {
-            if (RMI_LIKELY(rmi_try_retain(store, resource, &state))) {
-                *handle = rmi_handle_from(state, index);
-                return true;
-            }
-        }
+    rmi_chunk *chunk = rmi_chunk_with(store, index);
+    rmi_resource *resource = &chunk->slots[index % RMI_CHUNK_SLOTS];
+    uint64_t state = rmi_resource_state(resource);
+    if (key) {
+        *key = &chunk->keys[index % RMI_CHUNK_SLOTS];
+        RMI_PREFETCH_WHOLE(*key);
     }
+    while (RMI_LIKELY(rmi_state_admits(state, type, key ? RMI_OPEN : RMI_OPEN | RMI_INTERNED) &&
+                      rmi_atomic_load_relaxed(&resource->hash) == hash && (uint32_t)state != UINT32_MAX)) {
+        if (RMI_LIKELY(rmi_try_retain(store, resource, &state)))
+            return rmi_handle_from(state, index);
+    }
+    return rm_null_handle();
+}
+
+/* Like rmi_hit_slot, for each slot that the name index has for a hash. */
+static inline rm_handle rmi_hit_any(rmi_store *store, rm_type type, uint64_t hash, const rmi_stored_key **key)
+{
+    rm_handle handle = rm_null_handle();
+    rmi_probe probe;
+    uint32_t index;
+    for (bool more = rmi_probe_first(&probe, store, type, hash, &index); more && !handle.bits; more = rmi_probe_next(&probe, &index))
+        handle = rmi_hit_slot(store, index, type, hash, key);
+    return handle;
+}
+
+/* The same for the first of them, which is nearly always the one. With no loop, a hit fits the CPU's registers. */
+static inline rm_handle rmi_hit_first(rmi_store *store, rm_type type, uint64_t hash, const rmi_stored_key **key)
+{
+    rmi_probe probe;
+    uint32_t index;
+    return rmi_probe_first(&probe, store, type, hash, &index) ? rmi_hit_slot(store, index, type, hash, key) : rm_null_handle();
 }
 
 /* The type of a handle that is referenced or held; else 0. */
@@ -115,10 +122,9 @@ static inline rm_type rmi_hit_type(rmi_store *store, rm_handle handle)
 /* Takes a reference to the ready resource with this key. Null on a miss. */
 static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
 {
-    rm_handle handle = rm_null_handle();
-    const rmi_stored_key *stored;
-    if (!rmi_hit_hash(store, key->type, key->hash, &handle, &stored) ||
-        rmi_key_text_is(rmi_stored_key_text(stored), key))
+    const rmi_stored_key *stored = NULL;
+    rm_handle handle = rmi_hit_any(store, key->type, key->hash, &stored);
+    if (!handle.bits || rmi_key_text_is(rmi_stored_key_text(stored), key))
         return handle;
     rmi_hit_release(store, handle);
     return rm_null_handle();
@@ -129,10 +135,10 @@ static inline rm_handle rmi_hit_key(rmi_store *store, const rmi_key *key)
 static inline rm_handle rmi_hit_text(rmi_store *store, rm_type type, const char *name)
 {
     size_t length = strlen(name);
-    rm_handle handle;
-    const rmi_stored_key *stored;
-    if (!rmi_hit_hash(store, type, rmi_name_id(name, length), &handle, &stored))
-        return rm_null_handle();
+    const rmi_stored_key *stored = NULL;
+    rm_handle handle = rmi_hit_first(store, type, rmi_name_id(name, length), &stored);
+    if (!handle.bits)
+        return handle;
     rmi_key_text text = rmi_stored_key_text(stored);
     if (RMI_LIKELY(text.variant_length == 0 && rmi_key_text_has_name(text, name, length)))
         return handle;

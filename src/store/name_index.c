@@ -6,7 +6,6 @@
 #include "store/orphans.h"
 
 #define FIRST_CAPACITY 128
-#define SMALL_CAPACITY 8192 /* up to this, a table is rehashed at once */
 #define GROWTH 4            /* outgrown tables are never freed, and at this rate add up to a third of the last */
 
 /* What one addition does for the next table. At these rates it is complete before the smallest large table is full. */
@@ -64,7 +63,7 @@ static void erase(rmi_store *store, rmi_name_index *table, rmi_resource *resourc
 
 static bool is_small(const rmi_name_index *table)
 {
-    return !table || table->mask < SMALL_CAPACITY;
+    return !table || table->mask < RMI_SMALL_INDEX;
 }
 
 /* Each further step of a probe is a mispredicted branch, so a table stays sparse while that takes little memory. */
@@ -157,12 +156,11 @@ static bool make_room(rmi_store *store)
 
 rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key)
 {
-    rmi_name_index *table = rmi_atomic_load_relaxed(&store->index);
-    uint64_t index_hash = rmi_name_index_hash(key->hash, key->type);
-    for (uint32_t at = (uint32_t)index_hash, entry; table && (entry = entry_at(table, at)) != 0; at++) {
-        rmi_resource *resource = resource_of(store, entry);
-        if ((entry & ~RMI_ENTRY_INDEX) != rmi_name_index_tag(index_hash) ||
-            rmi_resource_type_id(resource) != key->type || !rmi_resource_has_key(resource, key))
+    rmi_probe probe;
+    uint32_t index;
+    for (bool more = rmi_probe_first(&probe, store, key->type, key->hash, &index); more; more = rmi_probe_next(&probe, &index)) {
+        rmi_resource *resource = rmi_resource_at(store, index);
+        if (rmi_resource_type_id(resource) != key->type || !rmi_resource_has_key(resource, key))
             continue;
         if (!rmi_is_being_destroyed(resource))
             return resource;
