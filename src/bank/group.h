@@ -20,7 +20,6 @@ typedef struct rmi_member {
     struct rmi_member_queue *queue; /* its group's `pending` or `failed`; NULL if it is in neither */
     rmi_heap_node in_queue;
     rmi_link loading;          /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
-    uint16_t priority_changes; /* its resource's count of those, at the last refresh */
     rmi_link untallied;        /* in its group's list of that name */
 } rmi_member;
 

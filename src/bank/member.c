@@ -116,20 +116,20 @@ static void enqueue(rmi_member *member, rmi_member_queue *queue, int64_t rank, u
 
 void rmi_member_refresh(rmi_group *group, rmi_member *member)
 {
-    const rmi_resource_links *links = rmi_links_of(member->edge.target);
+    bool is_loading = rmi_resource_load(member->edge.target) != NULL;
     rm_result status = rmi_resource_status(member->edge.target);
     rmi_list_remove(&member->observer.link);
     if (status > RM_PENDING)
         enqueue(member, &group->failed, 0, member->place);
-    else if (status == RM_PENDING && links->load)
-        enqueue(member, &group->pending, -(int64_t)links->priority, member->place);
+    else if (status == RM_PENDING && is_loading)
+        enqueue(member, &group->pending, -(int64_t)rmi_links_of(member->edge.target)->priority, member->place);
     else
         dequeue(member);
-    if (!links->load)
+    if (!is_loading)
         rmi_list_remove(&member->loading);
-    else if (!member->loading.next || member->priority_changes != links->priority_changes)
+    else if (!member->loading.next || member->observer.priority_was_set)
         rmi_list_append(&group->unprioritized, &member->loading);
-    member->priority_changes = links->priority_changes;
+    member->observer.priority_was_set = false;
 }
 
 void rmi_group_refresh(rmi_store *store, rmi_group *group, size_t *budget)
@@ -165,8 +165,9 @@ rm_result rmi_group_add(rmi_banks *banks, rmi_group *group, rmi_resource *resour
     if (!member)
         return RM_ERR_NO_MEMORY;
     member->edge = (rmi_edge){.kind = RMI_EDGE_GROUP, .root = &group->root};
-    bool held = rmi_resource_expand(store, resource) && rmi_edge_hold(store, &member->edge, resource);
-    if (held && !rmi_locator_id(resource))
+    bool needs_id = !rmi_locator_id(resource);
+    bool held = (!needs_id || rmi_resource_expand(store, resource)) && rmi_edge_hold(store, &member->edge, resource);
+    if (held && needs_id)
         rmi_links_of(resource)->own_id = rmi_new_own_id(banks);
     if (!held || !index_member(&store->allocator, group, member)) {
         free_member(store, member);

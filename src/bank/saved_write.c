@@ -50,7 +50,7 @@ static rm_result keep_contents(snapshot *s)
             outcome = RM_PENDING;
             continue;
         }
-        rmi_version *version = rmi_links_of(resource)->current;
+        rmi_version *version = rmi_current_of(resource);
         rmi_kept_version kept = {version, rmi_version_data(version), rmi_resource_handle(resource)};
         if (!RMI_PUSH(&s->store->allocator, &s->image->kept, kept))
             return RM_ERR_NO_MEMORY;
@@ -65,11 +65,12 @@ static void write_resource(snapshot *s, rmi_resource *resource)
     const rmi_record *record = rmi_record_of(resource);
     rmi_saved_kind kind = record->flags & RMI_UNIQUE ? RMI_SAVED_UNIQUE : RMI_SAVED_ADOPTED;
     rm_write_u8(file, (uint8_t)(rmi_is_saved_whole(resource) ? kind : RMI_SAVED_SHARED));
-    rm_write_u64(file, rmi_links_of(resource)->own_id);
+    const rmi_resource_links *links = rmi_links_if_any(resource);
+    rm_write_u64(file, links ? links->own_id : 0);
 
     rm_request request = rmi_resource_request(resource);
     const char *type = rmi_resource_type(s->store, resource)->desc.name;
-    const char *strings[] = {type,           request.name,     rmi_links_of(resource)->urls,
+    const char *strings[] = {type,           request.name,     links ? links->urls : NULL,
                              request.params, request.mimetype, request.subsystem,
                              request.part};
     for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)

@@ -1,7 +1,6 @@
 /* The entries of a tally. Each observes one resource, and is counted for as long as a member or another entry uses it.
  */
 #include "bank/tally.h"
-#include "store/compact.h"
 
 #define DOWNLOAD_SHARE 0.9 /* of a resource that is downloaded; the rest is for loading it */
 
@@ -46,8 +45,6 @@ static void replace_counts(rmi_tally *tally, entry *e, rmi_counts counts)
 /* The entry for a resource, with one more user. NULL without memory. */
 static entry *use_entry(rmi_store *store, rmi_tally *tally, rmi_resource *resource)
 {
-    if (!rmi_resource_expand(store, resource))
-        return NULL;
     rmi_observer *observer = rmi_observer_find(resource, &tally->changes);
     entry *e = observer ? RMI_ITEM(observer, entry, observer) : RMI_NEW(&store->allocator, entry);
     if (!e)

@@ -106,7 +106,7 @@ static RMI_OUT_OF_LINE rm_result change_wish(rm_manager *rm, rm_handle handle, u
     rm_result result = RM_OK;
     if (rmi_resource_status(resource) == RM_OK) {
         const rmi_version *version = version_behind(resource);
-        resource = version ? rmi_resource_find(&rm->store, version->made_for) : NULL;
+        resource = version ? rmi_version_resource(&rm->store, version) : NULL;
         if (resource && rmi_links_if_any(resource) && rmi_links_of(resource)->detail)
             rmi_detail_set_wish(&rm->store, rmi_links_of(resource)->detail, level, importance);
     } else if (rmi_resource_expand(&rm->store, resource) && rmi_detail_of(&rm->store, resource)) {

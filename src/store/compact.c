@@ -1,5 +1,7 @@
 /* Folding a version's product, shrinking and expanding a resource, and handing over a compact one's data. */
 #include "store/compact.h"
+#include "store/cycle_search.h"
+#include "store/observer.h"
 
 /* ---- Folding ---- */
 
@@ -59,21 +61,31 @@ rmi_folded_data rmi_folded_data_of(rmi_store *store, const rmi_version *version)
 
 /* ---- Shrinking ---- */
 
+/* Only a resource that holds others, and that another resource holds, can be in a cycle. */
+static bool may_be_in_a_cycle(const rmi_resource_links *links)
+{
+    for (const rmi_link *link = links->holders.next; links->had_edges && link != &links->holders; link = link->next) {
+        if (RMI_ITEM(link, rmi_edge, link)->kind != RMI_EDGE_GROUP)
+            return true;
+    }
+    return links->cycle != NULL;
+}
+
 static bool needs_links(const rmi_resource_links *links)
 {
-    /* The search for cycles works on links, and only a resource with holders and dependencies can be in a cycle. */
-    return !links->current || links->load || (links->holds && links->had_edges) || links->cycle || links->observers ||
-           links->inputs || links->watch || links->embedded || links->keep || links->urls || links->own_id ||
-           links->detail || links->reload_failed || links->untried;
+    return !links->current || links->load || links->inputs || links->watch || links->embedded || links->keep ||
+           links->urls || links->own_id || links->detail || links->reload_failed || links->untried ||
+           may_be_in_a_cycle(links);
 }
 
 static void make_lean(rmi_store *store, rmi_resource *resource)
 {
     rmi_resource_links *links = rmi_links_of(resource);
     rmi_version *version = links->current;
-    RMI_ASSERT(!links->stand_in && !links->draft && !(links->holds && version->link.next));
-    version->lean.holds = links->holds;
-    if (links->holds) {
+    RMI_ASSERT(!links->stand_in && !links->draft && !(rmi_holds_on(resource) && version->link.next));
+    rmi_disturb(store, resource); /* a search for cycles may have stopped in these links */
+    rmi_observers_move(&version->observers, links->observers);
+    if (rmi_holds_on(resource)) {
         rmi_list_init(&version->link);
         rmi_list_splice(&version->link, &links->holders);
     }
@@ -85,7 +97,7 @@ static void make_lean(rmi_store *store, rmi_resource *resource)
 
 static bool needs_version(rmi_store *store, const rmi_version *version)
 {
-    return version->lean.holds || version->users > 1 || version->blockers || version->edges || version->charges ||
+    return rmi_holds_on(version->owner) || version->observers || version->users > 1 || version->blockers || version->edges || version->charges ||
            version->has_finalize || version->lost || rmi_product_of(version) ||
            rmi_unloads_on_main_thread(store, version) || version->bytes != (uint32_t)version->bytes ||
            (version->block_size && version->block_size != version->bytes);
@@ -126,6 +138,7 @@ static bool give_version(rmi_store *store, rmi_resource *resource)
     version->block_size = record->flags & RMI_OWNS_BLOCK ? record->bytes : 0;
     version->unloader = record->unloader;
     version->was_shown = true;
+    record->holds = 0;
     record->version = version;
     record->flags |= RMI_LEAN;
     return true;
@@ -143,15 +156,16 @@ rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource
     rmi_version *version = rmi_lean_version(resource);
     links->resource = resource;
     links->current = rmi_current_of(resource);
-    links->holds = version->lean.holds;
+    rmi_observers_move(&links->observers, version->observers);
     links->had_edges = version->edges != NULL;
     rmi_list_init(&links->holders);
-    if (links->holds) {
+    if (rmi_holds_on(resource)) {
         rmi_list_splice(&links->holders, &version->link);
         version->link = (rmi_link){0};
     }
     if (version->withdrawn) {
         version->owner = NULL;
+        version->made_for = rmi_resource_handle(resource);
         version->retired_at = store->updates;
         rmi_list_append(&store->retired, &version->link);
     }
@@ -160,12 +174,12 @@ rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource
     return links;
 }
 
-bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource)
+bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource, const rmi_edge *edge)
 {
     if (rmi_is_compact(resource))
         return give_version(store, resource);
     const rmi_version *lean = rmi_lean_version(resource);
-    return !lean || !lean->edges || rmi_resource_expand(store, resource);
+    return !lean || !lean->edges || edge->kind == RMI_EDGE_GROUP || rmi_resource_expand(store, resource);
 }
 
 /* ---- The data of destroyed compact resources ---- */

@@ -9,8 +9,8 @@
  * A lean resource can't let go of its version, which has the list of its holders. So if it loses its data and this
  * fails, the version is marked as withdrawn instead, and is retired by the next call that succeeds. */
 rmi_resource_links *rmi_resource_expand(rmi_store *store, rmi_resource *resource);
-/* Gives it the smallest form in which it can be held. False without memory. */
-bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource);
+/* Gives it the smallest form in which an edge can hold it. False without memory. */
+bool rmi_resource_expand_for_holder(rmi_store *store, rmi_resource *resource, const rmi_edge *edge);
 /* Gives it the smallest form that it can have, which may free its links and its version. */
 void rmi_resource_shrink(rmi_store *store, rmi_resource *resource);
 /* Folds the product of a complete load if it can, before any other thread can read it. */

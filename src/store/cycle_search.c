@@ -36,10 +36,11 @@ typedef enum search_outcome { GOES_ON, ENDED, TOO_FAR, NO_MEMORY } search_outcom
 
 static vertex vertex_of_resource(rmi_resource *resource)
 {
-    /* A cached holder, alone or in a cycle, counts as an outside one. Its eviction brings new suspects. */
+    /* A cached holder, alone or in a cycle, counts as an outside one. Its eviction brings new suspects. So does a
+     * lean one, which only groups hold. */
     bool outside = !resource || (rmi_resource_state(resource) & RMI_WANTED) != RMI_HELD ||
                    rmi_resource_load(resource) || rmi_cycle_of(resource);
-    return (vertex){outside ? NULL : rmi_links_of(resource)};
+    return (vertex){outside ? NULL : rmi_links_if_any(resource)};
 }
 
 static vertex vertex_of_version(rmi_store *store, rmi_version *version)
@@ -305,7 +306,7 @@ void rmi_suspect(rmi_store *store, rmi_resource *resource)
 {
     /* A resource can be in a cycle only if it has both holders and dependencies. */
     rmi_resource_links *links = rmi_links_if_any(resource);
-    if (links && links->holds && (links->stand_in || links->had_edges))
+    if (links && rmi_holds_on(resource) && (links->stand_in || links->had_edges))
         add_suspect(store, RMI_QUICK_SEARCH, (vertex){links});
 }
 

@@ -14,7 +14,6 @@ rmi_version *rmi_version_create(rmi_store *store, rmi_resource *owner)
     if (!version)
         return NULL;
     *version = (rmi_version){.owner = owner,
-                             .made_for = rmi_resource_handle(owner),
                              .users = 1,
                              .type = (uint16_t)type->id,
                              .unique = (rmi_record_of(owner)->flags & RMI_UNIQUE) != 0,

@@ -87,15 +87,16 @@ struct rmi_version {
     rmi_charges *charges; /* what it takes of pools; NULL if nothing */
     size_t bytes;         /* what it adds to the statistics */
     union {
-        struct {
-            uint32_t holds, visit;
-        } lean;                             /* while its owner is lean: the fields of these names in the links */
+        rmi_observer *observers; /* while its owner is lean: the owner's */
         uint64_t retired_at;                /* while it is retired: the update that replaced it */
         uint32_t entries[RMI_SEARCH_KINDS]; /* afterwards: as in an rmi_cycle_node */
     };
-    rm_handle made_for;  /* the resource that owns it, or once did */
+    union {
+        uint32_t visit; /* while its owner is lean: a hint of where a walk has its visit */
+        rm_handle made_for; /* once it has no owner: the resource that owned it */
+    };
     uint32_t users;      /* its owner or the retired list, its pins, and its builders */
-    uint32_t builders;   /* living versions that were built on it; each also has an edge to `made_for` */
+    uint32_t builders;   /* living versions that were built on it; each also has an edge to its resource */
     uint32_t blockers;   /* dead versions that were built on it, and are not freed yet */
     uint32_t block_size; /* if it is folded, and its data is a block from rm_load_alloc; else 0 */
     uint16_t type;
@@ -155,6 +156,12 @@ void rmi_version_delete(rmi_store *store, rmi_version *version);
 /* The bytes of a resource's current data. */
 size_t rmi_resource_bytes(const rmi_resource *resource);
 
+/* The resource that owns it, or once did. NULL if that is gone. */
+static inline rmi_resource *rmi_version_resource(rmi_store *store, const rmi_version *version)
+{
+    return version->owner ? version->owner : rmi_resource_find(store, version->made_for);
+}
+
 /* NULL if it is folded. */
 static inline rmi_product *rmi_product_of(const rmi_version *version)
 {
@@ -199,15 +206,7 @@ static inline rmi_version *rmi_current_of(const rmi_resource *resource)
     return rmi_links_if_any(resource) ? rmi_links_of(resource)->current : NULL;
 }
 
-/* How many edges lead to a resource. */
-static inline uint32_t rmi_holds_on(const rmi_resource *resource)
-{
-    if (rmi_lean_version(resource))
-        return rmi_lean_version(resource)->lean.holds;
-    return rmi_links_if_any(resource) ? rmi_links_of(resource)->holds : 0;
-}
-
-/* The list of those edges, for a resource that is held or has links. Changing its form moves the list. */
+/* The list of the edges that lead to a resource which is held or has links. Changing its form moves the list. */
 static inline rmi_link *rmi_holders_of(const rmi_resource *resource)
 {
     return rmi_lean_version(resource) ? &rmi_lean_version(resource)->link : &rmi_links_of(resource)->holders;

@@ -24,20 +24,15 @@ void rmi_touch(rmi_store *store, rmi_resource *resource)
     rmi_touch_list(store, (rmi_slot_list){resource->index + 1, resource->index + 1});
 }
 
-static uint32_t *count_of_holds(const rmi_resource *resource)
-{
-    return rmi_lean_version(resource) ? &rmi_lean_version(resource)->lean.holds : &rmi_links_of(resource)->holds;
-}
-
 bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target)
 {
     RMI_ASSERT_LOCKED(&store->mutex);
     RMI_ASSERT(!edge->target && !rmi_is_being_destroyed(target));
-    if (!rmi_resource_expand_for_holder(store, target))
+    if (!rmi_resource_expand_for_holder(store, target, edge))
         return false;
     rmi_disturb(store, target);
     rmi_lru_leave(store, target); /* first, since a lean version's link serves both */
-    if ((*count_of_holds(target))++ == 0) {
+    if (rmi_record_of(target)->holds++ == 0) {
         rmi_list_init(rmi_holders_of(target));
         rmi_atomic_fetch_or(&target->slot.state, RMI_HELD);
     }
@@ -56,7 +51,7 @@ uint64_t rmi_edge_unlink(rmi_store *store, rmi_edge *edge)
     edge->target = NULL;
     rmi_list_remove(&edge->link);
     RMI_ASSERT((rmi_holds_on(target) == 1) == rmi_list_empty(rmi_holders_of(target)));
-    if (--*count_of_holds(target) == 0) {
+    if (--rmi_record_of(target)->holds == 0) {
         rmi_atomic_fetch_and(&target->slot.state, ~RMI_HELD);
         if (rmi_lean_version(target))
             rmi_lean_version(target)->link = (rmi_link){0};

@@ -4,7 +4,7 @@
 
 #include "store/graph.h"
 
-/* Makes an edge, whose memory is the caller's, hold a target. False without memory. */
+/* Makes an edge, whose memory is the caller's, hold a target. A group's has its kind already. False without memory. */
 bool rmi_edge_hold(rmi_store *store, rmi_edge *edge, rmi_resource *target);
 /* Releases its target, if it has one. */
 void rmi_edge_let_go(rmi_store *store, rmi_edge *edge);

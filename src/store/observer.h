@@ -5,7 +5,7 @@
 #ifndef RMI_STORE_OBSERVER_H
 #define RMI_STORE_OBSERVER_H
 
-#include "store/record.h"
+#include "store/graph.h"
 
 struct rmi_observer {
     rmi_resource *resource;           /* NULL once it is destroyed */
@@ -13,11 +13,14 @@ struct rmi_observer {
     rmi_link *changes;                /* its owner's list of the observers whose resource has changed */
     rmi_link link;                    /* in that list */
     bool follows_priority;            /* a new load or priority counts as a change too */
+    bool priority_was_set; /* such a change has come since its owner last cleared this */
 };
 
-/* Attaches a zeroed observer to a resource that has links. It starts out on the list of changes. */
+/* Attaches a zeroed observer to a resource that is not compact. It starts out on the list of changes. */
 void rmi_observer_attach(rmi_observer *observer, rmi_resource *resource, rmi_link *changes);
 void rmi_observer_detach(rmi_observer *observer);
+/* Moves a resource's list of observers to another place, when its form changes. */
+void rmi_observers_move(rmi_observer **place, rmi_observer *first);
 /* The resource's observer that reports to a list, or NULL. */
 rmi_observer *rmi_observer_find(const rmi_resource *resource, const rmi_link *changes);
 

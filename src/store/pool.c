@@ -73,20 +73,34 @@ static void set_charge(rmi_charges *charges, rmi_pool *pool, size_t bytes)
         pool->peak_bytes = pool->bytes;
 }
 
-static rmi_charges *charges_of(rmi_store *store, rmi_version *version)
+static size_t charges_size(uint32_t pool_count)
 {
-    if (version->charges)
-        return version->charges;
+    return sizeof(rmi_charges) + pool_count * sizeof(size_t);
+}
+
+/* A version's charges, which are made or enlarged to have room for a pool. NULL without memory. */
+static rmi_charges *charges_of(rmi_store *store, rmi_version *version, const rmi_pool *pool)
+{
+    rmi_charges *old = version->charges;
+    if (old && pool->index < old->pool_count)
+        return old;
+    rmi_charges *charges = rmi_alloc_zeroed(&store->allocator, 1, charges_size(pool->index + 1));
+    if (!charges)
+        return NULL;
     const rmi_version *current = rmi_current_of(version->owner);
-    version->charges = RMI_NEW(&store->allocator, rmi_charges);
-    if (version->charges && current && current != version)
-        version->charges->state = RMI_CHARGE_PASSING;
-    return version->charges;
+    if (old) {
+        memcpy(charges, old, charges_size(old->pool_count));
+        rmi_free(&store->allocator, old, charges_size(old->pool_count));
+    } else if (current && current != version) {
+        charges->state = RMI_CHARGE_PASSING;
+    }
+    charges->pool_count = pool->index + 1;
+    return version->charges = charges;
 }
 
 bool rmi_version_charge(rmi_store *store, rmi_version *version, rmi_pool *pool, size_t bytes)
 {
-    rmi_charges *charges = charges_of(store, version);
+    rmi_charges *charges = charges_of(store, version, pool);
     if (charges)
         set_charge(charges, pool, bytes);
     return charges != NULL;
@@ -95,7 +109,7 @@ bool rmi_version_charge(rmi_store *store, rmi_version *version, rmi_pool *pool, 
 bool rmi_version_set_levels(rmi_store *store, rmi_version *version, rmi_pool *pool, const size_t *bytes, uint32_t count,
                             uint32_t level)
 {
-    rmi_charges *charges = charges_of(store, version);
+    rmi_charges *charges = charges_of(store, version, pool);
     size_t *copy = charges ? rmi_alloc(&store->allocator, count * sizeof *copy) : NULL;
     if (!copy)
         return false;
@@ -113,7 +127,7 @@ void rmi_charges_set_state(rmi_store *store, rmi_version *version, rmi_charge_st
     rmi_charges *charges = version->charges;
     if (!charges)
         return;
-    for (uint32_t i = 0; i < store->pool_count; i++) {
+    for (uint32_t i = 0; i < charges->pool_count; i++) {
         store->pools[i]->bytes_by_state[charges->state] -= charges->bytes[i];
         store->pools[i]->bytes_by_state[state] += charges->bytes[i];
     }
@@ -125,9 +139,9 @@ void rmi_charges_free(rmi_store *store, rmi_version *version)
     rmi_charges *charges = version->charges;
     if (!charges)
         return;
-    for (uint32_t i = 0; i < store->pool_count; i++)
+    for (uint32_t i = 0; i < charges->pool_count; i++)
         set_charge(charges, store->pools[i], 0);
     rmi_free(&store->allocator, charges->level_bytes, charges->level_count * sizeof(size_t));
-    RMI_DELETE(&store->allocator, charges);
+    rmi_free(&store->allocator, charges, charges_size(charges->pool_count));
     version->charges = NULL;
 }

@@ -16,7 +16,7 @@
  * That is the full form. A resource that is ready keeps only what it needs, and compact.h converts between the forms:
  *
  *     full      record --> links --> version   it is loading, has failed, may be in a cycle, or has anything rare
- *     lean      record --> version             it has a finalize or charges, or dependencies or holders but not both
+ *     lean      record --> version             it has a finalize, charges, dependencies or holders
  *     compact   record                         its data is one block at most, and nothing is tied to it */
 #ifndef RMI_STORE_RECORD_H
 #define RMI_STORE_RECORD_H
@@ -72,7 +72,6 @@ typedef struct rmi_resource_links {
     rmi_version *draft;   /* what its load is making */
     rm_load *load;        /* belongs to the scheduler */
     rmi_link holders;     /* the edges that lead to it */
-    uint32_t holds;       /* how many there are */
     int priority;         /* of its load, for the groups that it is in */
     rmi_edge *stand_in;
     rmi_inputs *inputs; /* its last load's, if that failed or read anything but its own file */
@@ -87,7 +86,6 @@ typedef struct rmi_resource_links {
     rmi_cycle_node node;
     rmi_resource *next_listed;     /* for any list that is gone before the lock is released */
     uint32_t visit;                /* a hint of where a walk has its visit */
-    uint16_t priority_changes;     /* counts the times that `priority` was set, even to the same */
     bool had_edges : 1;            /* one of its versions has had dependencies, and an old one may still have them */
     bool had_version_searched : 1; /* a search for cycles has visited one of its replaced versions */
     bool reload_failed : 1;        /* `current` is older than its last load */
@@ -101,7 +99,10 @@ struct rmi_record {
         rm_type dead_type;              /* once it is destroyed, while its slot keeps its data */
     };
     rmi_origin origin; /* the file that its last load tried */
-    uint32_t bytes;    /* compact only */
+    union {
+        uint32_t bytes; /* while it is compact */
+        uint32_t holds; /* otherwise: how many edges lead to it */
+    };
     uint32_t load_us;  /* how long the steps of its last load took */
     RMI_ATOMIC(uint32_t) revision;
     uint32_t older, newer; /* its neighbours on its LRU list */
@@ -258,7 +259,13 @@ static inline bool rmi_is_compact(const rmi_resource *resource)
     return !rmi_links_if_any(resource) && !rmi_lean_version(resource);
 }
 
-/* The links of a resource that must have them, as one does that is loading, is observed or was just expanded. */
+/* How many edges lead to a resource. */
+static inline uint32_t rmi_holds_on(const rmi_resource *resource)
+{
+    return rmi_is_compact(resource) ? 0 : rmi_record_of(resource)->holds;
+}
+
+/* The links of a resource that must have them, as one does that is loading or was just expanded. */
 static inline rmi_resource_links *rmi_links_of(const rmi_resource *resource)
 {
     RMI_ASSERT(rmi_links_if_any(resource) != NULL);

@@ -48,6 +48,7 @@ static rmi_resource *take_slot(rmi_store *store, const rmi_key *key, bool indexe
     resource->index = rm_handle_index(handle);
     rmi_record *record = rmi_record_of(resource);
     record->origin = (rmi_origin){0};
+    record->holds = 0;
     record->load_us = 0;
     record->lru = RMI_LRU_NONE;
     rmi_set_last_use(resource, rmi_use_now(store));
@@ -111,7 +112,8 @@ static void dismiss_holders(rmi_link *holders)
 
 static void free_lean(rmi_store *store, rmi_version *version)
 {
-    if (version->lean.holds) {
+    rmi_observers_dismiss(version->owner);
+    if (rmi_holds_on(version->owner)) {
         dismiss_holders(&version->link);
         version->link = (rmi_link){0};
     }

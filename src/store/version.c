@@ -104,6 +104,7 @@ static void take_from_owner(rmi_store *store, rmi_version *version)
     if (links && links->current == version)
         rmi_detail_withdraw(links);
     rmi_leave_cached_holders(store, version);
+    version->made_for = rmi_resource_handle(version->owner);
     version->owner = NULL;
 }
 

@@ -24,7 +24,7 @@ void rmi_walk_end(rmi_walk *walk)
 static uint32_t *visit_hint(const rmi_resource *resource)
 {
     if (rmi_lean_version(resource))
-        return &rmi_lean_version(resource)->lean.visit;
+        return &rmi_lean_version(resource)->visit;
     return rmi_links_if_any(resource) ? &rmi_links_of(resource)->visit : NULL;
 }
 

@@ -234,6 +234,8 @@ void bookkeeping_of(const Options &options)
         for (const std::string &name : names)
             rm_group_load(cache.rm, group, cache.type, name.c_str());
         check(rm_group_wait(cache.rm, group, RM_FOREVER));
+        if (options.number("progress", 0))
+            check(rm_group_progress(cache.rm, group).result);
     } else {
         load_all(cache, names);
     }

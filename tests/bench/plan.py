@@ -109,6 +109,7 @@ def bookkeeping() -> Benchmark:
         "A dependency itself, with its holder's record of it": ours(holder="resource"),
         "The same, with a dependency of its own": ours(holder="resource", dependencies=1),
         "A member of a group": ours(holder="group"),
+        "The same, once the group was asked for its progress": ours(holder="group", progress=1),
     }
     return Benchmark(1, grids=(Grid(["Bookkeeping a resource", "libresmgr", *PEERS.values()], lines, same_bytes=True),))
 

@@ -66,7 +66,7 @@ static void gather_charges(rm_resource_info *info, const rmi_resource *resource)
     const rmi_charges *charges = rmi_current_of(resource) ? rmi_current_of(resource)->charges : NULL;
     if (!charges)
         return;
-    memcpy(info->pool_bytes, charges->bytes, sizeof info->pool_bytes);
+    memcpy(info->pool_bytes, charges->bytes, charges->pool_count * sizeof *charges->bytes);
     if (!charges->level_pool)
         return;
     info->detail_levels = charges->level_count;

@@ -100,6 +100,48 @@ static void what_a_holder_or_a_pin_needed_is_freed_once_the_resource_is_cached(v
     assert_ok(rm_bank_destroy(w->rm, bank));
 }
 
+static void a_member_of_a_group_hears_of_changes_in_every_form(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    put(w, "b", "value 10; hard a; use");
+    put(w, "c", "hard b");
+    rm_bank bank = rm_bank_create(w->rm, "bank", RM_ANY_TYPE);
+    rm_group group = rm_group_create(w->rm, bank, "group");
+    rm_handle b = rm_group_load(w->rm, group, w->node, "b");
+    assert_ok(rm_group_wait(w->rm, group, RM_FOREVER));
+    assert_int_equal(rm_group_progress(w->rm, group).ready, 2);
+    assert_ok(rm_release(w->rm, take(w, "c"))); /* which gives b its links back */
+    assert_int_equal(rm_collect(w->rm), 1);
+    put(w, "b", "value 20");
+    assert_ok(rm_reload(w->rm, b));
+    UPDATE_UNTIL(w->rm, value_of(w, b) == 20);
+    assert_int_equal(rm_group_progress(w->rm, group).ready, 1);
+    assert_ok(rm_bank_destroy(w->rm, bank));
+    rm_collect(w->rm);
+    run_updates(w, 4);
+    rm_collect(w->rm);
+    assert_int_equal(rm_get_stats(w->rm, RM_ANY_TYPE).resident, 0);
+}
+
+static void a_charge_to_a_later_pool_keeps_the_earlier_ones(void **state)
+{
+    world *w = *state;
+    put(w, "a", "value 1");
+    rm_handle a = take(w, "a");
+    rm_pool first = rm_pool_create(w->rm, "first", 0);
+    assert_ok(rm_charge(w->rm, a, first, 100));
+    rm_pool second = rm_pool_create(w->rm, "second", 0), third = rm_pool_create(w->rm, "third", 0);
+    assert_ok(rm_charge(w->rm, a, third, 30));
+    assert_ok(rm_charge(w->rm, a, first, 10));
+    assert_int_equal(rm_pool_get_stats(w->rm, first).bytes, 10);
+    assert_int_equal(rm_pool_get_stats(w->rm, second).bytes, 0);
+    assert_int_equal(rm_pool_get_stats(w->rm, third).bytes, 30);
+    assert_ok(rm_release(w->rm, a));
+    assert_int_equal(rm_collect(w->rm), 1);
+    assert_int_equal(rm_pool_get_stats(w->rm, first).bytes + rm_pool_get_stats(w->rm, third).bytes, 0);
+}
+
 static void lose_the_device_without_memory(world *w)
 {
     counting_allocator_refuse(&w->f->memory, 0, SIZE_MAX);
@@ -148,6 +190,8 @@ int main(void)
         IN_WORLD(a_finalize_or_a_dependency_adds_only_a_version_and_its_edges, 0),
         IN_WORLD(a_reload_leaves_nothing_behind, 0),
         IN_WORLD(what_a_holder_or_a_pin_needed_is_freed_once_the_resource_is_cached, 0),
+        IN_WORLD(a_member_of_a_group_hears_of_changes_in_every_form, 0),
+        IN_WORLD(a_charge_to_a_later_pool_keeps_the_earlier_ones, 0),
         IN_WORLD(data_that_is_lost_without_memory_is_not_shown_and_can_be_reloaded, 0),
         IN_WORLD(data_that_is_lost_without_memory_goes_with_its_last_reference, 0),
     };
