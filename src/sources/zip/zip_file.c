@@ -6,11 +6,14 @@
 
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <string.h>
 
 /* Beyond this, holding the compressed bytes beside the result costs more than the slower stream does. */
 #define MAX_BUFFERED ((uint64_t)128 << 20)
 /* A stream of a stored entry that skips no more than this still checks its CRC. */
 #define MAX_SUMMED_SKIP ((size_t)1 << 20)
+/* An entry that takes no more than this with its header is read along with that, which saves a system call. */
+#define SMALL_ENTRY 4096
 #define SKIP_PIECE ((size_t)64 << 10)
 /* An entry that claims such a size and ratio must decode to TRIAL_SIZE bytes before it counts as open. */
 #define SUSPICIOUS_SIZE ((uint64_t)16 << 20)
@@ -25,6 +28,8 @@ typedef struct zip_file {
     uint64_t summed;        /* for a stored entry: how much of it, from the start, `crc` covers */
     uint32_t crc;
     bool has_skipped;
+    uint8_t *small; /* all of a small entry, from its header on; else NULL */
+    size_t small_size;
 } zip_file;
 
 /* ---- Compression methods ---- */
@@ -92,12 +97,38 @@ static rm_result choose_codec(zip_file *file)
 
 /* ---- Opening ---- */
 
+static rm_result read_header(zip_file *file, uint8_t header[RMI_ZIP_LOCAL_SIZE])
+{
+    const rmi_archive *archive = file->data.archive;
+    uint64_t start = file->data.entry->header, size = rmi_zip_entry_end(archive->index, file->base.number) - start;
+    if (archive->bytes || size < RMI_ZIP_LOCAL_SIZE || size > SMALL_ENTRY)
+        return rmi_archive_read(archive, start, header, RMI_ZIP_LOCAL_SIZE);
+    file->small_size = (size_t)size;
+    file->small = rmi_alloc(&archive->allocator, file->small_size);
+    rm_result result = file->small ? rmi_archive_read(archive, start, file->small, file->small_size) : RM_ERR_NO_MEMORY;
+    if (result == RM_OK)
+        memcpy(header, file->small, RMI_ZIP_LOCAL_SIZE);
+    return result;
+}
+
+/* The stored bytes of an entry that was read along with its header; else NULL. */
+static const uint8_t *small_entry_data(const zip_file *file)
+{
+    return file->small ? file->small + (file->data.offset - file->data.entry->header) : NULL;
+}
+
+static void free_small_entry(zip_file *file)
+{
+    rmi_free(&file->data.archive->allocator, file->small, file->small_size);
+    file->small = NULL;
+}
+
 /* Only the local header's length is used, since tools often write other values there than in the directory. */
 static rm_result find_data(zip_file *file)
 {
     rmi_zip_data *data = &file->data;
     uint8_t header[RMI_ZIP_LOCAL_SIZE];
-    rm_result result = rmi_archive_read(data->archive, data->entry->header, header, sizeof header);
+    rm_result result = read_header(file, header);
     if (result != RM_OK)
         return result;
     data->offset = data->entry->header + sizeof header + rmi_get_le16(header + 26) + rmi_get_le16(header + 28);
@@ -133,7 +164,11 @@ static rm_result open_zip_entry(rmi_archive_file *base)
     if (entry->size == 0)
         return rmi_zip_check_crc(entry, 0);
     result = find_data(file);
-    return result == RM_OK ? try_if_suspicious(&file->data) : result;
+    if (result == RM_OK)
+        result = try_if_suspicious(&file->data);
+    if (result != RM_OK)
+        free_small_entry(file);
+    return result;
 }
 
 /* A texture is opened again for each finer level, and skips those before. Its CRC goes on from where the last open left
@@ -166,6 +201,7 @@ static void close_entry(rmi_archive_file *base)
     zip_file *file = (zip_file *)base;
     if (file->has_skipped)
         save_checkpoint(file);
+    free_small_entry(file);
     rmi_zip_stream_close(file->stream);
 }
 
@@ -197,7 +233,11 @@ static rm_result sum_up_to(zip_file *file, uint64_t offset)
  * It starts again with each read at offset 0. */
 static rm_result read_stored(zip_file *file, uint64_t offset, uint8_t *buffer, size_t size)
 {
-    rm_result result = rmi_archive_read(file->data.archive, file->data.offset + offset, buffer, size);
+    rm_result result = RM_OK;
+    if (file->small)
+        memcpy(buffer, small_entry_data(file) + offset, size);
+    else
+        result = rmi_archive_read(file->data.archive, file->data.offset + offset, buffer, size);
     if (offset > file->summed)
         resume_from_checkpoint(file);
     if (result == RM_OK && offset > file->summed && offset - file->summed <= MAX_SUMMED_SKIP)
@@ -231,14 +271,15 @@ static rm_result view_zip_entry(rmi_archive_file *base, const void **view)
 
 /* ---- Compressed entries ---- */
 
-static rm_result decode_in_memory(const rmi_zip_data *data, void *buffer, size_t size)
+static rm_result decode_in_memory(const zip_file *file, void *buffer, size_t size)
 {
+    const rmi_zip_data *data = &file->data;
     rmi_scratch *scratch = rmi_scratch_borrow(data->archive->pool);
     if (!scratch)
         return RM_ERR_NO_MEMORY;
-    const uint8_t *stored;
+    const uint8_t *stored = small_entry_data(file);
     size_t stored_size = (size_t)data->entry->stored_size;
-    rm_result result = rmi_archive_fetch(data->archive, scratch, data->offset, stored_size, &stored);
+    rm_result result = stored ? RM_OK : rmi_archive_fetch(data->archive, scratch, data->offset, stored_size, &stored);
     if (result == RM_OK)
         result = data->codec->decode_whole(scratch, (rm_bytes){stored, stored_size}, buffer, size);
     rmi_scratch_return(data->archive->pool, scratch);
@@ -261,7 +302,7 @@ static rm_result read_whole(zip_file *file, void *buffer, size_t size)
     rmi_zip_stream_close(file->stream);
     file->stream = NULL;
     if (data->codec->decode_whole && (data->archive->bytes || data->entry->stored_size <= MAX_BUFFERED))
-        return decode_in_memory(data, buffer, size);
+        return decode_in_memory(file, buffer, size);
     return read_prefix(data, buffer, size);
 }
 
