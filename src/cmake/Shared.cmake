@@ -1,17 +1,25 @@
 # The shared library, resmgr::shared. It exports only what the headers mark with RM_API.
 
+add_library(resmgr_shared SHARED $<TARGET_OBJECTS:resmgr> $<TARGET_PROPERTY:resmgr,RESMGR_COPIED_OBJECTS>)
 if(WIN32)
-    # The archive must have no dllexport in it, or each game that links it would export the API. So compile twice.
-    add_library(resmgr_shared SHARED $<TARGET_PROPERTY:resmgr,SOURCES>)
-    resmgr_warnings(resmgr_shared)
-    target_include_directories(resmgr_shared PRIVATE $<TARGET_PROPERTY:resmgr,INCLUDE_DIRECTORIES>)
-    target_include_directories(resmgr_shared SYSTEM PRIVATE ${RESMGR_XXHASH_DIR} ${RESMGR_STB_DIR})
-    target_compile_definitions(resmgr_shared PRIVATE RMI_BUILDING_SHARED $<TARGET_PROPERTY:resmgr,COMPILE_DEFINITIONS>)
+    # The archive must have no dllexport in it, or each game that links it would export the API. So list the names.
+    file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/resmgr/*.h)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+    set(exports "EXPORTS\n")
+    foreach(header IN LISTS headers)
+        file(READ ${header} text)
+        string(REGEX MATCHALL "\nRM_API [^(;]+" declarations "${text}")
+        foreach(declaration IN LISTS declarations)
+            string(REGEX MATCH "[a-z0-9_]+$" name "${declaration}")
+            string(APPEND exports "    ${name}\n")
+        endforeach()
+    endforeach()
+    file(CONFIGURE OUTPUT exports.def CONTENT "${exports}")
+    target_sources(resmgr_shared PRIVATE ${PROJECT_BINARY_DIR}/exports.def)
     if(MSVC)
         set_target_properties(resmgr_shared PROPERTIES ARCHIVE_OUTPUT_NAME resmgr_import) # resmgr.lib is the archive
     endif()
 else()
-    add_library(resmgr_shared SHARED $<TARGET_OBJECTS:resmgr> $<TARGET_PROPERTY:resmgr,RESMGR_COPIED_OBJECTS>)
     set_target_properties(resmgr PROPERTIES C_VISIBILITY_PRESET hidden)
     target_compile_definitions(resmgr PRIVATE RMI_BUILDING_SHARED)
     if(NOT APPLE)

@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
+#include "base/os/spelling.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -62,6 +63,8 @@ void rmi_folder_free(rmi_folder *folder)
 static rm_result find_last_part(rmi_folder *folder, char *path, char *part, rmi_file_status *status)
 {
     rm_result result = rmi_path_status(path, false, status);
+    if (result == RM_OK)
+        rmi_spell_as_on_disk(path, part);
     if (result != RM_ERR_NOT_FOUND)
         return result;
 

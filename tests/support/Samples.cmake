@@ -14,8 +14,9 @@ if(RESMGR_SANITIZE) # stb_image_write shifts into the sign bit, and the referenc
 endif()
 
 find_library(VORBISENC_LIBRARY vorbisenc)
-if(RESMGR_VORBIS AND VORBISENC_LIBRARY)
-    target_link_libraries(test_samples PRIVATE ${VORBISENC_LIBRARY} resmgr::vorbis resmgr::ogg)
+if(RESMGR_VORBIS AND (VORBISENC_LIBRARY OR TARGET resmgr_vorbis)) # a fetched libvorbis has the encoder in it
+    target_link_libraries(test_samples PRIVATE $<$<NOT:$<TARGET_EXISTS:resmgr_vorbis>>:${VORBISENC_LIBRARY}>
+        resmgr::vorbis resmgr::ogg)
     target_compile_definitions(test_samples PUBLIC HAS_VORBIS_ENCODER=1)
 else()
     target_compile_definitions(test_samples PUBLIC HAS_VORBIS_ENCODER=0)

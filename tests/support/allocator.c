@@ -1,6 +1,8 @@
 /* An allocator that counts, checks the sizes that free is given, and fails on request. */
 #include "support.h"
 
+#include "base/alloc.h"
+
 /* Sits just before each block. */
 typedef struct block_header {
     void *start;
@@ -24,8 +26,10 @@ static void *counted_alloc(size_t size, size_t align, void *user)
 {
     counting_allocator *allocator = user;
     size_t offset = align > sizeof(block_header) ? align : sizeof(block_header);
-    void *start = NULL;
-    if (!admit(allocator, size) || size > SIZE_MAX - offset || posix_memalign(&start, offset, offset + size) != 0)
+    if (!admit(allocator, size) || size > SIZE_MAX - offset)
+        return NULL;
+    void *start = rmi_allocator_or_default(NULL).alloc(offset + size, offset, NULL);
+    if (!start)
         return NULL;
     block_header *block = (block_header *)((char *)start + offset);
     block[-1] = (block_header){start, size};
@@ -46,7 +50,7 @@ static void counted_free(void *block, size_t size, void *user)
     if (!block)
         return;
     block_header header = ((block_header *)block)[-1];
-    free(header.start);
+    rmi_allocator_or_default(NULL).free(header.start, (size_t)((char *)block - (char *)header.start) + header.size, NULL);
 
     pthread_mutex_lock(&allocator->mutex);
     allocator->counts.live_blocks--;

@@ -3,10 +3,11 @@
 
 #include "base/log.h"
 
+#if !ON_WINDOWS
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 typedef struct outcome {
     rm_result result;
@@ -42,6 +43,16 @@ static outcome run_attempt(const refusal *expected, rm_allocator allocator)
     return got;
 }
 
+static void check_outcome(const refusal *expected, const outcome *got, const char *file, int line)
+{
+    if (got->result == expected->result && strstr(got->message, expected->words))
+        return;
+    print_error("expected %s with \"%s\", but got %s: %s\n", rm_result_name(expected->result), expected->words,
+                rm_result_name(got->result), got->message);
+    _fail(file, line);
+}
+
+#if !ON_WINDOWS
 /* 0 where the system doesn't say. */
 static size_t address_space_in_use(void)
 {
@@ -82,23 +93,17 @@ static outcome run_in_child(const refusal *expected, size_t in_use)
         (void)snprintf(got.message, sizeof got.message, "the process ended with signal %d", WTERMSIG(status));
     return got;
 }
-
-static void check_outcome(const refusal *expected, const outcome *got, const char *file, int line)
-{
-    if (got->result == expected->result && strstr(got->message, expected->words))
-        return;
-    print_error("expected %s with \"%s\", but got %s: %s\n", rm_result_name(expected->result), expected->words,
-                rm_result_name(got->result), got->message);
-    _fail(file, line);
-}
+#endif
 
 void check_refusal(refusal expected, const char *file, int line)
 {
+#if !ON_WINDOWS
     size_t in_use = SANITIZED ? 0 : address_space_in_use();
     if (in_use > 0) {
         outcome capped = run_in_child(&expected, in_use);
         check_outcome(&expected, &capped, file, line);
     }
+#endif
     counting_allocator memory;
     outcome counted = run_attempt(&expected, counting_allocator_init(&memory));
     check_outcome(&expected, &counted, file, line);

@@ -9,8 +9,8 @@
 #define MEMORY_CAP (48 * MIB)
 
 /* An attempt runs twice, each time with a new manager that has no workers. A child process runs it first, with its
- * address space capped, which holds third-party libraries too; sanitizers can't live with that, and leave it out. Then
- * the test's own process runs it, to see the allocator's peak and that nothing leaks. */
+ * address space capped, which holds third-party libraries too; that is left out under sanitizers and on Windows.
+ * Then the test's own process runs it, to see the allocator's peak and that nothing leaks. */
 typedef struct refusal {
     /* Returns its failure, with the last message set. It may not assert. */
     rm_result (*attempt)(rm_manager *rm, const void *input);

@@ -4,9 +4,6 @@
 #include "base/os/file.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { PATH_SIZE = 4096 };
 
@@ -25,17 +22,19 @@ struct scratch_folder {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards live_folders and each folder's paths */
 static scratch_folder *live_folders;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+static bool remove_tree(const char *path);
+
+static bool remove_entry(const char *name, rmi_file_kind kind, void *folder)
 {
-    (void)status;
     (void)kind;
-    (void)position;
-    return remove(path);
+    char path[RMI_PATH_SIZE];
+    return rmi_join_path(path, folder, name) == RM_OK && remove_tree(path);
 }
 
 static bool remove_tree(const char *path)
 {
-    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
+    return rmi_remove_file(path) == RM_OK ||
+           (rmi_list_folder(path, remove_entry, (void *)path) == RM_OK && rmi_remove_empty_folder(path) == RM_OK);
 }
 
 static void remove_live_folders(void)
@@ -56,9 +55,7 @@ scratch_folder *scratch_create(void)
 
     scratch_folder *folder = calloc(1, sizeof *folder);
     assert_non_null(folder);
-    const char *parent = getenv("TMPDIR");
-    snprintf(folder->root, sizeof folder->root, "%s/resmgr-test-XXXXXX", parent && *parent ? parent : "/tmp");
-    assert_non_null(mkdtemp(folder->root));
+    make_temporary_folder(folder->root, sizeof folder->root);
     folder->owner = getpid();
 
     pthread_mutex_lock(&mutex);
@@ -154,8 +151,16 @@ const char *scratch_write_text(scratch_folder *folder, const char *name, const c
 
 void scratch_remove(scratch_folder *folder, const char *name)
 {
-    if (!remove_tree(scratch_path(folder, name)))
-        fail_msg("cannot remove %s: %s", name, strerror(errno));
+    const char *path = scratch_path(folder, name);
+    /* Under Wine, a folder that a watcher has open would keep its name. */
+    char aside[PATH_SIZE + 32];
+    rmi_file_status status;
+    (void)snprintf(aside, sizeof aside, "%s-%p", folder->root, (const void *)path);
+    if (ON_WINDOWS && rmi_path_status(path, false, &status) == RM_OK && status.kind == RMI_FILE_FOLDER &&
+        rename(path, aside) == 0)
+        path = aside;
+    if (!remove_tree(path))
+        fail_msg("cannot remove %s: %s", name, rm_last_message());
 }
 
 bool scratch_exists(scratch_folder *folder, const char *name)

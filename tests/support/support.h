@@ -18,6 +18,8 @@
 
 #include <resmgr/resmgr.h>
 
+#include "system.h"
+
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -30,6 +32,10 @@ extern "C" {
 #endif
 
 #include <cmocka.h>
+
+#if ON_WINDOWS /* GCC would check cmocka's formats against those of the old msvcrt.dll, which has no %zu */
+#define print_message printf
+#endif
 
 /* ---- Assertions ---- */
 
@@ -90,6 +96,15 @@ char *slurp_file(const char *path, size_t *size);
 
 /* Skips the test. tests/run lists it with the reason. */
 #define skip_because(reason) (print_message("Skipped because %s\n", reason), skip())
+
+#define skip_on_windows(reason) (ON_WINDOWS ? skip_because(reason) : (void)0)
+/* Stands in for a test that can't be compiled on this system. */
+#define ABSENT(test, reason)                                                                                           \
+    static void test(void **state)                                                                                     \
+    {                                                                                                                  \
+        (void)state;                                                                                                   \
+        skip_because(reason);                                                                                          \
+    }
 
 /* $RESMGR_CORPUS/name, valid for the next seven calls. Without that variable it skips the test, so call it first. */
 const char *corpus_path(const char *name);

@@ -1,10 +1,6 @@
 /* Starts the tool, and collects what it prints. */
 #include "tool.h"
 
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #define MOST_WORDS 32
 
 void tool_start(tool_run *run, scratch_folder *folder, const char **words, int err_descriptor)
@@ -18,29 +14,25 @@ void tool_start(tool_run *run, scratch_folder *folder, const char **words, int e
     run->err_file = tmpfile();
     assert_true(run->out_file && run->err_file);
     int out = fileno(run->out_file), err = err_descriptor >= 0 ? err_descriptor : fileno(run->err_file);
-    const char *root = scratch_root(folder);
-    run->process = fork();
-    assert_true(run->process >= 0);
-    if (run->process > 0)
-        return;
-    signal(SIGINT, SIG_DFL); /* it is ignored if the tests run in a shell's background */
-    if (chdir(root) == 0 && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0)
-        execv(TOOL_PATH, (char *const *)arguments);
-    _exit(127);
+    run->process = process_start(arguments, scratch_root(folder), out, err);
 }
 
 static void collect(FILE *file, char *text, size_t capacity)
 {
     rewind(file);
-    text[fread(text, 1, capacity - 1, file)] = '\0';
+    size_t length = 0;
+    for (int c; length + 1 < capacity && (c = fgetc(file)) != EOF;) {
+        if (ON_WINDOWS && c == '\n' && length > 0 && text[length - 1] == '\r')
+            length--;
+        text[length++] = (char)c;
+    }
+    text[length] = '\0';
     fclose(file);
 }
 
 void tool_finish(tool_run *run)
 {
-    int status;
-    assert_int_equal(waitpid(run->process, &status, 0), run->process);
-    run->code = WIFEXITED(status) ? WEXITSTATUS(status) : 256 + WTERMSIG(status);
+    run->code = process_wait(run->process);
     collect(run->out_file, run->out, sizeof run->out);
     collect(run->err_file, run->err, sizeof run->err);
 }

@@ -4,13 +4,11 @@
 
 #include "support.h"
 
-#include <sys/types.h>
-
 /* Its texts are cut if they are longer. */
 typedef struct tool_run {
     int code; /* the exit code, or 256 plus the signal that killed it */
     char out[16384], err[16384];
-    pid_t process;
+    intptr_t process;
     FILE *out_file, *err_file;
 } tool_run;
 

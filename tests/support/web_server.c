@@ -1,12 +1,9 @@
 /* The misbehaving web server: a thread for each connection, and one request on each. */
+#include "sockets.h"
+
 #include "web_server.h"
 
-#include <arpa/inet.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include "base/os/file.h"
 
 #define MAX_FAULTS 8
 
@@ -156,17 +153,17 @@ static char *read_target(const web_server *server, const char *target, size_t *s
     for (; *target && *target != '?'; target += *target == '%' ? 3 : 1)
         path[length++] = (char)(*target == '%' ? strtol((char[]){target[1], target[2], 0}, NULL, 16) : *target);
     path[length] = '\0';
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    rmi_file file;
+    rmi_file_status status;
+    if (rmi_file_open(path, &file, &status) != RM_OK)
         return NULL;
-    off_t end = lseek(file, 0, SEEK_END);
-    *size = end > 0 && end < 1 << 30 ? (size_t)end : 0;
+    *size = status.size < 1 << 30 ? (size_t)status.size : 0;
     char *data = malloc(*size + 1);
-    if (data && pread(file, data, *size, 0) != (ssize_t)*size) {
+    if (data && rmi_file_read(file, 0, data, *size) != RM_OK) {
         free(data);
         data = NULL;
     }
-    close(file);
+    rmi_file_close(file);
     return data;
 }
 
@@ -219,12 +216,12 @@ static void *serve(void *argument)
         got = recv(c->socket, c->head + size, sizeof c->head - 1 - size, 0);
     char target[4096];
     if (got > 0 && sscanf(c->head, "GET %4095s", target) == 1 && answer(c, target))
-        setsockopt(c->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+        setsockopt(c->socket, SOL_SOCKET, SO_LINGER, (void *)&(struct linger){.l_onoff = 1}, sizeof(struct linger));
     else
         shutdown(c->socket, SHUT_RDWR);
     /* A long test would run out of descriptors if they were only closed when the server stops. */
     pthread_mutex_lock(&c->server->mutex);
-    close(c->socket);
+    close_socket(c->socket);
     c->socket = -1;
     pthread_mutex_unlock(&c->server->mutex);
     return NULL;
@@ -233,16 +230,13 @@ static void *serve(void *argument)
 static void *listen_for_clients(void *argument)
 {
     web_server *server = argument;
-    sigset_t broken_pipe;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, NULL);
+    block_sigpipe();
     for (bool stopped = false; !stopped;) {
         bool ready = poll(&(struct pollfd){.fd = server->listener, .events = POLLIN}, 1, 2) > 0;
         connection *c = ready ? calloc(1, sizeof *c) : NULL;
         pthread_mutex_lock(&server->mutex);
         if (c) {
-            *c = (connection){server, accept(server->listener, NULL, NULL), .next = server->connections};
+            *c = (connection){server, (int)accept(server->listener, NULL, NULL), .next = server->connections};
             if (c->socket >= 0 && pthread_create(&c->thread, NULL, serve, c) == 0)
                 server->connections = c;
             else
@@ -261,10 +255,9 @@ int reserve_port(int *port)
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons((uint16_t)*port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
-    int bound = socket(AF_INET, SOCK_STREAM, 0);
+    int bound = open_socket();
     assert_true(bound >= 0);
-    assert_int_equal(fcntl(bound, F_SETFD, FD_CLOEXEC), 0);
-    assert_int_equal(setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)), 0);
+    assert_int_equal(setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, (void *)&(int){1}, sizeof(int)), 0);
     assert_int_equal(bind(bound, (struct sockaddr *)&address, size), 0);
     assert_int_equal(getsockname(bound, (struct sockaddr *)&address, &size), 0);
     *port = ntohs(address.sin_port);
@@ -293,7 +286,7 @@ void web_server_stop(web_server *server)
     if (again)
         return;
     pthread_join(server->thread, NULL);
-    close(server->listener);
+    close_socket(server->listener);
     server->listener = reserve_port(&server->port);
     for (connection *c = server->connections; c; c = c->next) {
         pthread_mutex_lock(&server->mutex);
@@ -309,7 +302,7 @@ void web_server_destroy(web_server *server)
     if (!server)
         return;
     web_server_stop(server);
-    close(server->listener);
+    close_socket(server->listener);
     for (connection *c; (c = server->connections) != NULL; free(c))
         server->connections = c->next;
     pthread_mutex_destroy(&server->mutex);

@@ -6,6 +6,7 @@ resmgr_sources(
     pages.c
     processor.c
     read_ahead.c
+    spelling.c
     system_allocator.c
     terminal.c
     thread_id.c
@@ -24,6 +25,12 @@ else()
     else()
         resmgr_sources(notify_none.c)
     endif()
+endif()
+if(RESMGR_DOWNLOADS AND WIN32)
+    resmgr_sources(win32/certificates_win32.c win32/proxy_win32.c)
+    target_link_libraries(resmgr PRIVATE advapi32 crypt32)
+elseif(RESMGR_DOWNLOADS)
+    resmgr_sources(posix/network_posix.c)
 endif()
 if(APPLE)
     target_link_libraries(resmgr PRIVATE iconv) # elsewhere it is part of the C library

@@ -59,11 +59,14 @@ rm_result rmi_list_folder(const char *path, bool (*visit)(const char *name, rmi_
 
 /* The same listing one entry at a time, for a walk that is spread over several frames. */
 typedef struct rmi_folder_reader {
-    void *native;       /* NULL for an empty drive on Windows */
-    bool has_entry;     /* Windows gives the first entry when the folder is opened */
+    void *native;
     rmi_file_kind kind; /* this and name are the entry that was read last */
     char name[1024];
     const char *path; /* borrowed, for messages */
+#if defined(_WIN32)
+    uint64_t batch[512];  /* entries, as the system gave them */
+    size_t next_in_batch; /* a byte offset; the batch's size once it is used up */
+#endif
 } rmi_folder_reader;
 
 /* If it succeeds, rmi_folder_reader_close must follow. */

@@ -1,5 +1,6 @@
 """The C side: the structs and functions of the shared library, under their names in the headers."""
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -208,11 +209,21 @@ def find_library() -> str:
     return next((str(place) for place in places if place.exists()), places[0].name)
 
 
+def load(path: str) -> ctypes.CDLL:
+    with contextlib.ExitStack() as searched:
+        if sys.platform == "win32":
+            # Python looks for the modules' DLLs beside ours, but not on the PATH, where package managers put them.
+            for folder in filter(os.path.isabs, os.get_exec_path()):
+                with contextlib.suppress(OSError):
+                    searched.enter_context(os.add_dll_directory(folder))
+        return ctypes.CDLL(path)
+
+
 @functools.cache
 def library() -> ctypes.CDLL:
     path = find_library()
     try:
-        loaded = ctypes.CDLL(path)
+        loaded = load(path)
     except OSError as error:
         raise ImportError(f"{error}; set RESMGR_LIBRARY to the path of libresmgr's shared library") from error
     for name, (result, *arguments) in FUNCTIONS.items():

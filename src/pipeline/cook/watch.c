@@ -1,6 +1,7 @@
 /* Polls the inputs of a cooked mount for changes. */
 #include "pipeline/cook/watch.h"
 
+#include "base/os/spelling.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -46,11 +47,20 @@ static bool take_spelling(const rm_entry *entry, void *user)
     return false;
 }
 
-static rm_result status_of_source(const rmi_source_files *sources, const char *name, rmi_file_status *status)
+static rm_result status_of_source(const rmi_source_files *sources, char *name, rmi_file_status *status)
 {
     char path[RMI_PATH_SIZE];
     rm_result result = rmi_join_path(path, sources->folder, name);
-    return result == RM_OK ? rmi_path_status(path, true, status) : result;
+    if (result == RM_OK)
+        result = rmi_path_status(path, true, status);
+    if (result != RM_OK)
+        return result;
+    /* A cooker must see the same name on every system, however it was asked for. */
+    size_t length = strlen(name);
+    char *in_path = path + strlen(path) - length;
+    rmi_spell_as_on_disk(path, in_path);
+    memcpy(name, in_path, length + 1);
+    return RM_OK;
 }
 
 rm_result rmi_locate_source(const rmi_source_files *sources, const char *name, char spelled[RM_MAX_NAME + 1],

@@ -2,7 +2,9 @@
 #include "sources/http/http.h"
 
 #include "base/assert.h"
+#include "base/os/network.h"
 #include "base/os/thread.h"
+#include "sources/http/url.h"
 
 #include <curl/curl.h>
 
@@ -16,8 +18,9 @@
 
 _Static_assert(sizeof((rmi_request *)0)->error >= CURL_ERROR_SIZE, "libcurl writes its message there");
 
-rm_result rmi_http_init(rmi_http *http)
+rm_result rmi_http_init(rmi_http *http, const rm_allocator *allocator)
 {
+    http->roots = rmi_text_growing(allocator);
     /* libcurl counts these calls, so a host that also uses libcurl is not disturbed. */
     CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK)
@@ -37,6 +40,7 @@ void rmi_http_free(rmi_http *http)
         return;
     RMI_ASSERT(http->active == 0);
     curl_multi_cleanup(http->multi);
+    rmi_text_free(&http->roots);
     /* An abandoned look-up still needs libcurl's global state, and nothing tells when its thread has ended. */
     if (!http->abandoned_lookup)
         curl_global_cleanup();
@@ -129,8 +133,42 @@ static void avoid_stale_connections(const rmi_http *http, CURL *easy)
         curl_easy_setopt(easy, CURLOPT_MAXLIFETIME_CONN, seconds);
 }
 
+/* Given the roots, libcurl checks the chain and the host's name itself. With none in the text, it trusts nothing. */
+static bool set_roots_where_tls_is_unchecked(rmi_http *http, CURL *easy)
+{
+    if (http->roots.length == 0) {
+        if (!rmi_roots_for_unchecked_tls(&http->roots))
+            return true;
+        rmi_text_append(&http->roots, "\n", 1);
+    }
+    struct curl_blob roots = {http->roots.chars, http->roots.length, CURL_BLOB_NOCOPY};
+    return !http->roots.cut && curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) == CURLE_OK;
+}
+
+static bool set_trust(rmi_http *http, CURL *easy, const rmi_url *url)
+{
+    /* Schannel refuses a certificate whose revocation it cannot check, as with any private CA. And on Windows, other TLS
+     * libraries look at the system's certificates only if they are asked to. */
+    long options = CURLSSLOPT_REVOKE_BEST_EFFORT | (http->ca_file ? 0 : CURLSSLOPT_NATIVE_CA);
+    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, options);
+    if (!http->ca_file)
+        return !url->secure || set_roots_where_tls_is_unchecked(http, easy);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, (char *)NULL);
+    return curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file) == CURLE_OK;
+}
+
+static bool set_proxy(const rmi_http *http, CURL *easy, const rmi_url *url)
+{
+    if (http->proxy) /* the environment's no_proxy would overrule the game */
+        return curl_easy_setopt(easy, CURLOPT_PROXY, http->proxy) == CURLE_OK &&
+               curl_easy_setopt(easy, CURLOPT_NOPROXY, "") == CURLE_OK;
+    char proxy[RMI_PROXY_SIZE];
+    return !rmi_system_proxy(url->host, url->secure, rmi_url_is_loopback(url), proxy) ||
+           curl_easy_setopt(easy, CURLOPT_PROXY, proxy) == CURLE_OK;
+}
+
 /* Only options that copy a string can fail. By default libcurl verifies certificates and follows no redirect. */
-static bool set_options(const rmi_http *http, rmi_request *request, const rmi_request_desc *desc)
+static bool set_options(rmi_http *http, rmi_request *request, const rmi_request_desc *desc)
 {
     CURL *easy = request->easy;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, (void *)request);
@@ -149,13 +187,11 @@ static bool set_options(const rmi_http *http, rmi_request *request, const rmi_re
     /* Without this, ending a request blocks until its DNS look-up returns, which can take many seconds. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
     avoid_stale_connections(http, easy);
-    if (http->ca_file)
-        curl_easy_setopt(easy, CURLOPT_CAPATH, (char *)NULL);
+    rmi_url url = {0};
     return curl_easy_setopt(easy, CURLOPT_URL, desc->url) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_USERAGENT, "libresmgr") == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, desc->compress ? "" : "identity") == CURLE_OK &&
-           (!http->ca_file || curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file) == CURLE_OK) &&
-           (!http->proxy || curl_easy_setopt(easy, CURLOPT_PROXY, http->proxy) == CURLE_OK);
+           rmi_url_parse(&url, desc->url, NULL) == RM_OK && set_trust(http, easy, &url) && set_proxy(http, easy, &url);
 }
 
 rm_result rmi_request_start(rmi_http *http, rmi_request *request, const rmi_request_desc *desc)

@@ -8,6 +8,7 @@
 typedef struct rmi_http {
     void *multi;
     char *ca_file, *proxy; /* borrowed; NULL: libcurl's default */
+    rmi_text roots;        /* what rmi_roots_for_unchecked_tls gave, from the first https request on */
     uint64_t timeout_us;
     size_t active;         /* requests that have been started and not ended */
     bool abandoned_lookup; /* a request was ended during its DNS look-up, whose thread may still be running */
@@ -61,7 +62,7 @@ typedef struct rmi_request {
     uint64_t progress_us;    /* and the time of that, by clock_us */
 } rmi_request;
 
-rm_result rmi_http_init(rmi_http *http);
+rm_result rmi_http_init(rmi_http *http, const rm_allocator *allocator);
 /* Every request must have been ended. A zeroed struct is ignored. */
 void rmi_http_free(rmi_http *http);
 /* Waits up to wait_us for network activity, then advances all requests without blocking. */

@@ -83,7 +83,7 @@ void expect_result(rm_result actual, rm_result expected, const char *call, const
 /* The process is lost anyway, so this dares to print. */
 static void on_signal(int number)
 {
-    fail_game(__FILE__, __LINE__, number == SIGALRM ? "the round never ended" : "the game crashed");
+    fail_game(__FILE__, __LINE__, number == SIGSEGV || number == SIGABRT ? "the game crashed" : "the round never ended");
 }
 
 #if SANITIZED
@@ -93,13 +93,15 @@ static void on_signal(int number)
 void watch_game(game *g)
 {
     watched = g;
+#if !ON_WINDOWS
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL);
     alarm(g ? PATIENCE_SECONDS - 10 : 0); /* before keep_waiting gives up */
+#endif
 #if SANITIZED
     __sanitizer_set_death_callback(print_journals);
 #else
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_signal}, NULL);
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_signal}, NULL);
+    (void)signal(SIGSEGV, on_signal);
+    (void)signal(SIGABRT, on_signal);
 #endif
 }
 

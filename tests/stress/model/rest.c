@@ -44,8 +44,7 @@ void expect_no_lock(game *g)
 {
     if (!is_still(g))
         return;
-    EXPECT(pthread_mutex_trylock(&g->rm->store.mutex.native) == 0);
-    pthread_mutex_unlock(&g->rm->store.mutex.native);
+    EXPECT(is_unlocked(&g->rm->store.mutex.native));
 }
 
 /* A job system calls rm_work once for each wake and no more, so a wake that is lost leaves the manager restless. */

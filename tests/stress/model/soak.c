@@ -2,7 +2,6 @@
 #include "model.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #if SANITIZED
@@ -35,9 +34,9 @@ static long process_kib(void)
     if (__sanitizer_get_current_allocated_bytes) /* UBSan alone has none */
         return (long)(__sanitizer_get_current_allocated_bytes() / 1024);
 #endif
-    struct rusage usage;
-    EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
-    return usage.ru_maxrss;
+    long kib = peak_resident_kib();
+    EXPECT(kib > 0);
+    return kib;
 }
 
 static void measure(game *g, level *most)

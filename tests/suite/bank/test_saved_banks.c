@@ -5,8 +5,6 @@
 #include "base/os/file.h"
 #include "name/name.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
 
 #define VERSION_1 PROJECT_ROOT "/tests/formats/saved-bank-1.rmbank"
 
@@ -190,14 +188,8 @@ static void a_second_process_finds_an_edited_weapon_and_replays_a_level_with_no_
     const char *saved = scratch_path(f->folder, "saved");
     assert_ok(rm_bank_save(a.rm, a.bank, saved));
 
-    char *arguments[] = {this_program, (char *)scratch_root(f->folder), (char *)saved,
-                         (char *)scratch_write(f->folder, "locator", &locator, sizeof locator), NULL};
-    pid_t child;
-    int status;
-    assert_int_equal(posix_spawn(&child, this_program, NULL, NULL, arguments, (char *[]){NULL}), 0);
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFEXITED(status));
-    assert_int_equal(WEXITSTATUS(status), 0);
+    const char *located = scratch_write(f->folder, "locator", &locator, sizeof locator);
+    assert_int_equal(RUN_PROCESS(this_program, scratch_root(f->folder), saved, located), 0);
 }
 
 /* ---- Failures ---- */

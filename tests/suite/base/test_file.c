@@ -102,7 +102,7 @@ static void the_old_file_stays_whole_until_the_commit(void **state)
     free(text);
     struct stat native;
     assert_int_equal(stat(path, &native), 0);
-    assert_int_equal(native.st_mode & 0777, 0600);
+    assert_true(ON_WINDOWS || (native.st_mode & 0777) == 0600);
     assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
@@ -124,9 +124,11 @@ static void *save_and_read(void *argument)
     for (int i = 0; i < SAVES; i++) {
         char *text = NULL;
         size_t size = 0;
-        self->wrong += rmi_write_whole_file(self->path, own, sizeof own) != RM_OK ||
-                       rmi_read_whole_file(&allocator, self->path, SAVE_SIZE, &text, &size) != RM_OK ||
-                       strspn(text, (char[]){*text, '\0'}) != SAVE_SIZE;
+        rm_result written = rmi_write_whole_file(self->path, own, sizeof own), read;
+        do /* Wine replaces an open file in two steps */
+            read = rmi_read_whole_file(&allocator, self->path, SAVE_SIZE, &text, &size);
+        while (ON_WINDOWS && written == RM_OK && read == RM_ERR_NOT_FOUND);
+        self->wrong += written != RM_OK || read != RM_OK || strspn(text, (char[]){*text, '\0'}) != SAVE_SIZE;
         rmi_free(&allocator, text, size + 1);
     }
     return NULL;
@@ -146,6 +148,7 @@ static void writers_of_one_path_leave_each_others_temporary_files_alone(void **s
     assert_int_equal(count_entries(scratch_root(*state)), 1);
 }
 
+#if !ON_WINDOWS
 static _Atomic int file_flushes, folder_flushes;
 static bool folder_flush_fails;
 static const char *must_exist_at_folder_flush;
@@ -210,6 +213,10 @@ static void a_save_whose_folder_cannot_be_flushed_is_taken_back(void **state)
     assert_file_is(*state, "save", "new");
     assert_int_equal(count_entries(scratch_root(*state)), 2);
 }
+#else
+ABSENT(a_commit_flushes_the_file_and_after_the_rename_its_folder, "it stands in for POSIX's fsync")
+ABSENT(a_save_whose_folder_cannot_be_flushed_is_taken_back, "it stands in for POSIX's fsync")
+#endif
 
 static void a_save_through_links_writes_their_target(void **state)
 {

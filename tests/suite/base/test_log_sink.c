@@ -3,8 +3,6 @@
 
 #include "base/log.h"
 
-#include <signal.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -156,14 +154,11 @@ static void lines_from_many_threads_stay_whole(void **state)
 static void a_lost_line_is_reported_at_the_end(void **state)
 {
     const char *path = scratch_path(*state, "log.txt");
-    rm_log_sink *sink = open_sink((rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
-    struct rlimit usual;
-    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
-    signal(SIGXFSZ, SIG_IGN);
+    limit_file_size(4);
+    rm_log_sink *sink = rm_log_sink_create(&(rm_log_sink_desc){.kind = RM_LOG_SINK_TEXT, .path = path});
     rm_fail(RM_ERR_NAME, "untouched");
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, usual.rlim_max});
     rm_log_to_sink(RM_LOG_ERROR, "too long", sink);
-    setrlimit(RLIMIT_FSIZE, &usual);
+    limit_file_size(SIZE_MAX);
     assert_string_equal(rm_last_message(), "untouched");
     assert_result(rm_log_sink_destroy(sink), RM_ERR_IO);
     assert_contains(rm_last_message(), path);

@@ -63,6 +63,6 @@ class Files(unittest.TestCase):
         self.assertEqual([(path.name, path.read_bytes()) for path in (self.user / "saves").iterdir()], [("1", b"old")])
 
     def test_the_users_folder_follows_the_convention(self):
-        with mock.patch.dict(os.environ, XDG_DATA_HOME="/data"):
+        with mock.patch.dict(os.environ, XDG_DATA_HOME="/data", APPDATA="/data"):
             self.assertEqual(resmgr.user_folder("Studio", "Game"), Path("/data/Studio/Game"))
             self.assertEqual(resmgr.user_folder(None, "Game"), Path("/data/Game"))

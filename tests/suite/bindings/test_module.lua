@@ -3,8 +3,9 @@
 local resmgr = require "resmgr"
 local assets = assert((...), "name the examples' assets")
 
-local folder = os.tmpname()
-assert(os.remove(folder) and os.execute(("mkdir '%s'"):format(folder)))
+local on_windows = package.config:sub(1, 1) == "\\"
+local folder = on_windows and os.getenv("TEMP") .. os.tmpname() or os.tmpname()
+assert((on_windows or os.remove(folder)) and os.execute(('mkdir "%s"'):format(folder)))
 
 local function write(name, text)
     local file <close> = assert(io.open(folder .. "/" .. name, "wb"))
@@ -450,6 +451,6 @@ for name, test in pairs(tests) do
         if not passed then print(("%s (workers: %d): %s"):format(name, workers, message)) end
     end
 end
-os.execute(("rm -r '%s'"):format(folder))
+os.execute((on_windows and 'rmdir /s /q "%s"' or 'rm -r "%s"'):format(folder))
 assert(failures == 0, failures .. " failed")
 print(count .. " passed")

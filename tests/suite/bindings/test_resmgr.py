@@ -102,6 +102,8 @@ class Module(unittest.TestCase):
 
         (self.root / "shared.txt").write_text("outside")
         (self.assets / "link.txt").symlink_to(self.root / "shared.txt")
+        if not (self.assets / "link.txt").is_symlink():
+            self.skipTest("Wine cannot make symbolic links")
         for include in (None, lambda name: True):
             self.assertRaisesRegex(resmgr.Error, "link.txt", resmgr.pack, self.assets, path, include=include)
             self.assertEqual(resmgr.pack(self.assets, path, include=include, trusted=True).files, 4)

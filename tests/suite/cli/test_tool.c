@@ -166,7 +166,7 @@ static void an_interrupted_pack_leaves_the_old_file_and_nothing_else(void **stat
         static tool_run run;
         tool_start(&run, *state, (const char *[]){"pack", "in", "-o", "out/a.rmpak", "-j2", NULL}, -1);
         WAIT_UNTIL(count_entries(out) == 2);
-        kill(run.process, signals[i]);
+        process_signal(run.process, signals[i]);
         tool_finish(&run);
         assert_int_equal(run.code, 130);
         assert_file_is(*state, "out/a.rmpak", "the old pack");
@@ -176,11 +176,7 @@ static void an_interrupted_pack_leaves_the_old_file_and_nothing_else(void **stat
 
 static void a_terminal_gets_a_progress_bar(void **state)
 {
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    if (terminal < 0)
-        skip_because("there is no pseudo-terminal");
-    assert_true(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-    int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY);
+    int screen, terminal = open_terminal(&screen);
     scratch_write_text(*state, "in/a.txt", "a");
     static tool_run run;
     tool_start(&run, *state, (const char *[]){"pack", "in", "-o", "a.rmpak", NULL}, screen);
@@ -207,7 +203,8 @@ static void json_keeps_odd_names_as_text(void **state)
         "    \"zip \\\"a.zip\\\": skipped an entry: \\\"link\\\" is a symbolic link\"\n"
         "  ],\n  \"ok\": true\n}\n");
     assert_null(strstr(TOOL(0, *state, "list", "a.zip")->out, "\xC2\x9B"));
-    assert_contains(TOOL(3, *state, "list", "stray\xFF", "--json")->out, "stray\\\\xFF");
+    if (!ON_WINDOWS) /* whose arguments are UTF-16 */
+        assert_contains(TOOL(3, *state, "list", "stray\xFF", "--json")->out, "stray\\\\xFF");
 }
 
 static void a_damaged_file_is_named_and_not_extracted(void **state)
@@ -352,6 +349,7 @@ static void an_exclusion_that_matches_nothing_is_a_warning(void **state)
 static void check_warns_of_what_a_mount_would_hide(void **state)
 {
     scratch_write_text(*state, "in/art/dot.ppm", PIXEL);
+    skip_on_windows("Windows allows no such names");
     scratch_write_text(*state, "in/art/ui\\dot.ppm", PIXEL);
     assert_int_equal(symlink("moved.ppm", scratch_path(*state, "in/art/lost.ppm")), 0);
     assert_int_equal(symlink("art/dot.ppm", scratch_path(*state, "in/alias.ppm")), 0);

@@ -1,14 +1,17 @@
 /* Hot reload: files that are broken, half-written or gone, and saves that race with a reload. */
 #include "watched.h"
 
+#include "base/os/file.h"
+
 /* Where the writer's pause passes for quiet, the half is read and fails, which must come to the same. */
 static void a_half_written_file_never_replaces_good_data(void **state)
 {
     world *w = *state;
     save_file(w, "assets/a.txt", "value 1");
     rm_handle a = hold_value(w, "a.txt", 1);
-    FILE *file = fopen(scratch_write_text(w->f->folder, "half", "fail"), "r+b");
-    assert_non_null(file);
+    FILE *file = NULL;
+    assert_ok(rmi_open_for_writing(scratch_path(w->f->folder, "half"), false, &file)); /* so that Windows can rename it */
+    assert_true(fputs("fail", file) >= 0 && fseek(file, 0, SEEK_SET) == 0);
     move_file(w, "half", "assets/a.txt");
     catch_up(w);
     assert_true(has_value(w, a, 1));

@@ -327,6 +327,7 @@ static void destroy_tells_a_running_loader_to_stop(void **state)
     assert_int_equal(world_destroy_manager(w), 1);
 }
 
+#if !ON_WINDOWS
 static bool blocks_interrupts(void)
 {
     sigset_t blocked;
@@ -349,6 +350,9 @@ static void workers_leave_interrupts_to_the_hosts_threads(void **state)
     assert_ok(rm_status(w->rm, a));
     assert_false(blocks_interrupts());
 }
+#else
+ABSENT(workers_leave_interrupts_to_the_hosts_threads, "Windows handles Ctrl+C on a thread of its own")
+#endif
 
 static void a_blocking_load_can_be_logged_as_a_hitch(void **state)
 {

@@ -10,13 +10,16 @@ static void the_highest_mount_describes_each_child(void **state)
 {
     fixture *f = *state;
     const char *path = scratch_write_text(f->folder, "art/wall", "stone");
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{1000, 5}, {1000, 5}}, 0), 0);
+    set_file_time(path, 1000, 500);
     scratch_write_text(f->folder, "art/floor", "wood");
     scratch_write_text(f->folder, "art/.resmgr-01.tmp", "");
-    scratch_write_text(f->folder, "art/back\\slash", "");
     scratch_make_folder(f->folder, "art/empty");
-    assert_int_equal(mkfifo(scratch_path(f->folder, "art/pipe"), 0600), 0);
-    assert_int_equal(symlink("/", scratch_path(f->folder, "art/outside")), 0);
+    if (!ON_WINDOWS) {
+        scratch_write_text(f->folder, "art/back\\slash", "");
+        assert_int_equal(mkfifo(scratch_path(f->folder, "art/pipe"), 0600), 0);
+        assert_int_equal(symlink("/", scratch_path(f->folder, "art/outside")), 0);
+        assert_result(rm_stat(f->rm, "art/outside/etc", NULL), RM_ERR_IO);
+    }
     rm_memory_file files[] = {TEXT_FILE("ART/FLOOR", "parquet"), TEXT_FILE("art/hd/a", "")};
     rm_mount mod = must_mount(rm_mount_memory(f->rm, files, 2, NULL));
     must_mount(rm_mount_memory(f->rm, NULL, 0, &(rm_mount_desc){.at = "art/dlc/winter"}));
@@ -33,7 +36,6 @@ static void the_highest_mount_describes_each_child(void **state)
     assert_ok(rm_stat(f->rm, "art/floor", &stat));
     assert_true(stat.size == 7 && stat.modified == 0 && stat.mount.bits == mod.bits);
     assert_ok(rm_stat(f->rm, "art/empty", NULL));
-    assert_result(rm_stat(f->rm, "art/outside/etc", NULL), RM_ERR_IO);
     assert_result(rm_stat(f->rm, "art/wal", &stat), RM_ERR_NOT_FOUND);
     assert_contains(rm_last_message(), "did you mean \"art/wall\"?");
 }
@@ -79,11 +81,23 @@ static void the_programs_folder_has_the_program(void **state)
     char path[4096];
     size_t length = rm_get_program_folder(path, sizeof path);
     assert_int_equal(rm_get_program_folder(NULL, 0), length);
-    (void)snprintf(path + length, sizeof path - length, "test_files");
-    assert_int_equal(access(path, X_OK), 0);
+    (void)snprintf(path + length, sizeof path - length, "test_files" PROGRAM_SUFFIX);
+    assert_int_equal(access(path, F_OK), 0);
 }
 
-#if !defined(__APPLE__)
+#if ON_WINDOWS
+static void the_users_folder_is_in_appdata(void **state)
+{
+    (void)state;
+    char path[256];
+    setenv("APPDATA", "C:\\Users\\Zoë\\Roaming", 1);
+    rm_get_user_folder("My Studio", "Game", path, sizeof path);
+    assert_string_equal(path, "C:/Users/Zoë/Roaming/My Studio/Game/");
+    unsetenv("APPDATA");
+    assert_int_equal(rm_get_user_folder(NULL, "Game", path, sizeof path), 0);
+    assert_contains(rm_last_message(), "APPDATA");
+}
+#elif !defined(__APPLE__)
 /* NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs */
 static void the_users_folder_follows_the_xdg_convention(void **state)
 {
@@ -115,7 +129,9 @@ int main(void)
         WITH_MANAGER(the_root_is_a_folder_even_with_nothing_mounted),
         WITH_MANAGER(a_whole_read_is_the_callers_own_and_within_the_limit),
         cmocka_unit_test(the_programs_folder_has_the_program),
-#if !defined(__APPLE__)
+#if ON_WINDOWS
+        cmocka_unit_test(the_users_folder_is_in_appdata),
+#elif !defined(__APPLE__)
         cmocka_unit_test(the_users_folder_follows_the_xdg_convention),
 #endif
     };

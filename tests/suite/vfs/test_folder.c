@@ -112,6 +112,7 @@ static void a_fifo_or_a_device_is_refused_and_not_listed(void **state)
 static void a_file_that_no_name_could_reach_is_not_listed(void **state)
 {
     fixture *f = *state;
+    skip_on_windows("Windows allows no such names");
     scratch_write_text(f->folder, "back\\slash.txt", "");
     scratch_write_text(f->folder, "Icon\r", "");
     scratch_write_text(f->folder, "fine.txt", "");
@@ -194,13 +195,11 @@ static void a_large_folder_is_not_read_again_for_each_name(void **state)
     fixture *f = *state;
     char name[32];
     const char *original = scratch_write_text(f->folder, "original", "same");
-    int folder = open(scratch_root(f->folder), O_RDONLY);
     for (int i = 0; i < FILES; i++) {
         (void)snprintf(name, sizeof name, "Tile%d.txt", i);
-        assert_int_equal(linkat(AT_FDCWD, original, folder, name, 0), 0);
+        assert_int_equal(link(original, scratch_path(f->folder, name)), 0);
     }
-    assert_int_equal(futimens(folder, (struct timespec[]){{1000, 0}, {1000, 0}}), 0);
-    close(folder);
+    set_file_time(scratch_root(f->folder), 1000, 0);
 
     size_t before = counting_allocator_counts(&f->memory).allocations;
     for (int i = 0; i < FILES; i++) {

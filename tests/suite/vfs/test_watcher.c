@@ -5,8 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -175,16 +173,13 @@ static void a_write_that_leaves_size_and_times_alone_is_found_in_a_fresh_file(vo
 {
     bench *b = *state;
     mount_files(b);
-    int file = open(scratch_write_text(b->folder, "root/fresh", "0"), O_RDWR);
-    char *content = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    assert_true(content != MAP_FAILED);
+    const char *path = scratch_write_text(b->folder, "root/fresh", "0");
+    char *content = map_first_byte(path);
     *content = '1';
-    struct timespec future = {time(NULL) + 3600, 1}; /* so that it stays fresh, however slowly this runs */
-    assert_int_equal(futimens(file, (struct timespec[]){future, future}), 0);
+    set_file_time(path, time(NULL) + 3600, 100); /* so that it stays fresh, however slowly this runs */
     use(b, "fresh");
     *content = '2';
-    munmap(content, 1);
-    close(file);
+    unmap_first_byte(content);
     assert_next_batch(b, "fresh ");
 }
 
@@ -290,6 +285,7 @@ static void a_change_outlasts_a_lack_of_memory(void **state)
 
 #if defined(__linux__)
 #include <sys/inotify.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 static int watches_left = -1; /* no limit */

@@ -116,7 +116,8 @@ static void files_are_renamed_and_removed_and_empty_folders_too(void **state)
     assert_ok(rm_rename_file(f->rm, "SLOT/NEW", "backup/old"));
     assert_streams_as(f->rm, "backup/old", "new");
     assert_ok(rm_rename_file(f->rm, "backup/old", "backup/OLD"));
-    assert_lists(f->rm, NULL, "Backup/OLD");
+    if (!ON_WINDOWS) /* Wine 8 ignores such a rename */
+        assert_lists(f->rm, NULL, "Backup/OLD");
     assert_result(rm_rename_file(f->rm, "slot/new", "x"), RM_ERR_NOT_FOUND);
     assert_result(rm_rename_file(f->rm, "slot", "x"), RM_ERR_UNSUPPORTED);
     assert_result(rm_rename_file(f->rm, "backup/old", "slot"), RM_ERR_EXISTS);

@@ -248,51 +248,54 @@ void rmi_file_unmap(const void *data, size_t size)
 
 /* ---- Listing ---- */
 
-static HANDLE start_listing(const char *path, WIN32_FIND_DATAW *first)
+/* Not FindFirstFileW, which under Wine keeps others from renaming or removing the folder for as long as it is read. */
+rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
 {
-    rmi_wide_path pattern;
-    if (!rmi_widen_disk_path(path, &pattern))
-        return INVALID_HANDLE_VALUE;
-    size_t length = wcslen(pattern.chars);
-    wmemcpy(pattern.chars + length - (pattern.chars[length - 1] == L'\\'), L"\\*", 3);
-    return FindFirstFileExW(pattern.chars, FindExInfoBasic, first, FindExSearchNameMatch, NULL,
-                            FIND_FIRST_EX_LARGE_FETCH);
+    HANDLE folder = rmi_open_path(path, FILE_LIST_DIRECTORY | FILE_READ_ATTRIBUTES, RMI_SHARE_ALL, OPEN_EXISTING, 0);
+    if (folder == INVALID_HANDLE_VALUE)
+        return rmi_fail_to("list", path);
+    FILE_BASIC_INFO basics;
+    if (GetFileInformationByHandleEx(folder, FileBasicInfo, &basics, sizeof basics) &&
+        !(basics.FileAttributes & FILE_ATTRIBUTE_DIRECTORY)) {
+        CloseHandle(folder);
+        SetLastError(ERROR_DIRECTORY);
+        return rmi_fail_to("list", path);
+    }
+    reader->path = path;
+    reader->native = folder;
+    reader->next_in_batch = sizeof reader->batch;
+    return RM_OK;
 }
 
 /* False for "." and "..", and for a name with half a surrogate pair, which has no UTF-8 form to ask for it by. */
-static bool take_found_entry(rmi_folder_reader *reader, const WIN32_FIND_DATAW *entry)
+static bool take_found_entry(rmi_folder_reader *reader)
 {
-    reader->kind = kind_of(entry->dwFileAttributes, entry->dwReserved0);
-    return rmi_narrow_path(entry->cFileName, -1, reader->name, sizeof reader->name) && strcmp(reader->name, ".") != 0 &&
-           strcmp(reader->name, "..") != 0;
-}
-
-rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
-{
-    WIN32_FIND_DATAW entry;
-    HANDLE listing = start_listing(path, &entry);
-    if (listing == INVALID_HANDLE_VALUE && GetLastError() != ERROR_FILE_NOT_FOUND) /* an empty drive has not even "." */
-        return rmi_fail_to("list", path);
-    reader->path = path;
-    reader->native = listing == INVALID_HANDLE_VALUE ? NULL : listing;
-    reader->has_entry = reader->native && take_found_entry(reader, &entry);
-    return RM_OK;
+    const FILE_FULL_DIR_INFO *entry = (const void *)((const char *)reader->batch + reader->next_in_batch);
+    reader->next_in_batch = entry->NextEntryOffset ? reader->next_in_batch + entry->NextEntryOffset : sizeof reader->batch;
+    reader->kind = kind_of(entry->FileAttributes, entry->EaSize); /* which for a reparse point holds its tag */
+    int length = (int)(entry->FileNameLength / sizeof(wchar_t));
+    return rmi_narrow_path(entry->FileName, length, reader->name, sizeof reader->name) &&
+           strcmp(reader->name, ".") != 0 && strcmp(reader->name, "..") != 0;
 }
 
 bool rmi_folder_reader_next(rmi_folder_reader *reader, rm_result *result)
 {
-    bool found = reader->has_entry;
-    reader->has_entry = false;
-    WIN32_FIND_DATAW entry;
-    while (!found && reader->native && FindNextFileW(reader->native, &entry))
-        found = take_found_entry(reader, &entry);
-    bool failed = !found && reader->native && GetLastError() != ERROR_NO_MORE_FILES;
-    *result = failed ? rmi_fail_to("list", reader->path) : RM_OK;
-    return found;
+    *result = RM_OK;
+    do {
+        if (reader->next_in_batch < sizeof reader->batch)
+            continue;
+        if (!GetFileInformationByHandleEx(reader->native, FileFullDirectoryInfo, reader->batch, sizeof reader->batch)) {
+            /* An empty drive has not even ".". */
+            if (GetLastError() != ERROR_NO_MORE_FILES && GetLastError() != ERROR_FILE_NOT_FOUND)
+                *result = rmi_fail_to("list", reader->path);
+            return false;
+        }
+        reader->next_in_batch = 0;
+    } while (!take_found_entry(reader));
+    return true;
 }
 
 void rmi_folder_reader_close(rmi_folder_reader *reader)
 {
-    if (reader->native)
-        FindClose(reader->native);
+    CloseHandle(reader->native);
 }

@@ -1,6 +1,8 @@
 /* Making, writing, renaming and removing files on Windows. */
 #include "base/os/win32/win32.h"
 
+#include "base/os/thread.h"
+
 #include <fcntl.h>
 #include <io.h>
 #include <string.h>
@@ -10,6 +12,8 @@
 #define RENAME_INFO_EX ((FILE_INFO_BY_HANDLE_CLASS)22)
 #define RENAME_REPLACES 1
 #define RENAME_AS_POSIX 2
+
+#define RIVAL_WRITERS 16 /* how often a replacement is tried again after others got in between its two steps */
 
 /* FILE_RENAME_INFO, with room for its name. */
 typedef struct rename_request {
@@ -56,11 +60,39 @@ rm_result rmi_make_folders(const char *path)
     return make_wide_folder(wide.chars) ? RM_OK : rmi_fail_to("make the folder", path);
 }
 
+/* Renames a plain, writable file to a name beside it, which listings leave out as they do a writer's temporary file.
+ * Without NTFS, and under Wine, that is the only way to free the name of a file that is open. */
+static bool move_aside(const wchar_t *path, rmi_wide_path *aside)
+{
+    /* A path that is missing has every attribute. */
+    if (GetFileAttributesW(path) & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY))
+        return false;
+    size_t folder_length = (size_t)(wcsrchr(path, L'\\') - path);
+    wmemcpy(aside->chars, path, folder_length);
+    return swprintf(aside->chars + folder_length, ARRAYSIZE(aside->chars) - folder_length, L"\\.resmgr-%lx-%llx.tmp",
+                    GetCurrentThreadId(), (unsigned long long)rmi_now_us()) > 0 &&
+           MoveFileExW(path, aside->chars, 0);
+}
+
+/* It goes when its last reader closes it. Unlike DeleteFileW, this serves for a file that is mapped. */
+static void discard_aside(const rmi_wide_path *aside)
+{
+    HANDLE handle = CreateFileW(aside->chars, DELETE, RMI_SHARE_ALL, NULL, OPEN_EXISTING,
+                                FILE_FLAG_DELETE_ON_CLOSE | FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    (void)DeleteFileW(aside->chars); /* on NTFS, this takes it out of its folder at once */
+    if (handle != INVALID_HANDLE_VALUE)
+        CloseHandle(handle);
+}
+
 rm_result rmi_remove_file(const char *path)
 {
-    rmi_wide_path wide;
+    rmi_wide_path wide, aside;
     if (!rmi_widen_disk_path(path, &wide))
         return rmi_fail_to("remove", path);
+    if (move_aside(wide.chars, &aside)) {
+        discard_aside(&aside);
+        return RM_OK;
+    }
     for (int failures = 0; !DeleteFileW(wide.chars); failures++) {
         if (GetLastError() != ERROR_SHARING_VIOLATION || !rmi_pause_for_other_program(failures))
             return rmi_fail_to("remove", path);
@@ -88,6 +120,25 @@ static bool rename_as_posix(const wchar_t *from, rename_request *request)
     return renamed;
 }
 
+static bool move_path(const wchar_t *from, const wchar_t *to)
+{
+    return MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+}
+
+/* This comes last, since between the two renames the path has no file. */
+static bool replace_in_two_steps(const wchar_t *from, const wchar_t *to)
+{
+    rmi_wide_path aside;
+    bool moved = !wide_path_is_folder(from) && move_aside(to, &aside);
+    bool replaced = move_path(from, to);
+    DWORD error = GetLastError();
+    /* After a failure the old file goes back, unless another writer has filled the gap. */
+    if (moved && (replaced || (!MoveFileExW(aside.chars, to, 0) && GetLastError() == ERROR_ALREADY_EXISTS)))
+        discard_aside(&aside);
+    SetLastError(error);
+    return replaced;
+}
+
 static bool rename_path(const char *from, const char *to)
 {
     rmi_wide_path old;
@@ -95,14 +146,19 @@ static bool rename_path(const char *from, const char *to)
     if (!rmi_widen_disk_path(from, &old) || !rmi_widen_disk_path(to, &request.name))
         return false;
     for (int failures = 0;; failures++) {
-        if (MoveFileExW(old.chars, request.name.chars, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
+        if (move_path(old.chars, request.name.chars))
             return true;
         DWORD error = GetLastError();
         if (error == ERROR_ACCESS_DENIED && rename_as_posix(old.chars, &request))
             return true;
         SetLastError(error);
-        if (!rmi_pause_for_other_program(failures))
-            return false;
+        if (rmi_pause_for_other_program(failures))
+            continue;
+        for (int tries = 0; tries < RIVAL_WRITERS && GetLastError() == ERROR_ACCESS_DENIED; tries++) {
+            if (replace_in_two_steps(old.chars, request.name.chars))
+                return true;
+        }
+        return false;
     }
 }
 

@@ -11,6 +11,7 @@
 #include <windows.h>
 
 #include "base/os/file_shared.h"
+#include "base/text.h"
 
 /* So that having a file open keeps nobody from writing, renaming or deleting it. */
 #define RMI_SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
@@ -37,6 +38,9 @@ rm_result rmi_fail_to(const char *verb, const char *path);
 /* Call it after a failure, with the number of earlier ones. If the cause may be that another program, such as a
  * virus scanner, has the file open for a moment, it sleeps and returns true. Otherwise it keeps GetLastError. */
 bool rmi_pause_for_other_program(int failures);
+
+/* Adds one argument to a command line, quoted as CommandLineToArgvW reads it. */
+void rmi_append_argument(rmi_text *line, const char *argument);
 
 /* Since 1970. Unsigned, so that an absurd date wraps instead of overflowing. */
 static inline int64_t rmi_nanoseconds_of(FILETIME time)

@@ -10,6 +10,7 @@
 #include "types/image/readers/readers.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <turbojpeg.h>
 
 #define PIXELS_PER_BYTE 512 /* one bit for each block of 8 x 8, which is the least that Huffman coding takes */
@@ -23,6 +24,7 @@ typedef struct jpeg_reader {
     rm_bytes file;
     rmi_jpeg jpeg;
     tjhandle turbo;
+    char message[200]; /* of the last run that failed; some versions of TurboJPEG give it only once */
 } jpeg_reader;
 
 /* Where TurboJPEG writes. It scales the image down to fit. */
@@ -38,16 +40,19 @@ static size_t size_of_target(const jpeg_target *to)
 
 /* ---- Calling TurboJPEG ---- */
 
-static bool run_turbo(const jpeg_reader *r, rm_bytes file, const jpeg_target *to, int flags)
+static bool run_turbo(jpeg_reader *r, rm_bytes file, const jpeg_target *to, int flags)
 {
-    return tjDecompress2(r->turbo, file.data, (unsigned long)file.size, to->pixels, to->width, 0, to->height,
+    bool decoded = tjDecompress2(r->turbo, file.data, (unsigned long)file.size, to->pixels, to->width, 0, to->height,
                          to->format, to->flags | flags | TJFLAG_LIMITSCANS) == 0;
+    if (!decoded)
+        (void)snprintf(r->message, sizeof r->message, "%s", tjGetErrorStr2(r->turbo));
+    return decoded;
 }
 
 /* TurboJPEG gives no code for a message, so they are told apart by their words. */
 static bool turbo_says(const jpeg_reader *r, const char *words)
 {
-    return strstr(tjGetErrorStr2(r->turbo), words) != NULL;
+    return strstr(r->message, words) != NULL;
 }
 
 static bool is_harmless(const jpeg_reader *r)
@@ -72,7 +77,7 @@ static rm_result explain_jpeg(const jpeg_reader *r)
         return fail_lost(r);
     bool unsupported = turbo_says(r, "not implemented") || turbo_says(r, "supported");
     return rm_fail(unsupported ? RM_ERR_UNSUPPORTED : RM_ERR_CORRUPT, "the JPEG file %s (libjpeg-turbo says \"%s\")",
-                   unsupported ? "is of a kind that can't be read" : "is damaged", tjGetErrorStr2(r->turbo));
+                   unsupported ? "is of a kind that can't be read" : "is damaged", r->message);
 }
 
 /* Each run gets a new decompressor, since one that has warned reports every later run as failed. */

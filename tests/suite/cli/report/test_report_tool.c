@@ -4,7 +4,8 @@
 static fixture *with_inputs(void **state)
 {
     fixture *f = *state;
-    scratch_write_text(f->folder, "<script>", "text");
+    static const rm_memory_file file = {"<script>", "text", 4};
+    assert_int_not_equal(rm_mount_memory(f->rm, &file, 1, NULL).bits, 0);
     assert_ok(rm_trace_start(f->rm, 0));
     fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "<script>"));
     assert_ok(rm_snapshot_save(f->rm, scratch_path(f->folder, "s.json")));

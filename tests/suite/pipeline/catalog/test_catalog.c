@@ -1,10 +1,8 @@
 /* The catalog: creating, listing, packaging and installing resources. */
 #include "world.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <signal.h>
 
 /* ---- Listing ---- */
 
@@ -76,13 +74,13 @@ static void a_created_manifest_loads_with_its_files(void **state)
     rm_register_text(w->rm);
     const char *files[] = {scratch_write_text(w->disk, "art/R&D.txt", "abc"),
                            scratch_write_text(w->disk, "b.de.txt", ""), scratch_write_text(w->disk, "b.en.txt", "")};
-    rm_manifest_desc desc = {.metadata = {.author = "<Ann>", .name = "\"pit\"", .type = "level"},
+    rm_manifest_desc desc = {.metadata = {.author = ON_WINDOWS ? "A&B" : "<Ann>", .name = ON_WINDOWS ? "'pit'" : "\"pit\"", .type = "level"},
                              .files = files,
                              .file_count = 3,
                              .sha256 = RMI_HAS_SHA256};
     char place[RM_MAX_NAME + 1];
     assert_ok(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, place));
-    assert_string_equal(place, "<Ann>/unsorted/\"pit\"-1.0.level.xml");
+    assert_string_equal(place, ON_WINDOWS ? "A&B/unsorted/'pit'-1.0.level.xml" : "<Ann>/unsorted/\"pit\"-1.0.level.xml");
     assert_result(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, NULL), RM_ERR_EXISTS);
 
     const rm_manifest *pit = rm_get(w->rm, fixture_hold(w->f, rm_acquire(w->rm, rm_register_manifest(w->rm), place)));
@@ -279,13 +277,9 @@ static void a_full_disk_leaves_the_folder_as_it_was(void **state)
 {
     world *w = *state;
     const char *pit = write_pit_download(w);
-    struct rlimit before, small;
-    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-    small = (struct rlimit){.rlim_cur = 200, .rlim_max = before.rlim_max};
-    signal(SIGXFSZ, SIG_IGN);
-    assert_int_equal(setrlimit(RLIMIT_FSIZE, &small), 0);
+    limit_file_size(200);
     rm_result result = rm_install_file(w->rm, pit, &w->install);
-    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    limit_file_size(SIZE_MAX);
     assert_result(result, RM_ERR_IO);
     assert_string_equal(installed(w), "");
 }

@@ -169,7 +169,7 @@ static void a_signal_ends_an_install_cleanly(void **state)
     close(ends[1]);
     char first;
     assert_int_equal(read(ends[0], &first, 1), 1);
-    assert_int_equal(kill(run.process, SIGTERM), 0);
+    process_signal(run.process, SIGTERM);
     tool_finish(&run);
     close(ends[0]);
 

@@ -118,6 +118,7 @@ static void names_that_windows_or_macos_cannot_store_are_refused_everywhere(void
 static void names_that_differ_only_in_the_case_of_other_alphabets_are_refused(void **state)
 {
     world *w = *state;
+    skip_on_windows("Windows can't keep two names that differ only in case");
     static const char *const pairs[][2] = {{"in/É.png", "in/é.png"}, {"in/Карта/a", "in/карта/b"}, {"in/Ł", "in/ł"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         scratch_write_text(w->disk, pairs[i][0], "1");
@@ -161,7 +162,7 @@ static void only_a_damaged_manifest_fails_a_package_and_not_other_xml(void **sta
 
 /* ---- Limits ---- */
 
-static void write_zeros(world *w, const char *name, off_t size)
+static void write_zeros(world *w, const char *name, int64_t size)
 {
     assert_int_equal(truncate(scratch_write_text(w->disk, name, ""), size), 0);
 }
@@ -190,7 +191,7 @@ static void the_total_size_is_limited_before_anything_is_written(void **state)
 
     w->install.max_bytes = 0;
     limit_manager(w, (rm_limits){0});
-    write_zeros(w, "in/c.bin", (off_t)17 << 30);
+    write_zeros(w, "in/c.bin", (int64_t)17 << 30);
     assert_result(install_folder(w), RM_ERR_LIMIT);
 }
 

@@ -4,9 +4,7 @@
 
 #include "support.h"
 
-#include <sys/stat.h>
-
-#include <dirent.h>
+#include "base/os/file.h"
 
 #define PIT "Ann/maps/pit-1.level.xml"
 #define HUM "Bob/hum-1.song.xml"
@@ -59,21 +57,41 @@ static inline void say(world *w, const char *format, ...)
     va_end(arguments);
 }
 
+typedef struct entry_names {
+    char (*names)[256];
+    size_t count;
+} entry_names;
+
+static inline bool keep_entry_name(const char *name, rmi_file_kind kind, void *context)
+{
+    (void)kind;
+    entry_names *kept = context;
+    char(*grown)[256] = realloc(kept->names, (kept->count + 1) * sizeof *grown);
+    assert_non_null(grown);
+    kept->names = grown;
+    snprintf(grown[kept->count++], sizeof *grown, "%s", name);
+    return true;
+}
+
+static inline int compare_entry_names(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
 static inline void say_tree(world *w, const char *path, size_t root_length)
 {
-    struct dirent **entries;
-    int count = scandir(path, &entries, NULL, alphasort);
-    if (count <= 2 && strlen(path) > root_length)
-        say(w, "%s%s ", path + root_length + 1, count < 0 ? "" : "/");
-    for (int i = 0; i < count; i++) {
+    entry_names entries = {0};
+    bool is_folder = rmi_list_folder(path, keep_entry_name, &entries) == RM_OK;
+    if (entries.count > 0)
+        qsort(entries.names, entries.count, sizeof *entries.names, compare_entry_names);
+    else if (strlen(path) > root_length)
+        say(w, "%s%s ", path + root_length + 1, is_folder ? "/" : "");
+    for (size_t i = 0; i < entries.count; i++) {
         char child[4096];
-        snprintf(child, sizeof child, "%s/%s", path, entries[i]->d_name);
-        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
-            say_tree(w, child, root_length);
-        free(entries[i]);
+        snprintf(child, sizeof child, "%s/%s", path, entries.names[i]);
+        say_tree(w, child, root_length);
     }
-    if (count >= 0)
-        free(entries);
+    free(entries.names);
 }
 
 /* The files and empty folders in the user's folder, each followed by a blank. */

@@ -2,8 +2,10 @@
 #include "cookers.h"
 #include "dice.h"
 
+#include "base/os/file.h"
+#include "base/text.h"
+
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -103,17 +105,22 @@ static void large_and_cooked_files_come_back_from_the_cache_to_the_byte(void **s
 /* Calls visit for each entry of the cache, and returns their sizes in all. */
 static size_t each_entry(project *p, void (*visit)(const char *path, size_t size))
 {
-    glob_t found;
     size_t total = 0;
-    assert_int_equal(glob(scratch_path(p->f->folder, "cache/*.rmcook"), 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
+    rmi_folder_reader cache;
+    assert_ok(rmi_folder_reader_open(&cache, scratch_path(p->f->folder, "cache")));
+    for (rm_result result; rmi_folder_reader_next(&cache, &result);) {
+        if (!rmi_ends_with(cache.name, ".rmcook"))
+            continue;
+        char path[RMI_PATH_SIZE];
         struct stat status;
-        assert_int_equal(stat(found.gl_pathv[i], &status), 0);
+        assert_ok(rmi_join_path(path, cache.path, cache.name));
+        assert_int_equal(stat(path, &status), 0);
         total += (size_t)status.st_size;
         if (visit)
-            visit(found.gl_pathv[i], (size_t)status.st_size);
+            visit(path, (size_t)status.st_size);
     }
-    globfree(&found);
+    rmi_folder_reader_close(&cache);
+    assert_int_not_equal(total, 0);
     return total;
 }
 
@@ -194,7 +201,7 @@ static void change_at_random(project *p, uint64_t *d)
         break;
     default: /* the texts have one size, and every file one time, as if the clock stood still */
         scratch_write_text(p->f->folder, name, texts[roll(d, COUNT_OF(texts))]);
-        assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{1000000000}, {1000000000}}, 0), 0);
+        set_file_time(path, 1000000000, 0);
     }
 }
 

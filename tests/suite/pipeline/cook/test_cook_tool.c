@@ -2,13 +2,23 @@
 #include "archives.h"
 #include "tool.h"
 
-#include <sys/stat.h>
-
 #define PACK "pack", "in", "-o", "a.rmpak", "--rules", "tools/rules.ini"
+#define MY_TOOL "tools/my tool" PROGRAM_SUFFIX
 
-static void write_program(scratch_folder *disk, const char *text)
+/* A copy of sample_command.c's program. With a padding of 1, it has a zero at its end, and so other contents. */
+static void write_program(scratch_folder *disk, const char *name, size_t padding)
 {
-    assert_int_equal(chmod(scratch_write_text(disk, "tools/my tool", text), 0755), 0);
+    size_t size;
+    char *program = slurp_file(SAMPLE_COMMAND, &size);
+    assert_int_equal(chmod(scratch_write(disk, name, program, size + padding), 0755), 0);
+    free(program);
+}
+
+static void write_command(scratch_folder *disk, const char *command)
+{
+    char rules[256];
+    snprintf(rules, sizeof rules, "[*]\ncook = command\ncommand = %s\n[*.inc]\ncook = skip\n", command);
+    scratch_write_text(disk, "tools/rules.ini", rules);
 }
 
 static void assert_packed(scratch_folder *disk, const char *name, const char *text)
@@ -21,39 +31,33 @@ static void assert_packed(scratch_folder *disk, const char *name, const char *te
 
 static void a_files_name_is_one_argument_and_never_an_option(void **state)
 {
-    static const char name[] = "-n $HOME; 'x' {out}.txt";
-    scratch_write_text(*state, "in/-n $HOME; 'x' {out}.txt", "text");
-    scratch_write_text(
-        *state, "tools/rules.ini",
-        "[*]\ncook = command\ncommand = \"./my tool\" {in} --to={out} 'two words'\nout_extension = spv\n");
-    write_program(*state, "#!/bin/sh\n{ echo \"$# ${2##*.} $3\"; cat \"$1\"; } > \"${2#--to=}\"\n");
+    scratch_write_text(*state, "in/-n $HOME; %PATH% & 'ü' {out}.txt", "text");
+    write_command(*state, "\"./my tool\" describe {in} --to={out} 'two words' 'a \"b\"' 壊 *\nout_extension = spv");
+    write_program(*state, MY_TOOL, 0);
     TOOL(0, *state, PACK);
-    assert_packed(*state, name, "3 spv two words\ntext");
+    assert_packed(*state, "-n $HOME; %PATH% & 'ü' {out}.txt", ".spv[two words][a \"b\"][壊][*]text");
 }
 
 static void a_command_runs_again_when_its_program_script_or_depfile_changes(void **state)
 {
     scratch_write_text(*state, "in/a.txt", "a");
     scratch_write_text(*state, "in/b.inc", "1");
-    scratch_write_text(*state, "tools/script.sh",
-                       "echo runs >> $4; cat $1 ../in/b.inc > $2; echo \"$2: $1 ../in/b.inc\" > $3");
+    scratch_write_text(*state, "tools/script", "old ");
     scratch_write_text(*state, "tools/log", "");
-    scratch_write_text(
-        *state, "tools/rules.ini",
-        "[*.inc]\ncook = skip\n[*.txt]\ncook = command\ncommand = './my tool' script.sh {in} {out} {depfile} log\n");
-    write_program(*state, "#!/bin/sh\nexec sh \"$@\"\n");
+    write_command(*state, "'./my tool' join script {in} {out} {depfile} log");
+    write_program(*state, MY_TOOL, 0);
     assert_contains(TOOL(0, *state, PACK, "--json")->out, "\"reused_files\": 0");
     assert_contains(TOOL(0, *state, PACK, "--json")->out, "\"reused_files\": 1");
     assert_file_is(*state, "tools/log", "runs\n");
 
     scratch_write_text(*state, "in/b.inc", "2");
     assert_contains(TOOL(0, *state, PACK, "--explain")->out, "b.inc\" changed");
-    assert_packed(*state, "a.txt", "a2");
-    write_program(*state, "#!/bin/sh\nsh \"$@\"\n");
+    assert_packed(*state, "a.txt", "old a2");
+    write_program(*state, MY_TOOL, 1);
     assert_contains(TOOL(0, *state, PACK, "--explain", "--json")->out, "my tool\\\" changed");
-    scratch_write_text(*state, "tools/script.sh", "echo new > $2");
-    assert_contains(TOOL(0, *state, PACK, "--explain")->out, "script.sh\" changed");
-    assert_packed(*state, "a.txt", "new\n");
+    scratch_write_text(*state, "tools/script", "new ");
+    assert_contains(TOOL(0, *state, PACK, "--explain")->out, "script\" changed");
+    assert_packed(*state, "a.txt", "new a2");
     assert_contains(TOOL(0, *state, PACK, "--no-cache", "--json")->out, "\"reused_files\": 0");
 }
 
@@ -61,9 +65,8 @@ static void an_include_that_changes_while_the_command_runs_is_not_cached(void **
 {
     scratch_write_text(*state, "in/a.txt", "a");
     scratch_write_text(*state, "tools/inc", "old");
-    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = command\ncommand = './my tool' {out} {depfile}\n");
-    /* The pause is longer than a tick of the clock that dates files. */
-    write_program(*state, "#!/bin/sh\ncp inc $1; echo 'x: inc' > $2; sleep 0.05; printf new > inc\n");
+    write_command(*state, "'./my tool' race {out} {depfile}");
+    write_program(*state, MY_TOOL, 0);
     TOOL(0, *state, PACK);
     TOOL(0, *state, PACK);
     assert_packed(*state, "a.txt", "new");
@@ -72,16 +75,33 @@ static void an_include_that_changes_while_the_command_runs_is_not_cached(void **
 static void a_failing_commands_output_is_shown(void **state)
 {
     scratch_write_text(*state, "in/a.frag", "a");
-    scratch_write_text(*state, "tools/rules.ini", "[*]\ncook = command\ncommand = './my tool' {in} {out}\n");
+    write_command(*state, "'./my tool' fail {in} {out}");
     assert_contains(TOOL(3, *state, PACK)->err, "my tool");
-    write_program(*state, "#!/bin/sh\necho to stdout; echo line 7: no semicolon >&2; touch $2; exit 4\n");
+    write_program(*state, MY_TOOL, 0);
     const char *err = TOOL(3, *state, PACK)->err;
     const char *const parts[] = {"a.frag", "exit code 4", "to stdout\n", "no semicolon\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(err, parts[i]);
-    write_program(*state, "#!/bin/sh\n");
+    write_command(*state, "'./my tool' rest {in} {out}");
     assert_contains(TOOL(3, *state, PACK)->err, "did not write {out}");
     assert_false(scratch_exists(*state, "a.rmpak"));
+}
+
+/* Windows would look in the working folder first, and add no ".exe" to a name that has a dot. */
+static void a_bare_name_is_looked_for_on_the_path_and_nowhere_else(void **state)
+{
+    scratch_write_text(*state, "in/a.txt", "a");
+    write_command(*state, "encoder-sse4.1 copy {in} {out}");
+    write_program(*state, "encoder-sse4.1", 0);
+    write_program(*state, "encoder-sse4.1" PROGRAM_SUFFIX, 0);
+    assert_contains(TOOL(3, *state, PACK)->err, "\"encoder-sse4.1\" is not");
+
+    write_program(*state, "bin/encoder-sse4.1" PROGRAM_SUFFIX, 0);
+    char path[8192];
+    snprintf(path, sizeof path, "%s%c%s", scratch_path(*state, "bin"), ON_WINDOWS ? ';' : ':', getenv("PATH"));
+    assert_int_equal(setenv("PATH", path, 1), 0);
+    TOOL(0, *state, PACK);
+    assert_packed(*state, "a.txt", "a");
 }
 
 static void check_passes_a_pack_with_a_games_formats_and_says_so(void **state)
@@ -89,8 +109,8 @@ static void check_passes_a_pack_with_a_games_formats_and_says_so(void **state)
     scratch_write_text(*state, "in/wall.png", "w");
     scratch_write_text(*state, "in/level.xml", "l");
     scratch_write_text(*state, "in/dot.ppm", "P6 1 1 255\nrgb");
-    scratch_write_text(*state, "tools/rules.ini",
-                       "[*]\ncook = command\ncommand = cp {in} {out}\ncooked_format = mine\n[*.ppm]\ncook = image\n");
+    write_command(*state, "'./my tool' copy {in} {out}\ncooked_format = mine\n[*.ppm]\ncook = image");
+    write_program(*state, MY_TOOL, 0);
     TOOL(0, *state, PACK, "--cache", "cache");
     const tool_run *run = TOOL(0, *state, "check", "a.rmpak");
     assert_contains(run->out, "3 files, 1 loaded, 0 problems");
@@ -160,6 +180,7 @@ int main(void)
         WITH_SCRATCH(a_command_runs_again_when_its_program_script_or_depfile_changes),
         WITH_SCRATCH(an_include_that_changes_while_the_command_runs_is_not_cached),
         WITH_SCRATCH(a_failing_commands_output_is_shown),
+        WITH_SCRATCH(a_bare_name_is_looked_for_on_the_path_and_nowhere_else),
         WITH_SCRATCH(check_passes_a_pack_with_a_games_formats_and_says_so),
         WITH_SCRATCH(a_textures_settings_are_checked_and_reach_its_cooker),
         WITH_SCRATCH(the_tool_says_which_rule_applies),

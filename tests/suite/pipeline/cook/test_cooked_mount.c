@@ -152,9 +152,7 @@ static void a_file_in_a_commands_depfile_is_watched(void **state)
 {
     fixture *f = *state;
     project p;
-    open_project(
-        &p, f,
-        "[a]\ncook = command\ncommand = sh -c 'cat $0 outside > $1; echo \"x: outside\" > $2' {in} {out} {depfile}\n");
+    open_project(&p, f, "[a]\ncook = command\ncommand = '" SAMPLE_COMMAND "' include {in} {out} {depfile}\n");
     put(&p, "a", "a");
     scratch_write_text(f->folder, "outside", "1");
     mount_project(&p, true);

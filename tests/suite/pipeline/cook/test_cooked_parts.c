@@ -31,7 +31,7 @@ static uint64_t bytes_read(void)
 {
     char line[64] = "";
     FILE *file = fopen("/proc/self/io", "r");
-    if (!file)
+    if (!file || ON_WINDOWS) /* under Wine it would be the server's */
         return 0;
     assert_true(fgets(line, sizeof line, file) && fclose(file) == 0);
     return strtoull(line + strlen("rchar:"), NULL, 10);

@@ -68,12 +68,12 @@ static void each_refusal_names_the_flag_that_lifts_it(void **state)
 static void an_interrupted_publish_cleans_up_and_says_so(void **state)
 {
     /* A sparse file: minutes of hashing, in no space. */
-    assert_int_equal(truncate(scratch_write_text(*state, "source/huge", ""), (off_t)200 << 30), 0);
+    assert_int_equal(truncate(scratch_write_text(*state, "source/huge", ""), (int64_t)200 << 30), 0);
     static tool_run run;
     tool_start(&run, *state, (const char *[]){"publish", "source", "-o", "www", "--json", NULL}, -1);
     const char *locked = scratch_path(*state, "www/.resmgr");
     WAIT_UNTIL(access(locked, F_OK) == 0);
-    kill(run.process, SIGTERM);
+    process_signal(run.process, SIGTERM);
     tool_finish(&run);
     assert_int_equal(run.code, 130);
     assert_contains(run.out, "RM_ERR_CANCELLED");

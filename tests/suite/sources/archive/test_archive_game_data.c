@@ -83,7 +83,7 @@ static bool tell_zip(const rm_entry *entry, void *user)
 static void files_read_the_same_from_a_zip(void **state)
 {
     fixture *f = *state;
-    if (system("command -v zip >/dev/null") != 0)
+    if (ON_WINDOWS || system("command -v zip >/dev/null") != 0)
         skip_because("zip is not installed");
     comparison c = start(f);
     const char *path = scratch_path(f->folder, "game.zip");

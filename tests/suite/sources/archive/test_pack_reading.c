@@ -13,8 +13,7 @@ static void a_stored_file_of_a_pack_in_memory_is_loaded_with_no_copy(void **stat
     uint8_t *noise = make_noise(600 * KIB, 1);
     const rm_memory_file files[] = {{"a", "odd", 3}, {"b", noise, 600 * KIB}};
     size_t size;
-    char *pack = slurp_file(write_pack(f, (rm_pack_desc){.files = files, .file_count = 2}, NULL), &size);
-    char *aligned = memcpy(aligned_alloc(16, (size + 15) / 16 * 16), pack, size);
+    char *aligned = slurp_file(write_pack(f, (rm_pack_desc){.files = files, .file_count = 2}, NULL), &size);
     must_mount(rm_mount_pack_memory(f->rm, aligned, size, NULL));
     const rm_bytes *bytes = rm_get(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "b")));
     assert_true((const char *)bytes->data > aligned && (const char *)bytes->data < aligned + size);
@@ -26,7 +25,6 @@ static void a_stored_file_of_a_pack_in_memory_is_loaded_with_no_copy(void **stat
     assert_result(rm_status(f->rm, fixture_hold(f, rm_acquire(f->rm, rm_register_blob(f->rm), "b"))), RM_ERR_CORRUPT);
     fixture_restart(f, NULL, NULL);
     free(aligned);
-    free(pack);
     free(noise);
 }
 

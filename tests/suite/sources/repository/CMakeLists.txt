@@ -17,6 +17,9 @@ find_program(OPENSSL_PROGRAM openssl)
 if(OPENSSL_PROGRAM) # it makes the keys, and judges the signatures
     resmgr_tool_test(test_signed_repository.c NEEDS DOWNLOADS DEFINE OPENSSL="${OPENSSL_PROGRAM}")
 endif()
+if(WIN32 AND OPENSSL_PROGRAM)
+    resmgr_test(test_windows_settings.c NEEDS DOWNLOADS LINK crypt32 DEFINE OPENSSL="${OPENSSL_PROGRAM}")
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NGINX_PROGRAM AND OPENSSL_PROGRAM) # Linux, for two sockets on one port
     resmgr_test(test_repository_nginx.c NEEDS DOWNLOADS XML DEFINE NGINX="${NGINX_PROGRAM}" OPENSSL="${OPENSSL_PROGRAM}")
 else()

@@ -240,8 +240,7 @@ static void an_open_file_stays_in_a_full_cache_until_it_is_closed(void **state)
 
 static const char *make_old(const char *path, int days)
 {
-    struct timespec then = {.tv_sec = time(NULL) - (time_t)days * 24 * 3600};
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
+    set_file_time(path, time(NULL) - (time_t)days * 24 * 3600, 0);
     return path;
 }
 
@@ -331,7 +330,7 @@ static void emptying_spares_a_download_under_way_and_an_open_stream(void **state
     rm_handle slow = fixture_hold(s->f, rm_acquire_async(s->f->rm, s->blob, "slow.txt"));
     UPDATE_UNTIL(s->f->rm, site_cache_bytes(s, ".rmpart") == 2);
     assert_ok(rm_empty_download_cache(s->desc.cache_dir, NULL));
-    assert_int_equal(site_cache_count(s, ""), 1);
+    assert_int_equal(site_cache_count(s, "") - site_cache_count(s, ".tmp") * ON_WINDOWS, 1); /* the open one, aside */
     web_server_heal(s->server);
     assert_ok(rm_wait(s->f->rm, slow, RM_FOREVER));
     char text[5] = "";

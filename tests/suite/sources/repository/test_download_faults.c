@@ -163,7 +163,7 @@ static void pauses_double_and_honour_retry_after(void **state)
     const char *text = serve_file(s, false);
     web_server_break(s->server, (web_fault){"busy", WEB_STATUS, 500});
     web_server_break(s->server, (web_fault){"a.bin", WEB_STATUS, 429, "Retry-After: 1\r\n", 1});
-    web_server_break(s->server, (web_fault){"tomorrow", WEB_STATUS, 429, "Retry-After: 86400\r\n"});
+    web_server_break(s->server, (web_fault){"tomorrow", WEB_STATUS, 429, "Retry-After: 20000\r\n"});
     s->desc.retry_ms = 20;
     s->desc.attempts = 4;
     site_run(s);
@@ -173,7 +173,7 @@ static void pauses_double_and_honour_retry_after(void **state)
     start = rmi_now_us();
     assert_loads(s, "a.bin", text);
     assert_true(rmi_now_us() - start >= 1000000);
-    assert_load_fails(s, "tomorrow", RM_ERR_NETWORK, "a pause of 86400 s");
+    assert_load_fails(s, "tomorrow", RM_ERR_NETWORK, "a pause of 20000 s");
     assert_int_equal(web_server_count(s->server, "tomorrow"), 1);
 }
 

@@ -30,6 +30,7 @@ static void a_name_that_the_index_lacks_is_not_asked_for(void **state)
 static void without_an_index_the_name_is_escaped_in_the_case_asked_for(void **state)
 {
     site *s = *state;
+    skip_on_windows("Windows allows no such names");
     scratch_write_text(s->disk, "www/My Maps/#1 & 100%?caf\xC3\xA9.txt", "odd");
     scratch_write_text(s->disk, "www/empty.txt", "");
     site_run(s);

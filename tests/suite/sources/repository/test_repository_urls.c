@@ -85,7 +85,12 @@ static void the_environment_s_proxy_is_used_unless_the_game_says_otherwise(void 
     site_run(s);
     assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK); /* this proxy has nothing */
     assert_int_equal(web_server_count(s->other, site_format(s, "GET %s/" INDEX, s->desc.url)), 1);
-    assert_int_equal(unsetenv("http_proxy"), 0);
+    assert_int_equal(unsetenv("http_proxy") | setenv("no_proxy", "*", 1), 0);
+    s->desc.proxy = web_server_url(s->other);
+    site_run(s);
+    assert_result(rm_refresh_repository(s->f->rm, s->mount, RM_FOREVER), RM_ERR_NETWORK);
+    assert_int_equal(web_server_count(s->other, site_format(s, "GET %s/" INDEX, s->desc.url)), 2);
+    assert_int_equal(unsetenv("no_proxy"), 0);
 }
 
 static void an_own_url_on_the_site_s_host_must_lie_in_the_site_s_folder(void **state)

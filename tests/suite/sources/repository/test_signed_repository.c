@@ -4,10 +4,6 @@
 #include "tool.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): not every system's headers have it */
 
 #define RUN_OPENSSL(s, ...) run_openssl(s, (const char *[]){OPENSSL, __VA_ARGS__, NULL})
 #define PATH(name) scratch_path(s->disk, name)
@@ -15,16 +11,12 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): not every s
 /* Fails the test unless it succeeds, and returns what it printed. */
 static const char *run_openssl(site *s, const char **argv)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 1, PATH("printed"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_addopen(&actions, 2, PATH("errors"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    pid_t process;
-    int status = -1;
-    assert_int_equal(posix_spawn(&process, argv[0], &actions, NULL, (char **)argv, environ), 0);
-    posix_spawn_file_actions_destroy(&actions);
-    assert_true(waitpid(process, &status, 0) > 0);
-    assert_int_equal(status, 0);
+    int out = open(PATH("printed"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    int err = open(PATH("errors"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    int code = process_wait(process_start(argv, NULL, out, err));
+    close(out);
+    close(err);
+    assert_int_equal(code, 0);
     char *printed = slurp_file(PATH("printed"), NULL);
     const char *kept = site_format(s, "%s", printed);
     free(printed);

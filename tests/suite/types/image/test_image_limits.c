@@ -113,7 +113,9 @@ static rm_writer written(const char *format, uint32_t width, uint32_t height)
 {
     char text[128];
     rm_writer file = {0};
-    rm_write_bytes(&file, text, (size_t)snprintf(text, sizeof text, format, (unsigned)width, (unsigned)height));
+    bool height_first = strstr(format, "-Y") != NULL;
+    unsigned first = height_first ? height : width, second = height_first ? width : height;
+    rm_write_bytes(&file, text, (size_t)snprintf(text, sizeof text, format, first, second));
     return file;
 }
 
@@ -129,7 +131,7 @@ static void a_small_file_that_claims_a_huge_image_is_refused_in_every_format(voi
     }
     assert_image_refused("a.webp", claiming("lossless.webp", 16384), RM_ERR_CORRUPT, "too few");
 
-    static const char *const headers[] = {"P6 %u %u 255 xyz", "P1 %u %u 1", "#?RGBE\n\n-Y %2$u +X %1$u\nwxyz"};
+    static const char *const headers[] = {"P6 %u %u 255 xyz", "P1 %u %u 1", "#?RGBE\n\n-Y %u +X %u\nwxyz"};
     for (size_t i = 0; i < COUNT(headers); i++) {
         assert_image_refused("a", written(headers[i], 16385, 16385), RM_ERR_LIMIT, "image_pixels");
         assert_image_refused("a", written(headers[i], 16384, 16384), RM_ERR_CORRUPT, " file");

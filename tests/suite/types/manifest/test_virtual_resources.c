@@ -1,11 +1,13 @@
 /* Virtual resources from end to end: choices, moviepacks and saved preferences under live handles. */
 #include "support.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define WALL "virtual/cycle-wall.texture(std/wall.tex)"
+#if ON_WINDOWS
+#define ODD_NAME "Ann/r&d 'caf\xC3\xA9'.tex"
+#else
 #define ODD_NAME "Ann/<r&d> \"caf\xC3\xA9\".tex"
+#endif
 
 static const char *program;
 
@@ -217,14 +219,7 @@ static void preferences_are_restored_in_a_new_process(void **state)
     const char *saved = scratch_path(f->folder, "look.xml");
     assert_ok(rm_save_preferences(f->rm, saved));
 
-    pid_t child = fork();
-    if (child == 0) {
-        execl(program, program, scratch_root(f->folder), saved, (char *)NULL);
-        _exit(127);
-    }
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_int_equal(RUN_PROCESS(program, scratch_root(f->folder), saved), 0);
 
     assert_ok(rm_set_virtual(f->rm, texture, "floor", "caf\xE9.tex"));
     assert_result(rm_save_preferences(f->rm, saved), RM_ERR_NAME);
