@@ -90,11 +90,12 @@ typedef struct rmi_room {
     int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
-#define RMI_WINDOWS 3 /* one for each heap that loads open their files from */
+#define RMI_WINDOWS 8 /* loads start from several heaps, at several priorities, and in waits from anywhere in a heap */
 #define RMI_WINDOW_BATCHES 8
 
 /* step/read_ahead.c: the queued loads of one heap and one priority whose files the sources have been told of. */
 typedef struct rmi_window {
+    const rmi_heap *heap;
     int64_t rank;
     size_t count;                            /* of its batches */
     uint64_t starts[RMI_WINDOW_BATCHES + 1]; /* each batch's place in the order of requests, and then the end */
@@ -102,6 +103,7 @@ typedef struct rmi_window {
 
 typedef struct rmi_read_ahead {
     rmi_window windows[RMI_WINDOWS];
+    uint32_t oldest; /* the window that a new one replaces */
     bool is_busy;           /* a thread is telling the sources, and no other touches the windows meanwhile */
     uint32_t warm_batches;  /* in a row, up to a cap */
     uint32_t skipped;       /* counts the loads that began during a rest */

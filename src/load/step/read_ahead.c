@@ -38,23 +38,24 @@ static bool is_resting(rmi_read_ahead *ahead)
 
 /* ---- Windows ---- */
 
-/* That of the heap which the load has come from; NULL if no load opens its file from there. */
-static rmi_window *window_of(const rm_load *load)
+/* The one that holds a load's place in the heap that it has come from; else NULL. */
+static rmi_window *window_covering(rmi_read_ahead *ahead, const rm_load *load)
 {
-    rmi_scheduler *scheduler = load->scheduler;
-    const rmi_heap *heaps[RMI_WINDOWS] = {&scheduler->queues.queued[RMI_ANY_LANE], &scheduler->queues.finalized,
-                                          &scheduler->queues.finalized_awaited};
-    for (size_t i = 0; i < RMI_WINDOWS; i++) {
-        if (load->queue.heap == heaps[i])
-            return &scheduler->read_ahead.windows[i];
+    const rmi_heap_node *place = &load->queue.node;
+    for (rmi_window *window = ahead->windows; window < ahead->windows + RMI_WINDOWS; window++) {
+        if (window->heap == load->queue.heap && window->rank == place->rank && window->starts[0] <= place->order &&
+            place->order < window->starts[window->count])
+            return window;
     }
     return NULL;
 }
 
-static bool window_covers(const rmi_window *window, const rmi_heap_node *node)
+static rmi_window *open_window(rmi_read_ahead *ahead, const rm_load *load)
 {
-    return node->rank == window->rank && node->order >= window->starts[0] &&
-           node->order < window->starts[window->count];
+    rmi_window *window = &ahead->windows[ahead->oldest];
+    ahead->oldest = (ahead->oldest + 1) % RMI_WINDOWS;
+    *window = (rmi_window){.heap = load->queue.heap, .rank = load->queue.node.rank, .starts = {load->queue.node.order}};
+    return window;
 }
 
 /* Drops the batches before the one that holds a place, which the window covers. */
@@ -131,26 +132,18 @@ static upcoming_batch *describe_loads(rmi_scheduler *scheduler, rm_load *const *
     return batch;
 }
 
+/* The batch that follows a window or, if that is NULL, begins with the load. NULL if there is none. */
 static upcoming_batch *gather_batch(rm_load *load, rmi_window *window)
 {
-    const rmi_heap_node *place = &load->queue.node;
-    bool is_covered = window_covers(window, place);
-    if (is_covered)
-        slide_window(window, place->order);
-    if (is_covered && window->count == RMI_WINDOW_BATCHES)
+    if (window && window->count == RMI_WINDOW_BATCHES)
         return NULL;
     rm_load *picked[RMI_MOST_UPCOMING];
     uint64_t end;
-    size_t count = pick_loads(load, is_covered ? window->starts[window->count] : place->order, picked, &end);
-    if (is_covered && count == 0)
+    size_t count = pick_loads(load, window ? window->starts[window->count] : load->queue.node.order, picked, &end);
+    if (window && count == 0)
         window->starts[window->count] = end;
-    /* A load with none behind it gains nothing, and leaves the window to the loads that it has interrupted. */
-    upcoming_batch *batch = count > (is_covered ? 0 : 1) ? describe_loads(load->scheduler, picked, count) : NULL;
-    if (!batch)
-        return NULL;
-    if (!is_covered)
-        *window = (rmi_window){.rank = place->rank, .starts = {place->order}};
-    return batch;
+    /* A load with none behind it would gain nothing. */
+    return count > (window ? 0U : 1U) ? describe_loads(load->scheduler, picked, count) : NULL;
 }
 
 /* ---- Sending it ---- */
@@ -172,10 +165,14 @@ void rmi_read_ahead_for(rm_load *load)
     rmi_read_ahead *ahead = &scheduler->read_ahead;
     if (ahead->is_busy || is_resting(ahead) || !is_yet_to_open(load))
         return;
-    rmi_window *window = window_of(load);
-    upcoming_batch *batch = window ? gather_batch(load, window) : NULL;
+    rmi_window *window = window_covering(ahead, load);
+    if (window)
+        slide_window(window, load->queue.node.order);
+    upcoming_batch *batch = gather_batch(load, window);
     if (!batch)
         return;
+    if (!window)
+        window = open_window(ahead, load);
 
     ahead->is_busy = true;
     rmi_callback callback;

@@ -99,14 +99,22 @@ static rm_result folder_read(void *file, uint64_t offset, void *buffer, size_t s
     return rmi_file_read(((folder_file *)file)->file, offset, buffer, size);
 }
 
+/* `find` has just accepted the name, so if it is spelt so on disk, the search need not be made again. */
+static bool open_found_file(rmi_folder_source *source, const char *name, rmi_file *file)
+{
+    rmi_found found;
+    return (rmi_join_path(found.path, source->tree.root, name) == RM_OK &&
+            rmi_file_open(found.path, file, NULL) == RM_OK) ||
+           look_up_in_folder(source, NULL, name, &found, file) == RM_OK;
+}
+
 /* It has one file open at a time, in place of the load that calls it. */
 static bool folder_read_ahead(const rm_file_range *ranges, size_t count, void *user)
 {
     uint64_t mark = rmi_disk_mark();
     for (size_t i = 0; i < count; i++) {
-        rmi_found found;
         rmi_file file;
-        if (look_up_in_folder(user, NULL, ranges[i].name, &found, &file) != RM_OK)
+        if (!open_found_file(user, ranges[i].name, &file))
             continue;
         rmi_file_read_ahead(file, ranges[i].offset, ranges[i].size);
         rmi_file_close(file);

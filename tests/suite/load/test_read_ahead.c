@@ -315,6 +315,21 @@ static void types_with_and_without_a_finalize_are_hinted_side_by_side(void **sta
     assert_in_range(disks->most_files_ahead, 24, 2 * MOST_FILES_AHEAD);
 }
 
+static void waits_further_down_the_queue_take_turns_with_its_head(void **state)
+{
+    fixture *f = *state;
+    rm_type type = start(f);
+    mount_disk(f, disks, SMALL);
+    queue(f, type, 0, FILES);
+    for (size_t number = 0; number < 200; number++) {
+        run_until_opened(f, disks, number);
+        assert_ok(rm_wait(f->rm, handles[500 + number], RM_FOREVER));
+    }
+    assert_each_hinted_once_in_time(disks, 0, 200);
+    assert_each_hinted_once_in_time(disks, 500, 700);
+    assert_in_range(disks->most_files_ahead, 24, 2 * MOST_FILES_AHEAD);
+}
+
 /* ---- Priorities and cancelling ---- */
 
 static void nothing_of_a_lower_priority_is_hinted_while_a_higher_one_is_queued(void **state)
@@ -360,7 +375,7 @@ static void loads_that_are_raised_are_hinted_at_their_new_priority(void **state)
     assert_each_hinted_once_in_time(disks, 500, 600);
     assert_int_equal(disks->files[11].opens + disks->files[200].hints, 0);
     finish(f);
-    assert_each_hinted_once_in_time(disks, 200, 600);
+    assert_each_hinted_once_in_time(disks, 0, 600);
 }
 
 static void cancelled_loads_are_not_hinted_and_those_hinted_already_hold_nothing_up(void **state)
@@ -522,6 +537,7 @@ int main(void)
         WITH_MANAGER(with_a_job_system_the_jobs_hint_and_updates_do_not),
         WITH_THREADED_MANAGERS(workers_hint_no_file_twice_and_not_too_far_ahead),
         WITH_MANAGER(types_with_and_without_a_finalize_are_hinted_side_by_side),
+        WITH_MANAGER(waits_further_down_the_queue_take_turns_with_its_head),
         WITH_MANAGER(nothing_of_a_lower_priority_is_hinted_while_a_higher_one_is_queued),
         WITH_MANAGER(a_lone_load_sends_no_hint_and_does_not_disturb_the_queue),
         WITH_MANAGER(loads_that_are_raised_are_hinted_at_their_new_priority),

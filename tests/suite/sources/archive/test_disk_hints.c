@@ -187,7 +187,7 @@ static void a_folder_hints_each_file_and_so_does_a_cooked_mount_of_it(void **sta
 {
     fixture *f = *state;
     for (size_t i = 0; i < 4; i++)
-        scratch_write(f->folder, names[i], files[i].data, FILE_SIZE);
+        scratch_write(f->folder, i == 2 ? "02.BIN" : names[i], files[i].data, FILE_SIZE);
     for (int cooked = 0; cooked < 2; cooked++) {
         fixture_restart(f, &(rm_config){.limits.open_files = 1}, NULL);
         if (cooked)
@@ -197,6 +197,22 @@ static void a_folder_hints_each_file_and_so_does_a_cooked_mount_of_it(void **sta
         for (size_t i = 0; i < 4; i++)
             assert_hint_is_of(i, 3 - i, 1);
     }
+}
+
+static void a_file_behind_a_link_that_leaves_the_folder_is_not_hinted(void **state)
+{
+    fixture *f = *state;
+    scratch_write(f->folder, "mod/inside.bin", files[0].data, FILE_SIZE);
+    const char *outside = scratch_write(f->folder, "private.bin", files[1].data, FILE_SIZE);
+    assert_int_equal(symlink(outside, scratch_path(f->folder, "mod/link.bin")), 0);
+    assert_ok(rm_unmount(f->rm, f->mount));
+    must_mount(rm_mount_dir(f->rm, scratch_path(f->folder, "mod"), NULL));
+    forget_hints();
+    rm_handle link = fixture_hold(f, rm_acquire_async(f->rm, rm_register_blob(f->rm), "link.bin"));
+    fixture_hold(f, rm_acquire_async(f->rm, rm_register_blob(f->rm), "inside.bin"));
+    assert_result(rm_wait(f->rm, link, RM_FOREVER), RM_ERR_IO);
+    assert_int_equal(hint_count, 1);
+    assert_hint_is_of(0, 0, 1);
 }
 
 static void a_stream_in_a_pack_hints_the_chunks_of_its_range(void **state)
@@ -263,6 +279,7 @@ int main(void)
         WITH_MANAGER(a_nested_archive_hints_through_a_folder_or_a_stored_entry),
         WITH_MANAGER(files_in_the_order_stored_are_left_to_the_system),
         WITH_MANAGER(a_folder_hints_each_file_and_so_does_a_cooked_mount_of_it),
+        WITH_MANAGER(a_file_behind_a_link_that_leaves_the_folder_is_not_hinted),
         WITH_MANAGER(a_stream_in_a_pack_hints_the_chunks_of_its_range),
         WITH_MANAGER(a_hint_brings_all_of_a_cold_range_into_memory),
     };
