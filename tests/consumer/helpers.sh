@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the checks `consumer` and `libraries` share. These run in the scratch folder.
+# What the checks `consumer`, `libraries` and `packages` share. These run in the scratch folder.
 # shellcheck source=tests/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
@@ -28,6 +28,13 @@ commit_all() {
     git -C "$1" init -q -b main 2>/dev/null
     git -C "$1" add -A
     git -C "$1" -c user.name=consumer -c user.email=consumer@example.invalid -c commit.gpgsign=false commit -qm snapshot
+}
+
+# Makes libresmgr, a git repository of the files as they are now, committed or not.
+snapshot_checkout() {
+    mkdir libresmgr
+    cp -R "$root"/{CMakeLists.txt,LICENSE,include,src,examples,tests} libresmgr
+    commit_all libresmgr
 }
 
 global_symbols() {

@@ -198,7 +198,11 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
 def find_library() -> str:
     if named := os.environ.get("RESMGR_LIBRARY"):
         return named
-    installed = Path(__file__).resolve().parents[2]
+    package = Path(__file__).resolve().parent
+    for name in ("libresmgr.so", "libresmgr.dylib", "libresmgr.dll", "resmgr.dll"):  # a wheel brings its own
+        if (package / name).exists():
+            return str(package / name)
+    installed = package.parents[1]
     if sys.platform == "win32":
         # CMake installs a DLL in bin/, and only MinGW gives it the prefix.
         places = [installed.parent / "bin" / "libresmgr.dll", installed.parent / "bin" / "resmgr.dll"]
