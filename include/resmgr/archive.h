@@ -1,4 +1,4 @@
-/* For tools and launchers: archives whose kind is not known beforehand, and what is inside them.
+/* Archives of either kind: mounting one from a path, another mount or the host's reader, and listing what is inside.
  *
  *     rm_mount_path(rm, argv[1], NULL);
  *     rm_list_archive(rm, "game.rmpak", print_entry, NULL);

@@ -33,8 +33,8 @@ typedef struct rm_repository_desc {
     /* "cdn.example.org;*.example.net;example.com:8080", or "*". A name's own URLs may lead to these hosts, and into the
      * folders of url and mirrors. Redirects may lead to these hosts, and to the hosts of url and mirrors. */
     const char *allowed_hosts;
-    const char *ca_file;     /* PEM certificates to trust in place of libcurl's default ones */
-    const char *proxy;       /* NULL: as the environment says (https_proxy and the like); "": none */
+    const char *ca_file;     /* PEM certificates to trust in place of the system's */
+    const char *proxy;       /* NULL: as https_proxy and the like say, or Windows' settings; "": none */
     uint64_t max_file_bytes; /* a larger download fails with RM_ERR_LIMIT; 0: the manager's limit on a file */
     uint32_t connections;    /* downloads at once; 0: 6 */
     uint32_t attempts;       /* for each file at each server, where trying again may help; 0: 3 */

@@ -9,7 +9,6 @@ configure_cross() {
     local headers=$trees/portable-headers
     mkdir -p "$headers"
     ln -sf /usr/include/xxhash.h /usr/include/stb/stb_{dxt,image,image_write}.h "$headers"
-    # PNG is left to stb_image, since fetching libdeflate would need the network.
     configure "$1" -DCMAKE_TOOLCHAIN_FILE="$2" -DRESMGR_{XXHASH,STB}_DIR="$headers" -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_C_FLAGS_RELEASE=-O1 -DRESMGR_EXAMPLES=OFF -DRESMGR_FAST_PNG=OFF "${@:3}" \
         2> >(grep -Ev ' OFF |left out' >&2)

@@ -57,7 +57,7 @@ def run_program(block: Block, folder: Path) -> None:
     if block.language in INTERPRETERS:
         run([INTERPRETERS[block.language], source], folder)
     else:
-        flags = run(["pkg-config", "--static", "--cflags", "--libs", "resmgr"], folder).split()
+        flags = run(["pkg-config", "--cflags", "--libs", "resmgr"], folder).split()
         run([*fragments.COMPILERS[block.language], source, "-o", "program", *flags], folder)
         run(["./program"], folder)
 
