@@ -19,8 +19,8 @@ typedef struct rmi_member {
     rmi_observer observer;
     struct rmi_member_queue *queue; /* its group's `pending` or `failed`; NULL if it is in neither */
     rmi_heap_node in_queue;
-    rmi_link loading;          /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
-    rmi_link untallied;        /* in its group's list of that name */
+    rmi_link loading;   /* in its group's `prioritized`, `due` or `unprioritized`, while it has a load */
+    rmi_link untallied; /* in its group's list of that name */
 } rmi_member;
 
 typedef struct rmi_member_queue {

@@ -90,7 +90,8 @@ typedef struct rmi_room {
     int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
-#define RMI_WINDOWS 8 /* loads start from several heaps, at several priorities, and in waits from anywhere in a heap */
+#define RMI_WINDOWS 8 /* loads start from several heaps, at several priorities, and in waits from anywhere in a heap   \
+                       */
 #define RMI_WINDOW_BATCHES 8
 
 /* step/read_ahead.c: the queued loads of one heap and one priority whose files the sources have been told of. */
@@ -103,7 +104,7 @@ typedef struct rmi_window {
 
 typedef struct rmi_read_ahead {
     rmi_window windows[RMI_WINDOWS];
-    uint32_t oldest; /* the window that a new one replaces */
+    uint32_t oldest;        /* the window that a new one replaces */
     bool is_busy;           /* a thread is telling the sources, and no other touches the windows meanwhile */
     uint32_t warm_batches;  /* in a row, up to a cap */
     uint32_t skipped;       /* counts the loads that began during a rest */

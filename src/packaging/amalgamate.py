@@ -148,7 +148,7 @@ def source_lines(inliner: Inliner) -> Iterator[str]:
     yield from inliner.lines(ROOT / "src/base/os/posix/posix.h")  # it must come before every system header
     yield '#include "resmgr.h"'
     yield from inliner.lines(ROOT / "src/base/os/inlining.h")
-    yield "/* Flattening stops at the end of a file. Here gcc would spend many minutes on inlining the whole library. */"
+    yield "/* Flattening stops at the end of a file. Here gcc would take minutes to inline the whole library. */"
     yield from ("#undef RMI_FLATTENED", "#define RMI_FLATTENED")
 
     files = [file for file in sources() if not any(f"RMI_HAS_{module}" in file[1] for module in LEFT_OUT)]

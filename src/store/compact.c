@@ -97,8 +97,8 @@ static void make_lean(rmi_store *store, rmi_resource *resource)
 
 static bool needs_version(rmi_store *store, const rmi_version *version)
 {
-    return rmi_holds_on(version->owner) || version->observers || version->users > 1 || version->blockers || version->edges || version->charges ||
-           version->has_finalize || version->lost || rmi_product_of(version) ||
+    return rmi_holds_on(version->owner) || version->observers || version->users > 1 || version->blockers ||
+           version->edges || version->charges || version->has_finalize || version->lost || rmi_product_of(version) ||
            rmi_unloads_on_main_thread(store, version) || version->bytes != (uint32_t)version->bytes ||
            (version->block_size && version->block_size != version->bytes);
 }

@@ -87,12 +87,12 @@ struct rmi_version {
     rmi_charges *charges; /* what it takes of pools; NULL if nothing */
     size_t bytes;         /* what it adds to the statistics */
     union {
-        rmi_observer *observers; /* while its owner is lean: the owner's */
+        rmi_observer *observers;            /* while its owner is lean: the owner's */
         uint64_t retired_at;                /* while it is retired: the update that replaced it */
         uint32_t entries[RMI_SEARCH_KINDS]; /* afterwards: as in an rmi_cycle_node */
     };
     union {
-        uint32_t visit; /* while its owner is lean: a hint of where a walk has its visit */
+        uint32_t visit;     /* while its owner is lean: a hint of where a walk has its visit */
         rm_handle made_for; /* once it has no owner: the resource that owned it */
     };
     uint32_t users;      /* its owner or the retired list, its pins, and its builders */

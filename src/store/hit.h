@@ -98,7 +98,8 @@ static inline rm_handle rmi_hit_any(rmi_store *store, rm_type type, uint64_t has
     rm_handle handle = rm_null_handle();
     rmi_probe probe;
     uint32_t index;
-    for (bool more = rmi_probe_first(&probe, store, type, hash, &index); more && !handle.bits; more = rmi_probe_next(&probe, &index))
+    for (bool more = rmi_probe_first(&probe, store, type, hash, &index); more && !handle.bits;
+         more = rmi_probe_next(&probe, &index))
         handle = rmi_hit_slot(store, index, type, hash, key);
     return handle;
 }
@@ -108,7 +109,8 @@ static inline rm_handle rmi_hit_first(rmi_store *store, rm_type type, uint64_t h
 {
     rmi_probe probe;
     uint32_t index;
-    return rmi_probe_first(&probe, store, type, hash, &index) ? rmi_hit_slot(store, index, type, hash, key) : rm_null_handle();
+    return rmi_probe_first(&probe, store, type, hash, &index) ? rmi_hit_slot(store, index, type, hash, key)
+                                                              : rm_null_handle();
 }
 
 /* The type of a handle that is referenced or held; else 0. */

@@ -6,7 +6,7 @@
 #include "store/orphans.h"
 
 #define FIRST_CAPACITY 128
-#define GROWTH 4            /* outgrown tables are never freed, and at this rate add up to a third of the last */
+#define GROWTH 4 /* outgrown tables are never freed, and at this rate add up to a third of the last */
 
 /* What one addition does for the next table. At these rates it is complete before the smallest large table is full. */
 #define CLEARED_AT_ONCE 1024
@@ -158,7 +158,8 @@ rmi_resource *rmi_name_index_find(rmi_store *store, const rmi_key *key)
 {
     rmi_probe probe;
     uint32_t index;
-    for (bool more = rmi_probe_first(&probe, store, key->type, key->hash, &index); more; more = rmi_probe_next(&probe, &index)) {
+    for (bool more = rmi_probe_first(&probe, store, key->type, key->hash, &index); more;
+         more = rmi_probe_next(&probe, &index)) {
         rmi_resource *resource = rmi_resource_at(store, index);
         if (rmi_resource_type_id(resource) != key->type || !rmi_resource_has_key(resource, key))
             continue;

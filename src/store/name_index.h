@@ -29,7 +29,8 @@ static inline uint32_t rmi_name_index_tag(uint64_t index_hash)
     return ((uint32_t)(index_hash >> 32) | UINT32_C(1) << 31) & ~RMI_ENTRY_INDEX;
 }
 
-/* A search for the slots whose entries have a hash's tag. It needs no lock, but may then miss one that is being moved. */
+/* A search for the slots whose entries have a hash's tag. It needs no lock, but may then miss one that is being moved.
+ */
 typedef struct rmi_probe {
     rmi_name_index *table;
     uint32_t at, tag;

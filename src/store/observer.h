@@ -13,7 +13,7 @@ struct rmi_observer {
     rmi_link *changes;                /* its owner's list of the observers whose resource has changed */
     rmi_link link;                    /* in that list */
     bool follows_priority;            /* a new load or priority counts as a change too */
-    bool priority_was_set; /* such a change has come since its owner last cleared this */
+    bool priority_was_set;            /* such a change has come since its owner last cleared this */
 };
 
 /* Attaches a zeroed observer to a resource that is not compact. It starts out on the list of changes. */

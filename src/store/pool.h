@@ -15,7 +15,7 @@ typedef enum rmi_charge_state {
 /* A version's, made with its first charge. */
 struct rmi_charges {
     rmi_charge_state state;
-    uint32_t pool_count; /* it has no charge in the pools from this one on */
+    uint32_t pool_count;  /* it has no charge in the pools from this one on */
     rmi_pool *level_pool; /* NULL if it has no levels of detail */
     size_t *level_bytes;
     uint32_t level_count, level;
@@ -63,7 +63,9 @@ void rmi_pools_free(rmi_store *store);
 
 static inline size_t rmi_charge_of(const rmi_version *version, const rmi_pool *pool)
 {
-    return version && version->charges && pool->index < version->charges->pool_count ? version->charges->bytes[pool->index] : 0;
+    return version && version->charges && pool->index < version->charges->pool_count
+               ? version->charges->bytes[pool->index]
+               : 0;
 }
 
 /* Sets what a draft or a current version takes of a pool. False without memory. */

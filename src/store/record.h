@@ -103,7 +103,7 @@ struct rmi_record {
         uint32_t bytes; /* while it is compact */
         uint32_t holds; /* otherwise: how many edges lead to it */
     };
-    uint32_t load_us;  /* how long the steps of its last load took */
+    uint32_t load_us; /* how long the steps of its last load took */
     RMI_ATOMIC(uint32_t) revision;
     uint32_t older, newer; /* its neighbours on its LRU list */
     /* When it was last in use. All three wrap around, so they are only ever subtracted from the store's counters. */

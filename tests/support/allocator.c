@@ -50,7 +50,8 @@ static void counted_free(void *block, size_t size, void *user)
     if (!block)
         return;
     block_header header = ((block_header *)block)[-1];
-    rmi_allocator_or_default(NULL).free(header.start, (size_t)((char *)block - (char *)header.start) + header.size, NULL);
+    rmi_allocator_or_default(NULL).free(header.start, (size_t)((char *)block - (char *)header.start) + header.size,
+                                        NULL);
 
     pthread_mutex_lock(&allocator->mutex);
     allocator->counts.live_blocks--;

@@ -147,8 +147,8 @@ static bool set_roots_where_tls_is_unchecked(rmi_http *http, CURL *easy)
 
 static bool set_trust(rmi_http *http, CURL *easy, const rmi_url *url)
 {
-    /* Schannel refuses a certificate whose revocation it cannot check, as with any private CA. And on Windows, other TLS
-     * libraries look at the system's certificates only if they are asked to. */
+    /* Schannel refuses a certificate whose revocation it cannot check, as with any private CA. And on Windows, other
+     * TLS libraries look at the system's certificates only if they are asked to. */
     long options = CURLSSLOPT_REVOKE_BEST_EFFORT | (http->ca_file ? 0 : CURLSSLOPT_NATIVE_CA);
     curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, options);
     if (!http->ca_file)

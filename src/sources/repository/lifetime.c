@@ -171,7 +171,8 @@ rmi_repository *rmi_repository_create(rm_manager *rm, const rm_repository_desc *
     rmi_upkeep_init(repository);
     set_policy(repository, desc);
 
-    if (set_key(repository, desc->public_key) == RM_OK && rmi_http_init(&repository->downloader.http, &repository->downloader.allocator) == RM_OK &&
+    if (set_key(repository, desc->public_key) == RM_OK &&
+        rmi_http_init(&repository->downloader.http, &repository->downloader.allocator) == RM_OK &&
         set_servers(&repository->downloader, desc) == RM_OK && set_connection(&repository->downloader, desc) == RM_OK &&
         set_cache(&repository->downloader, desc) == RM_OK && rmi_index_check_restore(repository) == RM_OK &&
         rmi_repository_register(repository))

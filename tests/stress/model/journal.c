@@ -83,7 +83,8 @@ void expect_result(rm_result actual, rm_result expected, const char *call, const
 /* The process is lost anyway, so this dares to print. */
 static void on_signal(int number)
 {
-    fail_game(__FILE__, __LINE__, number == SIGSEGV || number == SIGABRT ? "the game crashed" : "the round never ended");
+    fail_game(__FILE__, __LINE__,
+              number == SIGSEGV || number == SIGABRT ? "the game crashed" : "the round never ended");
 }
 
 #if SANITIZED

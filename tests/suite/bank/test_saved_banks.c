@@ -5,7 +5,6 @@
 #include "base/os/file.h"
 #include "name/name.h"
 
-
 #define VERSION_1 PROJECT_ROOT "/tests/formats/saved-bank-1.rmbank"
 
 static char *this_program;

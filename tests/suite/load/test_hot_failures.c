@@ -10,7 +10,8 @@ static void a_half_written_file_never_replaces_good_data(void **state)
     save_file(w, "assets/a.txt", "value 1");
     rm_handle a = hold_value(w, "a.txt", 1);
     FILE *file = NULL;
-    assert_ok(rmi_open_for_writing(scratch_path(w->f->folder, "half"), false, &file)); /* so that Windows can rename it */
+    assert_ok(
+        rmi_open_for_writing(scratch_path(w->f->folder, "half"), false, &file)); /* so that Windows can rename it */
     assert_true(fputs("fail", file) >= 0 && fseek(file, 0, SEEK_SET) == 0);
     move_file(w, "half", "assets/a.txt");
     catch_up(w);

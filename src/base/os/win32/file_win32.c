@@ -271,7 +271,8 @@ rm_result rmi_folder_reader_open(rmi_folder_reader *reader, const char *path)
 static bool take_found_entry(rmi_folder_reader *reader)
 {
     const FILE_FULL_DIR_INFO *entry = (const void *)((const char *)reader->batch + reader->next_in_batch);
-    reader->next_in_batch = entry->NextEntryOffset ? reader->next_in_batch + entry->NextEntryOffset : sizeof reader->batch;
+    reader->next_in_batch =
+        entry->NextEntryOffset ? reader->next_in_batch + entry->NextEntryOffset : sizeof reader->batch;
     reader->kind = kind_of(entry->FileAttributes, entry->EaSize); /* which for a reparse point holds its tag */
     int length = (int)(entry->FileNameLength / sizeof(wchar_t));
     return rmi_narrow_path(entry->FileName, length, reader->name, sizeof reader->name) &&

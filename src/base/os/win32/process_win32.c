@@ -95,16 +95,18 @@ static bool start_process(const wchar_t *program, wchar_t *line, const wchar_t *
 {
     void *attributes[32]; /* one attribute takes 48 bytes */
     SIZE_T size = sizeof attributes;
-    STARTUPINFOEXW startup = {
-        .StartupInfo = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = output, .hStdError = output},
-        .lpAttributeList = (void *)attributes};
+    STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof startup,
+                                              .dwFlags = STARTF_USESTDHANDLES,
+                                              .hStdOutput = output,
+                                              .hStdError = output},
+                              .lpAttributeList = (void *)attributes};
     if (!InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size))
         return false;
     bool started = SetHandleInformation(output, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) &&
                    UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, &output,
                                              sizeof output, NULL, NULL) &&
-                   CreateProcessW(program, line, NULL, NULL, TRUE, CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT, NULL,
-                                  folder, &startup.StartupInfo, process);
+                   CreateProcessW(program, line, NULL, NULL, TRUE, CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT,
+                                  NULL, folder, &startup.StartupInfo, process);
     DWORD error = GetLastError();
     DeleteProcThreadAttributeList(startup.lpAttributeList);
     SetLastError(error);

@@ -43,7 +43,7 @@ static size_t size_of_target(const jpeg_target *to)
 static bool run_turbo(jpeg_reader *r, rm_bytes file, const jpeg_target *to, int flags)
 {
     bool decoded = tjDecompress2(r->turbo, file.data, (unsigned long)file.size, to->pixels, to->width, 0, to->height,
-                         to->format, to->flags | flags | TJFLAG_LIMITSCANS) == 0;
+                                 to->format, to->flags | flags | TJFLAG_LIMITSCANS) == 0;
     if (!decoded)
         (void)snprintf(r->message, sizeof r->message, "%s", tjGetErrorStr2(r->turbo));
     return decoded;

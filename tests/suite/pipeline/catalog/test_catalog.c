@@ -3,7 +3,6 @@
 
 #include <unistd.h>
 
-
 /* ---- Listing ---- */
 
 static bool say_entry(const rm_catalog_entry *entry, void *w)
@@ -74,13 +73,15 @@ static void a_created_manifest_loads_with_its_files(void **state)
     rm_register_text(w->rm);
     const char *files[] = {scratch_write_text(w->disk, "art/R&D.txt", "abc"),
                            scratch_write_text(w->disk, "b.de.txt", ""), scratch_write_text(w->disk, "b.en.txt", "")};
-    rm_manifest_desc desc = {.metadata = {.author = ON_WINDOWS ? "A&B" : "<Ann>", .name = ON_WINDOWS ? "'pit'" : "\"pit\"", .type = "level"},
-                             .files = files,
-                             .file_count = 3,
-                             .sha256 = RMI_HAS_SHA256};
+    rm_manifest_desc desc = {
+        .metadata = {.author = ON_WINDOWS ? "A&B" : "<Ann>", .name = ON_WINDOWS ? "'pit'" : "\"pit\"", .type = "level"},
+        .files = files,
+        .file_count = 3,
+        .sha256 = RMI_HAS_SHA256};
     char place[RM_MAX_NAME + 1];
     assert_ok(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, place));
-    assert_string_equal(place, ON_WINDOWS ? "A&B/unsorted/'pit'-1.0.level.xml" : "<Ann>/unsorted/\"pit\"-1.0.level.xml");
+    assert_string_equal(place,
+                        ON_WINDOWS ? "A&B/unsorted/'pit'-1.0.level.xml" : "<Ann>/unsorted/\"pit\"-1.0.level.xml");
     assert_result(rm_create_manifest(w->rm, scratch_root(w->f->folder), &desc, NULL), RM_ERR_EXISTS);
 
     const rm_manifest *pit = rm_get(w->rm, fixture_hold(w->f, rm_acquire(w->rm, rm_register_manifest(w->rm), place)));

@@ -1,5 +1,5 @@
-/* Downloads with Windows' own certificates and proxy. It changes those settings, so it runs only in the Wine prefix that
- * tests/run windows makes. openssl makes the keys, and is the TLS server. */
+/* Downloads with Windows' own certificates and proxy. It changes those settings, so it runs only in the Wine prefix
+ * that tests/run windows makes. openssl makes the keys, and is the TLS server. */
 #include "sockets.h"
 
 #include "site.h"
@@ -83,8 +83,8 @@ static void install_authority(const char *path)
     assert_true(CryptStringToBinaryA(pem, 0, CRYPT_STRING_BASE64HEADER, der, &size, NULL, NULL));
     free(pem);
     HCERTSTORE store = CertOpenStore(CERT_STORE_PROV_SYSTEM_W, 0, 0, CERT_SYSTEM_STORE_LOCAL_MACHINE, L"Root");
-    assert_true(
-        CertAddEncodedCertificateToStore(store, X509_ASN_ENCODING, der, size, CERT_STORE_ADD_NEW, &installed_authority));
+    assert_true(CertAddEncodedCertificateToStore(store, X509_ASN_ENCODING, der, size, CERT_STORE_ADD_NEW,
+                                                 &installed_authority));
     assert_true(CertControlStore(store, 0, CERT_STORE_CTRL_COMMIT, NULL));
     CertCloseStore(store, 0);
 }

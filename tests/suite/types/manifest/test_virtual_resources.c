@@ -1,7 +1,6 @@
 /* Virtual resources from end to end: choices, moviepacks and saved preferences under live handles. */
 #include "support.h"
 
-
 #define WALL "virtual/cycle-wall.texture(std/wall.tex)"
 #if ON_WINDOWS
 #define ODD_NAME "Ann/r&d 'caf\xC3\xA9'.tex"
