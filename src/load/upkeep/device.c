@@ -11,12 +11,14 @@ static bool is_lost(const rmi_version *version)
     return version != NULL;
 }
 
+/* False only for a compact resource, if there is no memory for the version that takes the mark. */
 static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
 {
-    rmi_resource_links *links = rmi_resource_expand(store, resource);
-    if (links && links->current)
-        links->current->lost = true;
-    return links != NULL;
+    (void)rmi_resource_expand(store, resource);
+    rmi_version *current = rmi_current_of(resource);
+    if (current)
+        current->lost = true;
+    return current != NULL;
 }
 
 static void fail_for_memory(rmi_scheduler *scheduler, rmi_resource *resource)

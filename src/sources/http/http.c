@@ -141,8 +141,12 @@ static bool set_roots_where_tls_is_unchecked(rmi_http *http, CURL *easy)
             return true;
         rmi_text_append(&http->roots, "\n", 1);
     }
+    if (http->roots.cut) {
+        rmi_text_free(&http->roots); /* so that the next request gathers them again */
+        return false;
+    }
     struct curl_blob roots = {http->roots.chars, http->roots.length, CURL_BLOB_NOCOPY};
-    return !http->roots.cut && curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) == CURLE_OK;
+    return curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) == CURLE_OK;
 }
 
 static bool set_trust(rmi_http *http, CURL *easy, const rmi_url *url)

@@ -184,6 +184,19 @@ static void data_that_is_lost_without_memory_goes_with_its_last_reference(void *
     assert_int_equal(times(w, "dispose a.gpu") + times(w, "dispose b.gpu"), 0);
 }
 
+static void adopted_data_that_is_lost_without_memory_is_not_shown(void **state)
+{
+    world *w = *state;
+    int made = 0;
+    rm_handle adopted = rm_adopt(w->rm, w->gpu, "made.gpu", &made, 0, NULL, NULL);
+    run_updates(w, 4);
+    assert_ptr_equal(rm_get(w->rm, adopted), &made);
+    lose_the_device_without_memory(w);
+    assert_int_equal(rm_status(w->rm, adopted), RM_ERR_NO_MEMORY);
+    assert_null(rm_get(w->rm, adopted));
+    assert_ok(rm_release(w->rm, adopted));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +207,7 @@ int main(void)
         IN_WORLD(a_charge_to_a_later_pool_keeps_the_earlier_ones, 0),
         IN_WORLD(data_that_is_lost_without_memory_is_not_shown_and_can_be_reloaded, 0),
         IN_WORLD(data_that_is_lost_without_memory_goes_with_its_last_reference, 0),
+        IN_WORLD(adopted_data_that_is_lost_without_memory_is_not_shown, 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

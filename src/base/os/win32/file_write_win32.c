@@ -74,14 +74,16 @@ static bool move_aside(const wchar_t *path, rmi_wide_path *aside)
            MoveFileExW(path, aside->chars, 0);
 }
 
-/* It goes when its last reader closes it. Unlike DeleteFileW, this serves for a file that is mapped. */
-static void discard_aside(const rmi_wide_path *aside)
+/* It goes when its last reader closes it. Unlike DeleteFileW, this serves for a file that is mapped, though not for a
+ * running program or a loaded DLL. */
+static bool discard_aside(const rmi_wide_path *aside)
 {
     HANDLE handle = CreateFileW(aside->chars, DELETE, RMI_SHARE_ALL, NULL, OPEN_EXISTING,
                                 FILE_FLAG_DELETE_ON_CLOSE | FILE_FLAG_OPEN_REPARSE_POINT, NULL);
-    (void)DeleteFileW(aside->chars); /* on NTFS, this takes it out of its folder at once */
+    bool deleted = DeleteFileW(aside->chars); /* on NTFS, this takes it out of its folder at once */
     if (handle != INVALID_HANDLE_VALUE)
         CloseHandle(handle);
+    return deleted || handle != INVALID_HANDLE_VALUE;
 }
 
 rm_result rmi_remove_file(const char *path)
@@ -90,8 +92,10 @@ rm_result rmi_remove_file(const char *path)
     if (!rmi_widen_disk_path(path, &wide))
         return rmi_fail_to("remove", path);
     if (move_aside(wide.chars, &aside)) {
-        discard_aside(&aside);
-        return RM_OK;
+        if (discard_aside(&aside))
+            return RM_OK;
+        if (!MoveFileExW(aside.chars, wide.chars, 0))
+            return rmi_fail_to("remove", path);
     }
     for (int failures = 0; !DeleteFileW(wide.chars); failures++) {
         if (GetLastError() != ERROR_SHARING_VIOLATION || !rmi_pause_for_other_program(failures))
@@ -134,7 +138,7 @@ static bool replace_in_two_steps(const wchar_t *from, const wchar_t *to)
     DWORD error = GetLastError();
     /* After a failure the old file goes back, unless another writer has filled the gap. */
     if (moved && (replaced || (!MoveFileExW(aside.chars, to, 0) && GetLastError() == ERROR_ALREADY_EXISTS)))
-        discard_aside(&aside);
+        (void)discard_aside(&aside);
     SetLastError(error);
     return replaced;
 }
