@@ -90,8 +90,8 @@ typedef struct rmi_room {
     int backlog_priority;                /* the lowest that has been in the backlog since it was last empty */
 } rmi_room;
 
-#define RMI_WINDOWS 8 /* loads start from several heaps, at several priorities, and in waits from anywhere in a heap   \
-                       */
+/* Loads start from several heaps, at several priorities, and in waits from anywhere in a heap. */
+#define RMI_WINDOWS 8
 #define RMI_WINDOW_BATCHES 8
 
 /* step/read_ahead.c: the queued loads of one heap and one priority whose files the sources have been told of. */

@@ -179,6 +179,7 @@ static inline void *rmi_version_data(const rmi_version *version)
 /* Of an alias or a part: the dependency's version that its data lies in. Else NULL. */
 static inline rmi_version *rmi_version_shows(const rmi_version *version)
 {
+    RMI_ASSERT(version->edges || !version->shows_first_edge);
     if (version->shows_first_edge)
         return version->edges->version;
     return rmi_product_of(version) ? version->product->shows : NULL;

@@ -239,7 +239,9 @@ static inline rm_handle rmi_resource_handle(rmi_resource *resource)
 
 static inline rmi_type *rmi_resource_type(rmi_store *store, rmi_resource *resource)
 {
-    return rmi_type_at(store, rmi_resource_type_id(resource));
+    rmi_type *type = rmi_type_at(store, rmi_resource_type_id(resource));
+    RMI_ASSERT(type);
+    return type;
 }
 
 /* NULL if it is lean or compact. */

@@ -44,6 +44,7 @@ static _Thread_local item audited;
 
 /* ---- Failures ---- */
 
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): a signal ends the process anyway, so this dares to print */
 static void print_journals(void)
 {
     const game *g = atomic_exchange(&watched, NULL);
@@ -72,6 +73,7 @@ void fail_game(const char *file, int line, const char *format, ...)
     print_journals();
     _Exit(1);
 }
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 
 void expect_result(rm_result actual, rm_result expected, const char *call, const char *file, int line)
 {
@@ -80,7 +82,6 @@ void expect_result(rm_result actual, rm_result expected, const char *call, const
                   rm_result_name(expected), rm_last_message());
 }
 
-/* The process is lost anyway, so this dares to print. */
 static void on_signal(int number)
 {
     fail_game(__FILE__, __LINE__,
