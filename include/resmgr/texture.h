@@ -7,8 +7,8 @@
  *
  * A texture file keeps its format and its levels. An image becomes RGBA8, or RGBA32F if it is HDR, and gets mipmaps. It
  * takes the params of image.h, and these, with the default first:
- *     rm.usage    `color` for sRGB, which is filtered in linear light and weighted by alpha;
- *                 `normal` for unit vectors, which are normalised again;
+ *     rm.usage    `color` for sRGB, which is filtered in linear light and weighted by alpha,
+ *                 `normal` for unit vectors, which are normalised again,
  *                 or `data` for plain numbers, which rm.gamma=1 also selects.
  *                 Colour needs 3 or 4 channels of 8 bits or floats, and is data otherwise
  *     rm.mipmaps  1, or 0 for the top level alone

@@ -36,7 +36,7 @@ void rmi_slots_free(rmi_slots *slots)
     RMI_ARRAY_FREE(&slots->allocator, &slots->pages);
 }
 
-static bool add_chunk(rmi_slots *slots)
+static bool grow_by_chunk(rmi_slots *slots)
 {
     char *chunk = rmi_alloc_aligned(&slots->allocator, slots->chunk_size, RMI_CACHE_LINE);
     if (!chunk)
@@ -51,7 +51,7 @@ static rmi_page *add_page(rmi_slots *slots)
     if (!RMI_RESERVE(&slots->allocator, &slots->pages, slots->pages.count + 1))
         return NULL;
     rmi_page *page = RMI_NEW(&slots->allocator, rmi_page);
-    if (!page || (rmi_slots_end(slots) % RMI_CHUNK_SLOTS == 0 && !add_chunk(slots))) {
+    if (!page || (rmi_slots_end(slots) % RMI_CHUNK_SLOTS == 0 && !grow_by_chunk(slots))) {
         RMI_DELETE(&slots->allocator, page);
         return NULL;
     }

@@ -2,7 +2,7 @@
 #ifndef CONSUMER_EXPECT_H
 #define CONSUMER_EXPECT_H
 
-#include <resmgr/basics.h>
+#include <resmgr/resmgr.h>
 
 #include <stdio.h>
 #include <stdlib.h>

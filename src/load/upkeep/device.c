@@ -21,7 +21,7 @@ static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
     return current != NULL;
 }
 
-static void fail_for_memory(rmi_scheduler *scheduler, rmi_resource *resource)
+static void mark_out_of_memory(rmi_scheduler *scheduler, rmi_resource *resource)
 {
     rmi_resource_set_status(scheduler->store, resource, RM_ERR_NO_MEMORY);
     rmi_event_emit(scheduler, resource, RM_EVENT_FAILED, RM_ERR_NO_MEMORY);
@@ -34,7 +34,7 @@ static void withdraw(rmi_scheduler *scheduler, rmi_resource *resource)
     rmi_version *version = rmi_lean_version(resource);
     rmi_charges_free(scheduler->store, version);
     version->withdrawn = true;
-    fail_for_memory(scheduler, resource);
+    mark_out_of_memory(scheduler, resource);
 }
 
 /* Takes the lost data from a resource, and loads it again. A reload that was under way becomes a first load. */
@@ -61,7 +61,7 @@ static void lose(rmi_scheduler *scheduler, rmi_resource *resource)
     }
     rmi_resource_set_status(scheduler->store, resource, RM_PENDING);
     if (!rmi_reload_add(scheduler, resource))
-        fail_for_memory(scheduler, resource);
+        mark_out_of_memory(scheduler, resource);
 }
 
 /* Whether a load has made anything on the lost device, or has used a dependency's lost data. A running load is on

@@ -21,10 +21,17 @@ static const char *numbered(int number, const char *extension)
     return name;
 }
 
+/* Every file is there before the first load, or a later listing of the folder would count as the resources' bytes. */
+static void put_crowd(world *w, const char *extension, const char *commands)
+{
+    for (int i = 0; i < CROWD; i++)
+        put(w, numbered(i, extension), commands);
+}
+
 static void take_crowd(world *w, const char *extension, const char *commands, rm_handle handles[CROWD])
 {
+    put_crowd(w, extension, commands);
     for (int i = 0; i < CROWD; i++) {
-        put(w, numbered(i, extension), commands);
         handles[i] = take(w, numbered(i, extension));
         assert_ok(rm_status(w->rm, handles[i]));
     }
@@ -57,6 +64,7 @@ static void a_finalize_or_a_dependency_adds_only_a_version_and_its_edges(void **
     w->quiet = true;
     put(w, "a", "value 1");
     put(w, "b", "value 2");
+    put_crowd(w, ".gpu", "value 1");
     size_t plain = bytes_of_each(w, ".any", "value 1");
     assert_in_range(bytes_of_each(w, ".gpu", "value 1") - plain, 1, FINALIZED_BYTES);
     assert_in_range(bytes_of_each(w, ".any", "hard a") - plain, 1, VERSION_BYTES + EDGE_BYTES + 2);
@@ -68,8 +76,9 @@ static void a_reload_leaves_nothing_behind(void **state)
     world *w = *state;
     w->quiet = true;
     put(w, "a", "value 1");
-    rm_handle handles[CROWD], dependency = hold(w, "a");
+    rm_handle handles[CROWD];
     take_crowd(w, ".gpu", "hard a; use", handles);
+    rm_handle dependency = hold(w, "a");
     size_t before = live_bytes(w);
     put(w, "a", "value 2");
     assert_ok(rm_reload(w->rm, dependency));

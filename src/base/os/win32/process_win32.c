@@ -17,7 +17,7 @@ static bool widen(const char *text, wchar_t *out, size_t capacity)
 }
 
 /* Tries the name with ".exe" first. SearchPathW adds none to a name with a dot, such as astcenc-sse4.1. */
-static bool find_in_folder(const char *folder, const char *name, char path[RMI_PATH_SIZE])
+static bool find_program_in(const char *folder, const char *name, char path[RMI_PATH_SIZE])
 {
     const char *const suffixes[] = {".exe", ""};
     for (size_t i = 0; i < ARRAYSIZE(suffixes); i++) {
@@ -40,7 +40,7 @@ static bool find_on_path(const char *name, char path[RMI_PATH_SIZE])
         size_t quoted = length > 2 && list[at] == L'"';
         char folder[RMI_PATH_SIZE];
         if (rmi_narrow_path(list + at + quoted, (int)(length - 2 * quoted), folder, sizeof folder) &&
-            rmi_is_absolute_path(folder) && find_in_folder(folder, name, path))
+            rmi_is_absolute_path(folder) && find_program_in(folder, name, path))
             return true;
     }
     return false;
@@ -49,7 +49,7 @@ static bool find_on_path(const char *name, char path[RMI_PATH_SIZE])
 rm_result rmi_find_program(const char *folder, const char *name, char path[RMI_PATH_SIZE])
 {
     if (strpbrk(name, "/\\:")) {
-        bool found = find_in_folder(rmi_is_absolute_path(name) ? "" : folder, name, path);
+        bool found = find_program_in(rmi_is_absolute_path(name) ? "" : folder, name, path);
         return found ? RM_OK : rm_fail(RM_ERR_NOT_FOUND, "the program \"%s\" is not found", name);
     }
     if (find_on_path(name, path))
