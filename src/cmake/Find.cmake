@@ -130,13 +130,15 @@ function(resmgr_static_dependencies result name folder)
         if(flag MATCHES "^-l" AND NOT flag MATCHES "^-l(c|m|dl|rt|pthread|gcc.*|atomic|stdc..)$")
             string(SUBSTRING ${flag} 2 -1 other)
             set(file file-NOTFOUND)
-            find_library(file ${other} HINTS ${folder} ${folders}
+            find_library(file NAMES ${other} lib${other} NAMES_PER_DIR HINTS ${folder} ${folders}
                 PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_CACHE)
             # What can't be found is left out, since a program that doesn't call this library links without it.
             if(other IN_LIST resmgr_${name}_FILES OR NOT (file OR WIN32))
                 continue()
             elseif(file)
                 set(flag ${file})
+            else() # one of Windows' own. MSVC's linker has no -l, and CMake spells a bare name for any linker.
+                set(flag ${other})
             endif()
         endif()
         list(APPEND needed ${flag})

@@ -1,0 +1,2 @@
+/* Opus includes this part of Microsoft's <intrin.h>. */
+#include <intrin.h>

@@ -1,0 +1,2 @@
+/* Mbed TLS includes this for ULONG_MAX. */
+#include <limits.h>
