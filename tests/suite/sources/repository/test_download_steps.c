@@ -11,7 +11,8 @@ typedef struct work {
     size_t file_calls, hashed_bytes, parsed_lines;
 } work;
 
-static work total, most_in_a_poll;
+static _Thread_local work total; /* the web server opens its files with the same calls */
+static work most_in_a_poll;
 static size_t hashed_outside_polls;
 
 static size_t larger(size_t a, size_t b)
