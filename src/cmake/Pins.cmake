@@ -43,7 +43,7 @@ resmgr_pin(expat 2.9.0 https://github.com/libexpat/libexpat/archive/R_2_9_0.tar.
     SET BYTEORDER=1234 XML_CONTEXT_BYTES=1024 XML_DEV_URANDOM=1 XML_DTD=1 XML_GE=1 XML_NS=1)
 resmgr_pin(flac 1.5.0 https://github.com/xiph/flac/archive/1.5.0.tar.gz
     aea54ed186ad07a34750399cb27fc216a2b62d0ffcd6dc2e3064a3518c3146f8
-    SOURCES src/libFLAC/*.c ${flac_paths} EXCEPT "intrin|encoder|metadata_iterators"
+    SOURCES src/libFLAC/*.c ${flac_paths} EXCEPT "intrin|encoder|metadata_"
     INCLUDE include PRIVATE src/libFLAC/include
     DEFINE FLAC__HAS_OGG=1 FLAC__NO_ASM HAVE_INTTYPES_H HAVE_LROUND=1 HAVE_STDINT_H $<$<NOT:$<BOOL:${MSVC}>>:HAVE_FSEEKO>
     PACKAGE_VERSION="1.5.0")

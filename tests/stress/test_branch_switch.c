@@ -1,7 +1,7 @@
 /* Hot reload when thousands of files change at once. */
 #include "watched.h"
 
-#define BRANCH_FILES 2000
+#define BRANCH_FILES (ON_WINDOWS ? 600 : 2000) /* Wine takes 30 ms over each */
 
 /* As git does it: each file is deleted and made again, while the game goes on. */
 static void check_out(world *w, const char *commands)

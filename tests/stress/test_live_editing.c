@@ -7,8 +7,12 @@
 #define LEAVES 12
 #define GROUPS 4 /* each a node of three leaves: two dependencies and a side file */
 #define READERS 2
-#define RELOADS 60 /* to see before the threads are stopped */
 #define TEXT_SIZE 128
+
+/* How many reloads to see before the threads are stopped, and the pause that lets files fall quiet in mid-storm. Wine's
+ * file calls are so slow that one update can take 50 ms. */
+#define RELOADS (ON_WINDOWS ? 15 : 60)
+#define PAUSE_US (ON_WINDOWS ? 600000 : 60000)
 
 typedef struct storm {
     world *w;
@@ -51,7 +55,7 @@ static void *edit_files(void *argument)
             st->faults += !write_file(temporary, text) || rename(temporary, path) != 0;
         else if (way <= 2)
             st->faults += !write_file(path, text);
-        usleep(pick(&seed, 16) ? 300 : 60000); /* pauses, so that files also fall quiet in mid-storm */
+        usleep(pick(&seed, 16) ? 300 : PAUSE_US);
     }
     return NULL;
 }
