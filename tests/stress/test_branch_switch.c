@@ -1,6 +1,8 @@
 /* Hot reload when thousands of files change at once. */
 #include "watched.h"
 
+#include "base/os/file.h"
+
 #define BRANCH_FILES (ON_WINDOWS ? 600 : 2000) /* Wine takes 30 ms over each */
 
 /* As git does it: each file is deleted and made again, while the game goes on. */
@@ -14,7 +16,7 @@ static void check_out(world *w, const char *commands)
             assert_ok(rm_update(w->rm, 1000));
         }
         (void)snprintf(path, sizeof path, "%s/assets/%d/%d.txt", scratch_root(w->f->folder), i / 50, i);
-        (void)remove(path);
+        (void)rmi_remove_file(path); /* Wine's remove waits for readers, and then takes the next file too */
         FILE *file = fopen(path, "wb");
         assert_true(file && fputs(commands, file) >= 0 && fclose(file) == 0);
     }

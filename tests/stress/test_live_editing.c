@@ -1,6 +1,8 @@
 /* Files are rewritten, mods come and go, and threads read, all at once. In the end every resource matches its file. */
 #include "watched.h"
 
+#include "base/os/file.h"
+
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -50,7 +52,7 @@ static void *edit_files(void *argument)
         (void)snprintf(temporary, sizeof temporary, "%s~", path);
         (void)snprintf(text, sizeof text, "value %06u", version + 2);
         if (way >= 2)
-            (void)remove(path);
+            (void)rmi_remove_file(path); /* Wine's remove waits for readers, and then takes the next file too */
         if (way == 1)
             st->faults += !write_file(temporary, text) || rename(temporary, path) != 0;
         else if (way <= 2)
