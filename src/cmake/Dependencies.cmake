@@ -13,7 +13,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND MSVC_VERSION LESS 1935)
     message(FATAL_ERROR "libresmgr needs C11 atomics, which came with Visual Studio 2022 17.5. Update, or use clang-cl.")
 endif()
 
-# Sets RESMGR_<NAME>_DIR to the folder that holds a header-only library, and puts it on the library's include path.
+# Sets RESMGR_<NAME>_DIR to the folder that holds a header-only library. Its headers are reached through stand-ins at the
+# front of the include path, since another library's folder may hold a copy: LZ4's has an old xxhash.h.
 function(resmgr_header_library name header)
     string(TOUPPER RESMGR_${name}_DIR variable)
     if(CMAKE_CROSSCOMPILING)
@@ -29,12 +30,22 @@ function(resmgr_header_library name header)
     if(NOT EXISTS ${folder}/${header})
         message(FATAL_ERROR "There is no ${header} in ${folder}: set ${variable} to the folder that holds it")
     endif()
-    target_include_directories(resmgr SYSTEM PRIVATE ${folder})
+    foreach(each ${header} ${ARGN})
+        file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/libraries/headers/${each} CONTENT [[
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC system_header
+#elif defined(_MSC_VER)
+#pragma system_header
+#endif
+#include "${folder}/${each}"
+]])
+    endforeach()
     set(${variable} ${folder} PARENT_SCOPE)
 endfunction()
 
 resmgr_header_library(xxhash xxhash.h)
-resmgr_header_library(stb stb_image.h)
+resmgr_header_library(stb stb_image.h stb_dxt.h)
+target_include_directories(resmgr BEFORE PRIVATE ${PROJECT_BINARY_DIR}/libraries/headers)
 
 # The core calls utf8proc, yet a program that uses only the core must link nothing but the C library. So the object file
 # of the static library that was found is copied into ours, with its symbols renamed. Sets `problem` if it can't be.
