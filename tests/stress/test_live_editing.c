@@ -3,6 +3,7 @@
 
 #include "base/os/file.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -11,10 +12,10 @@
 #define READERS 2
 #define TEXT_SIZE 128
 
-/* How many reloads to see before the threads are stopped, and the pause that lets files fall quiet in mid-storm. Wine's
- * file calls are so slow that one update can take 50 ms. */
-#define RELOADS (ON_WINDOWS ? 15 : 60)
-#define PAUSE_US (ON_WINDOWS ? 600000 : 60000)
+/* Wine's file calls are so slow that one poll can take 50 ms, which would leave an update one step for all else. */
+#define UPDATE_US (ON_WINDOWS ? 200000 : 1000)
+#define PAUSE_US (ON_WINDOWS ? 600000 : 60000) /* so that files also fall quiet in mid-storm */
+#define RELOADS (ON_WINDOWS ? 15 : 60)         /* to see before the threads are stopped */
 
 typedef struct storm {
     world *w;
@@ -32,6 +33,11 @@ static unsigned pick(unsigned *seed, unsigned count)
 static bool write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "wb");
+    /* On Windows, the watcher's question whether a file has a writer keeps a new one out for an instant. */
+    for (int tries = 0; ON_WINDOWS && !file && errno == EACCES && tries < 100; tries++) {
+        usleep(1000);
+        file = fopen(path, "wb");
+    }
     bool written = file && fputs(text, file) >= 0;
     return file && fclose(file) == 0 && written;
 }
@@ -169,7 +175,8 @@ static void every_resource_ends_up_matching_its_file(void **state)
     pthread_t threads[2 + READERS];
     for (size_t i = 0; i < 2 + READERS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, jobs[i], &st), 0);
-    UPDATE_UNTIL(w->rm, rm_get_stats(w->rm, w->node).reloads >= RELOADS && st.remounts >= 30 && st.reads > 100);
+    WAIT_UNTIL(rm_update(w->rm, UPDATE_US) == RM_OK && rm_get_stats(w->rm, w->node).reloads >= RELOADS &&
+               st.remounts >= 30 && st.reads > 100);
     st.stop = true;
     for (size_t i = 0; i < 2 + READERS; i++)
         pthread_join(threads[i], NULL);
