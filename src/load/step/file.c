@@ -4,6 +4,7 @@
 
 #define PIECE_BYTES ((size_t)512 * 1024)
 #define LEAST_PREPARED_PIECE ((size_t)64 * 1024)
+#define LARGEST_PREPARED_FILE ((size_t)16 * 1024 * 1024)
 #define LARGEST_WHOLE_ENTRY ((uint64_t)16 * 1024 * 1024)
 
 void rmi_opening_begin(rm_load *load, const char *name, rm_id id)
@@ -151,8 +152,10 @@ static rm_result read_piece(rmi_held_file *file, size_t most)
 {
     size_t left = file->contents.bytes.size - file->read, size = left < most ? left : most;
     char *piece = (char *)file->contents.buffer + file->read;
-    /* A buffer of the exact size is most likely new, and not from the pool. */
-    if (size >= LEAST_PREPARED_PIECE && file->contents.capacity == file->contents.bytes.size)
+    /* A buffer of the exact size is most likely new, and not from the pool. A huge one gets only the pages that its
+     * source writes, since giving them back can't be sliced. */
+    size_t capacity = file->contents.capacity;
+    if (size >= LEAST_PREPARED_PIECE && capacity == file->contents.bytes.size && capacity <= LARGEST_PREPARED_FILE)
         rmi_prepare_pages(piece, size);
     rm_result result = size ? rmi_stream_read_at(file->stream, file->read, piece, size) : RM_OK;
     if (result != RM_OK)
