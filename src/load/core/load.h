@@ -60,6 +60,7 @@ typedef struct rmi_attempt {
     char *message;        /* the reason, in memory from the manager's allocator */
     char *missing_name;   /* likewise: if the reason is a missing file, its name, for the hint that the message lacks */
     bool saw_cancel;      /* rm_load_cancelled has returned true */
+    bool saw_previous;    /* rm_load_previous has returned data */
     bool declared_new;    /* this call has declared a dependency that no earlier call did */
     uint8_t pauses;       /* how often its finalize has returned RM_PENDING, up to a cap */
     bool has_input_edges; /* it has declared an RM_DEPEND_INPUT */

@@ -52,6 +52,9 @@ static bool choose(rm_load *load, rm_pool handle, const size_t *bytes, uint32_t 
         return false;
     *level = rmi_detail_choose(load->links, pool, bytes, count);
     rmi_move_unreserve(detail);
+    /* A move that started over has lost its room, and perhaps its wish. If it stays where it is, it is a reload. */
+    if (detail->move.kind && *level == detail->shown)
+        rmi_move_forget(load->links);
     return rmi_version_set_levels(store, draft, pool, bytes, count, *level);
 }
 
@@ -93,13 +96,14 @@ const void *rm_load_previous(rm_load *load, uint32_t *level)
     rmi_detail *detail = load->links->detail;
     rmi_version *shown = load->links->current;
     const void *data = NULL;
-    /* A load that is outdated starts over after this step, and must get the same answer until then. */
-    bool is_move = detail && (detail->move.kind || (detail->previous && load->reload.outdated));
+    /* A move that a reload has replaced starts over after this step, and must get the same answer until then. */
+    bool is_move = detail && (detail->move.kind || load->attempt.saw_previous);
     if (is_move && shown && shown->charges && !shown->lost && has_same_sources(load)) {
         if (!detail->previous) {
             detail->previous = shown;
             rmi_version_pin(load->scheduler->store, shown);
         }
+        load->attempt.saw_previous = true;
         data = rmi_version_data(shown);
         if (level)
             *level = shown->charges->level;

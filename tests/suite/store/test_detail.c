@@ -179,6 +179,49 @@ static void a_reload_keeps_its_level_and_gets_no_previous_data_even_during_a_mov
     assert_int_equal(shown(d, wall)->level, 0);
 }
 
+static void reload_now(device *d, rm_load *load)
+{
+    (void)load;
+    assert_ok(rm_reload(d->rm, d->meddled));
+}
+
+static void reload_now_and_in_the_next_loader(device *d, rm_load *load)
+{
+    reload_now(d, load);
+    d->before_choice = reload_now;
+}
+
+static void a_reload_that_replaced_a_move_gets_no_previous_data_when_it_is_outdated_itself(void **state)
+{
+    device *d = open_device(state, 0);
+    d->meddled = hold_texture(d, 0);
+    d->after_choice = reload_now_and_in_the_next_loader;
+    assert_ok(rm_want_detail(d->rm, d->meddled, 1, 0));
+    UPDATE_UNTIL(d->rm, rm_detail(d->rm, d->meddled) == 1);
+    assert_true(!d->before_choice && !d->after_choice);
+    assert_int_equal(d->faults, 0);
+}
+
+static void cancel_and_wish_for_the_last_level(device *d, rm_load *load)
+{
+    assert_ok(rm_want_detail(d->rm, d->meddled, LAST, 0));
+    assert_ok(rm_release(d->rm, d->meddled));
+    assert_true(rm_load_cancelled(load));
+    assert_int_equal(rm_acquire_async(d->rm, d->type, "wall").bits, d->meddled.bits);
+}
+
+static void a_move_that_starts_over_and_stays_at_its_level_gets_no_previous_data(void **state)
+{
+    device *d = open_device(state, 0);
+    d->meddled = fixture_hold(d->w->f, rm_acquire(d->rm, d->type, "wall"));
+    d->after_choice = cancel_and_wish_for_the_last_level;
+    assert_ok(rm_want_detail(d->rm, d->meddled, 1, 0));
+    UPDATE_UNTIL(d->rm, d->loads == 3);
+    settle(d);
+    assert_int_equal(rm_detail(d->rm, d->meddled), LAST);
+    assert_int_equal(d->faults, 0);
+}
+
 static void after_a_lost_device_the_levels_grow_back_within_the_budget(void **state)
 {
     device *d = open_device(state, FULL + FULL / 2);
@@ -284,6 +327,8 @@ int main(void)
         IN_WORLD(levels_follow_a_change_of_the_budget_or_of_other_charges, 0),
         IN_EACH_WORLD(a_failed_move_keeps_what_is_shown_and_is_not_repeated),
         IN_WORLD(a_reload_keeps_its_level_and_gets_no_previous_data_even_during_a_move, 0),
+        IN_WORLD(a_reload_that_replaced_a_move_gets_no_previous_data_when_it_is_outdated_itself, 0),
+        IN_WORLD(a_move_that_starts_over_and_stays_at_its_level_gets_no_previous_data, 0),
         IN_EACH_WORLD(after_a_lost_device_the_levels_grow_back_within_the_budget),
         IN_WORLD(a_unique_copy_is_whole_and_an_alias_passes_its_wish_on, 0),
         IN_WORLD(repeating_a_wish_takes_no_lock_and_still_notices_a_stale_handle, 0),

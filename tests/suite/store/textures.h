@@ -21,7 +21,19 @@ typedef struct device {
     _Atomic size_t bytes, peak_bytes, loads;
     _Atomic int fails_at; /* a level, or -1 */
     _Atomic int faults;
+    /* Each runs once, in the next loader: before it chooses its level, and after it has seen the previous data. */
+    void (*before_choice)(struct device *d, rm_load *load), (*after_choice)(struct device *d, rm_load *load);
+    rm_handle meddled; /* for those two */
 } device;
+
+static inline void run_once(void (**hook)(device *, rm_load *), device *d, rm_load *load)
+{
+    void (*run)(device *, rm_load *) = *hook;
+    if (!run)
+        return;
+    *hook = NULL;
+    run(d, load);
+}
 
 static inline rm_result load_texture(rm_load *load, void *user)
 {
@@ -29,11 +41,13 @@ static inline rm_result load_texture(rm_load *load, void *user)
     size_t bytes[LEVELS];
     for (int level = 0; level < LEVELS; level++)
         bytes[level] = LEVEL_BYTES(level);
+    run_once(&d->before_choice, d, load);
     texture made = {.level = rm_load_choose_detail(load, d->pool, bytes, LEVELS)};
     const texture *previous = rm_load_previous(load, &made.previous_level);
     d->faults += previous && (previous->level != made.previous_level || previous->level == made.level);
     d->faults += rm_load_choose_detail(load, d->pool, bytes, LEVELS) != made.level;
     made.previous_level = previous ? made.previous_level : LEVELS;
+    run_once(&d->after_choice, d, load);
     d->loads++;
     texture *t = (int)made.level == d->fails_at ? NULL : rm_load_alloc(load, sizeof *t);
     if (!t)
