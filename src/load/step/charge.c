@@ -52,9 +52,6 @@ static bool choose(rm_load *load, rm_pool handle, const size_t *bytes, uint32_t 
         return false;
     *level = rmi_detail_choose(load->links, pool, bytes, count);
     rmi_move_unreserve(detail);
-    /* A move that started over has lost its room, and perhaps its wish. If it stays where it is, it is a reload. */
-    if (detail->move.kind && *level == detail->shown)
-        rmi_move_forget(load->links);
     return rmi_version_set_levels(store, draft, pool, bytes, count, *level);
 }
 
@@ -86,6 +83,13 @@ static bool has_same_sources(const rm_load *load)
     return then.mount.bits == now.mount.bits && then.stamp == now.stamp;
 }
 
+/* A move that started over has lost its room, and perhaps its wish, so it may choose the level that is shown. */
+static bool is_changing_level(const rmi_resource_links *links)
+{
+    const rmi_charges *chosen = links->draft->charges;
+    return links->detail->move.kind && !(chosen && chosen->level_pool && chosen->level == links->detail->shown);
+}
+
 const void *rm_load_previous(rm_load *load, uint32_t *level)
 {
     if (level)
@@ -97,7 +101,7 @@ const void *rm_load_previous(rm_load *load, uint32_t *level)
     rmi_version *shown = load->links->current;
     const void *data = NULL;
     /* A move that a reload has replaced starts over after this step, and must get the same answer until then. */
-    bool is_move = detail && (detail->move.kind || load->attempt.saw_previous);
+    bool is_move = detail && (load->attempt.saw_previous || is_changing_level(load->links));
     if (is_move && shown && shown->charges && !shown->lost && has_same_sources(load)) {
         if (!detail->previous) {
             detail->previous = shown;
