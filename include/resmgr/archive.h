@@ -22,7 +22,7 @@ RM_API rm_mount rm_mount_path(rm_manager *rm, const char *path, const rm_mount_d
 /* Mounts the zip or the pack in size bytes of an open file, from offset on; a size of 0 reaches to its end. On Android
  * that is an APK, with desc->root "assets", or what AAsset_openFileDescriptor64 gives. The descriptor stays the
  * caller's, and may be closed at once: the mount keeps a duplicate, and never moves the file position. On Windows it is
- * one of the C runtime's, as from _wopen, and that runtime ends a program which passes a closed one.
+ * one of the C runtime's, as from _wopen. It must be open, or that runtime ends the program.
  * Fails: like rm_mount_zip_range or rm_mount_pack_range; RM_ERR_ARGUMENT for a negative descriptor, RM_ERR_IO for one
  * that can't be read or is no regular file, such as a pipe, or RM_ERR_UNSUPPORTED for desc->watch.
  * Thread: any. */

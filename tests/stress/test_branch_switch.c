@@ -16,7 +16,7 @@ static void check_out(world *w, const char *commands)
             assert_ok(rm_update(w->rm, 1000));
         }
         (void)snprintf(path, sizeof path, "%s/assets/%d/%d.txt", scratch_root(w->f->folder), i / 50, i);
-        (void)rmi_remove_file(path); /* Wine's remove waits for readers, and then takes the next file too */
+        (void)rmi_remove_file(path); /* Wine's remove is delayed, and would delete the new file too */
         FILE *file = fopen(path, "wb");
         assert_true(file && fputs(commands, file) >= 0 && fclose(file) == 0);
     }

@@ -33,7 +33,7 @@ static unsigned pick(unsigned *seed, unsigned count)
 static bool write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "wb");
-    /* On Windows, the watcher's question whether a file has a writer keeps a new one out for an instant. */
+    /* On Windows this fails for an instant, while the watcher checks whether the file has a writer. */
     for (int tries = 0; ON_WINDOWS && !file && errno == EACCES && tries < 100; tries++) {
         usleep(1000);
         file = fopen(path, "wb");
@@ -58,7 +58,7 @@ static void *edit_files(void *argument)
         (void)snprintf(temporary, sizeof temporary, "%s~", path);
         (void)snprintf(text, sizeof text, "value %06u", version + 2);
         if (way >= 2)
-            (void)rmi_remove_file(path); /* Wine's remove waits for readers, and then takes the next file too */
+            (void)rmi_remove_file(path); /* Wine's remove is delayed, and would delete the new file too */
         if (way == 1)
             st->faults += !write_file(temporary, text) || rename(temporary, path) != 0;
         else if (way <= 2)

@@ -83,7 +83,7 @@ static bool has_same_sources(const rm_load *load)
     return then.mount.bits == now.mount.bits && then.stamp == now.stamp;
 }
 
-/* A move that started over has lost its room, and perhaps its wish, so it may choose the level that is shown. */
+/* A move that starts over chooses its level again, and may then choose the one that is already shown. */
 static bool is_changing_level(const rmi_resource_links *links)
 {
     const rmi_charges *chosen = links->draft->charges;
@@ -100,7 +100,7 @@ const void *rm_load_previous(rm_load *load, uint32_t *level)
     rmi_detail *detail = load->links->detail;
     rmi_version *shown = load->links->current;
     const void *data = NULL;
-    /* A move that a reload has replaced starts over after this step, and must get the same answer until then. */
+    /* A reload can replace the move while this step runs. The step must still get the same answer. */
     bool is_move = detail && (load->attempt.saw_previous || is_changing_level(load->links));
     if (is_move && shown && shown->charges && !shown->lost && has_same_sources(load)) {
         if (!detail->previous) {

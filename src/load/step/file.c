@@ -152,8 +152,8 @@ static rm_result read_piece(rmi_held_file *file, size_t most)
 {
     size_t left = file->contents.bytes.size - file->read, size = left < most ? left : most;
     char *piece = (char *)file->contents.buffer + file->read;
-    /* A buffer of the exact size is most likely new, and not from the pool. A huge one gets only the pages that its
-     * source writes, since giving them back can't be sliced. */
+    /* A buffer of the exact size is most likely new, and not from the pool. A huge one is not prefaulted: its
+     * pages are freed in one call, which takes longer the more of them are mapped. */
     size_t capacity = file->contents.capacity;
     if (size >= LEAST_PREPARED_PIECE && capacity == file->contents.bytes.size && capacity <= LARGEST_PREPARED_FILE)
         rmi_prepare_pages(piece, size);

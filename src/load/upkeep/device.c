@@ -11,7 +11,7 @@ static bool is_lost(const rmi_version *version)
     return version != NULL;
 }
 
-/* False only for a compact resource, if there is no memory for the version that takes the mark. */
+/* The mark goes on the version. False if the resource is compact, and there is no memory to give it one. */
 static bool mark_adopted_lost(rmi_store *store, rmi_resource *resource)
 {
     (void)rmi_resource_expand(store, resource);
